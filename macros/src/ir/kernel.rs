@@ -1,0 +1,54 @@
+//! A kernel's interface. Its parameters stand in the order of the user's signature.
+
+use super::{Function, ParamId, Type};
+use proc_macro2::Span;
+
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    pub params: Vec<Param>,
+    pub workgroup: [Extent; 3],
+    /// One thread's work. It has no parameters and no result of its own.
+    pub body: Function,
+    /// The function's name in the user's source.
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    Fixed(u32),
+    Spec(ParamId),
+}
+
+#[derive(Clone, Debug)]
+pub struct Param {
+    pub name: String,
+    pub kind: ParamKind,
+    /// The value's type or, for a buffer, the element's.
+    pub ty: Type,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ParamKind {
+    /// The host sends it as words: one for each scalar in declaration order, extended as its sign
+    /// asks, and two for a 64-bit one, the low half first. A `usize` takes one.
+    Value,
+    /// A `u32`, `i32`, `f32`, `bool` or `usize` that is fixed for each pipeline.
+    Spec,
+    /// `&[T]` or `&mut [T]`.
+    Slice(Access),
+    /// `&T` or `&mut T`: a buffer of one element.
+    Single(Access),
+    /// The element of a buffer at `global_index()`.
+    Each(Access),
+    /// Workgroup memory, zero at the start.
+    Shared,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    Write,
+    /// The element is an `Atomic<T>` or an array of them.
+    Atomic,
+}

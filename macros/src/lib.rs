@@ -1,0 +1,5 @@
+//! The compiler behind `kernelgraph`'s attributes. Use it through that crate.
+
+mod front;
+mod ir;
+mod link;
