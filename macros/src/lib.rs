@@ -3,3 +3,4 @@
 mod front;
 mod ir;
 mod link;
+mod passes;

@@ -9,9 +9,12 @@
 //! panic, a [`Stmt::Check`] comes first, so removing all checks leaves a valid program, and no
 //! proof may rest on one.
 
+pub mod eval;
+pub mod fold;
 mod kernel;
 mod ops;
 mod types;
+pub mod visit;
 
 pub use kernel::*;
 pub use ops::*;
@@ -290,6 +293,13 @@ pub enum Step {
     Element {
         index: Operand,
         window: Option<Window>,
+    },
+    /// The array of `count` scalar elements from `index` on: 8 or 16 bytes, aligned to that size
+    /// within its parameter. Only the passes make one, as the last step. Loaded directly from a
+    /// slice it may overhang the end, and those elements give some value.
+    Run {
+        index: Operand,
+        count: u32,
     },
 }
 
