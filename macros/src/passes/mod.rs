@@ -1,9 +1,81 @@
 //! Everything between the front end's IR and the WGSL writer.
+//!
+//! [`optimise`] gives a module that a writer may emit with no checks of its own:
+//!
+//! - No place has a window, and every index is in range where it is used. The one exception is a
+//!   read of an empty slice, at index 0.
+//! - No divisor is zero, no division is `MIN / -1`, and no shift is as long as its type.
+//! - Every loop ends, and no `For`'s step wraps its counter.
+//! - No operation has only literal operands, and there is no `Copy`.
+//!
+//! Values, locals, helpers and tables that nothing uses any more keep their places.
 
+mod dead;
+mod facts;
+mod query;
+mod reach;
+mod rewrite;
+mod split;
+#[cfg(test)]
+mod tests;
+mod tidy;
 pub mod uniformity;
+mod vectorise;
 
-use crate::ir::Module;
+use crate::ir::{Block, Function, Kernel, Module, Stmt};
+use rewrite::{Context, Stage, rewrite};
 
-pub fn optimise(module: &Module, _checked: bool) -> Module {
-    module.clone()
+/// Splitting a local can uncover constants that unroll further loops, this many times over.
+const ROUNDS: usize = 3;
+
+/// Optimises a kernel for a GPU and guards what it cannot prove. `Check`s stay only if `checked`.
+pub fn optimise(module: &Module, checked: bool) -> Module {
+    let Module { kernel, tables, sites, .. } = module;
+    let (mut helpers, mut reports) = (Vec::new(), Vec::new());
+    for helper in &module.functions {
+        let helper =
+            simplify(helper, checked, Context { kernel, tables, helpers: &helpers }, &reports);
+        reports.push(query::reaches(&helper, &reports, |stmt| {
+            matches!(stmt, Stmt::Check { .. } | Stmt::Print { .. })
+        }));
+        helpers.push(helper);
+    }
+    let context = Context { kernel, tables, helpers: &helpers };
+    let mut body = simplify(&kernel.body, checked, context, &reports);
+    vectorise::vectorise(&mut body, kernel);
+    let guard = |function| sweep(function, context, Stage::Guard, &reports);
+    Module {
+        kernel: Kernel { body: guard(&body), params: kernel.params.clone(), ..*kernel },
+        functions: helpers.iter().map(guard).collect(),
+        tables: tables.clone(),
+        sites: sites.clone(),
+    }
+}
+
+fn simplify(source: &Function, checked: bool, context: Context, reports: &[bool]) -> Function {
+    let mut function = source.clone();
+    if !checked {
+        strip_checks(&mut function.body);
+        dead::remove(&mut function, reports);
+    }
+    tidy::tidy(&mut function);
+    for round in 0..ROUNDS {
+        if !split::split_locals(&mut function) && round > 0 {
+            break;
+        }
+        function = sweep(&function, context, Stage::Simplify, reports);
+    }
+    function
+}
+
+fn sweep(source: &Function, context: Context, stage: Stage, reports: &[bool]) -> Function {
+    let mut function = rewrite(source, context, stage);
+    dead::remove(&mut function, reports);
+    tidy::tidy(&mut function);
+    function
+}
+
+fn strip_checks(block: &mut Block) {
+    block.retain(|stmt| !matches!(stmt, Stmt::Check { .. }));
+    block.iter_mut().flat_map(Stmt::blocks_mut).for_each(strip_checks);
 }

@@ -1,0 +1,188 @@
+//! Appends statements to the result. An expression is written only if it neither simplifies nor
+//! equals a value that is in sight.
+
+use super::Rewriter;
+use crate::ir::{
+    BinaryOp, Expr, Extent, Label, LocalId, MathFn, Operand, Root, Scalar, Step, Stmt, ThreadValue,
+    Type, UnaryOp, ValueId, Variable,
+};
+use crate::passes::facts::Range;
+use crate::passes::query;
+
+/// No device has wider subgroups.
+const MOST_LANES: i128 = 128;
+
+/// Equal keys give equal values.
+#[derive(PartialEq, Eq, Hash)]
+pub enum Key {
+    Unary(UnaryOp, Operand),
+    Binary(BinaryOp, Operand, Operand),
+    Overflows(BinaryOp, Operand, Operand),
+    Cast(Operand, Scalar),
+    Bitcast(Operand, Scalar),
+    Math(MathFn, Vec<Operand>),
+    Select([Operand; 3]),
+    Extract(Operand, u32),
+    Len(u32),
+    Param(u32),
+    Thread(ThreadValue),
+    Load(Root, Vec<Step>),
+}
+
+impl Key {
+    fn of(expr: &Expr, ty: &Type) -> Option<Self> {
+        Some(match *expr {
+            Expr::Unary(op, a) => Self::Unary(op, a),
+            Expr::Binary(op, a, b) => Self::Binary(op, a, b),
+            Expr::Overflows(op, a, b) => Self::Overflows(op, a, b),
+            Expr::Cast(a) => Self::Cast(a, ty.as_scalar()?),
+            Expr::Bitcast(a) => Self::Bitcast(a, ty.as_scalar()?),
+            Expr::Math(function, ref args) => Self::Math(function, args.clone()),
+            Expr::Select { condition, then, otherwise } => {
+                Self::Select([condition, then, otherwise])
+            }
+            Expr::Extract(whole, index) => Self::Extract(whole, index),
+            Expr::Len(param) => Self::Len(param.0),
+            Expr::Param(param) => Self::Param(param.0),
+            Expr::Thread(value) => Self::Thread(value),
+            Expr::Load(ref place) => Self::Load(place.root, place.path.clone()),
+            _ => return None,
+        })
+    }
+}
+
+impl Rewriter<'_> {
+    pub(super) fn push(&mut self, stmt: Stmt) {
+        self.budget.charge(&stmt);
+        self.block.push(stmt);
+    }
+
+    pub(super) fn define(&mut self, variable: Variable, definition: Option<Expr>) -> ValueId {
+        self.facts.define(variable.ty.as_scalar(), definition);
+        query::add_value(&mut self.out.values, variable)
+    }
+
+    pub(super) fn new_local(&mut self, variable: Variable) -> LocalId {
+        self.out.locals.push(variable);
+        LocalId(self.out.locals.len() as u32 - 1)
+    }
+
+    pub(super) fn new_label(&mut self) -> Label {
+        self.breaks.push(0);
+        Label(self.breaks.len() as u32 - 1)
+    }
+
+    /// Writes an expression as it is.
+    pub(super) fn emit(&mut self, expr: Expr, ty: Type) -> Operand {
+        let definition = query::is_arithmetic(&expr).then(|| expr.clone());
+        let value = self.define(query::temporary(ty), definition);
+        self.push(Stmt::Let(value, expr));
+        Operand::Value(value)
+    }
+
+    /// The value of arithmetic, or of a load from memory that never changes.
+    pub(super) fn pure(&mut self, mut expr: Expr, ty: Type) -> Operand {
+        if let Some(simpler) = self.simplify(&mut expr, &ty) {
+            return self.facts.resolve(simpler);
+        }
+        let integer = ty.as_scalar().filter(|scalar| !scalar.is_float());
+        let range = integer.map_or(Range::ANY, |scalar| self.range_of(&expr, scalar));
+        if let Some(scalar) = integer.filter(|_| range.low == range.high) {
+            return query::integer(scalar, range.low);
+        }
+        let key = Key::of(&expr, &ty);
+        let earlier = key.as_ref().and_then(|key| self.shared.get(key));
+        let result = match earlier.filter(|&&value| self.facts.is_visible(value)) {
+            Some(&value) => Operand::Value(value),
+            None => {
+                let result = self.emit(expr, ty);
+                self.shared.extend(key.zip(result.as_value()));
+                result
+            }
+        };
+        self.facts.narrow(result, range);
+        self.facts.resolve(result)
+    }
+
+    fn range_of(&mut self, expr: &Expr, scalar: Scalar) -> Range {
+        match *expr {
+            Expr::Thread(value) => self.thread_range(value),
+            // The runtime binds no slot of 4 GiB or more.
+            Expr::Len(param) => {
+                let size = self.context.kernel.params[param.index()].ty.layout().size;
+                Range::new(0, i128::from(u32::MAX) / i128::from(size.max(1)))
+            }
+            Expr::Select { condition, then, otherwise } => {
+                let then = self.facts.supposing(condition, true, |facts| facts.range(then));
+                then.join(self.facts.supposing(condition, false, |facts| facts.range(otherwise)))
+            }
+            _ => Range::of_expr(expr, scalar, &|operand| self.facts.range(operand)),
+        }
+    }
+
+    fn thread_range(&self, value: ThreadValue) -> Range {
+        let most = i128::from(u32::MAX);
+        let sides = self.context.kernel.workgroup.map(|extent| match extent {
+            Extent::Fixed(side) => i128::from(side.max(1)),
+            Extent::Spec(_) => most,
+        });
+        let threads = sides.iter().product::<i128>().min(most);
+        match value {
+            ThreadValue::LocalIndex | ThreadValue::SubgroupIndex => Range::new(0, threads - 1),
+            ThreadValue::LocalId(axis) => Range::new(0, sides[usize::from(axis)] - 1),
+            ThreadValue::GlobalIndex | ThreadValue::GlobalId(_) => Range::new(0, most - 1),
+            ThreadValue::SubgroupSize => Range::new(1, MOST_LANES),
+            ThreadValue::SubgroupLane => Range::new(0, MOST_LANES - 1),
+            ThreadValue::SubgroupCount => Range::new(1, threads),
+            ThreadValue::GroupIndex | ThreadValue::GroupId(_) | ThreadValue::GridSize(_) => {
+                Range::new(0, most)
+            }
+        }
+    }
+
+    /// The type of an operand that the IR's rules make a scalar.
+    pub(super) fn scalar(&self, operand: Operand) -> Scalar {
+        self.out.scalar_of(operand).unwrap_or(Scalar::Bool)
+    }
+
+    /// A literal of the same type as `like`.
+    pub(super) fn number(&self, like: Operand, value: i128) -> Operand {
+        query::integer(self.scalar(like), value)
+    }
+
+    pub(super) fn binary(&mut self, op: BinaryOp, a: Operand, b: Operand) -> Operand {
+        let scalar = if op.is_comparison() { Scalar::Bool } else { self.scalar(a) };
+        self.pure(Expr::Binary(op, a, b), Type::Scalar(scalar))
+    }
+
+    pub(super) fn with_number(&mut self, op: BinaryOp, a: Operand, number: i128) -> Operand {
+        self.binary(op, a, self.number(a, number))
+    }
+
+    pub(super) fn math(&mut self, function: MathFn, a: Operand, b: Operand) -> Operand {
+        self.pure(Expr::Math(function, vec![a, b]), self.out.type_of(a))
+    }
+
+    pub(super) fn not(&mut self, a: Operand) -> Operand {
+        self.pure(Expr::Unary(UnaryOp::Not, a), self.out.type_of(a))
+    }
+
+    pub(super) fn cast(&mut self, a: Operand, to: Scalar) -> Operand {
+        self.pure(Expr::Cast(a), Type::Scalar(to))
+    }
+
+    pub(super) fn select(
+        &mut self,
+        condition: Operand,
+        then: Operand,
+        otherwise: Operand,
+    ) -> Operand {
+        self.pure(Expr::Select { condition, then, otherwise }, self.out.type_of(then))
+    }
+
+    pub(super) fn extract(&mut self, whole: Operand, index: u32) -> Option<Operand> {
+        let ty = self.out.type_of(whole);
+        let part = ty.part(index).filter(|_| Some(index) < ty.part_count())?;
+        Some(self.pure(Expr::Extract(whole, index), part.clone()))
+    }
+}

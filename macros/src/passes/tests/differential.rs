@@ -1,0 +1,160 @@
+//! The interpreter runs each random kernel before and after the passes. The results must agree, and
+//! the optimised kernel must do nothing that a shader may not.
+
+use super::{random, sketch};
+use crate::ir::eval::{self, Hazard, Machine, Stop, World};
+use crate::ir::*;
+use crate::passes::optimise;
+
+#[derive(Clone, Debug, PartialEq)]
+struct Thread {
+    lane: Literal,
+    params: Vec<Constant>,
+    faults: Vec<(SiteId, Vec<Literal>)>,
+    hazards: Vec<Hazard>,
+}
+
+impl World for Thread {
+    fn param(&mut self, param: ParamId) -> Result<&mut Constant, Stop> {
+        Ok(&mut self.params[param.index()])
+    }
+
+    fn thread(&self, _: ThreadValue) -> Result<Literal, Stop> {
+        Ok(self.lane)
+    }
+
+    fn fail(&mut self, site: SiteId, operands: Vec<Literal>) -> Result<(), Stop> {
+        self.faults.push((site, operands));
+        Ok(())
+    }
+
+    fn notice(&mut self, hazard: Hazard) {
+        self.hazards.push(hazard);
+    }
+}
+
+impl Thread {
+    fn random(rng: &mut fastrand::Rng) -> Self {
+        let (lens, lane) =
+            ([rng.usize(..20), rng.usize(..20)], rng.u32(..sketch::WORKGROUP) >> rng.u8(..5));
+        let mut words = |len| {
+            Constant::Composite(
+                (0..len).map(|_| Constant::Scalar(random::edge_number(rng, Scalar::U32))).collect(),
+            )
+        };
+        let mut params = vec![
+            words(lens[0]),
+            words(lens[1]),
+            Constant::Composite((0..4).map(|_| words(8)).collect()),
+        ];
+        params.push(Constant::Scalar(random::edge_number(rng, Scalar::Usize)));
+        Self {
+            lane: Literal::integer(Scalar::Usize, lane.into()),
+            params,
+            faults: Vec::new(),
+            hazards: Vec::new(),
+        }
+    }
+
+    fn run(mut self, module: &Module, fuel: u64) -> Result<Self, Stop> {
+        let Module { functions, tables, .. } = module;
+        Machine { functions, tables, target: Target::Gpu, fuel, world: &mut self }
+            .call(&module.kernel.body, Vec::new())?;
+        Ok(self)
+    }
+}
+
+/// Checks the forms that [`optimise`] promises, and that values and labels are in scope.
+fn check_form(
+    function: &Function,
+    block: &[Stmt],
+    values: &mut Vec<ValueId>,
+    labels: &mut Vec<Label>,
+) {
+    let outer = values.len();
+    for (position, stmt) in block.iter().enumerate() {
+        let mut operands = Vec::new();
+        stmt.for_each_operand(&mut |&operand| operands.push(operand));
+        assert!(
+            operands
+                .iter()
+                .filter_map(|operand| operand.as_value())
+                .all(|value| values.contains(&value)),
+            "{stmt:?}"
+        );
+        assert!(!stmt.is_jump() || position + 1 == block.len());
+        let (inner_values, inner_labels) = (values.len(), labels.len());
+        match stmt {
+            Stmt::Let(_, Expr::Copy(_)) => panic!("a copy is left"),
+            Stmt::Let(_, Expr::Unary(..) | Expr::Binary(..) | Expr::Cast(_) | Expr::Math(..)) => {
+                assert!(operands.iter().any(|operand| operand.as_value().is_some()), "{stmt:?}");
+            }
+            Stmt::Store { place: Place { root: Root::Local(local), path, .. }, value }
+                if path.is_empty() =>
+            {
+                assert_eq!(function.locals[local.index()].ty, function.type_of(*value));
+            }
+            Stmt::Break(label) | Stmt::Continue(label) => assert!(labels.contains(label)),
+            Stmt::Scope { label, .. } | Stmt::Loop { label, .. } => labels.push(*label),
+            Stmt::For(header) => {
+                labels.push(header.label);
+                values.push(header.counter);
+            }
+            _ => {}
+        }
+        if let Stmt::Let(_, Expr::Binary(op, a, b)) = *stmt {
+            let shifts = matches!(op, BinaryOp::Shl | BinaryOp::Shr);
+            assert_eq!(
+                function.type_of(b),
+                if shifts { Type::Scalar(Scalar::U32) } else { function.type_of(a) }
+            );
+        }
+        stmt.blocks().for_each(|inner| check_form(function, inner, values, labels));
+        values.truncate(inner_values);
+        labels.truncate(inner_labels);
+        if let Stmt::Let(value, _) = stmt {
+            values.push(*value);
+        }
+    }
+    values.truncate(outer);
+}
+
+/// Gives how many runs it could compare in full.
+fn compare(seed: u64) -> usize {
+    let (module, checked) = (random::kernel(seed), seed.is_multiple_of(2));
+    let optimised = optimise(&module, checked);
+    for function in optimised.functions.iter().chain([&optimised.kernel.body]) {
+        check_form(function, &function.body, &mut function.params.clone(), &mut Vec::new());
+    }
+    let (mut rng, mut compared) = (fastrand::Rng::with_seed(seed), 0);
+    for _ in 0..8 {
+        let start = Thread::random(&mut rng);
+        let Ok(expected) = start.clone().run(&module, 10_000) else { continue };
+        let is_defined = !expected.hazards.contains(&Hazard::StrayRead);
+        let actual = match start.clone().run(&optimised, 200_000) {
+            Err(Stop::OutOfFuel) if !is_defined => continue,
+            outcome => outcome.unwrap_or_else(|stop| panic!("seed {seed}: {stop:?}")),
+        };
+        let has_empty_slice = start.params[..2].iter().any(|slice| eval::parts(slice).is_empty());
+        let is_allowed = |&hazard: &Hazard| hazard == Hazard::StrayRead && has_empty_slice;
+        assert!(actual.hazards.iter().all(is_allowed), "seed {seed}: {:?}", actual.hazards);
+        if is_defined {
+            assert_eq!(actual.params, expected.params, "seed {seed}");
+            assert_eq!(
+                actual.faults,
+                if checked { expected.faults } else { Vec::new() },
+                "seed {seed}"
+            );
+            compared += 1;
+        }
+    }
+    compared
+}
+
+/// `KERNELGRAPH_IR_SEEDS` asks for a longer search.
+#[test]
+fn random_kernels_keep_their_meaning_and_lose_their_hazards() {
+    let seeds = std::env::var("KERNELGRAPH_IR_SEEDS").map_or(300, |seeds| seeds.parse().unwrap());
+    let compared: usize = (0..seeds).map(compare).sum();
+    assert!(compared as u64 > 4 * seeds, "only {compared} runs were compared");
+}

@@ -1,0 +1,135 @@
+//! What unrolling, splitting and vectorising leave.
+
+use super::sketch::*;
+use crate::ir::{BinaryOp::*, *};
+use crate::passes::optimise;
+use crate::passes::query::{index, integer};
+
+fn loops(module: &Module) -> usize {
+    tally(module, |stmt| matches!(stmt, Stmt::For(_) | Stmt::Loop { .. }))
+}
+
+/// How many accesses to a parameter are runs, and how many are not.
+fn accesses(module: &Module, param: ParamId) -> [usize; 2] {
+    [true, false].map(|is_run| {
+        tally(module, |stmt| {
+            stmt.place().is_some_and(|place| {
+                place.root == Root::Param(param)
+                    && matches!(place.path.last(), Some(Step::Run { .. })) == is_run
+            })
+        })
+    })
+}
+
+#[test]
+fn a_halving_while_loop_unrolls() {
+    let module = Sketch::kernel(|k| {
+        let half = k.local(index(16));
+        k.repeat((half, Gt, index(0)), |k, now, _| {
+            k.barrier();
+            let next = k.with(Div, now, 2);
+            k.set(half, next);
+        });
+    });
+    let module = optimise(&module, false);
+    assert_eq!(visit::size(&module.kernel.body.body), 5);
+    assert_eq!(tally(&module, |stmt| matches!(stmt, Stmt::Barrier(_))), 5);
+}
+
+#[test]
+fn of_three_long_loops_only_the_innermost_unrolls() {
+    let module = Sketch::kernel(|k| {
+        let seed = k.n();
+        let state = k.local(seed);
+        let step = |k: &mut Sketch, _, _| {
+            let old = k.get(state);
+            let scaled = k.with(Mul, old, 1_664_525);
+            let new = k.with(Add, scaled, 1_013_904_223);
+            k.set(state, new);
+        };
+        k.count(index(64), |k, _, _| k.count(index(64), |k, _, _| k.count(index(64), step)));
+        let state = k.get(state);
+        k.write(at(OUTPUT, &[index(0)]), state);
+    });
+    let module = optimise(&module, false);
+    assert_eq!(loops(&module), 2);
+    assert!(visit::size(&module.kernel.body.body) < 200);
+}
+
+#[test]
+fn an_array_of_accumulators_becomes_scalars_fed_by_runs() {
+    let module = Sketch::kernel(|k| {
+        let zeros = k.bind(Expr::Zero, array(Type::Scalar(Scalar::U32), 8));
+        let (sums, rows) = (Root::Local(k.local(zeros)), k.n());
+        k.count(rows, |k, row, _| {
+            let row = k.with(Rem, row, 4);
+            k.count(index(8), |k, j, _| {
+                let (old, term) = (k.read(place(sums, &[j])), k.read(at(TILE, &[row, j])));
+                let new = k.binary(Add, old, term);
+                k.write(place(sums, &[j]), new);
+            });
+        });
+        k.count(index(8), |k, j, _| {
+            let sum = k.read(place(sums, &[j]));
+            k.write(at(TILE, &[index(0), j]), sum);
+        });
+    });
+    let module = optimise(&module, false);
+    assert_eq!((loops(&module), accesses(&module, TILE)), (1, [4, 0]));
+    assert_eq!(
+        tally(&module, |stmt| stmt
+            .place()
+            .is_some_and(|place| matches!(place.root, Root::Local(_)) && !place.path.is_empty())),
+        0
+    );
+    assert_eq!(
+        tally(&module, |stmt| matches!(stmt, Stmt::If { .. } | Stmt::Let(_, Expr::Math(..)))),
+        0
+    );
+}
+
+/// Copies `input[i]`, or zero past its end, to `output[i]` for four `i` from `stride * n`.
+fn copy_four(stride: u32) -> Module {
+    let module = Sketch::kernel(|k| {
+        let n = k.n();
+        let base = k.with(Mul, n, stride);
+        k.count(index(4), |k, j, _| {
+            let (i, len) = (k.binary(Add, base, j), k.len(INPUT));
+            let (value, inside) = (k.local(integer(Scalar::U32, 0)), k.binary(Lt, i, len));
+            k.when(inside, |k| {
+                let loaded = k.read(at(INPUT, &[i]));
+                k.set(value, loaded);
+            });
+            let (value, len) = (k.get(value), k.len(OUTPUT));
+            let inside = k.binary(Lt, i, len);
+            k.when(inside, |k| k.write(at(OUTPUT, &[i]), value));
+        });
+    });
+    optimise(&module, false)
+}
+
+#[test]
+fn accesses_under_their_own_bounds_tests_form_runs() {
+    let module = copy_four(4);
+    assert_eq!(accesses(&module, INPUT), [1, 0]);
+    assert_eq!(accesses(&module, OUTPUT), [1, 3], "the three are for the slice's end");
+}
+
+#[test]
+fn runs_are_as_wide_as_the_alignment_allows() {
+    assert_eq!(accesses(&copy_four(6), INPUT), [2, 0]);
+    assert_eq!(accesses(&copy_four(5), INPUT), [0, 4]);
+}
+
+#[test]
+fn no_access_crosses_a_barrier() {
+    let module = Sketch::kernel(|k| {
+        k.count(index(4), |k, j, _| {
+            let value = k.read(at(TILE, &[index(0), j]));
+            k.write(at(OUTPUT, &[j]), value);
+            k.barrier();
+        });
+    });
+    let module = optimise(&module, false);
+    assert_eq!([accesses(&module, TILE), accesses(&module, OUTPUT)], [[0, 4]; 2]);
+}
