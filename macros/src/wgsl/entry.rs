@@ -1,0 +1,294 @@
+//! The entry point: it finds the thread's place in the grid, loads its `#[each]` elements, calls the
+//! kernel's function and stores them.
+//!
+//! Elements pass between those steps as raw words, so that fused stages need agree on no type. The
+//! runtime's `shader::grid` describes the grid's words.
+
+use super::Context;
+use super::memory::{Address, Layout, Memory, array};
+use super::params::{Home, Stream, raw_type};
+use super::survey::Input;
+use super::text::Code;
+use super::text::markup::choice;
+use super::writer::{Feature, Writer};
+use crate::ir::{Access, Extent, Param, ParamKind, Scalar, Type};
+
+/// The entry point's text, in the order in which fused stages take turns.
+pub struct Entry {
+    pub head: String,
+    pub loads: String,
+    pub calls: String,
+    pub stores: String,
+    /// For each parameter that is a stream, its variable.
+    pub streams: Vec<Option<String>>,
+}
+
+pub fn write(w: &mut Writer, cx: &Context, kernel: &str) -> Entry {
+    w.in_entry = true;
+    let head = head(w, cx);
+    let mut names = vec![None; cx.params.homes.len()];
+    for (index, param, stream) in streams(cx) {
+        names[index] = Some(load(w, param, stream, cx.params.lanes));
+    }
+    let loads = w.out.take();
+    cx.table_setup.iter().for_each(|line| w.out.line(line));
+    call(w, cx, kernel, 0);
+    if cx.params.lanes > 1 {
+        w.out.when("batched");
+        for lane in 1..cx.params.lanes.into() {
+            w.out.open(&format!("if left > {lane}u"));
+            call(w, cx, kernel, lane);
+            w.out.close();
+        }
+        w.out.end_when();
+    }
+    let calls = w.out.take();
+    for (_, param, stream) in streams(cx).filter(|(_, param, _)| is_written(param)) {
+        w.out.when(&format!("stored {}", stream.field));
+        for_each_form(w, stream, |w, batch| transfer(w, param, stream, batch, Direction::Out));
+        w.out.end_when();
+    }
+    Entry { head, loads, calls, stores: w.end_function(), streams: names }
+}
+
+fn streams<'m>(cx: &Context<'m>) -> impl Iterator<Item = (usize, &'m Param, &'m Stream)> + use<'m> {
+    let homes = cx.module.kernel.params.iter().zip(&cx.params.homes).enumerate();
+    homes.filter_map(|(index, (param, home))| match home {
+        Home::Stream(stream) => Some((index, param, stream)),
+        _ => None,
+    })
+}
+
+fn is_written(param: &Param) -> bool {
+    param.kind == ParamKind::Each(Access::Write)
+}
+
+/// The sides of the workgroup.
+fn sides(cx: &Context) -> [String; 3] {
+    cx.module.kernel.workgroup.map(|extent| match extent {
+        Extent::Fixed(side) => format!("{side}u"),
+        Extent::Spec(param) => match &cx.params.homes[param.index()] {
+            Home::Override(name) => format!("u32({name})"),
+            _ => "_undefined".into(),
+        },
+    })
+}
+
+/// The signature and the lines that work out the thread's inputs.
+fn head(w: &mut Writer, cx: &Context) -> String {
+    let sides = sides(cx);
+    let used = sides.iter().rposition(|side| side != "1u").map_or(1, |last| last + 1);
+    // Subgroups are laid along x, and naga allows their built-ins in one dimension only.
+    let is_flat = used > 1 && (cx.traits.subgroups || w.features.contains(&Feature::Matrices));
+    let mut builtins = vec![
+        ("workgroup_id", "dispatch_id: vec3u"),
+        ("local_invocation_index", "local_index: u32"),
+    ];
+    w.out.line(format!("let grid = {};", choice("indirect", "indirect_grid", "launch.grid")));
+    if cx.params.linear {
+        place_in_line(w, cx, &sides[..used].join(" * "));
+    } else {
+        w.out.line(format!("let group_size = vec3u({});", sides.join(", ")));
+        if is_flat {
+            w.out.line(format!("let local_id = {};", unfold("local_index", "group_size")));
+        } else {
+            builtins.push(("local_invocation_id", "local_id: vec3u"));
+        }
+        place_in_box(w, cx);
+    }
+    for (input, builtin) in [
+        (Input::SubgroupSize, ("subgroup_size", "subgroup_size: u32")),
+        (Input::SubgroupLane, ("subgroup_invocation_id", "subgroup_lane: u32")),
+        (Input::SubgroupIndex, ("subgroup_id", "subgroup_index: u32")),
+        (Input::SubgroupCount, ("num_subgroups", "subgroup_count: u32")),
+    ] {
+        builtins.extend(cx.traits.inputs.contains(&input).then_some(builtin));
+    }
+    let builtins =
+        builtins.iter().map(|(builtin, param)| format!("    @builtin({builtin}) {param},\n"));
+    let size = sides[..used].join(if is_flat { " * " } else { ", " });
+    // A plain number reads better, and WGSL converts it.
+    let size = if size.contains('(') { size } else { size.replace('u', "") };
+    format!(
+        "@compute @workgroup_size({size})\nfn main(\n{}) {{\n{}",
+        builtins.collect::<String>(),
+        w.out.take()
+    )
+}
+
+fn fold(id: &str, size: &str) -> String {
+    format!("{id}.x + {size}.x * ({id}.y + {size}.y * {id}.z)")
+}
+
+fn unfold(index: &str, size: &str) -> String {
+    format!(
+        "vec3u({index} % {size}.x, {index} / {size}.x % {size}.y, {index} / {size}.x / {size}.y)"
+    )
+}
+
+fn return_if(w: &mut Writer, condition: &str) {
+    w.out.open(&format!("if {condition}"));
+    w.out.line("return;");
+    w.out.close();
+}
+
+/// Each comparison is arranged so that it cannot wrap, even in a grid of `u32::MAX` threads.
+fn place_in_line(w: &mut Writer, cx: &Context, group_size: &str) {
+    let lanes = cx.params.lanes;
+    let per_thread =
+        if lanes > 1 { choice("batched", &format!(" * {lanes}u"), "") } else { String::new() };
+    w.out.line(format!("let group = {};", fold("dispatch_id", "grid.dispatch")));
+    w.out.line(format!("let first = (grid.first_group + group) * {group_size}{per_thread};"));
+    return_if(
+        w,
+        &format!(
+            "(group >= grid.group_count) | (local_index{per_thread} >= grid.threads.x - first)"
+        ),
+    );
+    w.out.line(format!("let global_index = first + local_index{per_thread};"));
+    if cx.has_each() {
+        w.out.line(format!("let element = group * {group_size} + local_index;"));
+    }
+    if lanes > 1 {
+        w.out.line_when("batched", "let left = grid.threads.x - global_index;");
+    }
+}
+
+fn place_in_box(w: &mut Writer, cx: &Context) {
+    w.out.line("let group_count = (grid.threads - 1u) / group_size + 1u;");
+    w.out.line("var group_id = dispatch_id;");
+    w.out.open("if any(grid.dispatch != group_count)");
+    w.out.line(format!("var group = {};", fold("dispatch_id", "grid.dispatch")));
+    return_if(w, "group >= grid.group_count");
+    w.out.line("group += grid.first_group;");
+    w.out.line(format!("group_id = {};", unfold("group", "group_count")));
+    w.out.close();
+    if !cx.whole_workgroups {
+        return_if(w, "any(local_id >= grid.threads - group_id * group_size)");
+    }
+    w.out.line("let global_id = group_id * group_size + local_id;");
+    w.out.line(format!("let global_index = {};", fold("global_id", "grid.threads")));
+    if cx.has_each() {
+        w.out.line("let element = global_index - grid.first_group * group_size.x;");
+    }
+    if cx.traits.inputs.contains(&Input::GroupIndex) {
+        w.out.line(format!("let group_index = {};", fold("group_id", "group_count")));
+    }
+    if cx.traits.inputs.contains(&Input::GridSize) {
+        w.out.line("let grid_size = grid.threads;");
+    }
+}
+
+/// The variable that holds a stream's words, whichever stage declares it.
+fn words_of(stream: &Stream) -> Memory {
+    Memory::own(format!("«stream {}»", stream.field), Layout::Host, 4)
+}
+
+/// Writes for the batch form, if there is one, and for the single form.
+fn for_each_form(w: &mut Writer, stream: &Stream, write: impl Fn(&mut Writer, Option<&Memory>)) {
+    let Some(batch) = &stream.batch else { return write(w, None) };
+    w.out.when("batched");
+    write(w, Some(batch));
+    w.out.when_not();
+    write(w, None);
+    w.out.end_when();
+}
+
+/// Declares and fills the stream's variable, and gives its name.
+fn load(w: &mut Writer, param: &Param, stream: &Stream, lanes: u32) -> String {
+    let words = (param.ty.layout().size * u64::from(lanes)).div_ceil(4).max(1);
+    w.out.when(&format!("owner {}", stream.field));
+    let name = w.variable(Some(&format!("{}_bits", param.name)), &format!("array<u32, {words}>"));
+    w.out.end_when();
+    for_each_form(w, stream, |w, batch| {
+        w.out.when(&format!("loaded {}", stream.field));
+        transfer(w, param, stream, batch, Direction::In);
+        if batch.is_some() && is_written(param) {
+            // The last batch is stored whole, so it must hold what lies past the end.
+            w.out.when_not();
+            w.out.when(&format!("stored {}", stream.field));
+            w.out.open(&format!("if left < {lanes}u"));
+            transfer(w, param, stream, batch, Direction::In);
+            w.out.close();
+            w.out.end_when();
+        }
+        w.out.end_when();
+    });
+    name.to_string()
+}
+
+#[derive(Clone, Copy)]
+enum Direction {
+    In,
+    Out,
+}
+
+/// Moves a thread's elements between their buffer and the stream's variable.
+fn transfer(
+    w: &mut Writer,
+    param: &Param,
+    stream: &Stream,
+    batch: Option<&Memory>,
+    direction: Direction,
+) {
+    let (size, variable) = (param.ty.layout().size, words_of(stream));
+    let copy = |w: &mut Writer, buffer: &Memory, stride: u64, at: u64, ty: &Type| {
+        let in_buffer =
+            (buffer, Address::default().indexed(&Code::atom("element"), stride).plus(at));
+        let in_variable = (&variable, Address::default().plus(at));
+        let (from, to) = match direction {
+            Direction::In => (in_buffer, in_variable),
+            Direction::Out => (in_variable, in_buffer),
+        };
+        let value = from.0.load(w, &from.1, ty);
+        to.0.store(w, &to.1, ty, value);
+    };
+    let Some(batch) = batch else { return copy(w, &stream.single, size, 0, &raw_type(size)) };
+    let stride = size * u64::from(super::params::LANES);
+    for at in (0..stride).step_by(batch.unit as usize) {
+        // A unit that holds none of the slot's elements may not be bound.
+        if at >= size {
+            w.out.open(&format!("if left > {}u", at / size));
+        }
+        copy(w, batch, stride, at, &array(Scalar::U32, batch.unit / 4));
+        if at >= size {
+            w.out.close();
+        }
+    }
+}
+
+/// Runs the kernel's function for one of the thread's elements.
+fn call(w: &mut Writer, cx: &Context, kernel: &str, lane: u64) {
+    let index = Code::atom("global_index").by("+", lane);
+    let (mut args, mut results) = (Vec::new(), Vec::new());
+    for (_, param, stream) in streams(cx) {
+        let address = Address::default().plus(lane * param.ty.layout().size);
+        let value = words_of(stream).load(w, &address, &param.ty);
+        let value = w.whole(value, &param.ty);
+        if is_written(param) {
+            let variable = w.opaque(None, &value);
+            args.push(variable.unary("&"));
+            results.push((param, stream, address, variable));
+        } else {
+            args.push(value);
+        }
+    }
+    let input = |&input: &Input| {
+        if input == Input::GlobalIndex { index.clone() } else { Code::atom(input.name()) }
+    };
+    args.extend(cx.traits.inputs.iter().map(input));
+    let faults = cx.traits.checks || cx.watches(w);
+    if faults || cx.traits.prints {
+        cx.reporter.start_thread(w, &index);
+    }
+    w.out.line(format!("{};", Code::call(kernel, &args)));
+    if cx.watches(w) {
+        cx.reporter.check_loops(w);
+    }
+    if faults {
+        cx.reporter.publish(w);
+    }
+    for (param, stream, address, variable) in results {
+        words_of(stream).store(w, &address, &param.ty, super::types::Value::Whole(variable));
+    }
+}

@@ -1,0 +1,193 @@
+//! Writes the kernel's function and its helpers.
+//!
+//! A temporary that is used once is nested in its use, unless something that it reads may change or
+//! a block starts first: then it is named there.
+
+mod control;
+mod expr;
+mod place;
+mod usage;
+
+use super::Context;
+use super::params::Home;
+use super::survey::Traits;
+use super::text::{Code, Reads};
+use super::types::Value;
+use super::writer::Writer;
+use crate::ir::{Access, Function, Operand, ParamId, ParamKind, Root, Stmt, ValueId};
+use control::Frame;
+use std::collections::HashMap;
+use usage::Usage;
+
+/// An expression with more operations than this is named, to keep lines readable.
+const MOST_NESTED: u32 = 7;
+
+/// Part of a large value parameter, which is read only where it is used.
+#[derive(Clone, Copy)]
+struct InTable {
+    param: ParamId,
+    offset: u64,
+}
+
+struct FunctionWriter<'a, 'm> {
+    w: &'a mut Writer,
+    cx: &'a mut Context<'m>,
+    function: &'m Function,
+    is_kernel: bool,
+    /// `uses` counts down as operands are written.
+    usage: Usage,
+    values: Vec<Option<Value>>,
+    /// Values that are not yet written anywhere and read no changeable state, then those that do.
+    pending: [Vec<ValueId>; 2],
+    table_values: HashMap<ValueId, InTable>,
+    table_roots: HashMap<Root, InTable>,
+    /// The WGSL variable or parameter behind each root that is not in memory.
+    variables: HashMap<Root, Code>,
+    frames: Vec<Frame>,
+}
+
+/// The whole text of `function`. The kernel's takes its `#[each]` elements as parameters.
+pub fn write<'m>(
+    w: &mut Writer,
+    cx: &mut Context<'m>,
+    function: &'m Function,
+    (name, traits): (&str, &Traits),
+) -> String {
+    let mut writer = FunctionWriter {
+        is_kernel: std::ptr::eq(function, &cx.module.kernel.body),
+        usage: Usage::of(function),
+        values: vec![None; function.values.len()],
+        pending: Default::default(),
+        table_values: HashMap::new(),
+        table_roots: HashMap::new(),
+        variables: HashMap::new(),
+        frames: Vec::new(),
+        w,
+        cx,
+        function,
+    };
+    let mut params = writer.parameters();
+    params.extend(traits.inputs.iter().map(|input| format!("{}: {}", input.name(), input.ty())));
+    writer.block(&function.body);
+    let result = function.result.as_ref().map(|ty| w.type_name(ty));
+    if let Some(ty) = result.as_ref().filter(|_| !always_returns(&function.body)) {
+        // No thread comes here, but WGSL cannot tell.
+        w.out.line(format!("return {ty}();"));
+    }
+    let result = result.map_or(String::new(), |ty| format!(" -> {ty}"));
+    format!("fn {name}({}){result} {{\n{}}}\n\n", params.join(", "), w.end_function())
+}
+
+fn always_returns(block: &[Stmt]) -> bool {
+    match block.last() {
+        Some(Stmt::If { then, otherwise, .. }) => always_returns(then) && always_returns(otherwise),
+        last => matches!(last, Some(Stmt::Return(_))),
+    }
+}
+
+impl FunctionWriter<'_, '_> {
+    fn parameters(&mut self) -> Vec<String> {
+        let mut declared = Vec::new();
+        for &value in &self.function.params {
+            let variable = &self.function.values[value.index()];
+            let name = self.w.local_name(variable.name.as_deref());
+            declared.push(format!("{name}: {}", self.w.type_name(&variable.ty)));
+            self.values[value.index()] = Some(Value::Whole(Code::atom(name)));
+        }
+        let params = if self.is_kernel { &self.cx.module.kernel.params[..] } else { &[] };
+        for (id, param) in (0..).map(ParamId).zip(params) {
+            if !matches!(self.cx.params.homes[id.index()], Home::Stream(_)) {
+                self.copy_if_aliased(id);
+                continue;
+            }
+            let (name, ty) = (self.w.local_name(Some(&param.name)), self.w.type_name(&param.ty));
+            let variable = if param.kind == ParamKind::Each(Access::Write) {
+                declared.push(format!("{name}: ptr<function, {ty}>"));
+                Code::atom(format!("*{name}")).reading(Reads::variable(id.index()))
+            } else {
+                declared.push(format!("{name}: {ty}"));
+                Code::atom(name)
+            };
+            self.variables.insert(Root::Param(id), variable);
+        }
+        declared
+    }
+
+    /// One use of an operand.
+    fn value(&mut self, operand: Operand) -> Value {
+        let id = match operand {
+            Operand::Literal(literal) => return Value::Whole(self.w.literal(literal)),
+            Operand::Value(id) => id,
+        };
+        let uses = &mut self.usage.uses[id.index()];
+        *uses = uses.saturating_sub(1);
+        if let Some(value) = &self.values[id.index()] {
+            return value.clone();
+        }
+        let ty = &self.function.values[id.index()].ty;
+        match self.table_values.get(&id) {
+            Some(&part) => self.load_from_table(part, ty, &[]),
+            // naga refuses this, and so reports the stage that broke the IR's rules.
+            None => Value::Whole(Code::atom("_undefined")),
+        }
+    }
+
+    fn code(&mut self, operand: Operand) -> Code {
+        let value = self.value(operand);
+        self.w.whole(value, &self.function.type_of(operand))
+    }
+
+    fn codes(&mut self, operands: &[Operand]) -> Vec<Code> {
+        operands.iter().map(|&operand| self.code(operand)).collect()
+    }
+
+    /// Gives `id` a value that may be worked out later, or never.
+    fn define(&mut self, id: ValueId, value: Value) {
+        let is_named = self.function.values[id.index()].name.is_some();
+        let (weight, is_steady) = (value.weight(), value.reads() == Reads::NOTHING);
+        let is_cheap = weight == 0 && matches!(value, Value::Whole(_));
+        let can_nest = is_cheap || self.usage.uses[id.index()] <= 1 && weight <= MOST_NESTED;
+        if is_named || !can_nest {
+            return self.define_here(id, value);
+        }
+        if !(is_cheap && is_steady) {
+            self.pending[usize::from(!is_steady)].push(id);
+        }
+        self.values[id.index()] = Some(value);
+    }
+
+    fn define_here(&mut self, id: ValueId, value: Value) {
+        let variable = &self.function.values[id.index()];
+        let code = self.w.whole(value, &variable.ty);
+        self.values[id.index()] = Some(Value::Whole(self.w.bind(variable.name.as_deref(), &code)));
+    }
+
+    /// Names the pending values that read `state`, because it is about to change.
+    fn settle(&mut self, state: Reads) {
+        for id in std::mem::take(&mut self.pending[1]) {
+            let reads = self.values[id.index()].as_ref().map_or(Reads::NOTHING, Value::reads);
+            if reads.overlaps(state) {
+                self.name_if_used(id);
+            } else if self.usage.uses[id.index()] > 0 {
+                self.pending[1].push(id);
+            }
+        }
+        // Looking through a long list at every store would take quadratic time.
+        if self.pending[1].len() > 16 {
+            std::mem::take(&mut self.pending[1]).into_iter().for_each(|id| self.name_if_used(id));
+        }
+    }
+
+    /// Names all pending values, because a block is about to start.
+    fn settle_all(&mut self) {
+        std::mem::take(&mut self.pending).concat().into_iter().for_each(|id| self.name_if_used(id));
+    }
+
+    fn name_if_used(&mut self, id: ValueId) {
+        if self.usage.uses[id.index()] > 0
+            && let Some(value) = self.values[id.index()].take()
+        {
+            self.define_here(id, value);
+        }
+    }
+}

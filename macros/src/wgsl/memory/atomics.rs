@@ -1,0 +1,149 @@
+//! Atomic operations, and the pointers that cooperative matrices take.
+//!
+//! Where WGSL or the device lacks an operation, it is a loop around compare-exchange.
+
+use super::layout::Address;
+use super::{Cells, Memory, Space};
+use crate::ir::{AtomicUpdate, Scalar};
+use crate::wgsl::text::Code;
+use crate::wgsl::text::markup::choice;
+use crate::wgsl::writer::Writer;
+
+/// The choice by which the runtime says that buffers can hold `atomic<f32>`.
+const FLOAT_ATOMICS: &str = "float_atomics";
+
+impl Memory {
+    fn may_hold_floats(&self) -> bool {
+        self.cells == Cells::Atomics(Scalar::F32) && self.space != Space::Workgroup
+    }
+
+    /// What its atomics hold where those of `f32` are missing.
+    fn integer(&self) -> Scalar {
+        match self.cells {
+            Cells::Atomics(scalar) if scalar.is_integer() => scalar,
+            _ => Scalar::U32,
+        }
+    }
+
+    pub(super) fn atomic_type(&self, w: &mut Writer) -> String {
+        let integer = w.scalar_name(self.integer());
+        if self.may_hold_floats() { choice(FLOAT_ATOMICS, "f32", integer) } else { integer.into() }
+    }
+
+    /// Calls one of WGSL's atomic functions. Operands and result are of type `scalar`.
+    pub fn atomic_call(
+        &self,
+        w: &mut Writer,
+        function: &str,
+        address: &Address,
+        operand: Option<Code>,
+        (scalar, wants_result): (Scalar, bool),
+    ) -> Code {
+        let pointer = self.scalar(address, 0).unary("&");
+        let call = |operand: Option<Code>| {
+            Code::call(function, &[pointer.clone()].into_iter().chain(operand).collect::<Vec<_>>())
+        };
+        let on_bits =
+            call(operand.clone().map(|operand| w.bitcast(operand, scalar, self.integer())));
+        let on_bits =
+            if wants_result { w.bitcast(on_bits, self.integer(), scalar) } else { on_bits };
+        if self.may_hold_floats() {
+            Code::either(FLOAT_ATOMICS, &call(operand), &on_bits)
+        } else {
+            on_bits
+        }
+    }
+
+    pub fn atomic_update(
+        &self,
+        w: &mut Writer,
+        update: AtomicUpdate,
+        address: &Address,
+        operand: Code,
+        (scalar, wants_result): (Scalar, bool),
+    ) -> Code {
+        let function = match update {
+            AtomicUpdate::Swap => "atomicExchange".into(),
+            _ => format!("atomic{update:?}"),
+        };
+        let new = match update {
+            _ if scalar == self.integer() => None,
+            AtomicUpdate::Add if scalar.is_float() => Some("_old + _operand"),
+            AtomicUpdate::Sub if scalar.is_float() => Some("_old - _operand"),
+            AtomicUpdate::Min => Some("min(_old, _operand)"),
+            AtomicUpdate::Max => Some("max(_old, _operand)"),
+            _ => None,
+        };
+        let Some(new) = new else {
+            return self.atomic_call(w, &function, address, Some(operand), (scalar, wants_result));
+        };
+        let key = self.key(&format!("{update:?}_{}", scalar.name()).to_lowercase());
+        let emulated = w.support_function(&key, |w, name| self.define_update(w, name, new, scalar));
+        let emulated = Code::call(&emulated, &[address.count(self.unit), operand.clone()]);
+        if !self.may_hold_floats() {
+            return emulated;
+        }
+        let native = Code::call(&function, &[self.scalar(address, 0).unary("&"), operand]);
+        Code::either(FLOAT_ATOMICS, &native, &emulated)
+    }
+
+    fn define_update(&self, w: &mut Writer, name: &str, new: &str, scalar: Scalar) -> String {
+        w.has_loops = true;
+        let (ty, cell) = (scalar.name(), self.scalar_at(Code::atom("_index"), false));
+        let function = format!(
+            "fn {name}(_index: u32, _operand: {ty}) -> {ty} {{
+    var _bits = atomicLoad(&{cell});
+    loop {{
+        let _old = bitcast<{ty}>(_bits);
+        let _found = atomicCompareExchangeWeak(&{cell}, _bits, bitcast<u32>({new}));
+        if _found.exchanged {{
+            break;
+        }}
+        _bits = _found.old_value;
+    }}
+    return bitcast<{ty}>(_bits);
+}}\n\n"
+        );
+        if self.may_hold_floats() { choice(FLOAT_ATOMICS, "", &function) } else { function }
+    }
+
+    /// Gives the old value. Unlike WGSL's, it never fails spuriously.
+    pub fn compare_exchange(
+        &self,
+        w: &mut Writer,
+        address: &Address,
+        operands: [Code; 2],
+        scalar: Scalar,
+    ) -> Code {
+        let function = w.support_function(&self.key("compare_exchange"), |w, name| {
+            let (ty, cell) =
+                (w.scalar_name(self.integer()), self.scalar_at(Code::atom("_index"), false));
+            format!(
+                "fn {name}(_index: u32, _current: {ty}, _new: {ty}) -> {ty} {{
+    var _old: {ty};
+    loop {{
+        let _found = atomicCompareExchangeWeak(&{cell}, _current, _new);
+        _old = _found.old_value;
+        if _found.exchanged | (_old != _current) {{
+            break;
+        }}
+    }}
+    return _old;
+}}\n\n"
+            )
+        });
+        let [current, new] = operands.map(|operand| w.bitcast(operand, scalar, self.integer()));
+        let old = Code::call(&function, &[address.count(self.unit), current, new]);
+        w.bitcast(old, self.integer(), scalar)
+    }
+
+    /// The pointer and the stride of a matrix whose rows are `stride` elements of `size` bytes apart.
+    pub fn tile(&self, address: &Address, stride: &Code, size: u64) -> [Code; 2] {
+        let in_scalars = || stride.by("*", size / self.scalar_bytes());
+        if !self.has_vectors() {
+            return [self.scalar(address, 0).unary("&"), in_scalars()];
+        }
+        let first = self.split_or(|| self.scalar(address, 0), self.vector(address, 0));
+        [first.unary("&"), self.split_or(in_scalars, stride.by("*", size / self.unit))]
+    }
+}

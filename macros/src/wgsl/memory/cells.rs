@@ -1,0 +1,266 @@
+//! Declares a memory, and reads and writes its words in every variant.
+//!
+//! A slot that starts in the middle of a word is reached through two functions, which show it as if
+//! it did not.
+
+use super::layout::Address;
+use super::{Cells, Memory, Shift, Space};
+use crate::ir::Scalar;
+use crate::wgsl::text::markup::{SUFFIX, choice};
+use crate::wgsl::text::{Code, Reads};
+use crate::wgsl::writer::{Feature, Writer};
+
+pub const LANES: [&str; 4] = ["x", "y", "z", "w"];
+
+impl Memory {
+    /// The type of its words.
+    pub fn lane(&self) -> Scalar {
+        if let Cells::Words(lane) = self.cells { lane } else { Scalar::U32 }
+    }
+
+    pub(super) fn has_vectors(&self) -> bool {
+        matches!(self.cells, Cells::Words(_)) && self.unit > 4
+    }
+
+    pub(super) fn scalar_bytes(&self) -> u64 {
+        if self.has_vectors() { 4 } else { self.unit }
+    }
+
+    fn straddle(&self) -> Option<&Shift> {
+        self.shift.as_ref().filter(|shift| shift.straddles)
+    }
+
+    fn is_written(&self) -> bool {
+        self.space != Space::Storage { written: false }
+    }
+
+    /// A name for a function that serves it.
+    pub(super) fn key(&self, job: &str) -> String {
+        format!("{}_{job}", self.name.trim_end_matches(SUFFIX))
+    }
+
+    /// Its type in WGSL. Only workgroup memory has a `size`, in bytes.
+    pub fn declared_type(&self, w: &mut Writer, size: Option<u64>) -> String {
+        let array = |element: &str, bytes: u64| match size {
+            Some(size) => {
+                format!("array<{element}, {}>", size.max(1).next_multiple_of(self.unit) / bytes)
+            }
+            None => format!("array<{element}>"),
+        };
+        let plain = match self.cells {
+            Cells::Halves => {
+                w.features.insert(Feature::F16);
+                array("f16", 2)
+            }
+            Cells::Atomics(_) => array(&format!("atomic<{}>", self.atomic_type(w)), self.unit),
+            Cells::Words(lane) if self.unit == 4 => array(lane.name(), 4),
+            Cells::Words(lane) => {
+                let wide = array(&self.vector_type(), self.unit);
+                self.split
+                    .as_ref()
+                    .map_or(wide.clone(), |split| choice(split, &array(lane.name(), 4), &wide))
+            }
+        };
+        match self.straddle().filter(|_| self.is_written()) {
+            Some(shift) => choice(&shift.choice, "array<atomic<u32>>", &plain),
+            None => plain,
+        }
+    }
+
+    fn vector_type(&self) -> String {
+        format!("vec{}{}", self.unit / 4, &self.lane().name()[..1])
+    }
+
+    fn element(&self, index: Code, overhangs: bool) -> Code {
+        let array = Code::atom(&self.name);
+        let last = || array.unary("&").apply("arrayLength").by("-", 1);
+        let index = if overhangs { Code::call("min", &[index, last()]) } else { index };
+        let is_shared = self.space != Space::Own && self.is_written();
+        array.index(&index).reading(if is_shared { Reads::MEMORY } else { Reads::NOTHING })
+    }
+
+    /// The element at `index` of the array of scalars.
+    pub(super) fn scalar_at(&self, index: Code, overhangs: bool) -> Code {
+        let index = match self.shift.as_ref().filter(|shift| !shift.straddles) {
+            Some(Shift { choice, start, .. }) => {
+                index.plus_when(choice, &format!("{start} / {}u", self.scalar_bytes()))
+            }
+            None => index,
+        };
+        self.element(index, overhangs)
+    }
+
+    /// The element of the array of scalars that lies `at` bytes on.
+    pub(super) fn scalar(&self, address: &Address, at: u64) -> Code {
+        self.scalar_at(address.plus(at).count(self.scalar_bytes()), address.overhangs && at > 0)
+    }
+
+    pub(super) fn vector(&self, address: &Address, at: u64) -> Code {
+        self.element(address.plus(at).count(self.unit), address.overhangs && at >= self.unit)
+    }
+
+    pub(super) fn split_or(&self, scalars: impl FnOnce() -> Code, vectors: Code) -> Code {
+        match &self.split {
+            Some(split) => Code::either(split, &scalars(), &vectors),
+            None => vectors,
+        }
+    }
+
+    /// A word, as a place.
+    pub(super) fn word(&self, address: &Address, at: u64) -> Code {
+        if !self.has_vectors() {
+            return self.scalar(address, at);
+        }
+        let vector = self.vector(address, at);
+        let lane = match address.plus(at).within(self.unit, 4) {
+            Ok(lane) => vector.member(LANES[lane as usize]),
+            Err(lane) => vector.index(&lane),
+        };
+        self.split_or(|| self.scalar(address, at), lane)
+    }
+
+    pub(super) fn read_word(&self, w: &mut Writer, address: &Address, at: u64) -> Code {
+        let word = match self.cells {
+            Cells::Halves => {
+                let halves = [at, at + 2].map(|at| self.scalar(address, at));
+                Code::call("vec2h", &halves).apply("bitcast<u32>")
+            }
+            Cells::Atomics(_) => self.word(address, at).unary("&").apply("atomicLoad"),
+            Cells::Words(_) => self.word(address, at),
+        };
+        self.straddled_or(w, address, at, word)
+    }
+
+    fn straddled_or(&self, w: &mut Writer, address: &Address, at: u64, word: Code) -> Code {
+        let Some(shift) = self.straddle() else { return word };
+        let function =
+            w.support_function(&self.key("word"), |_, name| self.define_word(name, shift));
+        Code::either(&shift.choice, &address.plus(at).count(4).apply(&function), &word)
+    }
+
+    pub(super) fn read_unit(&self, w: &mut Writer, address: &Address, at: u64) -> Code {
+        let scalars = || {
+            let offsets = (at..at + self.unit).step_by(4);
+            let words =
+                offsets.map(|at| self.straddled_or(w, address, at, self.scalar(address, at)));
+            Code::call(&self.vector_type(), &words.collect::<Vec<_>>())
+        };
+        self.split_or(scalars, self.vector(address, at))
+    }
+
+    pub(super) fn write_word(&self, w: &mut Writer, address: &Address, at: u64, word: &Code) {
+        let statement = match self.cells {
+            Cells::Halves => {
+                let halves = w.bind(None, &word.clone().apply("bitcast<vec2h>"));
+                w.out.line(format!("{} = {halves}.x;", self.scalar(address, at)));
+                format!("{} = {halves}.y", self.scalar(address, at + 2))
+            }
+            Cells::Atomics(_) => {
+                Code::call("atomicStore", &[self.word(address, at).unary("&"), word.clone()])
+                    .to_string()
+            }
+            Cells::Words(_) => self.word(address, at).assign(word),
+        };
+        self.write_straddled_or(w, address, at, word, statement);
+    }
+
+    fn write_straddled_or(
+        &self,
+        w: &mut Writer,
+        address: &Address,
+        at: u64,
+        word: &Code,
+        plain: String,
+    ) {
+        let statement = match self.straddle() {
+            Some(shift) => {
+                let merge = self.merge(w, &address.plus(at), Code::mask(u32::MAX), word.clone());
+                choice(&shift.choice, &merge, &plain)
+            }
+            None => plain,
+        };
+        w.out.line(statement + ";");
+    }
+
+    pub(super) fn write_unit(&self, w: &mut Writer, address: &Address, at: u64, words: &[Code]) {
+        if let Some(split) = &self.split {
+            w.out.when(split);
+            for (at, word) in (at..).step_by(4).zip(words) {
+                let plain = format!("{} = {word}", self.scalar(address, at));
+                self.write_straddled_or(w, address, at, word, plain);
+            }
+            w.out.when_not();
+        }
+        let vector = Code::call(&self.vector_type(), words);
+        w.out.line(format!("{} = {vector};", self.vector(address, at)));
+        if self.split.is_some() {
+            w.out.end_when();
+        }
+    }
+
+    /// A statement that sets the bits of `mask` in the word at `address`, and no others.
+    pub(super) fn merge(
+        &self,
+        w: &mut Writer,
+        address: &Address,
+        mask: Code,
+        bits: Code,
+    ) -> String {
+        if self.space == Space::Own {
+            let word = self.word(address, 0);
+            return format!("{word} = {}", word.binary("&", &mask.unary("~")).binary("|", &bits));
+        }
+        let function = w.support_function(&self.key("merge"), |_, name| self.define_merge(name));
+        Code::call(&function, &[address.count(4), mask, bits]).to_string()
+    }
+
+    fn define_word(&self, name: &str, Shift { choice: shifted, start, .. }: &Shift) -> String {
+        let [low, high] = ["_at", "_at + 1u"].map(|index| {
+            let word = self.element(Code::atom(index), true);
+            if self.is_written() { word.unary("&").apply("atomicLoad") } else { word }
+        });
+        format!(
+            "«{shifted}?fn {name}(_index: u32) -> u32 {{
+    let _at = {start} / 4u + _index;
+    let _shift = {start} % 4u * 8u;
+    if _shift == 0u {{
+        return {low};
+    }}
+    return ({low} >> _shift) | ({high} << (32u - _shift));
+}}\n\n»"
+        )
+    }
+
+    fn define_merge(&self, name: &str) -> String {
+        let array = &self.name;
+        let merge = |index: &str, mask: &str, bits: &str| {
+            format!(
+                "    if {mask} == 0xffffffffu {{
+        atomicStore(&{array}[{index}], {bits});
+    }} else if {mask} != 0u {{
+        atomicAnd(&{array}[{index}], ~{mask});
+        atomicOr(&{array}[{index}], {bits});
+    }}\n"
+            )
+        };
+        let mut body = format!(
+            "    atomicAnd(&{array}[_index], ~_mask);\n    atomicOr(&{array}[_index], _bits);\n"
+        );
+        if let Some(Shift { choice: shifted, start, .. }) = &self.shift {
+            let both_words = format!(
+                "    let _at = {start} / 4u + _index;
+    let _shift = {start} % 4u * 8u;
+    let _low = vec2(_mask, _bits) << vec2(_shift);
+    let _high = (vec2(_mask, _bits) >> vec2(1u)) >> vec2(31u - _shift);\n{}{}",
+                merge("_at", "_low.x", "_low.y"),
+                merge("_at + 1u", "_high.x", "_high.y"),
+            );
+            body = choice(shifted, &both_words, &body);
+        }
+        let function = format!("fn {name}(_index: u32, _mask: u32, _bits: u32) {{\n{body}}}\n\n");
+        match self.straddle().filter(|_| !matches!(self.cells, Cells::Atomics(_))) {
+            Some(shift) => choice(&shift.choice, &function, ""),
+            None => function,
+        }
+    }
+}

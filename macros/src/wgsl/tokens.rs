@@ -1,0 +1,75 @@
+//! A written shader as a constant expression of the runtime's `shader::GpuCode`.
+
+use super::module::{Field, Section, Shader};
+use super::writer::Feature;
+use crate::ir::Scalar;
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+pub fn gpu_code(shader: &Shader, private: &TokenStream) -> TokenStream {
+    let Shader { workgroup_bytes, linear, lanes, fusible, checks, prints, .. } = shader;
+    let path = quote!(#private::shader);
+    let sections = shader.sections.iter().map(|section| match section {
+        Section::Once(text) => quote!(#path::Section::Once(#text)),
+        Section::EachStage(text) => quote!(#path::Section::EachStage(#text)),
+    });
+    let params = shader.fields.iter().map(|field| param_code(field, &path));
+    let features =
+        shader.features.iter().map(|&feature| format_ident!("{}", feature_name(feature)));
+    let matrices = shader.matrices.iter().map(|&(side, input, output)| {
+        let [input, output] = [input, output].map(|scalar| match scalar {
+            Scalar::F16 => quote!(#path::MatrixScalar::F16),
+            _ => quote!(#path::MatrixScalar::F32),
+        });
+        quote!(#path::MatrixShape { side: #side, input: #input, output: #output })
+    });
+    let loops = shader.loops.iter().map(|(file, line)| quote!(#path::Site::loop_cut(#file, #line)));
+    quote! {
+        #path::GpuCode {
+            sections: &[#(#sections),*],
+            params: &[#(#params),*],
+            features: #path::Features::empty()#(.union(#path::Features::#features))*,
+            matrices: &[#(#matrices),*],
+            workgroup_bytes: #workgroup_bytes,
+            linear: #linear,
+            lanes: #lanes,
+            fusible: #fusible,
+            checks: #checks,
+            prints: #prints,
+            loops: &[#(#loops),*],
+        }
+    }
+}
+
+fn param_code(field: &Field, path: &TokenStream) -> TokenStream {
+    match field {
+        Field::Value { table } => quote!(#path::ParamCode::Value { table: #table }),
+        Field::Spec { name } => quote!(#path::ParamCode::Spec { name: #name }),
+        Field::Buffer { unit, lane_stores, tiled, stream, .. } => {
+            let stream = match stream {
+                Some(name) => quote!(::core::option::Option::Some(#name)),
+                None => quote!(::core::option::Option::None),
+            };
+            quote! {
+                #path::ParamCode::Buffer {
+                    unit: #unit,
+                    lane_stores: #lane_stores,
+                    tiled: #tiled,
+                    stream: #stream,
+                }
+            }
+        }
+    }
+}
+
+fn feature_name(feature: Feature) -> &'static str {
+    match feature {
+        Feature::F16 => "SHADER_F16",
+        Feature::F64 => "SHADER_F64",
+        Feature::Int64 => "SHADER_INT64",
+        Feature::Int64AtomicMinMax => "SHADER_INT64_ATOMIC_MIN_MAX",
+        Feature::Int64Atomics => "SHADER_INT64_ATOMIC_ALL_OPS",
+        Feature::Subgroups => "SUBGROUP",
+        Feature::Matrices => "EXPERIMENTAL_COOPERATIVE_MATRIX",
+    }
+}

@@ -1,0 +1,70 @@
+//! The eight words that tell a shader its grid.
+//!
+//! They are the workgroups dispatched along each axis, how many of those have work, the threads
+//! along each axis, and the number of the first workgroup. A shader whose dispatch is not the shape
+//! of its grid numbers the workgroups in a line and works out its place from that.
+
+/// The most workgroups that every device takes along one axis.
+const AXIS_LIMIT: u32 = 65_535;
+
+pub(super) const GRID_WORDS: usize = 8;
+
+/// How threads fall into workgroups.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tiling {
+    /// The threads of the kernel that one workgroup runs along each axis.
+    pub per_group: [u32; 3],
+    /// The grid runs as a line, whatever its shape.
+    pub linear: bool,
+}
+
+impl Tiling {
+    /// `threads` as the shader sees them. Their product fits a `u32`.
+    pub fn shape(self, threads: [u32; 3]) -> [u32; 3] {
+        if self.linear { [product(threads), 1, 1] } else { threads }
+    }
+
+    pub fn groups(self, threads: [u32; 3]) -> [u32; 3] {
+        let threads = self.shape(threads);
+        [0, 1, 2].map(|axis| threads[axis].div_ceil(self.per_group[axis]))
+    }
+
+    /// The words for a dispatch of `groups`, which start at workgroup `first` of the whole grid.
+    pub fn words(self, threads: [u32; 3], groups: [u32; 3], first: u32) -> [u32; GRID_WORDS] {
+        let count = product(groups);
+        let [x, y, z] = if groups.iter().all(|&n| n <= AXIS_LIMIT) { groups } else { fold(count) };
+        let [width, height, depth] = self.shape(threads);
+        [x, y, z, count, width, height, depth, first]
+    }
+}
+
+pub(super) fn product(sides: [u32; 3]) -> u32 {
+    sides.into_iter().fold(1, u32::saturating_mul)
+}
+
+/// A box of at least `count` workgroups and at most 2³², so that numbering them cannot wrap.
+fn fold(count: u32) -> [u32; 3] {
+    if count > 1 << 31 {
+        return [1 << 15, count.div_ceil(1 << 17), 4];
+    }
+    let rows = count.div_ceil(AXIS_LIMIT).max(1);
+    [count.div_ceil(rows), rows, 1]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn folding_covers_every_workgroup_within_the_limits() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let edges = [65_536, 131_070, 131_071, 1 << 31, (1 << 31) + 1, u32::MAX];
+        for count in edges.into_iter().chain((0..1000).map(|_| random.u32(65_536..))) {
+            let sides = fold(count);
+            let total: u64 = sides.map(u64::from).iter().product();
+            assert!(sides.iter().all(|&side| side <= AXIS_LIMIT), "{count}: {sides:?}");
+            assert!(total >= count.into() && total <= 1 << 32, "{count}: {sides:?}");
+            assert!(total - u64::from(count) <= u64::from(count) / 10_000, "{count}: {sides:?}");
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! Turns a kernel's WGSL pieces and a node's arguments into a shader, its bindings and its launch
+//! words.
+//!
+//! There is no compiler here: the macro wrote and validated every piece, and this module only
+//! chooses among them. It never touches a device. Shaders run without wgpu's bounds checks, which
+//! is sound because each access is guarded by a length that [`Launch`] both binds and sends.
+
+mod code;
+mod grid;
+pub mod indirect;
+mod launch;
+pub mod report;
+mod slots;
+mod target;
+mod template;
+mod variant;
+
+pub use crate::fault::Site;
+pub use code::{GpuCode, MatrixScalar, MatrixShape, ParamCode, Section};
+pub use launch::{Argument, Binding, Chunk, Launch, MAX_STAGES, Stage, Threads, Unfit, View};
+pub use target::{Needs, Target, needs};
+pub use variant::Variant;
+pub use wgpu::Features;

@@ -1,0 +1,88 @@
+//! The buffer through which shaders report faults and print.
+//!
+//! It is all zero before a run. Its words are: the length of the log; the lines dropped; a bad
+//! indirect grid; a word that stays zero; one fault for each stage of a chain; and the log. A record is its node, its site,
+//! its thread, the number of its operand words, and those. Nodes are stored complemented, so that
+//! zero means none and `atomicMax` keeps the earliest.
+
+use super::MAX_STAGES;
+use crate::abi::KernelInfo;
+use crate::fault::Site;
+
+const DROPPED: usize = 1;
+const BAD_GRID: usize = 2;
+const FAULTS: usize = 8;
+const FAULT_WORDS: usize = 64;
+const LOG: usize = FAULTS + MAX_STAGES * FAULT_WORDS;
+const LOG_WORDS: usize = 1 << 18;
+
+/// The buffer's size in bytes, with or without room for printed lines.
+pub fn size(prints: bool) -> u64 {
+    4 * (LOG + if prints { LOG_WORDS } else { 0 }) as u64
+}
+
+/// What a run left in the buffer.
+#[derive(Debug)]
+pub struct Report<'a> {
+    /// One fault of the earliest node that had any.
+    pub fault: Option<Record<'a>>,
+    pub bad_grid: Option<BadGrid>,
+    /// By node, then by thread, then as the thread printed them.
+    pub lines: Vec<Record<'a>>,
+    /// The lines for which the log had no room.
+    pub dropped: u32,
+}
+
+/// A fault, or a printed line.
+#[derive(Clone, Copy, Debug)]
+pub struct Record<'a> {
+    pub node: u32,
+    pub kernel: &'static KernelInfo,
+    pub site: &'static Site,
+    /// Its `global_index()`.
+    pub thread: u32,
+    /// Laid out as a value parameter's words.
+    pub operands: &'a [u32],
+}
+
+/// Counts on the device that asked for too many threads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BadGrid {
+    pub node: u32,
+    pub counts: [u32; 3],
+    pub limit: u32,
+}
+
+/// Reads a whole buffer. `kernel_of` knows every node that was given to a [`Stage`](super::Stage).
+pub fn decode(words: &[u32], kernel_of: impl Fn(u32) -> Option<&'static KernelInfo>) -> Report<'_> {
+    let faults = words[FAULTS..LOG].chunks(FAULT_WORDS);
+    let fault = faults.filter_map(|words| record(words, &kernel_of)).min_by_key(|(r, _)| r.node);
+    let (mut log, mut lines) = (&words[LOG..], Vec::new());
+    while let Some((line, rest)) = record(log, &kernel_of) {
+        lines.push(line);
+        log = rest;
+    }
+    lines.sort_by_key(|line| (line.node, line.thread));
+    let [node, x, y, z, limit] = std::array::from_fn(|at| words[BAD_GRID + at]);
+    Report {
+        fault: fault.map(|(record, _)| record),
+        bad_grid: (node != 0).then_some(BadGrid { node: !node, counts: [x, y, z], limit }),
+        lines,
+        dropped: words[DROPPED],
+    }
+}
+
+/// The record at the start of `words`, if there is one, and what follows it.
+fn record(
+    words: &[u32],
+    kernel_of: impl Fn(u32) -> Option<&'static KernelInfo>,
+) -> Option<(Record<'_>, &[u32])> {
+    let &[node @ 1..=u32::MAX, site, thread, len, ref rest @ ..] = words else { return None };
+    let (node, site) = (!node, site as usize);
+    let kernel = kernel_of(node)?;
+    let site =
+        kernel.sites.get(site).or_else(|| kernel.gpu.loops.get(site - kernel.sites.len()))?;
+    let (operands, rest) = rest.split_at_checked(len as usize)?;
+    let operands = operands.get(..site.word_count())?;
+    Some((Record { node, kernel, site, thread, operands }, rest))
+}

@@ -1,0 +1,55 @@
+//! What a kernel asks of a device, and what a device offers to a shader.
+
+use super::MatrixShape;
+use crate::abi::{KernelInfo, ParamKind};
+
+/// The traits of a device that shape a shader or its bindings.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub(super) immediate_bytes: u64,
+    pub(super) uniform_bytes: u64,
+    pub(super) binding_bytes: u64,
+    pub(super) binding_alignment: u64,
+    /// A store to one lane of a vector leaves the others alone, which WGSL does not promise.
+    pub(super) lane_stores: bool,
+    pub(super) float_atomics: bool,
+    /// The driver may end a loop early without a word.
+    pub(super) cuts_loops: bool,
+}
+
+impl Target {
+    pub fn new(info: &wgpu::AdapterInfo, features: wgpu::Features, limits: &wgpu::Limits) -> Self {
+        let immediates = features.contains(wgpu::Features::IMMEDIATES);
+        Self {
+            immediate_bytes: if immediates { limits.max_immediate_size.into() } else { 0 },
+            uniform_bytes: limits.max_uniform_buffer_binding_size,
+            // Shaders count bytes in 32 bits.
+            binding_bytes: limits.max_storage_buffer_binding_size.min(u32::MAX.into()) & !3,
+            binding_alignment: limits.min_storage_buffer_offset_alignment.max(16).into(),
+            lane_stores: matches!(info.backend, wgpu::Backend::Vulkan | wgpu::Backend::Dx12),
+            float_atomics: features.contains(wgpu::Features::SHADER_FLOAT32_ATOMIC),
+            // Which releases of Mesa have the limit is not documented, so all are watched.
+            cuts_loops: info.name.contains("llvmpipe"),
+        }
+    }
+}
+
+/// What a device must have to run a kernel.
+#[derive(Clone, Copy, Debug)]
+pub struct Needs {
+    pub features: wgpu::Features,
+    pub matrices: &'static [MatrixShape],
+    pub workgroup_bytes: u64,
+    /// The report buffer always counts, so that every build accepts the same kernels.
+    pub storage_buffers: u32,
+}
+
+pub fn needs(kernel: &KernelInfo) -> Needs {
+    let buffers = kernel.params.iter().filter(|p| matches!(p.kind, ParamKind::Buffer { .. }));
+    Needs {
+        features: kernel.gpu.features,
+        matrices: kernel.gpu.matrices,
+        workgroup_bytes: kernel.gpu.workgroup_bytes,
+        storage_buffers: buffers.count() as u32 + 1,
+    }
+}

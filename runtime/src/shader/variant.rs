@@ -1,0 +1,204 @@
+//! One way to assemble a kernel, or a chain of them: everything that a pipeline depends on.
+
+use super::template::{Answers, expand};
+use super::{ParamCode, Section};
+use crate::abi::{KernelInfo, ParamKind, SpecType};
+use std::fmt::Write;
+use std::hash::{Hash, Hasher};
+
+/// Equal variants can share a pipeline.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Variant {
+    pub(super) stages: Vec<StageVariant>,
+    /// Zero if the launch words come in a uniform buffer.
+    pub(super) immediate_size: u32,
+    pub(super) indirect: bool,
+    pub(super) batched: bool,
+    pub(super) watch: bool,
+    pub(super) float_atomics: bool,
+    /// Workgroup memory may not be written lane by lane.
+    pub(super) whole_vectors: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct StageVariant {
+    pub kernel: KernelRef,
+    pub params: Vec<ParamVariant>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct ParamVariant {
+    pub spec: u32,
+    /// It has a binding of its own.
+    pub bound: bool,
+    pub writable: bool,
+    /// The slot starts somewhere inside the binding.
+    pub shifted: bool,
+    /// The binding is an array of scalars, not of vectors.
+    pub split: bool,
+    /// The stage and parameter that declare the variable which holds this one's elements.
+    pub owner: Option<(usize, usize)>,
+    pub loaded: bool,
+    pub stored: bool,
+}
+
+/// A kernel, compared by address.
+#[derive(Clone, Copy)]
+pub(super) struct KernelRef(pub &'static KernelInfo);
+
+impl PartialEq for KernelRef {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl Eq for KernelRef {}
+
+impl Hash for KernelRef {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self.0, state);
+    }
+}
+
+impl std::fmt::Debug for KernelRef {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.0.name)
+    }
+}
+
+impl Variant {
+    /// The whole module. Its one entry point is `main`.
+    pub fn source(&self) -> String {
+        let mut out = String::new();
+        let mut answers = StageAnswers { variant: self, stage: 0, bindings: 0 };
+        for (at, section) in self.stages[0].kernel.0.gpu.sections.iter().enumerate() {
+            let stages = if matches!(section, Section::Once(_)) { 1 } else { self.stages.len() };
+            for stage in 0..stages {
+                let (Section::Once(text) | Section::EachStage(text)) =
+                    self.stages[stage].kernel.0.gpu.sections[at];
+                answers.stage = stage;
+                expand(text, &mut answers, &mut out);
+            }
+        }
+        out
+    }
+
+    /// The value of each override.
+    pub fn constants(&self) -> Vec<(String, f64)> {
+        let mut constants = Vec::new();
+        for (index, StageVariant { kernel: KernelRef(kernel), params }) in
+            self.stages.iter().enumerate()
+        {
+            for ((param, code), choice) in kernel.params.iter().zip(kernel.gpu.params).zip(params) {
+                let ParamCode::Spec { name } = code else { continue };
+                // An `f32` travels as its bits, since an override may not be infinite or NaN.
+                let value = match param.kind {
+                    ParamKind::Spec(SpecType::I32) => choice.spec.cast_signed().into(),
+                    _ => choice.spec.into(),
+                };
+                constants.push((format!("{name}{}", suffix(index)), value));
+            }
+        }
+        constants
+    }
+
+    /// The one bind group, in the order of [`Chunk::bindings`](super::Chunk::bindings).
+    pub fn layout(&self) -> Vec<wgpu::BindGroupLayoutEntry> {
+        use wgpu::BufferBindingType::{Storage, Uniform};
+        let fixed = [
+            (self.immediate_size == 0).then_some(Uniform),
+            self.indirect.then_some(Uniform),
+            self.reports().then_some(Storage { read_only: false }),
+        ];
+        let params = self.stages.iter().flat_map(|stage| &stage.params);
+        let slots = params.filter(|p| p.bound).map(|p| Storage { read_only: !p.writable });
+        layout(fixed.into_iter().flatten().chain(slots))
+    }
+
+    /// The bytes of immediates, or zero if the launch words go in a uniform buffer.
+    pub fn immediate_size(&self) -> u32 {
+        self.immediate_size
+    }
+
+    /// Whether it binds the report buffer.
+    pub fn reports(&self) -> bool {
+        self.watch || self.prints() || self.stages.iter().any(|stage| stage.kernel.0.gpu.checks)
+    }
+
+    /// Whether the report buffer needs room for printed lines.
+    pub fn prints(&self) -> bool {
+        self.stages.iter().any(|stage| stage.kernel.0.gpu.prints)
+    }
+}
+
+/// Numbers buffers of these types from zero.
+pub(super) fn layout(
+    types: impl IntoIterator<Item = wgpu::BufferBindingType>,
+) -> Vec<wgpu::BindGroupLayoutEntry> {
+    let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry {
+        binding,
+        visibility: wgpu::ShaderStages::COMPUTE,
+        ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
+        count: None,
+    };
+    (0..).zip(types).map(entry).collect()
+}
+
+/// The writer's namer keeps users' names clear of this.
+fn suffix(stage: usize) -> String {
+    if stage == 0 { String::new() } else { format!("_stage{stage}") }
+}
+
+struct StageAnswers<'a> {
+    variant: &'a Variant,
+    stage: usize,
+    bindings: usize,
+}
+
+impl Answers for StageAnswers<'_> {
+    fn choose(&self, name: &str, number: usize) -> bool {
+        let variant = self.variant;
+        let param = || variant.stages[self.stage].params[number];
+        match name {
+            "browser" => cfg!(target_family = "wasm"),
+            "immediates" => variant.immediate_size > 0,
+            "indirect" => variant.indirect,
+            "reports" => variant.reports(),
+            "watch" => variant.watch,
+            "batched" => variant.batched,
+            "float_atomics" => variant.float_atomics,
+            "whole_vectors" => variant.whole_vectors,
+            "bound" => param().bound,
+            "writable" => param().writable,
+            "shifted" => param().shifted,
+            "split" => param().split,
+            "owner" => param().owner == Some((self.stage, number)),
+            "loaded" => param().loaded,
+            "stored" => param().stored,
+            _ => unreachable!("the WGSL writer has no choice called `{name}`"),
+        }
+    }
+
+    fn fill(&mut self, name: &str, number: usize, out: &mut String) {
+        // Writing to a `String` cannot fail.
+        let _ = match name {
+            "suffix" => write!(out, "{}", suffix(self.stage)),
+            "stage" => write!(out, "{}", self.stage),
+            "binding" => {
+                self.bindings += 1;
+                write!(out, "{}", self.bindings - 1)
+            }
+            "stream" => {
+                let stages = &self.variant.stages;
+                let owner = stages[self.stage].params[number].owner;
+                let (stage, param) = owner.expect("every stream has an owner");
+                let code = stages[stage].kernel.0.gpu.params[param];
+                let ParamCode::Buffer { stream: Some(name), .. } = code else {
+                    unreachable!("only a stream owns a stream")
+                };
+                write!(out, "{name}{}", suffix(stage))
+            }
+            _ => unreachable!("the WGSL writer has no blank called `{name}`"),
+        };
+    }
+}
