@@ -4,3 +4,4 @@ mod front;
 mod ir;
 mod link;
 mod passes;
+mod twin;

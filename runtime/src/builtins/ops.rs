@@ -1,0 +1,171 @@
+//! GPU operations beyond the prelude: subgroups, packed dot products and cooperative matrices.
+//!
+//! A subgroup is the threads of a workgroup that the hardware runs in step: from 4 to 128 of them,
+//! depending on the device. All threads of a subgroup must reach the same `subgroup_*` call or
+//! matrix operation, which the sanitizer checks. None of them orders memory accesses.
+//!
+//! Called on the host, each behaves as it would in a subgroup of one thread.
+
+pub use super::matrix::{Accumulator, LeftMatrix, MatrixScalar, MatrixSource, RightMatrix};
+
+use super::sealed::Sealed;
+use std::cell::Cell;
+
+/// The numbers that subgroup arithmetic takes: `u32`, `i32` and `f32`. Integers wrap.
+#[diagnostic::on_unimplemented(
+    message = "subgroup arithmetic does not take `{Self}`",
+    note = "it takes `u32`, `i32` and `f32`; for other types, combine `subgroup_shuffle`s"
+)]
+pub trait SubgroupNumber: Sealed + Copy {
+    #[doc(hidden)]
+    const IDENTITIES: [Self; 2];
+}
+
+/// The numbers that bitwise subgroup operations take: `u32` and `i32`.
+pub trait SubgroupInteger: SubgroupNumber {}
+
+impl SubgroupNumber for u32 {
+    const IDENTITIES: [Self; 2] = [0, 1];
+}
+
+impl SubgroupNumber for i32 {
+    const IDENTITIES: [Self; 2] = [0, 1];
+}
+
+impl SubgroupNumber for f32 {
+    const IDENTITIES: [Self; 2] = [0.0, 1.0];
+}
+
+impl SubgroupInteger for u32 {}
+impl SubgroupInteger for i32 {}
+
+thread_local! {
+    /// The CPU executor sets it while it calls a kernel's own function.
+    pub(crate) static GROUP_SIZE: Cell<[usize; 3]> = const { Cell::new([1; 3]) };
+}
+
+/// How many threads a workgroup has along each axis.
+#[must_use]
+pub fn group_size() -> [usize; 3] {
+    GROUP_SIZE.get()
+}
+
+/// How many threads a whole subgroup has. A workgroup's last one may have fewer.
+#[must_use]
+pub fn subgroup_size() -> usize {
+    1
+}
+
+/// This thread's place in its subgroup.
+#[must_use]
+pub fn subgroup_lane() -> usize {
+    0
+}
+
+/// This subgroup's place in the workgroup.
+#[must_use]
+pub fn subgroup_index() -> usize {
+    0
+}
+
+/// How many subgroups the workgroup has.
+#[must_use]
+pub fn subgroup_count() -> usize {
+    1
+}
+
+/// Operations that give a lone thread its own value back.
+macro_rules! collectives {
+    ($($(#[$doc:meta])* $name:ident<$bound:ident>($($argument:ident)?);)*) => {$(
+        $(#[$doc])*
+        #[must_use]
+        pub fn $name<T: $bound>(x: T $(, $argument: usize)?) -> T {
+            $(let _ = $argument;)?
+            x
+        }
+    )*};
+}
+
+collectives! {
+    /// The sum of `x` over the subgroup.
+    subgroup_sum<SubgroupNumber>();
+    /// The product of `x` over the subgroup.
+    subgroup_product<SubgroupNumber>();
+    /// The least `x` in the subgroup.
+    subgroup_min<SubgroupNumber>();
+    /// The greatest `x` in the subgroup.
+    subgroup_max<SubgroupNumber>();
+    /// The sum of `x` over this lane and those below it.
+    subgroup_inclusive_sum<SubgroupNumber>();
+    /// The product of `x` over this lane and those below it.
+    subgroup_inclusive_product<SubgroupNumber>();
+    /// The bits of `x` that are set in every lane.
+    subgroup_and<SubgroupInteger>();
+    /// The bits of `x` that are set in some lane.
+    subgroup_or<SubgroupInteger>();
+    /// The bits of `x` that are set in an odd number of lanes.
+    subgroup_xor<SubgroupInteger>();
+    /// The first lane's `x`.
+    subgroup_first<Copy>();
+    /// The `x` of `lane`, or some value if there is no such lane.
+    subgroup_shuffle<Copy>(lane);
+    /// The `x` of the lane `distance` below this one, or some value if there is none.
+    subgroup_shuffle_up<Copy>(distance);
+    /// The `x` of the lane `distance` above this one, or some value if there is none.
+    subgroup_shuffle_down<Copy>(distance);
+    /// The `x` of lane `subgroup_lane() ^ mask`, or some value if there is none.
+    subgroup_shuffle_xor<Copy>(mask);
+}
+
+/// The sum of `x` over the lanes below this one.
+#[must_use]
+pub fn subgroup_exclusive_sum<T: SubgroupNumber>(x: T) -> T {
+    let _ = x;
+    T::IDENTITIES[0]
+}
+
+/// The product of `x` over the lanes below this one.
+#[must_use]
+pub fn subgroup_exclusive_product<T: SubgroupNumber>(x: T) -> T {
+    let _ = x;
+    T::IDENTITIES[1]
+}
+
+/// Whether `condition` holds in every lane.
+#[must_use]
+pub fn subgroup_all(condition: bool) -> bool {
+    condition
+}
+
+/// Whether `condition` holds in some lane.
+#[must_use]
+pub fn subgroup_any(condition: bool) -> bool {
+    condition
+}
+
+/// One bit for each lane in which `condition` holds: lane `i` is bit `i % 32` of word `i / 32`.
+#[must_use]
+pub fn subgroup_ballot(condition: bool) -> [u32; 4] {
+    [condition.into(), 0, 0, 0]
+}
+
+/// Reads shared memory between two barriers. Every thread gets the same value, so it may decide
+/// whether a later [`barrier`](crate::barrier) is reached.
+#[must_use]
+pub fn uniform_load<T: Copy>(shared: &T) -> T {
+    *shared
+}
+
+/// The dot product of the four `u8`s packed in `a` and the four in `b`.
+#[must_use]
+pub fn dot4_u8(a: u32, b: u32) -> u32 {
+    let pairs = a.to_le_bytes().into_iter().zip(b.to_le_bytes());
+    pairs.map(|(a, b)| u32::from(a) * u32::from(b)).sum()
+}
+
+/// The dot product of the four `i8`s packed in `a` and the four in `b`.
+#[must_use]
+pub fn dot4_i8(a: u32, b: u32) -> i32 {
+    let pairs = a.to_le_bytes().into_iter().zip(b.to_le_bytes());
+    pairs.map(|(a, b)| i32::from(a.cast_signed()) * i32::from(b.cast_signed())).sum()
+}

@@ -1,0 +1,267 @@
+//! Calls a kernel's own function, with ordinary references.
+//!
+//! The macro offers this only for kernels that write nothing but their `#[each]` elements, so the
+//! buffers can be split safely: no `&mut` is ever aliased.
+
+use super::memory::{Block, Locked};
+use super::{Dispatch, pool};
+use crate::abi::{Access, ParamKind, Shape};
+use crate::fault::{Fault, FaultKind};
+use bytemuck::Pod;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Mutex, PoisonError};
+use std::{any::Any, cell::Cell, marker::PhantomData, mem, ops::Range};
+
+/// The arguments for a run of consecutive threads.
+pub struct Chunk<'a> {
+    pieces: Vec<Piece<'a>>,
+    len: usize,
+    /// How many threads had started when the loop ended.
+    started: &'a Cell<usize>,
+}
+
+#[derive(Default)]
+enum Piece<'a> {
+    #[default]
+    Absent,
+    Read(&'a [u8]),
+    Write(&'a mut [u8]),
+    /// Read-only `#[each]` elements that the parameter at this index writes.
+    SameAs(usize),
+}
+
+impl<'a> Chunk<'a> {
+    pub fn read<T: Pod>(&self, param: usize, _: PhantomData<T>) -> &'a [T] {
+        match self.pieces[param] {
+            Piece::Read(bytes) if !bytes.is_empty() => bytemuck::cast_slice(bytes),
+            _ => &[],
+        }
+    }
+
+    #[inline]
+    pub fn each<T: Pod>(&self, param: usize, element: PhantomData<T>) -> &'a [T] {
+        &self.read(param, element)[..self.len]
+    }
+
+    #[inline]
+    pub fn each_mut<T: Pod>(&mut self, param: usize, _: PhantomData<T>) -> &'a mut [T] {
+        let elements = match mem::take(&mut self.pieces[param]) {
+            Piece::Write(bytes) => bytemuck::cast_slice_mut(bytes),
+            _ => &mut [],
+        };
+        &mut elements[..self.len]
+    }
+
+    #[inline]
+    pub fn threads(&self) -> Threads<'a> {
+        Threads { range: 0..self.len, started: self.started }
+    }
+}
+
+/// Counts a chunk's threads, and notes where it stopped at no cost to the loop.
+pub struct Threads<'a> {
+    range: Range<usize>,
+    started: &'a Cell<usize>,
+}
+
+impl Iterator for Threads<'_> {
+    type Item = usize;
+
+    #[inline]
+    fn next(&mut self) -> Option<usize> {
+        self.range.next()
+    }
+}
+
+impl Drop for Threads<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        self.started.set(self.range.start);
+    }
+}
+
+/// Hands an element over by value or by reference, whichever the function takes.
+pub trait Pass<'a, T> {
+    fn pass(element: &'a T) -> Self;
+}
+
+impl<T: Copy> Pass<'_, T> for T {
+    #[inline(always)]
+    fn pass(element: &T) -> T {
+        *element
+    }
+}
+
+impl<'a, T> Pass<'a, T> for &'a T {
+    #[inline(always)]
+    fn pass(element: &'a T) -> Self {
+        element
+    }
+}
+
+/// `None`, with nothing run, if this dispatch needs the twin.
+pub fn try_run(
+    dispatch: &Dispatch,
+    locked: &mut Locked,
+    watched: bool,
+) -> Option<Result<(), Fault>> {
+    let direct = dispatch.kernel.cpu.direct?;
+    let buffers: Vec<_> =
+        (0..dispatch.arguments.len()).filter_map(|i| Buffer::new(dispatch, locked, i)).collect();
+    let reads_unwritten = |buffer: &Buffer| {
+        buffer.access != Access::Overwrite
+            && locked.contents[buffer.memory].first_unwritten(buffer.bytes.clone()).is_some()
+    };
+    if watched && (direct.wraps || buffers.iter().any(reads_unwritten)) {
+        return None;
+    }
+    let outcome = Job::new(dispatch, &buffers, locked)?.run(direct.call);
+    for buffer in buffers.iter().filter(|buffer| buffer.access != Access::Read) {
+        locked.contents[buffer.memory].overwrite(buffer.bytes.clone());
+    }
+    Some(outcome)
+}
+
+struct Buffer {
+    param: usize,
+    /// Indexes [`Locked::contents`].
+    memory: usize,
+    bytes: Range<usize>,
+    access: Access,
+    /// The size of an element if each thread has its own, else 0.
+    stride: usize,
+}
+
+impl Buffer {
+    fn new(dispatch: &Dispatch, locked: &Locked, param: usize) -> Option<Self> {
+        let (memory, bytes) = dispatch.buffer(param)?;
+        let ParamKind::Buffer { shape, access, element_size } = dispatch.kernel.params[param].kind
+        else {
+            return None;
+        };
+        let stride = if shape == Shape::Each { element_size } else { 0 };
+        Some(Self { param, memory: locked.position(memory), bytes, access, stride })
+    }
+}
+
+struct Job<'a> {
+    dispatch: &'a Dispatch<'a>,
+    strides: Vec<usize>,
+    /// The first thread that no worker has taken, and the arguments from it on.
+    rest: Mutex<(usize, Vec<Piece<'a>>)>,
+}
+
+impl<'a> Job<'a> {
+    /// `None` if two parameters write the same elements.
+    fn new(dispatch: &'a Dispatch<'a>, buffers: &[Buffer], locked: &'a mut Locked) -> Option<Self> {
+        let mut pieces: Vec<_> = dispatch.arguments.iter().map(|_| Piece::Absent).collect();
+        for (memory, contents) in locked.contents.iter_mut().enumerate() {
+            let here = buffers.iter().filter(|buffer| buffer.memory == memory);
+            split(contents.bytes(), here.collect(), &mut pieces)?;
+        }
+        let mut strides = vec![0; pieces.len()];
+        for buffer in buffers {
+            strides[buffer.param] = buffer.stride;
+        }
+        Some(Self { dispatch, strides, rest: Mutex::new((0, pieces)) })
+    }
+
+    fn run(&self, call: fn(&dyn Any, &mut Chunk)) -> Result<(), Fault> {
+        let lowest = Mutex::new(None::<Fault>);
+        pool::spread(&|before_each| {
+            let group_size = &crate::builtins::ops::GROUP_SIZE;
+            let outer_size = group_size.replace(self.dispatch.workgroup.map(|side| side as usize));
+            let mut copies = vec![Vec::new(); self.strides.len()];
+            while let Some((threads, pieces)) = self.take() {
+                before_each();
+                let pieces = copy_aliased(pieces, &mut copies);
+                if let Err(fault) = self.run_chunk(call, threads, pieces) {
+                    let mut lowest = lowest.lock().unwrap_or_else(PoisonError::into_inner);
+                    *lowest = lowest.take().into_iter().chain([fault]).min_by_key(Fault::thread);
+                    break;
+                }
+            }
+            group_size.set(outer_size);
+        });
+        lowest.into_inner().unwrap_or_else(PoisonError::into_inner).map_or(Ok(()), Err)
+    }
+
+    /// The next threads, and their arguments.
+    fn take(&self) -> Option<(Range<usize>, Vec<Piece<'a>>)> {
+        let total = self.dispatch.thread_count();
+        let (next, rest) = &mut *self.rest.lock().unwrap_or_else(PoisonError::into_inner);
+        let len = (total / (8 * pool::thread_count())).clamp(16, 1 << 15).min(total - *next);
+        let threads = *next..*next + len;
+        *next += len;
+        let cut = |(piece, &stride): (&mut Piece<'a>, &usize)| match piece {
+            Piece::Absent => Some(Piece::Absent),
+            Piece::SameAs(param) => Some(Piece::SameAs(*param)),
+            Piece::Read(bytes) if stride == 0 => Some(Piece::Read(bytes)),
+            Piece::Read(bytes) => bytes.split_off(..len * stride).map(Piece::Read),
+            Piece::Write(bytes) => bytes.split_off_mut(..len * stride).map(Piece::Write),
+        };
+        let pieces = rest.iter_mut().zip(&self.strides).map(cut).collect::<Option<_>>();
+        pieces.filter(|_| len > 0).map(|pieces| (threads, pieces))
+    }
+
+    /// The function can still panic where a profile sets `overflow-checks` apart from
+    /// `debug-assertions`.
+    fn run_chunk(
+        &self,
+        call: fn(&dyn Any, &mut Chunk),
+        threads: Range<usize>,
+        pieces: Vec<Piece>,
+    ) -> Result<(), Fault> {
+        let started = Cell::new(0);
+        let mut chunk = Chunk { pieces, len: threads.len(), started: &started };
+        let dispatch = self.dispatch;
+        catch_unwind(AssertUnwindSafe(|| call(dispatch.binding, &mut chunk))).map_err(|panic| {
+            let message = panic.downcast_ref::<&str>().map(ToString::to_string);
+            let message = message.or_else(|| panic.downcast_ref().cloned()).unwrap_or_default();
+            let thread = threads.start + started.get().saturating_sub(1);
+            dispatch.fault(FaultKind::Panic, dispatch.kernel.cpu.location, thread, message)
+        })
+    }
+}
+
+/// Shares the bytes of one memory out among the `buffers` that lie in it.
+fn split<'a>(
+    mut rest: &'a mut [u8],
+    buffers: Vec<&Buffer>,
+    pieces: &mut [Piece<'a>],
+) -> Option<()> {
+    let (read, mut written): (Vec<_>, Vec<_>) =
+        buffers.into_iter().partition(|buffer| buffer.access == Access::Read);
+    written.sort_unstable_by_key(|buffer| buffer.bytes.start);
+    let (mut gaps, mut start) = (Vec::new(), 0);
+    for buffer in &written {
+        let gap: &[u8] = rest.split_off_mut(..buffer.bytes.start.checked_sub(start)?)?;
+        gaps.push((start, gap));
+        pieces[buffer.param] = Piece::Write(rest.split_off_mut(..buffer.bytes.len())?);
+        start = buffer.bytes.end;
+    }
+    gaps.push((start, rest));
+    for Buffer { param, bytes, stride, .. } in read {
+        let within = |&(start, gap): &(usize, &'a [u8])| {
+            gap.get(bytes.start.checked_sub(start)?..bytes.end - start).map(Piece::Read)
+        };
+        let writer = written.iter().find(|other| (&other.bytes, other.stride) == (bytes, *stride));
+        pieces[*param] = gaps.iter().find_map(within).or(writer.map(|w| Piece::SameAs(w.param)))?;
+    }
+    Some(())
+}
+
+/// Gives each parameter that reads what another writes a copy of its own.
+fn copy_aliased<'a>(mut pieces: Vec<Piece<'a>>, copies: &'a mut [Vec<Block>]) -> Vec<Piece<'a>> {
+    for (param, copy) in copies.iter_mut().enumerate() {
+        if let Piece::SameAs(writer) = pieces[param]
+            && let Piece::Write(bytes) = &pieces[writer]
+        {
+            copy.resize(bytes.len().div_ceil(size_of::<Block>()), bytemuck::Zeroable::zeroed());
+            let copy = &mut bytemuck::cast_slice_mut(copy)[..bytes.len()];
+            copy.copy_from_slice(bytes);
+            pieces[param] = Piece::Read(copy);
+        }
+    }
+    pieces
+}

@@ -1,0 +1,150 @@
+//! Runs the threads of one workgroup after another, on one core.
+//!
+//! A thread runs undisturbed until it ends or reaches a collective operation.
+
+use super::code::{Task, Twin};
+use super::group::{self, Group};
+use super::thread::{State, Thread};
+use super::{run::Run, sanitizer, subgroup};
+use crate::fault::FaultKind;
+use std::task::{Context, Waker};
+
+/// Runs the workgroups whose indices `groups` gives. Faults go to `run`.
+pub fn work(run: &Run, groups: &mut dyn Iterator<Item = usize>) {
+    let Some(first) = groups.next() else { return };
+    let groups = &mut std::iter::once(first).chain(groups);
+    let outcome = group::allocate_shared(run).and_then(|shared| {
+        let group = Group::new(run, &shared)?;
+        match run.dispatch.kernel.cpu.twin {
+            Twin::Plain(twin) => plain(&group, groups, twin),
+            Twin::Cooperative(start) => cooperative(&group, groups, start),
+        }
+        Ok(())
+    });
+    outcome.unwrap_or_else(|fault| run.report(fault));
+}
+
+/// The local ids within `extent`, x fastest.
+fn local_ids([width, height, depth]: [usize; 3]) -> impl Iterator<Item = [usize; 3]> {
+    (0..depth).flat_map(move |z| (0..height).flat_map(move |y| (0..width).map(move |x| [x, y, z])))
+}
+
+fn plain(group: &Group, groups: &mut dyn Iterator<Item = usize>, twin: fn(&Thread)) {
+    let thread = Thread::new(group);
+    let seed = group.run.sanitizer.and_then(|sanitizer| sanitizer.order_seed());
+    let mut starts = Vec::new();
+    for index in groups {
+        group.enter(index);
+        // Whole rows run in one call, unless their threads are to be shuffled.
+        let [width, height, depth] = group.extent.get();
+        let (count, per_row) = if seed.is_some() { (1, width) } else { (width, 1) };
+        starts.clear();
+        local_ids([per_row, height, depth]).for_each(|id| starts.push(id));
+        sanitizer::shuffle(&mut starts, seed, index);
+        for &start in starts.iter().take_while(|_| !group.abandoned.get()) {
+            thread.queue(start, count);
+            twin(&thread);
+        }
+    }
+}
+
+fn cooperative(
+    group: &Group,
+    groups: &mut dyn Iterator<Item = usize>,
+    start: for<'a> fn(&'a Thread<'a>) -> Task<'a>,
+) {
+    let seed = group.run.sanitizer.and_then(|sanitizer| sanitizer.order_seed());
+    let ids: Vec<_> = local_ids(group.run.workgroup).collect();
+    let threads: Vec<_> = ids.iter().map(|_| Thread::new(group)).collect();
+    threads.iter().zip(&ids).for_each(|(thread, &id)| thread.move_to(id));
+    let mut lanes = Lanes { group, threads: &threads, tasks: Vec::new(), order: Vec::new() };
+    for index in groups {
+        if lanes.tasks.is_empty() || group.abandoned.get() {
+            lanes.tasks = threads.iter().map(start).collect();
+        }
+        group.enter(index);
+        let [width, height, depth] = group.extent.get();
+        lanes.order.clear();
+        for (lane, &[x, y, z]) in ids.iter().enumerate() {
+            let runs = x < width && y < height && z < depth;
+            threads[lane].state.set(if runs { State::Ready } else { State::Finished });
+            if runs {
+                lanes.order.push(lane);
+            }
+        }
+        sanitizer::shuffle(&mut lanes.order, seed, index);
+        lanes.run();
+    }
+}
+
+struct Lanes<'a> {
+    group: &'a Group<'a>,
+    /// By local index, as are the tasks.
+    threads: &'a [Thread<'a>],
+    tasks: Vec<Task<'a>>,
+    /// The lanes that lie within the grid, in the order in which they take turns.
+    order: Vec<usize>,
+}
+
+impl Lanes<'_> {
+    /// Runs the workgroup to its end or its first fault.
+    fn run(&mut self) {
+        let mut from_barrier = false;
+        loop {
+            let (exchanging, agreed) = self.take_turns(from_barrier);
+            if self.group.abandoned.get() {
+                return;
+            }
+            from_barrier = !exchanging;
+            if exchanging {
+                self.threads.chunks(self.group.run.subgroup_size).for_each(subgroup::exchange);
+            } else if !agreed {
+                return self.report_divergence();
+            } else if self.threads[self.order[0]].state.get() == State::Finished {
+                return;
+            } else if let Some(watcher) = &self.group.watcher {
+                watcher.pass_barrier();
+            }
+        }
+    }
+
+    /// Resumes each thread that can go on. Says whether any then waits for its subgroup, and
+    /// whether all have stopped at the same place.
+    fn take_turns(&mut self, from_barrier: bool) -> (bool, bool) {
+        let mut context = Context::from_waker(Waker::noop());
+        let (mut exchanging, mut agreed) = (false, true);
+        let first = &self.threads[self.order[0]].state;
+        for &lane in &self.order {
+            let state = &self.threads[lane].state;
+            if from_barrier || matches!(state.get(), State::Ready) {
+                // A task completes only when it abandons the workgroup.
+                if self.tasks[lane].as_mut().poll(&mut context).is_ready() {
+                    break;
+                }
+            }
+            match (state.get(), first.get()) {
+                (State::AtSubgroup(..), _) => exchanging = true,
+                (State::AtBarrier(here), State::AtBarrier(there)) => agreed &= here.id == there.id,
+                (State::Finished, State::Finished) => {}
+                _ => agreed = false,
+            }
+        }
+        (exchanging, agreed)
+    }
+
+    fn report_divergence(&self) {
+        let threads = || self.order.iter().map(|&lane| &self.threads[lane]);
+        let waiting = threads().find_map(|thread| match thread.state.get() {
+            State::AtBarrier(point) => Some((thread, point)),
+            _ => None,
+        });
+        if let Some((thread, point)) = waiting
+            && let Some(other) = threads().find(|other| other.state.get() != thread.state.get())
+        {
+            let absent = subgroup::whereabouts(other);
+            let message =
+                format!("only some threads of the workgroup reach this barrier: {absent}");
+            thread.blame(FaultKind::Divergence, point.place, message);
+        }
+    }
+}

@@ -1,0 +1,248 @@
+//! What a twin knows of the thread that it runs: its ids, its arguments, and how to wait or fail.
+
+use super::subgroup::{Number, SubgroupOp};
+use super::{Argument, group::Group, sanitizer::Polls, view::View};
+use crate::fault::{Fault, FaultKind};
+use std::cell::Cell;
+use std::pin::Pin;
+use std::task::{Context, Poll};
+
+pub struct Thread<'a> {
+    pub(super) group: &'a Group<'a>,
+    x: Cell<usize>,
+    /// Where [`Self::advance`] stops.
+    end: Cell<usize>,
+    row: Cell<Row>,
+    pub(super) state: Cell<State>,
+    /// What it gives to a subgroup operation, and then what it gets back.
+    pub(super) exchange: Cell<[u32; 4]>,
+    polls: Polls,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Row {
+    y: usize,
+    z: usize,
+    /// The local index of the row's first thread.
+    local_start: usize,
+    /// How far that thread's global index is from that of the workgroup's first.
+    global_offset: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum State {
+    Ready,
+    AtBarrier(Point),
+    AtSubgroup(Point, SubgroupOp, Number),
+    Finished,
+}
+
+/// A collective operation of the twin.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Point {
+    /// Unique, and rising through the kernel's text.
+    pub id: u32,
+    pub place: u16,
+}
+
+/// Hands control to the scheduler once.
+pub struct Pause(bool);
+
+impl Future for Pause {
+    type Output = ();
+
+    #[inline]
+    fn poll(mut self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<()> {
+        if std::mem::replace(&mut self.0, true) { Poll::Ready(()) } else { Poll::Pending }
+    }
+}
+
+impl<'a> Thread<'a> {
+    pub(super) fn new(group: &'a Group<'a>) -> Self {
+        Self {
+            group,
+            x: Cell::default(),
+            end: Cell::default(),
+            row: Cell::default(),
+            state: Cell::new(State::Ready),
+            exchange: Cell::default(),
+            polls: Polls::default(),
+        }
+    }
+
+    /// Becomes the thread with this local id.
+    pub(super) fn move_to(&self, [x, y, z]: [usize; 3]) {
+        let run = self.group.run;
+        let local_start = run.workgroup[0] * (y + run.workgroup[1] * z);
+        self.row.set(Row { y, z, local_start, global_offset: run.row_start(y, z) });
+        self.x.set(x);
+    }
+
+    /// Has [`Self::advance`] step through `count` threads of a row, from `first` on.
+    pub(super) fn queue(&self, first: [usize; 3], count: usize) {
+        self.move_to(first);
+        self.x.set(first[0].wrapping_sub(1));
+        self.end.set(first[0] + count);
+    }
+
+    #[inline]
+    pub fn advance(&self) -> bool {
+        let x = self.x.get().wrapping_add(1);
+        self.x.set(x);
+        x < self.end.get()
+    }
+
+    #[inline]
+    pub fn global_index(&self) -> usize {
+        self.group.first_thread.get() + self.row.get().global_offset + self.x.get()
+    }
+
+    #[inline]
+    pub fn local_index(&self) -> usize {
+        self.row.get().local_start + self.x.get()
+    }
+
+    #[inline]
+    pub fn group_index(&self) -> usize {
+        self.group.index.get()
+    }
+
+    #[inline]
+    pub fn global_id(&self, axis: usize) -> usize {
+        self.group_id(axis) * self.group.run.workgroup[axis] + self.local_id(axis)
+    }
+
+    #[inline]
+    pub fn local_id(&self, axis: usize) -> usize {
+        [self.x.get(), self.row.get().y, self.row.get().z][axis]
+    }
+
+    #[inline]
+    pub fn group_id(&self, axis: usize) -> usize {
+        self.group.id.get()[axis]
+    }
+
+    #[inline]
+    pub fn grid_size(&self, axis: usize) -> usize {
+        self.group.run.grid[axis]
+    }
+
+    #[inline]
+    pub fn subgroup_size(&self) -> usize {
+        self.group.run.subgroup_size
+    }
+
+    #[inline]
+    pub fn subgroup_lane(&self) -> usize {
+        self.local_index() & (self.subgroup_size() - 1)
+    }
+
+    #[inline]
+    pub fn subgroup_index(&self) -> usize {
+        self.local_index() >> self.subgroup_size().trailing_zeros()
+    }
+
+    pub fn subgroup_count(&self) -> usize {
+        self.group.run.workgroup.iter().product::<usize>().div_ceil(self.subgroup_size())
+    }
+
+    #[inline]
+    pub fn view(&self, region: usize) -> View<'a> {
+        self.group.views[region]
+    }
+
+    /// How many elements a buffer has.
+    pub fn count(&self, param: usize) -> usize {
+        match self.group.run.dispatch.arguments[param] {
+            Argument::Buffer { len, .. } => len,
+            Argument::Words(_) => 0,
+        }
+    }
+
+    pub fn words(&self, param: usize) -> &'a [u32] {
+        match self.group.run.dispatch.arguments[param] {
+            Argument::Words(words) => words,
+            Argument::Buffer { .. } => &[],
+        }
+    }
+
+    /// Whether an overflow is a fault even without debug assertions.
+    #[inline]
+    pub fn is_strict(&self) -> bool {
+        self.group.watcher.is_some()
+    }
+
+    /// Reports a failed check, after which the twin returns.
+    #[cold]
+    pub fn fail(&self, site: usize, operands: &[u64]) {
+        let dispatch = self.group.run.dispatch;
+        let (site, thread) =
+            (&dispatch.kernel.sites[site], dispatch.thread_id(self.global_index()));
+        self.group.abandon(Fault::at(dispatch.kernel.name, site, thread, site.message(operands)));
+    }
+
+    /// Reports what the executor itself caught this thread doing.
+    #[cold]
+    pub(super) fn blame(&self, kind: FaultKind, place: u16, message: String) {
+        let dispatch = self.group.run.dispatch;
+        let location = dispatch.kernel.cpu.places[usize::from(place)];
+        self.group.abandon(dispatch.fault(kind, location, self.global_index(), message));
+    }
+
+    pub fn print(&self, site: usize, operands: &[u64]) {
+        let run = self.group.run;
+        run.print(&run.dispatch.kernel.sites[site], self.global_index(), operands);
+    }
+
+    /// Asked before each pass of a loop that uses atomics. If true, the twin returns.
+    pub fn gives_up(&self) -> bool {
+        let group = self.group;
+        if let Some(watcher) = &group.watcher {
+            watcher.end_pass(self, &self.polls);
+        } else if group.run.is_hopeless() {
+            group.abandoned.set(true);
+        }
+        group.abandoned.get()
+    }
+
+    pub(super) fn note_poll(&self, offset: usize, value: u64, place: u16) {
+        self.polls.note([self.global_index() as u64, offset as u64, value], place);
+    }
+
+    #[inline]
+    pub fn barrier(&self, id: u32, place: u16) -> Pause {
+        self.pause(State::AtBarrier(Point { id, place }))
+    }
+
+    /// Afterwards [`Self::received`] gives the result.
+    #[inline]
+    pub fn subgroup(
+        &self,
+        id: u32,
+        place: u16,
+        op: SubgroupOp,
+        ty: Number,
+        bits: u32,
+        lane: u32,
+    ) -> Pause {
+        self.exchange.set([bits, lane, 0, 0]);
+        self.pause(State::AtSubgroup(Point { id, place }, op, ty))
+    }
+
+    #[inline]
+    pub fn received(&self) -> [u32; 4] {
+        self.exchange.get()
+    }
+
+    /// Ends this thread. The task goes on as the same lane of the next workgroup.
+    #[inline]
+    pub fn finish(&self) -> Pause {
+        self.pause(State::Finished)
+    }
+
+    #[inline]
+    fn pause(&self, state: State) -> Pause {
+        self.state.set(state);
+        Pause(false)
+    }
+}
