@@ -5,3 +5,4 @@ mod ir;
 mod link;
 mod passes;
 mod twin;
+mod wgsl;
