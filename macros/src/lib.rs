@@ -1,8 +1,91 @@
 //! The compiler behind `kernelgraph`'s attributes. Use it through that crate.
 
+mod expand;
 mod front;
 mod ir;
 mod link;
 mod passes;
 mod twin;
 mod wgsl;
+
+use expand::guard;
+use proc_macro::TokenStream;
+use proc_macro2::TokenStream as Tokens;
+
+/// Compiles a function for the GPU, and writes a struct that binds its arguments.
+///
+/// The function stays as it is, so rustc checks it. The struct has the function's name in camel
+/// case, its visibility and its docs, one public field for each parameter but shared memory, and
+/// the constant `WGSL`.
+///
+/// | Parameter | In the kernel | Field |
+/// |---|---|---|
+/// | `a: T` | a value, the same for all threads | `T` |
+/// | `x: &[T]`, `y: &mut [T]` | a buffer | `Slot<T>` |
+/// | `p: &T`, `p: &mut T` | a buffer of one element | `Slot<T>` |
+/// | `n: &[Atomic<T>]`, `n: &Atomic<T>` | a buffer of atomics | `Slot<T>` |
+/// | `#[each] x: T`, `#[each] y: &mut T` | this thread's element | `Slot<T>` |
+/// | `#[shared] t: &mut T` | workgroup memory, zero at the start | none |
+/// | `#[spec] n: u32` | a constant of the pipeline, which may size the workgroup | `u32` |
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `workgroup = N`, `[X, Y]`, `[X, Y, Z]` | the threads in a workgroup |
+/// | `name = Name` | another name for the struct |
+/// | `instances = [f32, u32]`, `[<f32, 4>, <u32, 8>]` | the arguments that a generic kernel is compiled for |
+/// | `crate = path` | the absolute path of `kernelgraph`, for a macro that writes kernels |
+#[proc_macro_attribute]
+pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
+    let expand = || expand::kernel(options.into(), item.clone().into());
+    guard::run(expand, || expand::bare_kernel(item.clone().into())).into()
+}
+
+/// Lets kernels use a `fn`, `const`, `struct`, `enum`, `type` or `trait`, or all of an inline `mod`.
+///
+/// The item stays ordinary Rust for the host, and an ordinary `use` reaches it from any module or
+/// crate. An `impl` goes in a `#[gpu] mod`, with its type or trait. Write `#[gpu]` above any
+/// `#[derive]`, which it cannot see otherwise.
+///
+/// Its one option is `crate = path`, as for [`macro@kernel`].
+#[proc_macro_attribute]
+pub fn gpu(options: TokenStream, item: TokenStream) -> TokenStream {
+    guard::run(|| expand::gpu(options.into(), item.clone().into()), || item.clone().into()).into()
+}
+
+/// Compiles a generic kernel for more arguments than it lists, in any crate.
+///
+/// - `instantiate!(Scale<Mine>, Blur<Mine, 3>);` makes those structs kernels. Unless the kernel is
+///   this crate's, one of each instance's type arguments must be.
+/// - `instantiate!(pub struct ScaleI32(pub Scale<i32>););` works for any arguments. The new struct
+///   is the kernel, and derefs to the one that it wraps.
+///
+/// Either may follow `crate = path;`, as for [`macro@kernel`].
+#[proc_macro]
+pub fn instantiate(instances: TokenStream) -> TokenStream {
+    guard::run(|| expand::instantiate(instances.into()), Tokens::new).into()
+}
+
+#[doc(hidden)]
+#[proc_macro_derive(InModule)]
+pub fn in_module(parcel: TokenStream) -> TokenStream {
+    guard::run(|| expand::begin_linking(parcel.into(), link::Place::Module), Tokens::new).into()
+}
+
+#[doc(hidden)]
+#[proc_macro_derive(InBody)]
+pub fn in_body(parcel: TokenStream) -> TokenStream {
+    guard::run(|| expand::begin_linking(parcel.into(), link::Place::Body), Tokens::new).into()
+}
+
+/// Removes the copy of an item that a derive has read.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn erase(_: TokenStream, _: TokenStream) -> TokenStream {
+    TokenStream::new()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn link(state: TokenStream) -> TokenStream {
+    guard::run(|| expand::link(state.into()), Tokens::new).into()
+}

@@ -1,0 +1,261 @@
+//! Runs the pipeline on a linked kernel. Whatever happens, the instance gets its impl.
+
+use super::binding::{MAX_TYPE_PARAMS, peel, stub_body};
+use super::guard;
+use super::info::{self, Names};
+use super::signature::{self, Errors};
+use crate::front::{self, Failure};
+use crate::link::{ItemId, Linked, Namespace, Program, Request, Resolution, Role};
+use crate::passes;
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use std::collections::HashMap;
+use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream};
+use syn::spanned::Spanned;
+use syn::visit_mut::{self, VisitMut};
+use syn::{GenericArgument, Item, Type};
+
+/// What the first expansion tells the last.
+pub struct Task {
+    /// A token of the user's, untouched by the macros in between.
+    pub at: Ident,
+    /// The struct of a plain kernel, or the one that wraps an instance.
+    pub binding: Option<Ident>,
+    pub checked: bool,
+}
+
+impl ToTokens for Task {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let Self { at, binding, checked } = self;
+        tokens.extend(quote!(#at #checked #binding));
+    }
+}
+
+impl Parse for Task {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        let (at, checked) = (input.parse()?, input.parse::<syn::LitBool>()?.value);
+        Ok(Self { at, checked, binding: input.parse()? })
+    }
+}
+
+/// A kernel's function, once it is as the front end expects it.
+struct Prepared {
+    name: Ident,
+    roles: Vec<Role>,
+    fields: Vec<Ident>,
+    workgroup: Vec<syn::Expr>,
+    /// For each generic parameter, whether it is a type.
+    is_type: Vec<bool>,
+}
+
+struct Compiler {
+    root: TokenStream,
+    scope: TokenStream,
+    task: Task,
+    program: Program,
+    kernels: HashMap<ItemId, Prepared>,
+}
+
+pub fn compile(Linked { root, task, scope, program }: Linked) -> syn::Result<TokenStream> {
+    let task: Task = syn::parse2(task)?;
+    let mut program = match program {
+        Ok(program) => program,
+        Err(error) => {
+            let (binding, body) = (task.binding.iter(), stub_body(&root));
+            let error = syn::Error::new(task.at.span(), error).into_compile_error();
+            let stub =
+                quote!(#(unsafe impl #root::__private::Instance for #scope #binding { #body })*);
+            return Ok(quote!(#error #stub));
+        }
+    };
+    let items = program.items.iter_mut().zip(0..);
+    let kernels = items.filter_map(|(item, id)| Some((ItemId(id), prepare(&mut item.syntax)?)));
+    let kernels = kernels.collect();
+    Ok(Compiler { root, scope, task, program, kernels }.all())
+}
+
+fn prepare(item: &mut Item) -> Option<Prepared> {
+    let Item::Fn(function) = item else { return None };
+    let workgroup = signature::take_workgroup(function)?;
+    let params = signature::take_params(function, &mut Errors::default());
+    let roles = params.iter().map(|param| param.role).collect();
+    let fields =
+        params.into_iter().filter(|it| it.role != Role::Shared).map(|it| it.name).collect();
+    let is_type = function.sig.generics.params.iter().filter_map(|param| match param {
+        syn::GenericParam::Lifetime(_) => None,
+        param => Some(matches!(param, syn::GenericParam::Type(_))),
+    });
+    let (name, is_type) = (function.sig.ident.clone(), is_type.collect());
+    Some(Prepared { name, roles, fields, workgroup, is_type })
+}
+
+impl Compiler {
+    fn all(&self) -> TokenStream {
+        let scope = &self.scope;
+        if let (Some(kernel), Some(binding)) = (self.kernels.get(&ItemId(0)), &self.task.binding) {
+            let function = &kernel.name;
+            let names = Names {
+                label: binding.unraw().to_string(),
+                binding: quote!(#scope #binding),
+                function: quote!(#scope #function),
+            };
+            return self.instance(ItemId(0), Vec::new(), &[], &names, self.task.at.span());
+        }
+        let Some(Item::Type(alias)) = self.program.items.first().map(|item| &item.syntax) else {
+            return TokenStream::new();
+        };
+        let Type::Tuple(instances) = &*alias.ty else { return TokenStream::new() };
+        let impls =
+            instances.elems.iter().map(|ty| self.listed(ty).unwrap_or_else(|e| self.report(e)));
+        let glob = (!scope.is_empty()).then(|| quote!(use #scope *;));
+        quote!(#glob #(#impls)*)
+    }
+
+    /// Compiles an instance that is written as `Binding<Arguments>`.
+    fn listed(&self, ty: &Type) -> syn::Result<TokenStream> {
+        let (function, arguments) = self.find_kernel(ty)?;
+        let mut here = ty.clone();
+        Rebase(&self.scope).visit_type_mut(&mut here);
+        let is_type = &self.kernels[&function].is_type;
+        let types = generic_arguments(&here).into_iter().zip(is_type).filter(|it| *it.1);
+        let mut types: Vec<_> = types.map(|it| it.0).take(MAX_TYPE_PARAMS).collect();
+        let mut names =
+            Names { label: label(ty), binding: quote!(#here), function: quote!(<#here>::__call) };
+        if let Some(wrapper) = &self.task.binding {
+            let scope = &self.scope;
+            (names.label, names.binding) = (wrapper.unraw().to_string(), quote!(#scope #wrapper));
+            types.clear();
+        }
+        Ok(self.instance(function, arguments, &types, &names, ty.span()))
+    }
+
+    fn find_kernel(&self, ty: &Type) -> syn::Result<(ItemId, Vec<GenericArgument>)> {
+        if let Type::Path(syn::TypePath { path, .. }) = peel(ty) {
+            let root = path.leading_colon.map(|_| String::new());
+            let names = path.segments.iter().map(|segment| segment.ident.unraw().to_string());
+            let segments: Vec<_> = root.into_iter().chain(names).collect();
+            let scope = self.program.items[0].scope;
+            if let Resolution::Item(id, _) = self.program.resolve(scope, &segments, Namespace::Type)
+                && let Some(kernel) = self.kernels.get(&id)
+            {
+                let (arguments, expected) = (generic_arguments(ty), kernel.is_type.len());
+                if arguments.len() == expected {
+                    return Ok((id, arguments));
+                }
+                let message = format!("`{}` takes {expected} generic argument(s)", kernel.name);
+                return Err(syn::Error::new_spanned(ty, message));
+            }
+        }
+        let message = "expected the struct of a generic `#[kernel]`, such as `Scale<f32>`";
+        Err(syn::Error::new_spanned(ty, message))
+    }
+
+    fn instance(
+        &self,
+        function: ItemId,
+        arguments: Vec<GenericArgument>,
+        types: &[GenericArgument],
+        names: &Names,
+        span: Span,
+    ) -> TokenStream {
+        let (root, kernel) = (&self.root, &self.kernels[&function]);
+        let request = Request {
+            function,
+            roles: kernel.roles.clone(),
+            workgroup: kernel.workgroup.clone(),
+            arguments,
+            arguments_scope: self.program.items[0].scope,
+            span,
+        };
+        let pipeline = || {
+            let module = front::compile(&self.program, &request)?;
+            passes::uniformity::check(&module).map_err(Failure::Refused)?;
+            info::emit(root, &module, self.task.checked, names, &kernel.fields)
+                .map_err(Failure::Refused)
+        };
+        let outcome = guard::catch(span, pipeline).unwrap_or_else(|bug| Err(Failure::Refused(bug)));
+        let (beside, body) = match outcome {
+            Ok(info::Emitted { assertions, body }) => (assertions, body),
+            Err(Failure::Refused(error)) => (self.report(error), stub_body(root)),
+            Err(Failure::IllTyped(error)) => (report_last(&error), stub_body(root)),
+        };
+        let binding = &names.binding;
+        quote! {
+            #beside
+            #[automatically_derived]
+            #[doc(hidden)]
+            unsafe impl #root::__private::Instance<#(#types),*> for #binding { #body }
+        }
+    }
+
+    /// Without the macros that carried the tokens here, which rustc would list.
+    fn report(&self, error: syn::Error) -> TokenStream {
+        let context = self.task.at.span();
+        let plain = |mut token: TokenTree| {
+            token.set_span(token.span().resolved_at(context));
+            token
+        };
+        error.into_compile_error().into_iter().map(plain).collect()
+    }
+}
+
+/// Fails the build only if rustc has found nothing, since it words type errors better.
+///
+/// Lints run once all else has passed. Where they are capped, the generic constant fails instead.
+fn report_last(error: &syn::Error) -> TokenStream {
+    let message = format!("kernelgraph cannot compile this: {error}");
+    quote_spanned! {Span::call_site().located_at(error.span())=>
+        const _: () = {
+            #[must_use = #message]
+            fn kernel_error<T>() -> ::core::primitive::bool {
+                const { ::core::panic!("{}", #message) }
+            }
+            #[used]
+            #[deny(unused_must_use)]
+            static REPORT: fn() = || { kernel_error::<()>(); };
+        };
+    }
+}
+
+fn generic_arguments(ty: &Type) -> Vec<GenericArgument> {
+    match peel(ty) {
+        Type::Path(path)
+            if let Some(last) = path.path.segments.last()
+                && let syn::PathArguments::AngleBracketed(list) = &last.arguments =>
+        {
+            list.args.iter().cloned().collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// How errors and traces name an instance, such as `Scale<f32, 4>`.
+fn label(ty: &Type) -> String {
+    struct Shorten;
+    impl VisitMut for Shorten {
+        fn visit_path_mut(&mut self, path: &mut syn::Path) {
+            let last = path.segments.last().cloned();
+            *path = syn::Path { leading_colon: None, segments: last.into_iter().collect() };
+            visit_mut::visit_path_mut(self, path);
+        }
+    }
+    let mut short = ty.clone();
+    Shorten.visit_type_mut(&mut short);
+    let text = short.into_token_stream().to_string().replace([' ', '\n'], "").replace("::", "");
+    text.replace(',', ", ").replace(';', "; ")
+}
+
+/// Keeps `self::` and `super::` paths meaning the same in the hidden module.
+struct Rebase<'a>(&'a TokenStream);
+
+impl VisitMut for Rebase<'_> {
+    fn visit_path_mut(&mut self, path: &mut syn::Path) {
+        visit_mut::visit_path_mut(self, path);
+        let (scope, first) = (self.0, &path.segments[0].ident);
+        if !scope.is_empty() && path.segments.len() > 1 && (first == "self" || first == "super") {
+            let rest = path.segments.iter().skip(usize::from(first == "self"));
+            *path = syn::parse_quote!(#scope #(#rest)::*);
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! Writes what the runtime knows of a checked kernel: its `KernelInfo`, and how it is bound.
+
+use crate::ir::{self, Access, ParamKind, Scalar};
+use crate::{twin, wgsl};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+
+/// How generated code refers to one instance of a kernel.
+pub struct Names {
+    pub label: String,
+    pub binding: TokenStream,
+    pub function: TokenStream,
+}
+
+pub struct Emitted {
+    /// Items that fail to compile unless host and kernel agree on every parameter's layout.
+    pub assertions: TokenStream,
+    /// Of the `Instance` impl.
+    pub body: TokenStream,
+}
+
+/// `fields` name the parameters other than shared memory.
+pub fn emit(
+    root: &TokenStream,
+    module: &ir::Module,
+    checked: bool,
+    Names { label, binding, function }: &Names,
+    fields: &[Ident],
+) -> syn::Result<Emitted> {
+    let private = &quote!(#root::__private);
+    let wgsl::Output { code, wgsl, overwrites, whole_workgroups } =
+        wgsl::emit(module, checked, private)?;
+    let sites = twin::sites(module, private);
+    let cpu = twin::emit(module, &twin::Host { private, checked, binding, function, fields });
+
+    let all = &module.kernel.params;
+    let bound = || all.iter().zip(&overwrites).filter(|it| it.0.kind != ParamKind::Shared);
+    let params = bound().map(|(param, &overwrites)| describe(private, param, overwrites));
+    let pairs = || bound().map(|it| it.0).zip(fields);
+    let binds = pairs().map(|(param, field)| match param.kind {
+        ParamKind::Value => quote!(__arguments.value(&self.#field);),
+        ParamKind::Spec => quote!(__arguments.spec(&self.#field);),
+        _ => quote!(__arguments.slot(self.#field);),
+    });
+    let workgroup = module.kernel.workgroup.iter().map(|extent| match extent {
+        ir::Extent::Fixed(threads) => quote!(#private::Extent::Fixed(#threads)),
+        ir::Extent::Spec(id) => {
+            let index = all[..id.index()].iter().filter(|it| it.kind != ParamKind::Shared).count();
+            quote!(#private::Extent::Spec(#index))
+        }
+    });
+    let body = quote! {
+        const WGSL: &'static ::core::primitive::str = #wgsl;
+
+        fn info() -> &'static #private::KernelInfo {
+            static __INFO: #private::KernelInfo = #private::KernelInfo {
+                name: #label,
+                params: &[#(#params),*],
+                workgroup: [#(#workgroup),*],
+                whole_workgroups: #whole_workgroups,
+                checked: #checked,
+                sites: #sites,
+                gpu: #code,
+                cpu: #cpu,
+            };
+            &__INFO
+        }
+
+        fn bind(&self, __arguments: &mut #private::Arguments) {
+            #(#binds)*
+        }
+    };
+    let assertions = pairs().map(|(param, field)| assert_layout(private, binding, param, field));
+    Ok(Emitted { assertions: quote!(const _: () = { #(#assertions)* };), body })
+}
+
+fn describe(private: &TokenStream, param: &ir::Param, overwrites: bool) -> TokenStream {
+    let buffer = |shape, access| {
+        let access = match access {
+            Access::Read => quote!(Read),
+            Access::Write if overwrites => quote!(Overwrite),
+            Access::Write => quote!(Write),
+            Access::Atomic => quote!(Atomic),
+        };
+        let size = size(param);
+        quote!(Buffer {
+            shape: #private::Shape::#shape,
+            access: #private::Access::#access,
+            element_size: #size,
+        })
+    };
+    let kind = match param.kind {
+        ParamKind::Slice(access) => buffer(quote!(Slice), access),
+        ParamKind::Single(access) => buffer(quote!(Single), access),
+        ParamKind::Each(access) => buffer(quote!(Each), access),
+        ParamKind::Spec => match param.ty.as_scalar() {
+            Some(Scalar::Bool) => quote!(Spec(#private::SpecType::Bool)),
+            Some(Scalar::F32) => quote!(Spec(#private::SpecType::F32)),
+            Some(Scalar::I32) => quote!(Spec(#private::SpecType::I32)),
+            _ => quote!(Spec(#private::SpecType::U32)),
+        },
+        ParamKind::Value | ParamKind::Shared => {
+            let words = words(&param.ty);
+            quote!(Value { words: #words })
+        }
+    };
+    let name = &param.name;
+    quote!(#private::Param { name: #name, kind: #private::ParamKind::#kind })
+}
+
+fn assert_layout(
+    private: &TokenStream,
+    binding: &TokenStream,
+    param: &ir::Param,
+    field: &Ident,
+) -> TokenStream {
+    let (check, expected) = match param.kind {
+        ParamKind::Value | ParamKind::Spec => ("check_value", words(&param.ty)),
+        _ => ("check_element", size(param)),
+    };
+    let span = Span::mixed_site().located_at(param.span);
+    let check = Ident::new(check, span);
+    quote_spanned!(span=> #private::#check::<#binding, _>(|__kernel| &__kernel.#field, #expected);)
+}
+
+fn size(param: &ir::Param) -> usize {
+    usize::try_from(param.ty.layout().size).unwrap_or(usize::MAX)
+}
+
+/// As [`ParamKind::Value`] counts them.
+fn words(ty: &ir::Type) -> usize {
+    match ty {
+        ir::Type::Scalar(scalar) => 1 + usize::from(scalar.bits(ir::Target::Gpu) == 64),
+        ir::Type::Array(element, len) => words(element).saturating_mul(*len as usize),
+        ir::Type::Struct(it) => it.fields.iter().map(|field| words(&field.ty)).sum(),
+        ir::Type::Atomic(_) | ir::Type::Matrix(_) => 0,
+    }
+}

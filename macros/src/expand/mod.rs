@@ -1,0 +1,169 @@
+//! The macros' outer layer: reads the attributes, drives the pipeline and writes the Rust around it.
+//!
+//! The user's item is always kept, and a kernel always has its binding struct, so that one mistake
+//! gives one error and the editor goes on working.
+
+mod binding;
+mod compile;
+mod environment;
+pub mod guard;
+mod info;
+mod instance;
+mod signature;
+mod tidy;
+mod value;
+
+use crate::link::{self, Goal, Parcel, Place};
+use binding::{Binding, MAX_TYPE_PARAMS};
+use compile::Task;
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use signature::{Errors, Options};
+use syn::Item;
+use syn::parse::Parser;
+
+pub fn gpu(options: TokenStream, tokens: TokenStream) -> syn::Result<TokenStream> {
+    let mut root = None;
+    let parser = syn::meta::parser(|meta| match meta.path.is_ident("crate") {
+        true => signature::crate_option(meta.value()?).map(|path| root = Some(path)),
+        false => Err(meta.error("`#[gpu]` takes no such option")),
+    });
+    parser.parse2(options)?;
+    guard::check_nesting(&tokens)?;
+    let mut item: Item = syn::parse2(tokens.clone())?;
+    check_markable(&item)?;
+    let root = root.unwrap_or_else(environment::crate_path);
+    tidy::item(&root, &mut item);
+    if environment::is_editor() {
+        return Ok(quote!(#item));
+    }
+    let parcel = Parcel::send(&root, &link::unique_name(&tokens), &item, &Goal::Export(None));
+    // A module comes back from the parcel, with more in it.
+    Ok(if let Item::Mod(_) = item { parcel } else { quote!(#item #parcel) })
+}
+
+fn check_markable(item: &Item) -> syn::Result<()> {
+    let message = match item {
+        Item::Fn(function) if function.sig.receiver().is_some() => {
+            "a method cannot be marked alone; put its type and its `impl` in a `#[gpu] mod`"
+        }
+        Item::Fn(function) if signature::binding_name_of(function).is_some() => {
+            "a `#[kernel]` needs no `#[gpu]`; to share its code, move that to a `#[gpu]` function"
+        }
+        Item::Const(constant) if constant.ident == "_" => "a `#[gpu]` constant needs a name",
+        Item::Mod(syn::ItemMod { content: None, .. }) => {
+            "only an inline module can be marked; mark the items in its file"
+        }
+        Item::Fn(_) | Item::Const(_) | Item::Mod(_) | Item::Trait(_) => return Ok(()),
+        Item::Struct(_) | Item::Enum(_) | Item::Type(_) => return Ok(()),
+        Item::Impl(_) => {
+            "an `impl` cannot be marked alone; put it in a `#[gpu] mod` with its type or trait"
+        }
+        Item::Static(_) => "a kernel cannot use a `static`; make it a `const`, or pass a buffer",
+        _ => "`#[gpu]` marks a `fn`, `const`, `struct`, `enum`, `type`, `trait` or inline `mod`",
+    };
+    Err(syn::Error::new(Span::call_site(), message))
+}
+
+pub fn kernel(options: TokenStream, mut tokens: TokenStream) -> syn::Result<TokenStream> {
+    let mut errors = Errors::default();
+    if let Err(error) = guard::check_nesting(&tokens) {
+        errors.add(error);
+        tokens = without_body(tokens);
+        guard::check_nesting(&tokens)?;
+    }
+    guard::check_nesting(&options)?;
+    let unit = link::unique_name(&quote!(#options #tokens));
+    let options = Options::read(options, &mut errors);
+    let root = &options.root.clone().unwrap_or_else(environment::crate_path);
+    let mut item: Item = syn::parse2(tokens)?;
+    tidy::item(root, &mut item);
+    let mut function = match item {
+        Item::Fn(function) if function.sig.receiver().is_none() => function,
+        _ => return Err(syn::Error::new(Span::call_site(), "`#[kernel]` marks a free function")),
+    };
+    let name = options.binding_name(&function.sig.ident)?;
+    let mut kept = function.clone();
+    let params = signature::take_params(&mut kept, &mut errors);
+    let binding = Binding::new(root, &name, &kept, &params);
+    check_generics(&function, &options, binding.is_generic(), &mut errors);
+
+    let compiled = match errors.0 {
+        Some(error) => [error.into_compile_error(), binding.stub()].into_iter().collect(),
+        None if environment::is_editor() => binding.stub(),
+        None => {
+            signature::attach_workgroup(&mut function, &options.workgroup);
+            let task = Task {
+                at: function.sig.ident.clone(),
+                binding: Some(name.clone()),
+                checked: false,
+            };
+            let goal = match binding.is_generic() {
+                true => Goal::Export(Some(name.clone())),
+                false => Goal::Compile(quote!(#task)),
+            };
+            let parcel = Parcel::send(root, &unit, &Item::Fn(function), &goal);
+            let listed = options.instances.iter().map(|it| syn::parse_quote!(#name<#it>));
+            let listed = instance::request(root, &listed.collect::<Vec<_>>(), None);
+            quote!(#parcel #listed)
+        }
+    };
+    let definition = binding.definition();
+    // A kernel's signature is not the user's choice, and nothing need call it on the host.
+    Ok(quote! {
+        #[allow(dead_code, clippy::too_many_arguments, clippy::trivially_copy_pass_by_ref)]
+        #[allow(clippy::large_types_passed_by_value, clippy::needless_range_loop)]
+        #kept #definition #compiled
+    })
+}
+
+fn without_body(function: TokenStream) -> TokenStream {
+    let mut signature: Vec<_> = function.into_iter().collect();
+    signature.pop();
+    quote!(#[allow(unused)] #(#signature)* {})
+}
+
+fn check_generics(
+    function: &syn::ItemFn,
+    options: &Options,
+    is_generic: bool,
+    errors: &mut Errors,
+) {
+    if let Some(instance) = options.instances.first().filter(|_| !is_generic) {
+        errors.at(instance, "only a generic kernel has instances");
+    }
+    if let Some(extra) = function.sig.generics.type_params().nth(MAX_TYPE_PARAMS) {
+        errors.at(extra, &format!("a kernel has at most {MAX_TYPE_PARAMS} type parameters"));
+    }
+}
+
+/// A kernel that could not even be read, without the attributes that rustc would stumble over.
+pub fn bare_kernel(tokens: TokenStream) -> TokenStream {
+    if guard::check_nesting(&tokens).is_err() {
+        return TokenStream::new();
+    }
+    let Ok(mut function) = syn::parse2::<syn::ItemFn>(tokens.clone()) else { return tokens };
+    signature::take_params(&mut function, &mut Errors::default());
+    quote!(#[allow(dead_code)] #function)
+}
+
+pub fn instantiate(tokens: TokenStream) -> syn::Result<TokenStream> {
+    guard::check_nesting(&tokens)?;
+    Ok(syn::parse2::<instance::Instantiate>(tokens)?.expand())
+}
+
+/// Receives an item with its `#[cfg]`s evaluated.
+pub fn begin_linking(tokens: TokenStream, place: Place) -> syn::Result<TokenStream> {
+    let mut parcel = Parcel::open(tokens)?;
+    if let Goal::Compile(task) = &parcel.goal {
+        let task = Task { checked: parcel.has_debug_assertions(), ..syn::parse2(task.clone())? };
+        parcel.goal = Goal::Compile(quote!(#task));
+    }
+    let value = value::implement(&parcel.root, &mut parcel.item);
+    let linking = link::begin(&parcel, place, signature::binding_name_of)?;
+    Ok(quote!(#value #linking))
+}
+
+pub fn link(tokens: TokenStream) -> syn::Result<TokenStream> {
+    link::step(tokens, compile::compile)
+}

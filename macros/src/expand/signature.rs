@@ -1,0 +1,203 @@
+//! Reads `#[kernel(...)]` and a kernel's parameters. Their types are the front end's to judge.
+
+use crate::link::{Role, WORKGROUP_ATTRIBUTE};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
+use syn::parse::{ParseStream, Parser};
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Expr, FnArg, GenericArgument, ItemFn, Token};
+
+const ROLES: [(&str, Role); 3] =
+    [("each", Role::Each), ("shared", Role::Shared), ("spec", Role::Spec)];
+
+pub type Arguments = Punctuated<GenericArgument, Token![,]>;
+
+/// Mistakes, gathered so that one build reports them all.
+#[derive(Default)]
+pub struct Errors(pub Option<syn::Error>);
+
+impl Errors {
+    pub fn add(&mut self, error: syn::Error) {
+        match &mut self.0 {
+            Some(first) => first.combine(error),
+            None => self.0 = Some(error),
+        }
+    }
+
+    pub fn at(&mut self, tokens: impl ToTokens, message: &str) {
+        self.add(syn::Error::new_spanned(tokens, message));
+    }
+}
+
+#[derive(Default)]
+pub struct Options {
+    pub root: Option<TokenStream>,
+    pub name: Option<Ident>,
+    pub workgroup: Vec<Expr>,
+    pub instances: Vec<Arguments>,
+}
+
+impl Options {
+    /// Keeps whatever comes before a mistake, so that the binding struct still gets its name.
+    pub fn read(tokens: TokenStream, errors: &mut Errors) -> Self {
+        let mut options = Self::default();
+        let mut seen = Vec::new();
+        let parser = syn::meta::parser(|meta| {
+            let key = meta.path.to_token_stream().to_string();
+            if seen.contains(&key) {
+                return Err(meta.error(format!("`{key}` is given twice")));
+            }
+            match &*key {
+                "crate" => options.root = Some(crate_option(meta.value()?)?),
+                "name" => options.name = Some(name_option(meta.value()?)?),
+                "workgroup" => options.workgroup = sides(meta.value()?.parse()?)?,
+                "instances" => options.instances = instances(meta.value()?)?,
+                _ => {
+                    return Err(meta.error("`#[kernel]` takes `workgroup`, `name` and `instances`"));
+                }
+            }
+            seen.push(key);
+            Ok(())
+        });
+        parser.parse2(tokens).unwrap_or_else(|error| errors.add(error));
+        options
+    }
+
+    /// The binding struct's name: the function's in camel case, unless one is given.
+    pub fn binding_name(&self, function: &Ident) -> syn::Result<Ident> {
+        if let Some(name) = &self.name {
+            return Ok(name.clone());
+        }
+        let mut camel = String::new();
+        for mut word in function.unraw().to_string().split('_').map(str::chars) {
+            camel.extend(word.next().into_iter().flat_map(char::to_uppercase).chain(word));
+        }
+        if !camel.starts_with(char::is_alphabetic) || camel == "Self" {
+            let message = "this name makes no name for a struct; give one with `name = MyKernel`";
+            return Err(syn::Error::new(function.span(), message));
+        }
+        Ok(Ident::new(&camel, Span::call_site().located_at(function.span())))
+    }
+}
+
+/// The path after `crate =`. Hidden modules use it, so it has to be absolute.
+pub fn crate_option(input: ParseStream) -> syn::Result<TokenStream> {
+    let path = input.call(syn::Path::parse_mod_style)?;
+    let is_absolute = path.leading_colon.is_some()
+        || path.segments.first().is_some_and(|first| first.ident.to_string().ends_with("crate"));
+    Ok(if is_absolute { path.into_token_stream() } else { quote!(::#path) })
+}
+
+fn name_option(input: ParseStream) -> syn::Result<Ident> {
+    match input.parse::<Option<syn::LitStr>>()? {
+        Some(text) => text.parse(),
+        None => input.parse(),
+    }
+}
+
+fn sides(workgroup: Expr) -> syn::Result<Vec<Expr>> {
+    match workgroup {
+        Expr::Group(group) if matches!(*group.expr, Expr::Array(_)) => sides(*group.expr),
+        Expr::Array(array) if (1..=3).contains(&array.elems.len()) => {
+            Ok(array.elems.into_iter().collect())
+        }
+        Expr::Array(_) | Expr::Repeat(_) | Expr::Tuple(_) => {
+            Err(syn::Error::new_spanned(workgroup, "write `N`, `[X, Y]` or `[X, Y, Z]`"))
+        }
+        side => Ok(vec![side]),
+    }
+}
+
+/// `[f32, u32]`, or `[<f32, 4>, <u32, 8>]` for several parameters.
+fn instances(input: ParseStream) -> syn::Result<Vec<Arguments>> {
+    let list;
+    syn::bracketed!(list in input);
+    let instance = |input: ParseStream| match input.peek(Token![<]) {
+        true => Ok(input.parse::<syn::AngleBracketedGenericArguments>()?.args),
+        false => Ok(Arguments::from_iter([input.parse::<GenericArgument>()?])),
+    };
+    Ok(list.parse_terminated(instance, Token![,])?.into_iter().collect())
+}
+
+/// The binding struct's name, if the function carries `#[kernel]`.
+pub fn binding_name_of(function: &ItemFn) -> Option<Ident> {
+    let attribute = function.attrs.iter().find(|attribute| is_named(attribute, "kernel"))?;
+    let tokens = attribute.meta.require_list().map(|list| list.tokens.clone()).unwrap_or_default();
+    let name = &function.sig.ident;
+    Some(Options::read(tokens, &mut Errors::default()).binding_name(name).unwrap_or(name.clone()))
+}
+
+pub fn is_named(attribute: &Attribute, name: &str) -> bool {
+    attribute.path().segments.last().is_some_and(|last| last.ident == name)
+}
+
+pub struct Param {
+    pub name: Ident,
+    pub role: Role,
+    pub ty: syn::Type,
+    pub docs: Vec<Attribute>,
+    pub cfgs: Vec<Attribute>,
+}
+
+/// Takes from the parameters the attributes that rustc would not accept there.
+pub fn take_params(function: &mut ItemFn, errors: &mut Errors) -> Vec<Param> {
+    let inputs = function.sig.inputs.iter_mut();
+    let typed = inputs.filter_map(|it| if let FnArg::Typed(it) = it { Some(it) } else { None });
+    let params = typed.filter_map(|param| {
+        let role = take_role(&mut param.attrs, errors);
+        let docs = param.attrs.extract_if(.., |it| it.path().is_ident("doc")).collect();
+        let cfgs = param.attrs.iter().filter(|it| it.path().is_ident("cfg")).cloned().collect();
+        if role == Role::Spec {
+            // Sizing the workgroup is a use that rustc cannot see.
+            param.attrs.push(syn::parse_quote!(#[allow(unused_variables)]));
+        }
+        match &*param.pat {
+            syn::Pat::Ident(it) if it.by_ref.is_none() && it.subpat.is_none() => {
+                Some(Param { name: it.ident.clone(), role, ty: (*param.ty).clone(), docs, cfgs })
+            }
+            pattern => {
+                let message = "a kernel's parameter names a field of its binding struct; \
+                               give it a plain name, and take it apart with `let`";
+                errors.at(pattern, message);
+                None
+            }
+        }
+    });
+    params.collect()
+}
+
+fn take_role(attributes: &mut Vec<Attribute>, errors: &mut Errors) -> Role {
+    let mut taken = Role::Plain;
+    attributes.retain(|attribute| {
+        let Some((name, role)) = ROLES.iter().find(|it| attribute.path().is_ident(it.0)) else {
+            return true;
+        };
+        if taken != Role::Plain {
+            errors.at(
+                attribute,
+                "a parameter takes only one of `#[each]`, `#[shared]` and `#[spec]`",
+            );
+            return false;
+        }
+        if attribute.meta.require_path_only().is_err() {
+            errors.at(attribute, &format!("`#[{name}]` takes no arguments"));
+        }
+        taken = *role;
+        false
+    });
+    taken
+}
+
+/// Lets the workgroup's sides travel with the function, and be linked with it.
+pub fn attach_workgroup(function: &mut ItemFn, sides: &[Expr]) {
+    let name = Ident::new(WORKGROUP_ATTRIBUTE, Span::call_site());
+    function.attrs.push(syn::parse_quote!(#[#name(#(#sides),*)]));
+}
+
+/// Undoes [`attach_workgroup`]. `None` says that the function is no kernel.
+pub fn take_workgroup(function: &mut ItemFn) -> Option<Vec<Expr>> {
+    let at = function.attrs.iter().position(|it| it.path().is_ident(WORKGROUP_ATTRIBUTE))?;
+    let sides = Punctuated::<Expr, Token![,]>::parse_terminated;
+    Some(function.attrs.remove(at).parse_args_with(sides).ok()?.into_iter().collect())
+}

@@ -1,0 +1,69 @@
+//! Small changes to a marked item, made before rustc or the linker sees it.
+
+use super::signature::is_named;
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Attribute, Expr, Item};
+
+pub fn item(root: &TokenStream, item: &mut Item) {
+    Parenthesise.visit_item_mut(item);
+    prepare(root, item);
+}
+
+/// rustc ignores the invisible group around a `$x:expr` once it has passed through an attribute,
+/// which would turn `$x * 2` into `a + b * 2`.
+struct Parenthesise;
+
+impl VisitMut for Parenthesise {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        visit_mut::visit_expr_mut(self, expr);
+        if let Expr::Group(group) = expr {
+            let inner = std::mem::replace(&mut *group.expr, Expr::PLACEHOLDER);
+            *expr = match inner {
+                Expr::Path(_) | Expr::Lit(_) | Expr::Paren(_) | Expr::Block(_) => inner,
+                _ => Expr::Paren(syn::ExprParen {
+                    attrs: Vec::new(),
+                    paren_token: syn::token::Paren::default(),
+                    expr: Box::new(inner),
+                }),
+            };
+        }
+    }
+}
+
+fn prepare(root: &TokenStream, item: &mut Item) {
+    let attributes = match item {
+        Item::Mod(syn::ItemMod { attrs, content: Some((_, items)), .. }) => {
+            items.iter_mut().for_each(|item| prepare(root, item));
+            attrs
+        }
+        Item::Struct(it) => {
+            lend_bytemuck(root, &mut it.attrs);
+            &mut it.attrs
+        }
+        Item::Const(it) => &mut it.attrs,
+        Item::Enum(it) => &mut it.attrs,
+        Item::Fn(it) => &mut it.attrs,
+        Item::Impl(it) => &mut it.attrs,
+        Item::Trait(it) => &mut it.attrs,
+        Item::Type(it) => &mut it.attrs,
+        _ => return,
+    };
+    // All that a marked module holds is marked already.
+    attributes.retain(|attribute| !is_named(attribute, "gpu"));
+}
+
+/// Points bytemuck's derives at our re-export, so that the user need not depend on it.
+fn lend_bytemuck(root: &TokenStream, attributes: &mut Vec<Attribute>) {
+    let mentions = |name: &str, word: &str| {
+        let lists = attributes.iter().filter(|it| is_named(it, name));
+        let text: String = lists.map(|it| it.meta.to_token_stream().to_string()).collect();
+        text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|other| other == word)
+    };
+    let path = format!("{root}::bytemuck");
+    // `$crate` means nothing in a string.
+    if mentions("derive", "Pod") && !mentions("bytemuck", "crate") && !path.contains('$') {
+        attributes.push(syn::parse_quote!(#[bytemuck(crate = #path)]));
+    }
+}

@@ -1,0 +1,140 @@
+//! The real item behind each name that the front end takes for a built-in.
+//!
+//! A built-in that is missing here is not pinned, and an unmarked item could pass for it.
+
+use super::program::Namespace;
+use proc_macro2::TokenStream;
+use quote::quote;
+
+const NUMBERS: &str = "bool u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64";
+
+/// How a name is compared with the real thing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Type,
+    /// A function or a variant.
+    Value,
+    /// One of `f32::consts`.
+    Float,
+    Trait,
+}
+
+/// The form, the module (`kg` is our crate), generic arguments that fit, and the names.
+const TABLE: &[(Form, &str, &str, &str)] = &[
+    (Form::Type, "core::primitive", "", NUMBERS),
+    (Form::Type, "kg::prelude", "", "f16"),
+    (Form::Type, "kg", "<u32>", "Atomic"),
+    (Form::Type, "kg::ops", "<f32, 8>", "LeftMatrix RightMatrix Accumulator"),
+    (
+        Form::Type,
+        "kg::glam",
+        "",
+        "Vec2 Vec3 Vec3A Vec4 IVec2 IVec3 IVec4 UVec2 UVec3 UVec4 BVec2 BVec3 BVec4 Mat2 Mat3 Mat4",
+    ),
+    (Form::Type, "core::option", "<u32>", "Option"),
+    (Form::Type, "core::cmp", "", "Ordering"),
+    (Form::Type, "core::ops", "<u32>", "Range RangeInclusive"),
+    (
+        Form::Value,
+        "kg",
+        "",
+        "global_index local_index group_index global_id local_id group_id grid_size barrier",
+    ),
+    (
+        Form::Value,
+        "kg::ops",
+        "",
+        "group_size subgroup_size subgroup_lane subgroup_index subgroup_count subgroup_all \
+         subgroup_any subgroup_ballot dot4_u8 dot4_i8",
+    ),
+    (
+        Form::Value,
+        "kg::ops",
+        "<u32>",
+        "subgroup_sum subgroup_product subgroup_min subgroup_max subgroup_inclusive_sum \
+         subgroup_exclusive_sum subgroup_inclusive_product subgroup_exclusive_product \
+         subgroup_and subgroup_or subgroup_xor subgroup_first subgroup_shuffle \
+         subgroup_shuffle_up subgroup_shuffle_down subgroup_shuffle_xor uniform_load",
+    ),
+    (
+        Form::Value,
+        "kg::glam",
+        "",
+        "vec2 vec3 vec3a vec4 ivec2 ivec3 ivec4 uvec2 uvec3 uvec4 bvec2 bvec3 bvec4 mat2 mat3 mat4",
+    ),
+    (Form::Value, "core::option::Option", "<u32>", "Some None"),
+    (Form::Value, "core::result::Result", "<u32, u32>", "Ok Err"),
+    (Form::Value, "core::cmp::Ordering", "", "Less Equal Greater"),
+    (Form::Value, "core::cmp", "<u32>", "min max"),
+    (Form::Value, "core::mem", "<u32>", "swap replace take size_of align_of drop"),
+    (Form::Value, "core::array", "<u32, 1, fn(usize) -> u32>", "from_fn"),
+    (Form::Value, "core::iter", "<[u32; 1], [u32; 1]>", "zip"),
+    (
+        Form::Float,
+        "core::f32::consts",
+        "",
+        "PI TAU E SQRT_2 FRAC_1_SQRT_2 FRAC_1_PI FRAC_2_PI FRAC_2_SQRT_PI FRAC_PI_2 FRAC_PI_3 \
+         FRAC_PI_4 FRAC_PI_6 FRAC_PI_8 LN_2 LN_10 LOG2_E LOG2_10 LOG10_E LOG10_2",
+    ),
+    (
+        Form::Trait,
+        "core::ops",
+        "",
+        "Add Sub Mul Div Rem Neg Not BitAnd BitOr BitXor Shl Shr AddAssign SubAssign MulAssign \
+         DivAssign RemAssign BitAndAssign BitOrAssign BitXorAssign ShlAssign ShrAssign Index \
+         IndexMut Fn FnMut FnOnce",
+    ),
+    (
+        Form::Trait,
+        "core::prelude::v1",
+        "",
+        "PartialEq Eq PartialOrd Ord Clone Copy Default From Into Iterator IntoIterator",
+    ),
+];
+
+pub struct Builtin {
+    pub form: Form,
+    module: &'static str,
+    arguments: &'static str,
+    name: &'static str,
+}
+
+impl Builtin {
+    pub fn named(name: &str, namespace: Namespace) -> Option<Self> {
+        let is_type = namespace == Namespace::Type;
+        let rows = TABLE.iter().filter(|row| matches!(row.0, Form::Type | Form::Trait) == is_type);
+        rows.filter(|row| row.3.contains(name)).find_map(|&(form, module, arguments, names)| {
+            let name = names.split(' ').find(|&other| other == name)?;
+            Some(Self { form, module, arguments, name })
+        })
+    }
+
+    /// Its path, given that of our crate.
+    pub fn path(&self, root: &TokenStream) -> TokenStream {
+        let (start, rest) = match self.module.strip_prefix("kg") {
+            Some(rest) => (Some(root), rest.to_owned()),
+            None => (None, format!("::{}", self.module)),
+        };
+        let rest = lex(&format!("{rest}::{}", self.name));
+        quote!(#start #rest)
+    }
+
+    /// A turbofish, if it is generic.
+    pub fn arguments(&self) -> Option<TokenStream> {
+        (!self.arguments.is_empty()).then(|| lex(&format!("::{}", self.arguments)))
+    }
+}
+
+fn lex(text: &str) -> TokenStream {
+    text.parse().unwrap_or_default()
+}
+
+/// An integer, a float or `bool`.
+pub fn is_number(name: &str) -> bool {
+    NUMBERS.split(' ').any(|number| number == name)
+}
+
+/// Rust has a type of this name in every scope. Ours is not its unstable `f16`.
+pub fn is_primitive(name: &str) -> bool {
+    matches!(name, "f16" | "char" | "str") || is_number(name)
+}

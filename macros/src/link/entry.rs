@@ -1,0 +1,171 @@
+//! The form in which marked items travel from macro to macro.
+//!
+//! Entries form a graph. Only their heads are read on the way: a body stays an unopened group, with
+//! the user's spans, until a kernel is compiled.
+
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use std::collections::{HashMap, HashSet};
+
+/// The most entries that one item may reach.
+const MAX_ENTRIES: usize = 4096;
+
+/// What an entry stands for. Items are told apart by how a name can be pinned to them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A function with no type or const parameters.
+    Function,
+    /// A constant of a primitive type.
+    Number,
+    /// A struct, enum or alias with no parameters.
+    Type,
+    OtherItem,
+    /// Stands for what it needs: the answer to a question, or a module's traits.
+    Alias,
+    /// A question that the kernel has yet to ask.
+    Question,
+}
+
+impl Kind {
+    const ALL: [Self; 6] =
+        [Self::Function, Self::Number, Self::Type, Self::OtherItem, Self::Alias, Self::Question];
+
+    pub fn is_item(self) -> bool {
+        !matches!(self, Self::Alias | Self::Question)
+    }
+}
+
+#[derive(Clone)]
+pub struct Entry {
+    /// An identifier that is unique across crates.
+    pub id: String,
+    pub kind: Kind,
+    /// An id that no entry has is an unmarked name.
+    pub needs: Vec<String>,
+    pub body: Group,
+}
+
+impl Entry {
+    pub fn new(id: String, kind: Kind, needs: Vec<String>, body: TokenStream) -> Self {
+        Self { id, kind, needs, body: Group::new(Delimiter::Brace, body) }
+    }
+
+    pub fn alias(id: String, needs: Vec<String>) -> Self {
+        Self::new(id, Kind::Alias, needs, TokenStream::new())
+    }
+
+    fn read(head: &TokenTree, body: TokenTree) -> Option<Self> {
+        let head = head.to_string();
+        let mut words = head.trim_matches('"').split(' ');
+        let id = words.next()?.to_owned();
+        let kind = *Kind::ALL.get(words.next()?.parse::<usize>().ok()?)?;
+        let TokenTree::Group(body) = body else { return None };
+        Some(Self { id, kind, needs: words.map(str::to_owned).collect(), body })
+    }
+}
+
+impl ToTokens for Entry {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let mut head = format!("{} {}", self.id, self.kind as usize);
+        for need in &self.needs {
+            head.extend([" ", need]);
+        }
+        head.to_tokens(tokens);
+        self.body.to_tokens(tokens);
+    }
+}
+
+/// Entries with distinct ids, in the order of their arrival.
+#[derive(Default)]
+pub struct Entries {
+    list: Vec<Entry>,
+    index: HashMap<String, usize>,
+}
+
+impl Entries {
+    /// Replaces the entry of the same id, if there is one.
+    pub fn insert(&mut self, entry: Entry) {
+        match self.index.get(&entry.id) {
+            Some(&at) => self.list[at] = entry,
+            None => {
+                self.index.insert(entry.id.clone(), self.list.len());
+                self.list.push(entry);
+            }
+        }
+    }
+
+    /// Adds the entries in `tokens` that are new, and gives the id and kind of the first of all.
+    pub fn absorb(&mut self, tokens: TokenStream) -> Option<(String, Kind)> {
+        let mut tokens = tokens.into_iter();
+        let mut first = None;
+        while let Some(entry) = tokens.next().and_then(|head| Entry::read(&head, tokens.next()?)) {
+            first.get_or_insert_with(|| (entry.id.clone(), entry.kind));
+            if !self.index.contains_key(&entry.id) {
+                self.insert(entry);
+            }
+        }
+        first
+    }
+
+    pub fn get(&self, id: &str) -> Option<&Entry> {
+        self.index.get(id).map(|&at| &self.list[at])
+    }
+
+    /// The entry `id`, followed by everything that it needs.
+    pub fn reach(&self, id: &str) -> syn::Result<Vec<&Entry>> {
+        let mut reached: Vec<&Entry> = self.get(id).into_iter().collect();
+        let mut seen = HashSet::from([id]);
+        let mut next = 0;
+        while let Some(&entry) = reached.get(next) {
+            let fresh = entry.needs.iter().filter(|need| seen.insert(need));
+            reached.extend(fresh.filter_map(|need| self.get(need)));
+            next += 1;
+        }
+        if reached.len() > MAX_ENTRIES {
+            let message = format!(
+                "this reaches more than {MAX_ENTRIES} `#[gpu]` items and references to them; \
+                 split the kernel, or the `#[gpu]` modules that it uses"
+            );
+            return Err(syn::Error::new(Span::call_site(), message));
+        }
+        Ok(reached)
+    }
+}
+
+impl ToTokens for Entries {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        self.list.iter().for_each(|entry| entry.to_tokens(tokens));
+    }
+}
+
+/// Defines a macro that carries `payload`.
+///
+/// `name! { [next] tokens }` becomes `next! { tokens { payload } }`, so that macros form a chain.
+/// Called as `cfg_select!`, it takes the arm that the real one never would.
+pub fn carrier_macro(name: &Ident, payload: impl ToTokens) -> TokenStream {
+    quote! {
+        macro_rules! #name {
+            (all() => $unmarked:tt _ => { $($marked:tt)* }) => { $($marked)* };
+            ([$($next:tt)*] $($rest:tt)*) => { $($next)*! { $($rest)* { #payload } } };
+        }
+    }
+}
+
+/// Calls each of `macros` in turn, and the last one with `tokens` and the others' payloads.
+pub fn chain(macros: &[TokenStream], tokens: impl ToTokens) -> TokenStream {
+    let (first, rest) = (macros.first(), macros.iter().skip(1));
+    quote!(#first! { #([#rest])* #tokens })
+}
+
+/// An identifier of ours, which lints take for generated code.
+pub fn ident(name: &str) -> Ident {
+    Ident::new(name, Span::call_site())
+}
+
+/// The contents of the next token, which is a group in all that we send ourselves.
+pub fn next_group(tokens: &mut impl Iterator<Item = TokenTree>) -> syn::Result<TokenStream> {
+    match tokens.next() {
+        Some(TokenTree::Group(group)) => Ok(group.stream()),
+        _ => Err(syn::Error::new(Span::call_site(), "this macro is private to kernelgraph")),
+    }
+}

@@ -1,0 +1,125 @@
+//! Asks about names from a function body.
+//!
+//! No module can see a body's names, and nothing comes back out of a block. So an item here gives
+//! each name a unique alias and exports its questions unanswered, and the kernel asks them from
+//! ever deeper blocks.
+
+use super::builtins::Builtin;
+use super::entry::{Entries, Entry, Kind, chain, ident, next_group};
+use super::export;
+use super::parcel::{Goal, Parcel};
+use super::pin::{Pins, allow_lints};
+use super::program::Namespace;
+use super::question::{Question, Topic};
+use super::route::Route;
+use super::unit::Unit;
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
+
+/// Each question, and each round of them, is one level of rustc's recursion limit, which is 128.
+const MAX_LEVELS: usize = 100;
+
+pub fn ask(parcel: &Parcel, unit: Unit) -> TokenStream {
+    let Unit { mut entries, hosts } = unit;
+    let (Some(host), root) = (hosts.first(), &parcel.root) else { return TokenStream::new() };
+    let mut pins = Pins::new(root, 0);
+    let mut tokens = TokenStream::new();
+    for question in &host.questions {
+        match question.topic {
+            Topic::Path(namespace) if question.is_probed() && !is_builtin(question, namespace) => {
+                if question.route.bare().is_some() && !question.globs.is_empty() {
+                    let topic = Topic::Unshadowed(namespace);
+                    pins.add(&Question { topic, ..question.clone() }, None);
+                }
+                tokens.extend(defer(question, &mut entries));
+            }
+            _ => pins.add(question, None),
+        }
+    }
+    pins.to_tokens(&mut tokens);
+    let Some(item) = host.exports.first() else { return tokens };
+    tokens.extend(match &parcel.goal {
+        Goal::Export(name) => {
+            export::define(&entries, &item.id, name.as_ref().unwrap_or(&item.name), false)
+        }
+        Goal::Compile(task) => {
+            let id = ident(&item.id);
+            quote!(const _: () = { #root::__private::link! { resume (#root) (#task) (#id 0) (#entries) () } };)
+        }
+    });
+    tokens
+}
+
+/// Importing a prelude's name can be ambiguous, so built-ins are only pinned.
+fn is_builtin(question: &Question, namespace: Namespace) -> bool {
+    question.route.bare().is_some() && Builtin::named(&question.route.text(), namespace).is_some()
+}
+
+/// Imports the question's name under an alias, by which the kernel can ask it later.
+fn defer(question: &Question, entries: &mut Entries) -> TokenStream {
+    let Question { id, route, .. } = question;
+    let alias = Ident::new(id, Span::call_site().located_at(route.span()));
+    let deferred = Question { route: Route::name(&alias), globs: Vec::new(), ..question.clone() };
+    entries.insert(Entry::new(id.clone(), Kind::Question, Vec::new(), deferred.to_token_stream()));
+    let allow = allow_lints();
+    quote!(#allow use #route as #alias;)
+}
+
+/// A kernel in a function body, part of the way through its questions.
+pub struct Progress {
+    pub root: TokenStream,
+    pub task: TokenStream,
+    pub id: String,
+    pub entries: Entries,
+    pub pins: TokenStream,
+    levels: usize,
+}
+
+impl Progress {
+    /// Takes the answers to the last round.
+    pub fn resume(mut tokens: impl Iterator<Item = TokenTree>) -> syn::Result<Self> {
+        let (root, task) = (next_group(&mut tokens)?, next_group(&mut tokens)?);
+        let mut words = next_group(&mut tokens)?.into_iter().map(|word| word.to_string());
+        let id = words.next().unwrap_or_default();
+        let levels = words.next().and_then(|levels| levels.parse().ok()).unwrap_or_default();
+        let mut entries = Entries::default();
+        entries.absorb(next_group(&mut tokens)?);
+        let mut pins = Pins::new(&root, 0);
+        for question in Question::read_all(next_group(&mut tokens)?)? {
+            let answer = entries.absorb(next_group(&mut tokens)?);
+            pins.add(&question, answer.as_ref());
+            entries.insert(Entry::alias(question.id, answer.into_iter().map(|it| it.0).collect()));
+        }
+        let pins = pins.into_token_stream();
+        Ok(Self { root, task, id, entries, pins, levels })
+    }
+
+    /// Asks all the questions that are open, if there are any.
+    pub fn next_round(&self) -> syn::Result<Option<TokenStream>> {
+        let Self { root, task, entries, .. } = self;
+        let open = entries.reach(&self.id)?.into_iter().filter(|it| it.kind == Kind::Question);
+        let questions = Question::read_all(open.map(|entry| entry.body.stream()).collect())?;
+        if questions.is_empty() {
+            return Ok(None);
+        }
+        let levels = self.levels + questions.len() + 1;
+        if levels > MAX_LEVELS {
+            let message = "this kernel uses too many names for one that stands in a function \
+                           body; move it and its `#[gpu]` items to a module";
+            return Err(syn::Error::new(Span::call_site(), message));
+        }
+        let probes: Vec<_> = questions.iter().map(|it| format_ident!("{}_probe", it.id)).collect();
+        let mut macros: Vec<_> = probes.iter().map(ToTokens::to_token_stream).collect();
+        macros.push(quote!(#root::__private::link));
+        let (id, levels) = (ident(&self.id), proc_macro2::Literal::usize_unsuffixed(levels));
+        let state = quote!(resume (#root) (#task) (#id #levels) (#entries) (#(#questions)*));
+        let (allow, chain) = (allow_lints(), chain(&macros, state));
+        let aliases = questions.iter().map(|question| &question.route);
+        Ok(Some(quote! {
+            #allow const _: () = {
+                #(use #root::__private::unmarked as #probes;)*
+                const _: () = { #(use #aliases as #probes;)* const _: () = { #chain }; };
+            };
+        }))
+    }
+}

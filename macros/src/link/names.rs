@@ -1,0 +1,336 @@
+//! Finds the free names of an item: every path that is no local, generic parameter or `Self`.
+//!
+//! On the way it leaves the item ready to travel: without docs, `cfg!` or nested items.
+
+use super::program::{Namespace, WORKGROUP_ATTRIBUTE};
+use super::route::{Route, is_capitalised, spelling};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
+use std::collections::HashMap;
+use syn::parse::{ParseStream, Parser};
+use syn::punctuated::Punctuated;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, Pat, Stmt, Token};
+
+/// Is told what the walk finds.
+pub trait Listener {
+    fn path(&mut self, route: &Route, namespace: Namespace);
+    /// A lowercase name in a pattern that may fail. Says whether it is a binding.
+    fn is_binding(&mut self, name: &Ident) -> bool;
+    /// Takes the items of a block, and gives the statement that stands for them.
+    fn enter_block(&mut self, items: Vec<syn::Item>) -> Stmt;
+    fn leave_block(&mut self);
+    fn cfg_holds(&self, predicate: &TokenStream) -> bool;
+}
+
+pub struct Walker<'a, L> {
+    listener: &'a mut L,
+    /// How often each name is bound.
+    bound: HashMap<(String, Namespace), usize>,
+    bindings: Vec<(String, Namespace)>,
+    /// The pattern that is being walked may fail to match.
+    refutable: bool,
+}
+
+impl<'a, L: Listener> Walker<'a, L> {
+    pub fn new(listener: &'a mut L) -> Self {
+        Self { listener, bound: HashMap::new(), bindings: Vec::new(), refutable: false }
+    }
+
+    fn bind(&mut self, name: &Ident, namespace: Namespace) {
+        let key = (spelling(name), namespace);
+        *self.bound.entry(key.clone()).or_default() += 1;
+        self.bindings.push(key);
+    }
+
+    fn is_bound(&self, name: &Ident, namespace: Namespace) -> bool {
+        self.bound.get(&(spelling(name), namespace)).is_some_and(|&count| count > 0)
+    }
+
+    /// Forgets afterwards what `walk` binds.
+    fn scoped(&mut self, walk: impl FnOnce(&mut Self)) {
+        let outer = self.bindings.len();
+        walk(self);
+        for key in self.bindings.drain(outer..) {
+            self.bound.entry(key).and_modify(|count| *count -= 1);
+        }
+    }
+
+    fn pattern(&mut self, pattern: &mut Pat, refutable: bool) {
+        let outer = std::mem::replace(&mut self.refutable, refutable);
+        self.visit_pat_mut(pattern);
+        self.refutable = outer;
+    }
+
+    fn route(&mut self, route: &Route, namespace: Namespace) {
+        let Some(first) = route.segments.first() else { return };
+        let is_local = match route.bare() {
+            Some(name) => name == "self" || self.is_bound(name, namespace),
+            None => !route.absolute && self.is_bound(first, Namespace::Type),
+        };
+        if !is_local && first != "Self" {
+            self.listener.path(route, namespace);
+        }
+    }
+
+    fn path(&mut self, qself: Option<&mut syn::QSelf>, path: &mut syn::Path, namespace: Namespace) {
+        match qself {
+            Some(qself) => {
+                self.visit_type_mut(&mut qself.ty);
+                self.route(&Route::of(path, qself.position), Namespace::Type);
+            }
+            None => self.route(&Route::of(path, usize::MAX), namespace),
+        }
+        self.visit_path_mut(path);
+    }
+
+    fn cfg(&self, invocation: &syn::Macro) -> Option<Expr> {
+        let name = &invocation.path.segments.last()?.ident;
+        let holds = (name == "cfg").then(|| self.listener.cfg_holds(&invocation.tokens))?;
+        let lit = syn::Lit::Bool(syn::LitBool::new(holds, name.span()));
+        Some(Expr::Lit(syn::ExprLit { attrs: Vec::new(), lit }))
+    }
+
+    /// Walks the arguments of a macro whose format string, if it has one, is at `format_at`.
+    fn format_arguments(&mut self, tokens: TokenStream, format_at: usize) -> Option<TokenStream> {
+        let mut arguments = Punctuated::<Expr, Token![,]>::parse_terminated.parse2(tokens).ok()?;
+        let mut named = Vec::new();
+        for (at, argument) in arguments.iter_mut().enumerate() {
+            match argument {
+                Expr::Assign(assign) if at > format_at => {
+                    named.push(assign.left.to_token_stream().to_string());
+                    self.visit_expr_mut(&mut assign.right);
+                }
+                _ => self.visit_expr_mut(argument),
+            }
+        }
+        if let Some(Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(format), .. })) =
+            arguments.iter().nth(format_at)
+        {
+            for mut name in captures(&format.value()) {
+                if !named.contains(&name.to_string()) {
+                    name.set_span(format.span());
+                    self.route(&Route::name(&name), Namespace::Value);
+                }
+            }
+        }
+        Some(arguments.into_token_stream())
+    }
+
+    fn matches_arguments(&mut self, input: ParseStream) -> syn::Result<TokenStream> {
+        let mut value: Expr = input.parse()?;
+        let comma: Token![,] = input.parse()?;
+        let mut pattern = Pat::parse_multi_with_leading_vert(input)?;
+        let if_token: Option<Token![if]> = input.parse()?;
+        let mut guard: Option<Expr> = if_token.map(|_| input.parse()).transpose()?;
+        input.parse::<Option<Token![,]>>()?;
+        self.visit_expr_mut(&mut value);
+        self.scoped(|this| {
+            this.pattern(&mut pattern, true);
+            guard.iter_mut().for_each(|guard| this.visit_expr_mut(guard));
+        });
+        Ok(quote!(#value #comma #pattern #if_token #guard))
+    }
+}
+
+/// The names that a format string mentions, as in `{name}` and `{:width$}`.
+fn captures(format: &str) -> Vec<Ident> {
+    let format = format.replace("{{", "");
+    let fields = format.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+    let names = fields.flat_map(|field| {
+        let (name, spec) = field.split_once(':').unwrap_or((field, ""));
+        let counts = spec.split_inclusive('$').filter_map(|count| count.strip_suffix('$'));
+        let is_punctuation = |c: char| !c.is_alphanumeric() && c != '_';
+        let counts = counts.filter_map(move |count| count.rsplit(is_punctuation).next());
+        counts.map(|count| count.trim_start_matches('0')).chain([name.trim()])
+    });
+    // Anything else would not lex, which rustc reports even if we ignore it.
+    let is_word = |name: &&str| {
+        name.starts_with(|c: char| c.is_alphabetic() || c == '_')
+            && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+    };
+    names.filter(is_word).filter_map(|name| syn::parse_str(name).ok()).collect()
+}
+
+impl<L: Listener> VisitMut for Walker<'_, L> {
+    fn visit_attributes_mut(&mut self, attributes: &mut Vec<syn::Attribute>) {
+        attributes.retain(|attribute| !attribute.path().is_ident("doc"));
+    }
+
+    fn visit_item_fn_mut(&mut self, function: &mut syn::ItemFn) {
+        self.visit_attributes_mut(&mut function.attrs);
+        self.visit_signature_mut(&mut function.sig);
+        for attribute in &mut function.attrs {
+            if let syn::Meta::List(list) = &mut attribute.meta
+                && list.path.is_ident(WORKGROUP_ATTRIBUTE)
+                && let Some(tokens) = self.format_arguments(list.tokens.clone(), usize::MAX)
+            {
+                list.tokens = tokens;
+            }
+        }
+        self.visit_block_mut(&mut function.block);
+    }
+
+    fn visit_item_impl_mut(&mut self, block: &mut syn::ItemImpl) {
+        visit_mut::visit_item_impl_mut(self, block);
+        if let Some((path, _)) = &block.trait_ {
+            self.route(&Route::of(path, usize::MAX), Namespace::Type);
+        }
+    }
+
+    fn visit_impl_item_mut(&mut self, item: &mut syn::ImplItem) {
+        self.scoped(|this| visit_mut::visit_impl_item_mut(this, item));
+    }
+
+    fn visit_trait_item_mut(&mut self, item: &mut syn::TraitItem) {
+        self.scoped(|this| visit_mut::visit_trait_item_mut(this, item));
+    }
+
+    fn visit_generics_mut(&mut self, generics: &mut syn::Generics) {
+        generics.type_params().for_each(|param| self.bind(&param.ident, Namespace::Type));
+        generics.const_params().for_each(|param| self.bind(&param.ident, Namespace::Value));
+        visit_mut::visit_generics_mut(self, generics);
+    }
+
+    fn visit_generic_argument_mut(&mut self, argument: &mut syn::GenericArgument) {
+        match &*argument {
+            // A lone name may be a constant as well as a type.
+            syn::GenericArgument::Type(syn::Type::Path(syn::TypePath {
+                qself: None,
+                path,
+                ..
+            })) if let Some(name) = path.get_ident() => {
+                if self.is_bound(name, Namespace::Type) {
+                    return;
+                } else if is_capitalised(name) && self.is_bound(name, Namespace::Value) {
+                    return;
+                } else if is_capitalised(name) {
+                    self.route(&Route::name(name), Namespace::Value);
+                }
+            }
+            _ => {}
+        }
+        visit_mut::visit_generic_argument_mut(self, argument);
+    }
+
+    fn visit_type_path_mut(&mut self, ty: &mut syn::TypePath) {
+        self.path(ty.qself.as_mut(), &mut ty.path, Namespace::Type);
+    }
+
+    fn visit_trait_bound_mut(&mut self, bound: &mut syn::TraitBound) {
+        self.path(None, &mut bound.path, Namespace::Type);
+    }
+
+    fn visit_expr_path_mut(&mut self, expr: &mut syn::ExprPath) {
+        self.path(expr.qself.as_mut(), &mut expr.path, Namespace::Value);
+    }
+
+    fn visit_block_mut(&mut self, block: &mut syn::Block) {
+        let is_item = |stmt: &mut Stmt| matches!(stmt, Stmt::Item(_));
+        let items: Vec<_> = (block.stmts.extract_if(.., is_item))
+            .filter_map(|stmt| if let Stmt::Item(item) = stmt { Some(item) } else { None })
+            .collect();
+        let marker = (!items.is_empty()).then(|| self.listener.enter_block(items));
+        self.scoped(|this| visit_mut::visit_block_mut(this, block));
+        if let Some(marker) = marker {
+            self.listener.leave_block();
+            block.stmts.insert(0, marker);
+        }
+    }
+
+    fn visit_stmt_mut(&mut self, stmt: &mut Stmt) {
+        match stmt {
+            Stmt::Local(local) => {
+                local.init.iter_mut().for_each(|init| self.visit_local_init_mut(init));
+                let refutable = local.init.as_ref().is_some_and(|init| init.diverge.is_some());
+                self.pattern(&mut local.pat, refutable);
+            }
+            Stmt::Macro(it) if let Some(value) = self.cfg(&it.mac) => {
+                *stmt = Stmt::Expr(value, it.semi_token);
+            }
+            _ => visit_mut::visit_stmt_mut(self, stmt),
+        }
+    }
+
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        match expr {
+            Expr::Macro(it) if let Some(value) = self.cfg(&it.mac) => *expr = value,
+            Expr::Let(it) => {
+                self.visit_expr_mut(&mut it.expr);
+                self.pattern(&mut it.pat, true);
+            }
+            Expr::If(it) => {
+                self.scoped(|this| {
+                    this.visit_expr_mut(&mut it.cond);
+                    this.visit_block_mut(&mut it.then_branch);
+                });
+                it.else_branch.iter_mut().for_each(|(_, other)| self.visit_expr_mut(other));
+            }
+            Expr::While(it) => self.scoped(|this| this.visit_expr_while_mut(it)),
+            Expr::ForLoop(it) => self.scoped(|this| {
+                this.visit_expr_mut(&mut it.expr);
+                this.pattern(&mut it.pat, false);
+                this.visit_block_mut(&mut it.body);
+            }),
+            Expr::Closure(it) => self.scoped(|this| {
+                it.inputs.iter_mut().for_each(|input| this.pattern(input, false));
+                this.visit_return_type_mut(&mut it.output);
+                this.visit_expr_mut(&mut it.body);
+            }),
+            Expr::Struct(it) => {
+                self.path(it.qself.as_mut(), &mut it.path, Namespace::Type);
+                it.fields.iter_mut().for_each(|field| self.visit_expr_mut(&mut field.expr));
+                it.rest.iter_mut().for_each(|rest| self.visit_expr_mut(rest));
+            }
+            _ => visit_mut::visit_expr_mut(self, expr),
+        }
+    }
+
+    fn visit_arm_mut(&mut self, arm: &mut syn::Arm) {
+        self.scoped(|this| {
+            this.pattern(&mut arm.pat, true);
+            this.visit_expr_mut(&mut arm.body);
+        });
+    }
+
+    fn visit_pat_mut(&mut self, pattern: &mut Pat) {
+        match pattern {
+            Pat::Ident(it) => {
+                let is_plain =
+                    it.by_ref.is_none() && it.mutability.is_none() && it.subpat.is_none();
+                let may_be_constant = self.refutable && is_plain;
+                if may_be_constant && is_capitalised(&it.ident) {
+                    self.route(&Route::name(&it.ident), Namespace::Value);
+                } else if !may_be_constant || self.listener.is_binding(&it.ident) {
+                    self.bind(&it.ident, Namespace::Value);
+                }
+                it.subpat.iter_mut().for_each(|(_, inner)| self.visit_pat_mut(inner));
+            }
+            Pat::Struct(it) => {
+                self.path(it.qself.as_mut(), &mut it.path, Namespace::Type);
+                it.fields.iter_mut().for_each(|field| self.visit_pat_mut(&mut field.pat));
+            }
+            Pat::TupleStruct(it) => {
+                self.path(it.qself.as_mut(), &mut it.path, Namespace::Value);
+                it.elems.iter_mut().for_each(|element| self.visit_pat_mut(element));
+            }
+            _ => visit_mut::visit_pat_mut(self, pattern),
+        }
+    }
+
+    /// A macro that kernels cannot use loses its arguments, whose `$` could not travel.
+    fn visit_macro_mut(&mut self, invocation: &mut syn::Macro) {
+        let name = invocation.path.segments.last().map(|last| last.ident.to_string());
+        let tokens = std::mem::take(&mut invocation.tokens);
+        let walked = match name.as_deref().unwrap_or_default().trim_start_matches("debug_") {
+            "panic" | "unreachable" | "todo" | "unimplemented" | "print" | "println" | "eprint"
+            | "eprintln" => self.format_arguments(tokens, 0),
+            "assert" => self.format_arguments(tokens, 1),
+            "assert_eq" | "assert_ne" => self.format_arguments(tokens, 2),
+            "dbg" => self.format_arguments(tokens, usize::MAX),
+            "matches" => (|input: ParseStream| self.matches_arguments(input)).parse2(tokens).ok(),
+            _ => None,
+        };
+        invocation.tokens = walked.unwrap_or_default();
+    }
+}

@@ -1,0 +1,161 @@
+//! Sends a marked item through a derive, which gets it back with every `#[cfg]` evaluated.
+//!
+//! Which derive answers tells where the item stands: a module can be looked into from a hidden
+//! child, and a function body cannot.
+
+use super::entry::{ident, next_group};
+use super::pin::allow_lints;
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use std::collections::{BTreeMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::{Mutex, PoisonError};
+
+/// What becomes of an item once it is linked.
+#[derive(Clone)]
+pub enum Goal {
+    /// Its macro is defined, under the item's own name unless another is given.
+    Export(Option<Ident>),
+    /// It is handed back with these tokens.
+    Compile(TokenStream),
+}
+
+impl Goal {
+    pub(super) fn read(tokens: TokenStream) -> Self {
+        match tokens.into_iter().next() {
+            Some(TokenTree::Group(task)) => Self::Compile(task.stream()),
+            Some(TokenTree::Ident(name)) => Self::Export(Some(name)),
+            _ => Self::Export(None),
+        }
+    }
+}
+
+impl ToTokens for Goal {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        match self {
+            Self::Export(name) => name.to_tokens(tokens),
+            Self::Compile(task) => tokens.extend(quote!((#task))),
+        }
+    }
+}
+
+pub struct Parcel {
+    /// The absolute path of the `kernelgraph` crate.
+    pub root: TokenStream,
+    /// Starts the name of everything that is generated for the item.
+    pub(super) unit: String,
+    pub goal: Goal,
+    pub item: syn::Item,
+    /// The keys of the `cfg!` predicates that hold.
+    holding: HashSet<String>,
+}
+
+impl Parcel {
+    /// `unit` comes from [`unique_name`].
+    pub fn send(root: &TokenStream, unit: &str, item: &syn::Item, goal: &Goal) -> TokenStream {
+        let (name, private) = (ident(unit), quote!(#root::__private));
+        let tokens = item.to_token_stream();
+        let mut predicates = BTreeMap::new();
+        find_predicates(quote!(cfg!(debug_assertions) #tokens), &mut predicates);
+        let (keys, predicates) = (predicates.keys().map(|key| ident(key)), predicates.values());
+        let carrier = quote! {
+            #[#private::erase((#root) (#goal))]
+            enum #name { Item = { #tokens 0 }, #(#[cfg(#predicates)] #keys),* }
+        };
+        if let syn::Item::Mod(_) = item {
+            return quote!(#[derive(#private::InModule)] #carrier);
+        }
+        let allow = allow_lints();
+        quote! {
+            #allow use #private::marked as #name;
+            #allow mod #name {
+                mod seen {
+                    pub(super) use super::super::*;
+                    pub(super) use ::core::mem::drop as #name;
+                }
+                use self::seen::#name as cfg_select;
+                cfg_select! {
+                    all() => { pub(super) use #private::InBody as Link; }
+                    _ => { pub(super) use #private::InModule as Link; }
+                }
+            }
+            #[derive(#name::Link)]
+            #carrier
+        }
+    }
+
+    pub fn open(tokens: TokenStream) -> syn::Result<Self> {
+        let foreign =
+            || syn::Error::new(Span::call_site(), "this derive is private to kernelgraph");
+        let carrier: syn::ItemEnum = syn::parse2(tokens)?;
+        let header = carrier.attrs.first().ok_or_else(foreign)?.meta.require_list()?;
+        let mut header = header.tokens.clone().into_iter();
+        let (root, goal) = (next_group(&mut header)?, Goal::read(next_group(&mut header)?));
+        let mut variants = carrier.variants.into_iter();
+        if let Some((_, syn::Expr::Block(body))) = variants.next().and_then(|it| it.discriminant)
+            && let Some(syn::Stmt::Item(item)) = body.block.stmts.into_iter().next()
+        {
+            let holding = variants.map(|variant| variant.ident.to_string()).collect();
+            return Ok(Self { root, unit: carrier.ident.to_string(), goal, item, holding });
+        }
+        Err(foreign())
+    }
+
+    pub fn has_debug_assertions(&self) -> bool {
+        self.cfg_holds(&quote!(debug_assertions))
+    }
+
+    pub(super) fn cfg_holds(&self, predicate: &TokenStream) -> bool {
+        self.holding.contains(&predicate_key(predicate))
+    }
+}
+
+fn hash_of(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+fn predicate_key(predicate: &TokenStream) -> String {
+    let text = predicate.to_string();
+    let mut is_quoted = false;
+    let significant = text.chars().filter(|&c| {
+        is_quoted ^= c == '"';
+        is_quoted || !c.is_whitespace()
+    });
+    format!("Cfg{:x}", hash_of(significant.collect::<String>()))
+}
+
+fn find_predicates(tokens: TokenStream, found: &mut BTreeMap<String, TokenStream>) {
+    // How much of `cfg !` the last tokens were.
+    let mut matched = 0;
+    for token in tokens {
+        matched = match token {
+            TokenTree::Ident(name) if name == "cfg" => 1,
+            TokenTree::Punct(bang) if matched == 1 && bang.as_char() == '!' => 2,
+            TokenTree::Group(group) => {
+                let inside = group.stream();
+                if matched != 2 {
+                    find_predicates(inside, found);
+                } else if !inside.to_string().contains('$') {
+                    found.insert(predicate_key(&inside), inside);
+                }
+                0
+            }
+            _ => 0,
+        };
+    }
+}
+
+/// A name that no other expansion has, in any crate.
+///
+/// It survives edits elsewhere in the file, so that rustc can reuse its work. One `macro_rules!`
+/// may stamp out the same tokens at the same place twice, hence the count.
+pub fn unique_name(item: &TokenStream) -> String {
+    static COUNTS: Mutex<BTreeMap<u64, u32>> = Mutex::new(BTreeMap::new());
+    let package = ["CARGO_PKG_NAME", "CARGO_PKG_VERSION", "CARGO_CRATE_NAME"].map(std::env::var);
+    let hash = hash_of((package.map(Result::ok), Span::call_site().file(), item.to_string()));
+    let mut counts = COUNTS.lock().unwrap_or_else(PoisonError::into_inner);
+    let count = counts.entry(hash).and_modify(|count| *count += 1).or_default();
+    format!("__gpu_{:012x}", hash_of((hash, *count)) >> 16)
+}

@@ -1,0 +1,82 @@
+//! What a marked item has to ask rustc about one name.
+
+use super::builtins;
+use super::entry::next_group;
+use super::program::Namespace;
+use super::route::Route;
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::parse::{Parse, ParseStream, Parser};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Topic {
+    /// Which marked item the path means, if any.
+    Path(Namespace),
+    /// That the name, in a pattern, is no constant.
+    Binding,
+    /// That the globs do not hide an item of this name, which linking has found by itself.
+    Unshadowed(Namespace),
+}
+
+impl Topic {
+    const ALL: [Self; 5] = [
+        Self::Path(Namespace::Type),
+        Self::Path(Namespace::Value),
+        Self::Binding,
+        Self::Unshadowed(Namespace::Type),
+        Self::Unshadowed(Namespace::Value),
+    ];
+}
+
+#[derive(Clone)]
+pub struct Question {
+    /// The id that its answer gets as an entry.
+    pub id: String,
+    pub topic: Topic,
+    /// The glob imports of function bodies that are in force, outermost first.
+    pub globs: Vec<Route>,
+    pub route: Route,
+}
+
+impl Question {
+    /// A chain of macros answers it; all others need only a pin.
+    pub fn is_probed(&self) -> bool {
+        matches!(self.topic, Topic::Path(_)) && !builtins::is_primitive(&self.route.text())
+    }
+
+    /// Questions with equal keys are asked under the same imports.
+    pub fn globs_key(&self) -> String {
+        self.globs.iter().map(|glob| glob.text() + " ").collect()
+    }
+
+    pub fn read_all(tokens: TokenStream) -> syn::Result<Vec<Self>> {
+        let mut tokens = tokens.into_iter().peekable();
+        let mut questions = Vec::new();
+        while let Some(TokenTree::Group(_)) = tokens.peek() {
+            questions.push(Self::parse.parse2(next_group(&mut tokens)?)?);
+        }
+        Ok(questions)
+    }
+}
+
+impl ToTokens for Question {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let Self { id, topic, globs, route } = self;
+        let topic = Topic::ALL.iter().position(|other| other == topic);
+        tokens.extend(quote!((#id #topic #route #(, #globs)*)));
+    }
+}
+
+impl Parse for Question {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        let id = input.parse::<syn::LitStr>()?.value();
+        let topic = input.parse::<syn::LitInt>()?.base10_parse::<usize>()?;
+        let topic = *Topic::ALL.get(topic).ok_or_else(|| input.error("unknown topic"))?;
+        let route = input.parse()?;
+        let mut globs = Vec::new();
+        while input.parse::<Option<syn::Token![,]>>()?.is_some() {
+            globs.push(input.parse()?);
+        }
+        Ok(Self { id, topic, globs, route })
+    }
+}

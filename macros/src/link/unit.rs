@@ -1,0 +1,397 @@
+//! Takes one marked item or module apart into entries, and the questions that they leave open.
+//!
+//! Items nested in modules and function bodies become entries of their own, so that a kernel
+//! receives only what it reaches.
+
+use super::builtins;
+use super::entry::{Entries, Entry, Kind, ident};
+use super::names::{Listener, Walker};
+use super::parcel::Parcel;
+use super::program::{self, Candidate, Namespace, Row};
+use super::question::{Question, Topic};
+use super::route::{Route, is_capitalised, spelling};
+use super::scopes::{Meaning, Outside, ScopeKind, Scopes, Target};
+use proc_macro2::{Ident, TokenStream};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use syn::visit_mut::VisitMut;
+use syn::{Item, UseTree, Visibility};
+
+/// Gives the name of the binding struct, if the function is a `#[kernel]`.
+pub type BindingName = fn(&syn::ItemFn) -> Option<Ident>;
+
+pub struct Unit {
+    pub entries: Entries,
+    /// The marked module and those within it, parents first; or the scope around a single item.
+    pub hosts: Vec<Host>,
+}
+
+#[derive(Default)]
+pub struct Host {
+    pub questions: Vec<Question>,
+    pub exports: Vec<Export>,
+}
+
+/// An item that others can ask for.
+pub struct Export {
+    pub id: String,
+    pub name: Ident,
+    pub visibility: Visibility,
+}
+
+/// An item whose entry is under construction.
+struct Draft {
+    id: String,
+    kind: Kind,
+    /// Taken out while it is walked.
+    syntax: Option<Item>,
+    is_const: bool,
+    scope: usize,
+    needs: BTreeSet<String>,
+    rows: Vec<Row>,
+}
+
+struct Builder<'a> {
+    parcel: &'a Parcel,
+    binding_name: BindingName,
+    scopes: Scopes,
+    hosts: Vec<Host>,
+    drafts: Vec<Draft>,
+    /// What a method call in any of the items might need: traits, and impls of outside types.
+    common: BTreeSet<String>,
+    /// Imports that may bring a trait into scope, yet to be followed.
+    imports: Vec<(usize, Route)>,
+    question_ids: HashMap<(usize, Topic, String), String>,
+    /// The draft that is being walked, and the blocks with items that the walk is in.
+    current: usize,
+    blocks: Vec<usize>,
+    seen: HashSet<(usize, Namespace, String)>,
+}
+
+pub fn analyse(parcel: &Parcel, binding_name: BindingName) -> Unit {
+    let mut builder = Builder {
+        parcel,
+        binding_name,
+        scopes: Scopes::default(),
+        hosts: vec![Host::default()],
+        drafts: Vec::new(),
+        common: BTreeSet::new(),
+        imports: Vec::new(),
+        question_ids: HashMap::new(),
+        current: 0,
+        blocks: Vec::new(),
+        seen: HashSet::new(),
+    };
+    let root = builder.scopes.open(ScopeKind::Host(0), None);
+    match parcel.item.clone() {
+        Item::Mod(module) => builder.declare_all(root, module.content.unwrap_or_default().1),
+        item => builder.declare_item(root, item),
+    }
+    let traits = builder.follow_imports();
+    builder.common.extend(traits);
+    while builder.current < builder.drafts.len() {
+        builder.walk_current();
+        builder.current += 1;
+    }
+    builder.finish()
+}
+
+/// The name, visibility and kind of an item that has a name.
+fn describe(item: &Item) -> Option<(&Ident, &Visibility, Kind)> {
+    let only_if = |holds, kind| if holds { kind } else { Kind::OtherItem };
+    let type_kind = |generics: &syn::Generics| only_if(generics.params.is_empty(), Kind::Type);
+    Some(match item {
+        Item::Fn(it) => (&it.sig.ident, &it.vis, only_if(!is_generic(&it.sig), Kind::Function)),
+        Item::Const(it) => {
+            let is_number = matches!(&*it.ty, syn::Type::Path(ty)
+                if builtins::is_number(&Route::of(&ty.path, usize::MAX).text()));
+            (&it.ident, &it.vis, only_if(is_number, Kind::Number))
+        }
+        Item::Static(it) => (&it.ident, &it.vis, Kind::OtherItem),
+        Item::Struct(it) => (&it.ident, &it.vis, type_kind(&it.generics)),
+        Item::Enum(it) => (&it.ident, &it.vis, type_kind(&it.generics)),
+        Item::Union(it) => (&it.ident, &it.vis, type_kind(&it.generics)),
+        Item::Type(it) => (&it.ident, &it.vis, type_kind(&it.generics)),
+        Item::Trait(it) => (&it.ident, &it.vis, Kind::OtherItem),
+        _ => return None,
+    })
+}
+
+fn is_generic(signature: &syn::Signature) -> bool {
+    struct FindImpl(bool);
+    impl syn::visit::Visit<'_> for FindImpl {
+        fn visit_type_impl_trait(&mut self, _: &syn::TypeImplTrait) {
+            self.0 = true;
+        }
+    }
+    let generics = &signature.generics;
+    let mut found = FindImpl(generics.params.len() > generics.lifetimes().count());
+    syn::visit::visit_signature(&mut found, signature);
+    found.0
+}
+
+impl Builder<'_> {
+    fn declare_all(&mut self, scope: usize, items: Vec<Item>) {
+        items.into_iter().for_each(|item| self.declare(scope, item));
+    }
+
+    fn declare(&mut self, scope: usize, item: Item) {
+        match item {
+            Item::Use(import) => {
+                let root = Route { absolute: import.leading_colon.is_some(), ..Route::default() };
+                self.declare_import(scope, &import.vis, &root, &import.tree);
+            }
+            Item::Mod(syn::ItemMod { ident, vis, content: Some((_, items)), .. }) => {
+                let mut kind = ScopeKind::Module;
+                if let ScopeKind::Host(_) = self.scopes.kind(scope) {
+                    kind = ScopeKind::Host(self.hosts.len());
+                    self.hosts.push(Host::default());
+                }
+                let module = self.scopes.open(kind, Some(scope));
+                self.scopes.declare(scope, Some(&ident), &vis, Meaning::Module(module));
+                self.declare_all(module, items);
+            }
+            Item::Fn(function) if let Some(binding) = (self.binding_name)(&function) => {
+                let names = [(&function.sig.ident, Namespace::Value), (&binding, Namespace::Type)];
+                for (name, namespace) in names {
+                    let meaning = Meaning::HostOnly(namespace);
+                    self.scopes.declare(scope, Some(name), &function.vis, meaning);
+                }
+            }
+            Item::Fn(function) if function.attrs.iter().any(|it| it.path().is_ident("test")) => {}
+            Item::Const(constant) if constant.ident == "_" => {}
+            Item::Impl(_) => self.declare_item(scope, item),
+            _ if describe(&item).is_some() => self.declare_item(scope, item),
+            _ => {}
+        }
+    }
+
+    fn declare_item(&mut self, scope: usize, item: Item) {
+        let index = self.drafts.len();
+        let mut id = format!("{}_{index}", self.parcel.unit);
+        let mut kind = Kind::OtherItem;
+        if let Some((name, visibility, its_kind)) = describe(&item) {
+            id.push('_');
+            id.extend(spelling(name).chars().filter(|&c| c.is_ascii_alphanumeric() || c == '_'));
+            kind = its_kind;
+            let meaning = Meaning::Item(index, program::namespaces(&item));
+            self.scopes.declare(scope, Some(name), visibility, meaning);
+            if let ScopeKind::Host(host) = self.scopes.kind(scope) {
+                let (id, name, visibility) = (id.clone(), name.clone(), visibility.clone());
+                self.hosts[host].exports.push(Export { id, name, visibility });
+            }
+        }
+        match &item {
+            Item::Enum(it) => {
+                self.scopes.declare_variants(index, it.variants.iter().map(|v| spelling(&v.ident)));
+            }
+            Item::Trait(_) => self.common.extend([id.clone()]),
+            _ => {}
+        }
+        let is_const = matches!(item, Item::Const(_));
+        let (needs, rows) = Default::default();
+        self.drafts.push(Draft { id, kind, syntax: Some(item), is_const, scope, needs, rows });
+    }
+
+    fn declare_import(&mut self, scope: usize, vis: &Visibility, route: &Route, tree: &UseTree) {
+        let (source, rename) = match tree {
+            UseTree::Path(it) => {
+                return self.declare_import(scope, vis, &route.join(&it.ident), &it.tree);
+            }
+            UseTree::Group(it) => {
+                return it.items.iter().for_each(|it| self.declare_import(scope, vis, route, it));
+            }
+            UseTree::Glob(_) => {
+                return self.scopes.declare(scope, None, vis, Meaning::import(route.clone()));
+            }
+            UseTree::Name(it) => (&it.ident, None),
+            UseTree::Rename(it) => (&it.ident, Some(&it.rename)),
+        };
+        let route = if source == "self" { route.clone() } else { route.join(source) };
+        let Some(name) = rename.or(route.segments.last()).cloned() else { return };
+        if is_capitalised(source) && source.to_string().contains(char::is_lowercase) {
+            self.imports.push((scope, route.clone()));
+        }
+        self.scopes.declare(scope, Some(&name), vis, Meaning::import(route));
+    }
+
+    /// The ids of what the newly declared imports bring.
+    fn follow_imports(&mut self) -> Vec<String> {
+        let imports = std::mem::take(&mut self.imports);
+        let rows = imports.iter().filter_map(|(at, route)| self.row(*at, route, Namespace::Type));
+        rows.flat_map(|row| row.candidates).map(|candidate| candidate.id).collect()
+    }
+
+    fn walk_current(&mut self) {
+        let Some(mut item) = self.drafts[self.current].syntax.take() else { return };
+        self.seen.clear();
+        if let Item::Impl(block) = &item {
+            self.attach_impl(block);
+        }
+        Walker::new(self).visit_item_mut(&mut item);
+        self.drafts[self.current].syntax = Some(item);
+    }
+
+    /// Makes the impl travel with each of the unit's items that its header names.
+    fn attach_impl(&mut self, block: &syn::ItemImpl) {
+        struct Paths(Vec<Route>);
+        impl syn::visit::Visit<'_> for Paths {
+            fn visit_path(&mut self, path: &syn::Path) {
+                self.0.push(Route::of(path, usize::MAX));
+                syn::visit::visit_path(self, path);
+            }
+        }
+        let mut paths = Paths(Vec::new());
+        syn::visit::visit_type(&mut paths, &block.self_ty);
+        block.trait_.iter().for_each(|(path, _)| syn::visit::Visit::visit_path(&mut paths, path));
+
+        let Draft { id, scope, .. } = &self.drafts[self.current];
+        let (id, scope) = (id.clone(), *scope);
+        let mut is_attached = false;
+        for route in &paths.0 {
+            let resolved = self.scopes.resolve(scope, route, Namespace::Type);
+            if let Some(Target::Item(owner, _)) = resolved.map(|it| it.target) {
+                // The users of a type need not name an alias of it.
+                is_attached |= !matches!(self.drafts[owner].syntax, Some(Item::Type(_)));
+                self.drafts[owner].needs.insert(id.clone());
+            }
+        }
+        if !is_attached {
+            self.common.insert(id);
+        }
+    }
+
+    fn scope(&self) -> usize {
+        self.blocks.last().copied().unwrap_or(self.drafts[self.current].scope)
+    }
+
+    /// The name under which the program finds the innermost scope's rows.
+    fn scope_name(&self) -> String {
+        let id = &self.drafts[self.current].id;
+        self.blocks.last().map_or_else(|| id.clone(), |block| format!("{id}_block{block}"))
+    }
+
+    /// What `route` may mean in `scope`; the row's own scope is left for the caller.
+    fn row(&mut self, scope: usize, route: &Route, namespace: Namespace) -> Option<Row> {
+        let resolved = self.scopes.resolve(scope, route, namespace)?;
+        let written = route.prefix(resolved.len);
+        let namespace =
+            if resolved.len < route.segments.len() { Namespace::Type } else { namespace };
+        let mut row = Row::new(namespace, written.text());
+        let first = route.prefix(1);
+        for outside in resolved.passed.enums {
+            let route = outside.route.join(&first.segments[0]);
+            row.candidates.extend(self.ask_path(Outside { route, ..outside }, namespace));
+        }
+        match resolved.target {
+            Target::Item(item, variant) => {
+                if !resolved.passed.modules.is_empty() {
+                    let globs = resolved.passed.modules.into_iter().rev().collect();
+                    let outside = Outside { host: self.scopes.host_of(scope), globs, route: first };
+                    let space = if resolved.len == 1 { namespace } else { Namespace::Type };
+                    self.ask(Topic::Unshadowed(space), outside);
+                }
+                let variant = variant.first().map(spelling);
+                row.candidates.push(Candidate { id: self.drafts[item].id.clone(), variant });
+            }
+            Target::Outside(outside) => {
+                // `use std::f32` leaves the type of that name in scope.
+                if !(outside.route.is_in_std() && builtins::is_primitive(&row.written)) {
+                    row.unmarked = outside.route.text();
+                }
+                row.candidates.extend(self.ask_path(outside, namespace));
+            }
+            Target::Module(_) | Target::HostOnly => {}
+        }
+        Some(row)
+    }
+
+    /// Asks about the path up to its type, which only a variant may follow.
+    fn ask_path(&mut self, outside: Outside, namespace: Namespace) -> Option<Candidate> {
+        let route = &outside.route;
+        if route.is_in_std() || (route.is_anchored() && route.segments.len() == 1) {
+            return None;
+        }
+        let len = route.type_len().unwrap_or(route.segments.len());
+        let variant = route.segments.get(len).map(spelling);
+        let topic = Topic::Path(if variant.is_some() { Namespace::Type } else { namespace });
+        let id = self.ask(topic, Outside { route: route.prefix(len), ..outside });
+        Some(Candidate { id, variant })
+    }
+
+    fn ask(&mut self, topic: Topic, Outside { host, globs, route }: Outside) -> String {
+        let id = format!("{}_q{}", self.parcel.unit, self.question_ids.len());
+        let question = Question { id, topic, globs, route };
+        let key = (host, topic, question.globs_key() + &question.route.text());
+        let id = self.question_ids.entry(key).or_insert_with(|| {
+            self.hosts[host].questions.push(question.clone());
+            question.id
+        });
+        id.clone()
+    }
+
+    fn finish(self) -> Unit {
+        let common = format!("{}_common", self.parcel.unit);
+        let mut entries = Entries::default();
+        for Draft { id, kind, syntax, mut needs, rows, .. } in self.drafts {
+            needs.extend((!self.common.is_empty()).then(|| common.clone()));
+            let body = program::entry_body(&rows, syntax.as_ref());
+            entries.insert(Entry::new(id, kind, needs.into_iter().collect(), body));
+        }
+        if !self.common.is_empty() {
+            entries.insert(Entry::alias(common, self.common.into_iter().collect()));
+        }
+        Unit { entries, hosts: self.hosts }
+    }
+}
+
+impl Listener for Builder<'_> {
+    fn path(&mut self, route: &Route, namespace: Namespace) {
+        let scope = self.scope();
+        if self.seen.insert((scope, namespace, route.text()))
+            && let Some(row) = self.row(scope, route, namespace)
+        {
+            let row = Row { scope: self.scope_name(), ..row };
+            let draft = &mut self.drafts[self.current];
+            draft.needs.extend(row.candidates.iter().map(|candidate| candidate.id.clone()));
+            draft.rows.push(row);
+        }
+    }
+
+    fn is_binding(&mut self, name: &Ident) -> bool {
+        let route = Route::name(name);
+        match self.scopes.resolve(self.scope(), &route, Namespace::Value).map(|it| it.target) {
+            Some(Target::Item(item, variant))
+                if self.drafts[item].is_const || !variant.is_empty() =>
+            {
+                self.path(&route, Namespace::Value);
+                return false;
+            }
+            Some(Target::Outside(outside)) if outside.route.bare().is_some() => {
+                self.ask(Topic::Binding, outside);
+            }
+            // An import of that name: a function, which a binding may shadow, or a constant.
+            Some(Target::Outside(_)) => self.path(&route, Namespace::Value),
+            _ => {}
+        }
+        true
+    }
+
+    fn enter_block(&mut self, items: Vec<Item>) -> syn::Stmt {
+        let block = self.scopes.open(ScopeKind::Block, Some(self.scope()));
+        self.blocks.push(block);
+        let first = self.drafts.len();
+        self.declare_all(block, items);
+        let mut needs = self.follow_imports();
+        needs.extend(self.drafts[first..].iter().map(|nested| nested.id.clone()));
+        self.drafts[self.current].needs.extend(needs);
+        program::block_marker(&ident(&self.scope_name()))
+    }
+
+    fn leave_block(&mut self) {
+        self.blocks.pop();
+    }
+
+    fn cfg_holds(&self, predicate: &TokenStream) -> bool {
+        self.parcel.cfg_holds(predicate)
+    }
+}

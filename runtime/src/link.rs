@@ -1,0 +1,116 @@
+//! What the code around a `#[kernel]` or a `#[gpu]` item refers to. All of it is compile-time only.
+
+use crate::abi::KernelInfo;
+use crate::value::Value;
+use crate::{Slot, __private::Arguments};
+
+pub use crate::{__marked as marked, __unmarked as unmarked};
+pub use kernelgraph_macros::{InBody, InModule, erase, link};
+
+/// Answers for a name that no `#[gpu]` item has: the chain of macros goes on with nothing added.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __unmarked {
+    ([$($next:tt)*] $($rest:tt)*) => { $($next)*! { $($rest)* {} } };
+}
+
+/// Is found by a probe, as a `#[gpu]` item's macro would be.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __marked {
+    (all() => $unmarked:tt _ => { $($marked:tt)* }) => { $($marked)* };
+}
+
+/// A binding struct whose kernel has been compiled.
+///
+/// The parameters repeat the struct's type arguments. The orphan rule then lets any crate that owns
+/// one of them add the instance.
+///
+/// # Safety
+///
+/// As for [`crate::Kernel`], which forwards to this.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not among its kernel's instances",
+    label = "not compiled for these arguments",
+    note = "list them in `#[kernel(instances = [..])]`, or add them with `kernelgraph::instantiate!`"
+)]
+pub unsafe trait Instance<A = (), B = (), C = (), D = (), E = (), F = (), G = (), H = ()> {
+    const WGSL: &'static str;
+
+    fn info() -> &'static KernelInfo;
+
+    fn bind(&self, arguments: &mut Arguments);
+}
+
+/// Lets a field of type `F` count as a use of the type parameters in `Self`.
+pub trait Along<F> {
+    type Field;
+}
+
+impl<T: ?Sized, F> Along<F> for T {
+    type Field = F;
+}
+
+/// A type that a buffer can hold.
+#[diagnostic::on_unimplemented(
+    message = "a buffer cannot hold `{Self}`, which is not `Pod`",
+    note = "give a struct `#[repr(C)]` and `#[derive(Clone, Copy, Pod, Zeroable)]`, from `kernelgraph::bytemuck`"
+)]
+pub trait Element {}
+
+#[diagnostic::do_not_recommend]
+impl<T: bytemuck::Pod> Element for T {}
+
+/// # Panics
+///
+/// If the kernel takes the field's elements to have another size.
+#[track_caller]
+pub const fn check_element<K, T: Element>(_field: fn(&K) -> &Slot<T>, size: usize) {
+    assert!(size_of::<T>() == size, "the kernel and the host disagree on this element's size");
+}
+
+/// # Panics
+///
+/// If the kernel expects the field as another number of words.
+#[track_caller]
+pub const fn check_value<K, T: Value + Copy>(_field: fn(&K) -> &T, words: usize) {
+    assert!(T::WORDS == words, "the kernel and the host disagree on this value's fields");
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not marked `#[gpu]`, and shadows an item that is",
+    label = "used in GPU code here",
+    note = "put `#[gpu]` on its definition, or give it another name"
+)]
+pub trait IsMarked<Real> {}
+
+#[diagnostic::do_not_recommend]
+impl<T> IsMarked<T> for T {}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not marked `#[gpu]`, and is not the built-in `{Real}`",
+    label = "used in GPU code here",
+    note = "put `#[gpu]` on its definition, or name the built-in by its full path"
+)]
+pub trait IsBuiltin<Real> {}
+
+#[diagnostic::do_not_recommend]
+impl<T> IsBuiltin<T> for T {}
+
+pub const fn is_marked<Found: IsMarked<Real>, Real>(_: (&Found, &Real)) {}
+
+pub const fn is_marked_type<Found: IsMarked<Real>, Real>() {}
+
+pub const fn is_builtin<Found: IsBuiltin<Real>, Real>(_: (&Found, &Real)) {}
+
+pub const fn is_builtin_type<Found: IsBuiltin<Real>, Real>() {}
+
+/// Each number comes as an integer and as the bits of a float, so that no difference is lost.
+///
+/// # Panics
+///
+/// If they differ.
+#[track_caller]
+pub const fn is_same_number(found: (i128, u64), real: (i128, u64), message: &str) {
+    assert!(found.0 == real.0 && found.1 == real.1, "{}", message);
+}
