@@ -15,6 +15,8 @@ mod params;
 mod report;
 mod scalar;
 mod survey;
+#[cfg(test)]
+mod tests;
 mod text;
 mod tokens;
 mod types;
