@@ -1,7 +1,7 @@
 //! Gives each of the kernel's parameters its place in the module.
 
 use super::memory::{
-    Address, Layout, Memory, Shift, Space, Use, UseKind, any_leaf, array, assemble, is_large,
+    Address, Cells, Layout, Memory, Shift, Space, Use, UseKind, any_leaf, array, assemble, is_large,
 };
 use super::survey::Traits;
 use super::text::markup::{SUFFIX, choice};
@@ -274,9 +274,11 @@ impl Builder<'_> {
         let wanted = format!("{}_start", param.name);
         let (declaration, start) = Self::launch_field(&mut self.field_names, &wanted, "u32");
         self.params.fields += &choice(&shifted, &declaration, "");
+        let is_certain = is_streamed(param) && self.params.lanes > 1;
         let straddles = param.ty.layout().align < 4 && !memory.tiled;
-        memory.shift = Some(Shift { choice: shifted, start, straddles });
-        memory.split = Some(format!("split {}", self.field));
+        memory.shift = Some(Shift { choice: shifted, start, straddles, is_certain });
+        memory.split =
+            (memory.cells != Cells::HalfVectors).then(|| format!("split {}", self.field));
         memory
     }
 

@@ -28,15 +28,15 @@ fn stored_types() -> Vec<Type> {
     use Scalar::*;
     let scalars = [U8, I8, I16, F16, I32, F32, I64, F64].map(Type::Scalar);
     let [byte, _, short, half, _, float, _, double] = scalars.clone();
-    let arrays = [0, 3, 8, 101, 128].into_iter().flat_map(|len| {
-        [&byte, &half, &float, &double].map(|element| array(element.clone(), len))
-    });
+    let arrays = [0, 3, 8, 101, 128]
+        .into_iter()
+        .flat_map(|len| [&byte, &half, &float, &double].map(|element| array(element.clone(), len)));
     let mixed = record(&[float.clone(), byte.clone(), byte.clone(), short.clone()]);
     let records = [
         record(&[]),
         record(&[byte.clone(), array(byte.clone(), 4), byte.clone()]),
-        record(&[short, array(half, 70), array(record(&[]), 3)]),
-        record(&[double, array(array(float, 70), 2)]),
+        record(&[short, array(half.clone(), 70), array(record(&[]), 3)]),
+        record(&[double.clone(), array(array(float.clone(), 70), 2)]),
         array(mixed.clone(), 33),
         mixed,
     ];
@@ -115,7 +115,8 @@ fn every_stored_type_moves_through_every_kind_of_parameter() {
             let (then, span) = (vec![Stmt::Store { place, value }], Span::call_site());
             sketch.function.body.push(Stmt::If { condition, then, otherwise: vec![], span });
             let Some(last) = ty.part_count().and_then(|count| count.checked_sub(1)) else { break };
-            let step = if matches!(ty, Type::Array(..)) { sketch.element() } else { Step::Field(last) };
+            let step =
+                if matches!(ty, Type::Array(..)) { sketch.element() } else { Step::Field(last) };
             source.path.push(step);
             target.path.push(step);
             ty = ty.part(last).unwrap();
@@ -173,7 +174,9 @@ fn every_atomic_has_its_operations_in_both_address_spaces() {
             let updates = &[Swap, Add, Sub, Min, Max, And][..if scalar == F32 { 3 } else { 6 }];
             let mut ops: Vec<_> = updates.iter().map(|&op| AtomicOp::Update(op, value)).collect();
             ops.push(AtomicOp::Load);
-            ops.extend((scalar != F32).then_some(AtomicOp::CompareExchange { current: value, new: value }));
+            ops.extend(
+                (scalar != F32).then_some(AtomicOp::CompareExchange { current: value, new: value }),
+            );
             for op in ops {
                 sketch.bind(Expr::Atomic { place: place.clone(), op }, &ty);
                 sketch.output(Expr::Atomic { place: place.clone(), op }, &ty);
@@ -187,10 +190,13 @@ fn every_atomic_has_its_operations_in_both_address_spaces() {
 #[test]
 fn matrices_load_from_every_kind_of_tile() {
     let span = Span::call_site();
-    for (scalar, width) in [Scalar::F16, Scalar::F32].into_iter().flat_map(|s| [1, 2, 4, 8].map(|n| (s, n))) {
+    for (scalar, width) in
+        [Scalar::F16, Scalar::F32].into_iter().flat_map(|s| [1, 2, 4, 8].map(|n| (s, n)))
+    {
         let mut sketch = Sketch::default();
         let matrix = |role| Type::Matrix(Matrix { scalar, side: 16, role });
-        let element = if width == 1 { Type::Scalar(scalar) } else { array(Type::Scalar(scalar), width) };
+        let element =
+            if width == 1 { Type::Scalar(scalar) } else { array(Type::Scalar(scalar), width) };
         let stride = sketch.input(&Type::Scalar(Scalar::Usize));
         let tile = |first, row_major| Box::new(Tile { first, stride, row_major });
 

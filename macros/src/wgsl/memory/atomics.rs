@@ -89,7 +89,7 @@ impl Memory {
 
     fn define_update(&self, w: &mut Writer, name: &str, new: &str, scalar: Scalar) -> String {
         w.has_loops = true;
-        let (ty, cell) = (scalar.name(), self.scalar_at(Code::atom("_index"), false));
+        let (ty, cell) = (scalar.name(), self.in_slot(Code::atom("_index"), self.unit, false));
         let function = format!(
             "fn {name}(_index: u32, _operand: {ty}) -> {ty} {{
     var _bits = atomicLoad(&{cell});
@@ -116,8 +116,10 @@ impl Memory {
         scalar: Scalar,
     ) -> Code {
         let function = w.support_function(&self.key("compare_exchange"), |w, name| {
-            let (ty, cell) =
-                (w.scalar_name(self.integer()), self.scalar_at(Code::atom("_index"), false));
+            let (ty, cell) = (
+                w.scalar_name(self.integer()),
+                self.in_slot(Code::atom("_index"), self.unit, false),
+            );
             format!(
                 "fn {name}(_index: u32, _current: {ty}, _new: {ty}) -> {ty} {{
     var _old: {ty};

@@ -19,7 +19,7 @@ impl Memory {
     }
 
     pub(super) fn has_vectors(&self) -> bool {
-        matches!(self.cells, Cells::Words(_)) && self.unit > 4
+        matches!(self.cells, Cells::Words(_) | Cells::HalfVectors) && self.unit > 4
     }
 
     pub(super) fn scalar_bytes(&self) -> u64 {
@@ -48,9 +48,9 @@ impl Memory {
             None => format!("array<{element}>"),
         };
         let plain = match self.cells {
-            Cells::Halves => {
+            Cells::Halves | Cells::HalfVectors => {
                 w.features.insert(Feature::F16);
-                array("f16", 2)
+                array(self.half_type(), self.unit)
             }
             Cells::Atomics(_) => array(&format!("atomic<{}>", self.atomic_type(w)), self.unit),
             Cells::Words(lane) if self.unit == 4 => array(lane.name(), 4),
@@ -67,6 +67,18 @@ impl Memory {
         }
     }
 
+    fn half_type(&self) -> &'static str {
+        ["f16", "vec2h", "vec4h"][self.unit as usize / 4]
+    }
+
+    /// Words as the array holds them.
+    fn as_cell(&self, words: Code) -> Code {
+        match self.cells {
+            Cells::HalfVectors => words.apply(&format!("bitcast<{}>", self.half_type())),
+            _ => words,
+        }
+    }
+
     fn vector_type(&self) -> String {
         format!("vec{}{}", self.unit / 4, &self.lane().name()[..1])
     }
@@ -79,11 +91,11 @@ impl Memory {
         array.index(&index).reading(if is_shared { Reads::MEMORY } else { Reads::NOTHING })
     }
 
-    /// The element at `index` of the array of scalars.
-    pub(super) fn scalar_at(&self, index: Code, overhangs: bool) -> Code {
+    /// The slot's element at `index`, in an array whose elements have `bytes` each.
+    pub(super) fn in_slot(&self, index: Code, bytes: u64, overhangs: bool) -> Code {
         let index = match self.shift.as_ref().filter(|shift| !shift.straddles) {
             Some(Shift { choice, start, .. }) => {
-                index.plus_when(choice, &format!("{start} / {}u", self.scalar_bytes()))
+                index.plus_when(choice, &format!("{start} / {bytes}u"))
             }
             None => index,
         };
@@ -92,11 +104,18 @@ impl Memory {
 
     /// The element of the array of scalars that lies `at` bytes on.
     pub(super) fn scalar(&self, address: &Address, at: u64) -> Code {
-        self.scalar_at(address.plus(at).count(self.scalar_bytes()), address.overhangs && at > 0)
+        let bytes = self.scalar_bytes();
+        self.in_slot(address.plus(at).count(bytes), bytes, address.overhangs && at > 0)
     }
 
     pub(super) fn vector(&self, address: &Address, at: u64) -> Code {
-        self.element(address.plus(at).count(self.unit), address.overhangs && at >= self.unit)
+        let (index, overhangs) =
+            (address.plus(at).count(self.unit), address.overhangs && at >= self.unit);
+        // What can be split is split whenever it is shifted.
+        match self.split {
+            Some(_) => self.element(index, overhangs),
+            None => self.in_slot(index, self.unit, overhangs),
+        }
     }
 
     pub(super) fn split_or(&self, scalars: impl FnOnce() -> Code, vectors: Code) -> Code {
@@ -119,14 +138,20 @@ impl Memory {
         self.split_or(|| self.scalar(address, at), lane)
     }
 
-    pub(super) fn read_word(&self, w: &mut Writer, address: &Address, at: u64) -> Code {
+    /// `read` turns each place that it needs into its value.
+    pub(super) fn read_word(
+        &self,
+        w: &mut Writer,
+        (address, at): (&Address, u64),
+        read: impl Fn(&mut Writer, Code) -> Code,
+    ) -> Code {
         let word = match self.cells {
             Cells::Halves => {
-                let halves = [at, at + 2].map(|at| self.scalar(address, at));
+                let halves = [at, at + 2].map(|at| read(w, self.scalar(address, at)));
                 Code::call("vec2h", &halves).apply("bitcast<u32>")
             }
-            Cells::Atomics(_) => self.word(address, at).unary("&").apply("atomicLoad"),
-            Cells::Words(_) => self.word(address, at),
+            Cells::HalfVectors => read(w, self.word(address, at)).apply("bitcast<u32>"),
+            Cells::Atomics(_) | Cells::Words(_) => read(w, self.word(address, at)),
         };
         self.straddled_or(w, address, at, word)
     }
@@ -145,7 +170,8 @@ impl Memory {
                 offsets.map(|at| self.straddled_or(w, address, at, self.scalar(address, at)));
             Code::call(&self.vector_type(), &words.collect::<Vec<_>>())
         };
-        self.split_or(scalars, self.vector(address, at))
+        let vector = self.split_or(scalars, self.vector(address, at));
+        if self.cells == Cells::HalfVectors { vector.apply("bitcast<vec2u>") } else { vector }
     }
 
     pub(super) fn write_word(&self, w: &mut Writer, address: &Address, at: u64, word: &Code) {
@@ -159,7 +185,9 @@ impl Memory {
                 Code::call("atomicStore", &[self.word(address, at).unary("&"), word.clone()])
                     .to_string()
             }
-            Cells::Words(_) => self.word(address, at).assign(word),
+            Cells::Words(_) | Cells::HalfVectors => {
+                self.word(address, at).assign(&self.as_cell(word.clone()))
+            }
         };
         self.write_straddled_or(w, address, at, word, statement);
     }
@@ -191,7 +219,7 @@ impl Memory {
             }
             w.out.when_not();
         }
-        let vector = Code::call(&self.vector_type(), words);
+        let vector = self.as_cell(Code::call(&self.vector_type(), words));
         w.out.line(format!("{} = {vector};", self.vector(address, at)));
         if self.split.is_some() {
             w.out.end_when();
@@ -258,7 +286,7 @@ impl Memory {
             body = choice(shifted, &both_words, &body);
         }
         let function = format!("fn {name}(_index: u32, _mask: u32, _bits: u32) {{\n{body}}}\n\n");
-        match self.straddle().filter(|_| !matches!(self.cells, Cells::Atomics(_))) {
+        match self.straddle().filter(|s| s.is_certain || !matches!(self.cells, Cells::Atomics(_))) {
             Some(shift) => choice(&shift.choice, &function, ""),
             None => function,
         }

@@ -48,6 +48,9 @@ pub enum Space {
 pub enum Cells {
     /// Words of this type, alone or in vectors.
     Words(Scalar),
+    /// Words as vectors of WGSL's own `f16`, since naga types a cooperative matrix by its pointer.
+    /// No access is narrower than they are.
+    HalfVectors,
     /// WGSL's own `f16`, for cooperative matrices that start at any of them.
     Halves,
     /// Atomics of this type. Where other data is stored in them too, it is `u32`.
@@ -63,6 +66,8 @@ pub struct Shift {
     pub start: String,
     /// That may be in the middle of a word.
     pub straddles: bool,
+    /// The memory is declared only when it is shifted.
+    pub is_certain: bool,
 }
 
 impl Memory {

@@ -42,19 +42,15 @@ impl Memory {
     pub fn plan(name: String, space: Space, layout: Layout, ty: &Type, uses: &[Use]) -> Self {
         let tiles: Vec<_> = uses.iter().filter_map(|u| Some((u, tile_scalar(u.kind)?))).collect();
         let splits_words = uses.iter().any(|u| u.splits_words(layout));
-        let needs_halves = tiles.iter().any(|&(tile, scalar)| {
-            scalar == Scalar::F16
-                && (splits_words
-                    || tile.grain(layout) < 4
-                    || tile.kind == UseKind::TileStore(scalar))
-        });
+        let has_tiles_of = |wanted| tiles.iter().any(|&(_, scalar)| scalar == wanted);
+        let finest = uses.iter().map(|u| u.grain(layout)).min().unwrap_or(4);
         let cells = if any_leaf(ty, &|leaf| matches!(leaf, Type::Atomic(_))) {
             Cells::Atomics(only_leaf(ty, Type::Atomic).unwrap_or(Scalar::U32))
-        } else if needs_halves {
-            Cells::Halves
+        } else if has_tiles_of(Scalar::F16) {
+            if splits_words || finest < 4 { Cells::Halves } else { Cells::HalfVectors }
         } else if splits_words {
             Cells::Atomics(Scalar::U32)
-        } else if tiles.iter().any(|&(_, scalar)| scalar == Scalar::F32) {
+        } else if has_tiles_of(Scalar::F32) {
             Cells::Words(Scalar::F32)
         } else {
             let lane = only_leaf(ty, Type::Scalar).filter(|&scalar| bits(scalar) == 32);
@@ -62,11 +58,14 @@ impl Memory {
         };
         let unit = match cells {
             Cells::Halves => 2,
+            Cells::HalfVectors => widest_unit(layout, uses).min(finest).min(8),
             Cells::Atomics(scalar) => u64::from(bits(scalar) / 8),
             Cells::Words(_) => widest_unit(layout, uses),
         };
         let is_partial = |u: &&Use| is_large(&u.ty) || u.grain(layout) < unit;
-        let lane_stores = uses.iter().filter(is_partial).any(|u| u.kind == UseKind::Store);
+        let lane_stores = unit > 4
+            && cells != Cells::HalfVectors
+            && uses.iter().filter(is_partial).any(|u| u.kind == UseKind::Store);
         let tiled = !tiles.is_empty();
         Self { name, space, layout, cells, unit, lane_stores, tiled, split: None, shift: None }
     }

@@ -87,7 +87,7 @@ impl Memory {
             return Value::Whole(variable);
         }
         let size = self.layout.size(ty);
-        let is_single = size <= 4 && ty.as_scalar().is_some();
+        let is_single = size <= 4 && ty.leaf_count() == 1;
         let mut reader = Reader {
             memory: self,
             address: &address,
@@ -293,7 +293,8 @@ impl Reader<'_> {
         let (memory, lane) = (self.memory, self.memory.lane());
         if memory.is_sub_word(scalar) {
             if memory.cells == Cells::Halves {
-                let half = self.fetch(w, memory.scalar(self.address, at));
+                let half = self.read_cell(w, memory.scalar(self.address, at));
+                let half = self.named(w, half);
                 let word = Code::call("vec2h", &[half, Code::atom("0h")]).apply("bitcast<u32>");
                 return w.bitcast(word, Scalar::U16, scalar);
             }
@@ -326,24 +327,22 @@ impl Reader<'_> {
             let offsets = (start..start + memory.unit).step_by(4);
             self.read.extend(offsets.zip(LANES).map(|(at, lane)| (at, unit.member(lane))));
         } else {
-            let word = if self.uniform {
-                memory.word(address, at)
-            } else {
-                memory.read_word(w, address, at)
-            };
-            let word = self.fetch(w, word);
+            let word = memory.read_word(w, (address, at), |w, cell| self.read_cell(w, cell));
+            let word = self.named(w, word);
             self.read.insert(at, word);
         }
         self.read[&at].clone()
     }
 
-    fn fetch(&self, w: &mut Writer, cell: Code) -> Code {
-        if self.uniform {
-            w.bind(None, &cell.unary("&").apply("workgroupUniformLoad"))
-        } else if self.is_single {
-            cell
-        } else {
-            w.stable(cell)
+    fn read_cell(&self, w: &mut Writer, cell: Code) -> Code {
+        match self.memory.cells {
+            _ if self.uniform => w.bind(None, &cell.unary("&").apply("workgroupUniformLoad")),
+            Cells::Atomics(_) => cell.unary("&").apply("atomicLoad"),
+            _ => cell,
         }
+    }
+
+    fn named(&self, w: &mut Writer, code: Code) -> Code {
+        if self.is_single { code } else { w.stable(code) }
     }
 }

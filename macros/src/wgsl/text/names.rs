@@ -46,6 +46,7 @@ const TAKEN: &[&str] = &[
     "vec2f",
     "vec4f",
     "vec2h",
+    "vec4h",
     "immediate",
     "coopLoad",
     "coopLoadT",
