@@ -4,8 +4,8 @@
 //! too large. Inner loops unroll as part of that, and stay unrolled when the outer one gives up.
 
 use super::{Flow, Rewriter, Stage};
-use crate::ir::{Expr, ForLoop, Function, Label, Operand, Root, Step, Stmt, visit};
-use crate::passes::query::{self, Map, constant};
+use crate::ir::{BinaryOp, Expr, ForLoop, Function, Label, Operand, Root, Step, Stmt, visit};
+use crate::passes::query::{Map, constant};
 
 /// The most passes, and the most operations in all of them together, of an unrolled loop.
 #[derive(Clone, Copy)]
@@ -19,7 +19,9 @@ const PLAIN: Limit = Limit { passes: 64, size: 512 };
 const FOR_REGISTERS: Limit = Limit { passes: 256, size: 4096 };
 /// Once a function has this many operations, nothing more is unrolled or inlined.
 const FUNCTION_SIZE: usize = 16_384;
-/// How many statements one attempt may read, and how many all attempts that fail may.
+/// The same, once this many statements have been read.
+const FUNCTION_STEPS: usize = 400_000;
+/// How many statements one attempt may read.
 const ATTEMPT_STEPS: usize = 200_000;
 
 #[derive(Default)]
@@ -28,7 +30,6 @@ pub struct Budget {
     size: usize,
     /// Statements read.
     steps: usize,
-    wasted_steps: usize,
     /// The step at which the outermost attempt gives up.
     deadline: Option<usize>,
     /// No loop is tried again after it failed, so nested attempts do not multiply.
@@ -58,7 +59,7 @@ impl Budget {
     }
 
     pub fn may_grow(&self) -> bool {
-        self.size < FUNCTION_SIZE && self.wasted_steps < ATTEMPT_STEPS
+        self.size < FUNCTION_SIZE && self.steps < FUNCTION_STEPS
     }
 }
 
@@ -83,17 +84,21 @@ impl<'a> Rewriter<'a> {
         end: Operand,
         step: Operand,
     ) -> Option<Flow> {
-        let (first, step) = (constant(start)?, constant(step)?.max(1));
-        let passes = usize::try_from((constant(end)? - first + step - 1) / step).ok()?;
+        let step = constant(step)?.max(1);
+        let passes = self.passes(start, end, step)?;
         let limit = Some(limit(&header.body)).filter(|limit| passes <= limit.passes)?;
         self.attempt(header.label, |this| {
+            let never_runs = this.binary(BinaryOp::Ge, start, end);
+            this.choose(never_runs, header.span, |this| this.leave(header.label), |_| Flow::Next);
             let size = this.budget.size;
             for done in 0..passes {
                 // Passes are much alike, so a loop that will not fit shows it early.
                 if (this.budget.size - size) * passes > limit.size * done {
                     return None;
                 }
-                let counter = query::integer(this.scalar(start), first + step * done as i128);
+                let counter = this.with_number(BinaryOp::Add, start, step * done as i128);
+                this.facts.assume_ordered(counter, 1, end);
+                this.name(counter, &this.frame.source.values[header.counter.index()]);
                 this.frame.values[header.counter.index()] = counter;
                 if this.pass(&header.body) == Flow::Left {
                     return Some(Flow::Left);
@@ -101,6 +106,21 @@ impl<'a> Rewriter<'a> {
             }
             Some(Flow::Next)
         })
+    }
+
+    /// How often a `For` runs if it runs at all, where that is fixed.
+    fn passes(&self, start: Operand, end: Operand, step: i128) -> Option<usize> {
+        let distance = match self.facts.definition(end) {
+            Some(&Expr::Binary(BinaryOp::Add, from, by))
+                if from == start && constant(by) > Some(0) =>
+            {
+                self.facts.range(by)
+            }
+            _ => self.facts.range(end).unwrapped(BinaryOp::Sub, self.facts.range(start))?,
+        };
+        let [fewest, most] =
+            [distance.low, distance.high].map(|distance| (distance.max(1) - 1) / step + 1);
+        usize::try_from(most).ok().filter(|_| fewest == most)
     }
 
     /// Succeeds if in every pass a known condition says whether to go on.
@@ -148,7 +168,6 @@ impl<'a> Rewriter<'a> {
         self.block.truncate(start);
         self.facts.undo(mark);
         self.budget.size = size;
-        self.budget.wasted_steps += self.budget.steps - steps;
         self.budget.failed.insert(key, ());
         None
     }

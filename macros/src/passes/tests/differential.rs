@@ -154,7 +154,7 @@ fn compare(seed: u64) -> usize {
 /// `KERNELGRAPH_IR_SEEDS` asks for a longer search.
 #[test]
 fn random_kernels_keep_their_meaning_and_lose_their_hazards() {
-    let seeds = std::env::var("KERNELGRAPH_IR_SEEDS").map_or(300, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("KERNELGRAPH_IR_SEEDS").map_or(500, |seeds| seeds.parse().unwrap());
     let compared: usize = (0..seeds).map(compare).sum();
     assert!(compared as u64 > 4 * seeds, "only {compared} runs were compared");
 }

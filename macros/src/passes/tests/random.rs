@@ -293,7 +293,7 @@ impl Generator {
 
     fn for_loop(&mut self, label: Label, depth: u32) -> Stmt {
         let scalar = self.pick(&INTEGERS);
-        let [start, length, step] = [0; 3].map(|_| self.integer(scalar, 0));
+        let [start, length, step] = [1, 0, 0].map(|depth| self.integer(scalar, depth));
         let length = self.sketch.binary(And, length, query::integer(scalar, 7));
         let end = if self.rng.u8(..4) == 0 {
             self.integer(scalar, 1)
