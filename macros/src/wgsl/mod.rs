@@ -7,6 +7,7 @@
 //! `module` drives `params`, `function` and `entry`. Those build on `memory`, `scalar` and `types`,
 //! and all of them on `writer` and `text`.
 
+mod dump;
 mod entry;
 mod function;
 mod memory;
@@ -55,6 +56,7 @@ pub fn emit(module: &ir::Module, checked: bool, private: &TokenStream) -> syn::R
     validate::validate(&wgsl, module.kernel.span)?;
     let shader = if checked && !module.sites.is_empty() { write(true)? } else { unchecked };
     validate::validate(&shader.text(Variant::Opposite), module.kernel.span)?;
+        dump::dump(&module.kernel.body.name, &wgsl, || shader.text(Variant::General));
     Ok(Output { code: tokens::gpu_code(&shader, private), wgsl, overwrites, whole_workgroups })
 }
 

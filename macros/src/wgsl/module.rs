@@ -213,25 +213,28 @@ fn fields(cx: &Context, streams: &[Option<String>], overwrites: &[bool]) -> Vec<
     params.filter_map(field).collect()
 }
 
-/// The two ends of the range of variants. Between them they hold every piece of text that matters.
+/// `Standard` and `Opposite` between them hold every piece of text that can run.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Variant {
     /// Aligned slots, a uniform buffer, and nothing that WGSL does not promise.
     Standard,
     /// Every choice made the other way.
-    Opposite,
+        Opposite,
+    /// As far that way as a browser can go.
+    General,
 }
 
 impl Shader {
     /// The module for this kernel alone.
     pub fn text(&self, variant: Variant) -> String {
-        let opposite = variant == Variant::Opposite;
+        let (opposite, native) = (variant != Variant::Standard, variant == Variant::Opposite);
         let has_tables =
             self.fields.iter().any(|field| matches!(field, Field::Value { table: true }));
         let choose = |name: &str, field: usize| match (name, self.fields.get(field)) {
             ("bound" | "owner", _) => true,
             ("browser", _) => false,
-            ("immediates", _) => opposite && !has_tables,
+            ("immediates", _) => native && !has_tables,
+("float_atomics", _) => native,
             ("reports", _) => opposite || self.checks || self.prints,
             ("batched" | "whole_vectors", _) => !opposite,
             ("split", Some(&Field::Buffer { lane_stores, .. })) => opposite || lane_stores,
