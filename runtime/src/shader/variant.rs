@@ -132,7 +132,7 @@ impl Variant {
 }
 
 /// Numbers buffers of these types from zero.
-pub(super) fn layout(
+pub fn layout(
     types: impl IntoIterator<Item = wgpu::BufferBindingType>,
 ) -> Vec<wgpu::BindGroupLayoutEntry> {
     let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry {

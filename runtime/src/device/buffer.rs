@@ -1,0 +1,135 @@
+//! Typed device memory that outlives graphs.
+
+use super::Device;
+use crate::error::{Problem, Result};
+use crate::exec::{Storage, gpu};
+use crate::record::{Element, zeroed_vec};
+use bytemuck::Pod;
+use std::{any::type_name, fmt, marker::PhantomData};
+
+/// Device memory that outlives graphs, from [`Device::upload`] or [`Device::zeros`].
+///
+/// [`Graph::import`](crate::Graph::import) lets kernels change it in place. A clone is the same memory.
+pub struct Buffer<T> {
+    pub(crate) device: Device,
+    pub(crate) storage: Storage,
+    len: usize,
+    element: PhantomData<fn() -> T>,
+}
+
+impl<T> Buffer<T> {
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether it has no elements.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The device that holds it.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// The wgpu buffer itself, unless this is on the CPU executor.
+    ///
+    /// One that this crate made can be a vertex, index, uniform, indirect or storage buffer, and
+    /// its size is rounded up to 16 bytes.
+    pub fn as_wgpu(&self) -> Option<&wgpu::Buffer> {
+        match &self.storage {
+            Storage::Gpu(storage) => Some(storage.buffer()),
+            Storage::Cpu(_) => None,
+        }
+    }
+
+    pub(crate) fn check_len(&self, given: usize) -> Result<(), Problem> {
+        if given == self.len {
+            Ok(())
+        } else {
+            Err(Problem::WrongLength { given, expected: self.len })
+        }
+    }
+}
+
+impl<T: Pod> Buffer<T> {
+    pub(super) fn zeroed(device: &Device, len: usize) -> Result<Self> {
+        let bytes = Element::of::<T>().check_len(len, &device.capabilities().limits)?;
+        Ok(Self {
+            device: device.clone(),
+            storage: device.executor().zeroed(bytes)?,
+            len,
+            element: PhantomData,
+        })
+    }
+
+    /// Wraps an application's buffer, with no copy. It holds as many whole `T`s as fit.
+    ///
+    /// # Errors
+    ///
+    /// If it belongs to another device, if its size is not a multiple of 4, or if its usage lacks
+    /// any of `STORAGE`, `COPY_SRC` and `COPY_DST`.
+    pub fn from_wgpu(device: &Device, buffer: wgpu::Buffer) -> Result<Self> {
+        let len = (buffer.size() as usize).checked_div(size_of::<T>()).unwrap_or(0);
+        if !(len * size_of::<T>()).is_multiple_of(4) {
+            let reason = format!(
+                "its {len} whole elements of {} bytes do not end on a multiple of 4",
+                size_of::<T>()
+            );
+            return Err(Problem::UnusableBuffer { reason }.into());
+        }
+        let storage =
+            gpu::Storage::wrap(device.executor().as_gpu().ok_or(Problem::NotWgpu)?, buffer)?;
+        Ok(Self {
+            device: device.clone(),
+            storage: Storage::Gpu(storage),
+            len,
+            element: PhantomData,
+        })
+    }
+
+    /// Replaces its content, after everything that was submitted earlier.
+    ///
+    /// # Errors
+    ///
+    /// If `data` has another length, or the device is lost.
+    pub fn write(&self, data: &[T]) -> Result<()> {
+        self.check_len(data.len())?;
+        Ok(self.storage.write(bytemuck::cast_slice(data), false)?)
+    }
+
+    /// Waits for everything that was submitted earlier, and gives its content.
+    ///
+    /// # Errors
+    ///
+    /// If the host has too little memory, or the device is lost.
+    pub fn to_vec(&self) -> Result<Vec<T>> {
+        let mut data = zeroed_vec(self.len)?;
+        self.read_into(&mut data)?;
+        Ok(data)
+    }
+
+    /// As [`Buffer::to_vec`], into memory that the caller has. For large buffers this is faster, as
+    /// fresh memory costs a page fault for every few kilobytes.
+    ///
+    /// # Errors
+    ///
+    /// If `data` has another length, or the device is lost.
+    pub fn read_into(&self, data: &mut [T]) -> Result<()> {
+        self.check_len(data.len())?;
+        Ok(self.storage.read(bytemuck::cast_slice_mut(data))?)
+    }
+}
+
+impl<T> Clone for Buffer<T> {
+    fn clone(&self) -> Self {
+        Self { device: self.device.clone(), storage: self.storage.clone(), ..*self }
+    }
+}
+
+impl<T> fmt::Debug for Buffer<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Buffer<{}>({} elements on {})", type_name::<T>(), self.len, self.device)
+    }
+}

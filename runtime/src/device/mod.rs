@@ -1,0 +1,167 @@
+//! The public face of an executor.
+
+mod buffer;
+mod options;
+
+pub use buffer::Buffer;
+pub use options::DeviceOptions;
+
+use crate::error::Result;
+use crate::exec::gpu::PipelineCacheFile;
+use crate::exec::{Capabilities, DeviceKind, Executor, MemoryUse};
+use crate::twin::Sanitizer;
+use bytemuck::Pod;
+use std::fmt;
+
+/// Where graphs run: a GPU, or the CPU executor.
+///
+/// Clones are the same device. Runs and transfers on it take effect whole, in the order that they
+/// were submitted, from any thread.
+#[derive(Clone)]
+pub struct Device(Executor);
+
+impl Device {
+    /// The best GPU or, with none, the CPU executor, in which case a line on stderr says so.
+    ///
+    /// The environment variable `KERNELGRAPH_DEVICE` overrides the choice. It is `gpu`, `cpu`,
+    /// `sanitizer`, or part of an adapter's name.
+    ///
+    /// # Errors
+    ///
+    /// If the variable asks for a device that cannot be opened.
+    pub fn new() -> Result<Self> {
+        Self::options().open()
+    }
+
+    /// The best wgpu adapter, software ones included, with all its limits and useful features.
+    ///
+    /// # Errors
+    ///
+    /// If there is none, or none can be opened.
+    pub fn gpu() -> Result<Self> {
+        Self::options().open_gpu()
+    }
+
+    /// The CPU executor, which runs kernels as Rust on all cores.
+    pub fn cpu() -> Self {
+        Self::options().open_cpu()
+    }
+
+    /// The CPU executor, watching for races, unwritten scratch and divergent barriers.
+    ///
+    /// It takes its settings from `KERNELGRAPH_SUBGROUP_SIZE` and `KERNELGRAPH_SEED`. A bad value
+    /// there is an error when a graph is compiled.
+    pub fn sanitizer() -> Self {
+        Self::options().cpu_executor(Some(Sanitizer::from_env()))
+    }
+
+    /// As [`Device::sanitizer`], with these settings.
+    ///
+    /// # Errors
+    ///
+    /// If the subgroup size is not one that a GPU could have.
+    pub fn sanitizer_with(settings: Sanitizer) -> Result<Self> {
+        settings.validate().map_err(crate::error::Problem::BadSanitizer)?;
+        Ok(Self::options().cpu_executor(Some(Ok(settings))))
+    }
+
+    /// An application's device, within the features and limits that it has.
+    ///
+    /// No handler or callback is installed on it. Cooperative matrices need
+    /// [`DeviceOptions::wrap`], since only the adapter knows their shapes.
+    pub fn from_wgpu(device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        Self::options().gpu_executor(device, queue, None)
+    }
+
+    /// Starts from the defaults, to choose an adapter, its features and limits, or a pipeline cache.
+    pub fn options() -> DeviceOptions {
+        DeviceOptions::default()
+    }
+
+    /// The adapters that can run kernels, best first.
+    pub fn adapters() -> Vec<wgpu::AdapterInfo> {
+        options::adapters().iter().map(wgpu::Adapter::get_info).collect()
+    }
+
+    /// The adapter's name, or the executor's.
+    pub fn name(&self) -> &str {
+        &self.capabilities().name
+    }
+
+    /// What runs the kernels.
+    pub fn kind(&self) -> DeviceKind {
+        self.capabilities().kind
+    }
+
+    /// Its features, limits, subgroup sizes and cooperative matrices.
+    pub fn capabilities(&self) -> &Capabilities {
+        self.0.capabilities()
+    }
+
+    /// The wgpu device and queue, unless this is the CPU executor.
+    pub fn as_wgpu(&self) -> Option<(&wgpu::Device, &wgpu::Queue)> {
+        self.0.as_gpu().map(|gpu| (&gpu.device, &gpu.queue))
+    }
+
+    /// A buffer that holds a copy of `data`.
+    ///
+    /// # Errors
+    ///
+    /// If it is too large, or the device is lost.
+    pub fn upload<T: Pod>(&self, data: &[T]) -> Result<Buffer<T>> {
+        let buffer = self.zeros(data.len())?;
+        buffer.write(data)?;
+        Ok(buffer)
+    }
+
+    /// A buffer of `len` zeroed elements.
+    ///
+    /// # Errors
+    ///
+    /// If it is too large, or the device is lost.
+    pub fn zeros<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
+        Buffer::zeroed(self, len)
+    }
+
+    /// The memory that it holds.
+    pub fn memory(&self) -> MemoryUse {
+        self.0.memory()
+    }
+
+    /// Frees the buffers that are kept for reuse, and starts [`MemoryUse::peak`] afresh.
+    pub fn trim(&self) {
+        self.0.trim();
+    }
+
+    /// The file that [`DeviceOptions::pipeline_cache`] led to, if the device has such a cache.
+    pub fn pipeline_cache(&self) -> Option<&PipelineCacheFile> {
+        self.0.as_gpu()?.pipeline_cache()
+    }
+
+    /// Runs `work` inside a capture of RenderDoc or Xcode, if the program was started by one.
+    ///
+    /// The capture ends once the device has finished what `work` submitted. Do not call this
+    /// within a capture that the application started through wgpu.
+    pub fn capture<R>(&self, work: impl FnOnce() -> R) -> R {
+        match self.0.as_gpu() {
+            Some(gpu) => gpu.capture(work),
+            None => work(),
+        }
+    }
+
+    pub(crate) fn executor(&self) -> &Executor {
+        &self.0
+    }
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Device").field(&self.name()).finish()
+    }
+}

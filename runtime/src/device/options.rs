@@ -1,0 +1,242 @@
+//! Finds adapters and opens devices.
+
+use super::Device;
+use crate::error::{Problem, Result};
+use crate::exec::{Executor, USEFUL_FEATURES, cpu::Cpu, gpu::Gpu};
+use crate::twin::Sanitizer;
+use std::path::PathBuf;
+use std::sync::{Arc, LazyLock};
+use wgpu::{DeviceType, Features};
+
+/// How to open a [`Device`]. [`Device::options`] gives the defaults.
+///
+/// ```no_run
+/// # use kernelgraph::{Device, wgpu};
+/// // What every WebGPU device has, and no more.
+/// let device = Device::options().features(wgpu::Features::empty()).limits(wgpu::Limits::default()).open_gpu()?;
+/// # Ok::<(), kernelgraph::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct DeviceOptions {
+    adapter: Choice,
+    features: Features,
+    limits: Option<wgpu::Limits>,
+    pool_limit: usize,
+    pipeline_cache: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug)]
+enum Choice {
+    Best,
+    Named(String),
+    Index(usize),
+}
+
+impl Default for DeviceOptions {
+    fn default() -> Self {
+        Self {
+            adapter: Choice::Best,
+            features: USEFUL_FEATURES,
+            limits: None,
+            pool_limit: 512 << 20,
+            pipeline_cache: None,
+        }
+    }
+}
+
+impl DeviceOptions {
+    /// Takes the best adapter whose name contains `part`, in any letter case.
+    pub fn adapter(self, part: impl Into<String>) -> Self {
+        Self { adapter: Choice::Named(part.into()), ..self }
+    }
+
+    /// Takes the adapter at this index of [`Device::adapters`].
+    pub fn adapter_index(self, index: usize) -> Self {
+        Self { adapter: Choice::Index(index), ..self }
+    }
+
+    /// Enables those of `features` that the adapter has, and no others.
+    pub fn features(self, features: Features) -> Self {
+        Self { features, ..self }
+    }
+
+    /// Leaves `features` off, even if the adapter has them.
+    pub fn without(self, features: Features) -> Self {
+        Self { features: self.features - features, ..self }
+    }
+
+    /// Asks the adapter for these limits, and not for its highest.
+    pub fn limits(self, limits: wgpu::Limits) -> Self {
+        Self { limits: Some(limits), ..self }
+    }
+
+    /// Keeps at most this many bytes of freed buffers for reuse. The default is 512 MiB.
+    pub fn pool_limit(self, bytes: usize) -> Self {
+        Self { pool_limit: bytes, ..self }
+    }
+
+    /// Keeps compiled pipelines in a file in `folder`, where the back end allows (Vulkan).
+    ///
+    /// A stale, damaged or foreign file is ignored. The driver runs what the file holds, so choose
+    /// a folder that only those who could change the program itself can write to.
+    pub fn pipeline_cache(self, folder: impl Into<PathBuf>) -> Self {
+        Self { pipeline_cache: Some(folder.into()), ..self }
+    }
+
+    /// As [`Device::new`], with these options.
+    ///
+    /// # Errors
+    ///
+    /// If an option or `KERNELGRAPH_DEVICE` asks for a device that cannot be opened.
+    pub fn open(self) -> Result<Device> {
+        let wanted = std::env::var_os("KERNELGRAPH_DEVICE")
+            .unwrap_or_default()
+            .to_string_lossy()
+            .trim()
+            .to_owned();
+        match wanted.to_lowercase().as_str() {
+            "" if matches!(self.adapter, Choice::Best) => {
+                Ok(self.best_gpu().unwrap_or_else(|problem| {
+                    let cause = if let Problem::NoAdapter = problem {
+                        "no GPU adapter was found".to_owned()
+                    } else {
+                        problem.to_string()
+                    };
+                    eprintln!("kernelgraph: {cause}; running on the CPU executor");
+                    self.open_cpu()
+                }))
+            }
+            "" | "gpu" => self.open_gpu(),
+            "cpu" => Ok(self.open_cpu()),
+            "sanitizer" => {
+                Ok(self
+                    .cpu_executor(Some(Ok(Sanitizer::from_env().map_err(Problem::BadSanitizer)?))))
+            }
+            _ => self.adapter(&wanted).best_gpu().map_err(|problem| match problem {
+                Problem::NoSuchAdapter { found, .. } => {
+                    Problem::NoSuchDevice { wanted, found }.into()
+                }
+                problem => problem.into(),
+            }),
+        }
+    }
+
+    /// As [`Device::gpu`], with these options.
+    ///
+    /// # Errors
+    ///
+    /// If no adapter fits the options, or none that does can be opened.
+    pub fn open_gpu(self) -> Result<Device> {
+        Ok(self.best_gpu()?)
+    }
+
+    /// As [`Device::cpu`], with this pool limit.
+    pub fn open_cpu(self) -> Device {
+        self.cpu_executor(None)
+    }
+
+    /// As [`Device::from_wgpu`], with this pool limit and pipeline cache, and with the cooperative
+    /// matrices of the adapter that `device` came from.
+    pub fn wrap(self, adapter: &wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Device {
+        self.gpu_executor(device, queue, Some(adapter))
+    }
+
+    pub(super) fn cpu_executor(&self, sanitizer: Option<Result<Sanitizer, String>>) -> Device {
+        let sanitizer = sanitizer.map(|settings| settings.map_err(Problem::BadSanitizer));
+        Device(Executor::Cpu(Arc::new(Cpu::new(sanitizer, self.pool_limit))))
+    }
+
+    pub(super) fn gpu_executor(
+        &self,
+        device: wgpu::Device,
+        queue: wgpu::Queue,
+        adapter: Option<&wgpu::Adapter>,
+    ) -> Device {
+        Device(Executor::Gpu(Arc::new(Gpu::new(
+            device,
+            queue,
+            adapter,
+            self.pool_limit,
+            self.pipeline_cache.as_deref(),
+        ))))
+    }
+
+    /// The first fitting adapter that opens, or else why the best of them did not.
+    fn best_gpu(&self) -> Result<Device, Problem> {
+        let adapters = adapters();
+        let found: Vec<_> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
+        let mut refusal = None;
+        for index in (0..adapters.len()).filter(|&index| self.adapter.accepts(index, &found[index]))
+        {
+            match self.request(&adapters[index]) {
+                Ok(device) => return Ok(device),
+                Err(error) => {
+                    log::warn!("{} could not be opened: {error}", found[index]);
+                    refusal.get_or_insert(Problem::CannotOpen {
+                        adapter: found[index].clone(),
+                        cause: error.to_string(),
+                    });
+                }
+            }
+        }
+        Err(refusal.unwrap_or(match &self.adapter {
+            Choice::Best => Problem::NoAdapter,
+            Choice::Named(part) => {
+                Problem::NoSuchAdapter { wanted: format!("has {part:?} in its name"), found }
+            }
+            Choice::Index(index) => {
+                Problem::NoSuchAdapter { wanted: format!("has the index {index}"), found }
+            }
+        }))
+    }
+
+    fn request(&self, adapter: &wgpu::Adapter) -> Result<Device, wgpu::RequestDeviceError> {
+        let required_features = adapter.features()
+            & self.features
+            & (USEFUL_FEATURES | !Features::all_experimental_mask());
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+                label: Some("kernelgraph"),
+                required_features,
+                required_limits: self.limits.clone().unwrap_or_else(|| adapter.limits()),
+                // SAFETY: the only experimental feature asked for is cooperative matrices. The macro guards
+                // their loads and stores, and `compile` accepts only the shapes that the adapter lists.
+                experimental_features: unsafe { wgpu::ExperimentalFeatures::enabled() },
+                ..Default::default()
+            }))?;
+        log::info!("opened {} with {required_features}", adapter.get_info().name);
+        let device = self.gpu_executor(device, queue, Some(adapter));
+        device.0.as_gpu().inspect(|gpu| gpu.listen_for_loss());
+        Ok(device)
+    }
+}
+
+impl Choice {
+    fn accepts(&self, index: usize, name: &str) -> bool {
+        match self {
+            Self::Best => true,
+            Self::Named(part) => name.to_lowercase().contains(&part.to_lowercase()),
+            Self::Index(wanted) => index == *wanted,
+        }
+    }
+}
+
+/// The adapters that have compute shaders, best first.
+pub(super) fn adapters() -> Vec<wgpu::Adapter> {
+    // Loading the drivers is slow, and some do not survive being unloaded while other threads use them.
+    static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
+        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+    });
+    let mut adapters = pollster::block_on(INSTANCE.enumerate_adapters(wgpu::Backends::all()));
+    adapters.retain(|adapter| {
+        adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+    });
+    adapters.sort_by_cached_key(|adapter| match adapter.get_info().device_type {
+        DeviceType::DiscreteGpu => 0,
+        DeviceType::IntegratedGpu => 1,
+        DeviceType::VirtualGpu | DeviceType::Other => 2,
+        DeviceType::Cpu => 3,
+    });
+    adapters
+}

@@ -1,0 +1,173 @@
+//! Every message that the runtime can give, in one place.
+
+use super::ErrorKind;
+use crate::fault::Fault;
+use std::{ops::Range, time::Duration};
+
+type Name = &'static str;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub(crate) enum Problem {
+    // Opening a device.
+    #[error(
+        "no GPU adapter was found; install a Vulkan, Metal or DX12 driver, or use `Device::cpu()`"
+    )]
+    NoAdapter,
+    #[error("no adapter {wanted}; the adapters are {found:?}")]
+    NoSuchAdapter { wanted: String, found: Vec<String> },
+    #[error(
+        "KERNELGRAPH_DEVICE is {wanted:?}, which is not `gpu`, `cpu`, `sanitizer` or part of an adapter's name; \
+         the adapters are {found:?}"
+    )]
+    NoSuchDevice { wanted: String, found: Vec<String> },
+    #[error("{adapter} could not be opened: {cause}")]
+    CannotOpen { adapter: String, cause: String },
+    #[error("{0}")]
+    BadSanitizer(String),
+
+    // Handles.
+    #[error("`{param}` belongs to another graph")]
+    ForeignHandle { param: Name },
+    #[error("`{param}` was recorded after this plan was compiled")]
+    RecordedLater { param: Name },
+    #[error("the buffer belongs to another device")]
+    ForeignBuffer,
+    #[error("`{param}` is the slice {range:?} of a slot of length {len}")]
+    BadSlice { param: Name, range: Range<u128>, len: usize },
+    #[error(
+        "`{param}` casts the bytes {bytes:?} to elements of {size} bytes; their number must be a multiple of \
+         {size}, and their start a multiple of {align}"
+    )]
+    BadCast { param: Name, bytes: Range<usize>, size: usize, align: usize },
+
+    // One node.
+    #[error("`{param}` is {value}, but a `usize` in a kernel holds at most {}", u32::MAX)]
+    ValueTooWide { param: Name, value: usize },
+    #[error(
+        "`{param}` has {len} elements, but a reference needs exactly 1; pass a slice of that length"
+    )]
+    NotSingle { param: Name, len: usize },
+    #[error(
+        "`{first}` ({first_range:?}) and `{second}` ({second_range:?}) overlap in {slot}, and `{written}` is \
+         written; use disjoint slices, or write to another slot"
+    )]
+    Overlap {
+        first: Name,
+        first_range: Range<usize>,
+        second: Name,
+        second_range: Range<usize>,
+        written: Name,
+        slot: String,
+    },
+    #[error("`map` needs an `#[each]` parameter to count threads by; use `dispatch`")]
+    NothingToMap,
+    #[error(
+        "`{first}` has {first_len} elements and `{second}` has {second_len}, but `map` needs equal lengths"
+    )]
+    UnequalLengths { first: Name, first_len: usize, second: Name, second_len: usize },
+    #[error("{threads} threads each take an element of `{param}`, which has only {len}")]
+    TooFewElements { param: Name, len: usize, threads: u64 },
+    #[error("`from` has {from} elements and `to` has {to}, but a copy needs equal lengths")]
+    UnequalCopy { from: usize, to: usize },
+    #[error(
+        "`{param}` reads {range:?} of {slot}, which no earlier node writes; write it first, or use `zeros`"
+    )]
+    UnwrittenScratch { param: Name, range: Range<usize>, slot: String },
+
+    // Grids.
+    #[error("the grid has a side of {side}, which is negative")]
+    NegativeGrid { side: i128 },
+    #[error("the grid has {threads} threads, but the limit is {}", u32::MAX)]
+    TooManyThreads { threads: String },
+    #[error(
+        "the kernel needs whole workgroups, but {threads} threads are not a multiple of {workgroup}; \
+         dispatch it with `Grid::covering` or `Grid::groups`"
+    )]
+    PartialWorkgroup { threads: String, workgroup: String },
+    #[error(
+        "the kernel needs whole workgroups, so give its grid's slot to `Grid::covering` or `Grid::groups`"
+    )]
+    InexactIndirect,
+    #[error("a slot that gives a grid holds 1, 2 or 3 sides, but this one has {len} elements")]
+    BadGridSlot { len: usize },
+    #[error("{side} is {value}, but this device allows 1..={most} there")]
+    BadWorkgroupSide { side: String, value: i64, most: u32 },
+
+    // Limits and features.
+    #[error("the kernel needs the feature {features}, which this device lacks")]
+    MissingFeatures { features: String },
+    #[error("the kernel needs {needed} {what}, but this device allows {limit}")]
+    OverLimit { what: Name, needed: u64, limit: u64 },
+    #[error(
+        "`{param}` binds {bytes} bytes, but this device allows {limit}; bind a slice, or use `#[each]` with `map`"
+    )]
+    BindingTooLarge { param: Name, bytes: u64, limit: u64 },
+    #[error(
+        "`{param}` starts at byte {offset}, but a slot of cooperative matrices must start at a multiple of {alignment}"
+    )]
+    MisalignedMatrices { param: Name, offset: u64, alignment: u64 },
+    #[error("{len} elements take {bytes} bytes, but a buffer on this device holds at most {limit}")]
+    BufferTooLarge { len: usize, bytes: u128, limit: u64 },
+    #[error("out of memory: {bytes} bytes could not be allocated")]
+    OutOfMemory { bytes: usize },
+    #[error("the driver ran out of memory")]
+    DriverOutOfMemory,
+
+    // Plans and buffers.
+    #[error("nothing was written to this input; call `plan.write` before the run")]
+    UnwrittenInput,
+    #[error("`{method}` takes the whole of a slot that `{source_method}` made")]
+    WrongSlot { method: Name, source_method: Name },
+    #[error("{given} elements were given where {expected} are needed")]
+    WrongLength { given: usize, expected: usize },
+    #[error("`set` changes values only, but `{param}` is {what}; record a new graph to change it")]
+    FixedField { param: Name, what: Name },
+    #[error("`set_grid` changes one fixed grid for another, but {reason}")]
+    FixedGrid { reason: Name },
+    #[error("`rebind` left the same buffer in this slot and in {other}")]
+    ImportedTwice { other: String },
+    #[error("the wgpu buffer cannot be wrapped: {reason}")]
+    UnusableBuffer { reason: String },
+    #[error("the CPU executor has no wgpu device; use `Device::gpu()` or `Device::from_wgpu`")]
+    NotWgpu,
+
+    // Running.
+    #[error("{0}")]
+    Fault(Box<Fault>),
+    #[error(
+        "it reads index {index} of {slot}, but nothing wrote that element of the scratch memory"
+    )]
+    UnwrittenRead { index: usize, slot: String },
+    #[error("timed out after {limit:?}; the run goes on")]
+    TimedOut { limit: Duration },
+    #[error("the results of this run were already taken")]
+    AlreadyTaken,
+    #[error("device lost: {reason}")]
+    DeviceLost { reason: String },
+    #[error("{0}")]
+    Backend(String),
+}
+
+impl Problem {
+    pub fn kind(&self) -> ErrorKind {
+        use Problem::*;
+        match self {
+            NoAdapter | NoSuchAdapter { .. } | NoSuchDevice { .. } | CannotOpen { .. } => {
+                ErrorKind::NoDevice
+            }
+            MissingFeatures { .. }
+            | OverLimit { .. }
+            | BindingTooLarge { .. }
+            | BufferTooLarge { .. }
+            | MisalignedMatrices { .. }
+            | NotWgpu => ErrorKind::Unsupported,
+            BadWorkgroupSide { value, .. } if *value > 0 => ErrorKind::Unsupported,
+            OutOfMemory { .. } | DriverOutOfMemory => ErrorKind::OutOfMemory,
+            Fault(_) | UnwrittenRead { .. } => ErrorKind::Fault,
+            TimedOut { .. } => ErrorKind::TimedOut,
+            DeviceLost { .. } => ErrorKind::DeviceLost,
+            Backend(_) => ErrorKind::Backend,
+            _ => ErrorKind::Invalid,
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! What a device can do, and whether a kernel keeps within that.
+
+use crate::abi::Shape;
+use crate::error::Problem;
+use crate::record::Dispatch;
+use crate::shader;
+use std::ops::RangeInclusive;
+use wgpu::Features;
+
+/// Every optional feature that a kernel or the runtime can use.
+pub(crate) const USEFUL_FEATURES: Features = Features::SHADER_F16
+    .union(Features::SHADER_I16)
+    .union(Features::SHADER_F64)
+    .union(Features::SHADER_INT64)
+    .union(Features::SHADER_INT64_ATOMIC_MIN_MAX)
+    .union(Features::SHADER_INT64_ATOMIC_ALL_OPS)
+    .union(Features::SHADER_FLOAT32_ATOMIC)
+    .union(Features::SUBGROUP)
+    .union(Features::EXPERIMENTAL_COOPERATIVE_MATRIX)
+    .union(Features::IMMEDIATES)
+    .union(Features::PIPELINE_CACHE)
+    .union(Features::TIMESTAMP_QUERY)
+    .union(Features::TIMESTAMP_QUERY_INSIDE_ENCODERS);
+
+/// What runs a device's kernels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DeviceKind {
+    /// A wgpu adapter with hardware behind it.
+    Gpu,
+    /// A wgpu adapter that runs shaders on the CPU, such as Mesa's lavapipe.
+    SoftwareGpu,
+    /// The CPU executor.
+    Cpu,
+    /// The CPU executor, watching for races.
+    Sanitizer,
+}
+
+/// What a device offers, for choosing between kernels. The CPU executor states its own in wgpu's terms.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Capabilities {
+    /// The adapter's name, or the executor's.
+    pub name: String,
+    /// What runs the kernels.
+    pub kind: DeviceKind,
+    /// The optional features, such as `SHADER_F16` and `SHADER_INT64`.
+    pub features: Features,
+    /// The limits, such as the sizes of a workgroup and of a binding.
+    pub limits: wgpu::Limits,
+    /// The sizes that a subgroup may have, unless the device has no subgroup operations.
+    pub subgroup_sizes: Option<RangeInclusive<u32>>,
+    /// The shapes of the cooperative matrices that it multiplies.
+    pub cooperative_matrices: Vec<wgpu::CooperativeMatrixProperties>,
+}
+
+impl Capabilities {
+    /// Whether the device has the features, the workgroup memory and the bindings that `K` needs.
+    pub fn supports<K: crate::Kernel>(&self) -> bool {
+        self.check_kernel(K::info()).is_ok()
+    }
+
+    pub(crate) fn check(&self, dispatch: &Dispatch) -> Result<(), Problem> {
+        self.check_kernel(dispatch.info)?;
+        let limit = self.limits.max_storage_buffer_binding_size;
+        match dispatch
+            .bindings()
+            .find(|it| it.shape != Shape::Each && it.slot.bytes().len() as u64 > limit)
+        {
+            Some(it) => Err(Problem::BindingTooLarge {
+                param: it.name,
+                bytes: it.slot.bytes().len() as u64,
+                limit,
+            }),
+            None => Ok(()),
+        }
+    }
+
+    fn check_kernel(&self, kernel: &crate::abi::KernelInfo) -> Result<(), Problem> {
+        let (needs, limits) = (shader::needs(kernel), &self.limits);
+        let missing = needs.features - self.features;
+        if !missing.is_empty() {
+            let names: Vec<_> = missing.iter_names().map(|(name, _)| name).collect();
+            return Err(Problem::MissingFeatures { features: names.join(" and ") });
+        }
+        if let Some(shape) =
+            needs.matrices.iter().find(|shape| !shape.is_among(&self.cooperative_matrices))
+        {
+            let shader::MatrixShape { side, input, output } = shape;
+            let features = format!(
+                "EXPERIMENTAL_COOPERATIVE_MATRIX for {side} x {side} {input:?} into {output:?}"
+            );
+            return Err(Problem::MissingFeatures { features });
+        }
+        let within = |what, needed, limit: u32| {
+            let limit = u64::from(limit);
+            if needed > limit { Err(Problem::OverLimit { what, needed, limit }) } else { Ok(()) }
+        };
+        within(
+            "bytes of workgroup memory",
+            needs.workgroup_bytes,
+            limits.max_compute_workgroup_storage_size,
+        )?;
+        let buffers = "storage buffers (one is kept for reporting faults)";
+        within(buffers, needs.storage_buffers.into(), limits.max_storage_buffers_per_shader_stage)
+    }
+}

@@ -1,0 +1,58 @@
+//! Host memory that stands for a device's, and transfers that take their turn with the runs.
+
+use super::Cpu;
+use crate::error::Problem;
+use crate::exec::pool::{Lease, Purpose, size_class};
+use crate::lock;
+use crate::record::zeroed_vec;
+use crate::twin::Memory;
+use std::sync::{Arc, Mutex};
+use std::{ops::Range, time::Duration};
+
+pub(crate) struct Storage {
+    cpu: Arc<Cpu>,
+    pub(super) memory: Lease<Memory>,
+    /// The last timed write, until a run reports it.
+    pub(super) write_time: Mutex<Option<Range<Duration>>>,
+}
+
+impl Storage {
+    pub(in crate::exec) fn new(
+        cpu: &Arc<Cpu>,
+        purpose: Purpose,
+        bytes: usize,
+    ) -> Result<Arc<Self>, Problem> {
+        let size = if purpose == Purpose::Exported { bytes } else { size_class(bytes) };
+        let memory = cpu.pool.lease((purpose, size), || {
+            Memory::zeroed(size).ok_or(Problem::OutOfMemory { bytes })
+        })?;
+        Ok(Arc::new(Self { cpu: cpu.clone(), memory, write_time: Mutex::default() }))
+    }
+
+    pub fn write(self: &Arc<Self>, bytes: &[u8], timed: bool) -> Result<(), Problem> {
+        if !self.cpu.queue.do_if_idle(|| self.write_now(bytes, timed)) {
+            let (storage, mut copy) = (self.clone(), zeroed_vec(bytes.len())?);
+            copy.copy_from_slice(bytes);
+            self.cpu.queue.push(move || storage.write_now(&copy, timed))?;
+        }
+        Ok(())
+    }
+
+    fn write_now(&self, bytes: &[u8], timed: bool) {
+        let start = self.cpu.opened.elapsed();
+        self.memory.write(0, bytes);
+        *lock(&self.write_time) = timed.then(|| start..self.cpu.opened.elapsed());
+    }
+
+    pub fn read(self: &Arc<Self>, bytes: &mut [u8]) -> Result<(), Problem> {
+        if !self.cpu.queue.do_if_idle(|| self.memory.read(0, bytes)) {
+            let (storage, mut copy) = (self.clone(), zeroed_vec(bytes.len())?);
+            let read = self.cpu.queue.push(move || {
+                storage.memory.read(0, &mut copy);
+                copy
+            })?;
+            bytes.copy_from_slice(&read.wait()?);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,145 @@
+//! The buffers of a plan, and the making of bind groups over them.
+
+use super::commands::{Call, Workgroups};
+use super::constants::{Cell, Constants};
+use super::pipelines::Pipeline;
+use super::{Gpu, Storage};
+use crate::error::Problem;
+use crate::exec::Script;
+use crate::exec::pool::{Lease, Purpose};
+use crate::planner::Use;
+use crate::shader::report;
+use std::{collections::HashMap, ops::Range, sync::Arc};
+
+/// A range of a buffer at one index of a bind group.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Bound {
+    pub buffer: wgpu::Buffer,
+    pub offset: u64,
+    pub size: u64,
+}
+
+/// What a plan holds on the device.
+pub(super) struct Resources {
+    pub gpu: Arc<Gpu>,
+    /// One for each of the schedule's buffers.
+    pub buffers: Vec<Arc<Storage>>,
+    pub constants: Constants,
+    /// Cells of commands that were replaced.
+    pub spare_cells: Vec<Cell>,
+    /// Made when a shader first asks for it.
+    pub report: Option<Lease<wgpu::Buffer>>,
+    /// Whether any kernel prints, which sets the report's size.
+    pub prints: bool,
+    /// Stand-ins for empty slots, by whether they are written and by size.
+    pub stand_ins: HashMap<(bool, u64), Lease<wgpu::Buffer>>,
+}
+
+/// Turns steps into commands. It lives for one batch of them, within which bind groups are shared.
+pub(super) struct Binder<'a> {
+    pub resources: &'a mut Resources,
+    pub script: &'a Script,
+    /// The label of the step in hand.
+    pub label: Option<String>,
+    groups: HashMap<(wgpu::BindGroupLayout, Vec<Bound>), wgpu::BindGroup>,
+}
+
+/// What to bind at one index.
+pub(super) enum Entry {
+    Bound(Bound),
+    Constants(Vec<u32>),
+}
+
+impl<'a> Binder<'a> {
+    pub fn new(resources: &'a mut Resources, script: &'a Script) -> Self {
+        Self { resources, script, label: None, groups: HashMap::new() }
+    }
+
+    pub fn gpu(&self) -> &Gpu {
+        &self.resources.gpu
+    }
+
+    /// The buffer of a use that is not empty.
+    pub fn buffer(&self, it: &Use) -> &wgpu::Buffer {
+        self.resources.buffers[self.script.schedule.buffer(it).expect("a step's uses have buffers")]
+            .buffer()
+    }
+
+    /// The smallest binding that holds `bytes` of a use's buffer, and where in it they start.
+    pub fn around(&self, it: &Use, bytes: Range<usize>) -> (Entry, usize) {
+        let shift = bytes.start
+            % self.gpu().capabilities.limits.min_storage_buffer_offset_alignment as usize;
+        let (offset, size) =
+            ((bytes.start - shift) as u64, (shift + bytes.len()).next_multiple_of(4) as u64);
+        (Entry::Bound(Bound { buffer: self.buffer(it).clone(), offset, size }), shift)
+    }
+
+    pub fn report(&mut self) -> Result<Entry, Problem> {
+        let Resources { gpu, report, prints, .. } = &mut *self.resources;
+        let size = report::size(*prints);
+        let buffer = match report {
+            Some(buffer) => buffer,
+            none => none.insert(gpu.lease(Purpose::Storage, size as usize)?),
+        };
+        Ok(Entry::start_of(buffer, size))
+    }
+
+    pub fn stand_in(&mut self, writable: bool, size: u64) -> Result<Entry, Problem> {
+        let Resources { gpu, stand_ins, .. } = &mut *self.resources;
+        if !stand_ins.contains_key(&(writable, size)) {
+            stand_ins.insert((writable, size), gpu.lease(Purpose::Storage, size as usize)?);
+        }
+        Ok(Entry::start_of(&stand_ins[&(writable, size)], size))
+    }
+
+    /// A call with no immediates.
+    pub fn call(
+        &mut self,
+        pipeline: Arc<Pipeline>,
+        entries: Vec<Entry>,
+        workgroups: Workgroups,
+    ) -> Result<Call, Problem> {
+        let mut cells = Vec::new();
+        let bounds = entries.into_iter().map(|entry| match entry {
+            Entry::Bound(bound) => Ok(bound),
+            Entry::Constants(words) => {
+                let cell = self.cell(words.len())?;
+                self.resources.constants.write(cell, &words);
+                cells.push(cell);
+                Ok(self.resources.constants.binding(cell))
+            }
+        });
+        let key = (pipeline.layout.clone(), bounds.collect::<Result<_, Problem>>()?);
+        let (device, label) = (&self.resources.gpu.device, self.label.as_deref());
+        let bindings = self.groups.entry(key).or_insert_with_key(|(layout, bounds)| {
+            let entries = (0..).zip(bounds).map(|(binding, Bound { buffer, offset, size })| {
+                let bound = wgpu::BufferBinding {
+                    buffer,
+                    offset: *offset,
+                    size: wgpu::BufferSize::new(*size),
+                };
+                wgpu::BindGroupEntry { binding, resource: wgpu::BindingResource::Buffer(bound) }
+            });
+            device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label,
+                layout,
+                entries: &entries.collect::<Vec<_>>(),
+            })
+        });
+        Ok(Call { pipeline, bindings: bindings.clone(), workgroups, immediates: Vec::new(), cells })
+    }
+
+    fn cell(&mut self, len: usize) -> Result<Cell, Problem> {
+        let Resources { gpu, constants, spare_cells, .. } = &mut *self.resources;
+        match spare_cells.iter().rposition(|cell| cell.len == len) {
+            Some(spare) => Ok(spare_cells.swap_remove(spare)),
+            None => constants.allocate(gpu, len),
+        }
+    }
+}
+
+impl Entry {
+    pub fn start_of(buffer: &wgpu::Buffer, size: u64) -> Self {
+        Self::Bound(Bound { buffer: buffer.clone(), offset: 0, size })
+    }
+}

@@ -1,0 +1,107 @@
+//! Brings bytes back through staging buffers. Small reads share one, and a large read is cut into
+//! many, so that the host copies one out while the device fills the next.
+
+use super::Gpu;
+use super::encoding::Encoding;
+use super::staging::{CHUNK, Mapping, in_lanes};
+use crate::error::Problem;
+use crate::exec::pool::{Lease, Purpose};
+use std::ops::Range;
+
+/// The reads of one run. `T` names where the bytes of each go.
+pub(super) struct Downloads<T> {
+    /// Taken before anything is submitted, so that a run does not fail halfway for want of memory.
+    unused: Vec<Lease<wgpu::Buffer>>,
+    filling: Vec<Piece<T>>,
+    filled: usize,
+    batches: Vec<Batch<T>>,
+}
+
+struct Batch<T> {
+    staging: Mapping,
+    pieces: Vec<Piece<T>>,
+}
+
+/// The next bytes of one target, and where they are in the staging buffer.
+struct Piece<T> {
+    target: T,
+    bytes: Range<usize>,
+}
+
+/// The whole words that hold `bytes`. A GPU copies nothing smaller.
+pub(super) fn words_around(bytes: &Range<usize>) -> Range<usize> {
+    bytes.start & !3..bytes.end.next_multiple_of(4)
+}
+
+impl<T: Copy + Send> Downloads<T> {
+    /// `bytes` is the sum of [`words_around`] over all the reads.
+    pub fn new(gpu: &Gpu, bytes: usize) -> Result<Self, Problem> {
+        let sizes = (0..bytes).step_by(CHUNK).rev().map(|start| CHUNK.min(bytes - start));
+        let unused =
+            sizes.map(|size| gpu.lease(Purpose::Download, size)).collect::<Result<_, _>>()?;
+        Ok(Self { unused, filling: Vec::new(), filled: 0, batches: Vec::new() })
+    }
+
+    pub fn push(
+        &mut self,
+        encoding: &mut Encoding,
+        from: &wgpu::Buffer,
+        bytes: Range<usize>,
+        target: T,
+    ) -> Result<(), Problem> {
+        let mut words = words_around(&bytes);
+        while !words.is_empty() {
+            let staging = self.unused.last().expect("`new` was told of every read");
+            let (start, len) = (words.start, words.len().min(CHUNK - self.filled));
+            encoding.encoder().copy_buffer_to_buffer(
+                from,
+                start as u64,
+                staging,
+                self.filled as u64,
+                len as u64,
+            );
+            let wanted = bytes.start.max(start) - start..bytes.end.min(start + len) - start;
+            self.filling.push(Piece {
+                target,
+                bytes: self.filled + wanted.start..self.filled + wanted.end,
+            });
+            words.start += len;
+            self.filled += len;
+            if self.filled == CHUNK {
+                self.submit(encoding)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Submits `encoding`, and asks for the staging buffer that it was filling.
+    pub fn submit(&mut self, encoding: &mut Encoding) -> Result<wgpu::SubmissionIndex, Problem> {
+        let (submission, filled) = (encoding.submit()?, std::mem::take(&mut self.filled));
+        if let Some(staging) = self.unused.pop_if(|_| filled > 0) {
+            let staging = Mapping::request(staging, wgpu::MapMode::Read, submission.clone());
+            self.batches.push(Batch { staging, pieces: std::mem::take(&mut self.filling) });
+        }
+        Ok(submission)
+    }
+
+    /// Waits for the bytes, and copies them out. `next` gives the next so many bytes of a target.
+    pub fn receive<'a>(
+        self,
+        gpu: &Gpu,
+        mut next: impl FnMut(T, usize) -> &'a mut [u8],
+    ) -> Result<(), Problem> {
+        let batches = self.batches.into_iter().map(|Batch { staging, pieces }| {
+            let pieces = pieces
+                .into_iter()
+                .map(|piece| (next(piece.target, piece.bytes.len()), piece.bytes));
+            (staging, pieces.collect::<Vec<_>>())
+        });
+        in_lanes(batches.collect::<Vec<_>>().into_iter(), |(staging, pieces)| {
+            let staging = staging.wait(gpu)?;
+            let view = staging.get_mapped_range(..).map_err(|error| gpu.mapping_failed(&error))?;
+            pieces.into_iter().for_each(|(to, from)| to.copy_from_slice(&view[from]));
+            drop(view);
+            gpu.catching(|| Ok(staging.unmap()))
+        })
+    }
+}

@@ -1,0 +1,115 @@
+//! A stream of commands that opens and closes passes as they are needed, and is submitted in pieces.
+
+use super::Gpu;
+use super::timer::Pair;
+use crate::error::Problem;
+use wgpu::{CommandEncoder, ComputePass, SubmissionIndex};
+
+pub(super) struct Encoding<'a> {
+    pub gpu: &'a Gpu,
+    /// Declared first, as it must end before its encoder does.
+    pass: Option<OpenPass>,
+    encoder: Option<CommandEncoder>,
+    last: Option<SubmissionIndex>,
+}
+
+/// A pass, and what need not be set in it again.
+struct OpenPass {
+    pass: ComputePass<'static>,
+    pipeline: Option<wgpu::ComputePipeline>,
+    immediates: Vec<u32>,
+}
+
+impl<'a> Encoding<'a> {
+    pub fn new(gpu: &'a Gpu) -> Self {
+        Self { gpu, pass: None, encoder: None, last: None }
+    }
+
+    /// The encoder, outside any pass.
+    pub fn encoder(&mut self) -> &mut CommandEncoder {
+        self.end_pass();
+        self.encoder
+            .get_or_insert_with(|| self.gpu.device.create_command_encoder(&Default::default()))
+    }
+
+    pub fn end_pass(&mut self) {
+        self.pass = None;
+    }
+
+    pub fn pass(&mut self) -> &mut ComputePass<'static> {
+        &mut self.open_pass().pass
+    }
+
+    /// The open pass, with this pipeline and these immediates.
+    pub fn pass_with(
+        &mut self,
+        pipeline: &wgpu::ComputePipeline,
+        immediates: &[u32],
+    ) -> &mut ComputePass<'static> {
+        let open = self.open_pass();
+        if open.pipeline.as_ref() != Some(pipeline) {
+            open.pass.set_pipeline(open.pipeline.insert(pipeline.clone()));
+            open.immediates.clear();
+        }
+        if open.immediates != immediates {
+            open.pass.set_immediates(0, bytemuck::cast_slice(immediates));
+            immediates.clone_into(&mut open.immediates);
+        }
+        &mut open.pass
+    }
+
+    fn open_pass(&mut self) -> &mut OpenPass {
+        let open = self.pass.take().unwrap_or_else(|| self.begin_pass(None));
+        self.pass.insert(open)
+    }
+
+    fn begin_pass(
+        &mut self,
+        timestamp_writes: Option<wgpu::ComputePassTimestampWrites>,
+    ) -> OpenPass {
+        let pass = self
+            .encoder()
+            .begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+        OpenPass { pass: pass.forget_lifetime(), pipeline: None, immediates: Vec::new() }
+    }
+
+    /// Times the dispatches that follow, until the pass ends.
+    pub fn begin_timed_pass(&mut self, (queries, first): &Pair) {
+        self.pass = Some(self.begin_pass(Some(wgpu::ComputePassTimestampWrites {
+            query_set: queries,
+            beginning_of_pass_write_index: Some(*first),
+            end_of_pass_write_index: Some(first + 1),
+        })));
+    }
+
+    /// Times whatever `work` encodes.
+    pub fn timed<R>(&mut self, pair: Option<&Pair>, work: impl FnOnce(&mut Self) -> R) -> R {
+        pair.inspect(|(queries, first)| self.timestamp(queries, *first));
+        let result = work(self);
+        pair.inspect(|(queries, first)| self.timestamp(queries, first + 1));
+        result
+    }
+
+    fn timestamp(&mut self, queries: &wgpu::QuerySet, index: u32) {
+        if self.gpu.capabilities.features.contains(wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS)
+        {
+            self.encoder().write_timestamp(queries, index);
+        } else {
+            self.begin_pass(Some(wgpu::ComputePassTimestampWrites {
+                query_set: queries,
+                beginning_of_pass_write_index: None,
+                end_of_pass_write_index: Some(index),
+            }));
+        }
+    }
+
+    /// Submits what has been encoded, and gives the submission that ends all the work so far.
+    pub fn submit(&mut self) -> Result<SubmissionIndex, Problem> {
+        self.end_pass();
+        let submission = match (self.encoder.take(), self.last.take()) {
+            (None, Some(last)) => last,
+            (encoder, _) => self.gpu.submit(encoder.map(CommandEncoder::finish))?,
+        };
+        Ok(self.last.insert(submission).clone())
+    }
+}

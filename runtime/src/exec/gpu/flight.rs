@@ -1,0 +1,220 @@
+//! One run on a GPU, from encoding it to reading what it left.
+
+use super::commands::{Action, Command, Target};
+use super::download::Downloads;
+use super::encoding::Encoding;
+use super::timer::{Pair, Timer, interval};
+use super::upload::Unsubmitted;
+use super::waiter::WakerCell;
+use super::{Gpu, Program};
+use crate::error::{Problem, Result};
+use crate::exec::pool::{Lease, Purpose};
+use crate::exec::{Arrays, Outcome, Script, Subject, Timing};
+use crate::fault::Printed;
+use crate::lock;
+use crate::planner::Role;
+use crate::shader::report;
+use std::sync::{Arc, Mutex};
+use std::{collections::BTreeMap, task::Waker, time::Duration};
+
+/// A long run is submitted in pieces of this many commands, so that the device works on one while
+/// the host encodes the next.
+const PIECE: usize = 100;
+
+pub(crate) struct Flight {
+    gpu: Arc<Gpu>,
+    last: wgpu::SubmissionIndex,
+    downloads: Downloads<Target>,
+    arrays: Arrays,
+    report_bytes: usize,
+    /// What each downloaded pair of timestamps measured.
+    subjects: Vec<Subject>,
+    /// Set once a future has had to wait.
+    waker: Option<WakerCell>,
+}
+
+impl Flight {
+    pub(super) fn submit(
+        program: &mut Program,
+        script: &Script,
+        arrays: Arrays,
+        timed: bool,
+    ) -> Result<Self, Problem> {
+        let gpu = program.resources.gpu.clone();
+        gpu.pool.count_run();
+        let report_bytes = program
+            .resources
+            .report
+            .as_ref()
+            .map_or(0, |_| report::size(program.resources.prints) as usize);
+        let clocks = if timed { gpu.catching(|| Clocks::new(program, script))? } else { None };
+        let clock_bytes =
+            clocks.iter().flat_map(|clocks| &clocks.timers).map(Timer::bytes).sum::<usize>();
+        let mut downloads = Downloads::new(&gpu, program.read_bytes + report_bytes + clock_bytes)?;
+        let last = gpu.catching(|| {
+            let mut unsubmitted = gpu.turn();
+            program.resources.constants.send(&gpu, &mut unsubmitted)?;
+            *unsubmitted = Unsubmitted::default();
+            let mut encoding = Encoding::new(&gpu);
+            let report = program.resources.report.as_deref();
+            report.inspect(|report| {
+                encoding.encoder().clear_buffer(report, 0, Some(report_bytes as u64))
+            });
+            encode(program, script, clocks.as_ref(), &mut encoding, &mut downloads)?;
+            report.map_or(Ok(()), |report| {
+                downloads.push(&mut encoding, report, 0..report_bytes, Target::Report)
+            })?;
+            clocks
+                .as_ref()
+                .map_or(Ok(()), |clocks| clocks.download(&mut encoding, &mut downloads))?;
+            downloads.submit(&mut encoding)
+        })?;
+        let subjects = clocks.map(|clocks| clocks.subjects).unwrap_or_default();
+        Ok(Self { gpu, last, downloads, arrays, report_bytes, subjects, waker: None })
+    }
+
+    pub fn wait_for(&self, limit: Duration) -> bool {
+        self.gpu.wait(&self.last, Some(limit)).unwrap_or(true)
+    }
+
+    pub fn done_or_wake(&mut self, waker: &Waker) -> bool {
+        if let Some(cell) = &self.waker {
+            return lock(cell).as_mut().map(|waiting| waiting.clone_from(waker)).is_none();
+        }
+        if self.wait_for(Duration::ZERO) {
+            return true;
+        }
+        let cell = self.waker.insert(Arc::new(Mutex::new(Some(waker.clone()))));
+        // With no thread to wait for it, the caller has to block.
+        !self.gpu.waiter.watch((self.gpu.clone(), self.last.clone(), cell.clone()))
+    }
+
+    pub fn finish(self, script: &Script) -> Result<Outcome> {
+        let Self { gpu, last, downloads, mut arrays, report_bytes, subjects, .. } = self;
+        let (mut report, mut ticks) =
+            (vec![0u32; report_bytes / 4], vec![[0u64; 2]; subjects.len()]);
+        let mut room: BTreeMap<_, _> = arrays
+            .iter_mut()
+            .map(|(&node, array)| (Target::Node(node), array.bytes_mut()))
+            .collect();
+        room.extend([
+            (Target::Report, bytemuck::cast_slice_mut(&mut report)),
+            (Target::Timestamps, bytemuck::cast_slice_mut(&mut ticks)),
+        ]);
+        downloads.receive(&gpu, |target, len| {
+            room.get_mut(&target)
+                .and_then(|room| room.split_off_mut(..len))
+                .expect("every download has room")
+        })?;
+        gpu.wait(&last, None)?;
+        let origin = ticks.iter().map(|[start, _]| *start).min().unwrap_or(0);
+        let timings = subjects
+            .into_iter()
+            .zip(ticks)
+            .map(|(subject, ticks)| Timing { subject, time: interval(&gpu, ticks, origin) });
+        let mut outcome = Outcome {
+            arrays,
+            printed: Printed::default(),
+            failure: None,
+            timings: timings.collect(),
+        };
+        if !report.is_empty() {
+            super::faults::decode(&report, &script.recording, &mut outcome);
+        }
+        Ok(outcome)
+    }
+}
+
+fn encode(
+    program: &Program,
+    script: &Script,
+    clocks: Option<&Clocks>,
+    encoding: &mut Encoding,
+    downloads: &mut Downloads<Target>,
+) -> Result<(), Problem> {
+    for (index, (command, turn)) in program.commands.iter().zip(&script.schedule.order).enumerate()
+    {
+        if index > 0 && index.is_multiple_of(PIECE) {
+            encoding.submit()?;
+        }
+        if turn.begins_pass {
+            encoding.end_pass();
+        }
+        match clocks {
+            Some(clocks) => clocks.encode(command, index, encoding, downloads)?,
+            None => command.encode(encoding, downloads)?,
+        }
+    }
+    Ok(())
+}
+
+/// The timers of a profiled run: first those of its turns, then those of its uploads.
+struct Clocks {
+    timers: Vec<Timer>,
+    subjects: Vec<Subject>,
+    resolved: Lease<wgpu::Buffer>,
+    /// Every timed pass claims to write this, so that none overlaps the one before.
+    baton: Lease<wgpu::Buffer>,
+}
+
+impl Clocks {
+    /// `None` if the device has no timestamps.
+    fn new(program: &Program, script: &Script) -> Result<Option<Self>, Problem> {
+        let (gpu, turns) = (&*program.resources.gpu, program.commands.len());
+        let timers = (0..turns).step_by(Timer::PAIRS).map(|first| Timer::new(gpu, turns - first));
+        let Some(mut timers) = timers.collect::<Option<Vec<_>>>().filter(|_| turns > 0) else {
+            return Ok(None);
+        };
+        let mut subjects: Vec<_> = (0..turns).map(Subject::Turn).collect();
+        for (buffer, storage) in
+            script.schedule.memory.buffers.iter().zip(&program.resources.buffers)
+        {
+            if let (Role::Constant(root), Some(timer)) =
+                (buffer.role, lock(&storage.write_timer).take())
+            {
+                subjects.extend((0..timer.pairs).map(|_| Subject::Upload(root)));
+                timers.push(timer);
+            }
+        }
+        let resolved = gpu.lease(Purpose::Timestamps, Timer::PAIRS * size_of::<[u64; 2]>())?;
+        Ok(Some(Self { timers, subjects, resolved, baton: gpu.lease(Purpose::Storage, 4)? }))
+    }
+
+    fn encode(
+        &self,
+        command: &Command,
+        turn: usize,
+        encoding: &mut Encoding,
+        downloads: &mut Downloads<Target>,
+    ) -> Result<(), Problem> {
+        let pair: Option<Pair> = self.timers[turn / Timer::PAIRS].pair(turn % Timer::PAIRS);
+        let baton = wgpu::BufferTransition {
+            buffer: &*self.baton,
+            state: wgpu::BufferUses::STORAGE_READ_WRITE,
+        };
+        encoding.encoder().transition_resources([baton].into_iter(), std::iter::empty());
+        match (&command.action, &pair) {
+            (Action::Dispatch(_), Some(pair)) => {
+                encoding.begin_timed_pass(pair);
+                command.encode(encoding, downloads)
+            }
+            _ => encoding.timed(pair.as_ref(), |encoding| command.encode(encoding, downloads)),
+        }
+    }
+
+    fn download(
+        &self,
+        encoding: &mut Encoding,
+        downloads: &mut Downloads<Target>,
+    ) -> Result<(), Problem> {
+        self.timers.iter().try_for_each(|timer| {
+            encoding.encoder().resolve_query_set(
+                &timer.queries,
+                0..2 * timer.pairs,
+                &self.resolved,
+                0,
+            );
+            downloads.push(encoding, &self.resolved, 0..timer.bytes(), Target::Timestamps)
+        })
+    }
+}

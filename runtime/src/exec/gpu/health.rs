@@ -1,0 +1,127 @@
+//! Turns wgpu's ways of failing into errors: error scopes, silent loss, and the panic in `poll`.
+
+use super::Gpu;
+use crate::error::Problem;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
+use wgpu::{ErrorFilter, PollError, PollType, SubmissionIndex};
+
+impl Gpu {
+    /// Has the driver's own words kept for a loss. A device has one such callback, so this is only
+    /// for a device that this crate opened.
+    pub fn listen_for_loss(&self) {
+        let lost = self.lost.clone();
+        self.device.set_device_lost_callback(move |reason, message| {
+            lost.get_or_init(|| {
+                if message.is_empty() { format!("{reason:?}").to_lowercase() } else { message }
+            });
+        });
+    }
+
+    pub fn check_alive(&self) -> Result<(), Problem> {
+        match self.lost.get() {
+            Some(reason) => Err(Problem::DeviceLost { reason: reason.clone() }),
+            None if self.device.as_core().is_some_and(|core| !core.is_valid()) => {
+                Err(self.lose("it was destroyed, or its driver failed"))
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn lose(&self, reason: &str) -> Problem {
+        Problem::DeviceLost { reason: self.lost.get_or_init(|| reason.to_owned()).clone() }
+    }
+
+    /// Gives the first error that wgpu raises on this thread during `work`, ahead of the work's own.
+    pub(super) fn catching<R, E: From<Problem>>(
+        &self,
+        work: impl FnOnce() -> Result<R, E>,
+    ) -> Result<R, E> {
+        self.catching_with(Problem::DriverOutOfMemory, work)
+    }
+
+    pub(super) fn catching_with<R, E: From<Problem>>(
+        &self,
+        out_of_memory: Problem,
+        work: impl FnOnce() -> Result<R, E>,
+    ) -> Result<R, E> {
+        self.check_alive()?;
+        // Scopes must close in reverse order, as these do when a panic drops them.
+        let validation = self.device.push_error_scope(ErrorFilter::Validation);
+        let internal = self.device.push_error_scope(ErrorFilter::Internal);
+        let memory = self.device.push_error_scope(ErrorFilter::OutOfMemory);
+        let result = work();
+        let errors = [memory, internal, validation].map(|scope| pollster::block_on(scope.pop()));
+        self.check_alive()?;
+        match errors.into_iter().flatten().next() {
+            Some(wgpu::Error::OutOfMemory { .. }) => Err(out_of_memory.into()),
+            Some(error) => Err(Problem::Backend(format!("wgpu refused: {error}")).into()),
+            None => result,
+        }
+    }
+
+    pub(super) fn submit(
+        &self,
+        commands: Option<wgpu::CommandBuffer>,
+    ) -> Result<SubmissionIndex, Problem> {
+        self.queue
+            .submit(commands)
+            .ok_or_else(|| Problem::Backend("wgpu refused a submission".to_owned()))
+    }
+
+    /// Submits the writes that wgpu has staged.
+    pub(super) fn flush(&self) -> Result<SubmissionIndex, Problem> {
+        self.catching(|| self.submit(None))
+    }
+
+    /// Whether `submission` finished within `limit`.
+    pub(super) fn wait(
+        &self,
+        submission: &SubmissionIndex,
+        limit: Option<Duration>,
+    ) -> Result<bool, Problem> {
+        // Backends count nanoseconds in 64 bits, and milliseconds in 32.
+        let timeout = limit.filter(|limit| limit.as_millis() < u32::MAX.into());
+        self.poll(PollType::Wait { submission_index: Some(submission.clone()), timeout })
+    }
+
+    pub(super) fn poll(&self, how: PollType) -> Result<bool, Problem> {
+        self.survive(|| self.device.poll(how))
+    }
+
+    fn survive(
+        &self,
+        poll: impl FnOnce() -> Result<wgpu::PollStatus, PollError>,
+    ) -> Result<bool, Problem> {
+        let polled = catch_unwind(AssertUnwindSafe(poll));
+        self.check_alive()?;
+        match polled {
+            Ok(Ok(_)) => Ok(true),
+            Ok(Err(PollError::Timeout)) => Ok(false),
+            Ok(Err(error)) => Err(Problem::Backend(format!("wgpu could not wait: {error}"))),
+            Err(panic) => Err(self.lose(
+                panic.downcast_ref::<String>().map_or("wgpu panicked while waiting", |text| text),
+            )),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::exec::Executor;
+    use crate::{Device, ErrorKind};
+
+    #[test]
+    fn a_panic_in_poll_is_a_lost_device_from_then_on() {
+        let device = Device::gpu().expect("this test needs a wgpu adapter");
+        let buffer = device.upload(&[1u32]).unwrap();
+        let Executor::Gpu(gpu) = device.executor() else {
+            panic!("`Device::gpu` gave the CPU executor")
+        };
+        let lost =
+            gpu.survive(|| std::panic::panic_any("the driver gave up".to_owned())).unwrap_err();
+        assert_eq!(lost.to_string(), "device lost: the driver gave up");
+        assert_eq!(buffer.to_vec().unwrap_err().kind(), ErrorKind::DeviceLost);
+        assert_eq!(buffer.write(&[2]).unwrap_err().kind(), ErrorKind::DeviceLost);
+    }
+}

@@ -1,0 +1,100 @@
+//! Compiles each shader once for a device.
+
+use super::disk_cache::DiskCache;
+use super::{Gpu, blit};
+use crate::error::Problem;
+use crate::lock;
+use crate::shader::{self, Variant};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+/// Past this many pipelines, those that no plan holds are dropped. Each `#[spec]` value makes one.
+const CACHE_LIMIT: usize = 1024;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Shader {
+    Kernels(Variant),
+    PrepareLaunch,
+    Blit,
+}
+
+pub(super) struct Pipeline {
+    pub pipeline: wgpu::ComputePipeline,
+    pub layout: wgpu::BindGroupLayout,
+}
+
+#[derive(Default)]
+pub(super) struct Pipelines {
+    compiled: Mutex<HashMap<Shader, Arc<Pipeline>>>,
+    pub disk: Option<DiskCache>,
+}
+
+impl Gpu {
+    pub(super) fn pipeline(
+        &self,
+        shader: &Shader,
+        name: impl FnOnce() -> String,
+    ) -> Result<Arc<Pipeline>, Problem> {
+        if let Some(found) = lock(&self.pipelines.compiled).get(shader) {
+            return Ok(found.clone());
+        }
+        let (name, start) = (name(), std::time::Instant::now());
+        let pipeline = Arc::new(self.catching(|| Ok::<_, Problem>(self.compile(shader, &name)))?);
+        log::debug!("compiled {name} in {:.1?}", start.elapsed());
+        self.pipelines.disk.as_ref().inspect(|disk| disk.mark_changed());
+        let mut compiled = lock(&self.pipelines.compiled);
+        if compiled.len() >= CACHE_LIMIT && compiled.len().is_multiple_of(CACHE_LIMIT) {
+            compiled.retain(|_, pipeline| Arc::strong_count(pipeline) > 1);
+        }
+        Ok(compiled.entry(shader.clone()).or_insert(pipeline).clone())
+    }
+
+    fn compile(&self, shader: &Shader, name: &str) -> Pipeline {
+        let (device, label) = (&self.device, Some(name));
+        let wgsl = |source: String| wgpu::ShaderModuleDescriptor {
+            label,
+            source: wgpu::ShaderSource::Wgsl(source.into()),
+        };
+        let helper = |source: &str, entries| {
+            (device.create_shader_module(wgsl(source.into())), entries, 0, Vec::new())
+        };
+        let (module, entries, immediate_size, constants) = match shader {
+            Shader::PrepareLaunch => helper(shader::indirect::SOURCE, shader::indirect::layout()),
+            Shader::Blit => helper(blit::SOURCE, blit::layout()),
+            Shader::Kernels(variant) => {
+                let checks = wgpu::ShaderRuntimeChecks {
+                    int_div_checks: true,
+                    ..wgpu::ShaderRuntimeChecks::unchecked()
+                };
+                // SAFETY: a variant is assembled from kernels that implement the unsafe trait `Kernel`,
+                // whose shaders stay within their bindings and end their loops.
+                let module =
+                    unsafe { device.create_shader_module_trusted(wgsl(variant.source()), checks) };
+                (module, variant.layout(), variant.immediate_size(), variant.constants())
+            }
+        };
+        let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+            label,
+            entries: &entries,
+        });
+        let pipeline_layout = wgpu::PipelineLayoutDescriptor {
+            label,
+            bind_group_layouts: &[Some(&layout)],
+            immediate_size,
+        };
+        let constants: Vec<_> =
+            constants.iter().map(|(name, value)| (name.as_str(), *value)).collect();
+        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label,
+            layout: Some(&device.create_pipeline_layout(&pipeline_layout)),
+            module: &module,
+            entry_point: Some("main"),
+            compilation_options: wgpu::PipelineCompilationOptions {
+                constants: &constants,
+                ..Default::default()
+            },
+            cache: self.pipelines.disk.as_ref().map(|disk| &disk.cache),
+        });
+        Pipeline { pipeline, layout }
+    }
+}

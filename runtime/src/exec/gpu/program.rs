@@ -1,0 +1,173 @@
+//! A schedule, ready to be replayed on a GPU: one command for each of its turns, always up to date.
+
+use super::bind::{Binder, Resources};
+use super::commands::{Action, Command};
+use super::constants::Constants;
+use super::download::words_around;
+use super::{Flight, Gpu, Storage};
+use crate::error::{Problem, Result};
+use crate::exec::pool::Purpose;
+use crate::exec::{Arrays, Script};
+use crate::planner::{Role, Step, Work, occupied};
+use crate::record::Op;
+use crate::shader::indirect;
+use std::sync::Arc;
+
+pub(crate) struct Program {
+    pub(super) resources: Resources,
+    pub(super) commands: Vec<Command>,
+    /// What the reads of a run take in staging.
+    pub(super) read_bytes: usize,
+    /// For each node that is a dispatch and was not dropped, its turn.
+    turns: Vec<Option<usize>>,
+}
+
+impl Program {
+    pub fn new(
+        gpu: &Arc<Gpu>,
+        script: &Script,
+        resident: impl Fn(usize) -> Arc<Storage>,
+    ) -> Result<Self> {
+        let (recording, schedule) = (&script.recording, &script.schedule);
+        let buffers = schedule.memory.buffers.iter().map(|buffer| match buffer.role {
+            Role::Constant(root) | Role::Import(root) => Ok(resident(root)),
+            Role::Launch(_) => {
+                Ok(Storage::new(gpu, gpu.lease(Purpose::Launch, indirect::GRID_BYTES as usize)?))
+            }
+            Role::Zeros | Role::Scratch => {
+                Ok(Storage::new(gpu, gpu.lease(Purpose::Storage, buffer.bytes)?))
+            }
+        });
+        let resources = Resources {
+            gpu: gpu.clone(),
+            buffers: buffers.collect::<Result<_, Problem>>()?,
+            constants: Constants::default(),
+            spare_cells: Vec::new(),
+            report: None,
+            prints: recording
+                .nodes
+                .iter()
+                .any(|node| matches!(&node.op, Op::Dispatch(it) if it.info.gpu.prints)),
+            stand_ins: Default::default(),
+        };
+        let mut program = Self {
+            resources,
+            commands: Vec::new(),
+            read_bytes: 0,
+            turns: vec![None; recording.nodes.len()],
+        };
+        for (index, turn) in schedule.order.iter().enumerate() {
+            for task in schedule.tasks(&schedule.steps[turn.step]) {
+                match task.work {
+                    Work::Dispatch(node) => program.turns[node] = Some(index),
+                    Work::Read(_) => {
+                        program.read_bytes += occupied(&task.uses)
+                            .map(|it| words_around(&it.bytes).len())
+                            .sum::<usize>()
+                    }
+                    _ => {}
+                }
+            }
+        }
+        program.commands = program.lower(script, 0..schedule.order.len())?;
+        Ok(program)
+    }
+
+    pub fn set_values(&mut self, script: &Script, node: usize) -> Result<()> {
+        let Some(turn) = self.turns[node] else { return Ok(()) };
+        let launch = Binder::new(&mut self.resources, script).launch(script.schedule.step(turn))?;
+        let Action::Dispatch(calls) = &mut self.commands[turn].action else {
+            unreachable!("a dispatch is lowered to calls")
+        };
+        // Values change nothing but the launch words.
+        for (call, chunk) in
+            calls.iter_mut().zip(launch.into_iter().flat_map(|launch| launch.chunks))
+        {
+            match call.cells.first() {
+                Some(&cell) => self.resources.constants.write(cell, &chunk.words),
+                None => call.immediates = chunk.words,
+            }
+        }
+        Ok(())
+    }
+
+    pub fn set_grid(&mut self, script: &Script, node: usize) -> Result<()> {
+        self.replace(script, self.turns[node].into_iter().collect())
+    }
+
+    pub fn rebind(&mut self, script: &Script, buffer: usize, storage: Arc<Storage>) -> Result<()> {
+        let schedule = &script.schedule;
+        let touches = |step: &Step| {
+            step.uses(&schedule.outline).iter().any(|it| schedule.buffer(it) == Some(buffer))
+        };
+        // A new buffer can change how a dispatch is tiled, which the preparation of its grid must follow.
+        let stale =
+            |step: &Step| touches(step) || matches!(schedule.work(step), Work::PrepareLaunch(_));
+        let old = std::mem::replace(&mut self.resources.buffers[buffer], storage);
+        let replaced = self.replace(
+            script,
+            (0..self.commands.len()).filter(|&turn| stale(schedule.step(turn))).collect(),
+        );
+        replaced.inspect_err(|_| self.resources.buffers[buffer] = old)
+    }
+
+    pub fn submit(&mut self, script: &Script, arrays: Arrays, timed: bool) -> Result<Flight> {
+        Ok(Flight::submit(self, script, arrays, timed)?)
+    }
+
+    /// Replaces the commands of all these turns, or of none.
+    fn replace(&mut self, script: &Script, turns: Vec<usize>) -> Result<()> {
+        for (command, turn) in self.lower(script, turns.iter().copied())?.into_iter().zip(turns) {
+            let old = std::mem::replace(&mut self.commands[turn], command);
+            self.resources.spare_cells.extend(old.calls().iter().flat_map(|call| &call.cells));
+        }
+        Ok(())
+    }
+
+    fn lower(
+        &mut self,
+        script: &Script,
+        turns: impl Iterator<Item = usize>,
+    ) -> Result<Vec<Command>> {
+        let gpu = self.resources.gpu.clone();
+        let mut binder = Binder::new(&mut self.resources, script);
+        let commands = gpu.catching(|| {
+            turns.map(|turn| binder.command(script.schedule.step(turn), &self.turns)).collect()
+        });
+        gpu.pipelines.disk.as_ref().inspect(|disk| disk.save_if_changed());
+        commands
+    }
+}
+
+impl Binder<'_> {
+    fn command(&mut self, step: &Step, turns: &[Option<usize>]) -> Result<Command> {
+        let Script { recording, schedule } = self.script;
+        self.label = self.script.is_labelled(step).then(|| self.script.describe(step));
+        let action =
+            self.action(step, turns).map_err(|error| match schedule.work(step).node() {
+                Some(node) => error.or_blame(&recording.nodes[node].origin),
+                None => error,
+            })?;
+        Ok(Command { action, label: self.label.take() })
+    }
+
+    fn action(&mut self, step: &Step, turns: &[Option<usize>]) -> Result<Action> {
+        let Script { recording, schedule } = self.script;
+        Ok(match (schedule.work(step), step.uses(&schedule.outline)) {
+            (Work::Dispatch(_), _) => Action::Dispatch(self.dispatch(step)?),
+            (_, uses) if occupied(uses).next().is_none() => Action::Dispatch(Vec::new()),
+            (Work::PrepareLaunch(node), [sides, grid]) => {
+                let dispatch = schedule
+                    .step(turns[node].expect("a grid is prepared only for a dispatch that runs"));
+                Action::Dispatch(vec![self.prepare_launch(node, dispatch, sides, grid)?])
+            }
+            (Work::Copy(_) | Work::Restore { .. }, [from, to]) => self.copy(from, to)?,
+            (Work::Clear { .. }, [to]) => self.fill(to, &[0])?,
+            (Work::Fill(node), [to]) => self.fill(to, recording.fill_value(node))?,
+            (Work::Read(node), [from]) => {
+                Action::Read { from: self.buffer(from).clone(), bytes: from.bytes.clone(), node }
+            }
+            (work, _) => unreachable!("the planner gave {work:?} the wrong number of uses"),
+        })
+    }
+}

@@ -1,0 +1,90 @@
+//! A GPU buffer that the host reads and writes.
+
+use super::Gpu;
+use super::download::Downloads;
+use super::encoding::Encoding;
+use super::staging::{CHUNK, in_lanes};
+use super::timer::Timer;
+use crate::error::Problem;
+use crate::exec::pool::{Lease, Purpose};
+use crate::lock;
+use std::sync::{Arc, Mutex};
+use wgpu::BufferUsages as Usage;
+
+pub(crate) struct Storage {
+    gpu: Arc<Gpu>,
+    buffer: Lease<wgpu::Buffer>,
+    /// The queries around the last timed write, until a run reports them.
+    pub(super) write_timer: Mutex<Option<Timer>>,
+}
+
+impl Storage {
+    pub(in crate::exec) fn new(gpu: &Arc<Gpu>, buffer: Lease<wgpu::Buffer>) -> Arc<Self> {
+        Arc::new(Self { gpu: gpu.clone(), buffer, write_timer: Mutex::default() })
+    }
+
+    /// Takes an application's buffer, which does not count as this device's memory.
+    pub fn wrap(gpu: &Arc<Gpu>, buffer: wgpu::Buffer) -> Result<Arc<Self>, Problem> {
+        let refuse = |reason| Err(Problem::UnusableBuffer { reason });
+        let missing = (Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST) - buffer.usage();
+        if !missing.is_empty() {
+            let names: Vec<_> = missing.iter_names().map(|(name, _)| name).collect();
+            return refuse(format!("its usage lacks {}", names.join(" | ")));
+        }
+        if !buffer.size().is_multiple_of(4) {
+            return refuse(format!("its size, {} bytes, is not a multiple of 4", buffer.size()));
+        }
+        // Encoding a command that does nothing is how to ask wgpu whose buffer it is.
+        let probed = gpu.catching(|| {
+            let mut encoder = gpu.device.create_command_encoder(&Default::default());
+            encoder.clear_buffer(&buffer, 0, Some(0));
+            Ok(encoder.finish())
+        });
+        match probed {
+            Err(Problem::Backend(cause)) => {
+                refuse(format!("it belongs to another device, or is invalid; {cause}"))
+            }
+            probed => {
+                probed.map(|_| Self::new(gpu, gpu.pool.adopt((Purpose::Exported, 0), buffer)))
+            }
+        }
+    }
+
+    pub fn buffer(&self) -> &wgpu::Buffer {
+        &self.buffer
+    }
+
+    pub fn write(&self, bytes: &[u8], timed: bool) -> Result<(), Problem> {
+        *lock(&self.write_timer) = self.gpu.upload(&self.buffer, bytes, timed)?;
+        Ok(())
+    }
+
+    pub fn read(&self, bytes: &mut [u8]) -> Result<(), Problem> {
+        let turn = self.gpu.turn();
+        if bytes.len() <= CHUNK {
+            let download = self.request(0, bytes.len())?;
+            drop(turn);
+            return self.receive(download, bytes);
+        }
+        // Each lane has one chunk under way, so staging stays small however large the buffer is.
+        let chunks = bytes.chunks_mut(CHUNK).enumerate();
+        in_lanes(chunks, |(index, chunk)| {
+            self.receive(self.request(index * CHUNK, chunk.len())?, chunk)
+        })
+    }
+
+    fn request(&self, start: usize, len: usize) -> Result<Downloads<()>, Problem> {
+        let mut download = Downloads::new(&self.gpu, len.next_multiple_of(4))?;
+        self.gpu.catching(|| {
+            let mut encoding = Encoding::new(&self.gpu);
+            download.push(&mut encoding, &self.buffer, start..start + len, ())?;
+            download.submit(&mut encoding)
+        })?;
+        Ok(download)
+    }
+
+    /// A request of at most a chunk arrives in one piece.
+    fn receive(&self, download: Downloads<()>, mut into: &mut [u8]) -> Result<(), Problem> {
+        download.receive(&self.gpu, |(), _| std::mem::take(&mut into))
+    }
+}

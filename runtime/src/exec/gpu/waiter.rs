@@ -1,0 +1,38 @@
+//! A thread that polls the device on behalf of futures, so that whoever awaits a run need not.
+
+use super::Gpu;
+use crate::lock;
+use std::sync::{Arc, Mutex, mpsc};
+use std::task::Waker;
+
+/// Where a future leaves its latest waker. The thread takes it when the submission has finished.
+pub(super) type WakerCell = Arc<Mutex<Option<Waker>>>;
+
+type Request = (Arc<Gpu>, wgpu::SubmissionIndex, WakerCell);
+
+/// The thread starts with the first request, and ends with the device.
+#[derive(Default)]
+pub(super) struct Waiter(Mutex<Option<mpsc::Sender<Request>>>);
+
+impl Waiter {
+    /// False if the thread could not be started.
+    pub fn watch(&self, request: Request) -> bool {
+        let mut requests = lock(&self.0);
+        if requests.is_none() {
+            let (sender, receiver) = mpsc::channel();
+            let thread = std::thread::Builder::new().name("kernelgraph-waiter".to_owned());
+            *requests =
+                thread.spawn(move || receiver.into_iter().for_each(serve)).ok().map(|_| sender);
+        }
+        requests.as_ref().is_some_and(|requests| requests.send(request).is_ok())
+    }
+}
+
+fn serve((gpu, submission, cell): Request) {
+    // The future finds any failure for itself.
+    let _ = gpu.wait(&submission, None);
+    // Let go first: a program may end as soon as it is woken, and drivers crash if closed during that.
+    drop(gpu);
+    let waker = lock(&cell).take();
+    waker.into_iter().for_each(Waker::wake);
+}

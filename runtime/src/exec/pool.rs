@@ -1,0 +1,233 @@
+//! Keeps freed buffers for reuse, and counts the memory in use.
+//!
+//! Idle buffers never take more than the limit, and one that no recent run wanted is freed. Reuse is
+//! safe even while earlier work on a buffer is in flight, because a device runs its work in order.
+
+use crate::error::Problem;
+use crate::lock;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+/// How many runs an idle buffer outlasts.
+const IDLE_RUNS: u64 = 64;
+
+/// The memory that a [`Device`](crate::Device) holds, in bytes, staging for transfers included.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MemoryUse {
+    /// What buffers, graphs, plans and unfinished runs hold.
+    pub in_use: usize,
+    /// What is kept for reuse. [`Device::trim`](crate::Device::trim) frees it.
+    pub pooled: usize,
+    /// The most that `in_use` has been since the device was opened or trimmed.
+    pub peak: usize,
+}
+
+pub(crate) struct Pool<R>(Arc<Mutex<Shelves<R>>>);
+
+/// A purpose, and a size in bytes. Buffers of one class can stand for each other.
+pub(crate) type Class = (Purpose, usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Purpose {
+    /// What kernels read and write within a plan.
+    Storage,
+    /// A `Buffer`. Its owner may keep the `wgpu::Buffer`, so it is never reused.
+    Exported,
+    /// Launch words and fill patterns.
+    Constants,
+    Launch,
+    Timestamps,
+    Upload,
+    Download,
+}
+
+struct Shelves<R> {
+    /// By class, then by the order of return.
+    idle: BTreeMap<(Class, u64), R>,
+    /// By the order of return: the class, and the run that it came back in.
+    ages: BTreeMap<u64, (Class, u64)>,
+    returns: u64,
+    runs: u64,
+    limit: usize,
+    usage: MemoryUse,
+}
+
+/// A buffer that counts as in use until this is dropped.
+pub(crate) struct Lease<R> {
+    resource: Option<R>,
+    class: Class,
+    pool: Pool<R>,
+    /// Whether it goes back to the pool.
+    pub reusable: bool,
+}
+
+/// Rounds up by at most an eighth, so that graphs of changing sizes find each other's buffers.
+pub(crate) fn size_class(bytes: usize) -> usize {
+    let step = (1 << bytes.max(1).ilog2().saturating_sub(3)).max(256);
+    bytes.max(1).checked_next_multiple_of(step).unwrap_or(bytes)
+}
+
+impl<R> Pool<R> {
+    pub fn new(limit: usize) -> Self {
+        let (idle, ages) = Default::default();
+        Self(Arc::new(Mutex::new(Shelves {
+            idle,
+            ages,
+            returns: 0,
+            runs: 0,
+            limit,
+            usage: MemoryUse::default(),
+        })))
+    }
+
+    /// An idle buffer of this class, with stale content, or else a new one.
+    pub fn lease(
+        &self,
+        class: Class,
+        create: impl Fn() -> Result<R, Problem>,
+    ) -> Result<Lease<R>, Problem> {
+        let idle = lock(&self.0).take(class);
+        let resource = match idle.map_or_else(&create, Ok) {
+            Err(Problem::OutOfMemory { .. }) if self.usage().pooled > 0 => {
+                lock(&self.0).shrink_to(0);
+                create()?
+            }
+            resource => resource?,
+        };
+        Ok(self.adopt(class, resource))
+    }
+
+    /// Counts a buffer that was made elsewhere.
+    pub fn adopt(&self, class: Class, resource: R) -> Lease<R> {
+        let usage = &mut lock(&self.0).usage;
+        usage.in_use += class.1;
+        usage.peak = usage.peak.max(usage.in_use);
+        Lease {
+            resource: Some(resource),
+            class,
+            pool: Self(self.0.clone()),
+            reusable: class.0 != Purpose::Exported,
+        }
+    }
+
+    pub fn count_run(&self) {
+        let mut shelves = lock(&self.0);
+        shelves.runs += 1;
+        while shelves
+            .ages
+            .first_key_value()
+            .is_some_and(|(_, (_, run))| shelves.runs - run > IDLE_RUNS)
+        {
+            shelves.free_oldest();
+        }
+    }
+
+    pub fn usage(&self) -> MemoryUse {
+        lock(&self.0).usage
+    }
+
+    pub fn trim(&self) {
+        let mut shelves = lock(&self.0);
+        shelves.shrink_to(0);
+        shelves.usage.peak = shelves.usage.in_use;
+    }
+}
+
+impl<R> Shelves<R> {
+    fn take(&mut self, class: Class) -> Option<R> {
+        let (&(_, newest), _) = self.idle.range((class, 0)..=(class, u64::MAX)).next_back()?;
+        self.ages.remove(&newest);
+        self.usage.pooled -= class.1;
+        self.idle.remove(&(class, newest))
+    }
+
+    fn put(&mut self, class: Class, resource: R) {
+        if let Some(room) = self.limit.checked_sub(class.1) {
+            self.shrink_to(room);
+            self.returns += 1;
+            self.idle.insert((class, self.returns), resource);
+            self.ages.insert(self.returns, (class, self.runs));
+            self.usage.pooled += class.1;
+        }
+    }
+
+    fn shrink_to(&mut self, bytes: usize) {
+        while self.usage.pooled > bytes {
+            self.free_oldest();
+        }
+    }
+
+    fn free_oldest(&mut self) {
+        if let Some((oldest, (class, _))) = self.ages.pop_first() {
+            self.idle.remove(&(class, oldest));
+            self.usage.pooled -= class.1;
+        }
+    }
+}
+
+impl<R> std::ops::Deref for Lease<R> {
+    type Target = R;
+
+    fn deref(&self) -> &R {
+        self.resource.as_ref().expect("only `drop` takes the resource")
+    }
+}
+
+impl<R> Drop for Lease<R> {
+    fn drop(&mut self) {
+        let mut shelves = lock(&self.pool.0);
+        shelves.usage.in_use -= self.class.1;
+        if let Some(resource) = self.resource.take_if(|_| self.reusable) {
+            shelves.put(self.class, resource);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn lease(pool: &Pool<&'static str>, bytes: usize, name: &'static str) -> Lease<&'static str> {
+        pool.lease((Purpose::Storage, bytes), || Ok(name)).unwrap()
+    }
+
+    #[test]
+    fn the_oldest_buffer_leaves_a_full_pool() {
+        let pool = Pool::new(100);
+        drop([
+            lease(&pool, 40, "a"),
+            lease(&pool, 41, "b"),
+            lease(&pool, 42, "c"),
+            lease(&pool, 101, "d"),
+        ]);
+        assert_eq!(pool.usage(), MemoryUse { in_use: 0, pooled: 83, peak: 224 });
+        let again = [40, 41, 42, 101].map(|bytes| lease(&pool, bytes, "new"));
+        assert_eq!(again.map(|lease| *lease), ["new", "b", "c", "new"]);
+    }
+
+    #[test]
+    fn a_buffer_that_no_run_wants_is_freed() {
+        let pool = Pool::new(100);
+        drop(lease(&pool, 10, "idle"));
+        for _ in 0..=IDLE_RUNS {
+            pool.count_run();
+            drop(lease(&pool, 20, "busy"));
+        }
+        assert_eq!(pool.usage().pooled, 20);
+    }
+
+    #[test]
+    fn running_out_of_memory_empties_the_pool_and_tries_again() {
+        let pool = Pool::new(100);
+        drop(lease(&pool, 10, "idle"));
+        let create = || {
+            if pool.usage().pooled > 0 {
+                Err(Problem::OutOfMemory { bytes: 20 })
+            } else {
+                Ok("fits")
+            }
+        };
+        assert_eq!(*pool.lease((Purpose::Storage, 20), create).unwrap(), "fits");
+    }
+}

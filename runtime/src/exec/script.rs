@@ -1,0 +1,123 @@
+//! A recording with its schedule: how one is planned for a device, and how its steps are named.
+
+use super::{Capabilities, DeviceKind};
+use crate::planner::{
+    self, ChainLimits, Fusible, Outline, Role, Schedule, Step, Strategy, Traits, Use, Work,
+};
+use crate::record::{Dispatch, Recording, spell};
+use crate::shader::MAX_STAGES;
+use std::sync::Arc;
+
+/// The launch words of a chain that belong to none of its stages, with room to spare.
+const SHARED_WORDS: usize = 16;
+
+/// A clone is a snapshot: a plan changes its own copy on write.
+#[derive(Clone)]
+pub(crate) struct Script {
+    pub recording: Arc<Recording>,
+    pub schedule: Arc<Schedule>,
+}
+
+impl Script {
+    /// `recording` has been checked.
+    pub fn plan(recording: Arc<Recording>, device: &Capabilities, fuse: bool) -> Self {
+        let limits = ChainLimits {
+            tasks: MAX_STAGES,
+            // One binding is kept for the report buffer.
+            bindings: device.limits.max_storage_buffers_per_shader_stage.saturating_sub(1) as usize,
+            words: (device.limits.max_uniform_buffer_binding_size as usize / 4)
+                .saturating_sub(SHARED_WORDS),
+        };
+        let strategy = match device.kind {
+            DeviceKind::Gpu | DeviceKind::SoftwareGpu => {
+                Strategy::Overlapped(fuse.then_some(limits))
+            }
+            DeviceKind::Cpu | DeviceKind::Sanitizer => Strategy::Serial,
+        };
+        let outline = Outline::of(&recording, |dispatch| Traits {
+            observable: dispatch.info.gpu.prints
+                || dispatch.info.gpu.checks
+                || device.kind == DeviceKind::Sanitizer,
+            fusible: fusible(dispatch),
+        });
+        Self { schedule: Arc::new(planner::plan(outline, strategy)), recording }
+    }
+
+    /// Whether the user labelled any of a step's nodes or slots.
+    pub fn is_labelled(&self, step: &Step) -> bool {
+        let roots = step
+            .uses(&self.schedule.outline)
+            .iter()
+            .filter_map(|it| self.recording.roots.get(it.root));
+        let nodes = self.schedule.nodes(step).map(|node| &self.recording.nodes[node].origin);
+        roots.map(|root| &root.origin).chain(nodes).any(|origin| origin.label.is_some())
+    }
+
+    /// Such as `Blur + Sharpen`, or `clear histogram`.
+    pub fn name(&self, step: &Step) -> String {
+        let origin = |node: usize| &self.recording.nodes[node].origin;
+        let names = self.schedule.tasks(step).map(|task| match task.work {
+            Work::Dispatch(node) => origin(node).name().to_owned(),
+            Work::PrepareLaunch(node) => format!("grid of {}", origin(node).name()),
+            Work::Copy(node) | Work::Fill(node) | Work::Read(node) => match &origin(node).label {
+                Some(label) => label.to_string(),
+                None => format!(
+                    "{} {}",
+                    origin(node).what,
+                    self.root_name(task.uses[task.uses.len() - 1].root)
+                ),
+            },
+            Work::Restore { root } => format!("restore {}", self.root_name(root)),
+            Work::Clear { root } => format!("clear {}", self.root_name(root)),
+        });
+        names.collect::<Vec<_>>().join(" + ")
+    }
+
+    /// Its name, its threads, and what it reads and writes.
+    pub fn describe(&self, step: &Step) -> String {
+        let mut text = self.name(step);
+        if let Work::Dispatch(node) = self.schedule.work(step) {
+            let threads = self.recording.dispatch(node).threads().ok().flatten();
+            text += &format!(
+                " on {} threads",
+                threads.map_or("indirect".to_owned(), |it| spell(it.map(u128::from)))
+            );
+        }
+        for (verb, writes) in [("reads", false), ("writes", true)] {
+            let uses = step.uses(&self.schedule.outline).iter().filter(|it| it.writes() == writes);
+            let names: Vec<_> = uses.map(|it| self.use_name(it)).collect();
+            if !names.is_empty() {
+                text += &format!("; {verb} {}", names.join(", "));
+            }
+        }
+        text
+    }
+
+    /// Its label, or else `s` and its number.
+    pub fn root_name(&self, root: usize) -> String {
+        match (self.recording.roots.get(root), self.schedule.outline.roots[root].role) {
+            (Some(recorded), _) => {
+                recorded.origin.label.as_deref().map_or_else(|| format!("s{root}"), str::to_owned)
+            }
+            (None, Role::Constant(original)) => format!("original {}", self.root_name(original)),
+            (None, Role::Launch(_)) => "grid".to_owned(),
+            (None, _) => "temporary".to_owned(),
+        }
+    }
+
+    fn use_name(&self, it: &Use) -> String {
+        let part = self.recording.roots.get(it.root).filter(|root| it.bytes != (0..root.bytes()));
+        let range = part.map(|root| format!("[{:?}]", root.element.indices(it.bytes.clone())));
+        self.root_name(it.root) + &range.unwrap_or_default()
+    }
+}
+
+fn fusible(dispatch: &Dispatch) -> Option<Fusible> {
+    if dispatch.grid.is_some() || !dispatch.info.gpu.fusible {
+        return None;
+    }
+    let [threads, ..] = dispatch.threads().ok()??;
+    // A parameter adds at most six words to its value's: padding, or a length and a start.
+    let words = 1 + dispatch.arguments.values.len() + 6 * dispatch.info.params.len();
+    (threads > 0).then_some(Fusible { threads, words })
+}

@@ -1,0 +1,321 @@
+//! Records slots and nodes. Recording never fails: mistakes wait for `compile`.
+
+use crate::device::{Buffer, Device};
+use crate::error::{Origin, Problem, Result};
+use crate::exec::{Identity, Storage};
+use crate::plan::{Plan, Results, Settings};
+use crate::record::{
+    Dispatch, Element, Grid, Kernel, Node, NodeRef, Op, Readback, Recorded, Recording, Root, Slot,
+    Source, new_host_array,
+};
+use bytemuck::Pod;
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::{fmt, sync::Arc};
+
+/// Kernels, copies and reads, whose results are those of running them one by one as recorded.
+///
+/// ```
+/// use kernelgraph::prelude::*;
+///
+/// let g = Graph::new(&Device::cpu());
+/// let x = g.upload(&[1, 2, 3, 4]);
+/// g.copy(x.slice(..2), x.slice(2..));
+/// let out = g.read(x);
+/// assert_eq!(g.run()?[out], [1, 2, 1, 2]);
+/// # Ok::<(), kernelgraph::Error>(())
+/// ```
+pub struct Graph {
+    device: Device,
+    state: RefCell<State>,
+}
+
+struct State {
+    /// Plans share it until either side changes it.
+    recording: Arc<Recording>,
+    /// For each root that is an upload or an import, its memory.
+    resident: Vec<Option<Storage>>,
+    imports: HashMap<Identity, usize>,
+    /// The first mistake that the recording itself does not show.
+    failure: Option<(Problem, Culprit)>,
+    settings: Settings,
+}
+
+#[derive(Clone)]
+enum Culprit {
+    Root(usize),
+    Call(Origin),
+}
+
+/// Slots.
+impl Graph {
+    /// An empty graph for `device`.
+    pub fn new(device: &Device) -> Self {
+        let state = State {
+            recording: Arc::new(Recording::new()),
+            resident: Vec::new(),
+            imports: HashMap::new(),
+            failure: None,
+            settings: Settings { fusion: true, profiling: false },
+        };
+        Self { device: device.clone(), state: RefCell::new(state) }
+    }
+
+    /// The device that it runs on.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// A slot that holds `data` at the start of every run. The data goes to the device now, once.
+    #[track_caller]
+    pub fn upload<T: Pod>(&self, data: &[T]) -> Slot<T> {
+        let timed = self.state.borrow().settings.profiling;
+        let storage = Element::of::<T>()
+            .check_len(data.len(), &self.device.capabilities().limits)
+            .and_then(|bytes| {
+                let storage = self.device.executor().recycled(bytes)?;
+                storage.write(bytemuck::cast_slice(data), timed).map(|()| storage)
+            });
+        self.add_root(Source::Upload, data.len(), Origin::here("upload"), storage.map(Some))
+    }
+
+    /// A slot that holds `len` zeroed elements at the start of every run.
+    #[track_caller]
+    pub fn zeros<T: Pod>(&self, len: usize) -> Slot<T> {
+        self.add_root(Source::Zeros, len, Origin::here("zeros"), Ok(None))
+    }
+
+    /// A slot that holds, at the start of every run, what [`Plan::write`] last gave it.
+    #[track_caller]
+    pub fn input<T: Pod>(&self, len: usize) -> Slot<T> {
+        self.add_root(Source::Input, len, Origin::here("input"), Ok(None))
+    }
+
+    /// A slot whose content is unspecified until a node writes it.
+    ///
+    /// Reading a range that no earlier node binds for writing is an error.
+    #[track_caller]
+    pub fn scratch<T: Pod>(&self, len: usize) -> Slot<T> {
+        self.add_root(Source::Scratch, len, Origin::here("scratch"), Ok(None))
+    }
+
+    /// A slot that is `buffer` itself, changed in place. Importing it again gives the same slot.
+    #[track_caller]
+    pub fn import<T: Pod>(&self, buffer: &Buffer<T>) -> Slot<T> {
+        let origin = Origin::here("import");
+        if !buffer.device.executor().is(self.device.executor()) {
+            return self.add_root(
+                Source::Import,
+                buffer.len(),
+                origin,
+                Err(Problem::ForeignBuffer),
+            );
+        }
+        let mut state = self.state.borrow_mut();
+        let next = state.recording.roots.len();
+        let root = *state.imports.entry(buffer.storage.identity()).or_insert(next);
+        if root == next {
+            drop(state);
+            return self.add_root(
+                Source::Import,
+                buffer.len(),
+                origin,
+                Ok(Some(buffer.storage.clone())),
+            );
+        }
+        // One wgpu buffer may have been wrapped with two element types, of which one reaches further.
+        if state.recording.roots[root].bytes() < buffer.len() * size_of::<T>() {
+            let root = &mut Arc::make_mut(&mut state.recording).roots[root];
+            (root.len, root.element) = (buffer.len(), Element::of::<T>());
+        }
+        Slot::whole(state.recording.id, root, buffer.len())
+    }
+
+    fn add_root<T>(
+        &self,
+        source: Source,
+        len: usize,
+        origin: Origin,
+        storage: Result<Option<Storage>, Problem>,
+    ) -> Slot<T> {
+        let state = &mut *self.state.borrow_mut();
+        let root = state.resident.len();
+        Arc::make_mut(&mut state.recording).roots.push(Root {
+            source,
+            len,
+            element: Element::of::<T>(),
+            origin,
+        });
+        state.resident.push(storage.unwrap_or_else(|problem| {
+            state.failure.get_or_insert((problem, Culprit::Root(root)));
+            None
+        }));
+        Slot::whole(state.recording.id, root, len)
+    }
+}
+
+/// Nodes.
+impl Graph {
+    /// Runs one thread for each element of the kernel's `#[each]` slots, whose lengths must agree.
+    #[track_caller]
+    pub fn map<K: Kernel>(&self, kernel: K) -> Node<K> {
+        Node::new(self.add_node(Op::Dispatch(Dispatch::new(kernel, None)), K::info().name))
+    }
+
+    /// Runs the threads of `grid`: exactly `n`, `[x, y]` or `[x, y, z]` of them, or a [`Grid`].
+    #[track_caller]
+    pub fn dispatch<K: Kernel>(&self, kernel: K, grid: impl Into<Grid>) -> Node<K> {
+        Node::new(
+            self.add_node(Op::Dispatch(Dispatch::new(kernel, Some(grid.into()))), K::info().name),
+        )
+    }
+
+    /// Copies between slots of equal length. They may overlap, as in [`slice::copy_within`].
+    #[track_caller]
+    pub fn copy<T: Pod>(&self, from: Slot<T>, to: Slot<T>) -> Node<()> {
+        Node::new(self.add_node(Op::Copy { from: from.erased(), to: to.erased() }, "copy"))
+    }
+
+    /// Sets every element of `slot` to `value`.
+    #[track_caller]
+    pub fn fill<T: Pod>(&self, slot: Slot<T>, value: T) -> Node<()> {
+        Node::new(self.add_node(
+            Op::Fill { to: slot.erased(), value: bytemuck::bytes_of(&value).into() },
+            "fill",
+        ))
+    }
+
+    /// Brings back what `slot` holds at this point of the recording. Index a run's [`Results`] with the answer.
+    #[track_caller]
+    pub fn read<T: Pod>(&self, slot: Slot<T>) -> Readback<T> {
+        Readback::new(
+            self.add_node(Op::Read { from: slot.erased(), new_array: new_host_array::<T> }, "read"),
+        )
+    }
+
+    #[track_caller]
+    fn add_node(&self, op: Op, what: &'static str) -> NodeRef {
+        let state = &mut *self.state.borrow_mut();
+        let recording = Arc::make_mut(&mut state.recording);
+        recording.nodes.push(Recorded { op, origin: Origin::here(what) });
+        NodeRef { graph: recording.id, index: recording.nodes.len() - 1 }
+    }
+
+    /// Names a slot, a node or a read in errors, printed plans, profiles and graphics debuggers, and
+    /// hands it back. A slice names the whole slot that it was cut from.
+    #[track_caller]
+    pub fn label<H: Handle>(&self, handle: H, label: impl AsRef<str>) -> H {
+        let label = Some(label.as_ref().into());
+        let state = &mut *self.state.borrow_mut();
+        match handle.origin(sealed::Origins(Arc::make_mut(&mut state.recording))).0 {
+            Some(origin) => origin.label = label,
+            None => {
+                let call = Origin { label, ..Origin::here("label") };
+                state.failure.get_or_insert((
+                    Problem::ForeignHandle { param: "handle" },
+                    Culprit::Call(call),
+                ));
+            }
+        }
+        handle
+    }
+}
+
+/// Running.
+impl Graph {
+    /// Whether dependent maps are joined into one dispatch on a GPU. They are by default.
+    pub fn set_fusion(&self, on: bool) {
+        self.state.borrow_mut().settings.fusion = on;
+    }
+
+    /// Whether runs are timed, for [`Results::profile`]. Call it first, so that uploads are timed too.
+    pub fn set_profiling(&self, on: bool) {
+        self.state.borrow_mut().settings.profiling = on;
+    }
+
+    /// Checks and plans what has been recorded so far, and readies its memory and pipelines.
+    ///
+    /// # Errors
+    ///
+    /// The first mistake in the graph, or what the device cannot do, with the line that recorded it.
+    pub fn compile(&self) -> Result<Plan> {
+        let state = self.state.borrow();
+        match state.failure.clone() {
+            Some((problem, Culprit::Root(root))) => {
+                Err(state.recording.roots[root].origin.blame(problem))
+            }
+            Some((problem, Culprit::Call(origin))) => Err(origin.blame(problem)),
+            None => Plan::new(
+                &self.device,
+                state.recording.clone(),
+                state.resident.clone(),
+                state.settings,
+            ),
+        }
+    }
+
+    /// Compiles the graph, runs it once, and waits. To run it often, keep the [`Plan`].
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Graph::compile`] and [`Plan::run`].
+    pub fn run(&self) -> Result<Results> {
+        self.compile()?.run()
+    }
+}
+
+impl fmt::Debug for Graph {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let recording = &self.state.borrow().recording;
+        write!(
+            f,
+            "Graph({} slots and {} nodes on {})",
+            recording.roots.len(),
+            recording.nodes.len(),
+            self.device
+        )
+    }
+}
+
+/// What [`Graph::label`] can name: a [`Slot`], a [`Node`] or a [`Readback`].
+pub trait Handle: Copy + sealed::Sealed {}
+
+impl<T> Handle for Slot<T> {}
+impl<K> Handle for Node<K> {}
+impl<T> Handle for Readback<T> {}
+
+mod sealed {
+    use super::{Node, NodeRef, Origin, Readback, Recording, Slot};
+
+    pub struct Origins<'a>(pub(super) &'a mut Recording);
+
+    /// `None` for another graph's handle.
+    pub struct Found<'a>(pub(super) Option<&'a mut Origin>);
+
+    pub trait Sealed {
+        fn origin(self, origins: Origins<'_>) -> Found<'_>;
+    }
+
+    impl<T> Sealed for Slot<T> {
+        fn origin(self, Origins(recording): Origins<'_>) -> Found<'_> {
+            let slot = self.erased();
+            Found((slot.graph == recording.id).then(|| &mut recording.roots[slot.root].origin))
+        }
+    }
+
+    impl<K> Sealed for Node<K> {
+        fn origin(self, origins: Origins<'_>) -> Found<'_> {
+            of_node(self.inner, origins)
+        }
+    }
+
+    impl<T> Sealed for Readback<T> {
+        fn origin(self, origins: Origins<'_>) -> Found<'_> {
+            of_node(self.inner, origins)
+        }
+    }
+
+    fn of_node(node: NodeRef, Origins(recording): Origins<'_>) -> Found<'_> {
+        Found((node.graph == recording.id).then(|| &mut recording.nodes[node.index].origin))
+    }
+}

@@ -1,0 +1,187 @@
+//! The device time of a run's steps and transfers: as data, as a table and as a trace.
+
+use crate::exec::{Capabilities, Script, Subject, Timing};
+use crate::planner::Work;
+use crate::record::{Node, NodeRef};
+use std::collections::BTreeMap;
+use std::fmt::{self, Write};
+use std::time::Duration;
+
+/// How long each step of one run took on the device. It prints as a table.
+///
+/// A profiled run keeps its steps from overlapping, so it can take longer than a plain one.
+#[derive(Clone, Debug)]
+pub struct Profile {
+    device: String,
+    has_timestamps: bool,
+    spans: Vec<Span>,
+}
+
+/// One step of a run, or one upload before it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Span {
+    /// Its label, or else its kernel's name or what it does. Fused maps are joined with ` + `.
+    pub name: String,
+    /// What it does.
+    pub kind: SpanKind,
+    /// When it began, counted from the first span.
+    pub start: Duration,
+    /// How long the device spent on it.
+    pub duration: Duration,
+    nodes: Vec<NodeRef>,
+}
+
+/// What a [`Span`] does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum SpanKind {
+    /// From the host to the device: an `upload`, or a write to an `input`.
+    Upload,
+    /// A kernel, or a fused chain of maps.
+    Dispatch,
+    /// Within the device: a `copy`, or the restoring of an upload or input that the run changes.
+    Copy,
+    /// A `fill`, or the clearing of `zeros`.
+    Fill,
+    /// From the device to the host.
+    Readback,
+}
+
+impl SpanKind {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Upload => "upload",
+            Self::Dispatch => "dispatch",
+            Self::Copy => "copy",
+            Self::Fill => "fill",
+            Self::Readback => "readback",
+        }
+    }
+}
+
+impl Profile {
+    pub(super) fn new(script: &Script, device: &Capabilities, mut timings: Vec<Timing>) -> Self {
+        timings.sort_by_key(|timing| timing.time.start);
+        let origin = timings.first().map_or(Duration::ZERO, |first| first.time.start);
+        // An upload is timed chunk by chunk.
+        let mut spans = BTreeMap::new();
+        for Timing { subject, time } in timings {
+            spans
+                .entry(subject)
+                .or_insert_with(|| Span::new(script, subject, time.start - origin))
+                .duration += time.end - time.start;
+        }
+        let has_timestamps = device.features.contains(wgpu::Features::TIMESTAMP_QUERY);
+        Self { device: device.name.clone(), has_timestamps, spans: spans.into_values().collect() }
+    }
+
+    /// Whether the device has timestamps. Without them a profile has no spans.
+    pub fn has_timestamps(&self) -> bool {
+        self.has_timestamps
+    }
+
+    /// The uploads since the last profiled run, and then the steps in the order that they ran.
+    pub fn spans(&self) -> &[Span] {
+        &self.spans
+    }
+
+    /// The time of all spans of one kind.
+    pub fn total(&self, kind: SpanKind) -> Duration {
+        self.spans.iter().filter(|span| span.kind == kind).map(|span| span.duration).sum()
+    }
+
+    /// The time of a node or, if it was fused, of its whole chain. `None` if it was dropped or not timed.
+    pub fn time_of<K>(&self, node: Node<K>) -> Option<Duration> {
+        let spans = self.spans.iter().filter(|span| span.nodes.contains(&node.inner));
+        spans.map(|span| span.duration).reduce(|sum, duration| sum + duration)
+    }
+
+    /// JSON in Chrome's trace format, which Perfetto opens.
+    pub fn chrome_trace(&self) -> String {
+        let process =
+            json_string(&if self.has_timestamps { self.device.clone() } else { self.to_string() });
+        let mut json = format!(
+            r#"{{"traceEvents":[{{"name":"process_name","ph":"M","pid":1,"args":{{"name":{process}}}}}"#
+        );
+        for span in &self.spans {
+            let (name, kind, start, duration) = (
+                json_string(&span.name),
+                span.kind.name(),
+                micros(span.start),
+                micros(span.duration),
+            );
+            let event = format!(
+                r#"{{"name":{name},"cat":"{kind}","ph":"X","pid":1,"tid":1,"ts":{start:.3},"dur":{duration:.3}}}"#
+            );
+            json.extend([",\n", &event]);
+        }
+        json + "]}\n"
+    }
+}
+
+impl Span {
+    fn new(script: &Script, subject: Subject, start: Duration) -> Self {
+        let (name, kind, nodes) = match subject {
+            Subject::Upload(root) => {
+                (format!("upload {}", script.root_name(root)), SpanKind::Upload, Vec::new())
+            }
+            Subject::Turn(turn) => {
+                let step = script.schedule.step(turn);
+                let kind = match script.schedule.work(step) {
+                    Work::Dispatch(_) | Work::PrepareLaunch(_) => SpanKind::Dispatch,
+                    Work::Copy(_) | Work::Restore { .. } => SpanKind::Copy,
+                    Work::Fill(_) | Work::Clear { .. } => SpanKind::Fill,
+                    Work::Read(_) => SpanKind::Readback,
+                };
+                let nodes = script
+                    .schedule
+                    .nodes(step)
+                    .map(|index| NodeRef { graph: script.recording.id, index });
+                (script.name(step), kind, nodes.collect())
+            }
+        };
+        Self { name, kind, start, duration: Duration::ZERO, nodes }
+    }
+}
+
+impl fmt::Display for Profile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.has_timestamps {
+            return write!(
+                f,
+                "{} has no timestamps (wgpu's TIMESTAMP_QUERY), so nothing was timed",
+                self.device
+            );
+        }
+        let total = micros(self.spans.iter().map(|span| span.duration).sum());
+        writeln!(f, "{:>12}  {:>6}  {:<8}  step", "time (µs)", "share", "kind")?;
+        for span in &self.spans {
+            let (time, kind) = (micros(span.duration), span.kind.name());
+            let share = 100.0 * time / total.max(f64::MIN_POSITIVE);
+            writeln!(
+                f,
+                "{time:>12.1}  {share:>5.1}%  {kind:<8}  {}",
+                super::report::one_line(&span.name)
+            )?;
+        }
+        write!(f, "{total:>12.1}  in all, on {}", self.device)
+    }
+}
+
+fn micros(time: Duration) -> f64 {
+    time.as_secs_f64() * 1e6
+}
+
+fn json_string(text: &str) -> String {
+    let mut json = String::from('"');
+    for character in text.chars() {
+        // Writing to a `String` cannot fail.
+        let _ = match character {
+            '"' | '\\' => write!(json, "\\{character}"),
+            ..' ' => write!(json, "\\u{:04x}", character as u32),
+            _ => json.write_char(character),
+        };
+    }
+    json + "\""
+}

@@ -1,0 +1,169 @@
+//! What a plan says about itself: in figures, as text and as a Graphviz graph.
+
+use super::Plan;
+use crate::exec::DeviceKind;
+use crate::planner::{Role, Work};
+use std::collections::BTreeSet;
+use std::fmt;
+
+/// What the planner made of a graph.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PlanSummary {
+    /// Everything that a run does: dispatches, copies, fills, clears and reads.
+    pub steps: usize,
+    /// The steps that run kernels. A fused chain counts once.
+    pub dispatches: usize,
+    /// How often a GPU waits for all earlier steps. It is zero on the CPU executor, which runs them one by one.
+    pub barriers: usize,
+    /// The maps that share a dispatch with others.
+    pub fused_nodes: usize,
+    /// The nodes that do not run, because nothing depends on them.
+    pub dropped_nodes: usize,
+    /// The buffers that hold `scratch`, `zeros`, and working copies of uploads and inputs.
+    pub transient_buffers: usize,
+    /// The size of those together: the most that a run needs beside uploads, inputs and imports.
+    pub peak_bytes: usize,
+}
+
+impl Plan {
+    /// Its steps, barriers and memory, in figures.
+    pub fn summary(&self) -> PlanSummary {
+        let schedule = &self.script.schedule;
+        let steps = || (0..schedule.order.len()).map(|turn| schedule.step(turn));
+        PlanSummary {
+            steps: schedule.order.len(),
+            dispatches: steps()
+                .filter(|step| matches!(schedule.work(step), Work::Dispatch(_)))
+                .count(),
+            barriers: if self.has_barriers() { schedule.barriers() } else { 0 },
+            fused_nodes: schedule.chains().map(|chain| chain.tasks.len()).sum(),
+            dropped_nodes: self.dropped_nodes().count(),
+            transient_buffers: schedule
+                .memory
+                .buffers
+                .iter()
+                .filter(|buffer| buffer.role.is_transient())
+                .count(),
+            peak_bytes: schedule.memory.transient_bytes(),
+        }
+    }
+
+    /// Its steps and what each waits for, in Graphviz's DOT language.
+    pub fn to_dot(&self) -> String {
+        let (script, steps) = (&self.script, &self.script.schedule.steps);
+        let mut lines = vec!["digraph plan {".to_owned(), "    node [shape=box];".to_owned()];
+        for index in steps.node_indices() {
+            let step = &steps[index];
+            let look = match step.tasks.len() {
+                0 => "shape=point".to_owned(),
+                _ if script.schedule.work(step).is_dispatch() => {
+                    format!("label={}", dot_string(&script.describe(step)))
+                }
+                _ => format!("label={}, style=rounded", dot_string(&script.describe(step))),
+            };
+            lines.push(format!("    n{} [{look}];", index.index()));
+        }
+        let edges: BTreeSet<_> = steps
+            .raw_edges()
+            .iter()
+            .map(|edge| (edge.source().index(), edge.target().index()))
+            .collect();
+        lines.extend(edges.into_iter().map(|(from, to)| format!("    n{from} -> n{to};")));
+        lines.join("\n") + "\n}\n"
+    }
+
+    fn has_barriers(&self) -> bool {
+        matches!(self.device.kind(), DeviceKind::Gpu | DeviceKind::SoftwareGpu)
+    }
+
+    fn dropped_nodes(&self) -> impl Iterator<Item = usize> {
+        let mut runs = vec![false; self.script.recording.nodes.len()];
+        self.script
+            .schedule
+            .outline
+            .tasks
+            .iter()
+            .filter_map(|task| task.work.node())
+            .for_each(|node| runs[node] = true);
+        (0..runs.len()).filter(move |&node| !runs[node])
+    }
+
+    fn write_buffers(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let memory = &self.script.schedule.memory;
+        let mut tenants = vec![Vec::new(); memory.buffers.len()];
+        for (root, home) in memory.homes.iter().enumerate() {
+            home.inspect(|&buffer| tenants[buffer].push(self.script.root_name(root)));
+        }
+        memory.buffers.iter().zip(tenants).try_for_each(|(buffer, tenants)| {
+            let role = match buffer.role {
+                Role::Constant(root) | Role::Import(root) => {
+                    self.script.recording.roots[root].origin.what
+                }
+                Role::Zeros | Role::Scratch => "transient",
+                Role::Launch(_) => return Ok(()),
+            };
+            write!(
+                f,
+                "\n  {:>12} bytes  {role:<9}  {}",
+                buffer.bytes,
+                one_line(&tenants.join(", "))
+            )
+        })
+    }
+}
+
+impl fmt::Display for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (script, summary) = (&self.script, self.summary());
+        let PlanSummary { steps, barriers, fused_nodes, peak_bytes, .. } = summary;
+        write!(
+            f,
+            "plan for {}\nsteps: {steps}, barriers: {barriers}, fused maps: {fused_nodes}",
+            self.device
+        )?;
+        for (index, turn) in script.schedule.order.iter().enumerate() {
+            if turn.barrier && self.has_barriers() {
+                write!(f, "\n       ---- barrier")?;
+            }
+            write!(
+                f,
+                "\n  {index:>3}  {}",
+                one_line(&script.describe(script.schedule.step(index)))
+            )?;
+        }
+        for node in self.dropped_nodes() {
+            let origin = &script.recording.nodes[node].origin;
+            write!(f, "\ndropped, as nothing depends on it: {origin} at {}", origin.line())?;
+        }
+        write!(f, "\nbuffers, with a peak of {peak_bytes} transient bytes:")?;
+        self.write_buffers(f)
+    }
+}
+
+impl fmt::Debug for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Plan")
+            .field("device", &self.device)
+            .field("summary", &self.summary())
+            .finish_non_exhaustive()
+    }
+}
+
+/// A label may hold line breaks and other controls, which would break a table.
+pub(super) fn one_line(text: &str) -> String {
+    let shown = |character: char| {
+        if character.is_control() {
+            character.escape_default().to_string()
+        } else {
+            character.into()
+        }
+    };
+    text.chars().map(shown).collect()
+}
+
+/// Each clause goes on a line of its own.
+fn dot_string(text: &str) -> String {
+    let escaped = one_line(text).replace('\\', "\\\\").replace('"', "\\\"");
+    format!("\"{}\"", escaped.replace("; ", "\\n").replace('&', "&amp;"))
+}

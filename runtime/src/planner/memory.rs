@@ -1,0 +1,83 @@
+//! Gives every root a buffer, and lets transient roots with separate lifetimes share one.
+//!
+//! A buffer changes hands only between levels, so recycling adds no hazard within one. Buffers are
+//! shared whole, because wgpu tracks them whole: slices of an arena would all wait for each other.
+
+use super::fusion::Steps;
+use super::task::{Outline, Role, Root, occupied};
+use petgraph::graph::NodeIndex;
+use std::collections::BTreeSet;
+
+/// How many times larger than a root its buffer may be. Beyond that, a large buffer is kept for a large root.
+const WASTE_LIMIT: usize = 4;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Memory {
+    /// What each buffer is for. A transient one has the role `Scratch`, whatever it holds.
+    pub buffers: Vec<Root>,
+    /// For each root, its buffer, unless no step touches it.
+    pub homes: Vec<Option<usize>>,
+}
+
+impl Memory {
+    pub fn transient_bytes(&self) -> usize {
+        self.buffers
+            .iter()
+            .filter(|it| it.role.is_transient())
+            .fold(0, |sum, it| sum.saturating_add(it.bytes))
+    }
+}
+
+pub(super) fn assign(outline: &Outline, steps: &Steps, levels: &[Vec<NodeIndex>]) -> Memory {
+    let roots_in = |level: usize| {
+        levels[level].iter().flat_map(|&step| occupied(steps[step].uses(outline))).map(|it| it.root)
+    };
+    let mut last_level = vec![0; outline.roots.len()];
+    for level in 0..levels.len() {
+        roots_in(level).for_each(|root| last_level[root] = level);
+    }
+    let mut memory = Memory { buffers: Vec::new(), homes: vec![None; outline.roots.len()] };
+    let mut free = FreeBuffers::default();
+    for level in 0..levels.len() {
+        for root in roots_in(level) {
+            memory.homes[root]
+                .get_or_insert_with(|| free.take(outline.roots[root], &mut memory.buffers));
+        }
+        for root in roots_in(level)
+            .filter(|&root| last_level[root] == level && outline.roots[root].role.is_transient())
+        {
+            free.0.extend(memory.homes[root].map(|buffer| (memory.buffers[buffer].bytes, buffer)));
+        }
+    }
+    memory
+}
+
+/// Sizes and indices.
+#[derive(Default)]
+struct FreeBuffers(BTreeSet<(usize, usize)>);
+
+impl FreeBuffers {
+    /// The smallest free buffer that fits; else the largest that does not, grown; else a new one.
+    fn take(&mut self, root: Root, buffers: &mut Vec<Root>) -> usize {
+        if !root.role.is_transient() {
+            buffers.push(root);
+            return buffers.len() - 1;
+        }
+        let fitting = self
+            .0
+            .range((root.bytes, 0)..)
+            .next()
+            .filter(|(size, _)| size / WASTE_LIMIT <= root.bytes);
+        match fitting.or_else(|| self.0.range(..(root.bytes, 0)).next_back()).copied() {
+            Some((size, buffer)) => {
+                self.0.remove(&(size, buffer));
+                buffers[buffer].bytes = size.max(root.bytes);
+                buffer
+            }
+            None => {
+                buffers.push(Root { bytes: root.bytes, role: Role::Scratch });
+                buffers.len() - 1
+            }
+        }
+    }
+}

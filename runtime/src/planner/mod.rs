@@ -1,0 +1,88 @@
+//! Decides what runs, in what order, and in which buffers.
+//!
+//! Planning is plain data in and plain data out: it never touches a device, it gives the same
+//! schedule every time, and its cost grows with the number of uses times a logarithm. Running a
+//! schedule gives the results of running the outline's tasks one by one.
+
+mod barriers;
+mod fusion;
+mod hazards;
+mod liveness;
+mod memory;
+mod order;
+mod outline;
+mod task;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use barriers::Turn;
+pub(crate) use fusion::{ChainLimits, Step, Steps};
+pub(crate) use memory::Memory;
+pub(crate) use outline::Traits;
+pub(crate) use task::{Fusible, Outline, Role, Root, Task, Use, Work, occupied};
+
+#[derive(Debug)]
+pub(crate) struct Schedule {
+    /// Without the dropped tasks, and with the clears and restores.
+    pub outline: Outline,
+    pub steps: Steps,
+    pub order: Vec<Turn>,
+    pub memory: Memory,
+}
+
+/// What an executor gains from.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Strategy {
+    /// One task at a time, in recorded order.
+    Serial,
+    /// Independent steps side by side, and maps fused within the limits, if there are any.
+    Overlapped(Option<ChainLimits>),
+}
+
+pub(crate) fn plan(mut outline: Outline, strategy: Strategy) -> Schedule {
+    liveness::prune_and_initialise(&mut outline);
+    let limits = if let Strategy::Overlapped(limits) = strategy { limits } else { None };
+    let steps = fusion::fuse(&outline, &hazards::find(&outline), limits);
+    let levels = match strategy {
+        Strategy::Serial => order::recorded(&steps).map(|step| vec![step]).collect(),
+        Strategy::Overlapped(_) => order::levels(&outline, &steps),
+    };
+    let memory = memory::assign(&outline, &steps, &levels);
+    let order = barriers::arrange(&outline, &steps, levels, &memory);
+    Schedule { outline, steps, order, memory }
+}
+
+impl Schedule {
+    pub fn tasks<'a>(&'a self, step: &'a Step) -> impl Iterator<Item = &'a Task> + Clone {
+        step.tasks.iter().map(|&task| &self.outline.tasks[task])
+    }
+
+    /// The step at an index of [`Self::order`].
+    pub fn step(&self, turn: usize) -> &Step {
+        &self.steps[self.order[turn].step]
+    }
+
+    /// The recorded nodes that a step carries out.
+    pub fn nodes<'a>(&'a self, step: &'a Step) -> impl Iterator<Item = usize> {
+        self.tasks(step).filter_map(|task| task.work.node())
+    }
+
+    /// What a step does; for a chain, what its first task does.
+    pub fn work(&self, step: &Step) -> Work {
+        self.outline.tasks[step.tasks[0]].work
+    }
+
+    /// The buffer that holds a use of a step, unless the use is empty.
+    pub fn buffer(&self, it: &Use) -> Option<usize> {
+        self.memory.homes[it.root].filter(|_| !it.bytes.is_empty())
+    }
+
+    /// The steps that are several maps, fused.
+    pub fn chains(&self) -> impl Iterator<Item = &Step> {
+        self.steps.node_weights().filter(|step| step.tasks.len() > 1)
+    }
+
+    pub fn barriers(&self) -> usize {
+        self.order.iter().filter(|turn| turn.barrier).count()
+    }
+}

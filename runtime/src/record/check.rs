@@ -1,0 +1,158 @@
+//! Finds the first mistake in a recording, in the order that it was recorded.
+
+use super::{Binding, Dispatch, Op, RangeSet, Recording, Source, Unit};
+use crate::abi::{Access, Extent, Shape};
+use crate::error::{Problem, Result};
+
+impl Recording {
+    /// Checks every node, including those that the planner will drop.
+    ///
+    /// `fits_device` adds an executor's own demands of a dispatch that is otherwise valid.
+    pub fn check(
+        &self,
+        limits: &wgpu::Limits,
+        fits_device: impl Fn(&Dispatch) -> Result<(), Problem>,
+    ) -> Result<()> {
+        for root in &self.roots {
+            root.element
+                .check_len(root.len, limits)
+                .map_err(|problem| root.origin.blame(problem))?;
+        }
+        let mut written = vec![RangeSet::default(); self.roots.len()];
+        for node in &self.nodes {
+            self.check_op(&node.op, limits, &fits_device)
+                .and_then(|()| self.check_scratch(&node.op, &mut written))
+                .map_err(|problem| node.origin.blame(problem))?;
+        }
+        Ok(())
+    }
+
+    fn check_op(
+        &self,
+        op: &Op,
+        limits: &wgpu::Limits,
+        fits_device: impl Fn(&Dispatch) -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
+        op.slots().try_for_each(|binding| binding.slot.check(self.id, binding.name))?;
+        match op {
+            Op::Copy { from, to } if from.len != to.len => {
+                Err(Problem::UnequalCopy { from: from.len, to: to.len })
+            }
+            Op::Dispatch(dispatch) => {
+                dispatch.arguments.check_widths(dispatch.info)?;
+                check_lengths(dispatch)?;
+                self.check_borrows(dispatch)?;
+                check_workgroup(dispatch, limits)?;
+                dispatch.threads()?;
+                fits_device(dispatch)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_borrows(&self, dispatch: &Dispatch) -> Result<(), Problem> {
+        let mut rest = dispatch.bindings();
+        while let Some(first) = rest.next() {
+            if let Some(second) = rest.clone().find(|second| !may_coexist(&first, second)) {
+                return Err(Problem::Overlap {
+                    first: first.name,
+                    first_range: first.slot.indices(),
+                    second: second.name,
+                    second_range: second.slot.indices(),
+                    written: if second.access == Access::Read { first.name } else { second.name },
+                    slot: self.roots[first.slot.root].describe(),
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// `written` holds what earlier nodes bound for writing, and gains this node's share.
+    fn check_scratch(&self, op: &Op, written: &mut [RangeSet]) -> Result<(), Problem> {
+        let scratch =
+            || op.slots().filter(|binding| self.roots[binding.slot.root].source == Source::Scratch);
+        for Binding { name, slot, .. } in scratch().filter(|binding| binding.access == Access::Read)
+        {
+            if let Some(gap) = written[slot.root].first_gap(slot.bytes()) {
+                let root = &self.roots[slot.root];
+                return Err(Problem::UnwrittenScratch {
+                    param: name,
+                    range: root.element.indices(gap),
+                    slot: root.describe(),
+                });
+            }
+        }
+        for Binding { slot, .. } in scratch().filter(|binding| binding.access != Access::Read) {
+            written[slot.root].insert(slot.bytes());
+        }
+        Ok(())
+    }
+}
+
+impl super::Element {
+    /// The bytes that `len` of these take, if one buffer can hold them.
+    pub fn check_len(self, len: usize, limits: &wgpu::Limits) -> Result<usize, Problem> {
+        let bytes = len as u128 * self.size as u128;
+        // Buffers end on a whole word.
+        let limit = limits.max_buffer_size.min(isize::MAX as u64) & !3;
+        if bytes > limit.into() {
+            Err(Problem::BufferTooLarge { len, bytes, limit })
+        } else {
+            Ok(bytes as usize)
+        }
+    }
+}
+
+/// Rust's borrow rule, by range.
+fn may_coexist(first: &Binding, second: &Binding) -> bool {
+    let (a, b) = (first.slot.bytes(), second.slot.bytes());
+    let disjoint = first.slot.root != second.slot.root || a.start.max(b.start) >= a.end.min(b.end);
+    let shared = matches!(
+        (first.access, second.access),
+        (Access::Read, Access::Read) | (Access::Atomic, Access::Atomic)
+    );
+    let same_elements = first.shape == Shape::Each
+        && second.shape == Shape::Each
+        && first.slot.len == second.slot.len;
+    disjoint || shared || (same_elements && a == b)
+}
+
+fn check_lengths(dispatch: &Dispatch) -> Result<(), Problem> {
+    if let Some(wrong) =
+        dispatch.bindings().find(|binding| binding.shape == Shape::Single && binding.slot.len != 1)
+    {
+        return Err(Problem::NotSingle { param: wrong.name, len: wrong.slot.len });
+    }
+    match dispatch.grid_slot() {
+        Some(slot) if !(1..=3).contains(&slot.len) => Err(Problem::BadGridSlot { len: slot.len }),
+        Some(_) if dispatch.info.whole_workgroups && dispatch.unit() == Unit::Threads => {
+            Err(Problem::InexactIndirect)
+        }
+        _ => Ok(()),
+    }
+}
+
+fn check_workgroup(dispatch: &Dispatch, limits: &wgpu::Limits) -> Result<(), Problem> {
+    let side_limits = [
+        limits.max_compute_workgroup_size_x,
+        limits.max_compute_workgroup_size_y,
+        limits.max_compute_workgroup_size_z,
+    ];
+    // Fixed sides go first, so that a `#[spec]` side is told what they leave for it.
+    let mut axes = [0, 1, 2];
+    axes.sort_by_key(|&axis| matches!(dispatch.info.workgroup[axis], Extent::Spec(_)));
+    let mut threads_left = limits.max_compute_invocations_per_workgroup;
+    for axis in axes {
+        let (value, most) = (dispatch.workgroup_side(axis), side_limits[axis].min(threads_left));
+        if !(1..=i64::from(most)).contains(&value) {
+            let side = format!("the workgroup's size along {}", ["x", "y", "z"][axis]);
+            let side = match dispatch.info.workgroup[axis] {
+                Extent::Spec(param) => format!("`{}`, {side},", dispatch.info.params[param].name),
+                Extent::Fixed(_) => side,
+            };
+            return Err(Problem::BadWorkgroupSide { side, value, most });
+        }
+        threads_left /= value as u32;
+    }
+    Ok(())
+}

@@ -1,0 +1,122 @@
+//! How many threads a dispatch runs. A resolved grid has at most `u32::MAX` of them.
+
+use super::{Slot, SlotRef};
+use crate::error::Problem;
+
+/// The threads of a dispatch.
+///
+/// A count `n`, `[x, y]` or `[x, y, z]` converts into a grid of exactly that many threads. So does a
+/// `Slot<u32>` of one to three elements, which is read on the device when the dispatch is reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Grid {
+    pub(crate) sides: Sides,
+    pub(crate) unit: Unit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sides {
+    /// Wide enough for any count that converts, so that an error can quote it.
+    Fixed([i128; 3]),
+    Indirect(SlotRef),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Unit {
+    Threads,
+    Covering,
+    Groups,
+}
+
+impl Grid {
+    /// The fewest whole workgroups that have at least `threads` threads along each side.
+    pub fn covering(threads: impl Into<Grid>) -> Self {
+        match threads.into() {
+            grid @ Self { unit: Unit::Threads, .. } => Self { unit: Unit::Covering, ..grid },
+            whole_workgroups => whole_workgroups,
+        }
+    }
+
+    /// That many whole workgroups along each side.
+    pub fn groups(groups: impl Into<Grid>) -> Self {
+        Self { unit: Unit::Groups, ..groups.into() }
+    }
+
+    fn threads(sides: [i128; 3]) -> Self {
+        Self { sides: Sides::Fixed(sides), unit: Unit::Threads }
+    }
+}
+
+macro_rules! grid_from_counts {
+    ($($count:ty),*) => {$(
+        impl From<$count> for Grid {
+            fn from(x: $count) -> Self {
+                Self::threads([x as i128, 1, 1])
+            }
+        }
+
+        impl From<[$count; 2]> for Grid {
+            fn from([x, y]: [$count; 2]) -> Self {
+                Self::threads([x as i128, y as i128, 1])
+            }
+        }
+
+        impl From<[$count; 3]> for Grid {
+            fn from(sides: [$count; 3]) -> Self {
+                Self::threads(sides.map(|side| side as i128))
+            }
+        }
+    )*};
+}
+
+grid_from_counts!(usize, u32, i32, u64);
+
+impl From<Slot<u32>> for Grid {
+    fn from(sides: Slot<u32>) -> Self {
+        Self { sides: Sides::Indirect(sides.erased()), unit: Unit::Threads }
+    }
+}
+
+impl Unit {
+    /// The threads along each side; all zero if there are none.
+    pub fn resolve(
+        self,
+        sides: [i128; 3],
+        workgroup: [u32; 3],
+        whole_workgroups: bool,
+    ) -> Result<[u32; 3], Problem> {
+        if let Some(&side) = sides.iter().find(|&&side| side < 0) {
+            return Err(Problem::NegativeGrid { side });
+        }
+        if sides.contains(&0) {
+            return Ok([0; 3]);
+        }
+        let workgroup = workgroup.map(u128::from);
+        let threads: [u128; 3] = std::array::from_fn(|axis| match self {
+            Self::Threads => sides[axis] as u128,
+            Self::Covering => (sides[axis] as u128).next_multiple_of(workgroup[axis]),
+            Self::Groups => sides[axis] as u128 * workgroup[axis],
+        });
+        match threads.iter().try_fold(1, |total: u128, &side| total.checked_mul(side)) {
+            Some(total) if total <= u128::from(u32::MAX) => {}
+            Some(total) if total != threads[0] => {
+                return Err(Problem::TooManyThreads {
+                    threads: format!("{} = {total}", spell(threads)),
+                });
+            }
+            _ => return Err(Problem::TooManyThreads { threads: spell(threads) }),
+        }
+        if whole_workgroups && (0..3).any(|axis| !threads[axis].is_multiple_of(workgroup[axis])) {
+            return Err(Problem::PartialWorkgroup {
+                threads: spell(threads),
+                workgroup: spell(workgroup),
+            });
+        }
+        Ok(threads.map(|side| side as u32))
+    }
+}
+
+/// `1000` or `64 x 64`: trailing sides of one are left out.
+pub(crate) fn spell(sides: [u128; 3]) -> String {
+    let rank = sides.iter().rposition(|&side| side != 1).unwrap_or(0);
+    sides[..=rank].iter().map(u128::to_string).collect::<Vec<_>>().join(" x ")
+}

@@ -1,0 +1,122 @@
+//! What a graph recorded, as plain data, and the rules that it must obey on any device.
+//!
+//! Recording checks nothing. [`Recording::check`] runs first in `compile`, and everything after it
+//! may assume that slots are this graph's and in bounds.
+
+mod check;
+mod dispatch;
+mod grid;
+mod host;
+mod kernel;
+mod ranges;
+mod slot;
+
+pub(crate) use dispatch::{Argument, Binding, Dispatch};
+pub use grid::Grid;
+pub(crate) use grid::{Sides, Unit, spell};
+pub(crate) use host::{Array, HostArray, NewHostArray, new_host_array, zeroed_vec};
+pub use kernel::{Arguments, Kernel};
+pub(crate) use ranges::RangeSet;
+pub(crate) use slot::{Element, GraphId, NodeRef, SlotRef};
+pub use slot::{Node, Readback, Slot};
+
+use crate::abi::{Access, Shape};
+use crate::error::Origin;
+use std::sync::Arc;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Recording {
+    pub id: GraphId,
+    pub roots: Vec<Root>,
+    pub nodes: Vec<Recorded>,
+}
+
+/// A whole slot, before any slicing.
+#[derive(Clone, Debug)]
+pub(crate) struct Root {
+    pub source: Source,
+    pub len: usize,
+    pub element: Element,
+    pub origin: Origin,
+}
+
+/// What a root holds at the start of a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Source {
+    Upload,
+    Input,
+    Zeros,
+    Scratch,
+    Import,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Recorded {
+    pub op: Op,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Op {
+    Dispatch(Dispatch),
+    Copy { from: SlotRef, to: SlotRef },
+    Fill { to: SlotRef, value: Arc<[u8]> },
+    Read { from: SlotRef, new_array: NewHostArray },
+}
+
+impl Recording {
+    pub fn new() -> Self {
+        Self { id: GraphId::fresh(), roots: Vec::new(), nodes: Vec::new() }
+    }
+
+    /// The dispatch that the node `index` is known to be.
+    pub fn dispatch(&self, index: usize) -> &Dispatch {
+        match &self.nodes[index].op {
+            Op::Dispatch(dispatch) => dispatch,
+            _ => unreachable!("node {index} was recorded as a dispatch"),
+        }
+    }
+
+    /// The value of the fill that the node `index` is known to be.
+    pub fn fill_value(&self, index: usize) -> &[u8] {
+        match &self.nodes[index].op {
+            Op::Fill { value, .. } => value,
+            _ => unreachable!("node {index} was recorded as a fill"),
+        }
+    }
+
+    pub fn dispatch_mut(&mut self, index: usize) -> &mut Dispatch {
+        match &mut self.nodes[index].op {
+            Op::Dispatch(dispatch) => dispatch,
+            _ => unreachable!("node {index} was recorded as a dispatch"),
+        }
+    }
+}
+
+impl Root {
+    pub fn bytes(&self) -> usize {
+        self.len.saturating_mul(self.element.size)
+    }
+
+    pub fn describe(&self) -> String {
+        format!("the slot from {} at {}", self.origin, self.origin.line())
+    }
+}
+
+impl Op {
+    /// Every slot that it names, with the sources first.
+    pub fn slots(&self) -> impl Iterator<Item = Binding<'_>> {
+        let plain = |name, slot, access| Some(Binding { name, slot, shape: Shape::Slice, access });
+        let (from, dispatch, to) = match self {
+            Self::Dispatch(it) => {
+                (it.grid_slot().and_then(|slot| plain("grid", slot, Access::Read)), Some(it), None)
+            }
+            Self::Copy { from, to } => {
+                (plain("from", from, Access::Read), None, plain("to", to, Access::Overwrite))
+            }
+            Self::Fill { to, .. } => (None, None, plain("slot", to, Access::Overwrite)),
+            Self::Read { from, .. } => (plain("slot", from, Access::Read), None, None),
+        };
+        from.into_iter().chain(dispatch.into_iter().flat_map(Dispatch::bindings)).chain(to)
+    }
+}
