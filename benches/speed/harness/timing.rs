@@ -1,0 +1,44 @@
+//! One way to time everything: the same work runs for a while first, since an idle card lowers its
+//! clocks, and the figure is a median.
+
+use super::Result;
+use kernelgraph::{Plan, Profile, SpanKind};
+use std::time::{Duration, Instant};
+
+const WARM_UP: Duration = Duration::from_millis(700);
+/// How many runs are queued at once, so that the device never waits for the host.
+pub(super) const BATCH: usize = 25;
+/// The first runs of a batch start on an idle device.
+const DISCARDED: usize = 5;
+
+/// The median time in the first batch that starts after the warm-up. `batch` gives each run's.
+pub(super) fn warm_median(mut batch: impl FnMut() -> Result<Vec<Duration>>) -> Result<Duration> {
+    let start = Instant::now();
+    while start.elapsed() < WARM_UP {
+        batch()?;
+    }
+    let mut times = batch()?.split_off(DISCARDED);
+    times.sort_unstable();
+    Ok(times[times.len() / 2])
+}
+
+/// The device's time from the start of a plan's first step to the end of its last, transfers apart.
+pub fn device_time(plan: &mut Plan) -> Result<Duration> {
+    plan.set_profiling(true);
+    warm_median(|| {
+        let runs = (0..BATCH).map(|_| plan.submit()).collect::<kernelgraph::Result<Vec<_>>>()?;
+        let time = |run: kernelgraph::Pending| -> Result<_> {
+            Ok(run.wait()?.profile().and_then(busy_time).ok_or("the device has no timestamps")?)
+        };
+        runs.into_iter().map(time).collect()
+    })
+}
+
+fn busy_time(profile: &Profile) -> Option<Duration> {
+    let steps = profile
+        .spans()
+        .iter()
+        .filter(|span| !matches!(span.kind, SpanKind::Upload | SpanKind::Readback));
+    let start = steps.clone().map(|span| span.start).min()?;
+    Some(steps.map(|span| span.start + span.duration).max()? - start)
+}
