@@ -46,6 +46,10 @@ pub trait World {
         Err(Stop::Failed(site, operands))
     }
 
+    fn has_faulted(&self) -> bool {
+        false
+    }
+
     fn notice(&mut self, _: Hazard) {}
 }
 
@@ -281,6 +285,7 @@ impl Machine<'_> {
             Expr::Len(param) => {
                 Some(Literal::integer(Scalar::Usize, parts(self.world.param(param)?).len() as i128))
             }
+            Expr::HasFaulted => Some(Literal::bool(self.world.has_faulted())),
             Expr::Thread(value) => Some(self.world.thread(value)?),
             _ => None,
         })

@@ -239,6 +239,8 @@ pub enum Expr {
     /// A `Value` or `Spec` parameter.
     Param(ParamId),
     Thread(ThreadValue),
+    /// Whether a `Check` has failed in this thread. Only the last pass makes one.
+    HasFaulted,
     Call {
         function: FunctionId,
         args: Vec<Operand>,

@@ -133,7 +133,7 @@ macro_rules! walkers {
                         tile.first.$operands(visit);
                         visit(&$($mut)? tile.stride);
                     }
-                    Self::Zero | Self::Len(_) | Self::Param(_) | Self::Thread(_) => {}
+                    Self::Zero | Self::Len(_) | Self::Param(_) | Self::Thread(_) | Self::HasFaulted => {}
                 }
             }
         }

@@ -10,6 +10,7 @@
 //!
 //! Values, locals, helpers and tables that nothing uses any more keep their places.
 
+mod bail;
 mod dead;
 mod facts;
 mod query;
@@ -44,12 +45,14 @@ pub fn optimise(module: &Module, checked: bool) -> Module {
     let mut body = simplify(&kernel.body, checked, context, &reports);
     vectorise::vectorise(&mut body, kernel);
     let guard = |function| sweep(function, context, Stage::Guard, &reports);
-    Module {
+    let mut module = Module {
         kernel: Kernel { body: guard(&body), params: kernel.params.clone(), ..*kernel },
         functions: helpers.iter().map(guard).collect(),
         tables: tables.clone(),
         sites: sites.clone(),
-    }
+    };
+    bail::leave_loops_after_faults(&mut module);
+    module
 }
 
 fn simplify(source: &Function, checked: bool, context: Context, reports: &[bool]) -> Function {

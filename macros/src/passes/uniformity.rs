@@ -24,11 +24,10 @@ pub fn check(module: &Module) -> syn::Result<()> {
     }
     let mut varying_helpers = Vec::new();
     for helper in &module.functions {
-        varying_helpers.push(query::reaches(
-            helper,
-            &varying_helpers,
-            |stmt| matches!(stmt, Stmt::Let(_, Expr::Thread(value)) if varying(*value).is_some()),
-        ));
+        varying_helpers.push(query::reaches(helper, &varying_helpers, |stmt| {
+            matches!(stmt, Stmt::Let(_, Expr::Thread(value)) if varying(*value).is_some())
+                || matches!(stmt, Stmt::Let(_, Expr::HasFaulted))
+        }));
     }
     let mut analysis = Analysis {
         module,
@@ -175,6 +174,7 @@ impl<'a> Analysis<'a> {
                 return self.join(&[node, self.locals[local.index()]]);
             }
             Expr::Thread(value) => varying(*value).map(|name| format!("`{name}()`")),
+            Expr::HasFaulted => Some("whether the thread has panicked".to_owned()),
             Expr::Subgroup { .. } => Some("the result of a subgroup operation".to_owned()),
             Expr::Call { function, .. } if self.varying_helpers[function.index()] => {
                 let name = &self.module.functions[function.index()].name;

@@ -2,6 +2,7 @@
 //! equals a value that is in sight.
 
 use super::Rewriter;
+use super::memory::Changes;
 use crate::ir::{
     BinaryOp, Expr, Extent, Label, LocalId, MathFn, Operand, Root, Scalar, Step, Stmt, ThreadValue,
     Type, UnaryOp, ValueId, Variable,
@@ -26,11 +27,12 @@ pub enum Key {
     Len(u32),
     Param(u32),
     Thread(ThreadValue),
-    Load(Root, Vec<Step>),
+    /// The number says which state of the memory it saw.
+    Load(Root, Vec<Step>, usize),
 }
 
 impl Key {
-    fn of(expr: &Expr, ty: &Type) -> Option<Self> {
+    fn of(expr: &Expr, ty: &Type, changes: &Changes) -> Option<Self> {
         Some(match *expr {
             Expr::Unary(op, a) => Self::Unary(op, a),
             Expr::Binary(op, a, b) => Self::Binary(op, a, b),
@@ -45,7 +47,9 @@ impl Key {
             Expr::Len(param) => Self::Len(param.0),
             Expr::Param(param) => Self::Param(param.0),
             Expr::Thread(value) => Self::Thread(value),
-            Expr::Load(ref place) => Self::Load(place.root, place.path.clone()),
+            Expr::Load(ref place) => {
+                Self::Load(place.root, place.path.clone(), changes.latest(place.root))
+            }
             _ => return None,
         })
     }
@@ -54,6 +58,7 @@ impl Key {
 impl Rewriter<'_> {
     pub(super) fn push(&mut self, stmt: Stmt) {
         self.budget.charge(&stmt);
+        self.changes.note(&stmt);
         self.block.push(stmt);
     }
 
@@ -80,7 +85,7 @@ impl Rewriter<'_> {
         Operand::Value(value)
     }
 
-    /// The value of arithmetic, or of a load from memory that never changes.
+    /// The value of arithmetic, or of a load from a table or a parameter.
     pub(super) fn pure(&mut self, mut expr: Expr, ty: Type) -> Operand {
         if let Some(simpler) = self.simplify(&mut expr, &ty) {
             return self.facts.resolve(simpler);
@@ -90,7 +95,7 @@ impl Rewriter<'_> {
         if let Some(scalar) = integer.filter(|_| range.low == range.high) {
             return query::integer(scalar, range.low);
         }
-        let key = Key::of(&expr, &ty);
+        let key = Key::of(&expr, &ty, &self.changes);
         let earlier = key.as_ref().and_then(|key| self.shared.get(key));
         let result = match earlier.filter(|&&value| self.facts.is_visible(value)) {
             Some(&value) => Operand::Value(value),

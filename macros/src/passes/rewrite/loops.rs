@@ -89,11 +89,12 @@ impl<'a> Rewriter<'a> {
         }
     }
 
-    /// Forgets the locals that a loop writes, and gives them.
+    /// Forgets all that a loop may write, and gives the locals among it.
     fn forget_stored(&mut self, body: &[Stmt]) -> Vec<LocalId> {
         let mut stored = query::stored_locals(body);
         stored.iter_mut().for_each(|local| local.0 += self.frame.first_local);
         self.facts.forget(&stored);
+        self.changes.note_all();
         stored
     }
 

@@ -1,8 +1,52 @@
-//! Loads and stores: locals are forwarded, constant tables folded, and read-only loads shared.
+//! Loads and stores: locals are forwarded, constant tables folded, and a load is shared
+//! with an earlier one if nothing between them can have changed its memory.
 
 use super::{Rewriter, Stage};
-use crate::ir::{Constant, Expr, LocalId, Operand, Place, Root, Step, Stmt, Type, eval};
+use crate::ir::{
+    Constant, Expr, Kernel, LocalId, Operand, ParamId, ParamKind, Place, Root, Step, Stmt, Type,
+    eval,
+};
 use crate::passes::query;
+
+/// When each parameter's memory may last have changed, in the order that statements are written.
+pub struct Changes {
+    now: usize,
+    /// `None` for a parameter that is read-only.
+    own: Vec<Option<usize>>,
+    /// When other threads' writes may last have come into view.
+    all: usize,
+}
+
+impl Changes {
+    pub fn new(kernel: &Kernel) -> Self {
+        let roots = (0..).map(|param| Root::Param(ParamId(param))).take(kernel.params.len());
+        let own = roots.map(|root| (!query::is_read_only(root, kernel)).then_some(0)).collect();
+        Self { now: 0, own, all: 0 }
+    }
+
+    pub fn latest(&self, root: Root) -> usize {
+        let Root::Param(param) = root else { return 0 };
+        self.own[param.index()].map_or(0, |own| own.max(self.all))
+    }
+
+    pub fn note(&mut self, stmt: &Stmt) {
+        self.now += 1;
+        match (stmt, stmt.place().map(|place| place.root)) {
+            (Stmt::Let(_, Expr::Load(_) | Expr::MatrixLoad(_)), _) => {}
+            (Stmt::Store { .. } | Stmt::MatrixStore { .. }, Some(Root::Param(param))) => {
+                self.own[param.index()] = Some(self.now);
+            }
+            (Stmt::Barrier(_) | Stmt::Let(_, Expr::Subgroup { .. }), _)
+            | (_, Some(Root::Param(_))) => self.note_all(),
+            _ => {}
+        }
+    }
+
+    pub fn note_all(&mut self) {
+        self.now += 1;
+        self.all = self.now;
+    }
+}
 
 impl Rewriter<'_> {
     fn local_place(&self, local: LocalId) -> Place {
@@ -32,10 +76,19 @@ impl Rewriter<'_> {
         }
         match self.known_part(&place) {
             Some(known) => known,
-            None if query::is_read_only(place.root, self.context.kernel) => {
-                self.pure(Expr::Load(place), ty)
-            }
+            None if self.may_share(place.root) => self.pure(Expr::Load(place), ty),
             None => self.emit(Expr::Load(place), ty),
+        }
+    }
+
+    /// Two `#[each]` parameters may be the same memory, and locals are followed in other ways.
+    fn may_share(&self, root: Root) -> bool {
+        match root {
+            Root::Local(_) => false,
+            Root::Table(_) => true,
+            Root::Param(param) => {
+                !matches!(self.context.kernel.params[param.index()].kind, ParamKind::Each(_))
+            }
         }
     }
 

@@ -54,6 +54,7 @@ pub fn rewrite(source: &Function, context: Context, stage: Stage) -> Function {
         block: Vec::new(),
         facts: Facts::default(),
         shared: Map::default(),
+        changes: memory::Changes::new(context.kernel),
         breaks: Vec::new(),
         frame: Frame::new(source, 0, None),
         budget: unroll::Budget::default(),
@@ -82,6 +83,7 @@ struct Rewriter<'a> {
     facts: Facts,
     /// The latest value that computed each expression.
     shared: Map<build::Key, ValueId>,
+    changes: memory::Changes,
     /// For each label of the result, no fewer than the `Break`s that name it.
     breaks: Vec<u32>,
     frame: Frame<'a>,

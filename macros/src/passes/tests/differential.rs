@@ -28,6 +28,10 @@ impl World for Thread {
         Ok(())
     }
 
+    fn has_faulted(&self) -> bool {
+        !self.faults.is_empty()
+    }
+
     fn notice(&mut self, hazard: Hazard) {
         self.hazards.push(hazard);
     }
@@ -121,7 +125,7 @@ fn check_form(
 
 /// Gives how many runs it could compare in full.
 fn compare(seed: u64) -> usize {
-    let (module, checked) = (random::kernel(seed), seed.is_multiple_of(2));
+    let (module, checked) = (random::kernel(seed), seed.is_multiple_of(3));
     let optimised = optimise(&module, checked);
     for function in optimised.functions.iter().chain([&optimised.kernel.body]) {
         check_form(function, &function.body, &mut function.params.clone(), &mut Vec::new());
@@ -139,12 +143,10 @@ fn compare(seed: u64) -> usize {
         let is_allowed = |&hazard: &Hazard| hazard == Hazard::StrayRead && has_empty_slice;
         assert!(actual.hazards.iter().all(is_allowed), "seed {seed}: {:?}", actual.hazards);
         if is_defined {
-            assert_eq!(actual.params, expected.params, "seed {seed}");
-            assert_eq!(
-                actual.faults,
-                if checked { expected.faults } else { Vec::new() },
-                "seed {seed}"
-            );
+            // Only a thread's first fault is reported, and after it the thread may cut loops short.
+            let fault = expected.faults.first().filter(|_| checked);
+            assert_eq!(actual.faults.first(), fault, "seed {seed}");
+            assert!(fault.is_some() || actual.params == expected.params, "seed {seed}");
             compared += 1;
         }
     }

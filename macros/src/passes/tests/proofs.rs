@@ -55,6 +55,7 @@ fn a_second_load_proves_nothing() {
         let (first, len) = (load(k), k.len(OUTPUT));
         let inside = k.binary(Lt, first, len);
         k.when(inside, |k| {
+            k.barrier();
             let second = load(k);
             store(k, second);
         });

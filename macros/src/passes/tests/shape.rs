@@ -133,3 +133,42 @@ fn no_access_crosses_a_barrier() {
     let module = optimise(&module, false);
     assert_eq!([accesses(&module, TILE), accesses(&module, OUTPUT)], [[0, 4]; 2]);
 }
+
+#[test]
+fn a_load_is_repeated_only_after_its_memory_may_have_changed() {
+    let loads = |between: fn(&mut Sketch)| {
+        let module = Sketch::kernel(|k| {
+            let corner = || at(TILE, &[index(0), index(0)]);
+            let first = k.read(corner());
+            between(k);
+            let second = k.read(corner());
+            let sum = k.binary(Add, first, second);
+            k.write(at(OUTPUT, &[index(0)]), sum);
+        });
+        tally(&optimise(&module, false), |stmt| matches!(stmt, Stmt::Let(_, Expr::Load(_))))
+    };
+    assert_eq!(loads(|k| k.write(at(OUTPUT, &[index(9)]), index(0))), 1);
+    assert_eq!(loads(|k| k.write(at(TILE, &[index(0), index(0)]), index(0))), 2);
+    assert_eq!(loads(Sketch::barrier), 2);
+}
+
+#[test]
+fn a_thread_that_faulted_leaves_only_the_loops_that_steer_no_barrier() {
+    let module = Sketch::kernel(|k| {
+        let n = k.n();
+        let holds = k.with(Lt, n, 1000);
+        k.push(Stmt::Check { holds, site: SiteId(0), operands: Vec::new() });
+        let size = k.local(index(1));
+        k.repeat((size, Lt, n), |k, now, _| {
+            let doubled = k.with(Mul, now, 2);
+            k.set(size, doubled);
+        });
+        let size = k.get(size);
+        k.count(size, |k, _, _| k.barrier());
+        k.count(n, |k, i, _| k.write(at(OUTPUT, &[i]), i));
+    });
+    let exits = |checked| {
+        tally(&optimise(&module, checked), |stmt| matches!(stmt, Stmt::Let(_, Expr::HasFaulted)))
+    };
+    assert_eq!([exits(true), exits(false)], [1, 0]);
+}
