@@ -56,7 +56,7 @@ pub fn emit(module: &ir::Module, checked: bool, private: &TokenStream) -> syn::R
     validate::validate(&wgsl, module.kernel.span)?;
     let shader = if checked && !module.sites.is_empty() { write(true)? } else { unchecked };
     validate::validate(&shader.text(Variant::Opposite), module.kernel.span)?;
-        dump::dump(&module.kernel.body.name, &wgsl, || shader.text(Variant::General));
+    dump::dump(&module.kernel.body.name, &wgsl, || shader.text(Variant::General));
     Ok(Output { code: tokens::gpu_code(&shader, private), wgsl, overwrites, whole_workgroups })
 }
 

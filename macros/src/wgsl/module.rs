@@ -219,7 +219,7 @@ pub enum Variant {
     /// Aligned slots, a uniform buffer, and nothing that WGSL does not promise.
     Standard,
     /// Every choice made the other way.
-        Opposite,
+    Opposite,
     /// As far that way as a browser can go.
     General,
 }
@@ -234,7 +234,7 @@ impl Shader {
             ("bound" | "owner", _) => true,
             ("browser", _) => false,
             ("immediates", _) => native && !has_tables,
-("float_atomics", _) => native,
+            ("float_atomics", _) => native,
             ("reports", _) => opposite || self.checks || self.prints,
             ("batched" | "whole_vectors", _) => !opposite,
             ("split", Some(&Field::Buffer { lane_stores, .. })) => opposite || lane_stores,

@@ -20,6 +20,8 @@ const LOG: usize = FAULTS + 32 * FAULT_WORDS;
 /// The node, the site, the thread and the number of operand words.
 const HEAD_WORDS: usize = 4;
 
+const NO_SITE: &str = "0xffffffffu";
+
 pub const MOST_FAULT_OPERANDS: usize = FAULT_WORDS - HEAD_WORDS;
 
 pub struct Reporter {
@@ -31,6 +33,7 @@ pub struct Reporter {
     checks: BTreeMap<usize, String>,
     prints: BTreeMap<usize, String>,
     thread: String,
+    fault_site: String,
     loop_site: String,
     check_loops: String,
     report_fault: String,
@@ -38,12 +41,22 @@ pub struct Reporter {
 
 impl Reporter {
     pub fn new(w: &mut Writer, sites: usize, kernel: Span) -> Self {
-        let [thread, loop_site, check_loops, report_fault] =
-            ["this_thread", "last_loop", "check_loops", "report_fault"]
+        let [thread, fault_site, loop_site, check_loops, report_fault] =
+            ["this_thread", "fault_site", "last_loop", "check_loops", "report_fault"]
                 .map(|name| w.names.global(name));
         let (checks, prints) = Default::default();
         let loops = vec![crate::twin::file_and_line(kernel)];
-        Self { sites, loops, checks, prints, thread, loop_site, check_loops, report_fault }
+        Self {
+            sites,
+            loops,
+            checks,
+            prints,
+            thread,
+            fault_site,
+            loop_site,
+            check_loops,
+            report_fault,
+        }
     }
 
     fn check_function(&mut self, w: &mut Writer, words: usize) -> &str {
@@ -79,6 +92,12 @@ impl Reporter {
         w.out.line_when("watch", format!("{}();", self.check_loops));
     }
 
+    pub fn break_if_faulted(&self, w: &mut Writer) {
+        w.out.open(&format!("if {} != {NO_SITE}", self.fault_site));
+        w.out.line("break;");
+        w.out.close();
+    }
+
     pub fn start_thread(&self, w: &mut Writer, index: &Code) {
         w.out.line_when("reports", format!("{} = {index};", self.thread));
     }
@@ -105,16 +124,16 @@ impl Reporter {
     }
 
     fn define_faults(&self, w: &mut Writer, text: &mut String) {
-        let Self { thread, report_fault, .. } = self;
-        let [site, operands] = ["fault_site", "fault_operands"].map(|name| w.names.global(name));
+        let Self { thread, fault_site: site, report_fault, .. } = self;
+        let operands = w.names.global("fault_operands");
         let most = self.checks.keys().copied().max().unwrap_or(0);
-        let _ = writeln!(text, "var<private> {site} = 0xffffffffu;");
+        let _ = writeln!(text, "var<private> {site} = {NO_SITE};");
         let _ = writeln!(text, "var<private> {operands}: array<u32, {}>;\n", most.max(1));
         for (&words, name) in &self.checks {
             let _ = writeln!(text, "fn {name}(_holds: bool, _site: u32{}) {{", parameters(words));
             let _ = writeln!(
                 text,
-                "    if !_holds & ({site} == 0xffffffffu) {{\n        {site} = _site;"
+                "    if !_holds & ({site} == {NO_SITE}) {{\n        {site} = _site;"
             );
             for at in 0..words {
                 let _ = writeln!(text, "        {operands}[{at}] = _word{at};");
@@ -128,7 +147,7 @@ impl Reporter {
             text,
             "fn {report_fault}() {{
     let _at = {FAULTS}u + «stage»u * {FAULT_WORDS}u;
-    if {site} != 0xffffffffu {{
+    if {site} != {NO_SITE} {{
         if atomicMax(&report[_at], ~launch.node{SUFFIX}) < ~launch.node{SUFFIX} {{
 {record}        }}
     }}

@@ -73,7 +73,9 @@ pub struct Traits {
     pub checks: bool,
     pub prints: bool,
     pub loops: bool,
-    /// It has barriers or shared work of a subgroup.
+    /// It has a statement that threads must reach together.
+    pub meets: bool,
+    /// Its threads need their whole workgroup.
     pub cooperates: bool,
     pub subgroups: bool,
     /// The number of statements.
@@ -101,15 +103,7 @@ fn function_traits(function: &Function, helpers: &[Traits]) -> Traits {
             Stmt::Print { .. } => traits.prints = true,
             Stmt::Loop { .. } | Stmt::For(_) => traits.loops = true,
             Stmt::Let(_, Expr::Subgroup { .. }) => traits.subgroups = true,
-            Stmt::Barrier(_)
-            | Stmt::MatrixStore { .. }
-            | Stmt::Let(
-                _,
-                Expr::UniformLoad(..) | Expr::MatrixLoad(_) | Expr::MatrixMulAdd { .. },
-            ) => {
-                traits.cooperates = true;
-            }
-            _ => {}
+            _ => traits.meets |= is_meeting(stmt),
         }
         if let Some(callee) = stmt.callee().and_then(|callee| helpers.get(callee.index())) {
             traits.inputs.extend(&callee.inputs);
@@ -120,8 +114,17 @@ fn function_traits(function: &Function, helpers: &[Traits]) -> Traits {
         }
     });
     traits.subgroups |= traits.inputs.last() >= Some(&Input::SubgroupSize);
-    traits.cooperates |= traits.subgroups;
+    traits.cooperates = traits.subgroups || traits.meets;
     traits
+}
+
+pub fn is_meeting(stmt: &Stmt) -> bool {
+    matches!(
+        stmt,
+        Stmt::Barrier(_)
+            | Stmt::MatrixStore { .. }
+            | Stmt::Let(_, Expr::UniformLoad(..) | Expr::MatrixLoad(_) | Expr::MatrixMulAdd { .. })
+    )
 }
 
 /// Whether each helper is ever called.

@@ -5,8 +5,9 @@
 //! the flag is declared next to its target, so it starts out uniform each time.
 
 use super::FunctionWriter;
-use crate::ir::{Expr, ForLoop, Label, Operand, SiteId, Stmt, Target};
+use crate::ir::{Expr, ForLoop, Label, Operand, SiteId, SiteKind, Stmt, Target, visit};
 use crate::wgsl::report::MOST_FAULT_OPERANDS;
+use crate::wgsl::survey::{Traits, is_meeting};
 use crate::wgsl::text::{Code, Reads};
 use crate::wgsl::types::Value;
 use proc_macro2::Span;
@@ -95,7 +96,7 @@ impl<'m> FunctionWriter<'_, 'm> {
     }
 
     fn before_barrier(&mut self, stmt: &Stmt) {
-        self.settle(Reads::MEMORY);
+        self.settle_all();
         if self.cx.traits.checks {
             self.cx.reporter.publish(self.w);
         }
@@ -186,6 +187,18 @@ impl<'m> FunctionWriter<'_, 'm> {
         self.frames.iter().any(|frame| frame.is_loop)
     }
 
+    /// Rust would have stopped a thread that faulted, so its loops may now be endless. Leaving them
+    /// could part it from its workgroup at a barrier, though: where threads meet, only a loop that
+    /// counts on a panic to end it is left.
+    fn ends_on_fault(&self, body: &[Stmt], is_open: bool) -> bool {
+        let sites = &self.cx.module.sites;
+        let mut panics = |stmt: &Stmt| matches!(stmt, Stmt::Check { site, .. } if sites[site.index()].kind == SiteKind::Panic);
+        let Traits { checks, meets, .. } = *self.cx.traits;
+        checks
+            && (!meets
+                || is_open && visit::any(body, &mut panics) && !visit::any(body, &mut is_meeting))
+    }
+
     /// A loop has a span; a scope has none.
     fn framed(&mut self, label: Label, head: &str, body: &'m [Stmt], span: Option<Span>) {
         let watched = span.filter(|_| !self.in_loop());
@@ -205,6 +218,9 @@ impl<'m> FunctionWriter<'_, 'm> {
             passing: Vec::new(),
             head: (head == "loop").then_some(break_line + 1),
         });
+        if span.is_some() && self.ends_on_fault(body, head == "loop") {
+            self.cx.reporter.break_if_faulted(self.w);
+        }
         self.block(body);
         let passing = self.frames.pop().map(|frame| frame.passing).unwrap_or_default();
         if span.is_none() {

@@ -189,6 +189,7 @@ impl FunctionWriter<'_, '_> {
             let is_refused = lane.literal.is_some_and(|lane| lane.bits >= 128);
             args.push(if is_refused { self.w.opaque(None, &lane) } else { lane });
         }
+        self.settle(Reads::MEMORY);
         // Which threads take part depends on where it stands, so it cannot move.
         let result = self.w.bind(None, &Code::call(&format!("subgroup{op:?}"), &args));
         let lanes = || Value::Parts(LANES.map(|lane| Value::Whole(result.member(lane))).into());

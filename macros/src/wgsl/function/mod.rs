@@ -178,7 +178,7 @@ impl FunctionWriter<'_, '_> {
         }
     }
 
-    /// Names all pending values, because a block is about to start.
+    /// Names all pending values, because a block or a barrier comes next.
     fn settle_all(&mut self) {
         std::mem::take(&mut self.pending).concat().into_iter().for_each(|id| self.name_if_used(id));
     }

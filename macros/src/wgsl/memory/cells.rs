@@ -87,8 +87,9 @@ impl Memory {
         let array = Code::atom(&self.name);
         let last = || array.unary("&").apply("arrayLength").by("-", 1);
         let index = if overhangs { Code::call("min", &[index, last()]) } else { index };
-        let is_shared = self.space != Space::Own && self.is_written();
-        array.index(&index).reading(if is_shared { Reads::MEMORY } else { Reads::NOTHING })
+        // Even a read-only load stays ahead of stores and barriers, where it may hide its latency.
+        let reads = if self.space == Space::Own { Reads::NOTHING } else { Reads::MEMORY };
+        array.index(&index).reading(reads)
     }
 
     /// The slot's element at `index`, in an array whose elements have `bytes` each.
