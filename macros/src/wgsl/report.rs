@@ -92,10 +92,8 @@ impl Reporter {
         w.out.line_when("watch", format!("{}();", self.check_loops));
     }
 
-    pub fn break_if_faulted(&self, w: &mut Writer) {
-        w.out.open(&format!("if {} != {NO_SITE}", self.fault_site));
-        w.out.line("break;");
-        w.out.close();
+    pub fn has_faulted(&self) -> Code {
+        Code::atom(&self.fault_site).binary("!=", &Code::atom(NO_SITE))
     }
 
     pub fn start_thread(&self, w: &mut Writer, index: &Code) {

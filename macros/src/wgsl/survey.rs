@@ -73,8 +73,7 @@ pub struct Traits {
     pub checks: bool,
     pub prints: bool,
     pub loops: bool,
-    /// It has a statement that threads must reach together.
-    pub meets: bool,
+
     /// Its threads need their whole workgroup.
     pub cooperates: bool,
     pub subgroups: bool,
@@ -103,7 +102,7 @@ fn function_traits(function: &Function, helpers: &[Traits]) -> Traits {
             Stmt::Print { .. } => traits.prints = true,
             Stmt::Loop { .. } | Stmt::For(_) => traits.loops = true,
             Stmt::Let(_, Expr::Subgroup { .. }) => traits.subgroups = true,
-            _ => traits.meets |= is_meeting(stmt),
+            _ => traits.cooperates |= is_meeting(stmt),
         }
         if let Some(callee) = stmt.callee().and_then(|callee| helpers.get(callee.index())) {
             traits.inputs.extend(&callee.inputs);
@@ -114,11 +113,12 @@ fn function_traits(function: &Function, helpers: &[Traits]) -> Traits {
         }
     });
     traits.subgroups |= traits.inputs.last() >= Some(&Input::SubgroupSize);
-    traits.cooperates = traits.subgroups || traits.meets;
+    traits.cooperates |= traits.subgroups;
     traits
 }
 
-pub fn is_meeting(stmt: &Stmt) -> bool {
+/// Whether threads must reach it together.
+fn is_meeting(stmt: &Stmt) -> bool {
     matches!(
         stmt,
         Stmt::Barrier(_)

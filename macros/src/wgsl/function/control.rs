@@ -5,9 +5,9 @@
 //! the flag is declared next to its target, so it starts out uniform each time.
 
 use super::FunctionWriter;
-use crate::ir::{Expr, ForLoop, Label, Operand, SiteId, SiteKind, Stmt, Target, visit};
+use crate::ir::{Expr, ForLoop, Label, Operand, SiteId, Stmt, Target};
 use crate::wgsl::report::MOST_FAULT_OPERANDS;
-use crate::wgsl::survey::{Traits, is_meeting};
+
 use crate::wgsl::text::{Code, Reads};
 use crate::wgsl::types::Value;
 use proc_macro2::Span;
@@ -139,22 +139,11 @@ impl<'m> FunctionWriter<'_, 'm> {
         if then.is_empty() {
             (condition, then, otherwise) = (condition.not(), otherwise, then);
         }
+        if self.as_loop_condition(&condition, then, otherwise) {
+            return None;
+        }
         self.settle_all();
         let position = self.w.out.position();
-        // A test that leaves a loop before anything else has run is the loop's condition.
-        if let Some(Frame { label, head: Some(head), flags, .. }) = self.frames.last_mut()
-            && position == flags[1].0 + 1
-        {
-            let leaves = |block: &[Stmt]| matches!(block, [Stmt::Break(target)] if target == label);
-            if leaves(then) || leaves(otherwise) {
-                let (stays, rest) =
-                    if leaves(then) { (condition.not(), otherwise) } else { (condition, then) };
-                self.w.out.set(*head, format!("while {stays} {{"));
-                self.w.out.reserve();
-                self.block(rest);
-                return None;
-            }
-        }
         self.w.out.open(&format!("if {condition}"));
         self.block(then);
         if !otherwise.is_empty() {
@@ -167,6 +156,34 @@ impl<'m> FunctionWriter<'_, 'm> {
         }
         self.w.out.close();
         Some(position)
+    }
+
+    /// Turns `loop` into `while`, if this branch leaves it before anything else has been written.
+    fn as_loop_condition(
+        &mut self,
+        condition: &Code,
+        then: &'m [Stmt],
+        otherwise: &'m [Stmt],
+    ) -> bool {
+        let Some(&Frame { label, head: Some(head), flags: [_, (last_line, _)], .. }) =
+            self.frames.last()
+        else {
+            return false;
+        };
+        let (stays, rest) = match (then, otherwise) {
+            _ if self.w.out.position() != last_line + 1 => return false,
+            (&[Stmt::Break(target)], rest) if target == label => (condition.not(), rest),
+            (rest, &[Stmt::Break(target)]) if target == label => (condition.clone(), rest),
+            _ => return false,
+        };
+        self.w.out.set(head, format!("while {stays} {{"));
+        // A second test cannot take this one's place.
+        self.w.out.reserve();
+        if !rest.is_empty() {
+            self.settle_all();
+            self.block(rest);
+        }
+        true
     }
 
     fn for_loop(&mut self, header: &'m ForLoop) {
@@ -185,18 +202,6 @@ impl<'m> FunctionWriter<'_, 'm> {
 
     pub(super) fn in_loop(&self) -> bool {
         self.frames.iter().any(|frame| frame.is_loop)
-    }
-
-    /// Rust would have stopped a thread that faulted, so its loops may now be endless. Leaving them
-    /// could part it from its workgroup at a barrier, though: where threads meet, only a loop that
-    /// counts on a panic to end it is left.
-    fn ends_on_fault(&self, body: &[Stmt], is_open: bool) -> bool {
-        let sites = &self.cx.module.sites;
-        let mut panics = |stmt: &Stmt| matches!(stmt, Stmt::Check { site, .. } if sites[site.index()].kind == SiteKind::Panic);
-        let Traits { checks, meets, .. } = *self.cx.traits;
-        checks
-            && (!meets
-                || is_open && visit::any(body, &mut panics) && !visit::any(body, &mut is_meeting))
     }
 
     /// A loop has a span; a scope has none.
@@ -218,9 +223,6 @@ impl<'m> FunctionWriter<'_, 'm> {
             passing: Vec::new(),
             head: (head == "loop").then_some(break_line + 1),
         });
-        if span.is_some() && self.ends_on_fault(body, head == "loop") {
-            self.cx.reporter.break_if_faulted(self.w);
-        }
         self.block(body);
         let passing = self.frames.pop().map(|frame| frame.passing).unwrap_or_default();
         if span.is_none() {

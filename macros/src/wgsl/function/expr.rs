@@ -66,6 +66,7 @@ impl FunctionWriter<'_, '_> {
             (Expr::Select { .. }, [condition, then, otherwise]) => {
                 Code::call("select", &[otherwise.clone(), then.clone(), condition.clone()])
             }
+            (Expr::HasFaulted, _) => self.cx.reporter.has_faulted(),
             (Expr::Thread(value), _) => {
                 let (input, axis) = Input::of(*value);
                 let code = Code::atom(input.name());
