@@ -201,6 +201,14 @@ impl Graph {
         NodeRef { graph: recording.id, index: recording.nodes.len() - 1 }
     }
 
+    /// Makes `compile` fail, for a mistake in a call to `what` that none of its nodes would show.
+    #[cfg(feature = "algo")]
+    #[track_caller]
+    pub(crate) fn refuse(&self, what: &'static str, problem: Problem) {
+        let call = Culprit::Call(Origin::here(what));
+        self.state.borrow_mut().failure.get_or_insert((problem, call));
+    }
+
     /// Names a slot, a node or a read in errors, printed plans, profiles and graphics debuggers, and
     /// hands it back. A slice names the whole slot that it was cut from.
     #[track_caller]

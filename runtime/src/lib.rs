@@ -5,6 +5,8 @@
 extern crate self as kernelgraph;
 
 mod abi;
+#[cfg(feature = "algo")]
+pub mod algo;
 mod builtins;
 mod device;
 mod error;
