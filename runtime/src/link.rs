@@ -2,7 +2,7 @@
 
 use crate::abi::KernelInfo;
 use crate::value::Value;
-use crate::{Slot, __private::Arguments};
+use crate::{__private::Arguments, Slot};
 
 pub use crate::{__marked as marked, __unmarked as unmarked};
 pub use kernelgraph_macros::{InBody, InModule, erase, link};
@@ -99,18 +99,41 @@ impl<T> IsBuiltin<T> for T {}
 
 pub const fn is_marked<Found: IsMarked<Real>, Real>(_: (&Found, &Real)) {}
 
-pub const fn is_marked_type<Found: IsMarked<Real>, Real>() {}
-
 pub const fn is_builtin<Found: IsBuiltin<Real>, Real>(_: (&Found, &Real)) {}
 
 pub const fn is_builtin_type<Found: IsBuiltin<Real>, Real>() {}
 
-/// Each number comes as an integer and as the bits of a float, so that no difference is lost.
+/// A number as an integer and as the bits of a float, so that no difference is lost.
+pub type Bits = (i128, u64);
+
+/// `Self` is the marked type that `KEY` stands for, or the type of that marked number.
 ///
+/// `Local` is there for the orphan rule, and is inferred.
+#[diagnostic::on_unimplemented(
+    message = "this item is not marked `#[gpu]`, and shadows one that is",
+    label = "used in GPU code here",
+    note = "put `#[gpu]` on its definition, or give it another name"
+)]
+pub trait Stamp<Local, const KEY: u64> {
+    const BITS: Bits = (0, 0);
+}
+
+pub const fn is_stamped<T: Stamp<Local, KEY> + ?Sized, Local, const KEY: u64>() {}
+
+#[track_caller]
+pub const fn is_stamped_number<T: Stamp<Local, KEY>, Local, const KEY: u64>(_: &T, bits: Bits) {
+    is_same_number(bits, T::BITS, "this constant is not marked `#[gpu]`, and shadows one that is");
+}
+
+/// A value for code that is checked and never run.
+pub fn any<T>() -> T {
+    unreachable!()
+}
+
 /// # Panics
 ///
 /// If they differ.
 #[track_caller]
-pub const fn is_same_number(found: (i128, u64), real: (i128, u64), message: &str) {
+pub const fn is_same_number(found: Bits, real: Bits, message: &str) {
     assert!(found.0 == real.0 && found.1 == real.1, "{}", message);
 }

@@ -166,6 +166,7 @@ impl Compiler {
             workgroup: kernel.workgroup.clone(),
             arguments,
             arguments_scope: self.program.items[0].scope,
+            debug_assertions: self.task.checked,
             span,
         };
         let pipeline = || {

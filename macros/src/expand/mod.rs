@@ -13,7 +13,9 @@ mod signature;
 mod tidy;
 mod value;
 
-use crate::link::{self, Goal, Parcel, Place};
+pub use environment::crate_path;
+
+use crate::link::{self, Goal, Linked, Parcel, Place};
 use binding::{Binding, MAX_TYPE_PARAMS};
 use compile::Task;
 use proc_macro2::{Span, TokenStream};
@@ -32,12 +34,13 @@ pub fn gpu(options: TokenStream, tokens: TokenStream) -> syn::Result<TokenStream
     guard::check_nesting(&tokens)?;
     let mut item: Item = syn::parse2(tokens.clone())?;
     check_markable(&item)?;
-    let root = root.unwrap_or_else(environment::crate_path);
+    let root = root.unwrap_or_else(crate_path);
     tidy::item(&root, &mut item);
     if environment::is_editor() {
         return Ok(quote!(#item));
     }
     let parcel = Parcel::send(&root, &link::unique_name(&tokens), &item, &Goal::Export(None));
+    link::stamp_function(&mut item);
     // A module comes back from the parcel, with more in it.
     Ok(if let Item::Mod(_) = item { parcel } else { quote!(#item #parcel) })
 }
@@ -75,7 +78,7 @@ pub fn kernel(options: TokenStream, mut tokens: TokenStream) -> syn::Result<Toke
     guard::check_nesting(&options)?;
     let unit = link::unique_name(&quote!(#options #tokens));
     let options = Options::read(options, &mut errors);
-    let root = &options.root.clone().unwrap_or_else(environment::crate_path);
+    let root = &options.root.clone().unwrap_or_else(crate_path);
     let mut item: Item = syn::parse2(tokens)?;
     tidy::item(root, &mut item);
     let mut function = match item {
@@ -160,7 +163,19 @@ pub fn begin_linking(tokens: TokenStream, place: Place) -> syn::Result<TokenStre
         parcel.goal = Goal::Compile(quote!(#task));
     }
     let value = value::implement(&parcel.root, &mut parcel.item);
-    let linking = link::begin(&parcel, place, signature::binding_name_of)?;
+    let linking = link::begin(&parcel, place, signature::binding_name_of).or_else(|error| {
+        let Parcel { root, goal, item, .. } = parcel;
+        match goal {
+            Goal::Compile(task) => {
+                compile::compile(Linked { root, task, scope: quote!(), program: Err(error) })
+            }
+            Goal::Export(_) => {
+                let (error, module) =
+                    (error.into_compile_error(), matches!(item, Item::Mod(_)).then_some(item));
+                Ok(quote!(#error #module))
+            }
+        }
+    })?;
     Ok(quote!(#value #linking))
 }
 

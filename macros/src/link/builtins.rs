@@ -8,6 +8,9 @@ use quote::quote;
 
 const NUMBERS: &str = "bool u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64";
 
+/// The methods that an array has only by way of its slice.
+pub const SLICE_METHODS: [&str; 5] = ["len", "is_empty", "iter", "iter_mut", "swap"];
+
 /// How a name is compared with the real thing.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {

@@ -13,12 +13,13 @@ const MAX_ENTRIES: usize = 4096;
 /// What an entry stands for. Items are told apart by how a name can be pinned to them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
-    /// A function with no type or const parameters.
+    /// A function with no generic parameters.
     Function,
-    /// A constant of a primitive type.
+    /// A constant that is an integer or a float.
     Number,
     /// A struct, enum or alias with no parameters.
     Type,
+    Trait,
     OtherItem,
     /// Stands for what it needs: the answer to a question, or a module's traits.
     Alias,
@@ -27,8 +28,20 @@ pub enum Kind {
 }
 
 impl Kind {
-    const ALL: [Self; 6] =
-        [Self::Function, Self::Number, Self::Type, Self::OtherItem, Self::Alias, Self::Question];
+    const ALL: [Self; 7] = [
+        Self::Function,
+        Self::Number,
+        Self::Type,
+        Self::Trait,
+        Self::OtherItem,
+        Self::Alias,
+        Self::Question,
+    ];
+
+    /// An impl vouches for it, so it needs no second name.
+    pub fn has_stamp(self) -> bool {
+        matches!(self, Self::Number | Self::Type)
+    }
 
     pub fn is_item(self) -> bool {
         !matches!(self, Self::Alias | Self::Question)
@@ -42,25 +55,38 @@ pub struct Entry {
     pub kind: Kind,
     /// An id that no entry has is an unmarked name.
     pub needs: Vec<String>,
+    /// A trait's methods; or a type's variants, and its own methods that borrow `self`.
+    pub members: Vec<String>,
     pub body: Group,
 }
 
 impl Entry {
     pub fn new(id: String, kind: Kind, needs: Vec<String>, body: TokenStream) -> Self {
-        Self { id, kind, needs, body: Group::new(Delimiter::Brace, body) }
+        Self { id, kind, needs, members: Vec::new(), body: Group::new(Delimiter::Brace, body) }
     }
 
     pub fn alias(id: String, needs: Vec<String>) -> Self {
         Self::new(id, Kind::Alias, needs, TokenStream::new())
     }
 
+    pub fn is_enum(&self) -> bool {
+        self.members.iter().any(|name| name.starts_with(char::is_uppercase))
+    }
+
+    /// An item's id ends in its name.
+    pub fn is_named(&self, name: &str) -> bool {
+        self.id.strip_suffix(name).is_some_and(|start| start.ends_with('_'))
+    }
+
     fn read(head: &TokenTree, body: TokenTree) -> Option<Self> {
         let head = head.to_string();
-        let mut words = head.trim_matches('"').split(' ');
+        let (head, members) = head.trim_matches('"').split_once(';')?;
+        let members = members.split_terminator(' ').map(str::to_owned).collect();
+        let mut words = head.split(' ');
         let id = words.next()?.to_owned();
         let kind = *Kind::ALL.get(words.next()?.parse::<usize>().ok()?)?;
         let TokenTree::Group(body) = body else { return None };
-        Some(Self { id, kind, needs: words.map(str::to_owned).collect(), body })
+        Some(Self { id, kind, needs: words.map(str::to_owned).collect(), members, body })
     }
 }
 
@@ -70,9 +96,16 @@ impl ToTokens for Entry {
         for need in &self.needs {
             head.extend([" ", need]);
         }
+        head.extend([";", &self.members.join(" ")]);
         head.to_tokens(tokens);
         self.body.to_tokens(tokens);
     }
+}
+
+/// The first of the entries in `tokens`.
+pub fn first_entry(tokens: TokenStream) -> Option<Entry> {
+    let mut tokens = tokens.into_iter();
+    Entry::read(&tokens.next()?, tokens.next()?)
 }
 
 /// Entries with distinct ids, in the order of their arrival.
@@ -94,21 +127,27 @@ impl Entries {
         }
     }
 
-    /// Adds the entries in `tokens` that are new, and gives the id and kind of the first of all.
-    pub fn absorb(&mut self, tokens: TokenStream) -> Option<(String, Kind)> {
+    /// Adds the entries in `tokens` that are new.
+    pub fn absorb(&mut self, tokens: TokenStream) {
         let mut tokens = tokens.into_iter();
-        let mut first = None;
         while let Some(entry) = tokens.next().and_then(|head| Entry::read(&head, tokens.next()?)) {
-            first.get_or_insert_with(|| (entry.id.clone(), entry.kind));
             if !self.index.contains_key(&entry.id) {
                 self.insert(entry);
             }
         }
-        first
+    }
+
+    pub fn iter(&self) -> std::slice::Iter<'_, Entry> {
+        self.list.iter()
     }
 
     pub fn get(&self, id: &str) -> Option<&Entry> {
         self.index.get(id).map(|&at| &self.list[at])
+    }
+
+    /// The marked item that a question has led to.
+    pub fn answer(&self, question_id: &str) -> Option<&Entry> {
+        self.get(self.get(question_id)?.needs.first()?)
     }
 
     /// The entry `id`, followed by everything that it needs.

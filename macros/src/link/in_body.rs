@@ -38,16 +38,17 @@ pub fn ask(parcel: &Parcel, unit: Unit) -> TokenStream {
     }
     pins.to_tokens(&mut tokens);
     let Some(item) = host.exports.first() else { return tokens };
-    tokens.extend(match &parcel.goal {
+    let last = match &parcel.goal {
         Goal::Export(name) => {
+            item.stamp.to_tokens(&mut tokens);
             export::define(&entries, &item.id, name.as_ref().unwrap_or(&item.name), false)
         }
         Goal::Compile(task) => {
             let id = ident(&item.id);
             quote!(const _: () = { #root::__private::link! { resume (#root) (#task) (#id 0) (#entries) () } };)
         }
-    });
-    tokens
+    };
+    quote!(#tokens #last)
 }
 
 /// Importing a prelude's name can be ambiguous, so built-ins are only pinned.
@@ -86,9 +87,8 @@ impl Progress {
         entries.absorb(next_group(&mut tokens)?);
         let mut pins = Pins::new(&root, 0);
         for question in Question::read_all(next_group(&mut tokens)?)? {
-            let answer = entries.absorb(next_group(&mut tokens)?);
-            pins.add(&question, answer.as_ref());
-            entries.insert(Entry::alias(question.id, answer.into_iter().map(|it| it.0).collect()));
+            let item = question.record(next_group(&mut tokens)?, &mut entries);
+            pins.add(&question, item.as_ref());
         }
         let pins = pins.into_token_stream();
         Ok(Self { root, task, id, entries, pins, levels })

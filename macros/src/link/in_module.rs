@@ -4,13 +4,14 @@
 //! expansion that waits for an answer stands in the child. A probe imports a name as `cfg_select`:
 //! a marked item's macro takes the call, and otherwise std's does.
 
-use super::entry::{Entries, Entry, carrier_macro, chain, ident, next_group};
+use super::entry::{Entries, carrier_macro, chain, ident, next_group};
 use super::export;
 use super::parcel::{Goal, Parcel};
-use super::pin::{Pins, allow_lints, second_name};
+use super::pin::{MIRROR, Pins, allow_lints, second_name};
 use super::question::Question;
 use super::route::{Route, spelling};
-use super::unit::{Host, Unit};
+use super::stamp;
+use super::unit::{Host, Unit, child_name};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use std::collections::{BTreeMap, HashSet};
@@ -54,7 +55,7 @@ struct Asker<'a> {
 impl Asker<'_> {
     /// The hidden child of a host.
     fn child(&self, host: usize) -> Ident {
-        ident(&format!("{}_link{host}", self.parcel.unit))
+        ident(&child_name(&self.parcel.unit, host))
     }
 
     /// Visits modules in the order in which the unit numbered them.
@@ -64,6 +65,7 @@ impl Asker<'_> {
         self.next_host += 1;
         let mut additions = TokenStream::new();
         for item in items.iter_mut() {
+            stamp::function(item);
             if let syn::Item::Mod(inner) = item {
                 let first = self.next_host;
                 self.fill_module(inner, depth + 1);
@@ -85,11 +87,17 @@ impl Asker<'_> {
         others.iter().for_each(|question| pins.add(question, None));
 
         let (allow, child) = (allow_lints(), self.child(number));
-        let probes = (!probed.is_empty()).then(|| {
+        let is_exported = matches!(self.parcel.goal, Goal::Export(_));
+        let has_second_names = is_exported && exports.iter().any(|it| it.stamp.is_none());
+        let mirror = ident(MIRROR);
+        let probes = (!probed.is_empty() || has_second_names).then(|| {
             let probes = self.probes(&child, &probed);
             // The child has no macro of its own name, so this waits until the user's module has
             // settled. Any sooner, a glob could bring an item that is about to be shadowed.
-            quote!(use super::#child as cfg_select; cfg_select! { _ => { #probes } })
+            quote! {
+                use super::#child as cfg_select;
+                cfg_select! { _ => { pub(crate) mod #mirror { pub use super::super::*; } #probes } }
+            }
         });
         let last_step = (number == 0).then(|| self.last_step());
         let mut tokens = quote!(#pins #allow pub(crate) mod #child { #probes #last_step });
@@ -100,10 +108,10 @@ impl Asker<'_> {
                 let (visibility, name) =
                     (&export.visibility, rename.as_ref().unwrap_or(&export.name));
                 let (id, second) = (ident(&export.id), second_name(&export.id));
-                tokens.extend(quote! {
-                    #allow #[doc(hidden)] #visibility use #linked::linked::#id as #name;
-                    #allow #[doc(hidden)] #visibility use self::#name as #second;
-                });
+                let import = quote!(#allow #[doc(hidden)] #visibility use);
+                tokens.extend(quote!(#import #linked::linked::#id as #name;));
+                let by_second_name = || quote!(#import self::#child::#mirror::#name as #second;);
+                tokens.extend(export.stamp.clone().unwrap_or_else(by_second_name));
             }
         }
         tokens
@@ -145,7 +153,10 @@ impl Asker<'_> {
         let wanted = exports.map(export::request);
         let (entries, mut macros) = (&self.unit.entries, self.batches.clone());
         macros.push(quote!(#root::__private::link));
-        let chain = chain(&macros, quote!(finish (#root) (#goal) (#(#wanted)*) (#entries)));
+        let is_single = !matches!(self.parcel.item, syn::Item::Mod(_));
+        let questions = self.unit.hosts.iter().filter(|_| is_single).flat_map(|it| &it.questions);
+        let state = quote!(finish (#root) (#goal) (#(#wanted)*) (#(#questions)*) (#entries));
+        let chain = chain(&macros, state);
         quote!(pub(crate) mod linked { #chain })
     }
 }
@@ -186,11 +197,8 @@ pub fn gather(mut tokens: impl Iterator<Item = TokenTree>) -> syn::Result<TokenS
     let mut pins = Pins::new(&root, DEPTH);
     let mut entries = Entries::default();
     for question in Question::read_all(next_group(&mut tokens)?)? {
-        let answer = entries.absorb(next_group(&mut tokens)?);
-        pins.add(&question, answer.as_ref());
-        if let Some((id, _)) = answer {
-            entries.insert(Entry::alias(question.id, vec![id]));
-        }
+        let item = question.record(next_group(&mut tokens)?, &mut entries);
+        pins.add(&question, item.as_ref());
     }
     let name = ident("answers");
     let answers = carrier_macro(&name, entries);

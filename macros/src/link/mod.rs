@@ -12,8 +12,10 @@
 mod builtins;
 mod entry;
 mod export;
+mod hints;
 mod in_body;
 mod in_module;
+mod locals;
 mod names;
 mod parcel;
 mod pin;
@@ -21,11 +23,14 @@ mod program;
 mod question;
 mod route;
 mod scopes;
+mod stamp;
 mod unit;
+mod unnamed;
 
 pub use parcel::{Goal, Parcel, unique_name};
 pub use program::WORKGROUP_ATTRIBUTE;
 pub use program::{Item, ItemId, Namespace, Program, Request, Resolution, Role, ScopeId};
+pub use stamp::function as stamp_function;
 
 use entry::{Entries, ident, next_group};
 use proc_macro2::{TokenStream, TokenTree};
@@ -90,21 +95,25 @@ fn finish(
     compile: impl FnOnce(Linked) -> syn::Result<TokenStream>,
 ) -> syn::Result<TokenStream> {
     let (root, goal) = (next_group(&mut tokens)?, Goal::read(next_group(&mut tokens)?));
-    let mut requests = export::requests(next_group(&mut tokens)?);
+    let requests: Vec<_> = export::requests(next_group(&mut tokens)?).collect();
+    let questions = question::Question::read_all(next_group(&mut tokens)?)?;
     let mut entries = Entries::default();
     while let Ok(more) = next_group(&mut tokens) {
         entries.absorb(more);
     }
-    Ok(match goal {
-        Goal::Export(_) => requests
-            .map(|(id, is_public)| export::define(&entries, &id, &ident(&id), is_public))
+    let first = requests.first().map_or("", |(id, _)| id);
+    let mut pins = pin::Pins::new(&root, in_module::DEPTH);
+    unnamed::settle(&mut entries, first, &questions, &mut pins);
+    let rest = match goal {
+        Goal::Export(_) => (requests.iter())
+            .map(|(id, is_public)| export::define(&entries, id, &ident(id), *is_public))
             .collect(),
         Goal::Compile(task) => {
-            let (id, _) = requests.next().unwrap_or_default();
             let scope = (0..in_module::DEPTH).map(|_| quote!(super::)).collect();
-            compile(Linked { root, task, scope, program: open(&entries, &id) })?
+            compile(Linked { root: root.clone(), task, scope, program: open(&entries, first) })?
         }
-    })
+    };
+    Ok(quote!(#pins #rest))
 }
 
 fn open(entries: &Entries, id: &str) -> syn::Result<Program> {

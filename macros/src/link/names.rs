@@ -2,11 +2,11 @@
 //!
 //! On the way it leaves the item ready to travel: without docs, `cfg!` or nested items.
 
+use super::locals::Locals;
 use super::program::{Namespace, WORKGROUP_ATTRIBUTE};
 use super::route::{Route, is_capitalised, spelling};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
-use std::collections::HashMap;
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
@@ -20,40 +20,27 @@ pub trait Listener {
     /// Takes the items of a block, and gives the statement that stands for them.
     fn enter_block(&mut self, items: Vec<syn::Item>) -> Stmt;
     fn leave_block(&mut self);
+    fn method(&mut self, name: &Ident);
     fn cfg_holds(&self, predicate: &TokenStream) -> bool;
 }
 
 pub struct Walker<'a, L> {
     listener: &'a mut L,
-    /// How often each name is bound.
-    bound: HashMap<(String, Namespace), usize>,
-    bindings: Vec<(String, Namespace)>,
+    locals: Locals,
     /// The pattern that is being walked may fail to match.
     refutable: bool,
 }
 
 impl<'a, L: Listener> Walker<'a, L> {
     pub fn new(listener: &'a mut L) -> Self {
-        Self { listener, bound: HashMap::new(), bindings: Vec::new(), refutable: false }
-    }
-
-    fn bind(&mut self, name: &Ident, namespace: Namespace) {
-        let key = (spelling(name), namespace);
-        *self.bound.entry(key.clone()).or_default() += 1;
-        self.bindings.push(key);
-    }
-
-    fn is_bound(&self, name: &Ident, namespace: Namespace) -> bool {
-        self.bound.get(&(spelling(name), namespace)).is_some_and(|&count| count > 0)
+        Self { listener, locals: Locals::default(), refutable: false }
     }
 
     /// Forgets afterwards what `walk` binds.
     fn scoped(&mut self, walk: impl FnOnce(&mut Self)) {
-        let outer = self.bindings.len();
+        let mark = self.locals.mark();
         walk(self);
-        for key in self.bindings.drain(outer..) {
-            self.bound.entry(key).and_modify(|count| *count -= 1);
-        }
+        self.locals.forget_since(mark);
     }
 
     fn pattern(&mut self, pattern: &mut Pat, refutable: bool) {
@@ -65,8 +52,8 @@ impl<'a, L: Listener> Walker<'a, L> {
     fn route(&mut self, route: &Route, namespace: Namespace) {
         let Some(first) = route.segments.first() else { return };
         let is_local = match route.bare() {
-            Some(name) => name == "self" || self.is_bound(name, namespace),
-            None => !route.absolute && self.is_bound(first, Namespace::Type),
+            Some(name) => name == "self" || self.locals.has(name, namespace),
+            None => !route.absolute && self.locals.has(first, Namespace::Type),
         };
         if !is_local && first != "Self" {
             self.listener.path(route, namespace);
@@ -105,12 +92,15 @@ impl<'a, L: Listener> Walker<'a, L> {
             }
         }
         if let Some(Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(format), .. })) =
-            arguments.iter().nth(format_at)
+            arguments.iter().nth(format_at).cloned()
         {
             for mut name in captures(&format.value()) {
                 if !named.contains(&name.to_string()) {
+                    named.push(name.to_string());
                     name.set_span(format.span());
                     self.route(&Route::name(&name), Namespace::Value);
+                    let renamed = self.locals.renamed(&name);
+                    arguments.extend(renamed.map::<Expr, _>(|it| syn::parse_quote!(#name = #it)));
                 }
             }
         }
@@ -187,8 +177,12 @@ impl<L: Listener> VisitMut for Walker<'_, L> {
     }
 
     fn visit_generics_mut(&mut self, generics: &mut syn::Generics) {
-        generics.type_params().for_each(|param| self.bind(&param.ident, Namespace::Type));
-        generics.const_params().for_each(|param| self.bind(&param.ident, Namespace::Value));
+        generics
+            .type_params()
+            .for_each(|param| self.locals.bind_parameter(&param.ident, Namespace::Type));
+        generics
+            .const_params()
+            .for_each(|param| self.locals.bind_parameter(&param.ident, Namespace::Value));
         visit_mut::visit_generics_mut(self, generics);
     }
 
@@ -200,9 +194,9 @@ impl<L: Listener> VisitMut for Walker<'_, L> {
                 path,
                 ..
             })) if let Some(name) = path.get_ident() => {
-                if self.is_bound(name, Namespace::Type) {
+                if self.locals.has(name, Namespace::Type) {
                     return;
-                } else if is_capitalised(name) && self.is_bound(name, Namespace::Value) {
+                } else if is_capitalised(name) && self.locals.has(name, Namespace::Value) {
                     return;
                 } else if is_capitalised(name) {
                     self.route(&Route::name(name), Namespace::Value);
@@ -223,6 +217,9 @@ impl<L: Listener> VisitMut for Walker<'_, L> {
 
     fn visit_expr_path_mut(&mut self, expr: &mut syn::ExprPath) {
         self.path(expr.qself.as_mut(), &mut expr.path, Namespace::Value);
+        if let Some(renamed) = expr.path.get_ident().and_then(|name| self.locals.renamed(name)) {
+            expr.path = renamed.into();
+        }
     }
 
     fn visit_block_mut(&mut self, block: &mut syn::Block) {
@@ -279,11 +276,20 @@ impl<L: Listener> VisitMut for Walker<'_, L> {
             }),
             Expr::Struct(it) => {
                 self.path(it.qself.as_mut(), &mut it.path, Namespace::Type);
-                it.fields.iter_mut().for_each(|field| self.visit_expr_mut(&mut field.expr));
+                for field in &mut it.fields {
+                    // The variable may be renamed.
+                    field.colon_token.get_or_insert_default();
+                    self.visit_expr_mut(&mut field.expr);
+                }
                 it.rest.iter_mut().for_each(|rest| self.visit_expr_mut(rest));
             }
             _ => visit_mut::visit_expr_mut(self, expr),
         }
+    }
+
+    fn visit_expr_method_call_mut(&mut self, call: &mut syn::ExprMethodCall) {
+        self.listener.method(&call.method);
+        visit_mut::visit_expr_method_call_mut(self, call);
     }
 
     fn visit_arm_mut(&mut self, arm: &mut syn::Arm) {
@@ -302,13 +308,16 @@ impl<L: Listener> VisitMut for Walker<'_, L> {
                 if may_be_constant && is_capitalised(&it.ident) {
                     self.route(&Route::name(&it.ident), Namespace::Value);
                 } else if !may_be_constant || self.listener.is_binding(&it.ident) {
-                    self.bind(&it.ident, Namespace::Value);
+                    self.locals.bind_variable(&mut it.ident);
                 }
                 it.subpat.iter_mut().for_each(|(_, inner)| self.visit_pat_mut(inner));
             }
             Pat::Struct(it) => {
                 self.path(it.qself.as_mut(), &mut it.path, Namespace::Type);
-                it.fields.iter_mut().for_each(|field| self.visit_pat_mut(&mut field.pat));
+                for field in &mut it.fields {
+                    field.colon_token.get_or_insert_default();
+                    self.visit_pat_mut(&mut field.pat);
+                }
             }
             Pat::TupleStruct(it) => {
                 self.path(it.qself.as_mut(), &mut it.path, Namespace::Value);

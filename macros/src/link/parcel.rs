@@ -5,7 +5,7 @@
 
 use super::entry::{ident, next_group};
 use super::pin::allow_lints;
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use std::collections::{BTreeMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -87,7 +87,8 @@ impl Parcel {
     pub fn open(tokens: TokenStream) -> syn::Result<Self> {
         let foreign =
             || syn::Error::new(Span::call_site(), "this derive is private to kernelgraph");
-        let carrier: syn::ItemEnum = syn::parse2(tokens)?;
+        let carrier: syn::ItemEnum =
+            syn::parse2(tokens.clone()).or_else(|_| syn::parse2(without_stray_commas(tokens)))?;
         let header = carrier.attrs.first().ok_or_else(foreign)?.meta.require_list()?;
         let mut header = header.tokens.clone().into_iter();
         let (root, goal) = (next_group(&mut header)?, Goal::read(next_group(&mut header)?));
@@ -110,7 +111,22 @@ impl Parcel {
     }
 }
 
-fn hash_of(value: impl Hash) -> u64 {
+/// When rustc removes a parameter for its `#[cfg]`, it leaves the comma behind.
+fn without_stray_commas(tokens: TokenStream) -> TokenStream {
+    let mut at_start = true;
+    let kept = tokens.into_iter().filter_map(|token| {
+        let punct = if let TokenTree::Punct(it) = &token { it.as_char() } else { ' ' };
+        let is_stray = punct == ',' && at_start;
+        at_start = matches!(punct, ',' | '|' | '<');
+        let TokenTree::Group(old) = token else { return (!is_stray).then_some(token) };
+        let mut group = Group::new(old.delimiter(), without_stray_commas(old.stream()));
+        group.set_span(old.span());
+        Some(group.into())
+    });
+    kept.collect()
+}
+
+pub(super) fn hash_of(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     hasher.finish()

@@ -2,14 +2,15 @@
 //!
 //! Macros have a namespace of their own, so an unmarked item can shadow a marked one, or a
 //! built-in, and leave its macro in sight. Without pins the GPU would then run other code than the
-//! host. Only a glob can be shadowed, and a glob also brings the item's hidden second name, so the
-//! two names are compared.
+//! host. A type or a number is known by its stamp. For the rest, only a glob can be shadowed, and a
+//! glob also brings the item's hidden second name, so the two names are compared.
 
 use super::builtins::{Builtin, Form};
-use super::entry::{Kind, ident};
+use super::entry::{Entry, Kind, ident};
 use super::program::Namespace;
 use super::question::{Question, Topic};
 use super::route::{Route, spelling};
+use super::stamp;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use std::collections::{BTreeMap, HashMap};
@@ -19,6 +20,10 @@ use std::collections::{BTreeMap, HashMap};
 pub fn second_name(id: &str) -> Ident {
     ident(&format!("{id}_is_shadowed_by_an_unmarked_item"))
 }
+
+/// A module beside those of the pins that holds nothing but a glob of the host. To import a marked
+/// item that shadows another directly from the host would be ambiguous.
+pub const MIRROR: &str = "mirror";
 
 /// What generated imports and checks would set off.
 pub fn allow_lints() -> TokenStream {
@@ -48,12 +53,17 @@ impl<'a> Pins<'a> {
         Self { root, depth, groups: BTreeMap::new(), uses: HashMap::new() }
     }
 
-    /// `answer` is the id and kind of a marked item.
-    pub fn add(&mut self, question: &Question, answer: Option<&(String, Kind)>) {
+    pub fn add(&mut self, question: &Question, answer: Option<&Entry>) {
         let Some(name) = question.route.segments.last() else { return };
         let span = generated_at(name);
         match (question.topic, answer) {
-            (Topic::Path(_), Some((id, kind))) => self.marked(question, id, *kind),
+            (Topic::Path(_), Some(item)) if item.kind.has_stamp() => self.stamped(question, item),
+            (Topic::Path(_), Some(item)) => self.second_named(question, item),
+            (Topic::Hint | Topic::Method, _) => {}
+            (Topic::Exists, _) => {
+                let route = question.route.seen_from(self.depth);
+                self.check(question, quote!(use #route as _;));
+            }
             (Topic::Path(namespace), None) => {
                 if let Some(builtin) = Builtin::named(&spelling(name), namespace) {
                     self.builtin(question, name, &builtin);
@@ -61,16 +71,56 @@ impl<'a> Pins<'a> {
             }
             (Topic::Binding, _) => {
                 let check = quote_spanned!(span=> match () { #name @ () => #name };);
-                self.group(Vec::new(), self.replica(question), 0).checks.extend(check);
+                self.check(question, check);
             }
             (Topic::Unshadowed(namespace), _) => {
                 let stand_in = match namespace {
                     Namespace::Type => quote!(::core::marker),
                     Namespace::Value => quote!(::core::mem::drop),
                 };
-                self.same_import(question, name, &stand_in);
+                self.same_import(Vec::new(), question, name, &stand_in);
             }
         }
+    }
+
+    /// Checks that `name` is the variant of that name in `owner`.
+    pub fn variant(&mut self, question: &Question, name: &Ident, owner: &Route) {
+        let owner = match owner.bare() {
+            Some(bare) => through_mirror(bare),
+            None => owner.seen_from(self.depth),
+        };
+        let outer = if owner.is_anchored() { Vec::new() } else { self.replica(question) };
+        let expected = owner.join(name).into_token_stream();
+        self.same_import(outer, question, name, &expected);
+    }
+
+    /// Checks that no trait takes the method's calls on `receiver` or, with none, on arrays.
+    ///
+    /// Such a trait would tie with a rival of ours, and rustc would name them both.
+    pub fn method(&mut self, question: &Question, receiver: Option<&Route>) {
+        let Some(name) = question.route.bare() else { return };
+        let span = generated_at(name);
+        let private = self.private(span);
+        let (forms, generics, target, ty) = match receiver.map(|ty| ty.seen_from(self.depth)) {
+            Some(ty) => (1, quote!(), quote!(#ty), quote!(#ty)),
+            None => (3, quote!(<__T>), quote!([__T; 1]), quote_spanned!(span=> [_; _])),
+        };
+        let settle = receiver.is_none().then(|| quote_spanned!(span=> let _: [(); 1] = value;));
+        let receivers = [quote!(self), quote!(&self), quote!(&mut self)];
+        let calls = receivers.iter().take(forms).map(|receiver| {
+            quote_spanned! {span=> {
+                trait AnUnmarkedTraitTakesThisCall: ::core::marker::Sized { fn #name(#receiver) {} }
+                impl #generics AnUnmarkedTraitTakesThisCall for #target {}
+                let mut value: #ty = #private::any();
+                value.#name();
+                #settle
+            }}
+        });
+        self.check(question, quote_spanned!(span=> let _ = || { #(#calls)* };));
+    }
+
+    fn check(&mut self, question: &Question, check: TokenStream) {
+        self.group(Vec::new(), self.replica(question), 0).checks.extend(check);
     }
 
     /// The globs that give a block the question's scope.
@@ -86,9 +136,15 @@ impl<'a> Pins<'a> {
     }
 
     /// Fails if the globs bring a `name` other than `expected`: an import cannot choose.
-    fn same_import(&mut self, question: &Question, name: &Ident, expected: &TokenStream) {
+    fn same_import(
+        &mut self,
+        outer: Vec<Route>,
+        question: &Question,
+        name: &Ident,
+        expected: &TokenStream,
+    ) {
         let copy = usize::MAX - self.count_use(spelling(name));
-        let group = self.group(Vec::new(), self.replica(question), copy);
+        let group = self.group(outer, self.replica(question), copy);
         group.imports.extend(quote!(use #expected as #name;));
         group.checks.extend(quote!(use #name as _;));
     }
@@ -98,36 +154,43 @@ impl<'a> Pins<'a> {
         *self.uses.entry(name).and_modify(|count| *count += 1).or_default()
     }
 
-    fn marked(&mut self, question: &Question, id: &str, kind: Kind) {
-        let mut route = question.route.clone();
+    fn stamped(&mut self, question: &Question, item: &Entry) {
+        let span = Span::mixed_site().located_at(question.route.span());
+        let (private, key) = (self.private(span), stamp::key(&item.id));
+        let found = question.route.seen_from(self.depth).into_token_stream();
+        let check = if item.kind == Kind::Type {
+            quote_spanned!(span=> #private::is_stamped::<#found, _, #key>();)
+        } else {
+            let bits = stamp::number_bits(found.clone(), span);
+            quote_spanned!(span=> #private::is_stamped_number::<_, _, #key>(&#found, #bits);)
+        };
+        self.check(question, check);
+    }
+
+    fn second_named(&mut self, question: &Question, Entry { id, kind, .. }: &Entry) {
+        let mut route = question.route.seen_from(self.depth);
         let Some(name) = route.segments.last().cloned() else { return };
         let mut inner = self.replica(question);
         if route.bare().is_none() {
-            inner = vec![route.prefix(route.segments.len() - 1)];
+            inner = vec![question.route.prefix(question.route.segments.len() - 1)];
         } else if self.depth == 0 {
             inner.push(Route::keyword("self"));
         } else if question.globs.is_empty() {
-            route = Route::keyword("self").join(&name);
+            route = through_mirror(&name);
         }
         let outer = if route.is_anchored() { Vec::new() } else { self.replica(question) };
-        let route = route.seen_from(self.depth);
 
         let span = generated_at(&name);
         let found = Ident::new(&format!("{}_found", question.id), span);
         let mut real = second_name(id);
         real.set_span(span);
         let private = self.private(span);
-        let same_value =
-            quote_spanned!(span=> let pair = (&#found, &#real); #private::is_marked(pair););
+        // Where no glob brought the second name, the stamp is all that there is to go by.
         let check = match kind {
-            Kind::Function => same_value,
-            Kind::Type => quote_spanned!(span=> #private::is_marked_type::<#found, #real>();),
-            Kind::Number => {
-                let message = "this constant is not marked `#[gpu]`, and shadows one that is";
-                let bits = |it| quote_spanned!(span=> (#it as i128, (#it as f64).to_bits()));
-                let (a, b) = (bits(&found), bits(&real));
-                quote_spanned!(span=> #same_value #private::is_same_number(#a, #b, #message);)
-            }
+            Kind::Function => quote_spanned! {span=>
+                let pair = (&#found, &#real::<'static>);
+                #private::is_marked(pair);
+            },
             _ => quote_spanned!(span=> use #real as _;),
         };
         let copy = self.count_use(id.to_owned());
@@ -151,16 +214,15 @@ impl<'a> Pins<'a> {
             },
             Form::Float => {
                 let message = format!("this `{name}` is not std's, and is not marked `#[gpu]`");
-                let bits = |it: &dyn ToTokens| quote_spanned!(span=> (0, (#it as f64).to_bits()));
-                let (a, b) = (bits(&found), bits(&real));
+                let [a, b] = [quote!(#found), real].map(|it| stamp::number_bits(it, span));
                 quote_spanned!(span=> #same_value #private::is_same_number(#a, #b, #message);)
             }
             Form::Trait if found.bare().is_some() => {
-                return self.same_import(question, name, &real);
+                return self.same_import(Vec::new(), question, name, &real);
             }
             Form::Trait => return,
         };
-        self.group(Vec::new(), self.replica(question), 0).checks.extend(check);
+        self.check(question, check);
     }
 
     fn private(&self, span: Span) -> TokenStream {
@@ -179,6 +241,10 @@ impl<'a> Pins<'a> {
     }
 }
 
+fn through_mirror(name: &Ident) -> Route {
+    Route::keyword("super").join(&ident(MIRROR)).join(name)
+}
+
 /// Errors point at `name`, and lints know that the code is not the user's.
 fn generated_at(name: &Ident) -> Span {
     Span::mixed_site().located_at(name.span())
@@ -190,7 +256,9 @@ impl ToTokens for Pins<'_> {
             let inner = self.under_globs(inner, checks.clone());
             let all = self.under_globs(outer, quote!(#imports { #inner }));
             let allow = allow_lints();
-            tokens.extend(quote!(#allow const _: () = { #all };));
+            tokens.extend(
+                quote!(#allow #[allow(late_bound_lifetime_arguments)] const _: () = { #all };),
+            );
         }
     }
 }

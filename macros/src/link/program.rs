@@ -213,6 +213,8 @@ pub struct Request {
     pub arguments: Vec<syn::GenericArgument>,
     /// Where `arguments` resolve.
     pub arguments_scope: ScopeId,
+    /// Whether `debug_assert!` is in force.
+    pub debug_assertions: bool,
     /// Where to report what belongs to no token.
     pub span: Span,
 }

@@ -1,7 +1,7 @@
 //! What a marked item has to ask rustc about one name.
 
 use super::builtins;
-use super::entry::next_group;
+use super::entry::{Entries, Entry, Kind, first_entry, next_group};
 use super::program::Namespace;
 use super::route::Route;
 use proc_macro2::{TokenStream, TokenTree};
@@ -16,13 +16,22 @@ pub enum Topic {
     Binding,
     /// That the globs do not hide an item of this name, which linking has found by itself.
     Unshadowed(Namespace),
+    /// Whether a name that the item does not mention is a marked trait or enum in its scope.
+    Hint,
+    /// That no unmarked trait takes calls of this method.
+    Method,
+    /// That the path can be imported.
+    Exists,
 }
 
 impl Topic {
-    const ALL: [Self; 5] = [
+    const ALL: [Self; 8] = [
         Self::Path(Namespace::Type),
         Self::Path(Namespace::Value),
         Self::Binding,
+        Self::Hint,
+        Self::Method,
+        Self::Exists,
         Self::Unshadowed(Namespace::Type),
         Self::Unshadowed(Namespace::Value),
     ];
@@ -41,12 +50,26 @@ pub struct Question {
 impl Question {
     /// A chain of macros answers it; all others need only a pin.
     pub fn is_probed(&self) -> bool {
-        matches!(self.topic, Topic::Path(_)) && !builtins::is_primitive(&self.route.text())
+        matches!(self.topic, Topic::Path(_) | Topic::Hint)
+            && !builtins::is_primitive(&self.route.text())
     }
 
     /// Questions with equal keys are asked under the same imports.
     pub fn globs_key(&self) -> String {
         self.globs.iter().map(|glob| glob.text() + " ").collect()
+    }
+
+    /// Takes what a probe has answered, and gives the marked item, if it is one.
+    pub fn record(&self, answer: TokenStream, entries: &mut Entries) -> Option<Entry> {
+        let is_wanted =
+            |it: &Entry| self.topic != Topic::Hint || it.kind == Kind::Trait || it.is_enum();
+        let item = first_entry(answer.clone()).filter(is_wanted);
+        if item.is_some() {
+            entries.absorb(answer);
+        }
+        entries
+            .insert(Entry::alias(self.id.clone(), item.iter().map(|it| it.id.clone()).collect()));
+        item
     }
 
     pub fn read_all(tokens: TokenStream) -> syn::Result<Vec<Self>> {

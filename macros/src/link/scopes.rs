@@ -5,7 +5,7 @@
 use super::program::Namespace;
 use super::route::{Route, is_capitalised, spelling};
 use proc_macro2::Ident;
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,6 +71,12 @@ pub struct Outside {
     pub route: Route,
 }
 
+impl Outside {
+    pub fn bare(host: usize, name: &Ident) -> Self {
+        Self { host, globs: Vec::new(), route: Route::name(name) }
+    }
+}
+
 /// The globs of outside modules and enums that the search for a name could not look into.
 #[derive(Default)]
 pub struct Passed {
@@ -89,12 +95,19 @@ pub struct Resolved {
 pub struct Scopes {
     scopes: Vec<Scope>,
     variants: HashMap<usize, HashSet<String>>,
+    root_name: Option<Ident>,
+    /// The paths from the crate's root that were taken to lead back to the marked module.
+    pub own_paths: RefCell<Vec<Route>>,
 }
 
 impl Scopes {
     pub fn open(&mut self, kind: ScopeKind, parent: Option<usize>) -> usize {
         self.scopes.push(Scope { kind, parent, names: HashMap::new(), globs: Vec::new() });
         self.scopes.len() - 1
+    }
+
+    pub fn name_root(&mut self, name: Ident) {
+        self.root_name = Some(name);
     }
 
     pub fn kind(&self, scope: usize) -> ScopeKind {
@@ -162,6 +175,12 @@ impl Scopes {
         while let Some(segment) = route.segments.get(len) {
             target = match target {
                 Target::Module(module) => self.member(module, segment, namespace_at(len))?,
+                Target::Outside(outside) if self.leads_back(&outside.route, segment) => {
+                    if !outside.route.starts_with(&["super"]) {
+                        self.own_paths.borrow_mut().push(outside.route);
+                    }
+                    self.member(0, segment, namespace_at(len))?
+                }
                 Target::Outside(outside) if outside.route.type_len().is_none() => {
                     Target::Outside(Outside { route: outside.route.join(segment), ..outside })
                 }
@@ -170,6 +189,17 @@ impl Scopes {
             len += 1;
         }
         Some(Resolved { target, len, passed })
+    }
+
+    /// Whether a path such as `crate::shapes` is the marked module, as far as names can tell.
+    /// Asking rustc would make the module wait for itself.
+    fn leads_back(&self, route: &Route, next: &Ident) -> bool {
+        let is_sibling = route.starts_with(&["super"]) && route.segments.len() == 2;
+        (is_sibling || route.starts_with(&["crate", "$crate"]))
+            && route.segments.last() == self.root_name.as_ref()
+            && self.scopes[0].names.get(&spelling(next)).is_some_and(|declarations| {
+                declarations.iter().any(|it| !matches!(it.meaning, Meaning::Import(_)))
+            })
     }
 
     fn first_segment(

@@ -11,6 +11,8 @@ use super::program::{self, Candidate, Namespace, Row};
 use super::question::{Question, Topic};
 use super::route::{Route, is_capitalised, spelling};
 use super::scopes::{Meaning, Outside, ScopeKind, Scopes, Target};
+use super::stamp::{self, describe};
+use super::{hints, unnamed};
 use proc_macro2::{Ident, TokenStream};
 use std::collections::{BTreeSet, HashMap, HashSet};
 use syn::visit_mut::VisitMut;
@@ -36,6 +38,7 @@ pub struct Export {
     pub id: String,
     pub name: Ident,
     pub visibility: Visibility,
+    pub stamp: Option<TokenStream>,
 }
 
 /// An item whose entry is under construction.
@@ -47,6 +50,7 @@ struct Draft {
     is_const: bool,
     scope: usize,
     needs: BTreeSet<String>,
+    members: Vec<String>,
     rows: Vec<Row>,
 }
 
@@ -83,7 +87,10 @@ pub fn analyse(parcel: &Parcel, binding_name: BindingName) -> Unit {
     };
     let root = builder.scopes.open(ScopeKind::Host(0), None);
     match parcel.item.clone() {
-        Item::Mod(module) => builder.declare_all(root, module.content.unwrap_or_default().1),
+        Item::Mod(module) => {
+            builder.scopes.name_root(module.ident);
+            builder.declare_all(root, module.content.unwrap_or_default().1);
+        }
         item => builder.declare_item(root, item),
     }
     let traits = builder.follow_imports();
@@ -92,41 +99,34 @@ pub fn analyse(parcel: &Parcel, binding_name: BindingName) -> Unit {
         builder.walk_current();
         builder.current += 1;
     }
+    for path in builder.scopes.own_paths.take() {
+        let route = path.join(&ident(&child_name(&parcel.unit, 0)));
+        builder.ask(Topic::Exists, Outside { host: 0, globs: Vec::new(), route });
+    }
+    // Nothing waits for a kernel, so a guess cannot make it part of a cycle.
+    if let Item::Fn(function) = &parcel.item
+        && program::is_kernel(function)
+    {
+        for name in hints::names_near(function.sig.ident.span()) {
+            builder.ask(Topic::Hint, Outside::bare(0, &name));
+        }
+    }
     builder.finish()
 }
 
-/// The name, visibility and kind of an item that has a name.
-fn describe(item: &Item) -> Option<(&Ident, &Visibility, Kind)> {
-    let only_if = |holds, kind| if holds { kind } else { Kind::OtherItem };
-    let type_kind = |generics: &syn::Generics| only_if(generics.params.is_empty(), Kind::Type);
-    Some(match item {
-        Item::Fn(it) => (&it.sig.ident, &it.vis, only_if(!is_generic(&it.sig), Kind::Function)),
-        Item::Const(it) => {
-            let is_number = matches!(&*it.ty, syn::Type::Path(ty)
-                if builtins::is_number(&Route::of(&ty.path, usize::MAX).text()));
-            (&it.ident, &it.vis, only_if(is_number, Kind::Number))
-        }
-        Item::Static(it) => (&it.ident, &it.vis, Kind::OtherItem),
-        Item::Struct(it) => (&it.ident, &it.vis, type_kind(&it.generics)),
-        Item::Enum(it) => (&it.ident, &it.vis, type_kind(&it.generics)),
-        Item::Union(it) => (&it.ident, &it.vis, type_kind(&it.generics)),
-        Item::Type(it) => (&it.ident, &it.vis, type_kind(&it.generics)),
-        Item::Trait(it) => (&it.ident, &it.vis, Kind::OtherItem),
-        _ => return None,
-    })
+/// The name of the hidden module that a host gains.
+pub fn child_name(unit: &str, host: usize) -> String {
+    format!("{unit}_link{host}")
 }
 
-fn is_generic(signature: &syn::Signature) -> bool {
-    struct FindImpl(bool);
-    impl syn::visit::Visit<'_> for FindImpl {
-        fn visit_type_impl_trait(&mut self, _: &syn::TypeImplTrait) {
-            self.0 = true;
-        }
-    }
-    let generics = &signature.generics;
-    let mut found = FindImpl(generics.params.len() > generics.lifetimes().count());
-    syn::visit::visit_signature(&mut found, signature);
-    found.0
+/// Of an inherent impl.
+fn borrowing_methods(block: &syn::ItemImpl) -> Vec<String> {
+    let borrows = |it: &syn::Receiver| matches!(it.kind, syn::ReceiverKind::Reference(..));
+    let methods = block.items.iter().filter_map(|item| match item {
+        syn::ImplItem::Fn(method) if method.sig.receiver().is_some_and(borrows) => Some(method),
+        _ => None,
+    });
+    methods.filter(|_| block.trait_.is_none()).map(|method| spelling(&method.sig.ident)).collect()
 }
 
 impl Builder<'_> {
@@ -176,20 +176,29 @@ impl Builder<'_> {
             let meaning = Meaning::Item(index, program::namespaces(&item));
             self.scopes.declare(scope, Some(name), visibility, meaning);
             if let ScopeKind::Host(host) = self.scopes.kind(scope) {
+                let stamp = stamp::implementation(&self.parcel.root, &id, &item);
                 let (id, name, visibility) = (id.clone(), name.clone(), visibility.clone());
-                self.hosts[host].exports.push(Export { id, name, visibility });
+                self.hosts[host].exports.push(Export { id, name, visibility, stamp });
             }
         }
+        let mut members = Vec::new();
         match &item {
             Item::Enum(it) => {
-                self.scopes.declare_variants(index, it.variants.iter().map(|v| spelling(&v.ident)));
+                members.extend(it.variants.iter().map(|variant| spelling(&variant.ident)));
+                self.scopes.declare_variants(index, members.iter().cloned());
             }
-            Item::Trait(_) => self.common.extend([id.clone()]),
+            Item::Trait(it) => {
+                members.extend(it.items.iter().filter_map(|member| match member {
+                    syn::TraitItem::Fn(method) => Some(spelling(&method.sig.ident)),
+                    _ => None,
+                }));
+                self.common.insert(id.clone());
+            }
             _ => {}
         }
-        let is_const = matches!(item, Item::Const(_));
+        let (is_const, syntax) = (matches!(item, Item::Const(_)), Some(item));
         let (needs, rows) = Default::default();
-        self.drafts.push(Draft { id, kind, syntax: Some(item), is_const, scope, needs, rows });
+        self.drafts.push(Draft { id, kind, syntax, is_const, scope, needs, members, rows });
     }
 
     fn declare_import(&mut self, scope: usize, vis: &Visibility, route: &Route, tree: &UseTree) {
@@ -247,12 +256,15 @@ impl Builder<'_> {
         let Draft { id, scope, .. } = &self.drafts[self.current];
         let (id, scope) = (id.clone(), *scope);
         let mut is_attached = false;
+        let mut methods = Some(borrowing_methods(block));
         for route in &paths.0 {
+            let methods = methods.take().unwrap_or_default();
             let resolved = self.scopes.resolve(scope, route, Namespace::Type);
             if let Some(Target::Item(owner, _)) = resolved.map(|it| it.target) {
                 // The users of a type need not name an alias of it.
                 is_attached |= !matches!(self.drafts[owner].syntax, Some(Item::Type(_)));
                 self.drafts[owner].needs.insert(id.clone());
+                self.drafts[owner].members.extend(methods);
             }
         }
         if !is_attached {
@@ -298,7 +310,13 @@ impl Builder<'_> {
                 if !(outside.route.is_in_std() && builtins::is_primitive(&row.written)) {
                     row.unmarked = outside.route.text();
                 }
-                row.candidates.extend(self.ask_path(outside, namespace));
+                let may_be_variant = outside.route.bare().filter(|it| is_capitalised(it));
+                let variant = may_be_variant.map(spelling);
+                if let Some(named) = self.ask_path(outside, namespace) {
+                    let id = unnamed::variant_id(&named.id);
+                    row.candidates.push(named);
+                    row.candidates.extend(variant.is_some().then_some(Candidate { id, variant }));
+                }
             }
             Target::Module(_) | Target::HostOnly => {}
         }
@@ -332,10 +350,13 @@ impl Builder<'_> {
     fn finish(self) -> Unit {
         let common = format!("{}_common", self.parcel.unit);
         let mut entries = Entries::default();
-        for Draft { id, kind, syntax, mut needs, rows, .. } in self.drafts {
+        for Draft { id, kind, syntax, mut needs, members, rows, .. } in self.drafts {
             needs.extend((!self.common.is_empty()).then(|| common.clone()));
             let body = program::entry_body(&rows, syntax.as_ref());
-            entries.insert(Entry::new(id, kind, needs.into_iter().collect(), body));
+            entries.insert(Entry {
+                members,
+                ..Entry::new(id, kind, needs.into_iter().collect(), body)
+            });
         }
         if !self.common.is_empty() {
             entries.insert(Entry::alias(common, self.common.into_iter().collect()));
@@ -389,6 +410,10 @@ impl Listener for Builder<'_> {
 
     fn leave_block(&mut self) {
         self.blocks.pop();
+    }
+
+    fn method(&mut self, name: &Ident) {
+        self.ask(Topic::Method, Outside::bare(self.scopes.host_of(self.scope()), name));
     }
 
     fn cfg_holds(&self, predicate: &TokenStream) -> bool {

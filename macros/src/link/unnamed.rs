@@ -1,0 +1,82 @@
+//! What a single item uses without naming it: traits by their methods, and imported variants.
+//!
+//! This runs last, when all the marked items in sight are known.
+
+use super::builtins::{Builtin, SLICE_METHODS};
+use super::entry::{Entries, Entry, Kind};
+use super::pin::Pins;
+use super::program::Namespace;
+use super::question::{Question, Topic};
+use super::route::{is_capitalised, spelling};
+
+/// The id of the entry that stands for the enum, if the question's name is one of its variants.
+pub fn variant_id(question_id: &str) -> String {
+    format!("{question_id}_variant")
+}
+
+/// `id` is the item that asked the questions.
+pub fn settle(entries: &mut Entries, id: &str, questions: &[Question], pins: &mut Pins) {
+    recover_types(entries, questions, pins);
+    let answer = |question: &Question| entries.answer(&question.id);
+    let marked: Vec<_> = questions.iter().filter_map(|it| Some((it, answer(it)?))).collect();
+    let mut additions = Vec::new();
+    for question in questions {
+        let Some(name) = question.route.bare() else { continue };
+        match question.topic {
+            Topic::Path(Namespace::Value | Namespace::Type)
+                if is_capitalised(name) && answer(question).is_none() =>
+            {
+                let has_it = |it: &&(&Question, &Entry)| it.1.members.contains(&spelling(name));
+                if let Some((owner, entry)) = marked.iter().find(has_it) {
+                    pins.variant(question, name, &owner.route);
+                    additions.push(Entry::alias(variant_id(&question.id), vec![entry.id.clone()]));
+                }
+            }
+            Topic::Method => pin_method(entries, &marked, question, pins),
+            _ => {}
+        }
+    }
+    let traits = marked.iter().filter(|it| it.0.topic == Topic::Hint && it.1.kind == Kind::Trait);
+    additions.extend(entries.get(id).cloned().map(|mut item| {
+        item.needs.extend(traits.map(|it| it.1.id.clone()));
+        item
+    }));
+    additions.into_iter().for_each(|entry| entries.insert(entry));
+}
+
+/// `use Op::{self, *}` imports a type without its macro, but a helper may have brought it along.
+fn recover_types(entries: &mut Entries, questions: &[Question], pins: &mut Pins) {
+    for question in questions.iter().filter(|it| it.topic == Topic::Path(Namespace::Type)) {
+        let Some(name) = question.route.bare().map(spelling) else { continue };
+        let is_it = |it: &&Entry| it.kind == Kind::Type && it.is_enum() && it.is_named(&name);
+        if entries.answer(&question.id).is_none()
+            && Builtin::named(&name, Namespace::Type).is_none()
+            && let Some(item) = entries.iter().find(is_it).cloned()
+        {
+            pins.add(question, Some(&item));
+            entries.insert(Entry::alias(question.id.clone(), vec![item.id]));
+        }
+    }
+}
+
+/// A method that borrows or unsizes its receiver loses to any trait's that need not.
+fn pin_method(
+    entries: &Entries,
+    marked: &[(&Question, &Entry)],
+    question: &Question,
+    pins: &mut Pins,
+) {
+    let name = question.route.text();
+    // The front end weighs marked traits itself.
+    if entries.iter().any(|it| it.kind == Kind::Trait && it.members.contains(&name)) {
+        return;
+    }
+    if SLICE_METHODS.contains(&&*name) {
+        pins.method(question, None);
+    }
+    for (owner, entry) in marked {
+        if entry.kind == Kind::Type && owner.topic != Topic::Hint && entry.members.contains(&name) {
+            pins.method(question, Some(&owner.route));
+        }
+    }
+}
