@@ -1,1 +1,0 @@
-//! Schedules of graphs that are written down by hand or at random, with no device.
