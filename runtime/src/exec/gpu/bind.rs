@@ -9,7 +9,8 @@ use crate::exec::Script;
 use crate::exec::pool::{Lease, Purpose};
 use crate::planner::Use;
 use crate::shader::report;
-use std::{collections::HashMap, ops::Range, sync::Arc};
+use std::collections::{HashMap, hash_map};
+use std::{ops::Range, sync::Arc};
 
 /// A range of a buffer at one index of a bind group.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -86,10 +87,13 @@ impl<'a> Binder<'a> {
 
     pub fn stand_in(&mut self, writable: bool, size: u64) -> Result<Entry, Problem> {
         let Resources { gpu, stand_ins, .. } = &mut *self.resources;
-        if !stand_ins.contains_key(&(writable, size)) {
-            stand_ins.insert((writable, size), gpu.lease(Purpose::Storage, size as usize)?);
-        }
-        Ok(Entry::start_of(&stand_ins[&(writable, size)], size))
+        let buffer = match stand_ins.entry((writable, size)) {
+            hash_map::Entry::Occupied(found) => found.into_mut(),
+            hash_map::Entry::Vacant(room) => {
+                room.insert(gpu.lease(Purpose::Storage, size as usize)?)
+            }
+        };
+        Ok(Entry::start_of(buffer, size))
     }
 
     /// A call with no immediates.

@@ -45,9 +45,9 @@ impl DiskCache {
             data: data.as_deref(),
             fallback: true,
         };
-        // SAFETY: the checksum shows that the data is what `get_data` gave on this adapter and driver.
-        // The folder is trusted as far as the program's own files are, as its option documents.
         let cache = gpu.catching(|| {
+            // SAFETY: the checksum shows that the data is what `get_data` gave on this adapter and
+            // driver. The folder is trusted like the program's own files, as its option documents.
             Ok::<_, Problem>(unsafe { gpu.device.create_pipeline_cache(&descriptor) })
         });
         let cache = cache.inspect_err(|problem| log::warn!("no pipeline cache: {problem}")).ok()?;

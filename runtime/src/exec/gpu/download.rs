@@ -3,7 +3,7 @@
 
 use super::Gpu;
 use super::encoding::Encoding;
-use super::staging::{CHUNK, Mapping, in_lanes};
+use super::staging::{CHUNK, Mapping};
 use crate::error::Problem;
 use crate::exec::pool::{Lease, Purpose};
 use std::ops::Range;
@@ -15,6 +15,8 @@ pub(super) struct Downloads<T> {
     filling: Vec<Piece<T>>,
     filled: usize,
     batches: Vec<Batch<T>>,
+    /// The last submission, unless a batch waits for it anyway.
+    unawaited: Option<wgpu::SubmissionIndex>,
 }
 
 struct Batch<T> {
@@ -39,7 +41,7 @@ impl<T: Copy + Send> Downloads<T> {
         let sizes = (0..bytes).step_by(CHUNK).rev().map(|start| CHUNK.min(bytes - start));
         let unused =
             sizes.map(|size| gpu.lease(Purpose::Download, size)).collect::<Result<_, _>>()?;
-        Ok(Self { unused, filling: Vec::new(), filled: 0, batches: Vec::new() })
+        Ok(Self { unused, filling: Vec::new(), filled: 0, batches: Vec::new(), unawaited: None })
     }
 
     pub fn push(
@@ -77,6 +79,7 @@ impl<T: Copy + Send> Downloads<T> {
     /// Submits `encoding`, and asks for the staging buffer that it was filling.
     pub fn submit(&mut self, encoding: &mut Encoding) -> Result<wgpu::SubmissionIndex, Problem> {
         let (submission, filled) = (encoding.submit()?, std::mem::take(&mut self.filled));
+        self.unawaited = (filled == 0).then(|| submission.clone());
         if let Some(staging) = self.unused.pop_if(|_| filled > 0) {
             let staging = Mapping::request(staging, wgpu::MapMode::Read, submission.clone());
             self.batches.push(Batch { staging, pieces: std::mem::take(&mut self.filling) });
@@ -84,7 +87,7 @@ impl<T: Copy + Send> Downloads<T> {
         Ok(submission)
     }
 
-    /// Waits for the bytes, and copies them out. `next` gives the next so many bytes of a target.
+    /// Waits for all that was submitted, and copies the bytes out. `next` gives the next so many bytes of a target.
     pub fn receive<'a>(
         self,
         gpu: &Gpu,
@@ -96,12 +99,18 @@ impl<T: Copy + Send> Downloads<T> {
                 .map(|piece| (next(piece.target, piece.bytes.len()), piece.bytes));
             (staging, pieces.collect::<Vec<_>>())
         });
-        in_lanes(batches.collect::<Vec<_>>().into_iter(), |(staging, pieces)| {
+        gpu.lanes.for_each(batches.collect::<Vec<_>>().into_iter(), |(staging, pieces)| {
             let staging = staging.wait(gpu)?;
             let view = staging.get_mapped_range(..).map_err(|error| gpu.mapping_failed(&error))?;
             pieces.into_iter().for_each(|(to, from)| to.copy_from_slice(&view[from]));
             drop(view);
-            gpu.catching(|| Ok(staging.unmap()))
-        })
+            gpu.catching(|| {
+                staging.unmap();
+                Ok(())
+            })
+        })?;
+        self.unawaited.map_or(Ok(true), |last| gpu.wait(&last, None))?;
+        // Every earlier upload has now arrived.
+        gpu.belt.recall(gpu, false)
     }
 }

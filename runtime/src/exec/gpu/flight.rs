@@ -90,7 +90,7 @@ impl Flight {
     }
 
     pub fn finish(self, script: &Script) -> Result<Outcome> {
-        let Self { gpu, last, downloads, mut arrays, report_bytes, subjects, .. } = self;
+        let Self { gpu, downloads, mut arrays, report_bytes, subjects, .. } = self;
         let (mut report, mut ticks) =
             (vec![0u32; report_bytes / 4], vec![[0u64; 2]; subjects.len()]);
         let mut room: BTreeMap<_, _> = arrays
@@ -106,7 +106,6 @@ impl Flight {
                 .and_then(|room| room.split_off_mut(..len))
                 .expect("every download has room")
         })?;
-        gpu.wait(&last, None)?;
         let origin = ticks.iter().map(|[start, _]| *start).min().unwrap_or(0);
         let timings = subjects
             .into_iter()

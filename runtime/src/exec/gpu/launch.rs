@@ -131,7 +131,7 @@ impl Binder<'_> {
             // It is empty, or lives in registers. Its number is no buffer's.
             None => View {
                 buffer: buffers.len() + it.root,
-                buffer_size: u64::MAX & !15,
+                buffer_size: u64::MAX,
                 offset,
                 len,
                 discard,

@@ -45,6 +45,7 @@ pub(crate) struct Gpu {
     pipelines: pipelines::Pipelines,
     turn: Mutex<upload::Unsubmitted>,
     belt: upload::Belt,
+    lanes: staging::Lanes,
     waiter: waiter::Waiter,
     /// Why the device was lost, once it is.
     lost: Arc<OnceLock<String>>,
@@ -84,6 +85,7 @@ impl Gpu {
             pipelines: pipelines::Pipelines::default(),
             turn: Mutex::default(),
             belt: upload::Belt::default(),
+            lanes: staging::Lanes::default(),
             waiter: waiter::Waiter::default(),
             lost: Arc::default(),
             device,

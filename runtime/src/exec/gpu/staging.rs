@@ -6,14 +6,13 @@ use crate::error::Problem;
 use crate::exec::pool::Lease;
 use crate::lock;
 use std::num::NonZero;
-use std::sync::{Arc, LazyLock, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 /// The most bytes in one staging buffer.
 pub(super) const CHUNK: usize = 4 << 20;
 
 /// One core copies memory more slowly than the bus moves it.
-static LANES: LazyLock<usize> =
-    LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get).min(8));
+const LANES: usize = 8;
 
 /// A staging buffer that is mapped once a submission has finished.
 pub(super) struct Mapping {
@@ -63,26 +62,41 @@ impl Gpu {
     }
 }
 
-/// Does `work` for each item, roughly in order, on as many threads as help.
-///
-/// These are not rayon's threads: while it waits, a rayon thread runs other jobs, and one of those
-/// might want the lock that the caller holds.
-pub(super) fn in_lanes<T>(
-    items: impl ExactSizeIterator<Item = T> + Send,
-    work: impl Fn(T) -> Result<(), Problem> + Sync,
-) -> Result<(), Problem> {
-    let helpers = if items.len() > 1 { items.len().min(*LANES) - 1 } else { 0 };
-    let (items, failure) = (Mutex::new(items), OnceLock::new());
-    let next = || lock(&items).next().filter(|_| failure.get().is_none());
-    let lane = || {
-        std::iter::from_fn(next).try_for_each(&work).map_err(|problem| failure.set(problem)).is_ok()
-    };
-    std::thread::scope(|scope| {
-        for _ in 0..helpers {
-            // The others take the share of a thread that cannot start.
-            let _ = std::thread::Builder::new().spawn_scoped(scope, lane);
-        }
-        lane();
-    });
-    failure.into_inner().map_or(Ok(()), Err)
+/// Threads that help with large transfers. They start with the first.
+#[derive(Default)]
+pub(super) struct Lanes(OnceLock<Option<rayon::ThreadPool>>);
+
+impl Lanes {
+    /// Does `work` for each item, roughly in order, on as many threads as help.
+    pub fn for_each<T>(
+        &self,
+        mut items: impl ExactSizeIterator<Item = T> + Send,
+        work: impl Fn(T) -> Result<(), Problem> + Sync,
+    ) -> Result<(), Problem> {
+        // While a rayon thread waits it runs other jobs, and one might want a lock that the caller holds.
+        let wanted = items.len() > 1 && rayon::current_thread_index().is_none();
+        let Some(pool) = wanted.then(|| self.0.get_or_init(start_helpers).as_ref()).flatten()
+        else {
+            return items.try_for_each(work);
+        };
+        let helpers = pool.current_num_threads().min(items.len() - 1);
+        let (items, failure) = (Mutex::new(items), OnceLock::new());
+        let next = || lock(&items).next().filter(|_| failure.get().is_none());
+        let lane = || {
+            if let Err(problem) = std::iter::from_fn(next).try_for_each(&work) {
+                failure.get_or_init(|| problem);
+            }
+        };
+        pool.in_place_scope(|scope| {
+            (0..helpers).for_each(|_| scope.spawn(|_| lane()));
+            lane();
+        });
+        failure.into_inner().map_or(Ok(()), Err)
+    }
+}
+
+fn start_helpers() -> Option<rayon::ThreadPool> {
+    let lanes = std::thread::available_parallelism().map_or(1, NonZero::get).clamp(2, LANES);
+    let builder = rayon::ThreadPoolBuilder::new().num_threads(lanes - 1);
+    builder.thread_name(|index| format!("kernelgraph-transfer-{index}")).build().ok()
 }

@@ -3,7 +3,7 @@
 use super::Gpu;
 use super::download::Downloads;
 use super::encoding::Encoding;
-use super::staging::{CHUNK, in_lanes};
+use super::staging::CHUNK;
 use super::timer::Timer;
 use crate::error::Problem;
 use crate::exec::pool::{Lease, Purpose};
@@ -68,7 +68,7 @@ impl Storage {
         }
         // Each lane has one chunk under way, so staging stays small however large the buffer is.
         let chunks = bytes.chunks_mut(CHUNK).enumerate();
-        in_lanes(chunks, |(index, chunk)| {
+        self.gpu.lanes.for_each(chunks, |(index, chunk)| {
             self.receive(self.request(index * CHUNK, chunk.len())?, chunk)
         })
     }

@@ -3,10 +3,10 @@
 
 use super::Gpu;
 use super::encoding::Encoding;
-use super::staging::{CHUNK, Mapping, in_lanes};
+use super::staging::{CHUNK, Mapping};
 use super::timer::{Pair, Timer};
 use crate::error::Problem;
-use crate::exec::pool::{Lease, Purpose};
+use crate::exec::pool::Purpose;
 use crate::lock;
 use std::{collections::VecDeque, sync::Mutex};
 
@@ -28,16 +28,17 @@ pub(super) struct Unsubmitted(usize);
 pub(super) struct Belt(Mutex<VecDeque<Mapping>>);
 
 impl Belt {
-    fn take(&self, gpu: &Gpu, bytes: usize) -> Result<Lease<wgpu::Buffer>, Problem> {
+    /// Gives the pool those that are back. With `make_room`, waits until the belt can take another.
+    pub fn recall(&self, gpu: &Gpu, make_room: bool) -> Result<(), Problem> {
         loop {
             let mut belt = lock(&self.0);
-            let full = belt.len() >= BELT_LENGTH;
-            let Some(oldest) = belt.pop_front_if(|oldest| oldest.is_ready() || full) else { break };
+            let must_wait = make_room && belt.len() >= BELT_LENGTH;
+            let Some(oldest) = belt.pop_front_if(|oldest| oldest.is_ready() || must_wait) else {
+                return Ok(());
+            };
             drop(belt);
-            // Dropping it puts it into the pool, still mapped.
             oldest.wait(gpu)?;
         }
-        gpu.lease(Purpose::Upload, bytes)
     }
 
     pub fn clear(&self) {
@@ -61,7 +62,7 @@ impl Gpu {
         let timer = self.catching(|| {
             Ok::<_, Problem>(timed.then(|| Timer::new(self, chunks.len())).flatten())
         })?;
-        in_lanes(chunks, |(index, chunk)| {
+        self.lanes.for_each(chunks, |(index, chunk)| {
             let pair = timer.as_ref().and_then(|timer| timer.pair(index));
             self.catching(|| self.write_chunk(to, index * CHUNK, chunk, pair.as_ref()))
         })?;
@@ -99,7 +100,8 @@ impl Gpu {
     ) -> Result<(), Problem> {
         let (len, (words, rest)) =
             (chunk.len().next_multiple_of(4), chunk.split_at(chunk.len() & !3));
-        let mut staging = self.belt.take(self, len)?;
+        self.belt.recall(self, true)?;
+        let mut staging = self.lease(Purpose::Upload, len)?;
         // Only a mapped one is of use to the next taker.
         staging.reusable = false;
         let mut view =
