@@ -1,0 +1,391 @@
+//! Iterator adapters. Each runs the user's closures as often as std's does, and in the same order.
+
+struct Map<I, F, B>(I, F);
+impl<I: Iterator, B, F: FnMut(I::Item) -> B> Iterator for Map<I, F, B> {
+    type Item = B;
+    const __COUNTED: bool = I::__COUNTED;
+    fn next(&mut self) -> Option<B> {
+        self.0.next().map(|item| (self.1)(item))
+    }
+    fn next_back(&mut self) -> Option<B> {
+        self.0.next_back().map(|item| (self.1)(item))
+    }
+    fn __len(&self) -> usize {
+        self.0.__len()
+    }
+    fn __at(&self, index: usize) -> B {
+        (self.1)(self.0.__at(index))
+    }
+    fn for_each(self, body: impl FnMut(B)) {
+        self.0.for_each(|item| body((self.1)(item)));
+    }
+    fn __for_each_back(self, body: impl FnMut(B)) {
+        self.0.__for_each_back(|item| body((self.1)(item)));
+    }
+}
+
+trait Reference {
+    type Target;
+}
+impl<T> Reference for &T {
+    type Target = T;
+}
+
+// The flag says whether to call `clone`.
+struct Cloned<I>(I, bool);
+impl<I: Iterator> Iterator for Cloned<I> {
+    type Item = <I::Item as Reference>::Target;
+    const __COUNTED: bool = I::__COUNTED;
+    const __PURE: bool = I::__PURE;
+    fn next(&mut self) -> Option<Self::Item> {
+        self.0.next().map(|item| duplicate(item, self.1))
+    }
+    fn next_back(&mut self) -> Option<Self::Item> {
+        self.0.next_back().map(|item| duplicate(item, self.1))
+    }
+    fn __len(&self) -> usize {
+        self.0.__len()
+    }
+    fn __at(&self, index: usize) -> Self::Item {
+        duplicate(self.0.__at(index), self.1)
+    }
+    fn for_each(self, body: impl FnMut(Self::Item)) {
+        self.0.for_each(|item| body(duplicate(item, self.1)));
+    }
+    fn __for_each_back(self, body: impl FnMut(Self::Item)) {
+        self.0.__for_each_back(|item| body(duplicate(item, self.1)));
+    }
+}
+fn duplicate<T>(item: &T, by_clone: bool) -> T {
+    if by_clone { Clone::clone(item) } else { *item }
+}
+
+// With the number of the next item.
+struct Enumerate<I>(I, usize);
+impl<I: Iterator> Iterator for Enumerate<I> {
+    type Item = (usize, I::Item);
+    const __COUNTED: bool = I::__COUNTED;
+    const __PURE: bool = I::__PURE;
+    fn next(&mut self) -> Option<Self::Item> {
+        let item = self.0.next()?;
+        self.1 += 1;
+        Some((self.1 - 1, item))
+    }
+    fn __len(&self) -> usize {
+        self.0.__len()
+    }
+    fn __at(&self, index: usize) -> Self::Item {
+        (self.1 + index, self.0.__at(index))
+    }
+    fn for_each(self, body: impl FnMut(Self::Item)) {
+        if I::__COUNTED {
+            for index in 0..self.__len() {
+                body(self.__at(index));
+            }
+        } else {
+            let mut index = self.1;
+            for item in self.0 {
+                body((index, item));
+                index += 1;
+            }
+        }
+    }
+}
+
+struct Zip<A, B>(A, B);
+impl<A: Iterator, B: Iterator> Iterator for Zip<A, B> {
+    type Item = (A::Item, B::Item);
+    const __COUNTED: bool = A::__COUNTED && B::__COUNTED;
+    const __PURE: bool = A::__PURE && B::__PURE;
+    fn next(&mut self) -> Option<Self::Item> {
+        Some((self.0.next()?, self.1.next()?))
+    }
+    fn __len(&self) -> usize {
+        math_min(self.0.__len(), self.1.__len())
+    }
+    fn __at(&self, index: usize) -> Self::Item {
+        (self.0.__at(index), self.1.__at(index))
+    }
+    fn for_each(self, body: impl FnMut(Self::Item)) {
+        if Self::__COUNTED {
+            for index in 0..self.__len() {
+                body(self.__at(index));
+            }
+        } else if B::__COUNTED {
+            for (index, a) in self.0.enumerate() {
+                if index >= self.1.__len() {
+                    return;
+                }
+                body((a, self.1.__at(index)));
+            }
+        } else {
+            let mut right = self.1;
+            for a in self.0 {
+                let Some(b) = right.next() else { return };
+                body((a, b));
+            }
+        }
+    }
+}
+
+struct Rev<I>(I);
+impl<I: Iterator> Iterator for Rev<I> {
+    type Item = I::Item;
+    const __COUNTED: bool = I::__COUNTED;
+    const __PURE: bool = I::__PURE;
+    fn next(&mut self) -> Option<I::Item> {
+        self.0.next_back()
+    }
+    fn next_back(&mut self) -> Option<I::Item> {
+        self.0.next()
+    }
+    fn __len(&self) -> usize {
+        self.0.__len()
+    }
+    fn __at(&self, index: usize) -> I::Item {
+        self.0.__at(self.0.__len() - 1 - index)
+    }
+    fn for_each(self, body: impl FnMut(I::Item)) {
+        self.0.__for_each_back(body);
+    }
+    fn __for_each_back(self, body: impl FnMut(I::Item)) {
+        self.0.for_each(body);
+    }
+}
+
+struct Skip<I>(I, usize);
+impl<I: Iterator> Iterator for Skip<I> {
+    type Item = I::Item;
+    const __COUNTED: bool = I::__PURE;
+    const __PURE: bool = I::__PURE;
+    fn next(&mut self) -> Option<I::Item> {
+        self.0.nth(replace(&mut self.1, 0))
+    }
+    fn __len(&self) -> usize {
+        self.0.__len().saturating_sub(self.1)
+    }
+    fn __at(&self, index: usize) -> I::Item {
+        self.0.__at(self.1 + index)
+    }
+    fn for_each(self, body: impl FnMut(I::Item)) {
+        if I::__PURE {
+            for index in self.1..self.0.__len() {
+                body(self.0.__at(index));
+            }
+        } else {
+            let mut wait = self.1;
+            for item in self.0 {
+                if wait > 0 {
+                    wait -= 1;
+                } else {
+                    body(item);
+                }
+            }
+        }
+    }
+    fn __for_each_back(self, body: impl FnMut(I::Item)) {
+        let len = self.0.__len();
+        for index in 0..self.__len() {
+            body(self.0.__at(len - 1 - index));
+        }
+    }
+}
+
+struct Take<I>(I, usize);
+impl<I: Iterator> Iterator for Take<I> {
+    type Item = I::Item;
+    const __COUNTED: bool = I::__COUNTED;
+    const __PURE: bool = I::__PURE;
+    fn next(&mut self) -> Option<I::Item> {
+        if self.1 == 0 {
+            return None;
+        }
+        self.1 -= 1;
+        self.0.next()
+    }
+    fn __len(&self) -> usize {
+        math_min(self.0.__len(), self.1)
+    }
+    fn __at(&self, index: usize) -> I::Item {
+        self.0.__at(index)
+    }
+    fn for_each(self, body: impl FnMut(I::Item)) {
+        if I::__COUNTED {
+            for index in 0..self.__len() {
+                body(self.0.__at(index));
+            }
+        } else if self.1 > 0 {
+            let mut left = self.1;
+            for item in self.0 {
+                body(item);
+                left -= 1;
+                if left == 0 {
+                    return;
+                }
+            }
+        }
+    }
+}
+
+// With the step, and how many items the next call passes over.
+struct StepBy<I>(I, usize, usize);
+impl<I: Iterator> Iterator for StepBy<I> {
+    type Item = I::Item;
+    const __COUNTED: bool = I::__PURE;
+    const __PURE: bool = I::__PURE;
+    fn next(&mut self) -> Option<I::Item> {
+        self.0.nth(replace(&mut self.2, self.1 - 1))
+    }
+    fn __len(&self) -> usize {
+        self.0.__len().saturating_sub(self.2).div_ceil(self.1)
+    }
+    fn __at(&self, index: usize) -> I::Item {
+        self.0.__at(self.2 + index * self.1)
+    }
+    fn for_each(self, body: impl FnMut(I::Item)) {
+        self.0.__for_each_step(self.2, self.1, body);
+    }
+}
+
+struct Chain<A, B>(A, B);
+impl<A: Iterator, B: Iterator> Iterator for Chain<A, B> {
+    type Item = A::Item;
+    fn next(&mut self) -> Option<A::Item> {
+        self.0.next().or_else(|| self.1.next())
+    }
+    fn for_each(self, body: impl FnMut(A::Item)) {
+        self.0.for_each(|item| body(item));
+        self.1.for_each(body);
+    }
+    fn __for_each_back(self, body: impl FnMut(A::Item)) {
+        self.1.__for_each_back(|item| body(item));
+        self.0.__for_each_back(body);
+    }
+}
+
+struct Filter<I, F>(I, F);
+impl<I: Iterator, F: FnMut(&I::Item) -> bool> Iterator for Filter<I, F> {
+    type Item = I::Item;
+    fn next(&mut self) -> Option<I::Item> {
+        while let Some(item) = self.0.next() {
+            if (self.1)(&item) {
+                return Some(item);
+            }
+        }
+        None
+    }
+    fn for_each(self, body: impl FnMut(I::Item)) {
+        self.0.for_each(|item| {
+            if (self.1)(&item) {
+                body(item)
+            }
+        });
+    }
+    fn __for_each_back(self, body: impl FnMut(I::Item)) {
+        self.0.__for_each_back(|item| {
+            if (self.1)(&item) {
+                body(item)
+            }
+        });
+    }
+}
+
+struct Inspect<I, F>(I, F);
+impl<I: Iterator, F: FnMut(&I::Item)> Iterator for Inspect<I, F> {
+    type Item = I::Item;
+    fn next(&mut self) -> Option<I::Item> {
+        self.0.next().inspect(|item| (self.1)(item))
+    }
+    fn for_each(self, body: impl FnMut(I::Item)) {
+        for item in self.0 {
+            (self.1)(&item);
+            body(item);
+        }
+    }
+}
+
+// The rest keep their state in the loop, so they have no `next`.
+fn only_in_loops<T>() -> T {
+    refuse!("a kernel cannot step this iterator by hand; use `for`, or put it first in `zip`")
+}
+
+struct Flatten<I>(I);
+impl<I: Iterator> Iterator for Flatten<I> {
+    type Item = <I::Item as IntoIterator>::Item;
+    fn next(&mut self) -> Option<Self::Item> {
+        only_in_loops()
+    }
+    fn for_each(self, body: impl FnMut(Self::Item)) {
+        for inner in self.0 {
+            for item in inner {
+                body(item);
+            }
+        }
+    }
+    fn __for_each_back(self, body: impl FnMut(Self::Item)) {
+        self.0.__for_each_back(|inner| inner.into_iter().__for_each_back(|item| body(item)));
+    }
+}
+
+struct TakeWhile<I, F>(I, F);
+impl<I: Iterator, F: FnMut(&I::Item) -> bool> Iterator for TakeWhile<I, F> {
+    type Item = I::Item;
+    fn next(&mut self) -> Option<I::Item> {
+        only_in_loops()
+    }
+    fn for_each(self, body: impl FnMut(I::Item)) {
+        for item in self.0 {
+            if !(self.1)(&item) {
+                return;
+            }
+            body(item);
+        }
+    }
+}
+
+struct SkipWhile<I, F>(I, F);
+impl<I: Iterator, F: FnMut(&I::Item) -> bool> Iterator for SkipWhile<I, F> {
+    type Item = I::Item;
+    fn next(&mut self) -> Option<I::Item> {
+        only_in_loops()
+    }
+    fn for_each(self, body: impl FnMut(I::Item)) {
+        let mut skipping = true;
+        for item in self.0 {
+            skipping = skipping && (self.1)(&item);
+            if !skipping {
+                body(item);
+            }
+        }
+    }
+}
+
+struct WhileSome<I, B>(I);
+impl<I: Iterator, B> Iterator for WhileSome<I, B> {
+    type Item = B;
+    fn next(&mut self) -> Option<B> {
+        self.0.next().flatten()
+    }
+    fn for_each(self, body: impl FnMut(B)) {
+        for item in self.0 {
+            let Some(item) = item else { return };
+            body(item);
+        }
+    }
+}
+
+struct Scan<I, S, F, B>(I, S, F);
+impl<I: Iterator, S, B, F: FnMut(&mut S, I::Item) -> Option<B>> Iterator for Scan<I, S, F, B> {
+    type Item = B;
+    fn next(&mut self) -> Option<B> {
+        let item = self.0.next()?;
+        (self.2)(&mut self.1, item)
+    }
+    fn for_each(self, body: impl FnMut(B)) {
+        let mut state = self.1;
+        for item in self.0 {
+            let Some(item) = (self.2)(&mut state, item) else { return };
+            body(item);
+        }
+    }
+}

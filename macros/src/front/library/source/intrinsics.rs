@@ -1,0 +1,100 @@
+//! What the compiler lowers by itself. Everything else in the library is built from these.
+
+extern "intrinsic" {
+    fn slice_len<T>(slice: &[T]) -> usize;
+    // The part must lie within the slice.
+    fn sub_slice<T>(slice: &[T], start: usize, len: usize) -> &[T];
+    fn sub_slice_mut<T>(slice: &mut [T], start: usize, len: usize) -> &mut [T];
+    fn zeroed<T>() -> T;
+    fn transmute<A, B>(a: A) -> B;
+    fn bit_width<T>() -> u32;
+    pub fn size_of<T>() -> usize;
+    fn discriminant<T>(value: &T) -> isize;
+    fn add_overflows<T>(a: T, b: T) -> bool;
+    fn sub_overflows<T>(a: T, b: T) -> bool;
+    fn mul_overflows<T>(a: T, b: T) -> bool;
+    // `step` is at least 1.
+    fn count_by<T>(start: T, end: T, step: T, body: impl FnMut(T));
+    fn f16_to_f32(x: f16) -> f32;
+    fn f32_to_f16(x: f32) -> f16;
+
+    fn math_min<T>(a: T, b: T) -> T;
+    fn math_max<T>(a: T, b: T) -> T;
+    fn math_count_ones(x: u32) -> u32;
+    fn math_leading_zeros(x: u32) -> u32;
+    fn math_trailing_zeros(x: u32) -> u32;
+    fn math_reverse_bits(x: u32) -> u32;
+    fn math_dot4_u8(a: u32, b: u32) -> u32;
+    fn math_dot4_i8(a: u32, b: u32) -> i32;
+    fn math_abs<T>(x: T) -> T;
+    fn math_floor<T>(x: T) -> T;
+    fn math_ceil<T>(x: T) -> T;
+    fn math_trunc<T>(x: T) -> T;
+    fn math_round_ties_even<T>(x: T) -> T;
+    fn math_sqrt<T>(x: T) -> T;
+    fn math_mul_add<T>(a: T, b: T, c: T) -> T;
+    fn math_inverse_sqrt(x: f32) -> f32;
+    fn math_exp(x: f32) -> f32;
+    fn math_exp2(x: f32) -> f32;
+    fn math_ln(x: f32) -> f32;
+    fn math_log2(x: f32) -> f32;
+    fn math_pow(x: f32, y: f32) -> f32;
+    fn math_sin(x: f32) -> f32;
+    fn math_cos(x: f32) -> f32;
+    fn math_tan(x: f32) -> f32;
+    fn math_asin(x: f32) -> f32;
+    fn math_acos(x: f32) -> f32;
+    fn math_atan(x: f32) -> f32;
+    fn math_atan2(y: f32, x: f32) -> f32;
+
+    pub fn global_index() -> usize;
+    pub fn local_index() -> usize;
+    pub fn group_index() -> usize;
+    pub fn global_id() -> [usize; 3];
+    pub fn local_id() -> [usize; 3];
+    pub fn group_id() -> [usize; 3];
+    pub fn grid_size() -> [usize; 3];
+    pub fn group_size() -> [usize; 3];
+    pub fn barrier();
+    pub fn uniform_load<T>(shared: &T) -> T;
+
+    pub fn subgroup_size() -> usize;
+    pub fn subgroup_lane() -> usize;
+    pub fn subgroup_index() -> usize;
+    pub fn subgroup_count() -> usize;
+    pub fn subgroup_sum<T>(x: T) -> T;
+    pub fn subgroup_product<T>(x: T) -> T;
+    pub fn subgroup_min<T>(x: T) -> T;
+    pub fn subgroup_max<T>(x: T) -> T;
+    pub fn subgroup_inclusive_sum<T>(x: T) -> T;
+    pub fn subgroup_exclusive_sum<T>(x: T) -> T;
+    pub fn subgroup_inclusive_product<T>(x: T) -> T;
+    pub fn subgroup_exclusive_product<T>(x: T) -> T;
+    pub fn subgroup_and<T>(x: T) -> T;
+    pub fn subgroup_or<T>(x: T) -> T;
+    pub fn subgroup_xor<T>(x: T) -> T;
+    pub fn subgroup_first<T>(x: T) -> T;
+    pub fn subgroup_all(condition: bool) -> bool;
+    pub fn subgroup_any(condition: bool) -> bool;
+    pub fn subgroup_ballot(condition: bool) -> [u32; 4];
+    pub fn subgroup_shuffle<T>(x: T, lane: usize) -> T;
+    pub fn subgroup_shuffle_up<T>(x: T, distance: usize) -> T;
+    pub fn subgroup_shuffle_down<T>(x: T, distance: usize) -> T;
+    pub fn subgroup_shuffle_xor<T>(x: T, mask: usize) -> T;
+
+    fn atomic_load<T>(atomic: &Atomic<T>) -> T;
+    fn atomic_store<T>(atomic: &Atomic<T>, value: T);
+    fn atomic_swap<T>(atomic: &Atomic<T>, value: T) -> T;
+    fn atomic_add<T>(atomic: &Atomic<T>, value: T) -> T;
+    fn atomic_sub<T>(atomic: &Atomic<T>, value: T) -> T;
+    fn atomic_min<T>(atomic: &Atomic<T>, value: T) -> T;
+    fn atomic_max<T>(atomic: &Atomic<T>, value: T) -> T;
+    fn atomic_and<T>(atomic: &Atomic<T>, value: T) -> T;
+    fn atomic_or<T>(atomic: &Atomic<T>, value: T) -> T;
+    fn atomic_xor<T>(atomic: &Atomic<T>, value: T) -> T;
+    fn atomic_compare_exchange<T>(atomic: &Atomic<T>, current: T, new: T) -> T;
+
+    fn matrix_load<M, E>(from: &[E], start: usize, stride: usize, row_major: bool) -> M;
+    fn matrix_store<M, E>(matrix: M, to: &mut [E], start: usize, stride: usize, row_major: bool);
+    fn matrix_mul_add<A, B, C>(a: A, b: B, c: C) -> C;
+}

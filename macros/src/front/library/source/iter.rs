@@ -1,0 +1,415 @@
+//! The `Iterator` trait. Iteration pushes: an iterator is handed the loop's body in `for_each`.
+//!
+//! An iterator that knows its length and can reach any item is `__COUNTED`, and a whole chain of
+//! those becomes one counted loop. `next` serves the rest, and calls by name.
+
+pub trait IntoIterator {
+    type Item;
+    type IntoIter;
+    fn into_iter(self) -> Self::IntoIter;
+}
+impl<I: Iterator> IntoIterator for I {
+    type Item = <I as Iterator>::Item;
+    type IntoIter = I;
+    fn into_iter(self) -> I {
+        self
+    }
+}
+
+pub trait Iterator {
+    type Item;
+    // Whether `__len` and `__at` work.
+    const __COUNTED: bool = false;
+    // Whether `__at` also runs none of the user's code, so that items may be passed over or reread.
+    const __PURE: bool = false;
+
+    fn next(&mut self) -> Option<Self::Item>;
+    fn next_back(&mut self) -> Option<Self::Item> {
+        refuse!("a kernel cannot step this iterator from its end; loop over indices")
+    }
+    fn __len(&self) -> usize {
+        refuse!("a kernel cannot tell the length of this iterator; loop over indices")
+    }
+    fn __at(&self, index: usize) -> Self::Item {
+        refuse!("a kernel cannot jump to an item of this iterator; loop over indices")
+    }
+    fn for_each(self, body: impl FnMut(Self::Item)) {
+        if Self::__COUNTED {
+            for index in 0..self.__len() {
+                body(self.__at(index));
+            }
+        } else {
+            let mut items = self;
+            while let Some(item) = items.next() {
+                body(item);
+            }
+        }
+    }
+    fn __for_each_back(self, body: impl FnMut(Self::Item)) {
+        if Self::__COUNTED {
+            let len = self.__len();
+            for index in 0..len {
+                body(self.__at(len - 1 - index));
+            }
+        } else {
+            let mut items = self;
+            while let Some(item) = items.next_back() {
+                body(item);
+            }
+        }
+    }
+    fn __for_each_step(self, first: usize, step: usize, body: impl FnMut(Self::Item)) {
+        if Self::__PURE {
+            count_by(first, self.__len(), step, |index| body(self.__at(index)));
+        } else {
+            let mut wait = first;
+            for item in self {
+                if wait == 0 {
+                    wait = step;
+                    body(item);
+                }
+                wait -= 1;
+            }
+        }
+    }
+
+    fn map<B, F: FnMut(Self::Item) -> B>(self, f: F) -> Map<Self, F, B> {
+        Map(self, f)
+    }
+    fn filter<F: FnMut(&Self::Item) -> bool>(self, keep: F) -> Filter<Self, F> {
+        Filter(self, keep)
+    }
+    fn filter_map<B, F: FnMut(Self::Item) -> Option<B>>(
+        self,
+        f: F,
+    ) -> Flatten<Map<Self, F, Option<B>>> {
+        Flatten(Map(self, f))
+    }
+    fn flat_map<B, F: FnMut(Self::Item) -> B>(self, f: F) -> Flatten<Map<Self, F, B>> {
+        Flatten(Map(self, f))
+    }
+    fn flatten(self) -> Flatten<Self> {
+        Flatten(self)
+    }
+    fn map_while<B, F: FnMut(Self::Item) -> Option<B>>(
+        self,
+        f: F,
+    ) -> WhileSome<Map<Self, F, Option<B>>, B> {
+        WhileSome(Map(self, f))
+    }
+    fn scan<S, B, F: FnMut(&mut S, Self::Item) -> Option<B>>(
+        self,
+        state: S,
+        f: F,
+    ) -> Scan<Self, S, F, B> {
+        Scan(self, state, f)
+    }
+    fn inspect<F: FnMut(&Self::Item)>(self, f: F) -> Inspect<Self, F> {
+        Inspect(self, f)
+    }
+    fn take_while<F: FnMut(&Self::Item) -> bool>(self, keep: F) -> TakeWhile<Self, F> {
+        TakeWhile(self, keep)
+    }
+    fn skip_while<F: FnMut(&Self::Item) -> bool>(self, skip: F) -> SkipWhile<Self, F> {
+        SkipWhile(self, skip)
+    }
+    fn copied(self) -> Cloned<Self> {
+        Cloned(self, false)
+    }
+    fn cloned(self) -> Cloned<Self> {
+        Cloned(self, true)
+    }
+    fn enumerate(self) -> Enumerate<Self> {
+        Enumerate(self, 0)
+    }
+    fn zip<U: IntoIterator>(self, other: U) -> Zip<Self, U::IntoIter> {
+        Zip(self, other.into_iter())
+    }
+    fn chain<U: IntoIterator<Item = Self::Item>>(self, other: U) -> Chain<Self, U::IntoIter> {
+        Chain(self, other.into_iter())
+    }
+    fn rev(self) -> Rev<Self> {
+        Rev(self)
+    }
+    fn skip(self, count: usize) -> Skip<Self> {
+        Skip(self, count)
+    }
+    fn take(self, count: usize) -> Take<Self> {
+        Take(self, count)
+    }
+    fn step_by(self, step: usize) -> StepBy<Self> {
+        assert!(step != 0);
+        StepBy(self, math_max(step, 1), 0)
+    }
+    fn by_ref(&mut self) -> &mut Self {
+        self
+    }
+
+    fn fold<B>(self, start: B, f: impl FnMut(B, Self::Item) -> B) -> B {
+        let mut total = start;
+        for item in self {
+            total = f(total, item);
+        }
+        total
+    }
+    fn rfold<B>(self, start: B, f: impl FnMut(B, Self::Item) -> B) -> B {
+        Rev(self).fold(start, f)
+    }
+    fn reduce(self, f: impl FnMut(Self::Item, Self::Item) -> Self::Item) -> Option<Self::Item> {
+        self.fold(None, |total: Option<Self::Item>, item| match total {
+            Some(total) => Some(f(total, item)),
+            None => Some(item),
+        })
+    }
+    fn sum<S: Sum<Self::Item>>(self) -> S {
+        <S as Sum<Self::Item>>::sum(self)
+    }
+    fn product<P: Product<Self::Item>>(self) -> P {
+        <P as Product<Self::Item>>::product(self)
+    }
+    fn count(self) -> usize {
+        if Self::__PURE { self.__len() } else { self.fold(0, |count: usize, _| count + 1) }
+    }
+    fn len(&self) -> usize {
+        self.__len()
+    }
+    fn last(self) -> Option<Self::Item> {
+        if Self::__PURE {
+            let len = self.__len();
+            (len > 0).then(|| self.__at(len - 1))
+        } else {
+            self.fold(None, |_, item| Some(item))
+        }
+    }
+    fn nth(&mut self, skipped: usize) -> Option<Self::Item> {
+        for _ in 0..skipped {
+            if self.next().is_none() {
+                return None;
+            }
+        }
+        self.next()
+    }
+    fn min(self) -> Option<Self::Item> {
+        best(self, |old, new| Ord::cmp(old, new).is_gt())
+    }
+    fn max(self) -> Option<Self::Item> {
+        best(self, |old, new| Ord::cmp(old, new).is_le())
+    }
+    fn min_by(
+        self,
+        compare: impl FnMut(&Self::Item, &Self::Item) -> Ordering,
+    ) -> Option<Self::Item> {
+        best(self, |old, new| compare(old, new).is_gt())
+    }
+    fn max_by(
+        self,
+        compare: impl FnMut(&Self::Item, &Self::Item) -> Ordering,
+    ) -> Option<Self::Item> {
+        best(self, |old, new| compare(old, new).is_le())
+    }
+    fn min_by_key<K>(self, key: impl FnMut(&Self::Item) -> K) -> Option<Self::Item> {
+        best_by_key(self, key, false)
+    }
+    fn max_by_key<K>(self, key: impl FnMut(&Self::Item) -> K) -> Option<Self::Item> {
+        best_by_key(self, key, true)
+    }
+    #[consumes]
+    fn any(self, test: impl FnMut(Self::Item) -> bool) -> bool {
+        for item in self {
+            if test(item) {
+                return true;
+            }
+        }
+        false
+    }
+    #[consumes]
+    fn all(self, test: impl FnMut(Self::Item) -> bool) -> bool {
+        for item in self {
+            if !test(item) {
+                return false;
+            }
+        }
+        true
+    }
+    #[consumes]
+    fn find(self, test: impl FnMut(&Self::Item) -> bool) -> Option<Self::Item> {
+        for item in self {
+            if test(&item) {
+                return Some(item);
+            }
+        }
+        None
+    }
+    #[consumes]
+    fn rfind(self, test: impl FnMut(&Self::Item) -> bool) -> Option<Self::Item> {
+        Rev(self).find(test)
+    }
+    #[consumes]
+    fn find_map<B>(self, f: impl FnMut(Self::Item) -> Option<B>) -> Option<B> {
+        for item in self {
+            if let Some(found) = f(item) {
+                return Some(found);
+            }
+        }
+        None
+    }
+    #[consumes]
+    fn position(self, test: impl FnMut(Self::Item) -> bool) -> Option<usize> {
+        for (index, item) in Enumerate(self, 0) {
+            if test(item) {
+                return Some(index);
+            }
+        }
+        None
+    }
+    #[consumes]
+    fn rposition(self, test: impl FnMut(Self::Item) -> bool) -> Option<usize> {
+        for (index, item) in Rev(Enumerate(self, 0)) {
+            if test(item) {
+                return Some(index);
+            }
+        }
+        None
+    }
+    #[consumes]
+    fn try_fold<B, R: Try<Output = B>>(self, start: B, f: impl FnMut(B, Self::Item) -> R) -> R {
+        let mut total = start;
+        for item in self {
+            let step = f(total, item);
+            match Try::branch(step) {
+                Ok(next) => total = next,
+                Err(_) => return step,
+            }
+        }
+        Try::from_output(total)
+    }
+    fn collect<B>(self) -> B {
+        refuse!("a kernel cannot allocate; fill an array with `array::from_fn` or a loop")
+    }
+}
+
+// The item that no later one `beats`.
+fn best<I: Iterator>(items: I, beats: impl FnMut(&I::Item, &I::Item) -> bool) -> Option<I::Item> {
+    if I::__PURE {
+        // Only an index changes, as the items may be references.
+        let (len, mut at) = (items.__len(), 0);
+        for index in 1..len {
+            if beats(&items.__at(at), &items.__at(index)) {
+                at = index;
+            }
+        }
+        (len > 0).then(|| items.__at(at))
+    } else {
+        items.reduce(|old, new| if beats(&old, &new) { new } else { old })
+    }
+}
+
+fn best_by_key<I: Iterator, K>(
+    items: I,
+    key: impl FnMut(&I::Item) -> K,
+    greatest: bool,
+) -> Option<I::Item> {
+    let keyed = items.map(|item| (key(&item), item));
+    best(keyed, |old, new| Ord::cmp(&old.0, &new.0).is_le() == greatest).map(|found| found.1)
+}
+
+pub trait Sum<A = Self> {
+    fn sum<I: Iterator<Item = A>>(items: I) -> Self;
+}
+pub trait Product<A = Self> {
+    fn product<I: Iterator<Item = A>>(items: I) -> Self;
+}
+
+// half works in `f32`, and rounds at the end.
+impl Sum<f16> for f16 {
+    fn sum<I: Iterator<Item = f16>>(items: I) -> f16 {
+        f32_to_f16(items.map(|item| f16_to_f32(item)).sum::<f32>())
+    }
+}
+impl<T: Arithmetic> Sum<T> for T {
+    fn sum<I: Iterator<Item = T>>(items: I) -> T {
+        items.fold(T::EMPTY_SUM, |total, item| Add::add(total, item))
+    }
+}
+impl<T: Arithmetic> Sum<&T> for T {
+    fn sum<I: Iterator<Item = &T>>(items: I) -> T {
+        <T as Sum<T>>::sum(items.copied())
+    }
+}
+
+// half works in `f32`, and rounds at the end.
+impl Product<f16> for f16 {
+    fn product<I: Iterator<Item = f16>>(items: I) -> f16 {
+        f32_to_f16(items.map(|item| f16_to_f32(item)).product::<f32>())
+    }
+}
+impl<T: Arithmetic> Product<T> for T {
+    fn product<I: Iterator<Item = T>>(items: I) -> T {
+        items.fold(T::EMPTY_PRODUCT, |total, item| Mul::mul(total, item))
+    }
+}
+impl<T: Arithmetic> Product<&T> for T {
+    fn product<I: Iterator<Item = &T>>(items: I) -> T {
+        <T as Product<T>>::product(items.copied())
+    }
+}
+
+impl<I: Iterator> Iterator for &mut I {
+    type Item = I::Item;
+    fn next(&mut self) -> Option<I::Item> {
+        I::next(*self)
+    }
+    fn next_back(&mut self) -> Option<I::Item> {
+        I::next_back(*self)
+    }
+}
+
+struct Once<T>(Option<T>);
+pub fn once<T>(item: T) -> Once<T> {
+    Once(Some(item))
+}
+impl<T> IntoIterator for Option<T> {
+    type Item = T;
+    type IntoIter = Once<T>;
+    fn into_iter(self) -> Once<T> {
+        Once(self)
+    }
+}
+impl<T> IntoIterator for &Option<T> {
+    type Item = &T;
+    type IntoIter = Once<&T>;
+    fn into_iter(self) -> Once<&T> {
+        self.iter()
+    }
+}
+impl<T> Iterator for Once<T> {
+    type Item = T;
+    fn next(&mut self) -> Option<T> {
+        self.0.take()
+    }
+    fn for_each(self, body: impl FnMut(T)) {
+        if let Some(item) = self.0 {
+            body(item);
+        }
+    }
+    fn __for_each_back(self, body: impl FnMut(T)) {
+        self.for_each(body);
+    }
+}
+
+struct Successors<T, F>(Option<T>, F);
+pub fn successors<T, F: FnMut(&T) -> Option<T>>(first: Option<T>, next: F) -> Successors<T, F> {
+    Successors(first, next)
+}
+impl<T, F: FnMut(&T) -> Option<T>> Iterator for Successors<T, F> {
+    type Item = T;
+    fn next(&mut self) -> Option<T> {
+        let item = self.0?;
+        self.0 = (self.1)(&item);
+        Some(item)
+    }
+}
+
+pub fn zip<A: IntoIterator, B: IntoIterator>(a: A, b: B) -> Zip<A::IntoIter, B::IntoIter> {
+    Zip(a.into_iter(), b.into_iter())
+}

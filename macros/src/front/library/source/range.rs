@@ -1,0 +1,215 @@
+//! Ranges, as values and as iterators. No counter wraps, whatever the bounds and the step.
+//!
+//! A range of 64-bit integers may be longer than a `usize` can say, so it is not `__COUNTED`.
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Range<T> {
+    start: T,
+    end: T,
+}
+// Once used up, it starts after its end.
+#[derive(Clone, PartialEq)]
+pub struct RangeInclusive<T> {
+    start: T,
+    end: T,
+}
+#[derive(Clone, PartialEq)]
+pub struct RangeFrom<T> {
+    start: T,
+}
+#[derive(Clone, PartialEq)]
+pub struct RangeTo<T> {
+    end: T,
+}
+#[derive(Clone, PartialEq)]
+pub struct RangeToInclusive<T> {
+    end: T,
+}
+#[derive(Clone, PartialEq)]
+pub struct RangeFull {}
+
+impl<T> Range<T> {
+    fn contains(&self, x: &T) -> bool {
+        self.start <= *x && *x < self.end
+    }
+    fn is_empty(&self) -> bool {
+        !(self.start < self.end)
+    }
+}
+impl<T> RangeInclusive<T> {
+    fn new(start: T, end: T) -> Self {
+        Self { start, end }
+    }
+    fn start(&self) -> &T {
+        &self.start
+    }
+    fn end(&self) -> &T {
+        &self.end
+    }
+    fn contains(&self, x: &T) -> bool {
+        self.start <= *x && *x <= self.end
+    }
+    fn is_empty(&self) -> bool {
+        !(self.start <= self.end)
+    }
+}
+impl<T> RangeFrom<T> {
+    fn contains(&self, x: &T) -> bool {
+        self.start <= *x
+    }
+}
+impl<T> RangeTo<T> {
+    fn contains(&self, x: &T) -> bool {
+        *x < self.end
+    }
+}
+impl<T> RangeToInclusive<T> {
+    fn contains(&self, x: &T) -> bool {
+        *x <= self.end
+    }
+}
+
+// How far `end` is above `start`, or 0.
+fn distance<T: Integer>(start: T, end: T) -> T::Unsigned {
+    (end - math_min(start, end)) as T::Unsigned
+}
+// `count`, or the greatest `U` if that is less.
+fn capped<U>(count: usize) -> U {
+    math_min(count, U::MAX as usize) as U
+}
+
+impl<T> Iterator for Range<T> {
+    type Item = T;
+    const __COUNTED: bool = !T::IS_LONG;
+    const __PURE: bool = !T::IS_LONG;
+    fn next(&mut self) -> Option<T> {
+        let item = self.start;
+        if item < self.end {
+            self.start = item + 1;
+            Some(item)
+        } else {
+            None
+        }
+    }
+    fn next_back(&mut self) -> Option<T> {
+        if self.start < self.end {
+            self.end -= 1;
+            Some(self.end)
+        } else {
+            None
+        }
+    }
+    fn nth(&mut self, skipped: usize) -> Option<T> {
+        self.start += math_min(capped(skipped), distance(self.start, self.end)) as T;
+        self.next()
+    }
+    fn __len(&self) -> usize {
+        distance(self.start, self.end) as usize
+    }
+    fn __at(&self, index: usize) -> T {
+        self.start + index as T
+    }
+    fn for_each(self, body: impl FnMut(T)) {
+        for item in self.start..self.end {
+            body(item);
+        }
+    }
+    fn __for_each_back(self, body: impl FnMut(T)) {
+        for item in self.start..self.end {
+            body(self.end - 1 - (item - self.start));
+        }
+    }
+    fn __for_each_step(self, first: usize, step: usize, body: impl FnMut(T)) {
+        let len = distance(self.start, self.end);
+        if T::IS_SIGNED {
+            count_by(capped(first), len, capped(step), |offset| body(self.start + offset as T));
+        } else {
+            count_by(self.start + math_min(capped(first), len) as T, self.end, capped(step), body);
+        }
+    }
+}
+
+impl<T> Iterator for RangeInclusive<T> {
+    type Item = T;
+    const __COUNTED: bool = !T::IS_LONG;
+    const __PURE: bool = !T::IS_LONG;
+    fn next(&mut self) -> Option<T> {
+        let item = self.start;
+        if item > self.end {
+            return None;
+        }
+        if item < self.end {
+            self.start = item + 1;
+        } else {
+            *self = Self { start: 1, end: 0 };
+        }
+        Some(item)
+    }
+    fn next_back(&mut self) -> Option<T> {
+        let item = self.end;
+        if item < self.start {
+            return None;
+        }
+        if item > self.start {
+            self.end = item - 1;
+        } else {
+            *self = Self { start: 1, end: 0 };
+        }
+        Some(item)
+    }
+    fn __len(&self) -> usize {
+        (distance(self.start, self.end) as usize).saturating_add((self.start <= self.end) as usize)
+    }
+    fn __at(&self, index: usize) -> T {
+        self.start + index as T
+    }
+    fn for_each(self, body: impl FnMut(T)) {
+        let mut item = self.start;
+        while item <= self.end {
+            let this = item;
+            body(this);
+            if this >= self.end {
+                break;
+            }
+            item = this + 1;
+        }
+    }
+    fn __for_each_back(self, body: impl FnMut(T)) {
+        let mut item = self.end;
+        while item >= self.start {
+            let this = item;
+            body(this);
+            if this <= self.start {
+                break;
+            }
+            item = this - 1;
+        }
+    }
+    fn __for_each_step(self, first: usize, step: usize, body: impl FnMut(T)) {
+        let last = distance(self.start, self.end);
+        let fits = |count: usize, room| {
+            capped::<T::Unsigned>(count) as usize == count && capped::<T::Unsigned>(count) <= room
+        };
+        if self.start > self.end || !fits(first, last) {
+            return;
+        }
+        let mut offset = first as T::Unsigned;
+        loop {
+            let this = offset;
+            body(self.start + this as T);
+            if !fits(step, last - this) {
+                break;
+            }
+            offset = this + step as T::Unsigned;
+        }
+    }
+}
+
+impl<T> Iterator for RangeFrom<T> {
+    type Item = T;
+    fn next(&mut self) -> Option<T> {
+        let item = self.start;
+        self.start = Add::add(item, 1 as T);
+        Some(item)
+    }
+}
