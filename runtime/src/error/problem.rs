@@ -7,6 +7,7 @@ use std::{ops::Range, time::Duration};
 type Name = &'static str;
 
 #[derive(Clone, Debug, thiserror::Error)]
+#[cfg_attr(not(feature = "algo"), allow(dead_code))]
 pub(crate) enum Problem {
     // Opening a device.
     #[error(
@@ -146,6 +147,14 @@ pub(crate) enum Problem {
     DeviceLost { reason: String },
     #[error("{0}")]
     Backend(String),
+
+    // Algorithms.
+    #[error(
+        "`{first}` has {first_len} elements and `{second}` has {second_len}, but they must be equally long"
+    )]
+    UnpairedSlots { first: Name, first_len: usize, second: Name, second_len: usize },
+    #[error("the slot has {len} elements, but the limit is {limit}")]
+    TooManyElements { len: usize, limit: usize },
 }
 
 impl Problem {
@@ -159,6 +168,7 @@ impl Problem {
             | OverLimit { .. }
             | BindingTooLarge { .. }
             | BufferTooLarge { .. }
+            | TooManyElements { .. }
             | MisalignedMatrices { .. }
             | NotWgpu => ErrorKind::Unsupported,
             BadWorkgroupSide { value, .. } if *value > 0 => ErrorKind::Unsupported,
