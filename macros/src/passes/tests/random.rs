@@ -210,7 +210,9 @@ impl Generator {
     fn accesses(&mut self, count: u32) {
         let (from, to) = (self.rng.u8(..6), self.rng.u8(..4));
         let (row, base) = (self.integer(Scalar::Usize, 0), self.integer(Scalar::Usize, 1));
-        let (row, base) = (self.sketch.with(And, row, 3), self.sketch.with(Mul, base, count));
+        let stride =
+            if self.in_kernel() && self.rng.u8(..4) == 0 { self.sketch.n() } else { index(count) };
+        let (row, base) = (self.sketch.with(And, row, 3), self.sketch.binary(Mul, base, stride));
         let (is_cut, is_conditional) = (self.rng.u8(..5) == 0, self.rng.bool());
         let mut lanes: Vec<_> = (0..count).collect();
         self.rng.shuffle(&mut lanes);

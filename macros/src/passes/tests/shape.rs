@@ -88,11 +88,11 @@ fn an_array_of_accumulators_becomes_scalars_fed_by_runs() {
     );
 }
 
-/// Copies `input[i]`, or zero past its end, to `output[i]` for four `i` from `stride * n`.
-fn copy_four(stride: u32) -> Module {
+/// Copies `input[i]`, or zero past its end, to `output[i]` for four `i` from `stride * row`.
+fn copy_four(stride: u32, row: fn(&mut Sketch) -> Operand) -> Module {
     let module = Sketch::kernel(|k| {
-        let n = k.n();
-        let base = k.with(Mul, n, stride);
+        let row = row(k);
+        let base = k.with(Mul, row, stride);
         k.count(index(4), |k, j, _| {
             let (i, len) = (k.binary(Add, base, j), k.len(INPUT));
             let (value, inside) = (k.local(integer(Scalar::U32, 0)), k.binary(Lt, i, len));
@@ -110,15 +110,20 @@ fn copy_four(stride: u32) -> Module {
 
 #[test]
 fn accesses_under_their_own_bounds_tests_form_runs() {
-    let module = copy_four(4);
+    let module = copy_four(4, Sketch::n);
     assert_eq!(accesses(&module, INPUT), [1, 0]);
     assert_eq!(accesses(&module, OUTPUT), [1, 3], "the three are for the slice's end");
 }
 
 #[test]
 fn runs_are_as_wide_as_the_alignment_allows() {
-    assert_eq!(accesses(&copy_four(6), INPUT), [2, 0]);
-    assert_eq!(accesses(&copy_four(5), INPUT), [0, 4]);
+    assert_eq!(accesses(&copy_four(6, Sketch::n), INPUT), [2, 0]);
+    assert_eq!(accesses(&copy_four(5, Sketch::lane), INPUT), [0, 4]);
+}
+
+#[test]
+fn a_run_that_a_round_parameter_would_align_is_tested_at_run_time() {
+    assert_eq!(accesses(&copy_four(5, Sketch::n), INPUT), [1, 4]);
 }
 
 #[test]

@@ -15,8 +15,20 @@ use crate::ir::{
 use address::{Address, Addresses};
 use std::rc::Rc;
 
-/// The sizes of runs in bytes, best first.
-const WIDTHS: [u64; 2] = [16, 8];
+/// A kind of run.
+#[derive(Clone, Copy)]
+struct Width {
+    bytes: u64,
+    /// Its alignment need only be likely, and is tested at run time.
+    is_tested: bool,
+}
+
+/// Best first.
+const WIDTHS: [Width; 3] = [
+    Width { bytes: 16, is_tested: false },
+    Width { bytes: 8, is_tested: false },
+    Width { bytes: 16, is_tested: true },
+];
 /// An access moves past no more than this many others to the same memory.
 const MOST_CROSSED: usize = 256;
 
@@ -31,8 +43,9 @@ pub fn vectorise(function: &mut Function, kernel: &Kernel) {
         return;
     }
     let addresses = Addresses::new(function);
-    let Function { values, body, .. } = function;
-    let mut pass = Vectoriser { kernel, values, addresses };
+    let Function { values, locals, body, .. } = function;
+    let mut pass = Vectoriser { kernel, values, locals, addresses };
+
     for width in WIDTHS {
         inside_out(body, &mut |block| pass.join_loads(block, width));
     }
@@ -48,6 +61,7 @@ fn inside_out(block: &mut Block, change: &mut impl FnMut(&mut Block)) {
 struct Vectoriser<'a> {
     kernel: &'a Kernel,
     values: &'a mut Vec<Variable>,
+    locals: &'a mut Vec<Variable>,
     addresses: Addresses,
 }
 
@@ -57,6 +71,7 @@ struct Lane {
     element: Address,
     scalar: Scalar,
     count: u32,
+    is_tested: bool,
 }
 
 impl Lane {
@@ -104,12 +119,18 @@ impl History {
 }
 
 impl Vectoriser<'_> {
-    /// The element at `place`, if a run of `width` bytes around it is sure to be aligned.
-    fn lane(&mut self, place: &Place, width: u64) -> Option<Lane> {
+    /// The element at `place`, if a run of that width around it would be aligned.
+    fn lane(&mut self, place: &Place, Width { bytes: width, is_tested }: Width) -> Option<Lane> {
         let scalar = self.aligned_elements(place, width)?;
         let count = (width / Type::Scalar(scalar).layout().size) as u32;
-        let (element, zeros) = self.addresses.of(place)?;
-        (count > 1 && zeros >= count.trailing_zeros()).then_some(Lane { element, scalar, count })
+        let (element, alignment) = self.addresses.of(place)?;
+        let zeros = if is_tested { alignment.likely } else { alignment.proved };
+        (count > 1 && zeros >= count.trailing_zeros()).then_some(Lane {
+            element,
+            scalar,
+            count,
+            is_tested,
+        })
     }
 
     /// The type of the element at `place`, if its array starts and ends on a multiple of `width`.
@@ -136,6 +157,21 @@ impl Vectoriser<'_> {
             ty = Some(part).filter(|_| (start | ty.layout().size).is_multiple_of(width))?;
         }
         ty.as_scalar().filter(|&scalar| scalar != Scalar::Bool && !scalar.is_pointer_sized())
+    }
+
+    /// Whether the run may be accessed as one.
+    fn is_aligned(&mut self, run: &Place, lane: Lane, block: &mut Block) -> Operand {
+        let Some(&Step::Run { index, count }) = run.path.last().filter(|_| lane.is_tested) else {
+            return query::boolean(true);
+        };
+        let rest = Expr::Binary(BinaryOp::And, index, query::index(count - 1));
+        let rest = bind(self.values, block, rest, Type::Scalar(Scalar::Usize));
+        bind(
+            self.values,
+            block,
+            Expr::Binary(BinaryOp::Eq, rest, query::index(0)),
+            Type::Scalar(Scalar::Bool),
+        )
     }
 
     /// The run that holds the element at `place`. Unless that element's own index is `in_sight`,
