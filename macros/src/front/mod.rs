@@ -1,6 +1,23 @@
 //! The front end: linked Rust items in, typed IR out.
+//!
+//! `syntax` reads the items into a small `ast`, `infer` types each instance that the kernel can
+//! `reach`, and `lower` writes the IR. The built-ins are Rust too, in `library`.
+
+mod ast;
+mod context;
+mod defs;
+mod infer;
+mod library;
+mod limits;
+mod lower;
+mod reach;
+mod syntax;
+mod ty;
+mod workgroup;
 
 use crate::{ir, link};
+use ast::{Def, DefId};
+use context::Context;
 
 /// Why a kernel did not compile.
 #[derive(Debug)]
@@ -12,6 +29,31 @@ pub enum Failure {
     IllTyped(syn::Error),
 }
 
-pub fn compile(_program: &link::Program, request: &link::Request) -> Result<ir::Module, Failure> {
-    Err(Failure::Refused(syn::Error::new(request.span, "no front end")))
+pub fn compile(program: &link::Program, request: &link::Request) -> Result<ir::Module, Failure> {
+    let cx = Context::new(program, request, lower::evaluate);
+    let module = compile_in(&cx, program, request).filter(|_| cx.error_count() == 0);
+    module.ok_or_else(|| cx.into_failure())
+}
+
+fn compile_in(
+    cx: &Context,
+    program: &link::Program,
+    request: &link::Request,
+) -> Option<ir::Module> {
+    let Def::Function(function) = cx.def(DefId::User(request.function)) else { return None };
+    if function.own.params.iter().any(|param| param.name.is_empty()) {
+        cx.refuse(
+            function.span,
+            "a kernel cannot take `impl Trait`; name the type parameter and list its `instances`",
+        );
+        return None;
+    }
+    let arguments = cx.converter(request.arguments_scope).argument_list(&request.arguments);
+    let kernel = infer::instantiate(cx, function, &arguments);
+    let typed = infer::check(cx, &kernel, function.span)?;
+    let is_sound = reach::check_all(cx, &kernel, function.span).is_some();
+    let params = lower::signature(cx, &typed, &request.roles)?;
+    let scope = program.items[request.function.0 as usize].scope;
+    let workgroup = workgroup::workgroup(cx, &kernel, scope, &request.workgroup, &params)?;
+    is_sound.then(|| lower::kernel(cx, &typed, params, workgroup))
 }

@@ -1,0 +1,233 @@
+//! What the stages share while one kernel compiles: definitions, finished work and errors.
+
+use super::Failure;
+use super::ast::*;
+use super::defs::Defs;
+use super::library::Library;
+use super::syntax::{Converter, UserScope};
+use super::ty::{Instance, Ty};
+use crate::ir::Constant;
+use crate::link::{ItemId, Program, Request, ScopeId};
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+/// Types hold constants and constants have types, so inference is handed the later stage's evaluator.
+pub type Evaluator = fn(&Context, &Instance, Span) -> Option<Constant>;
+
+/// An instance after inference. Each table is indexed by [`NodeId`].
+pub struct Typed {
+    pub instance: Instance,
+    pub types: Vec<Ty>,
+    pub variables: Vec<Ty>,
+    pub params: Vec<Ty>,
+    pub result: Ty,
+    pub targets: HashMap<NodeId, Target>,
+    pub adjustments: HashMap<NodeId, Adjustment>,
+    /// Mistakes were reported in it, so it cannot be lowered.
+    pub broken: bool,
+}
+
+/// What a path, a method call, an operator, a struct literal or a pattern refers to.
+#[derive(Clone)]
+pub enum Target {
+    /// A trait's member stands for that of the `impl` which its arguments select.
+    Item(Instance, Span),
+    Variant(usize),
+    /// A const parameter's value.
+    Number(Ty),
+}
+
+/// What Rust does to an expression unasked: dereference it, and then perhaps borrow it.
+#[derive(Clone, Copy)]
+pub struct Adjustment {
+    pub derefs: usize,
+    /// Whether the borrow is mutable.
+    pub borrow: Option<bool>,
+}
+
+/// `None` marks work that is under way, or that failed.
+pub type Memo<T> = RefCell<HashMap<Instance, Option<T>>>;
+
+pub struct Context<'a> {
+    pub library: Rc<Library>,
+    user: Defs,
+    root: UserScope<'a>,
+    pub evaluate: Evaluator,
+    pub typed: Memo<Rc<Typed>>,
+    pub dispatched: Memo<Instance>,
+    pub constants: Memo<Constant>,
+    swizzles: RefCell<HashMap<Name, Option<Rc<Function>>>>,
+    errors: RefCell<Errors>,
+    fallback_span: proc_macro2::Span,
+}
+
+#[derive(Default)]
+struct Errors {
+    refused: Vec<syn::Error>,
+    ill_typed: Vec<syn::Error>,
+    seen: HashSet<String>,
+    count: usize,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(program: &'a Program, request: &Request, evaluate: Evaluator) -> Self {
+        let root = UserScope {
+            program,
+            scope: request.arguments_scope,
+            debug_assertions: request.debug_assertions,
+        };
+        let library = Library::get();
+        let mut user = Defs::default();
+        for (id, item) in (0..).map(|index| DefId::User(ItemId(index))).zip(&program.items) {
+            let scope = UserScope { scope: item.scope, ..root };
+            user.add(id, Converter::new(&library.names, Some(scope)).item(id, &item.syntax));
+        }
+        Self {
+            library,
+            user,
+            root,
+            evaluate,
+            typed: Memo::default(),
+            dispatched: Memo::default(),
+            constants: Memo::default(),
+            swizzles: RefCell::default(),
+            errors: RefCell::default(),
+            fallback_span: request.span,
+        }
+    }
+
+    pub fn converter(&self, scope: ScopeId) -> Converter<'_> {
+        Converter::new(&self.library.names, Some(UserScope { scope, ..self.root }))
+    }
+
+    pub fn def(&self, id: DefId) -> &Def {
+        match id {
+            DefId::Library(index) => &self.library.defs.items[index as usize],
+            DefId::User(item) => &self.user.items[item.0 as usize],
+        }
+    }
+
+    pub fn adt(&self, id: DefId) -> &Adt {
+        match self.def(id) {
+            Def::Adt(adt) => adt,
+            _ => unreachable!("`Ty::Adt` names a struct or an enum"),
+        }
+    }
+
+    pub fn as_trait(&self, id: DefId) -> Option<&Trait> {
+        match self.def(id) {
+            Def::Trait(found) => Some(found),
+            _ => None,
+        }
+    }
+
+    pub fn builtin(&self, name: &str) -> DefId {
+        self.library.names.item(name)
+    }
+
+    /// The library's name for the type, if it is one of its structs or enums.
+    pub fn builtin_name(&self, ty: &Ty) -> Option<&str> {
+        match ty {
+            Ty::Adt(def, _) if def.is_library() => Some(&self.adt(*def).name),
+            _ => None,
+        }
+    }
+
+    pub fn members(&self, name: &Name) -> Vec<Rc<Function>> {
+        let mut swizzles = self.swizzles.borrow_mut();
+        let swizzle = swizzles.entry(name.clone()).or_insert_with(|| self.library.swizzle(name));
+        self.library
+            .defs
+            .members(name)
+            .iter()
+            .chain(self.user.members(name))
+            .chain(&*swizzle)
+            .cloned()
+            .collect()
+    }
+
+    /// The user's come first, ahead of the library's blanket ones.
+    pub fn impls(&self, of: DefId) -> impl Iterator<Item = &Rc<Impl>> {
+        self.user.impls(of).iter().chain(self.library.defs.impls(of))
+    }
+
+    pub fn declaring(&self, associated_type: &str) -> impl Iterator<Item = DefId> {
+        self.user
+            .declaring(associated_type)
+            .iter()
+            .chain(self.library.defs.declaring(associated_type))
+            .copied()
+    }
+
+    pub fn locate(&self, span: Span) -> proc_macro2::Span {
+        span.unwrap_or(self.fallback_span)
+    }
+
+    /// Reports valid Rust that a kernel cannot hold.
+    pub fn refuse(&self, span: Span, message: impl Into<String>) {
+        self.report(span, message.into(), |errors| &mut errors.refused);
+    }
+
+    /// Reports what rustc should refuse too.
+    pub fn ill_typed(&self, span: Span, message: impl Into<String>) {
+        self.report(span, message.into(), |errors| &mut errors.ill_typed);
+    }
+
+    fn report(&self, span: Span, message: String, list: fn(&mut Errors) -> &mut Vec<syn::Error>) {
+        let (span, mut errors) = (self.locate(span), self.errors.borrow_mut());
+        errors.count += 1;
+        if errors.seen.insert(format!("{span:?} {message}")) {
+            list(&mut errors).push(syn::Error::new(span, message));
+        }
+    }
+
+    pub fn error_count(&self) -> usize {
+        self.errors.borrow().count
+    }
+
+    pub fn into_failure(self) -> Failure {
+        let Errors { refused, ill_typed, .. } = self.errors.into_inner();
+        let merge = |mut errors: Vec<syn::Error>| {
+            errors.sort_by_cached_key(|error| (error.span().file(), error.span().start()));
+            errors.into_iter().reduce(|mut all, next| {
+                all.combine(next);
+                all
+            })
+        };
+        merge(refused)
+            .map(Failure::Refused)
+            .or_else(|| merge(ill_typed).map(Failure::IllTyped))
+            .unwrap_or_else(|| {
+                let message =
+                    "kernelgraph gave up on this kernel without a reason; please report this bug";
+                Failure::Refused(syn::Error::new(self.fallback_span, message))
+            })
+    }
+
+    /// The type as its user would write it.
+    pub fn describe(&self, ty: &Ty) -> String {
+        let list = |parts: &[Ty]| {
+            parts.iter().map(|part| self.describe(part)).collect::<Vec<_>>().join(", ")
+        };
+        match ty {
+            Ty::Scalar(scalar) => scalar.name().into(),
+            Ty::Never => "!".into(),
+            Ty::Text => "str".into(),
+            Ty::Tuple(parts) => format!("({})", list(parts)),
+            Ty::Array(element, len) => {
+                format!("[{}; {}]", self.describe(element), self.describe(len))
+            }
+            Ty::Slice(element) => format!("[{}]", self.describe(element)),
+            Ty::Ref(mutable, to) => {
+                format!("&{}{}", if *mutable { "mut " } else { "" }, self.describe(to))
+            }
+            Ty::Adt(def, args) if args.is_empty() => self.adt(*def).name.to_string(),
+            Ty::Adt(def, args) => format!("{}<{}>", self.adt(*def).name, list(args)),
+            Ty::Function(parts) => format!("fn({})", list(&parts[..parts.len() - 1])),
+            Ty::Const(value) => value.to_string(),
+            Ty::Generic(inner) => self.describe(inner),
+            Ty::Var(_) | Ty::Error => "_".into(),
+        }
+    }
+}

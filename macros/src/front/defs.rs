@@ -1,0 +1,56 @@
+//! Definitions, indexed for the questions that inference asks. Each index keeps source order.
+
+use super::ast::*;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+#[derive(Default)]
+pub struct Defs {
+    pub items: Vec<Def>,
+    /// Members of inherent `impl`s and of traits, by name.
+    members: HashMap<Name, Vec<Rc<Function>>>,
+    impls: HashMap<DefId, Vec<Rc<Impl>>>,
+    /// The traits that declare an associated type, by its name.
+    declaring: HashMap<Name, Vec<DefId>>,
+}
+
+impl Defs {
+    /// `id` must be the number of items so far.
+    pub fn add(&mut self, id: DefId, (def, impls): (Def, Vec<Impl>)) {
+        if let Def::Trait(declared) = &def {
+            self.add_members(&declared.members);
+            for name in &declared.types {
+                self.declaring.entry(name.clone()).or_default().push(id);
+            }
+        }
+        self.items.push(def);
+        impls.into_iter().for_each(|it| self.add_impl(it));
+    }
+
+    pub fn add_impl(&mut self, block: Impl) {
+        match &block.implements {
+            Some(implemented) => {
+                self.impls.entry(implemented.def).or_default().push(Rc::new(block))
+            }
+            None => self.add_members(&block.members),
+        }
+    }
+
+    fn add_members(&mut self, members: &[Rc<Function>]) {
+        for member in members {
+            self.members.entry(member.name.clone()).or_default().push(member.clone());
+        }
+    }
+
+    pub fn members(&self, name: &str) -> &[Rc<Function>] {
+        self.members.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn impls(&self, of: DefId) -> &[Rc<Impl>] {
+        self.impls.get(&of).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn declaring(&self, associated_type: &str) -> &[DefId] {
+        self.declaring.get(associated_type).map_or(&[], Vec::as_slice)
+    }
+}

@@ -1,0 +1,237 @@
+//! Type inference, one instance at a time, by rustc's rules.
+//!
+//! rustc also checks the user's code, so this stage need not reject every wrong program. It must
+//! agree with rustc on every right one, or refuse it.
+
+mod calls;
+mod exprs;
+mod members;
+mod operators;
+mod patterns;
+mod solve;
+mod table;
+mod types;
+
+use super::ast::*;
+use super::context::{Adjustment, Context, Target, Typed};
+use super::limits;
+use super::ty::{Instance, Ty};
+use solve::Obligation;
+use std::collections::HashMap;
+use std::rc::Rc;
+use table::{Table, VarKind};
+use types::Env;
+
+struct Inference<'a> {
+    cx: &'a Context<'a>,
+    table: Table,
+    obligations: Vec<Obligation>,
+    /// How many trials enclose this point. Within one, nothing is reported.
+    trials: usize,
+    /// Where to report what has no span: the user's call of this library function.
+    caller: Span,
+    in_library: bool,
+    /// The generic parameters of the function being checked.
+    env: Env<'a>,
+    types: Vec<Ty>,
+    variables: Vec<Ty>,
+    mutable: Vec<bool>,
+    /// The type of each jump target, and whether a break to it was seen.
+    exits: Vec<(Ty, bool)>,
+    targets: HashMap<NodeId, Target>,
+    adjustments: HashMap<NodeId, Adjustment>,
+    /// Control cannot reach this point.
+    diverges: bool,
+    /// A type in it was already in error.
+    tainted: bool,
+}
+
+/// Checks the instance once, and remembers the answer. `None` means that its own types depend on it.
+pub fn check(cx: &Context, instance: &Instance, caller: Span) -> Option<Rc<Typed>> {
+    if let Some(known) = cx.typed.borrow().get(instance) {
+        if known.is_none() {
+            cx.refuse(
+                caller,
+                format!(
+                    "`{}` depends on itself; a kernel has no recursion, so use a loop",
+                    instance.function.name
+                ),
+            );
+        }
+        return known.clone();
+    }
+    if cx.typed.borrow().len() >= limits::INSTANCES {
+        cx.refuse(
+            None,
+            format!(
+                "this kernel needs more than {} instances of functions; split it",
+                limits::INSTANCES
+            ),
+        );
+        return None;
+    }
+    cx.typed.borrow_mut().insert(instance.clone(), None);
+    let typed = Rc::new(check_body(cx, instance, caller));
+    cx.typed.borrow_mut().insert(instance.clone(), Some(typed.clone()));
+    Some(typed)
+}
+
+fn check_body(cx: &Context, instance: &Instance, caller: Span) -> Typed {
+    let (function, errors) = (&*instance.function, cx.error_count());
+    let as_written =
+        |arg: &Ty| if function.in_library { arg.clone() } else { Ty::Generic(arg.clone().into()) };
+    let args: Vec<_> = instance.args.iter().map(as_written).collect();
+    let mut this = Inference::new(cx, caller);
+    this.in_library = function.in_library;
+    this.env = Env::of(function, &args);
+    this.types = vec![Ty::Error; function.node_count];
+    this.variables = function.variables.iter().map(|_| this.fresh()).collect();
+    this.mutable = function.variables.iter().map(|variable| variable.mutable).collect();
+    this.exits = vec![(Ty::Error, false); function.target_count];
+
+    let params: Vec<_> = function.params.iter().map(|(_, ty)| this.written(ty)).collect();
+    function.params.iter().zip(&params).for_each(|((pattern, _), ty)| this.pattern(pattern, ty));
+    let result = this.written(&function.result);
+    this.exits[FUNCTION_TARGET].0 = result.clone();
+    if let Some(body) = &function.body {
+        this.expect(body, &result);
+    }
+    this.settle();
+
+    let table = &this.table;
+    let resolve_all = |types: &[Ty]| types.iter().map(|ty| table.resolve(ty)).collect::<Vec<_>>();
+    let resolve_target = |target| match target {
+        Target::Item(Instance { function, args }, span) => {
+            Target::Item(Instance { function, args: resolve_all(&args).into() }, span)
+        }
+        Target::Number(value) => Target::Number(table.resolve(&value)),
+        variant @ Target::Variant(_) => variant,
+    };
+    Typed {
+        instance: instance.clone(),
+        types: resolve_all(&this.types),
+        variables: resolve_all(&this.variables),
+        params: resolve_all(&params),
+        result: table.resolve(&result),
+        targets: this
+            .targets
+            .into_iter()
+            .map(|(node, target)| (node, resolve_target(target)))
+            .collect(),
+        adjustments: this.adjustments,
+        broken: this.tainted || cx.error_count() > errors,
+    }
+}
+
+/// The function that runs for this instance: for a trait's member, that of the selected `impl`.
+pub fn dispatch(cx: &Context, instance: &Instance, caller: Span) -> Option<Instance> {
+    let Owner::Trait(of) = instance.function.owner else { return Some(instance.clone()) };
+    if let Some(known) = cx.dispatched.borrow().get(instance) {
+        return known.clone();
+    }
+    let found = Inference::new(cx, caller).implementation(of, instance);
+    cx.dispatched.borrow_mut().insert(instance.clone(), found.clone());
+    found
+}
+
+/// Written types, with `args` for the parameters of `generics`.
+pub fn substitute<'t>(
+    cx: &Context,
+    types: impl IntoIterator<Item = &'t Type>,
+    generics: &Generics,
+    args: &[Ty],
+) -> Vec<Ty> {
+    let mut this = Inference::new(cx, None);
+    let types: Vec<_> = types.into_iter().map(|ty| this.ty(ty, Env::new(generics, args))).collect();
+    this.settle();
+    types.iter().map(|ty| this.table.resolve(ty)).collect()
+}
+
+/// The instance of a function that these written arguments name.
+pub fn instantiate(cx: &Context, function: &Rc<Function>, written: &[Type]) -> Instance {
+    let mut this = Inference::new(cx, None);
+    let args = this.arguments(&function.own, Vec::new(), written, this.env, false);
+    this.settle();
+    Instance {
+        function: function.clone(),
+        args: args.iter().map(|ty| this.table.resolve(ty)).collect(),
+    }
+}
+
+/// The value of a constant that stands among types.
+pub fn constant(cx: &Context, value: &Type, ty: &Ty) -> Option<i128> {
+    let mut this = Inference::new(cx, None);
+    this.constant(value, ty, this.env).as_const()
+}
+
+impl<'a> Inference<'a> {
+    fn new(cx: &'a Context<'a>, caller: Span) -> Self {
+        Self {
+            cx,
+            table: Table::default(),
+            obligations: Vec::new(),
+            trials: 0,
+            caller,
+            in_library: false,
+            env: Env::EMPTY,
+            types: Vec::new(),
+            variables: Vec::new(),
+            mutable: Vec::new(),
+            exits: Vec::new(),
+            targets: HashMap::new(),
+            adjustments: HashMap::new(),
+            diverges: false,
+            tainted: false,
+        }
+    }
+
+    fn fresh(&mut self) -> Ty {
+        self.table.fresh(VarKind::Any)
+    }
+
+    /// A type written in the function being checked.
+    fn written(&mut self, ty: &Type) -> Ty {
+        self.ty(ty, self.env)
+    }
+
+    fn refuse(&mut self, span: Span, message: impl Into<String>) -> Ty {
+        if self.trials == 0 {
+            self.cx.refuse(span.or(self.caller), message);
+        }
+        Ty::Error
+    }
+
+    fn ill_typed(&mut self, span: Span, message: impl Into<String>) -> Ty {
+        if self.trials == 0 {
+            self.cx.ill_typed(span.or(self.caller), message);
+        }
+        Ty::Error
+    }
+
+    fn describe(&self, ty: &Ty) -> String {
+        self.cx.describe(&self.table.resolve(ty))
+    }
+
+    fn equate(&mut self, span: Span, expected: &Ty, found: &Ty) {
+        if !self.table.unify(expected, found) {
+            let (expected, found) = (self.describe(expected), self.describe(found));
+            self.ill_typed(
+                span,
+                format!("kernelgraph expected `{expected}` here, and found `{found}`"),
+            );
+        }
+    }
+
+    /// The outermost form of a type that has to be known by now.
+    fn known(&mut self, span: Span, ty: &Ty) -> Ty {
+        if self.table.unknown(ty).is_some() {
+            self.solve();
+        }
+        if self.table.unknown(ty) == Some(VarKind::Any) {
+            self.table.unify(ty, &Ty::Error);
+            return self
+                .ill_typed(span, "kernelgraph cannot infer the type of this; write it down");
+        }
+        self.table.shallow(ty)
+    }
+}

@@ -1,0 +1,314 @@
+//! Selects `impl`s, and works off what inference had to put aside until more was known.
+//!
+//! An `impl` is chosen only once it is the sole one that can fit, so no choice depends on order.
+
+use super::Inference;
+use super::operators::Operation;
+use super::table::VarKind;
+use super::types::Env;
+use crate::front::ast::*;
+use crate::front::limits;
+use crate::front::ty::{Instance, Ty};
+use std::rc::Rc;
+
+/// The arguments start with `Self`.
+#[derive(Clone)]
+pub struct TraitGoal {
+    pub of: DefId,
+    pub args: Vec<Ty>,
+}
+
+pub enum Goal {
+    Implements(TraitGoal),
+    /// The named associated type is this type.
+    Projects(TraitGoal, Name, Ty),
+    Operates(Operation),
+    /// The `impl Trait` that the instance returns is this type.
+    Returns(Instance, Ty),
+}
+
+pub struct Obligation {
+    goal: Goal,
+    span: Span,
+    /// It is no use trying again until one of these variables is bound.
+    waits_for: Vec<usize>,
+}
+
+#[derive(PartialEq)]
+pub enum Outcome {
+    Solved,
+    Undecided,
+    Impossible,
+}
+
+enum Selection {
+    One(Rc<Impl>),
+    Undecided,
+    None,
+}
+
+impl Goal {
+    fn inputs(&self) -> &[Ty] {
+        match self {
+            Self::Implements(goal) | Self::Projects(goal, ..) => &goal.args,
+            Self::Operates(operation) => &operation.operands,
+            Self::Returns(instance, _) => &instance.args,
+        }
+    }
+}
+
+impl Inference<'_> {
+    pub(super) fn push(&mut self, goal: Goal, span: Span) {
+        self.obligations.push(Obligation { goal, span, waits_for: Vec::new() });
+    }
+
+    /// Pushes the goal, and solves it now if it can be.
+    pub(super) fn pursue(&mut self, goal: Goal, span: Span) {
+        self.push(goal, span);
+        // A trial solves its goals at its end, where a failure counts.
+        if self.trials == 0 {
+            self.solve_from(self.obligations.len() - 1);
+        }
+    }
+
+    pub(super) fn project(&mut self, goal: TraitGoal, name: &Name, span: Span) -> Ty {
+        let projected = self.fresh();
+        self.pursue(Goal::Projects(goal, name.clone(), projected.clone()), span);
+        projected
+    }
+
+    pub(super) fn solve(&mut self) {
+        self.solve_from(0);
+    }
+
+    /// Solves everything, giving literals their default types once nothing else decides them.
+    pub(super) fn settle(&mut self) {
+        self.solve();
+        self.table.apply_defaults();
+        self.solve();
+        while let Some(index) = self.obligations.iter().position(|it| self.can_assume(&it.goal)) {
+            if let Goal::Operates(operation) = &self.obligations[index].goal {
+                let [left, right] = [0, 1].map(|side| operation.operands[side].clone());
+                self.table.unify(&left, &right);
+            }
+            self.solve();
+        }
+    }
+
+    /// An operator whose right side nothing decides takes the left side's type.
+    fn can_assume(&self, goal: &Goal) -> bool {
+        let Goal::Operates(Operation { operands, .. }) = goal else { return false };
+        matches!(&operands[..], [left, right] if self.table.unknown(right).is_some() && self.table.shallow(left).as_scalar().is_some())
+    }
+
+    /// Returns whether every obligation from `first` on may still hold.
+    fn solve_from(&mut self, first: usize) -> bool {
+        let mut possible = true;
+        for _ in 0..limits::INSTANCES {
+            let (before, mut solved_any) = (self.table.progress(), false);
+            for mut obligation in self.obligations.split_off(first) {
+                if !obligation.waits_for.is_empty()
+                    && !obligation.waits_for.iter().any(|&var| self.table.is_bound(var))
+                {
+                    self.obligations.push(obligation);
+                    continue;
+                }
+                match self.attempt(&obligation.goal, obligation.span) {
+                    Outcome::Solved => solved_any = true,
+                    Outcome::Impossible if self.trials > 0 => return false,
+                    Outcome::Impossible => {
+                        possible = false;
+                        self.explain(&obligation.goal, obligation.span);
+                    }
+                    Outcome::Undecided => {
+                        obligation.waits_for = self.unknowns(obligation.goal.inputs());
+                        self.obligations.push(obligation);
+                    }
+                }
+            }
+            if !solved_any && self.table.progress() == before {
+                break;
+            }
+        }
+        possible
+    }
+
+    fn unknowns(&self, types: &[Ty]) -> Vec<usize> {
+        let mut found = Vec::new();
+        types.iter().for_each(|ty| self.table.unknowns(ty, &mut found));
+        found
+    }
+
+    fn attempt(&mut self, goal: &Goal, span: Span) -> Outcome {
+        let (goal, projection) = match goal {
+            Goal::Operates(operation) => return self.operate(operation, span),
+            Goal::Returns(instance, ty) => return self.reveal_result(instance, ty, span),
+            Goal::Implements(goal) => (goal, None),
+            Goal::Projects(goal, name, ty) => (goal, Some((name, ty))),
+        };
+        if goal.args.iter().any(|arg| self.table.shallow(arg) == Ty::Error) {
+            projection.inspect(|(_, ty)| _ = self.table.unify(ty, &Ty::Error));
+            return Outcome::Solved;
+        }
+        let chosen = match self.select(goal) {
+            Selection::One(chosen) => chosen,
+            Selection::None => return Outcome::Impossible,
+            Selection::Undecided => return Outcome::Undecided,
+        };
+        if projection.is_none() && self.unknowns(&goal.args).is_empty() {
+            return Outcome::Solved;
+        }
+        let Some(args) = self.apply(&chosen, goal, span) else { return Outcome::Impossible };
+        let Some((name, ty)) = projection else { return Outcome::Solved };
+        let Some((_, written)) = chosen.types.iter().find(|(own, _)| own == name) else {
+            return Outcome::Impossible;
+        };
+        let found = self.ty(written, Env::new(&chosen.generics, &args));
+        if self.table.unify(ty, &found) { Outcome::Solved } else { Outcome::Impossible }
+    }
+
+    fn reveal_result(&mut self, instance: &Instance, ty: &Ty, span: Span) -> Outcome {
+        if !self.unknowns(&instance.args).is_empty() {
+            return Outcome::Undecided;
+        }
+        let args = instance.args.iter().map(|arg| self.table.resolve(arg)).collect();
+        let callee = super::dispatch(self.cx, &Instance { args, ..instance.clone() }, span);
+        let typed = callee.and_then(|callee| super::check(self.cx, &callee, span));
+        self.equate(span, ty, typed.as_ref().map_or(&Ty::Error, |typed| &typed.result));
+        Outcome::Solved
+    }
+
+    fn explain(&mut self, goal: &Goal, span: Span) {
+        let (Goal::Implements(of) | Goal::Projects(of, ..)) = goal else { return };
+        if let Goal::Projects(_, name, ty) = goal
+            && !self.table.unify(ty, &Ty::Error)
+        {
+            self.ill_typed(span, format!("kernelgraph finds another `{name}` here"));
+        }
+        if !self.may_hold(of) {
+            self.missing_impl(of, span);
+        } else if !of.args.iter().any(|arg| self.table.resolve(arg).has_error()) {
+            self.ill_typed(span, "kernelgraph finds that the types here do not agree");
+        }
+    }
+
+    fn missing_impl(&mut self, goal: &TraitGoal, span: Span) {
+        if goal.args.iter().any(|arg| self.table.resolve(arg).has_error()) {
+            self.tainted = true;
+            return;
+        }
+        let name = self.cx.as_trait(goal.of).map_or("", |it| &it.name);
+        let args: Vec<_> = goal.args.iter().map(|arg| self.describe(arg)).collect();
+        let of =
+            if args.len() > 1 { format!("{name}<{}>", args[1..].join(", ")) } else { name.into() };
+        let is_users = |ty: &Ty| matches!(self.table.shallow(ty), Ty::Adt(DefId::User(_), _));
+        let advice = if goal.of.is_library() && !goal.args.iter().any(is_users) {
+            "write what it does in a `#[gpu]` helper"
+        } else {
+            "put the `impl` in a `#[gpu] mod` with its type or its trait"
+        };
+        self.refuse(span, format!("a kernel sees no `impl {of} for {}`; {advice}", args[0]));
+    }
+
+    /// Runs `attempt`, solves what it asks for, and undoes it all. Returns whether it can work.
+    pub(super) fn trial(&mut self, attempt: impl FnOnce(&mut Self) -> bool) -> bool {
+        if self.trials >= limits::BOUND_DEPTH {
+            return false;
+        }
+        let (snapshot, obligations) = (self.table.snapshot(), self.obligations.len());
+        self.trials += 1;
+        let possible = attempt(self) && self.solve_from(obligations);
+        self.trials -= 1;
+        self.obligations.truncate(obligations);
+        self.table.undo(snapshot);
+        possible
+    }
+
+    pub(super) fn may_hold(&mut self, goal: &TraitGoal) -> bool {
+        !matches!(self.select(goal), Selection::None)
+    }
+
+    fn select(&mut self, goal: &TraitGoal) -> Selection {
+        if self.table.unknown(&goal.args[0]) == Some(VarKind::Any) {
+            return Selection::Undecided;
+        }
+        let (cx, subject) = (self.cx, self.table.shallow(&goal.args[0]));
+        let is_concrete = self.unknowns(&goal.args).is_empty();
+        let mut selection = Selection::None;
+        for candidate in cx.impls(goal.of).filter(|it| might_be(cx, &it.self_type, &subject)) {
+            if self.trial(|this| this.apply(candidate, goal, None).is_some()) {
+                if !matches!(selection, Selection::None) {
+                    return Selection::Undecided;
+                }
+                selection = Selection::One(candidate.clone());
+                // Only the library's impls overlap, and there the first wins.
+                if is_concrete {
+                    break;
+                }
+            }
+        }
+        selection
+    }
+
+    /// Unifies the goal with the `impl`'s header, and gives the `impl`'s arguments.
+    fn apply(&mut self, chosen: &Impl, goal: &TraitGoal, span: Span) -> Option<Vec<Ty>> {
+        let args = self.arguments(&chosen.generics, Vec::new(), &[], Env::EMPTY, false);
+        let env = Env::new(&chosen.generics, &args);
+        let subject = self.ty(&chosen.self_type, env);
+        let header = self.trait_goal(subject, chosen.implements.as_ref()?, env)?;
+        for (written, wanted) in header.args.iter().zip(&goal.args) {
+            (!written.has_error() && self.table.unify(written, wanted)).then_some(())?;
+        }
+        self.require_all(&chosen.generics, env, span);
+        Some(args)
+    }
+
+    pub(super) fn implementation(&mut self, of: DefId, member: &Instance) -> Option<Instance> {
+        let (trait_args, own_args) = member.args.split_at(member.function.outer.params.len());
+        let goal = TraitGoal { of, args: trait_args.to_vec() };
+        let Selection::One(chosen) = self.select(&goal) else {
+            self.missing_impl(&goal, None);
+            return None;
+        };
+        let args = self.apply(&chosen, &goal, None)?;
+        self.settle();
+        let name = &member.function.name;
+        match chosen.members.iter().find(|it| it.name == *name) {
+            Some(function) => {
+                let args =
+                    args.iter().map(|arg| self.table.resolve(arg)).chain(own_args.iter().cloned());
+                Some(Instance { function: function.clone(), args: args.collect() })
+            }
+            None if member.function.body.is_some() => Some(member.clone()),
+            None => {
+                let subject = self.describe(&goal.args[0]);
+                self.refuse(None, format!("a kernel has no `{name}` for `{subject}`; write what it does in a `#[gpu]` helper"));
+                None
+            }
+        }
+    }
+}
+
+/// A quick test that spares most trials.
+pub(super) fn might_be(cx: &crate::front::context::Context, written: &Type, ty: &Ty) -> bool {
+    match (&*written.kind, ty) {
+        (TypeKind::Refused(_), _) => false,
+        (TypeKind::Scalar(a), Ty::Scalar(b)) => a == b,
+        (TypeKind::Def(a, _), Ty::Adt(b, _)) if a == b => true,
+        (TypeKind::Def(def, _), _) => !matches!(cx.def(*def), Def::Adt(_)),
+        (TypeKind::Tuple(a), Ty::Tuple(b)) => a.len() == b.len(),
+        (TypeKind::Scalar(_), Ty::Var(_))
+        | (TypeKind::Array(..), Ty::Array(..))
+        | (TypeKind::Slice(_), Ty::Slice(_))
+        | (TypeKind::Ref { .. }, Ty::Ref(..)) => true,
+        (
+            TypeKind::Scalar(_)
+            | TypeKind::Tuple(_)
+            | TypeKind::Array(..)
+            | TypeKind::Slice(_)
+            | TypeKind::Ref { .. },
+            _,
+        ) => false,
+        _ => true,
+    }
+}

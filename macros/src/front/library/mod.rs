@@ -1,0 +1,164 @@
+//! The built-ins of a kernel, written in Rust under `source/` and compiled by this front end.
+//!
+//! Its functions are checked for each instance, with no borrow check, and its operators never
+//! fault: it raises faults itself, at its caller's line. It is read once for each thread.
+
+use super::ast::{Def, DefId, Function};
+use super::defs::Defs;
+use super::syntax::{Converter, LibraryNames, tuple_impls};
+use std::rc::Rc;
+
+macro_rules! sources {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("source/", $name, ".rs")))),*] };
+}
+
+const SOURCES: &[(&str, &str)] = &sources!(
+    "intrinsics",
+    "traits",
+    "option",
+    "iter",
+    "adapters",
+    "range",
+    "slice",
+    "integer",
+    "float",
+    "elementary",
+    "half",
+    "gpu",
+    "vector",
+    "vector_operators",
+    "vector_methods",
+    "matrix"
+);
+
+pub struct Library {
+    pub names: LibraryNames,
+    pub defs: Defs,
+}
+
+thread_local! {
+    static LIBRARY: Rc<Library> = Rc::new(Library::read());
+}
+
+impl Library {
+    pub fn get() -> Rc<Self> {
+        LIBRARY.with(Rc::clone)
+    }
+
+    fn read() -> Self {
+        let mut index = Index::default();
+        for (name, text) in SOURCES {
+            let file = syn::parse_file(text)
+                .unwrap_or_else(|error| panic!("library file `{name}`: {error}"));
+            index.add("", file.items);
+        }
+        let Index { mut names, items, imports } = index;
+        imports.iter().for_each(|import| add_aliases(&mut names, "", &import.tree));
+
+        let mut defs = Defs::default();
+        for (id, item) in (0..).map(DefId::Library).zip(&items) {
+            let mut converter = Converter::new(&names, None);
+            let converted = match item {
+                Entry::Item(item) => converter.item(id, item),
+                Entry::Intrinsic(it) => (
+                    Def::Function(Rc::new(converter.function(&it.attrs, &it.sig, None))),
+                    Vec::new(),
+                ),
+            };
+            defs.add(id, converted);
+        }
+        tuple_impls(&names).for_each(|it| defs.add_impl(it));
+        Self { names, defs }
+    }
+
+    /// A method of glam's vectors such as `zyx`. There are too many to write out.
+    pub fn swizzle(&self, name: &str) -> Option<Rc<Function>> {
+        if !(2..=4).contains(&name.len()) || !name.chars().all(|lane| "xyzw".contains(lane)) {
+            return None;
+        }
+        let (result, lanes) =
+            (format!("V::Of{}", name.len()), name.chars().map(|lane| format!("self.{lane},")));
+        let lanes: String = lanes.collect();
+        let text = format!(
+            "impl<V: Vector> V {{ fn {name}(self) -> {result} {{ {result}::new({lanes}) }} }}"
+        );
+        let (_, mut impls) =
+            Converter::new(&self.names, None).item(DefId::Library(0), &syn::parse_str(&text).ok()?);
+        impls.pop()?.members.pop()
+    }
+}
+
+enum Entry {
+    Item(Box<syn::Item>),
+    Intrinsic(Box<syn::ForeignItemFn>),
+}
+
+/// Every name, gathered before any item is converted.
+#[derive(Default)]
+struct Index {
+    names: LibraryNames,
+    items: Vec<Entry>,
+    imports: Vec<syn::ItemUse>,
+}
+
+impl Index {
+    fn add(&mut self, prefix: &str, items: Vec<syn::Item>) {
+        for item in items {
+            let (ident, visibility) = match item {
+                syn::Item::Mod(it) => {
+                    self.add(&format!("{prefix}{}::", it.ident), it.content.unwrap_or_default().1);
+                    continue;
+                }
+                syn::Item::Use(it) => {
+                    self.imports.push(it);
+                    continue;
+                }
+                syn::Item::ForeignMod(block) => {
+                    for declared in block.items {
+                        if let syn::ForeignItem::Fn(it) = declared {
+                            self.name(prefix, &it.sig.ident, &it.vis);
+                            self.items.push(Entry::Intrinsic(Box::new(it)));
+                        }
+                    }
+                    continue;
+                }
+                syn::Item::Fn(ref it) => (&it.sig.ident, &it.vis),
+                syn::Item::Const(syn::ItemConst { ref ident, ref vis, .. })
+                | syn::Item::Struct(syn::ItemStruct { ref ident, ref vis, .. })
+                | syn::Item::Enum(syn::ItemEnum { ref ident, ref vis, .. })
+                | syn::Item::Type(syn::ItemType { ref ident, ref vis, .. })
+                | syn::Item::Trait(syn::ItemTrait { ref ident, ref vis, .. }) => (ident, vis),
+                _ => {
+                    self.items.push(Entry::Item(Box::new(item)));
+                    continue;
+                }
+            };
+            self.name(prefix, ident, visibility);
+            self.items.push(Entry::Item(Box::new(item)));
+        }
+    }
+
+    /// Names the item that is pushed next.
+    fn name(&mut self, prefix: &str, ident: &syn::Ident, visibility: &syn::Visibility) {
+        let public = matches!(visibility, syn::Visibility::Public(_));
+        self.names.insert(
+            format!("{prefix}{ident}"),
+            DefId::Library(self.items.len() as u32),
+            public,
+        );
+    }
+}
+
+fn add_aliases(names: &mut LibraryNames, parent: &str, tree: &syn::UseTree) {
+    match tree {
+        syn::UseTree::Path(it) if parent.is_empty() => {
+            add_aliases(names, &it.ident.to_string(), &it.tree)
+        }
+        syn::UseTree::Path(it) => add_aliases(names, &format!("{parent}::{}", it.ident), &it.tree),
+        syn::UseTree::Group(it) => {
+            it.items.iter().for_each(|tree| add_aliases(names, parent, tree))
+        }
+        syn::UseTree::Name(it) => names.alias(parent, it.ident.to_string()),
+        _ => panic!("the library imports only by name"),
+    }
+}

@@ -1,0 +1,174 @@
+//! Appends statements to an IR function, folding what is the same on the GPU and on the host.
+
+use super::value::{Exit, Place};
+use crate::ir::{
+    self, BinaryOp, Expr, Literal, MathFn, Operand, Scalar, Stmt, Target, Type, UnaryOp, fold,
+};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+#[derive(Default)]
+pub struct Builder {
+    pub function: ir::Function,
+    pub block: ir::Block,
+    pub block_depth: usize,
+    pub loop_depth: usize,
+    /// Outermost first.
+    pub exits: Vec<Rc<Exit>>,
+    /// The depth of a loop that must be lowered again; see `Holder::read_in_loop`.
+    pub stale_loop: Option<usize>,
+    /// The frozen place from which each array value was loaded.
+    pub origins: HashMap<ir::ValueId, Place>,
+    /// It uses something that only the kernel's own body can hold.
+    pub needs_kernel: bool,
+    labels: u32,
+}
+
+pub fn integer(scalar: Scalar, value: i128) -> Operand {
+    Operand::Literal(Literal::integer(scalar, value))
+}
+
+pub fn index(value: usize) -> Operand {
+    integer(Scalar::Usize, value as i128)
+}
+
+pub fn word(value: usize) -> Operand {
+    integer(Scalar::U32, value as i128)
+}
+
+pub fn boolean(value: bool) -> Operand {
+    Operand::Literal(Literal::bool(value))
+}
+
+pub fn known(condition: Operand) -> Option<bool> {
+    condition.as_literal().map(|literal| literal.bits != 0)
+}
+
+/// The result of `compute`, if the two widths of `usize` agree on it.
+fn portable(compute: impl Fn(Target) -> Option<Literal>) -> Option<Operand> {
+    let (host, gpu) = (compute(Target::Host)?, compute(Target::Gpu)?);
+    (host.to_integer(Target::Gpu) == gpu.to_integer(Target::Gpu)).then_some(Operand::Literal(host))
+}
+
+impl Builder {
+    pub fn push(&mut self, statement: Stmt) {
+        self.block.push(statement);
+    }
+
+    pub fn label(&mut self) -> ir::Label {
+        self.labels += 1;
+        ir::Label(self.labels - 1)
+    }
+
+    pub fn value(&mut self, ty: Type) -> ir::ValueId {
+        self.function.values.push(ir::Variable { name: None, ty });
+        ir::ValueId(self.function.values.len() as u32 - 1)
+    }
+
+    pub fn local(&mut self, name: Option<&str>, ty: Type) -> ir::LocalId {
+        self.function.locals.push(ir::Variable { name: name.map(Into::into), ty });
+        ir::LocalId(self.function.locals.len() as u32 - 1)
+    }
+
+    pub fn define(&mut self, ty: Type, expr: Expr) -> Operand {
+        let value = self.value(ty);
+        self.push(Stmt::Let(value, expr));
+        Operand::Value(value)
+    }
+
+    pub fn scalar(&mut self, scalar: Scalar, expr: Expr) -> Operand {
+        self.define(Type::Scalar(scalar), expr)
+    }
+
+    pub fn scalar_of(&self, operand: Operand) -> Scalar {
+        self.function.scalar_of(operand).unwrap_or(Scalar::U32)
+    }
+
+    pub fn zero(&mut self, ty: &Type) -> Operand {
+        match ty {
+            Type::Scalar(scalar) => integer(*scalar, 0),
+            _ => self.define(ty.clone(), Expr::Zero),
+        }
+    }
+
+    pub fn unary(&mut self, op: UnaryOp, a: Operand) -> Operand {
+        portable(|target| fold::unary(op, a.as_literal()?, target))
+            .unwrap_or_else(|| self.scalar(self.scalar_of(a), Expr::Unary(op, a)))
+    }
+
+    pub fn not(&mut self, a: Operand) -> Operand {
+        self.unary(UnaryOp::Not, a)
+    }
+
+    pub fn binary(&mut self, op: BinaryOp, a: Operand, b: Operand) -> Operand {
+        if let Some(folded) =
+            portable(|target| fold::binary(op, a.as_literal()?, b.as_literal()?, target))
+        {
+            return folded;
+        }
+        let scalar = self.scalar_of(a);
+        if scalar == Scalar::Bool && matches!(op, BinaryOp::And | BinaryOp::Or) {
+            for (constant, other) in [(a, b), (b, a)] {
+                if let Some(value) = known(constant) {
+                    return if value == (op == BinaryOp::And) { other } else { constant };
+                }
+            }
+        }
+        self.scalar(if op.is_comparison() { Scalar::Bool } else { scalar }, Expr::Binary(op, a, b))
+    }
+
+    pub fn overflows(&mut self, op: BinaryOp, a: Operand, b: Operand) -> Operand {
+        portable(|target| fold::overflows(op, a.as_literal()?, b.as_literal()?, target))
+            .unwrap_or_else(|| self.scalar(Scalar::Bool, Expr::Overflows(op, a, b)))
+    }
+
+    pub fn cast(&mut self, a: Operand, to: Scalar) -> Operand {
+        if self.scalar_of(a) == to {
+            return a;
+        }
+        portable(|target| fold::cast(a.as_literal()?, to, target))
+            .unwrap_or_else(|| self.scalar(to, Expr::Cast(a)))
+    }
+
+    pub fn bitcast(&mut self, a: Operand, to: Scalar) -> Operand {
+        if self.scalar_of(a).is_integer() && to.is_integer() || self.scalar_of(a) == to {
+            return self.cast(a, to);
+        }
+        portable(|target| fold::bitcast(a.as_literal()?, to, target))
+            .unwrap_or_else(|| self.scalar(to, Expr::Bitcast(a)))
+    }
+
+    pub fn math(&mut self, function: MathFn, args: Vec<Operand>, result: Scalar) -> Operand {
+        let literals: Option<Vec<_>> = args.iter().map(|arg| arg.as_literal()).collect();
+        portable(|target| fold::math(function, literals.as_ref()?, target))
+            .unwrap_or_else(|| self.scalar(result, Expr::Math(function, args)))
+    }
+
+    pub fn select(&mut self, condition: Operand, then: Operand, otherwise: Operand) -> Operand {
+        match known(condition) {
+            Some(true) => then,
+            Some(false) => otherwise,
+            None if then == otherwise => then,
+            None => self.scalar(self.scalar_of(then), Expr::Select { condition, then, otherwise }),
+        }
+    }
+
+    /// The one of `options` at the `u32` index `selector`.
+    pub fn pick(&mut self, selector: Operand, options: &[Operand]) -> Option<Operand> {
+        let (last, earlier) = options.split_last()?;
+        Some(earlier.iter().enumerate().fold(*last, |otherwise, (position, option)| {
+            let is_chosen = self.binary(BinaryOp::Eq, selector, word(position));
+            self.select(is_chosen, *option, otherwise)
+        }))
+    }
+
+    /// As a `u32`. That of `usize` is left for each target to work out.
+    pub fn bit_width(&mut self, scalar: Scalar) -> Operand {
+        if !scalar.is_pointer_sized() {
+            return word(scalar.bits(Target::Host) as usize);
+        }
+        let high = self.binary(BinaryOp::Shr, integer(Scalar::Usize, -1), word(31));
+        let is_narrow = self.binary(BinaryOp::Eq, high, index(1));
+        self.select(is_narrow, word(32), word(64))
+    }
+}

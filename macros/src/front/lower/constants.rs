@@ -1,0 +1,126 @@
+//! Evaluates the user's constants as rustc does, by lowering each and running it with a 64-bit `usize`.
+
+use super::Lowerer;
+use super::value::{Address, Place, Value};
+use crate::front::ast::Span;
+use crate::front::context::Context;
+use crate::front::ty::{Instance, Ty};
+use crate::front::{infer, reach};
+use crate::ir::{self, Constant, Literal, Operand, Root, Target, Type, eval};
+
+pub fn evaluate(cx: &Context, instance: &Instance, used_at: Span) -> Option<Constant> {
+    let instance = infer::dispatch(cx, instance, used_at)?;
+    if let Some(known) = cx.constants.borrow().get(&instance) {
+        if known.is_none() && cx.error_count() == 0 {
+            cx.ill_typed(used_at, "this constant depends on itself");
+        }
+        return known.clone();
+    }
+    cx.constants.borrow_mut().insert(instance.clone(), None);
+    let value = run(cx, &instance, instance.function.span.or(used_at));
+    cx.constants.borrow_mut().insert(instance, value.clone());
+    value
+}
+
+fn run(cx: &Context, instance: &Instance, span: Span) -> Option<Constant> {
+    let (errors, typed) = (cx.error_count(), reach::check_all(cx, instance, span)?);
+    let mut lowerer = Lowerer::new(cx, typed.clone(), cx.locate(span));
+    lowerer.in_constant = true;
+    lowerer.builder.function.result = Some(lowerer.stored(&typed.result, span)?);
+    let function = lowerer.finish_function(Vec::new());
+    if cx.error_count() > errors {
+        return None;
+    }
+    let output = &lowerer.output;
+    match eval::run(&function, &[], &output.functions, &output.tables, Target::Host) {
+        Ok(value) => return value,
+        Err(eval::Stop::OutOfFuel) => cx.refuse(
+            span,
+            "this constant takes too long to evaluate; compute it on the host and pass it in",
+        ),
+        Err(_) => cx.ill_typed(span, "kernelgraph cannot evaluate this constant"),
+    }
+    None
+}
+
+impl Lowerer<'_> {
+    pub(super) fn constant(&mut self, instance: &Instance, ty: &Ty, span: Span) -> Option<Value> {
+        let instance = infer::dispatch(self.cx, instance, Some(self.locate(span)))?;
+        // The library's depend on the target's `usize`, and references have no value to keep.
+        let Some(plain) = self.plain(ty).filter(|_| !instance.function.in_library) else {
+            return self.call(&instance, Vec::new(), span);
+        };
+        let place = self.constant_place(
+            &instance.function.name,
+            evaluate(self.cx, &instance, span)?,
+            &plain,
+            span,
+        )?;
+        self.load(&place, ty, span)
+    }
+
+    fn constant_place(
+        &mut self,
+        name: &str,
+        value: Constant,
+        ty: &Type,
+        span: Span,
+    ) -> Option<Place> {
+        match (value, ty) {
+            (Constant::Scalar(literal), _) => {
+                Some(Place::Fixed(Value::Data(self.fitting(literal, span)?)))
+            }
+            (Constant::Composite(values), Type::Struct(plain)) => {
+                let fields = values
+                    .into_iter()
+                    .zip(&plain.fields)
+                    .map(|(value, field)| self.constant_place(name, value, &field.ty, span));
+                Some(Place::Fields(fields.collect::<Option<_>>()?))
+            }
+            (value, _) => {
+                let tables = &self.output.tables;
+                let id = ir::TableId(
+                    tables
+                        .iter()
+                        .position(|it| it.ty == *ty && it.value == value)
+                        .unwrap_or(tables.len()) as u32,
+                );
+                if id.index() == tables.len() {
+                    self.all_fitting(&value, span)?;
+                    self.output.tables.push(ir::Table { name: name.into(), ty: ty.clone(), value });
+                }
+                Some(Place::at(Address {
+                    frozen: true,
+                    ..Address::new(Root::Table(id), ty.clone())
+                }))
+            }
+        }
+    }
+
+    fn all_fitting(&mut self, value: &Constant, span: Span) -> Option<()> {
+        match value {
+            Constant::Scalar(literal) => self.fitting(*literal, span).map(drop),
+            Constant::Composite(parts) => {
+                parts.iter().try_for_each(|part| self.all_fitting(part, span))
+            }
+        }
+    }
+
+    /// Refuses a `usize` that a GPU cannot hold. One just below `usize::MAX` keeps its distance from it.
+    pub(super) fn fitting(&mut self, literal: Literal, span: Span) -> Option<Operand> {
+        let value = literal.to_integer(Target::Host);
+        let is_near_top = i32::try_from(literal.bits.cast_signed()).is_ok();
+        if value != literal.to_integer(Target::Gpu)
+            && !is_near_top
+            && !self.in_constant
+            && span.is_some()
+        {
+            let name = literal.scalar.name();
+            return self.refuse(
+                span,
+                format!("`{name}` has 32 bits on a GPU, too few for {value}; use a 64-bit integer"),
+            );
+        }
+        Some(Operand::Literal(literal))
+    }
+}

@@ -1,0 +1,199 @@
+//! Variables that hold references, which WGSL cannot.
+//!
+//! A holder lists every shape of address that it is given. At run time only a selector and the
+//! addresses' indices are stored, and a read through it branches on the selector.
+
+use super::Lowerer;
+use super::builder::{index, word};
+use super::value::{Address, Held, Holder, Place, Value};
+use crate::front::ast::Span;
+use crate::front::ty::Ty;
+use crate::ir::{LocalId, Operand, Root, Scalar, Step, Stmt, Type, Window};
+use std::rc::Rc;
+
+impl Address {
+    fn for_each_operand(&mut self, mut visit: impl FnMut(&mut Operand)) {
+        let mut windows = vec![&mut self.window];
+        for step in &mut self.path {
+            if let Step::Element { index, window } = step {
+                visit(index);
+                windows.push(window);
+            }
+        }
+        windows.into_iter().flatten().for_each(|window| {
+            [&mut window.start, &mut window.len].into_iter().for_each(&mut visit)
+        });
+    }
+}
+
+impl Held {
+    /// Whether one can take the other's place by changing only what is stored at run time.
+    fn has_shape_of(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Address(a, _), Self::Address(b, _)) => {
+                (a.root, &a.path, a.window) == (b.root, &b.path, b.window)
+            }
+            (Self::Copy(_), Self::Copy(_)) => true,
+            (Self::Static(Value::Ref(a)), Self::Static(Value::Ref(b))) => match (&**a, &**b) {
+                (Place::Fields(a), Place::Fields(b)) => Rc::ptr_eq(a, b),
+                (Place::Holder(a), Place::Holder(b)) => Rc::ptr_eq(a, b),
+                _ => false,
+            },
+            (Self::Static(Value::Callable(a)), Self::Static(Value::Callable(b))) => {
+                Rc::ptr_eq(a, b)
+            }
+            (Self::Static(Value::Text(a)), Self::Static(Value::Text(b))) => a == b,
+            _ => false,
+        }
+    }
+}
+
+/// Whether it is a variable, whose address holds nothing that could go out of scope.
+fn is_variable(place: &Place) -> bool {
+    match place {
+        Place::Fields(fields) => fields.iter().all(is_variable),
+        Place::Memory(address) => !address.frozen,
+        Place::Holder(_) => true,
+        Place::Fixed(_) | Place::Choice(..) => false,
+    }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn holder(&mut self, ty: &Ty) -> Place {
+        Place::Holder(Rc::new(Holder {
+            ty: ty.clone(),
+            options: Vec::new().into(),
+            selector: self.builder.local(None, Type::Scalar(Scalar::U32)),
+            loop_depth: self.builder.loop_depth,
+            read_in_loop: false.into(),
+        }))
+    }
+
+    pub(super) fn hold(&mut self, holder: &Holder, value: Value, span: Span) -> Option<()> {
+        let (pointee, mut operands) = (holder.ty.inner(), Vec::new());
+        let is_slice = matches!(pointee, Ty::Slice(_));
+        let target = if let Value::Ref(target) = &value { Some(&**target) } else { None };
+        let wanted = match target {
+            Some(Place::Fixed(Value::Absent)) => return Some(()),
+            Some(choice @ Place::Choice(..)) => {
+                let hold = &mut |this: &mut Self, option: &Place| {
+                    this.hold(holder, Value::reference(option.clone()), span)
+                        .map(|()| Value::unit())
+                };
+                return self.on_each(choice, &Ty::unit(), hold).map(drop);
+            }
+            Some(Place::Fixed(array)) if is_slice => {
+                let settled = self.settle(None, array.clone());
+                return self.hold(holder, Value::reference(settled), span);
+            }
+            Some(place @ Place::Memory(address)) => {
+                let mut shape = (**address).clone();
+                if is_slice && shape.window.is_none() {
+                    shape.window = Some(Window { start: index(0), len: self.len(place) });
+                }
+                shape.for_each_operand(|operand| {
+                    operands.push(std::mem::replace(operand, index(0)))
+                });
+                Held::Address(shape, Vec::new())
+            }
+            Some(place) if !is_variable(place) => Held::Copy(Place::Fixed(Value::Absent)),
+            _ => Held::Static(value.clone()),
+        };
+        let (position, held) = self.option(holder, wanted, operands.len(), span)?;
+        match (held, value) {
+            (Held::Address(_, locals), _) => locals
+                .into_iter()
+                .zip(operands)
+                .for_each(|(local, operand)| self.set(local, operand)),
+            (Held::Copy(copy), Value::Ref(source)) => {
+                let value = self.load(&source, pointee, span)?;
+                self.store(&copy, value, span)?;
+            }
+            _ => {}
+        }
+        self.set(holder.selector, word(position));
+        Some(())
+    }
+
+    /// The holder's option of this shape, which is added if it is new.
+    fn option(
+        &mut self,
+        holder: &Holder,
+        wanted: Held,
+        operands: usize,
+        span: Span,
+    ) -> Option<(usize, Held)> {
+        let count = holder.options.borrow().len();
+        if let Some(found) = holder
+            .options
+            .borrow()
+            .iter()
+            .cloned()
+            .enumerate()
+            .find(|(_, it)| it.has_shape_of(&wanted))
+        {
+            return Some(found);
+        }
+        let held = match wanted {
+            Held::Address(shape, _) => Held::Address(
+                shape,
+                (0..operands)
+                    .map(|_| self.builder.local(None, Type::Scalar(Scalar::Usize)))
+                    .collect(),
+            ),
+            Held::Copy(_) => Held::Copy(self.allocate(None, holder.ty.inner(), span)?),
+            Held::Static(Value::Callable(_) | Value::Text(_)) if count > 0 => {
+                return self.refuse(span, "a kernel cannot choose between functions or texts at run time; put the branch around their use");
+            }
+            known => known,
+        };
+        holder.options.borrow_mut().push(held.clone());
+        if holder.read_in_loop.get() && self.builder.loop_depth > holder.loop_depth {
+            let stale = &mut self.builder.stale_loop;
+            *stale = Some(stale.map_or(holder.loop_depth, |depth| depth.min(holder.loop_depth)));
+        }
+        Some((count, held))
+    }
+
+    pub(super) fn held(&mut self, holder: &Holder) -> Option<Value> {
+        if self.builder.loop_depth > holder.loop_depth {
+            holder.read_in_loop.set(true);
+        }
+        let (options, mut values) = (holder.options.borrow().clone(), Vec::new());
+        for option in options {
+            values.push(match option {
+                Held::Static(value) => value,
+                Held::Copy(copy) => {
+                    let value = self.load(&copy, holder.ty.inner(), None)?;
+                    Value::reference(self.settle(None, value))
+                }
+                Held::Address(mut address, locals) => {
+                    let mut operands = locals.into_iter().map(|local| self.get(local));
+                    address
+                        .for_each_operand(|operand| *operand = operands.next().unwrap_or(*operand));
+                    Value::reference(Place::at(address))
+                }
+            });
+        }
+        if values.len() <= 1 {
+            return Some(values.pop().unwrap_or(Value::Absent));
+        }
+        Some(Value::reference(Place::Choice(
+            self.get(holder.selector),
+            values.into_iter().map(Value::pointee).collect(),
+        )))
+    }
+
+    fn address_of(&self, local: LocalId) -> Address {
+        Address::new(Root::Local(local), self.builder.function.locals[local.index()].ty.clone())
+    }
+
+    fn get(&mut self, local: LocalId) -> Operand {
+        self.read(&self.address_of(local), None)
+    }
+
+    fn set(&mut self, local: LocalId, value: Operand) {
+        self.builder
+            .push(Stmt::Store { place: self.ir_place(&self.address_of(local), None), value });
+    }
+}

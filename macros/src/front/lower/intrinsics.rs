@@ -1,0 +1,112 @@
+//! The functions that the library declares without a body, because the IR has them as operations.
+
+use super::Lowerer;
+use super::builder::index;
+use super::value::{Place, Value};
+use crate::front::ast::Span;
+use crate::front::context::Typed;
+use crate::front::ty::Ty;
+use crate::ir::{BinaryOp, MathFn, Operand, Scalar};
+
+const MATH: [(&str, MathFn); 28] = [
+    ("min", MathFn::Min),
+    ("max", MathFn::Max),
+    ("count_ones", MathFn::CountOnes),
+    ("leading_zeros", MathFn::LeadingZeros),
+    ("trailing_zeros", MathFn::TrailingZeros),
+    ("reverse_bits", MathFn::ReverseBits),
+    ("dot4_u8", MathFn::Dot4U8),
+    ("dot4_i8", MathFn::Dot4I8),
+    ("abs", MathFn::Abs),
+    ("floor", MathFn::Floor),
+    ("ceil", MathFn::Ceil),
+    ("trunc", MathFn::Trunc),
+    ("round_ties_even", MathFn::RoundTiesEven),
+    ("sqrt", MathFn::Sqrt),
+    ("mul_add", MathFn::MulAdd),
+    ("inverse_sqrt", MathFn::InverseSqrt),
+    ("exp", MathFn::Exp),
+    ("exp2", MathFn::Exp2),
+    ("ln", MathFn::Ln),
+    ("log2", MathFn::Log2),
+    ("pow", MathFn::Pow),
+    ("sin", MathFn::Sin),
+    ("cos", MathFn::Cos),
+    ("tan", MathFn::Tan),
+    ("asin", MathFn::Asin),
+    ("acos", MathFn::Acos),
+    ("atan", MathFn::Atan),
+    ("atan2", MathFn::Atan2),
+];
+
+pub fn find<T: Copy>(table: &[(&str, T)], prefix: &str, name: &str) -> Option<T> {
+    let name = name.strip_prefix(prefix)?;
+    table.iter().find(|(known, _)| *known == name).map(|(_, found)| *found)
+}
+
+/// A call of an intrinsic.
+pub struct Call<'c> {
+    pub name: &'c str,
+    pub typed: &'c Typed,
+    pub args: &'c [Value],
+    /// The arguments that are scalars, in order.
+    pub scalars: Vec<Operand>,
+    pub span: Span,
+}
+
+impl Call<'_> {
+    pub fn pointee(&self, arg: usize) -> Place {
+        self.args[arg].clone().pointee()
+    }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn intrinsic(&mut self, typed: &Typed, args: &[Value], span: Span) -> Option<Value> {
+        let scalars = args
+            .iter()
+            .zip(&typed.params)
+            .filter_map(|(arg, ty)| Some(self.scalar(arg, ty.as_scalar()?)))
+            .collect();
+        let call = Call { name: &typed.instance.function.name, typed, args, scalars, span };
+        let (generic, result) =
+            (typed.instance.args.first().unwrap_or(&Ty::Error), typed.result.as_scalar());
+        let operand = match (call.name, &call.scalars[..]) {
+            ("slice_len", _) => self.len(&call.pointee(0)),
+            ("sub_slice" | "sub_slice_mut", &[start, len]) => {
+                return Some(Value::reference(self.sub_slice(&call.pointee(0), start, len)));
+            }
+            ("zeroed", _) => return self.stored(generic, span).map(|ty| self.zeroed(&ty)),
+            ("transmute", &[value]) => self.builder.bitcast(value, result?),
+            ("f16_to_f32" | "f32_to_f16", &[value]) => self.builder.cast(value, result?),
+            ("bit_width", _) => self.builder.bit_width(generic.as_scalar()?),
+            ("size_of", _) => self.size_of(generic, span)?,
+            ("discriminant", _) => self.discriminant(&call.pointee(0), generic, result?)?,
+            ("add_overflows", &[a, b]) => self.builder.overflows(BinaryOp::Add, a, b),
+            ("sub_overflows", &[a, b]) => self.builder.overflows(BinaryOp::Sub, a, b),
+            ("mul_overflows", &[a, b]) => self.builder.overflows(BinaryOp::Mul, a, b),
+            ("count_by", &[start, end, step]) => {
+                self.count([start, end, step], span, |this, _, counter| {
+                    _ = this.call_value(&args[3], vec![Value::Data(counter)], span)
+                });
+                return Some(Value::unit());
+            }
+            (name, scalars) => match find(&MATH, "math_", name) {
+                Some(function) => self.builder.math(function, scalars.into(), result?),
+                None => return self.gpu_intrinsic(&call),
+            },
+        };
+        Some(Value::Data(operand))
+    }
+
+    fn size_of(&mut self, ty: &Ty, span: Span) -> Option<Operand> {
+        if let Some(scalar) = ty.as_scalar().filter(|scalar| scalar.is_pointer_sized()) {
+            let bits = self.builder.bit_width(scalar);
+            let bits = self.builder.cast(bits, Scalar::Usize);
+            return Some(self.builder.binary(BinaryOp::Div, bits, index(8)));
+        }
+        if let Some(why) = self.unknown_layout(ty) {
+            return self.refuse(span, format!("a kernel does not know this size: {why}"));
+        }
+        Some(index(self.stored(ty, span)?.layout().size as usize))
+    }
+}

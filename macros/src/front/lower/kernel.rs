@@ -1,0 +1,161 @@
+//! Reads a kernel's signature, and lowers its body with each parameter bound to what it stands for.
+
+use super::Lowerer;
+use super::shapes::{has_atomic, has_leaf, has_matrix};
+use super::value::{Address, Place, Value};
+use crate::front::ast::{PatKind, Span};
+use crate::front::context::{Context, Typed};
+use crate::front::ty::Ty;
+use crate::ir::{self, Access, Expr, Extent, ParamId, ParamKind, Root, Scalar, Type};
+use crate::link::Role;
+use std::rc::Rc;
+
+/// Reports what is wrong with the signature, even if the body has mistakes too.
+pub fn signature(cx: &Context, typed: &Rc<Typed>, roles: &[Role]) -> Option<Vec<ir::Param>> {
+    let function = &typed.instance.function;
+    if typed.result != Ty::unit() && !typed.result.has_error() {
+        cx.refuse(
+            function.result.span,
+            "a kernel returns nothing; write its result to a `&mut` parameter",
+        );
+    }
+    let mut lowerer = Lowerer::new(cx, typed.clone(), cx.locate(function.span));
+    let mut params = Vec::new();
+    for (((pattern, written), ty), role) in function.params.iter().zip(&typed.params).zip(roles) {
+        let name = match pattern.kind {
+            PatKind::Bind { variable, .. } => function.variables[variable].name.to_string(),
+            _ => "_".into(),
+        };
+        let classified =
+            if ty.has_error() { None } else { lowerer.classify(*role, ty, written.span) };
+        params.push(classified.map(|(kind, ty)| ir::Param {
+            name,
+            kind,
+            ty,
+            span: cx.locate(pattern.span),
+        }));
+    }
+    params.into_iter().collect()
+}
+
+pub fn kernel(
+    cx: &Context,
+    typed: &Rc<Typed>,
+    params: Vec<ir::Param>,
+    workgroup: [Extent; 3],
+) -> ir::Module {
+    let span = cx.locate(typed.instance.function.span);
+    let mut lowerer = Lowerer::new(cx, typed.clone(), span);
+    (lowerer.params, lowerer.workgroup) = (params, workgroup);
+    let args =
+        (0..).zip(&typed.params).map(|(index, ty)| lowerer.argument(ParamId(index), ty)).collect();
+    let body = lowerer.finish_function(args);
+    let super::Output { functions, tables, sites } = lowerer.output;
+    ir::Module {
+        kernel: ir::Kernel { params: lowerer.params, workgroup, body, span },
+        functions,
+        tables,
+        sites,
+    }
+}
+
+impl Lowerer<'_> {
+    fn classify(&mut self, role: Role, ty: &Ty, span: Span) -> Option<(ParamKind, Type)> {
+        match (role, ty) {
+            (Role::Spec, &Ty::Scalar(scalar @ (Scalar::U32 | Scalar::I32 | Scalar::F32 | Scalar::Bool | Scalar::Usize))) => {
+                Some((ParamKind::Spec, Type::Scalar(scalar)))
+            }
+            (Role::Spec, _) => self.refuse(span, "a `#[spec]` parameter is a `u32`, `i32`, `f32`, `usize` or `bool`"),
+            (Role::Shared, Ty::Ref(mutable, to)) if !matches!(**to, Ty::Slice(_)) => {
+                let plain = self.stored(to, span)?;
+                if has_matrix(&plain) || plain.leaf_count() == 0 {
+                    return self.refuse(span, "`#[shared]` memory holds numbers, and at least one");
+                }
+                self.access(*mutable, &plain, span).and_then(|access| match access {
+                    Access::Read => self.refuse(span, "`#[shared]` memory starts as zeros, so it must be `&mut`, or hold atomics"),
+                    _ => Some((ParamKind::Shared, plain)),
+                })
+            }
+            (Role::Shared, _) => self.refuse(span, "a `#[shared]` parameter refers to memory of a fixed size, such as `&mut [f32; 256]`"),
+            (Role::Each, Ty::Ref(_, to)) if matches!(**to, Ty::Slice(_)) => {
+                self.refuse(span, "`#[each]` gives a thread its own element; write `x: T` or `x: &mut T`, or remove `#[each]`")
+            }
+            (Role::Each, _) => {
+                let (mutable, element) = if let Ty::Ref(mutable, to) = ty { (*mutable, &**to) } else { (false, ty) };
+                match self.buffer(mutable, element, span)? {
+                    (Access::Atomic, _) => self.refuse(span, "no other thread sees an `#[each]` element, so it needs no `Atomic`; use `&mut`"),
+                    (access, plain) => Some((ParamKind::Each(access), plain)),
+                }
+            }
+            (Role::Plain, Ty::Ref(mutable, to)) => match &**to {
+                Ty::Slice(element) => self.buffer(*mutable, element, span).map(|(access, plain)| (ParamKind::Slice(access), plain)),
+                element => self.buffer(*mutable, element, span).map(|(access, plain)| (ParamKind::Single(access), plain)),
+            },
+            (Role::Plain, _) => match self.plain(ty) {
+                Some(plain) if has_atomic(&plain) => self.refuse(span, "threads share an atomic, so take it by reference: `&Atomic<u32>`"),
+                Some(plain) if !has_matrix(&plain) => Some((ParamKind::Value, self.stored(ty, span)?)),
+                _ => self.refuse(span, "the host can pass only plain data by value; make each buffer a parameter of its own"),
+            },
+        }
+    }
+
+    fn access(&mut self, mutable: bool, plain: &Type, span: Span) -> Option<Access> {
+        let mut innermost = plain;
+        while let Type::Array(element, _) = innermost {
+            innermost = element;
+        }
+        match (innermost, mutable) {
+            (Type::Atomic(_), true) => {
+                self.refuse(span, "threads share an atomic, so take it by `&` and not by `&mut`")
+            }
+            (Type::Atomic(_), false) => Some(Access::Atomic),
+            _ if has_atomic(plain) => self.refuse(
+                span,
+                "atomics cannot stand in a struct; give them a parameter of their own",
+            ),
+            (_, true) => Some(Access::Write),
+            (_, false) => Some(Access::Read),
+        }
+    }
+
+    fn buffer(&mut self, mutable: bool, element: &Ty, span: Span) -> Option<(Access, Type)> {
+        if let Some(why) = self.unknown_layout(element) {
+            return self.refuse(span, format!("a buffer cannot hold this: {why}"));
+        }
+        let Some(plain) = self
+            .plain(element)
+            .filter(|plain| (1..=u32::MAX.into()).contains(&plain.layout().size))
+        else {
+            return self
+                .refuse(span, "a buffer's element takes at least one byte, and less than 4 GiB");
+        };
+        if has_leaf(&plain, &|leaf| leaf.as_scalar().is_some_and(Scalar::is_pointer_sized)) {
+            return self.refuse(span, "a buffer cannot hold `usize` or `isize`, whose width differs on a GPU; use `u32` or `i32`");
+        }
+        if has_leaf(&plain, &|leaf| *leaf == Type::Scalar(Scalar::Bool)) {
+            return self.refuse(
+                span,
+                "a buffer cannot hold `bool`, as not every byte is one; use `u8` or `u32`",
+            );
+        }
+        Some((self.access(mutable, &plain, span)?, plain))
+    }
+
+    fn argument(&mut self, id: ParamId, ty: &Ty) -> Value {
+        let ir::Param { kind, ty: plain, span, .. } = self.params[id.index()].clone();
+        let operand = match (kind, ty) {
+            (ParamKind::Value | ParamKind::Spec, _) => self.builder.define(plain, Expr::Param(id)),
+            (ParamKind::Slice(_), _) => {
+                return Value::reference(Place::at(Address::new(
+                    Root::Param(id),
+                    Type::Array(plain.into(), 0),
+                )));
+            }
+            (_, Ty::Ref(..)) => {
+                return Value::reference(Place::at(Address::new(Root::Param(id), plain)));
+            }
+            _ => self.read(&Address::new(Root::Param(id), plain), Some(span)),
+        };
+        self.unpack(operand)
+    }
+}

@@ -1,0 +1,131 @@
+//! Lowers typed functions to the IR by running, at build time, all that a GPU cannot hold.
+//!
+//! Throughout, `None` means that control does not get past that point: it jumped away, or an error
+//! was reported.
+
+mod builder;
+mod calls;
+mod constants;
+mod control;
+mod exprs;
+mod flow;
+mod gpu;
+mod holders;
+mod intrinsics;
+mod kernel;
+mod memory;
+mod operators;
+mod patterns;
+mod reports;
+mod shapes;
+mod value;
+
+pub use constants::evaluate;
+pub use kernel::{kernel, signature};
+
+use super::ast::Span;
+use super::context::{Context, Typed};
+use super::limits;
+use super::ty::{Instance, Ty};
+use crate::ir;
+use builder::Builder;
+use std::collections::HashMap;
+use std::rc::Rc;
+use value::Frame;
+
+struct Lowerer<'a> {
+    cx: &'a Context<'a>,
+    builder: Builder,
+    frame: Frame,
+    output: Output,
+    params: Vec<ir::Param>,
+    workgroup: [ir::Extent; 3],
+    /// It runs on the host, where `usize` is wide.
+    in_constant: bool,
+    /// The user's calls that led here, outermost first.
+    chain: Vec<proc_macro2::Span>,
+    /// The innermost expression of the user's that is being lowered.
+    current: Span,
+    depth: usize,
+    /// How many more expressions may be lowered. Zero once a limit is reported.
+    budget: usize,
+    /// `None` for an instance that is inlined.
+    functions: HashMap<Instance, Option<ir::FunctionId>>,
+    field_types: HashMap<Ty, Rc<[Ty]>>,
+    plain_types: HashMap<Ty, Option<ir::Type>>,
+}
+
+#[derive(Default)]
+struct Output {
+    functions: Vec<ir::Function>,
+    tables: Vec<ir::Table>,
+    sites: Vec<ir::Site>,
+}
+
+impl<'a> Lowerer<'a> {
+    fn new(cx: &'a Context<'a>, typed: Rc<Typed>, span: proc_macro2::Span) -> Self {
+        Self {
+            cx,
+            builder: Builder::default(),
+            frame: Frame::new(typed, span),
+            output: Output::default(),
+            params: Vec::new(),
+            workgroup: [ir::Extent::Fixed(1); 3],
+            in_constant: false,
+            chain: Vec::new(),
+            current: None,
+            depth: 0,
+            budget: limits::EXPRESSIONS,
+            functions: HashMap::new(),
+            field_types: HashMap::new(),
+            plain_types: HashMap::new(),
+        }
+    }
+
+    /// What happens in the library is put down to the user's call of it.
+    fn locate(&self, span: Span) -> proc_macro2::Span {
+        span.unwrap_or(self.frame.caller)
+    }
+
+    fn refuse<T>(&self, span: Span, message: impl Into<String>) -> Option<T> {
+        self.cx.refuse(Some(self.locate(span)), message);
+        None
+    }
+
+    fn ill_typed<T>(&self, span: Span, message: &str) -> Option<T> {
+        self.cx.ill_typed(Some(self.locate(span)), message);
+        None
+    }
+
+    /// Reports a limit, and stops all further work.
+    fn give_up<T>(&mut self, span: Span, message: String) -> Option<T> {
+        self.budget = 0;
+        self.refuse(span, message)
+    }
+
+    /// Lowers one more level, within the limits on depth and size.
+    fn deeper<T>(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        self.budget = self.budget.checked_sub(1)?;
+        if self.budget == 0 {
+            let why = format!(
+                "with its helpers inlined, this kernel has more than {} expressions; use loops, or helpers that take and return plain values",
+                limits::EXPRESSIONS
+            );
+            return self.give_up(self.chain.first().copied().or(span), why);
+        }
+        if self.depth >= limits::NESTING_THROUGH_CALLS {
+            return self.give_up(
+                span,
+                format!(
+                    "through its calls, this is nested more than {} deep; flatten it",
+                    limits::NESTING_THROUGH_CALLS
+                ),
+            );
+        }
+        let outer = self.current;
+        (self.current, self.depth) = (span.or(outer), self.depth + 1);
+        let lowered = lower(self);
+        (self.current, self.depth) = (outer, self.depth - 1);
+        lowered
+    }
+}

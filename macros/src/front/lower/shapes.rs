@@ -1,0 +1,182 @@
+//! What a type is made of, and its form in the IR and in memory.
+
+use super::Lowerer;
+use crate::front::ast::{Adt, Span};
+use crate::front::ty::Ty;
+use crate::front::{infer, limits};
+use crate::ir::{self, Layout, MatrixRole, Scalar, Type};
+use std::rc::Rc;
+
+impl<'a> Lowerer<'a> {
+    /// The types of the parts of a [`Value::Fields`](super::value::Value::Fields).
+    pub(super) fn fields(&mut self, ty: &Ty) -> Rc<[Ty]> {
+        let (def, args) = match ty {
+            Ty::Tuple(parts) => return parts.clone(),
+            Ty::Adt(def, args) => (def, args),
+            _ => return Rc::new([]),
+        };
+        let (cx, adt) = (self.cx, self.cx.adt(*def));
+        let fields = self.field_types.entry(ty.clone()).or_insert_with(|| {
+            let written = adt.variants.iter().flat_map(|variant| &variant.fields).map(|(_, ty)| ty);
+            let tag = adt.is_enum.then_some(Ty::Scalar(Scalar::U32));
+            tag.into_iter().chain(infer::substitute(cx, written, &adt.generics, args)).collect()
+        });
+        fields.clone()
+    }
+
+    pub(super) fn adt_of(&self, ty: &Ty) -> Option<&'a Adt> {
+        match ty {
+            Ty::Adt(def, _) => Some(self.cx.adt(*def)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn field_names(&mut self, ty: &Ty) -> Vec<String> {
+        let Some(adt) = self.adt_of(ty) else {
+            return (0..self.fields(ty).len()).map(|it| it.to_string()).collect();
+        };
+        let mut names: Vec<_> = adt.is_enum.then(|| "variant".to_string()).into_iter().collect();
+        for variant in &adt.variants {
+            let qualified = |name| {
+                if adt.is_enum { format!("{}_{name}", variant.name) } else { format!("{name}") }
+            };
+            names.extend(variant.fields.iter().map(|(name, _)| qualified(name)));
+        }
+        names
+    }
+
+    /// `None` if it holds a reference, a closure or a text, which exist only at build time.
+    pub(super) fn plain(&mut self, ty: &Ty) -> Option<Type> {
+        match ty {
+            Ty::Scalar(scalar) => Some(Type::Scalar(*scalar)),
+            Ty::Array(element, _) => {
+                Some(Type::Array(self.plain(element)?.into(), ty.array_len()?))
+            }
+            Ty::Never => self.plain(&Ty::unit()),
+            Ty::Tuple(_) | Ty::Adt(..) => {
+                if let Some(known) = self.plain_types.get(ty) {
+                    return known.clone();
+                }
+                // A type that holds itself is rustc's to report.
+                self.plain_types.insert(ty.clone(), None);
+                let plain = self.builtin_type(ty).or_else(|| self.plain_struct(ty));
+                self.plain_types.insert(ty.clone(), plain.clone());
+                plain
+            }
+            _ => None,
+        }
+    }
+
+    /// The IR's type for data that has to be in memory.
+    pub(super) fn stored(&mut self, ty: &Ty, span: Span) -> Option<Type> {
+        let plain = self.plain(ty);
+        match &plain {
+            Some(plain) if plain.layout().size <= limits::LOCAL_BYTES => {}
+            None if !matches!(ty, Ty::Array(..)) || ty.array_len().is_some() => {
+                let name = self.cx.describe(ty);
+                return self.refuse(span, format!("a kernel cannot keep `{name}` in memory, as it holds references or closures; keep indices or values"));
+            }
+            _ => {
+                let (name, limit) = (self.cx.describe(ty), limits::LOCAL_BYTES);
+                return self.refuse(span, format!("`{name}` is larger than the {limit} bytes that a variable may take; use a buffer"));
+            }
+        }
+        plain
+    }
+
+    pub(super) fn builtin_type(&self, ty: &Ty) -> Option<Type> {
+        let Ty::Adt(_, args) = ty else { return None };
+        let role = match self.cx.builtin_name(ty)? {
+            "Atomic" => return Some(Type::Atomic(args[0].as_scalar()?)),
+            "LeftMatrix" => MatrixRole::Left,
+            "RightMatrix" => MatrixRole::Right,
+            "Accumulator" => MatrixRole::Accumulator,
+            _ => return None,
+        };
+        Some(Type::Matrix(ir::Matrix {
+            scalar: args[0].as_scalar()?,
+            side: args[1].as_const()? as u32,
+            role,
+        }))
+    }
+
+    fn plain_struct(&mut self, ty: &Ty) -> Option<Type> {
+        let (mut fields, mut end, mut align) = (Vec::new(), 0u64, 1);
+        for (name, field) in self.field_names(ty).into_iter().zip(self.fields(ty).iter()) {
+            let ty = self.plain(field)?;
+            let layout = ty.layout();
+            let offset = end.checked_next_multiple_of(layout.align)?;
+            (end, align) = (offset.checked_add(layout.size)?, align.max(layout.align));
+            fields.push(ir::Field { name, ty, offset });
+        }
+        let adt = self.adt_of(ty);
+        let align = align.max(adt.and_then(|adt| adt.repr.align).unwrap_or(1));
+        let layout = Layout { size: end.checked_next_multiple_of(align)?, align };
+        let name = adt.map_or("Tuple", |adt| &adt.name).into();
+        Some(Type::Struct(Rc::new(ir::Struct { name, fields, layout })))
+    }
+
+    /// Why the type's layout on the host is not the IR's, if it is not.
+    pub(super) fn unknown_layout(&mut self, ty: &Ty) -> Option<String> {
+        let name = self.cx.describe(ty);
+        let adt = match ty {
+            Ty::Scalar(_) => return None,
+            Ty::Array(element, _) => return self.unknown_layout(element),
+            Ty::Adt(..) if matches!(self.builtin_type(ty), Some(Type::Atomic(_))) => return None,
+            Ty::Tuple(_) => {
+                return Some(
+                    "a tuple has no fixed layout; use an array or a `#[repr(C)]` struct".into(),
+                );
+            }
+            _ => self.adt_of(ty),
+        };
+        match (adt, self.plain(ty)) {
+            (Some(adt), _) if adt.is_enum => {
+                Some(format!("`{name}` is an enum; store an integer and convert it"))
+            }
+            (Some(adt), Some(Type::Struct(_))) if !adt.repr.ordered => {
+                Some(format!("`{name}` has no fixed layout; give it `#[repr(C)]` and derive `Pod`"))
+            }
+            (Some(adt), Some(Type::Struct(plain))) => {
+                if adt.repr.packed && plain.layout.align > 1 {
+                    return Some(format!("`{name}` is packed; use plain `#[repr(C)]`"));
+                }
+                self.fields(ty).iter().find_map(|field| self.unknown_layout(field))
+            }
+            _ => Some(format!(
+                "`{name}` is not plain data; use numbers, arrays and `#[repr(C)]` structs"
+            )),
+        }
+    }
+
+    /// The number that `as` gives for each variant.
+    pub(super) fn discriminants(&mut self, adt: &Adt) -> Option<Vec<i128>> {
+        let (ty, mut next) = (Ty::Scalar(adt.repr.discriminant.unwrap_or(Scalar::Isize)), 0);
+        let number = |variant: &crate::front::ast::Variant| {
+            let value = variant
+                .discriminant
+                .as_ref()
+                .map_or(Some(next), |it| infer::constant(self.cx, it, &ty))?;
+            next = value + 1;
+            Some(value)
+        };
+        adt.variants.iter().map(number).collect()
+    }
+}
+
+/// Whether `test` holds for a scalar, an atomic or a matrix in `ty`.
+pub fn has_leaf(ty: &Type, test: &impl Fn(&Type) -> bool) -> bool {
+    match ty {
+        Type::Array(element, _) => has_leaf(element, test),
+        Type::Struct(plain) => plain.fields.iter().any(|field| has_leaf(&field.ty, test)),
+        leaf => test(leaf),
+    }
+}
+
+pub fn has_atomic(ty: &Type) -> bool {
+    has_leaf(ty, &|leaf| matches!(leaf, Type::Atomic(_)))
+}
+
+pub fn has_matrix(ty: &Type) -> bool {
+    has_leaf(ty, &|leaf| matches!(leaf, Type::Matrix(_)))
+}

@@ -1,0 +1,238 @@
+//! Decides what a path refers to: a generic parameter, a marked item, else a built-in.
+
+use super::{Converter, make_type, name_of};
+use crate::front::ast::*;
+use crate::ir::Scalar;
+use crate::link::{Namespace, Resolution};
+use std::collections::HashMap;
+
+/// The library's items by their path within it.
+#[derive(Default)]
+pub struct LibraryNames(HashMap<String, LibraryName>);
+
+#[derive(Clone)]
+struct LibraryName {
+    def: DefId,
+    variant: Option<String>,
+    public: bool,
+}
+
+impl LibraryNames {
+    pub fn insert(&mut self, path: String, def: DefId, public: bool) {
+        self.0.insert(path, LibraryName { def, variant: None, public });
+    }
+
+    /// Lets `name` alone stand for the item or the variant `parent::name`.
+    pub fn alias(&mut self, parent: &str, name: String) {
+        let target = self.0.get(&format!("{parent}::{name}")).cloned().unwrap_or_else(|| {
+            LibraryName { def: self.item(parent), variant: Some(name.clone()), public: true }
+        });
+        self.0.insert(name, target);
+    }
+
+    /// An item that the compiler itself relies on.
+    pub fn item(&self, name: &str) -> DefId {
+        self.0.get(name).unwrap_or_else(|| panic!("the library has no `{name}`")).def
+    }
+
+    /// Skips leading modules, since linking has rustc confirm that the name is the built-in.
+    fn find(&self, segments: &[String], from_user: bool) -> Option<(TypeKind, Vec<String>)> {
+        for start in 0..segments.len() {
+            for end in (start + 1..=segments.len()).rev() {
+                let found = self.0.get(&segments[start..end].join("::"));
+                if let Some(name) = found.filter(|name| name.public || !from_user) {
+                    let rest = name.variant.iter().chain(&segments[end..]).cloned().collect();
+                    return Some((TypeKind::Def(name.def, Vec::new()), rest));
+                }
+            }
+            let name = segments[start].as_str();
+            if let Some(scalar) = Scalar::ALL.into_iter().find(|scalar| scalar.name() == name) {
+                return Some((TypeKind::Scalar(scalar), segments[start + 1..].to_vec()));
+            }
+            if name == "str" {
+                return Some((TypeKind::Text, segments[start + 1..].to_vec()));
+            }
+            if name.starts_with(char::is_uppercase) {
+                break;
+            }
+        }
+        None
+    }
+}
+
+const ALLOCATING: [&str; 11] = [
+    "Vec",
+    "Box",
+    "String",
+    "Rc",
+    "Arc",
+    "HashMap",
+    "HashSet",
+    "BTreeMap",
+    "BTreeSet",
+    "VecDeque",
+    "BinaryHeap",
+];
+
+pub const NO_ALLOCATION: &str = "a kernel cannot allocate; use an array or a buffer";
+
+fn explain_unknown(segments: &[String]) -> String {
+    let mentions =
+        |names: &[&str]| segments.iter().any(|segment| names.contains(&segment.as_str()));
+    let path = segments.join("::");
+    if mentions(&ALLOCATING) {
+        NO_ALLOCATION.into()
+    } else if mentions(&["u128", "i128"]) {
+        "a GPU has no 128-bit integers; use two `u64`s or four `u32`s".into()
+    } else if mentions(&["char"]) {
+        "a kernel has no `char`; use `u32`, or `u8` and byte literals".into()
+    } else if segments.iter().any(|segment| segment.starts_with("Atomic")) {
+        format!(
+            "`{path}` works only on the host; take a `&[Atomic<u32>]` or `&Atomic<u32>` parameter"
+        )
+    } else if mentions(&["std", "core", "alloc", "glam", "half"]) {
+        format!(
+            "`{path}` is not among the built-ins of a kernel; write what it does in a `#[gpu]` helper"
+        )
+    } else {
+        format!("`{path}` is used in a kernel but is not marked; put `#[gpu]` on its definition")
+    }
+}
+
+impl Converter<'_> {
+    /// What the path starts with, and the names that follow it.
+    fn resolve(&self, segments: &[String], namespace: Namespace) -> (TypeKind, Vec<String>) {
+        if let Some(index) = self.generics.iter().rposition(|name| **name == *segments[0]) {
+            return (TypeKind::Generic(index), segments[1..].to_vec());
+        }
+        let resolution = match self.user {
+            Some(user) => user.program.resolve(user.scope, segments, namespace),
+            None => Resolution::Unmarked(segments.to_vec()),
+        };
+        match resolution {
+            Resolution::Item(item, rest) => (TypeKind::Def(DefId::User(item), Vec::new()), rest),
+            Resolution::Unmarked(path) => (self.library.find(&path, self.user.is_some()))
+                .unwrap_or_else(|| (TypeKind::Refused(explain_unknown(&path)), Vec::new())),
+        }
+    }
+
+    pub(super) fn path(
+        &mut self,
+        qself: Option<&syn::QSelf>,
+        path: &syn::Path,
+        namespace: Namespace,
+    ) -> Path {
+        let written: Vec<_> = path.segments.iter().collect();
+        if let Some(qself) = qself {
+            let base = self.ty(&qself.ty);
+            let (of, members) = written.split_at(qself.position.min(written.len()));
+            let implements = self.trait_segments(path.leading_colon.is_some(), of);
+            if implements.is_none() && !of.is_empty() {
+                let names: Vec<_> = of.iter().map(|it| it.ident.to_string()).collect();
+                let base = make_type(base.span, TypeKind::Refused(explain_unknown(&names)));
+                return Path { base, of: None, member: None };
+            }
+            let names = members.iter().map(|it| name_of(&it.ident).to_string()).collect();
+            return self.with_members(Path { base, of: implements, member: None }, names, &written);
+        }
+        let (base, rest) = self.base(path.leading_colon.is_some(), &written, namespace);
+        self.with_members(Path { base, of: None, member: None }, rest, &written)
+    }
+
+    fn base(
+        &mut self,
+        rooted: bool,
+        written: &[&syn::PathSegment],
+        namespace: Namespace,
+    ) -> (Type, Vec<String>) {
+        let root = rooted.then(String::new);
+        let names: Vec<_> = root
+            .into_iter()
+            .chain(written.iter().map(|it| name_of(&it.ident).to_string()))
+            .collect();
+        if let ("Self", Some(self_type)) = (names[0].as_str(), &self.self_type) {
+            let span = self.span(written[0].ident.span());
+            return (Type { kind: self_type.kind.clone(), span }, names[1..].to_vec());
+        }
+        let (mut kind, rest) = self.resolve(&names, namespace);
+        // An imported variant has no segment for its enum.
+        let segment = written.len().checked_sub(rest.len() + 1).map(|at| written[at]);
+        if let (TypeKind::Def(_, args), Some(segment)) = (&mut kind, segment) {
+            *args = self.generic_args(&segment.arguments);
+        }
+        (make_type(self.span(segment.unwrap_or(written[0]).ident.span()), kind), rest)
+    }
+
+    /// `names` are the last segments of `written`.
+    fn with_members(
+        &mut self,
+        mut path: Path,
+        names: Vec<String>,
+        written: &[&syn::PathSegment],
+    ) -> Path {
+        for name in names {
+            if path.member.is_some() {
+                path = Path { base: self.path_as_type(path), of: None, member: None };
+            }
+            path.member = Some((name.into(), Vec::new()));
+        }
+        if let (Some((_, args)), Some(last)) = (&mut path.member, written.last()) {
+            *args = self.generic_args(&last.arguments);
+        }
+        path
+    }
+
+    pub(super) fn path_as_type(&self, path: Path) -> Type {
+        let Some((name, _)) = path.member else { return path.base };
+        let on_self = self
+            .self_type
+            .as_ref()
+            .is_some_and(|it| std::rc::Rc::ptr_eq(&it.kind, &path.base.kind));
+        match self.own_types.iter().find(|(own, _)| *own == name) {
+            Some((_, ty)) if on_self && path.of.is_none() => ty.clone(),
+            _ => make_type(
+                path.base.span,
+                TypeKind::Associated { base: path.base, of: path.of, name },
+            ),
+        }
+    }
+
+    /// `None` for a trait that is neither marked nor built in.
+    pub(super) fn trait_ref(&mut self, path: &syn::Path) -> Option<TraitRef> {
+        let written: Vec<_> = path.segments.iter().collect();
+        self.trait_segments(path.leading_colon.is_some(), &written)
+    }
+
+    fn trait_segments(&mut self, rooted: bool, written: &[&syn::PathSegment]) -> Option<TraitRef> {
+        let last = written.last()?;
+        let (base, _) = self.base(rooted, written, Namespace::Type);
+        let TypeKind::Def(def, args) = &*base.kind else { return None };
+        let mut bindings = Vec::new();
+        if let syn::PathArguments::AngleBracketed(list) = &last.arguments {
+            for arg in &list.args {
+                if let syn::GenericArgument::AssocType(binding) = arg {
+                    bindings.push((name_of(&binding.ident), self.ty(&binding.ty)));
+                }
+            }
+        }
+        Some(TraitRef { def: *def, args: args.clone(), bindings })
+    }
+
+    /// Whether a lone name in a pattern compares, where any other binds.
+    pub(super) fn names_constant(&self, name: &str) -> bool {
+        let Some(user) = self.user else { return name.starts_with(char::is_uppercase) };
+        match user.program.resolve(user.scope, &[name.into()], Namespace::Value) {
+            Resolution::Item(item, rest) => {
+                !rest.is_empty()
+                    || !matches!(user.program.items[item.0 as usize].syntax, syn::Item::Fn(_))
+            }
+            Resolution::Unmarked(_) => name.starts_with(char::is_uppercase),
+        }
+    }
+
+    /// The path of a library item, or of one of its members, whatever the user's scope holds.
+    pub(super) fn library_path(&self, span: Span, item: &str, member: Option<&str>) -> Path {
+        let base = make_type(span, TypeKind::Def(self.library.item(item), Vec::new()));
+        Path { base, of: None, member: member.map(|name| (name.into(), Vec::new())) }
+    }
+}

@@ -1,0 +1,68 @@
+//! Works out a kernel's workgroup from its attribute: each side is a constant or a `#[spec]` parameter.
+
+use super::context::Context;
+use super::lower;
+use super::syntax::name_of;
+use super::ty::Instance;
+use crate::ir::{self, Constant, Extent, ParamId, ParamKind, Scalar, Target};
+use crate::link::ScopeId;
+use std::rc::Rc;
+use syn::spanned::Spanned;
+
+/// The most that every device allows, and enough to hide the latency of memory.
+const DEFAULT_THREADS: u32 = 256;
+/// No device comes near it. `compile` checks the device's own limit.
+const MOST_THREADS: i128 = 65_536;
+
+pub fn workgroup(
+    cx: &Context,
+    kernel: &Instance,
+    scope: ScopeId,
+    sides: &[syn::Expr],
+    params: &[ir::Param],
+) -> Option<[Extent; 3]> {
+    let mut extents = [if sides.is_empty() { DEFAULT_THREADS } else { 1 }, 1, 1].map(Extent::Fixed);
+    let mut threads = 1;
+    for (extent, side) in extents.iter_mut().zip(sides) {
+        let refuse = |why: &str| {
+            cx.refuse(Some(side.span()), why);
+            None
+        };
+        if let Some((id, param)) = named_param(side, params) {
+            if param.kind != ParamKind::Spec
+                || !param.ty.as_scalar().is_some_and(Scalar::is_integer)
+            {
+                return refuse("only an integer `#[spec]` parameter can size the workgroup");
+            }
+            *extent = Extent::Spec(id);
+            continue;
+        }
+        let function = Rc::new(cx.converter(scope).constant_within(&kernel.function, side));
+        let value =
+            match lower::evaluate(cx, &Instance { function, ..kernel.clone() }, Some(side.span()))?
+            {
+                Constant::Scalar(literal) if literal.scalar.is_integer() => {
+                    literal.to_integer(Target::Host)
+                }
+                _ => {
+                    return refuse(
+                        "a workgroup is `N`, `[X, Y]` or `[X, Y, Z]`, each side an integer",
+                    );
+                }
+            };
+        threads *= value;
+        if !(1..=MOST_THREADS).contains(&threads) {
+            return refuse(&format!(
+                "a workgroup cannot have {threads} threads; every device takes 1 to {DEFAULT_THREADS}"
+            ));
+        }
+        *extent = Extent::Fixed(value as u32);
+    }
+    Some(extents)
+}
+
+fn named_param<'p>(side: &syn::Expr, params: &'p [ir::Param]) -> Option<(ParamId, &'p ir::Param)> {
+    let syn::Expr::Path(path) = side else { return None };
+    let name = name_of(path.path.get_ident()?);
+    (0..).map(ParamId).zip(params).find(|(_, param)| *param.name == *name)
+}
