@@ -85,6 +85,12 @@ pub fn erase(_: TokenStream, _: TokenStream) -> TokenStream {
 }
 
 #[doc(hidden)]
+#[proc_macro_attribute]
+pub fn proceed(outcomes: TokenStream, _: TokenStream) -> TokenStream {
+    guard::run(|| link::proceed(outcomes.into()), Tokens::new).into()
+}
+
+#[doc(hidden)]
 #[proc_macro]
 pub fn link(state: TokenStream) -> TokenStream {
     guard::run(|| expand::link(state.into()), Tokens::new).into()

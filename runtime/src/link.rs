@@ -5,7 +5,7 @@ use crate::value::Value;
 use crate::{__private::Arguments, Slot};
 
 pub use crate::{__marked as marked, __unmarked as unmarked};
-pub use kernelgraph_macros::{InBody, InModule, erase, link};
+pub use kernelgraph_macros::{InBody, InModule, erase, link, proceed};
 
 /// Answers for a name that no `#[gpu]` item has: the chain of macros goes on with nothing added.
 #[doc(hidden)]
@@ -97,9 +97,22 @@ pub trait IsBuiltin<Real> {}
 #[diagnostic::do_not_recommend]
 impl<T> IsBuiltin<T> for T {}
 
-pub const fn is_marked<Found: IsMarked<Real>, Real>(_: (&Found, &Real)) {}
+/// What a name means to rustc, and what it has to mean.
+pub struct Pair<'a, Found, Real>(pub &'a Found, pub &'a Real);
 
-pub const fn is_builtin<Found: IsBuiltin<Real>, Real>(_: (&Found, &Real)) {}
+impl<Found, Real> Pair<'_, Found, Real> {
+    pub const fn is_marked(self)
+    where
+        Found: IsMarked<Real>,
+    {
+    }
+
+    pub const fn is_builtin(self)
+    where
+        Found: IsBuiltin<Real>,
+    {
+    }
+}
 
 pub const fn is_builtin_type<Found: IsBuiltin<Real>, Real>() {}
 

@@ -173,7 +173,7 @@ fn instance_trait(root: &TokenStream, generics: &Generics) -> TokenStream {
 pub fn kernel_impls(root: &TokenStream, name: &Ident, generics: &Generics) -> TokenStream {
     let (params, arguments, _) = generics.split_for_impl();
     let instance = instance_trait(root, generics);
-    let is_plain = quote!(for<'__a> Self: ::core::marker::Copy + ::core::marker::Send + 'static);
+    let is_plain = quote!(for<'__a> Self: ::core::marker::Copy + ::core::marker::Send + ::core::marker::Sync + 'static);
     let is_compiled = (!generics.params.is_empty()).then(|| quote!(Self: #instance));
     let if_compiled = with_bounds(generics, is_compiled.clone());
     let if_usable = with_bounds(generics, is_compiled.into_iter().chain([is_plain]));

@@ -60,13 +60,13 @@ struct Compiler {
 pub fn compile(Linked { root, task, scope, program }: Linked) -> syn::Result<TokenStream> {
     let task: Task = syn::parse2(task)?;
     let mut program = match program {
-        Ok(program) => program,
-        Err(error) => {
+        Ok(program) if !program.items.is_empty() => program,
+        failed => {
+            let error =
+                failed.err().map(|it| syn::Error::new(task.at.span(), it).into_compile_error());
             let (binding, body) = (task.binding.iter(), stub_body(&root));
-            let error = syn::Error::new(task.at.span(), error).into_compile_error();
-            let stub =
-                quote!(#(unsafe impl #root::__private::Instance for #scope #binding { #body })*);
-            return Ok(quote!(#error #stub));
+            let instance = quote!(#root::__private::Instance);
+            return Ok(quote!(#error #(unsafe impl #instance for #scope #binding { #body })*));
         }
     };
     let items = program.items.iter_mut().zip(0..);

@@ -1,26 +1,25 @@
 //! Asks about names from a hidden child of the user's module.
 //!
 //! rustc says that a module lacks a macro only once nothing in it is left to expand, so every
-//! expansion that waits for an answer stands in the child. A probe imports a name as `cfg_select`:
-//! a marked item's macro takes the call, and otherwise std's does.
+//! expansion that waits for an answer stands in the child. The child grows in three steps: probes,
+//! once the user's module has settled; then the batches that gather their answers; then `linked`.
 
 use super::entry::{Entries, carrier_macro, chain, ident, next_group};
-use super::export;
 use super::parcel::{Goal, Parcel};
-use super::pin::{MIRROR, Pins, allow_lints, second_name};
+use super::pin::{Pins, allow_lints, second_name};
 use super::question::Question;
-use super::route::{Route, spelling};
-use super::stamp;
-use super::unit::{Host, Unit, child_name};
+use super::route::Route;
+use super::unit::{Export, Host, Unit, child_name};
+use super::waiting::{self, Waiter};
+use super::{export, probe, stamp};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
-use std::collections::{BTreeMap, HashSet};
+use quote::{ToTokens, format_ident, quote};
 
 /// Each macro in a chain is one level of rustc's recursion limit, which is 128.
 const BATCH: usize = 48;
 const MAX_BATCHES: usize = 96;
 
-/// The modules of batches and of the last step are this far below the user's.
+/// How far the modules of batches and `linked` are below the user's.
 pub const DEPTH: usize = 2;
 
 /// What stands beside a single item, or the module with all that it gains.
@@ -48,14 +47,18 @@ struct Asker<'a> {
     parcel: &'a Parcel,
     unit: &'a Unit,
     next_host: usize,
-    /// The macros that will hold the answers, as the last step names them.
+    /// The macros that will hold the answers, as `linked` names them.
     batches: Vec<TokenStream>,
 }
 
-impl Asker<'_> {
-    /// The hidden child of a host.
+impl<'a> Asker<'a> {
     fn child(&self, host: usize) -> Ident {
         ident(&child_name(&self.parcel.unit, host))
+    }
+
+    /// Its pins all wait for the last step, where they can share one glob.
+    fn is_single(&self) -> bool {
+        !matches!(self.parcel.item, syn::Item::Mod(_))
     }
 
     /// Visits modules in the order in which the unit numbered them.
@@ -87,108 +90,95 @@ impl Asker<'_> {
         others.iter().for_each(|question| pins.add(question, None));
 
         let (allow, child) = (allow_lints(), self.child(number));
-        let is_exported = matches!(self.parcel.goal, Goal::Export(_));
-        let has_second_names = is_exported && exports.iter().any(|it| it.stamp.is_none());
-        let mirror = ident(MIRROR);
-        let probes = (!probed.is_empty() || has_second_names).then(|| {
-            let probes = self.probes(&child, &probed);
-            // The child has no macro of its own name, so this waits until the user's module has
-            // settled. Any sooner, a glob could bring an item that is about to be shadowed.
-            quote! {
-                use super::#child as cfg_select;
-                cfg_select! { _ => { pub(crate) mod #mirror { pub use super::super::*; } #probes } }
-            }
-        });
-        let last_step = (number == 0).then(|| self.last_step());
-        let mut tokens = quote!(#pins #allow pub(crate) mod #child { #probes #last_step });
-
-        if let Goal::Export(rename) = &self.parcel.goal {
-            let linked = Route::keyword("self").join(&self.child(0)).seen_from(depth);
-            for export in exports {
-                let (visibility, name) =
-                    (&export.visibility, rename.as_ref().unwrap_or(&export.name));
-                let (id, second) = (ident(&export.id), second_name(&export.id));
-                let import = quote!(#allow #[doc(hidden)] #visibility use);
-                tokens.extend(quote!(#import #linked::linked::#id as #name;));
-                let by_second_name = || quote!(#import self::#child::#mirror::#name as #second;);
-                tokens.extend(export.stamp.clone().unwrap_or_else(by_second_name));
-            }
+        let (probes, batches) = self.probe(&child, &probed, exports);
+        let mut waiter = Waiter {
+            children: vec![child.clone()],
+            defines: Vec::new(),
+            uses: Vec::new(),
+            answered: batches,
+            stuck: TokenStream::new(),
+        };
+        if number == 0 {
+            self.wait_for_all(&mut waiter);
         }
-        tokens
+        let rest = waiter.into_tokens(&self.parcel.root);
+        // The child has no macro of its own name, so the probes wait until the user's module has
+        // settled. Any sooner, a glob could bring an item that is about to be shadowed.
+        let steps = quote! {
+            pub(crate) mod probes {
+                use super::super::#child as cfg_select;
+                cfg_select! { _ => { #probes } }
+            }
+            #rest
+        };
+        let names = exports.iter().map(|export| self.names(export, &child, depth));
+        quote!(#pins #allow pub(crate) mod #child { #steps } #(#names)*)
     }
 
-    fn probes(&mut self, child: &Ident, questions: &[&Question]) -> TokenStream {
+    /// Gives an item its macro, and what its pins look for.
+    fn names(&self, export: &Export, child: &Ident, depth: usize) -> Option<TokenStream> {
+        let Goal::Export(rename) = &self.parcel.goal else { return None };
+        let (visibility, name) = (&export.visibility, rename.as_ref().unwrap_or(&export.name));
+        let (id, second, view) = (ident(&export.id), second_name(&export.id), ident(probe::VIEW));
+        let first_child = Route::keyword("self").join(&self.child(0)).seen_from(depth);
+        let allow = allow_lints();
+        let import = quote!(#allow #[doc(hidden)] #visibility use);
+        let by_second_name = || quote!(#import self::#child::probes::#view::#name as #second;);
+        let proof = export.stamp.clone().unwrap_or_else(by_second_name);
+        Some(quote!(#import #first_child::linked::#id as #name; #proof))
+    }
+
+    /// The probes, and the batches that take their answers.
+    fn probe(
+        &mut self,
+        child: &Ident,
+        questions: &[&Question],
+        exports: &[Export],
+    ) -> (TokenStream, TokenStream) {
+        let has_second_names = matches!(self.parcel.goal, Goal::Export(_))
+            && exports.iter().any(|it| it.stamp.is_none());
         let root = &self.parcel.root;
-        let (mut tokens, paths) = views(questions);
-        for (at, (question, path)) in questions.iter().zip(&paths).enumerate() {
-            let probe = format_ident!("probe{at}");
-            // If items wait for each other, rustc reports this call.
-            let span = Span::call_site().located_at(question.route.span());
-            let call = quote_spanned!(span=> cfg_select!);
-            tokens.extend(quote! {
-                mod #probe {
-                    use #path as cfg_select;
-                    #call {
-                        all() => { pub(super) use #root::__private::unmarked as answer; }
-                        _ => { pub(super) use #path as answer; }
-                    }
-                }
-            });
-        }
-        for (number, batch) in questions.chunks(BATCH).enumerate() {
-            let probes = (0..batch.len()).map(|at| format_ident!("probe{}", number * BATCH + at));
-            let mut macros: Vec<_> = probes.map(|probe| quote!(super::#probe::answer)).collect();
+        let mut probes = probe::each(questions, has_second_names, |question, path| {
+            let noted = question.route.segments.last().map(|it| waiting::expect(root, child, it));
+            let answer = |source| quote!(pub(in super::super) use #source as answer; #noted);
+            (answer(&quote!(#root::__private::unmarked)), answer(path))
+        });
+        let names: Vec<_> = (0..questions.len()).map(probe::name).collect();
+        probes.extend(quote!(#(pub use self::#names::*;)*));
+        let mut batches = TokenStream::new();
+        let pins_later = self.is_single();
+        for (number, (batch, names)) in questions.chunks(BATCH).zip(names.chunks(BATCH)).enumerate()
+        {
+            let mut macros: Vec<_> =
+                names.iter().map(|it| quote!(super::probes::#it::answer)).collect();
             macros.push(quote!(#root::__private::link));
-            let chain = chain(&macros, quote!(gather (#root) (#(#batch)*)));
+            let chain = chain(&macros, quote!(gather (#root) (#(#batch)*) #pins_later));
             let name = format_ident!("batch{number}");
-            tokens.extend(quote!(pub(crate) mod #name { #chain }));
+            batches.extend(quote!(pub(crate) mod #name { #chain }));
             self.batches.push(quote!(super::super::#child::#name::answers));
         }
-        tokens
+        (probes, batches)
     }
 
-    fn last_step(&self) -> TokenStream {
-        let Parcel { root, goal, .. } = self.parcel;
-        let exports = self.unit.hosts.iter().flat_map(|host| &host.exports);
-        let wanted = exports.map(export::request);
-        let (entries, mut macros) = (&self.unit.entries, self.batches.clone());
-        macros.push(quote!(#root::__private::link));
-        let is_single = !matches!(self.parcel.item, syn::Item::Mod(_));
-        let questions = self.unit.hosts.iter().filter(|_| is_single).flat_map(|it| &it.questions);
-        let state = quote!(finish (#root) (#goal) (#(#wanted)*) (#(#questions)*) (#entries));
-        let chain = chain(&macros, state);
-        quote!(pub(crate) mod linked { #chain })
-    }
-}
+    /// Makes the first host's waiter end in `linked`, which gets no entries if it is stuck.
+    fn wait_for_all(&self, waiter: &mut Waiter<'a>) {
+        let (Parcel { root, goal, .. }, Unit { hosts, entries }) = (self.parcel, self.unit);
+        let exports = || hosts.iter().flat_map(|host| &host.exports);
+        let questions = || hosts.iter().flat_map(|host| &host.questions);
+        waiter.children = (0..hosts.len()).map(|host| self.child(host)).collect();
+        waiter.uses = questions().filter_map(|it| it.route.segments.last()).collect();
+        if let Goal::Export(_) = goal {
+            waiter.defines = exports().map(|export| &export.name).collect();
+        }
 
-/// Modules that see what the questions' scopes see, and each question's path through them.
-///
-/// A bare name is given a value of its own there, so that importing it cannot fail: a misspelling
-/// is left for rustc to report in the user's code, and prelude names need no special case.
-fn views(questions: &[&Question]) -> (TokenStream, Vec<TokenStream>) {
-    let mut views: BTreeMap<String, (Ident, TokenStream, HashSet<String>)> = BTreeMap::new();
-    let paths = questions.iter().enumerate().map(|(at, question)| {
-        if question.route.is_anchored() {
-            return question.route.seen_from(DEPTH).into_token_stream();
-        }
-        let (view, imports, names) = views.entry(question.globs_key()).or_insert_with(|| {
-            let globs = question.globs.iter().map(|glob| glob.seen_from(DEPTH));
-            let imports = quote!(pub(super) use super::super::*; #(pub(super) use #globs::*;)*);
-            (format_ident!("view{at}"), imports, HashSet::new())
-        });
-        let Some(name) = question.route.bare() else {
-            let (route, name) = (&question.route, ident(&question.id));
-            imports.extend(quote!(pub(super) use #route as #name;));
-            return quote!(super::#view::#name);
-        };
-        if names.insert(spelling(name)) {
-            imports.extend(quote!(pub(super) use ::core::mem::drop as #name;));
-        }
-        quote!(super::#view::#name)
-    });
-    let paths = paths.collect();
-    let views = views.into_values().map(|(view, imports, _)| quote!(mod #view { #imports }));
-    (views.collect(), paths)
+        let (link, wanted) = (quote!(#root::__private::link), exports().map(export::request));
+        let order = quote!(finish (#root) (#goal) (#(#wanted)*));
+        let unpinned = questions().filter(|_| self.is_single());
+        let macros = [&self.batches[..], std::slice::from_ref(&link)].concat();
+        let chain = chain(&macros, quote!(#order (#(#unpinned)*) (#entries)));
+        waiter.answered.extend(quote!(pub(crate) mod linked { #chain }));
+        waiter.stuck = quote!(pub(crate) mod linked { #link! { #order () } });
+    }
 }
 
 /// Takes the answers to one batch: pins them, and defines the macro that holds them all.
@@ -196,9 +186,13 @@ pub fn gather(mut tokens: impl Iterator<Item = TokenTree>) -> syn::Result<TokenS
     let root = next_group(&mut tokens)?;
     let mut pins = Pins::new(&root, DEPTH);
     let mut entries = Entries::default();
-    for question in Question::read_all(next_group(&mut tokens)?)? {
+    let questions = Question::read_all(next_group(&mut tokens)?)?;
+    let pins_now = tokens.next().is_some_and(|later| later.to_string() == "false");
+    for question in questions {
         let item = question.record(next_group(&mut tokens)?, &mut entries);
-        pins.add(&question, item.as_ref());
+        if pins_now {
+            pins.add(&question, item.as_ref());
+        }
     }
     let name = ident("answers");
     let answers = carrier_macro(&name, entries);

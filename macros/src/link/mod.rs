@@ -19,6 +19,7 @@ mod locals;
 mod names;
 mod parcel;
 mod pin;
+mod probe;
 mod program;
 mod question;
 mod route;
@@ -26,11 +27,13 @@ mod scopes;
 mod stamp;
 mod unit;
 mod unnamed;
+mod waiting;
 
 pub use parcel::{Goal, Parcel, unique_name};
 pub use program::WORKGROUP_ATTRIBUTE;
 pub use program::{Item, ItemId, Namespace, Program, Request, Resolution, Role, ScopeId};
 pub use stamp::function as stamp_function;
+pub use waiting::proceed;
 
 use entry::{Entries, ident, next_group};
 use proc_macro2::{TokenStream, TokenTree};
@@ -49,6 +52,7 @@ pub struct Linked {
     pub task: TokenStream,
     /// What to put before a name of the item's scope.
     pub scope: TokenStream,
+    /// It has no items if linking got stuck, which rustc reports.
     pub program: syn::Result<Program>,
 }
 
@@ -85,11 +89,15 @@ pub fn step(
             };
             Ok(quote!(#pins #rest))
         }
+        Some("answered") => {
+            waiting::note_answer(tokens);
+            Ok(TokenStream::new())
+        }
         _ => finish(tokens, compile),
     }
 }
 
-/// The last step in a module.
+/// The last step in a module. If linking is stuck, it has no entries and rustc has an error.
 fn finish(
     mut tokens: impl Iterator<Item = TokenTree>,
     compile: impl FnOnce(Linked) -> syn::Result<TokenStream>,

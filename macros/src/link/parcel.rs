@@ -69,11 +69,11 @@ impl Parcel {
         quote! {
             #allow use #private::marked as #name;
             #allow mod #name {
-                mod seen {
+                mod view {
                     pub(super) use super::super::*;
                     pub(super) use ::core::mem::drop as #name;
                 }
-                use self::seen::#name as cfg_select;
+                use self::view::#name as cfg_select;
                 cfg_select! {
                     all() => { pub(super) use #private::InBody as Link; }
                     _ => { pub(super) use #private::InModule as Link; }

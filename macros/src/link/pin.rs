@@ -7,9 +7,10 @@
 
 use super::builtins::{Builtin, Form};
 use super::entry::{Entry, Kind, ident};
+use super::probe::VIEW;
 use super::program::Namespace;
 use super::question::{Question, Topic};
-use super::route::{Route, spelling};
+use super::route::{Route, is_capitalised, spelling};
 use super::stamp;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -20,10 +21,6 @@ use std::collections::{BTreeMap, HashMap};
 pub fn second_name(id: &str) -> Ident {
     ident(&format!("{id}_is_shadowed_by_an_unmarked_item"))
 }
-
-/// A module beside those of the pins that holds nothing but a glob of the host. To import a marked
-/// item that shadows another directly from the host would be ambiguous.
-pub const MIRROR: &str = "mirror";
 
 /// What generated imports and checks would set off.
 pub fn allow_lints() -> TokenStream {
@@ -86,7 +83,7 @@ impl<'a> Pins<'a> {
     /// Checks that `name` is the variant of that name in `owner`.
     pub fn variant(&mut self, question: &Question, name: &Ident, owner: &Route) {
         let owner = match owner.bare() {
-            Some(bare) => through_mirror(bare),
+            Some(bare) => from_host(bare, self.depth),
             None => owner.seen_from(self.depth),
         };
         let outer = if owner.is_anchored() { Vec::new() } else { self.replica(question) };
@@ -169,18 +166,18 @@ impl<'a> Pins<'a> {
 
     fn second_named(&mut self, question: &Question, Entry { id, kind, .. }: &Entry) {
         let mut route = question.route.seen_from(self.depth);
-        let Some(name) = route.segments.last().cloned() else { return };
+        let Some((name, module)) = question.route.split_last() else { return };
         let mut inner = self.replica(question);
         if route.bare().is_none() {
-            inner = vec![question.route.prefix(question.route.segments.len() - 1)];
+            inner = vec![module];
         } else if self.depth == 0 {
             inner.push(Route::keyword("self"));
         } else if question.globs.is_empty() {
-            route = through_mirror(&name);
+            route = from_host(name, self.depth);
         }
         let outer = if route.is_anchored() { Vec::new() } else { self.replica(question) };
 
-        let span = generated_at(&name);
+        let span = generated_at(name);
         let found = Ident::new(&format!("{}_found", question.id), span);
         let mut real = second_name(id);
         real.set_span(span);
@@ -188,8 +185,7 @@ impl<'a> Pins<'a> {
         // Where no glob brought the second name, the stamp is all that there is to go by.
         let check = match kind {
             Kind::Function => quote_spanned! {span=>
-                let pair = (&#found, &#real::<'static>);
-                #private::is_marked(pair);
+                #private::Pair(&#found, &#real::<'static>).is_marked();
             },
             _ => quote_spanned!(span=> use #real as _;),
         };
@@ -204,8 +200,7 @@ impl<'a> Pins<'a> {
         let (private, found) = (self.private(span), question.route.seen_from(self.depth));
         let (real, arguments) = (builtin.path(self.root), builtin.arguments());
         let same_value = quote_spanned! {span=>
-            let pair = (&#found, &#real #arguments);
-            #private::is_builtin(pair);
+            #private::Pair(&#found, &#real #arguments).is_builtin();
         };
         let check = match builtin.form {
             Form::Value => same_value,
@@ -241,8 +236,12 @@ impl<'a> Pins<'a> {
     }
 }
 
-fn through_mirror(name: &Ident) -> Route {
-    Route::keyword("super").join(&ident(MIRROR)).join(name)
+/// How a module in the hidden child imports one of the host's names.
+fn from_host(name: &Ident, depth: usize) -> Route {
+    if is_capitalised(name) {
+        return Route::keyword("self").join(name).seen_from(depth);
+    }
+    Route::keyword("super").join(&ident("probes")).join(&ident(VIEW)).join(name)
 }
 
 /// Errors point at `name`, and lints know that the code is not the user's.

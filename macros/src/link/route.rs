@@ -49,6 +49,10 @@ impl Route {
         Self { absolute: self.absolute, segments: self.segments[..len].to_vec() }
     }
 
+    pub fn split_last(&self) -> Option<(&Ident, Self)> {
+        Some((self.segments.last()?, self.prefix(self.segments.len() - 1)))
+    }
+
     /// The name, if there is nothing else.
     pub fn bare(&self) -> Option<&Ident> {
         self.segments.first().filter(|_| !self.absolute && self.segments.len() == 1)

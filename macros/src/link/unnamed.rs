@@ -14,9 +14,12 @@ pub fn variant_id(question_id: &str) -> String {
     format!("{question_id}_variant")
 }
 
-/// `id` is the item that asked the questions.
+/// Completes the entries of the item `id`, and pins its answers.
 pub fn settle(entries: &mut Entries, id: &str, questions: &[Question], pins: &mut Pins) {
-    recover_types(entries, questions, pins);
+    recover_types(entries, questions);
+    for question in questions.iter().filter(|it| it.is_probed()) {
+        pins.add(question, entries.answer(&question.id));
+    }
     let answer = |question: &Question| entries.answer(&question.id);
     let marked: Vec<_> = questions.iter().filter_map(|it| Some((it, answer(it)?))).collect();
     let mut additions = Vec::new();
@@ -45,7 +48,7 @@ pub fn settle(entries: &mut Entries, id: &str, questions: &[Question], pins: &mu
 }
 
 /// `use Op::{self, *}` imports a type without its macro, but a helper may have brought it along.
-fn recover_types(entries: &mut Entries, questions: &[Question], pins: &mut Pins) {
+fn recover_types(entries: &mut Entries, questions: &[Question]) {
     for question in questions.iter().filter(|it| it.topic == Topic::Path(Namespace::Type)) {
         let Some(name) = question.route.bare().map(spelling) else { continue };
         let is_it = |it: &&Entry| it.kind == Kind::Type && it.is_enum() && it.is_named(&name);
@@ -53,7 +56,6 @@ fn recover_types(entries: &mut Entries, questions: &[Question], pins: &mut Pins)
             && Builtin::named(&name, Namespace::Type).is_none()
             && let Some(item) = entries.iter().find(is_it).cloned()
         {
-            pins.add(question, Some(&item));
             entries.insert(Entry::alias(question.id.clone(), vec![item.id]));
         }
     }

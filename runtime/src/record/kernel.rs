@@ -12,6 +12,10 @@ use crate::value::Value;
 /// The runtime switches wgpu's own checks off, so the shader must keep every access within its
 /// binding and end every loop, whatever its arguments are. `#[kernel]` proves or guards both.
 /// Nothing else should implement this trait.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a kernel",
+    note = "a generic kernel is compiled only for the arguments in its `instances = [..]` or in an `instantiate!`"
+)]
 pub unsafe trait Kernel: Copy + Send + Sync + 'static {
     /// Refers to a `static`, whose address identifies the kernel in the pipeline cache.
     #[doc(hidden)]
