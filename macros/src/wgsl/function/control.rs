@@ -8,7 +8,7 @@ use super::FunctionWriter;
 use crate::ir::{Expr, ForLoop, Label, Operand, SiteId, Stmt, Target};
 use crate::wgsl::report::MOST_FAULT_OPERANDS;
 
-use crate::wgsl::text::{Code, Reads};
+use crate::wgsl::text::Code;
 use crate::wgsl::types::Value;
 use proc_macro2::Span;
 

@@ -13,6 +13,9 @@ use std::rc::Rc;
 /// A scalar of a value, and its offset in bytes.
 type Leaf = (u64, Scalar, Code);
 
+/// Takes a piece of a large value: its address, its type, and the places of its [`Value::Parts`].
+type Visit<'a> = dyn FnMut(&mut Writer, &Address, &Type, &[Code]) + 'a;
+
 /// Builds a value of `ty` from the scalar that `leaf` gives for each offset. A packed array is
 /// asked for as words where `is_word_aligned` holds for its offset.
 pub fn assemble(
@@ -218,15 +221,14 @@ impl Memory {
         w.out.line(merge + ";");
     }
 
-    /// Cuts a large value into small arrays, in loops, and gives `visit` each one's address, its
-    /// type, and the places in `variable` of its [`Value::Parts`].
+    /// Cuts a large value, which `variable` holds, into small arrays, in loops.
     fn in_pieces(
         &self,
         w: &mut Writer,
         address: &Address,
         ty: &Type,
         variable: &Code,
-        visit: &mut dyn FnMut(&mut Writer, &Address, &Type, &[Code]),
+        visit: &mut Visit,
     ) {
         let (element, len) = match ty {
             _ if !is_large(ty) => {
