@@ -297,7 +297,9 @@ impl<'m> FunctionWriter<'_, 'm> {
 
     pub(super) fn matrix_store(&mut self, tile: &Tile, value: Operand) {
         let Some(([pointer, stride], order)) = self.tile(tile) else { return };
-        let call = Code::call(&format!("coopStore{order}"), &[self.code(value), pointer, stride]);
+        // naga emits this statement ahead of its arguments, unless they already have names.
+        let args = [self.code(value), pointer, stride].map(|arg| self.w.bind(None, &arg));
+        let call = Code::call(&format!("coopStore{order}"), &args);
         self.settle(Reads::MEMORY);
         self.w.out.line(format!("{call};"));
     }
