@@ -154,7 +154,8 @@ impl Reporter {
     }
 
     /// Mesa gives all of a shader's loops one budget of passes. Once that is spent every loop stops
-    /// after one pass, so a loop that must take two shows it.
+    /// after one pass, so a loop that must take four shows it. Two would not: the driver may count
+    /// a pass ahead.
     fn define_watch(&mut self, w: &mut Writer) -> String {
         let check = self.check_function(w, 0).to_owned();
         let Self { sites, loop_site, check_loops, .. } = self;
@@ -162,7 +163,7 @@ impl Reporter {
             "var<private> {loop_site} = {sites}u;
 
 fn {check_loops}() {{
-    let _goal = atomicLoad(&report[{ALWAYS_ZERO}]) + 2u;
+    let _goal = atomicLoad(&report[{ALWAYS_ZERO}]) + 4u;
     var _passes = 0u;
     loop {{
         _passes++;
@@ -170,7 +171,7 @@ fn {check_loops}() {{
             break;
         }}
     }}
-    {check}(_passes != 1u, {loop_site});
+    {check}(_passes > 3u, {loop_site});
 }}\n\n"
         )
     }
