@@ -81,3 +81,26 @@ fn string_literal(expr: &syn::Expr) -> syn::Result<&syn::LitStr> {
         )),
     }
 }
+
+/// The tokens on one line, spaced as in the source. Printing them would give `* y + x [0]`.
+pub(super) fn as_written(tokens: proc_macro2::TokenStream) -> String {
+    use proc_macro2::{Delimiter, Spacing, TokenTree};
+    let (mut text, mut end, mut is_joint) = (String::new(), None, false);
+    for token in tokens {
+        let span = token.span();
+        if end.replace(span.end()).is_some_and(|end| end != span.start()) && !is_joint {
+            text.push(' ');
+        }
+        is_joint = matches!(&token, TokenTree::Punct(it) if it.spacing() == Spacing::Joint);
+        text += &match &token {
+            TokenTree::Group(group) => match (group.delimiter(), as_written(group.stream())) {
+                (Delimiter::Parenthesis, inner) => format!("({inner})"),
+                (Delimiter::Bracket, inner) => format!("[{inner}]"),
+                (Delimiter::Brace, inner) => format!("{{ {inner} }}"),
+                (Delimiter::None, inner) => inner,
+            },
+            other => other.to_string(),
+        };
+    }
+    text
+}

@@ -72,7 +72,10 @@ impl Converter<'_> {
     fn assertion(&mut self, name: &str, args: &[syn::Expr], span: Span) -> syn::Result<ExprKind> {
         let (op, left, right, message) = match (name, args) {
             ("assert", [condition, message @ ..]) => {
-                let heading = format!("assertion failed: {}", condition.to_token_stream());
+                let heading = format!(
+                    "assertion failed: {}",
+                    super::format::as_written(condition.to_token_stream())
+                );
                 let format =
                     self.message(if message.is_empty() { &heading } else { "" }, message)?;
                 let condition = self.child(condition);
@@ -117,7 +120,7 @@ impl Converter<'_> {
             let (variable, pattern) = self.temporary(span);
             statements.push(let_statement(pattern, self.expr(arg)));
             let mut format = Format { pieces: Vec::new(), args: Vec::new() };
-            let label = format!("{place} {} = ", arg.to_token_stream());
+            let label = format!("{place} {} = ", super::format::as_written(arg.to_token_stream()));
             format.push_debug(label, self.make(span, ExprKind::Variable(variable)));
             statements
                 .push(Stmt::Expr(self.make(span, ExprKind::Report(SiteKind::Stderr, format))));
