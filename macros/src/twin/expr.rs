@@ -117,10 +117,10 @@ impl Writer<'_, '_> {
     pub fn call(&self, function: FunctionId, args: &[Operand]) -> String {
         let (index, args) = (function.index(), self.operands(args));
         match &self.twin.module.functions[index].host_equivalent {
-            Some(path) => format!("{path}({args})"),
-            None if self.twin.can_fail[index] => {
+            _ if self.twin.can_fail[index] => {
                 format!("match helper{index}(t,{args}){{Some(r)=>r,None=>{}}}", self.abort())
             }
+            Some(path) => format!("{path}({args})"),
             None => format!("helper{index}(t,{args})"),
         }
     }

@@ -43,6 +43,7 @@ pub fn emit(module: &ir::Module, host: &Host) -> TokenStream {
     quote!({
         #[allow(
             unused,
+            unused_comparisons,
             unconditional_panic,
             arithmetic_overflow,
             clippy::all,
@@ -96,9 +97,10 @@ impl<'a> Twin<'a> {
             let _ = write!(text, "static C{index}:{}={value};", self.items.name(&table.ty));
         }
         for (index, function) in module.functions.iter().enumerate() {
-            let can_fail = function.host_equivalent.is_none() && self.may_fault(function);
+            let can_fail = self.may_fault(function);
             self.can_fail.push(can_fail);
-            if function.host_equivalent.is_none() {
+            // Where the body would report a fault, the host's function would panic.
+            if can_fail || function.host_equivalent.is_none() {
                 text += &Writer::helper(&mut self, function, index, can_fail);
             }
         }

@@ -7,7 +7,6 @@ use std::{fmt, ptr};
 
 /// The bytes of one buffer, aligned to 16. Offsets and ranges count bytes, and lie within it.
 pub struct Memory {
-    len: usize,
     contents: Mutex<Contents>,
 }
 
@@ -47,11 +46,7 @@ impl Memory {
     /// `None` if the host cannot spare `len` bytes.
     pub fn zeroed(len: usize) -> Option<Self> {
         let blocks = bytemuck::try_zeroed_vec(len.div_ceil(size_of::<Block>())).ok()?;
-        Some(Self { len, contents: Mutex::new(Contents { blocks, unwritten: None }) })
-    }
-
-    pub fn len(&self) -> usize {
-        self.len
+        Some(Self { contents: Mutex::new(Contents { blocks, unwritten: None }) })
     }
 
     pub fn write(&self, offset: usize, bytes: &[u8]) {
@@ -119,7 +114,7 @@ impl Memory {
 
 impl fmt::Debug for Memory {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Memory").field("len", &self.len).finish_non_exhaustive()
+        f.debug_struct("Memory").finish_non_exhaustive()
     }
 }
 
