@@ -20,6 +20,8 @@ pub enum Form {
     /// One of `f32::consts`.
     Float,
     Trait,
+    /// Host code has many aliases of this name, so only its variants are pinned.
+    Alias,
 }
 
 /// The form, the module (`kg` is our crate), generic arguments that fit, and the names.
@@ -32,11 +34,14 @@ const TABLE: &[(Form, &str, &str, &str)] = &[
         Form::Type,
         "kg::glam",
         "",
-        "Vec2 Vec3 Vec3A Vec4 IVec2 IVec3 IVec4 UVec2 UVec3 UVec4 BVec2 BVec3 BVec4 Mat2 Mat3 Mat4",
+        "Vec2 Vec3 Vec3A Vec4 IVec2 IVec3 IVec4 UVec2 UVec3 UVec4 BVec2 BVec3 BVec4 BVec3A BVec4A \
+         Mat2 Mat3 Mat4",
     ),
     (Form::Type, "core::option", "<u32>", "Option"),
     (Form::Type, "core::cmp", "", "Ordering"),
-    (Form::Type, "core::ops", "<u32>", "Range RangeInclusive"),
+    (Form::Type, "core::ops", "<u32>", "Range RangeInclusive RangeFrom RangeTo RangeToInclusive"),
+    (Form::Type, "core::ops", "", "RangeFull"),
+    (Form::Alias, "core::result", "", "Result"),
     (
         Form::Value,
         "kg",
@@ -72,6 +77,11 @@ const TABLE: &[(Form, &str, &str, &str)] = &[
     (Form::Value, "core::mem", "<u32>", "swap replace take size_of align_of drop"),
     (Form::Value, "core::array", "<u32, 1, fn(usize) -> u32>", "from_fn"),
     (Form::Value, "core::iter", "<[u32; 1], [u32; 1]>", "zip"),
+    (Form::Value, "core::iter", "<u32>", "once"),
+    (Form::Value, "core::iter", "<u32, fn(&u32) -> ::core::option::Option<u32>>", "successors"),
+    (Form::Value, "kg::bytemuck", "<u32, u32>", "cast"),
+    (Form::Trait, "core::iter", "", "Sum Product"),
+    (Form::Trait, "core::convert", "", "TryFrom TryInto"),
     (
         Form::Float,
         "core::f32::consts",
@@ -85,7 +95,7 @@ const TABLE: &[(Form, &str, &str, &str)] = &[
         "",
         "Add Sub Mul Div Rem Neg Not BitAnd BitOr BitXor Shl Shr AddAssign SubAssign MulAssign \
          DivAssign RemAssign BitAndAssign BitOrAssign BitXorAssign ShlAssign ShrAssign Index \
-         IndexMut Fn FnMut FnOnce",
+         IndexMut Drop Fn FnMut FnOnce",
     ),
     (
         Form::Trait,
@@ -105,7 +115,9 @@ pub struct Builtin {
 impl Builtin {
     pub fn named(name: &str, namespace: Namespace) -> Option<Self> {
         let is_type = namespace == Namespace::Type;
-        let rows = TABLE.iter().filter(|row| matches!(row.0, Form::Type | Form::Trait) == is_type);
+        let rows = TABLE
+            .iter()
+            .filter(|row| matches!(row.0, Form::Type | Form::Trait | Form::Alias) == is_type);
         rows.filter(|row| row.3.contains(name)).find_map(|&(form, module, arguments, names)| {
             let name = names.split(' ').find(|&other| other == name)?;
             Some(Self { form, module, arguments, name })
@@ -126,6 +138,11 @@ impl Builtin {
     pub fn arguments(&self) -> Option<TokenStream> {
         (!self.arguments.is_empty()).then(|| lex(&format!("::{}", self.arguments)))
     }
+}
+
+#[cfg(test)]
+pub fn is_pinned(name: &str) -> bool {
+    [Namespace::Type, Namespace::Value].into_iter().any(|it| Builtin::named(name, it).is_some())
 }
 
 fn lex(text: &str) -> TokenStream {

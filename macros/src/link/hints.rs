@@ -4,6 +4,7 @@
 //! Each is only a name to probe: rustc says whether it is in scope, and a wrong one does no harm.
 
 use super::builtins::Builtin;
+use super::entry::ident;
 use super::program::Namespace;
 use proc_macro2::{Ident, Span};
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,13 +13,16 @@ use std::sync::{Mutex, PoisonError};
 
 const MAX_HINTS: usize = 64;
 
-pub fn names_near(span: Span) -> Vec<Ident> {
+/// From every file that holds one of `spans`: a `macro_rules!` may have put the kernel together.
+pub fn names_near(spans: impl Iterator<Item = Span>) -> Vec<Ident> {
     static FILES: Mutex<BTreeMap<PathBuf, Vec<String>>> = Mutex::new(BTreeMap::new());
-    let Some(path) = span.local_file() else { return Vec::new() };
     let mut files = FILES.lock().unwrap_or_else(PoisonError::into_inner);
     let read = |path: &PathBuf| scan(&std::fs::read_to_string(path).unwrap_or_default());
-    let names = files.entry(path).or_insert_with_key(read);
-    names.iter().map(|name| Ident::new(name, Span::call_site().located_at(span))).collect()
+    let mut names = Vec::new();
+    for path in spans.filter_map(|span| span.local_file()).collect::<BTreeSet<_>>() {
+        names.extend(files.entry(path).or_insert_with_key(read).iter().map(|name| ident(name)));
+    }
+    names
 }
 
 /// The traits that the text declares, then the names in camel case that it imports.

@@ -29,6 +29,8 @@ mod unit;
 mod unnamed;
 mod waiting;
 
+#[cfg(test)]
+pub use builtins::is_pinned;
 pub use parcel::{Goal, Parcel, unique_name};
 pub use program::WORKGROUP_ATTRIBUTE;
 pub use program::{Item, ItemId, Namespace, Program, Request, Resolution, Role, ScopeId};

@@ -215,7 +215,7 @@ impl<'a> Pins<'a> {
             Form::Trait if found.bare().is_some() => {
                 return self.same_import(Vec::new(), question, name, &real);
             }
-            Form::Trait => return,
+            Form::Trait | Form::Alias => return,
         };
         self.check(question, check);
     }

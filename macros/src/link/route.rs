@@ -78,7 +78,7 @@ impl Route {
         if !self.absolute && builtins::is_primitive(&spelling(first)) {
             return Some(1);
         }
-        self.segments.iter().position(is_capitalised).map(|at| at + 1)
+        self.segments.iter().position(|it| is_capitalised(it) || it == "f16").map(|at| at + 1)
     }
 
     /// The same path, as written `depth` modules further in.

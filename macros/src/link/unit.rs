@@ -107,7 +107,8 @@ pub fn analyse(parcel: &Parcel, binding_name: BindingName) -> Unit {
     if let Item::Fn(function) = &parcel.item
         && program::is_kernel(function)
     {
-        for name in hints::names_near(function.sig.ident.span()) {
+        let spans = builder.hosts[0].questions.iter().map(|question| question.route.span());
+        for name in hints::names_near(spans.chain([function.sig.ident.span()])) {
             builder.ask(Topic::Hint, Outside::bare(0, &name));
         }
     }

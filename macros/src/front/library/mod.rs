@@ -162,3 +162,15 @@ fn add_aliases(names: &mut LibraryNames, parent: &str, tree: &syn::UseTree) {
         _ => panic!("the library imports only by name"),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_builtin_is_pinned() {
+        let library = super::Library::get();
+        let mut unpinned: Vec<_> =
+            library.names.public().filter(|name| !crate::link::is_pinned(name)).collect();
+        unpinned.sort_unstable();
+        assert!(unpinned.is_empty(), "add these to `link/builtins.rs`: {unpinned:?}");
+    }
+}

@@ -30,6 +30,13 @@ impl LibraryNames {
         self.0.insert(name, target);
     }
 
+    /// The names that a user's path can end in.
+    #[cfg(test)]
+    pub fn public(&self) -> impl Iterator<Item = &str> {
+        let paths = self.0.iter().filter(|(_, name)| name.public);
+        paths.filter_map(|(path, _)| path.rsplit("::").next())
+    }
+
     /// An item that the compiler itself relies on.
     pub fn item(&self, name: &str) -> DefId {
         self.0.get(name).unwrap_or_else(|| panic!("the library has no `{name}`")).def
