@@ -306,6 +306,8 @@ impl Builder<'_> {
                 let variant = variant.first().map(spelling);
                 row.candidates.push(Candidate { id: self.drafts[item].id.clone(), variant });
             }
+            // Its macro would be the unit's own, which cannot exist before the answer does.
+            Target::Outside(_) if self.is_own_in_other_namespace(scope, &written, namespace) => {}
             Target::Outside(outside) => {
                 // `use std::f32` leaves the type of that name in scope.
                 if !(outside.route.is_in_std() && builtins::is_primitive(&row.written)) {
@@ -322,6 +324,12 @@ impl Builder<'_> {
             Target::Module(_) | Target::HostOnly => {}
         }
         Some(row)
+    }
+
+    fn is_own_in_other_namespace(&self, scope: usize, route: &Route, namespace: Namespace) -> bool {
+        let other = if namespace == Namespace::Type { Namespace::Value } else { Namespace::Type };
+        let resolved = self.scopes.resolve(scope, route, other);
+        matches!(resolved.map(|it| it.target), Some(Target::Item(..)))
     }
 
     /// Asks about the path up to its type, which only a variant may follow.

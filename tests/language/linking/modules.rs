@@ -145,6 +145,27 @@ mod trait_in_a_helper {
     crate::linking::agrees!(a_helper_links_a_trait_by_naming_it, |x| by_import(x) + by_path(x));
 }
 
+mod own_generic_arguments {
+    #[kernelgraph::gpu]
+    mod ring {
+        const SIZE: usize = 3;
+
+        #[derive(Clone, Copy)]
+        struct Cell {
+            value: u32,
+        }
+
+        struct Ring<T, const N: usize>([T; N]);
+
+        pub fn last(value: u32) -> u32 {
+            let ring: Ring<Cell, SIZE> = Ring([Cell { value }; SIZE]);
+            ring.0[SIZE - 1].value + 1
+        }
+    }
+
+    crate::linking::agrees!(a_generic_argument_may_be_a_type_or_a_constant, |x| ring::last(x));
+}
+
 mod globs_within {
     #[kernelgraph::gpu]
     mod machine {
