@@ -34,6 +34,20 @@ pub fn device_time(plan: &mut Plan) -> Result<Duration> {
     })
 }
 
+/// The host's time for one call of `work`.
+pub fn wall_time(mut work: impl FnMut() -> Result<()>) -> Result<Duration> {
+    warm_median(|| {
+        // Quick work gets many samples, and slow work at least five that count.
+        let (mut times, batch) = (Vec::new(), Instant::now());
+        while times.len() < 2 * DISCARDED || batch.elapsed() < WARM_UP / 7 {
+            let start = Instant::now();
+            work()?;
+            times.push(start.elapsed());
+        }
+        Ok(times)
+    })
+}
+
 fn busy_time(profile: &Profile) -> Option<Duration> {
     let steps = profile
         .spans()

@@ -1,11 +1,17 @@
 //! The rows, in groups.
 
+mod overhead;
 mod plain_matmul;
+mod planner;
 mod saxpy;
+mod transfers;
 
 use crate::harness::Bench;
 
 pub fn measure(bench: &mut Bench) {
+    overhead::rows(bench);
+    transfers::rows(bench);
+    planner::rows(bench);
     saxpy::rows(bench);
     plain_matmul::rows(bench);
 }

@@ -3,7 +3,6 @@
 use super::bind::{Binder, Bound, Entry};
 use super::commands::{Call, Workgroups};
 use super::pipelines::Shader;
-use crate::abi::Access;
 use crate::error::{Problem, Result};
 use crate::planner::{Step, Task, Use};
 use crate::record::{self, Unit};
@@ -121,14 +120,18 @@ impl Binder<'_> {
 
     fn view(&self, step: &Step, it: &Use, len: usize) -> View {
         let (schedule, buffers) = (&self.script.schedule, &self.resources.buffers);
-        let stores = |stored: &Use| stored.same_elements(it) && stored.access != Access::Read;
-        let discard = it.each.is_some() && !step.uses(&schedule.outline).iter().any(stores);
+        let mut in_memory = step
+            .uses(&schedule.outline)
+            .iter()
+            .filter(|used| (used.root, &used.bytes, used.each) == (it.root, &it.bytes, it.each));
+        let discard = it.each.is_some() && !in_memory.clone().any(Use::writes);
         let (offset, len) = (it.bytes.start as u64, len as u64);
-        match schedule.buffer(it) {
+        match in_memory.next().and_then(|used| schedule.buffer(used)) {
             Some(buffer) => {
                 View { buffer, buffer_size: buffers[buffer].buffer().size(), offset, len, discard }
             }
-            // It is empty, or lives in registers. Its number is no buffer's.
+            // It is empty, or lives in registers while its root's buffer may hold another root.
+            // So it gets a number that is no buffer's.
             None => View {
                 buffer: buffers.len() + it.root,
                 buffer_size: u64::MAX,

@@ -1,0 +1,19 @@
+//! Graphs, plans and devices, on a wgpu adapter and on the CPU executor.
+
+#![forbid(unsafe_code)]
+
+mod devices;
+mod edges;
+mod faults;
+mod indirect;
+mod interop;
+mod kernels;
+mod limits;
+mod memory;
+mod mistakes;
+mod planning;
+mod plans;
+mod random;
+mod seeing;
+mod support;
+mod transfers;
