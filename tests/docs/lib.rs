@@ -1,0 +1,36 @@
+//! Makes doctests of the code in the README and in `docs/`.
+
+macro_rules! pages {
+    ($($module:ident: $path:literal,)*) => {
+        $(
+            #[cfg(doctest)]
+            #[doc = include_str!(concat!("../../", $path))]
+            mod $module {}
+        )*
+
+        #[test]
+        fn every_page_is_listed() {
+            let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+            for entry in root.join("docs").read_dir().unwrap() {
+                let page = entry.unwrap().path();
+                let is_listed = [$($path),*].iter().any(|path| root.join(path) == page);
+                let is_page = page.extension().is_some_and(|it| it == "md");
+                assert!(is_listed || !is_page, "add {} to tests/docs/lib.rs", page.display());
+            }
+        }
+    };
+}
+
+pages! {
+    graphs: "docs/graphs.md",
+    sharing: "docs/sharing.md",
+    wgpu: "docs/wgpu.md",
+}
+
+/// `tests/run` reads what this prints.
+#[test]
+fn there_is_an_adapter() {
+    let device = kernelgraph::Device::gpu().expect("the GPU tests need a wgpu adapter");
+    println!("adapter: {device}");
+    println!("cooperative matrix shapes: {}", device.capabilities().cooperative_matrices.len());
+}
