@@ -58,6 +58,8 @@ fn process(
     let size = given.map_or(FRACTAL_SIZE, |picture| picture.size);
     let source = given.map_or_else(|| fractal(&g, size), |picture| g.upload(&picture.pixels));
     let (pixels, counts, curve) = (g.scratch(source.len()), g.zeros(LEVELS), g.scratch(LEVELS));
+    g.label(pixels, "pixels");
+    g.label(counts, "counts");
 
     // Any but a huge picture is one band.
     let [width, height] = size;

@@ -210,3 +210,21 @@ fn workgroups_do_not_wait_for_one_that_has_faulted() {
     assert_eq!(fault.thread(), 1500);
     assert_at(&fault, &at!("relay"));
 }
+
+#[kernel]
+fn share_out(#[each] y: &mut u32) {
+    *y = exports::divide(600, *y);
+}
+
+#[test]
+fn a_helper_from_another_crate_is_blamed_at_its_own_line() {
+    for device in checking_devices() {
+        let fault = fault_of(&device, |g| {
+            let y = g.upload(&[1, 2, 0]);
+            g.map(ShareOut { y });
+            g.read(y);
+        });
+        assert!(fault.file().ends_with("exports/src/lib.rs"), "{fault}");
+        assert_eq!((fault.line(), fault.thread()), (exports::DIVISION_LINE, 2));
+    }
+}

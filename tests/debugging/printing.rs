@@ -1,6 +1,6 @@
 //! `println!` and `dbg!` give the text that they give on the host, on every device.
 
-use crate::support::{all_devices, at, checking_devices};
+use crate::support::{all_devices, at};
 use kernelgraph::{Printed, prelude::*};
 
 fn printed(device: &Device, record: impl FnOnce(&Graph)) -> Printed {
@@ -24,7 +24,7 @@ fn scalars_and_vectors() {
             format!("{v} {v:?} {:?} \"é\" {{}}", (n as i8, [byte; 2])),
         ]
     });
-    for device in checking_devices() {
+    for device in all_devices() {
         let printed = printed(&device, |g| _ = g.map(Show { n, x, v, byte: g.upload(&[7, 255]) }));
         assert_eq!(printed.lines().collect::<Vec<_>>(), expected.as_flattened());
     }
@@ -61,7 +61,7 @@ fn lines_come_by_node_and_then_by_thread() {
     let expected: Vec<_> = (0..1200)
         .map(|i| format!("node {}, thread {}, line {}", i / 600, i / 2 % 300, i % 2))
         .collect();
-    for device in checking_devices().into_iter().chain(crate::support::sanitizers()) {
+    for device in all_devices().into_iter().chain(crate::support::sanitizers()) {
         let printed = printed(&device, |g| {
             g.dispatch(Chatter { node: 0, lines: 2 }, 300);
             g.dispatch(Chatter { node: 1, lines: 2 }, 300);
@@ -73,7 +73,7 @@ fn lines_come_by_node_and_then_by_thread() {
 
 #[test]
 fn lines_that_do_not_fit_are_counted_afresh_in_each_run() {
-    for device in checking_devices() {
+    for device in all_devices() {
         let g = Graph::new(&device);
         let node = g.dispatch(Chatter { node: 0, lines: 100 }, 1000);
         let mut plan = g.compile().unwrap();
@@ -84,5 +84,23 @@ fn lines_that_do_not_fit_are_counted_afresh_in_each_run() {
         plan.set(node, |k| k.lines = 1).unwrap();
         let printed = plan.run().unwrap().printed().clone();
         assert_eq!((printed.lines().len(), printed.dropped()), (1000, 0));
+    }
+}
+
+#[kernel]
+fn trace(#[each] x: u32) {
+    exports::traced(x);
+}
+
+#[test]
+fn dbg_in_a_helper_from_another_crate() {
+    let place = crate::support::tagged_line("tests/exports/src/lib.rs", "traced");
+    for device in all_devices() {
+        let printed = printed(&device, |g| _ = g.map(Trace { x: g.upload(&[5]) }));
+        let lines: Vec<_> = printed.lines().collect();
+        assert!(
+            matches!(lines[..], [line] if line.ends_with(&format!("{place}:5] x = 5"))),
+            "{lines:?}"
+        );
     }
 }

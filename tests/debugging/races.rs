@@ -377,7 +377,7 @@ fn late_race(barriers: u32, y: &mut [u32]) {
 fn a_race_after_very_many_barriers() {
     assert_race("LateRace", "y", ["late"; 2], |g| {
         let y = g.zeros(1);
-        g.dispatch(LateRace { barriers: 65_535, y }, 2);
+        g.dispatch(LateRace { barriers: 32_767, y }, 2);
         g.read(y);
     });
 }

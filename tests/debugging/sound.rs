@@ -139,7 +139,7 @@ fn hand_over(barriers: u32, y: &mut [u32]) {
 
 #[test]
 fn any_number_of_barriers_orders_two_accesses() {
-    for barriers in [1, 65_535, 65_536] {
+    for barriers in [1, 32_767, 32_768, 65_536] {
         assert_clean(&[5], |g| {
             let y = g.zeros(1);
             g.dispatch(HandOver { barriers, y }, 2);

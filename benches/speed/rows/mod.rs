@@ -1,6 +1,10 @@
 //! The rows, in groups.
 
+<<<<<<< Updated upstream
 mod overhead;
+=======
+mod cpu;
+>>>>>>> Stashed changes
 mod plain_matmul;
 mod planner;
 mod saxpy;
@@ -14,4 +18,5 @@ pub fn measure(bench: &mut Bench) {
     planner::rows(bench);
     saxpy::rows(bench);
     plain_matmul::rows(bench);
+    cpu::rows(bench);
 }

@@ -118,10 +118,10 @@ impl Writer<'_, '_> {
         let (index, args) = (function.index(), self.operands(args));
         match &self.twin.module.functions[index].host_equivalent {
             _ if self.twin.can_fail[index] => {
-                format!("match helper{index}(t,{args}){{Some(r)=>r,None=>{}}}", self.abort())
+                format!("match helper{index}(t,g,{args}){{Some(r)=>r,None=>{}}}", self.abort())
             }
             Some(path) => format!("{path}({args})"),
-            None => format!("helper{index}(t,{args})"),
+            None => format!("helper{index}(t,g,{args})"),
         }
     }
 
@@ -182,7 +182,7 @@ pub fn is_f16_matrix(ty: &Type) -> bool {
 
 fn thread_value(value: ThreadValue) -> String {
     match value {
-        ThreadValue::GlobalIndex => "t.global_index()".into(),
+        ThreadValue::GlobalIndex => "g".into(),
         ThreadValue::LocalIndex => "t.local_index()".into(),
         ThreadValue::GroupIndex => "t.group_index()".into(),
         ThreadValue::GlobalId(axis) => format!("t.global_id({axis})"),

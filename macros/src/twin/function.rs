@@ -1,7 +1,7 @@
 //! Writes one function's statements.
 //!
-//! In the text, `t` is the thread, `v1` a value, `l1` a local, and `p1`, `b1` and `n1` are a
-//! parameter's value, view and length.
+//! In the text, `t` is the thread, `g` its global index, `v1` a value and `l1` a local; `p1`, `b1`
+//! and `n1` are a parameter's value, view and length.
 
 use super::{Twin, items, scalar};
 use crate::ir::{self, Expr, Operand, ParamKind, SiteKind, Stmt, ValueId, visit};
@@ -66,7 +66,7 @@ impl<'a, 'm> Writer<'a, 'm> {
         let (result, zero) =
             function.result.as_ref().map_or_else(unit, |ty| (items.name(ty), items.zero(ty)));
         let result = if can_fail { format!("Option<{result}>") } else { result };
-        put!(writer, "#[inline] fn helper{index}(t:&Thread<'_>,{params})->{result}{{");
+        put!(writer, "#[inline] fn helper{index}(t:&Thread<'_>,g:usize,{params})->{result}{{");
         writer.body();
         // rustc may not see that every path has returned.
         writer.leave(&zero);
@@ -78,9 +78,17 @@ impl<'a, 'm> Writer<'a, 'm> {
         let kernel = &twin.module.kernel;
         let mut writer = Self::new(twin, &kernel.body, Exit::Kernel);
         let (signature, start, end) = if cooperative {
-            ("<'a>(t:&'a Thread<'a>)->Task<'a>", "Box::pin(async move{loop{", "t.finish().await}})")
+            (
+                "<'a>(t:&'a Thread<'a>)->Task<'a>",
+                "Box::pin(async move{loop{let g=t.global_index();",
+                "t.finish().await}})",
+            )
         } else {
-            ("(t:&Thread<'_>)", "while t.advance(){", "}")
+            (
+                "(t:&Thread<'_>,count:usize)",
+                "let mut g=t.global_index();let end=g+count;while g<end{t.enter(g);",
+                "g+=1}",
+            )
         };
         put!(writer, "fn run{signature}{{");
         kernel.params.iter().enumerate().for_each(|(index, param)| writer.bind(index, param));

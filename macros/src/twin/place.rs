@@ -108,7 +108,7 @@ impl Writer<'_, '_> {
                 let param = &module.kernel.params[id.index()];
                 slice_len = matches!(param.kind, ParamKind::Slice(_)).then(|| format!("n{}", id.0));
                 let offset = match param.kind {
-                    ParamKind::Each(_) => format!("t.global_index()*{}", param.ty.layout().size),
+                    ParamKind::Each(_) => format!("g*{}", param.ty.layout().size),
                     _ => "0".to_owned(),
                 };
                 (&param.ty, format!("b{},{offset}", id.0))

@@ -4,6 +4,7 @@
 //! range, a load gives zero and a store does nothing.
 
 use super::{sanitizer::Touch, thread::Thread, view::View};
+use std::hint::cold_path;
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::Relaxed};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,7 +33,10 @@ macro_rules! plain_accesses {
         pub fn $load(&self, view: View, offset: usize, place: u16) -> $bits {
             match view.unwatched_cell::<$cell>(offset) {
                 Some(cell) => cell.load(Relaxed),
-                None => self.$slow_load(view.region, offset, place),
+                None => {
+                    cold_path();
+                    self.$slow_load(view.region, offset, place)
+                }
             }
         }
 
@@ -40,12 +44,15 @@ macro_rules! plain_accesses {
         pub fn $store(&self, view: View, offset: usize, place: u16, bits: $bits) {
             match view.unwatched_cell::<$cell>(offset) {
                 Some(cell) => cell.store(bits, Relaxed),
-                None => self.$slow_store(view.region, offset, place, bits),
+                None => {
+                    cold_path();
+                    self.$slow_store(view.region, offset, place, bits);
+                }
             }
         }
 
         /// For the sanitizer, and for the unaligned fields of packed structs.
-        #[cold]
+        #[inline(never)]
         fn $slow_load(&self, region: usize, offset: usize, place: u16) -> $bits {
             let view = self.view(region);
             self.watch(view, offset, size_of::<$bits>(), place, Touch::Read);
@@ -55,7 +62,7 @@ macro_rules! plain_accesses {
             }
         }
 
-        #[cold]
+        #[inline(never)]
         fn $slow_store(&self, region: usize, offset: usize, place: u16, bits: $bits) {
             let view = self.view(region);
             self.watch(view, offset, size_of::<$bits>(), place, Touch::Write);
@@ -118,7 +125,7 @@ impl Thread<'_> {
         u64, AtomicU64, atomic64;
     }
 
-    #[inline]
+    #[inline(always)]
     fn watch(&self, view: View, offset: usize, size: usize, place: u16, touch: Touch) {
         if let Some(watcher) = &self.group.watcher {
             watcher.see(self, view.region, offset..offset.saturating_add(size), place, touch);

@@ -21,8 +21,8 @@ pub struct CpuCode {
 /// The kernel as Rust written from its IR. It reaches each scalar in memory only as that scalar.
 #[derive(Clone, Copy, Debug)]
 pub enum Twin {
-    /// Runs threads one after another for as long as [`Thread::advance`] gives another.
-    Plain(fn(&Thread<'_>)),
+    /// Runs so many threads of a row one after another, from the given one on.
+    Plain(fn(&Thread<'_>, usize)),
     /// Makes a task that plays one lane in workgroup after workgroup. It pauses at each collective
     /// operation and at [`Thread::finish`], and completes only if it faults.
     Cooperative(for<'a> fn(&'a Thread<'a>) -> Task<'a>),

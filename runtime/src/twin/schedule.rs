@@ -29,7 +29,7 @@ fn local_ids([width, height, depth]: [usize; 3]) -> impl Iterator<Item = [usize;
     (0..depth).flat_map(move |z| (0..height).flat_map(move |y| (0..width).map(move |x| [x, y, z])))
 }
 
-fn plain(group: &Group, groups: &mut dyn Iterator<Item = usize>, twin: fn(&Thread)) {
+fn plain(group: &Group, groups: &mut dyn Iterator<Item = usize>, twin: fn(&Thread, usize)) {
     let thread = Thread::new(group);
     let seed = group.run.sanitizer.and_then(|sanitizer| sanitizer.order_seed());
     let mut starts = Vec::new();
@@ -42,8 +42,8 @@ fn plain(group: &Group, groups: &mut dyn Iterator<Item = usize>, twin: fn(&Threa
         local_ids([per_row, height, depth]).for_each(|id| starts.push(id));
         sanitizer::shuffle(&mut starts, seed, index);
         for &start in starts.iter().take_while(|_| !group.abandoned.get()) {
-            thread.queue(start, count);
-            twin(&thread);
+            thread.move_to(start);
+            twin(&thread, count);
         }
     }
 }
@@ -56,7 +56,6 @@ fn cooperative(
     let seed = group.run.sanitizer.and_then(|sanitizer| sanitizer.order_seed());
     let ids: Vec<_> = local_ids(group.run.workgroup).collect();
     let threads: Vec<_> = ids.iter().map(|_| Thread::new(group)).collect();
-    threads.iter().zip(&ids).for_each(|(thread, &id)| thread.move_to(id));
     let mut lanes = Lanes { group, threads: &threads, tasks: Vec::new(), order: Vec::new() };
     for index in groups {
         if lanes.tasks.is_empty() || group.abandoned.get() {
@@ -69,6 +68,7 @@ fn cooperative(
             let runs = x < width && y < height && z < depth;
             threads[lane].state.set(if runs { State::Ready } else { State::Finished });
             if runs {
+                threads[lane].move_to([x, y, z]);
                 lanes.order.push(lane);
             }
         }

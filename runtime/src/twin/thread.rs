@@ -9,9 +9,7 @@ use std::task::{Context, Poll};
 
 pub struct Thread<'a> {
     pub(super) group: &'a Group<'a>,
-    x: Cell<usize>,
-    /// Where [`Self::advance`] stops.
-    end: Cell<usize>,
+    global_index: Cell<usize>,
     row: Cell<Row>,
     pub(super) state: Cell<State>,
     /// What it gives to a subgroup operation, and then what it gets back.
@@ -23,10 +21,9 @@ pub struct Thread<'a> {
 struct Row {
     y: usize,
     z: usize,
-    /// The local index of the row's first thread.
+    /// The local index of the row's first thread, and then its global one.
     local_start: usize,
-    /// How far that thread's global index is from that of the workgroup's first.
-    global_offset: usize,
+    global_start: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,8 +58,7 @@ impl<'a> Thread<'a> {
     pub(super) fn new(group: &'a Group<'a>) -> Self {
         Self {
             group,
-            x: Cell::default(),
-            end: Cell::default(),
+            global_index: Cell::default(),
             row: Cell::default(),
             state: Cell::new(State::Ready),
             exchange: Cell::default(),
@@ -70,36 +66,35 @@ impl<'a> Thread<'a> {
         }
     }
 
-    /// Becomes the thread with this local id.
+    /// Becomes the thread of the current workgroup that has this local id.
+    #[inline]
     pub(super) fn move_to(&self, [x, y, z]: [usize; 3]) {
         let run = self.group.run;
         let local_start = run.workgroup[0] * (y + run.workgroup[1] * z);
-        self.row.set(Row { y, z, local_start, global_offset: run.row_start(y, z) });
-        self.x.set(x);
+        let global_start = self.group.first_thread.get() + run.row_start(y, z);
+        self.row.set(Row { y, z, local_start, global_start });
+        self.global_index.set(global_start + x);
     }
 
-    /// Has [`Self::advance`] step through `count` threads of a row, from `first` on.
-    pub(super) fn queue(&self, first: [usize; 3], count: usize) {
-        self.move_to(first);
-        self.x.set(first[0].wrapping_sub(1));
-        self.end.set(first[0] + count);
-    }
-
+    /// Becomes another thread of the same row.
     #[inline]
-    pub fn advance(&self) -> bool {
-        let x = self.x.get().wrapping_add(1);
-        self.x.set(x);
-        x < self.end.get()
+    pub fn enter(&self, global_index: usize) {
+        self.global_index.set(global_index);
     }
 
     #[inline]
     pub fn global_index(&self) -> usize {
-        self.group.first_thread.get() + self.row.get().global_offset + self.x.get()
+        self.global_index.get()
+    }
+
+    #[inline]
+    fn x(&self) -> usize {
+        self.global_index.get() - self.row.get().global_start
     }
 
     #[inline]
     pub fn local_index(&self) -> usize {
-        self.row.get().local_start + self.x.get()
+        self.row.get().local_start + self.x()
     }
 
     #[inline]
@@ -114,7 +109,7 @@ impl<'a> Thread<'a> {
 
     #[inline]
     pub fn local_id(&self, axis: usize) -> usize {
-        [self.x.get(), self.row.get().y, self.row.get().z][axis]
+        [self.x(), self.row.get().y, self.row.get().z][axis]
     }
 
     #[inline]

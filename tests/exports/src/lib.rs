@@ -44,6 +44,11 @@ pub fn divide(a: u32, b: u32) -> u32 {
 }
 
 #[gpu]
+pub fn traced(x: u32) -> u32 {
+    dbg!(x) // <- traced
+}
+
+#[gpu]
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub struct Pixel {

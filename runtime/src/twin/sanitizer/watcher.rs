@@ -6,10 +6,10 @@
 
 use super::super::{bitmap::Bitmap, code::Layout, group::Group, run::Run, thread::Thread};
 use super::order::scramble;
-use super::shadow::{Conflict, Mark, Shadow};
+use super::shadow::{Epoch, Mark, Shadow};
 use crate::abi::{Access, ParamKind, Shape};
 use crate::fault::{Fault, FaultKind};
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::ops::Range;
 
 /// A loop that sees the same atomics unchanged this many times in a row is taken to be endless.
@@ -27,12 +27,12 @@ pub enum Touch {
 pub struct Watcher<'a> {
     /// One for each region.
     regions: Vec<Watched<'a>>,
-    epoch: Cell<u16>,
+    epoch: Cell<Epoch>,
     idle_passes: Cell<u32>,
 }
 
 struct Watched<'a> {
-    shadow: Option<RefCell<Shadow>>,
+    shadow: Option<Shadow>,
     unwritten: Option<&'a Bitmap>,
     /// Where the region lies in `unwritten`.
     bytes: Range<usize>,
@@ -55,7 +55,7 @@ impl Polls {
 
 impl<'a> Watcher<'a> {
     pub fn new(run: &'a Run) -> Result<Self, Fault> {
-        let kernel = run.dispatch.kernel;
+        let (kernel, threads) = (run.dispatch.kernel, run.dispatch.thread_count());
         let regions = kernel.cpu.regions.iter().enumerate().map(|(index, region)| {
             let buffer = run.buffers.get(index);
             let bytes = buffer.map_or(0..region.layout.size(), |buffer| buffer.bytes.clone());
@@ -64,7 +64,7 @@ impl<'a> Watcher<'a> {
                     if shape != Shape::Each && access != Access::Read)
             });
             let shadow = region.layout.smallest_scalar(false).filter(|_| can_race).map(|scalar| {
-                let shadow = Shadow::new(bytes.len(), scalar, buffer.is_none()).map(RefCell::new);
+                let shadow = Shadow::new(bytes.len(), scalar, buffer.is_none(), threads);
                 shadow.ok_or_else(|| {
                     run.dispatch.out_of_memory(&format!("watching `{}`", region.name))
                 })
@@ -73,7 +73,7 @@ impl<'a> Watcher<'a> {
             Ok(Watched { shadow: shadow.transpose()?, unwritten, bytes })
         });
         let regions = regions.collect::<Result<_, _>>()?;
-        Ok(Self { regions, epoch: Cell::new(1), idle_passes: Cell::new(0) })
+        Ok(Self { regions, epoch: Cell::new(Epoch::FIRST), idle_passes: Cell::new(0) })
     }
 
     pub fn watches(&self, region: usize) -> bool {
@@ -81,14 +81,14 @@ impl<'a> Watcher<'a> {
     }
 
     pub fn enter_group(&self) {
-        self.epoch.set(1);
+        self.epoch.set(Epoch::FIRST);
     }
 
     pub fn pass_barrier(&self) {
-        self.epoch.set(self.epoch.get().checked_add(1).unwrap_or_else(|| {
+        self.epoch.set(self.epoch.get().next().unwrap_or_else(|| {
             let shadows = self.regions.iter().filter_map(|region| region.shadow.as_ref());
-            shadows.for_each(|shadow| shadow.borrow_mut().age());
-            1
+            shadows.for_each(Shadow::age);
+            Epoch::FIRST
         }));
     }
 
@@ -109,12 +109,12 @@ impl<'a> Watcher<'a> {
         if let Some(shadow) = shadow {
             let now = Mark::new(thread.global_index(), self.epoch.get(), place);
             let conflict = match touch {
-                Touch::Read => shadow.borrow_mut().read(bytes.start, now, thread.group),
-                Touch::Write => shadow.borrow_mut().write(bytes.start, now, thread.group),
+                Touch::Read => shadow.read(bytes.start, now, thread.group),
+                Touch::Write => shadow.write(bytes.start, now, thread.group),
                 Touch::AtomicStore | Touch::AtomicRead => None,
             };
-            if let Some(conflict) = conflict {
-                report_race(thread, region, bytes.start, place, touch, &conflict);
+            if let Some(earlier) = conflict {
+                report_race(thread, region, bytes.start, place, touch, earlier);
             }
         }
         if let Some(unwritten) = unwritten {
@@ -152,7 +152,7 @@ fn report_race(
     offset: usize,
     place: u16,
     touch: Touch,
-    conflict: &Conflict,
+    earlier: Mark,
 ) {
     let group = thread.group;
     if group.abandoned.get() {
@@ -160,12 +160,11 @@ fn report_race(
     }
     let dispatch = group.run.dispatch;
     let [here, there] =
-        [place, conflict.mark.place].map(|at| dispatch.kernel.cpu.places[usize::from(at)]);
-    let [this, other] =
-        [thread.global_index(), conflict.mark.thread()].map(|at| dispatch.thread_id(at));
+        [place, earlier.place].map(|at| dispatch.kernel.cpu.places[usize::from(at)]);
+    let [this, other] = [thread.global_index(), earlier.thread()].map(|at| dispatch.thread_id(at));
     let does = if matches!(touch, Touch::Write) { "writes" } else { "reads" };
-    let did = if conflict.wrote { "writes" } else { "reads" };
-    let why = if group.contains(conflict.mark.thread()) {
+    let did = if earlier.wrote() { "writes" } else { "reads" };
+    let why = if group.contains(earlier.thread()) {
         "with no barrier between them"
     } else {
         "from different workgroups, which can share data only in atomics"
