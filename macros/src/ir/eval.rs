@@ -295,9 +295,8 @@ impl Machine<'_> {
     fn indices(&self, frame: &Frame, place: &Place) -> Result<Vec<usize>, Stop> {
         let index = |step: &Step| match *step {
             Step::Field(field) => Ok(field.into()),
-            Step::Element { index, window: None } | Step::Run { index, .. } => {
-                self.integer(frame, index)
-            }
+            Step::Element { index, window: None } => self.integer(frame, index),
+            Step::Run { index, count } => Ok(self.integer(frame, index)? * i128::from(count)),
             Step::Element { index, window: Some(window) } => {
                 let (index, start) =
                     (self.integer(frame, index)?, self.integer(frame, window.start)?);

@@ -296,9 +296,9 @@ pub enum Step {
         index: Operand,
         window: Option<Window>,
     },
-    /// The array of `count` scalar elements from `index` on: 8 or 16 bytes, aligned to that size
-    /// within its parameter. Only the passes make one, as the last step. Loaded directly from a
-    /// slice it may overhang the end, and those elements give some value.
+    /// The array of `count` scalar elements from element `index * count` on: 8 or 16 bytes, aligned
+    /// to that size within its parameter. Only the passes make one, as the last step. Loaded
+    /// directly from a slice it may overhang the end, and those elements give some value.
     Run {
         index: Operand,
         count: u32,

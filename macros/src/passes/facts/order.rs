@@ -179,7 +179,8 @@ impl<'a> Search<'a> {
             BinaryOp::Sub => self.ordered(p, gap - right.low, b) && self.never_underflows(a, p, q),
             BinaryOp::Mul if natural => self.whole_chunks(p, q, gap, b),
             BinaryOp::Div if natural => {
-                self.ordered(p, gap - i128::from(left.low > 0 && right.low > 1), b)
+                self.equal_divisors(p, q, gap, b)
+                    || self.ordered(p, gap - i128::from(left.low > 0 && right.low > 1), b)
             }
             BinaryOp::Shr if natural => {
                 let narrowest = crate::ir::Scalar::U8.bits(Target::Gpu).into();
@@ -190,6 +191,18 @@ impl<'a> Search<'a> {
                 right.low > 0 && self.ordered(q, gap - 1, b) || self.ordered(p, gap, b)
             }
             BinaryOp::And if natural => self.ordered(p, gap, b) || self.ordered(q, gap, b),
+            _ => false,
+        }
+    }
+
+    /// `part / size`, against `total / size`.
+    fn equal_divisors(&mut self, part: Operand, size: Operand, gap: i128, b: Operand) -> bool {
+        match (self.facts.definition(b), constant(size).and_then(|size| gap.checked_mul(size))) {
+            (Some(&Expr::Binary(BinaryOp::Div, total, by)), Some(gap))
+                if by == size && gap.abs() < Range::ANY.high =>
+            {
+                self.facts.range(total).low >= 0 && self.ordered(part, gap, total)
+            }
             _ => false,
         }
     }

@@ -115,7 +115,7 @@ impl Rewriter<'_> {
         }
     }
 
-    fn never_overflows(&self, op: BinaryOp, a: Operand, b: Operand) -> bool {
+    pub(super) fn never_overflows(&self, op: BinaryOp, a: Operand, b: Operand) -> bool {
         let (left, right) = (self.facts.range(a), self.facts.range(b));
         let all = Range::of_type(self.scalar(a));
         left.unwrapped(op, right).is_some_and(|exact| exact.within(all))

@@ -11,6 +11,9 @@ use crate::ir::{
 use crate::passes::facts::Range;
 use crate::passes::query::{self, constant};
 
+/// How many operations deep a run's index is taken apart.
+const SUM_DEPTH: u32 = 4;
+
 impl Rewriter<'_> {
     /// A right operand that gives the same result, and for which no device's result is undefined.
     pub(super) fn safe_operand(&mut self, op: BinaryOp, a: Operand, b: Operand) -> Operand {
@@ -77,15 +80,39 @@ impl Rewriter<'_> {
                 Step::Element { index, .. } => (index, 1),
                 Step::Run { index, count } => (index, *count),
             };
+            *index = self.distributed(*index, count, SUM_DEPTH);
             self.facts.refresh(*index);
-            if !self.facts.ordered(*index, 1, len) {
+            let whole = self.with_number(BinaryOp::Div, len, count.into());
+            if !self.facts.ordered(*index, 1, whole) {
                 let len = self.math(MathFn::Max, len, query::index(1));
                 let last = self.with_number(BinaryOp::Sub, len, 1);
-                let last = self.with_number(BinaryOp::And, last, -i128::from(count));
+                let last = self.with_number(BinaryOp::Div, last, count.into());
                 *index = self.math(MathFn::Min, *index, last);
             }
         }
         true
+    }
+
+    /// A run's index `(4 * i + 64) / 4` as `i + 16`, so that drivers see which runs share a base.
+    fn distributed(&mut self, index: Operand, count: u32, depth: u32) -> Operand {
+        use BinaryOp::{Add, Div, Mul};
+        let Some(&Expr::Binary(Div, sum, by)) = self.facts.definition(index) else { return index };
+        let Some(&Expr::Binary(op, a, b)) = self.facts.definition(sum) else { return index };
+        let divides = |operand| self.facts.range(operand).zeros >= count.trailing_zeros();
+        if depth == 0 || by != query::index(count) || !divides(b) || !self.never_overflows(op, a, b)
+        {
+            return index;
+        }
+        let part = |this: &mut Self, operand| {
+            let quotient = this.binary(Div, operand, by);
+            this.distributed(quotient, count, depth - 1)
+        };
+        let (a, b) = match op {
+            Add => (part(self, a), part(self, b)),
+            Mul => (a, part(self, b)),
+            _ => return index,
+        };
+        self.binary(op, a, b)
     }
 
     /// Whether the `extent` elements from `index` on all lie below `len`.
@@ -112,10 +139,10 @@ impl Rewriter<'_> {
         let (mut admitted, steps) = (query::boolean(true), place.path.len());
         for (position, step) in place.path.iter_mut().enumerate() {
             let extent = if position + 1 == steps { extent } else { query::index(1) };
-            let (index, window) = match step {
+            let (index, window, count) = match step {
                 Step::Field(_) => continue,
-                Step::Element { index, window } => (index, window.take()),
-                Step::Run { index, .. } => (index, None),
+                Step::Element { index, window } => (index, window.take(), 1),
+                Step::Run { index, count } => (index, None, *count),
             };
             if let Some(window) = window {
                 let inside = self.fits(*index, extent, window.len);
@@ -123,7 +150,9 @@ impl Rewriter<'_> {
                 *index = self.binary(BinaryOp::Add, window.start, *index);
             }
             if let Some(&len) = lengths.get(position) {
-                let inside = self.fits(*index, extent, len);
+                *index = self.distributed(*index, count, SUM_DEPTH);
+                let whole = self.with_number(BinaryOp::Div, len, count.into());
+                let inside = self.fits(*index, extent, whole);
                 admitted = self.binary(BinaryOp::And, admitted, inside);
             }
         }
@@ -203,9 +232,7 @@ impl Rewriter<'_> {
         count: u32,
         value: Operand,
     ) {
-        // The rewriter may know less of the alignment than the pass that made the run.
-        self.facts.narrow(index, Range { zeros: count.trailing_zeros(), ..Range::ANY });
-        let admitted = self.admit(&mut place, query::index(count));
+        let admitted = self.admit(&mut place, query::index(1));
         let whole = Stmt::Store { place: place.clone(), value };
         // An array holds whole runs, so only a slice can end within one.
         let in_slice = place.path.len() == 1 && constant(self.lengths(&place).0[0]).is_none();
@@ -215,7 +242,8 @@ impl Rewriter<'_> {
         };
         self.choose(admitted, self.span(), store_whole, |this| {
             for lane in (0..count - 1).filter(|_| in_slice) {
-                let index = this.with_number(BinaryOp::Add, index, lane.into());
+                let first = this.with_number(BinaryOp::Mul, index, count.into());
+                let index = this.with_number(BinaryOp::Add, first, lane.into());
                 let place = Place { path: vec![Step::Element { index, window: None }], ..place };
                 if let Some(value) = this.extract(value, lane) {
                     this.confine(Stmt::Store { place, value });

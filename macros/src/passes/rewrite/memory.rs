@@ -122,7 +122,7 @@ impl Rewriter<'_> {
                 self.confine(Stmt::Store { place, value });
             }
             (_, Some(&Step::Run { index, count })) if self.stage == Stage::Guard => {
-                self.store_run(place, index, count, value);
+                self.store_run(place, index, count, value)
             }
             _ => self.confine(Stmt::Store { place, value }),
         }

@@ -108,10 +108,10 @@ impl Addresses {
         }
     }
 
-    /// The address of a place that ends in an element or a run.
+    /// The address of a place that ends in an element.
     pub fn of(&mut self, place: &Place) -> Option<(Address, Alignment)> {
         let (last, prefix) = place.path.split_last()?;
-        let (Step::Element { index, window: None } | Step::Run { index, .. }) = *last else {
+        let Step::Element { index, window: None } = *last else {
             return None;
         };
         let Sum { terms, offset } = self.sum(index);

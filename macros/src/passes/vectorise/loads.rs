@@ -1,6 +1,6 @@
 //! Loads a run ahead of the first of its elements, which all become parts of it.
 
-use super::{Address, History, Lane, Vectoriser, Width};
+use super::{Address, History, Lane, Run, Vectoriser, Width};
 use crate::ir::{
     BinaryOp, Block, Expr, LocalId, Operand, Place, Root, Scalar, Step, Stmt, Type, ValueId, visit,
 };
@@ -38,8 +38,8 @@ impl Vectoriser<'_> {
             while let Some(Group { first: (place, lane, in_sight), lanes, .. }) =
                 groups.next_if(|group| group.start == position)
             {
-                let place = self.run_place(&place, lane, in_sight, block);
-                parts.extend(lanes.into_iter().flatten().zip(self.load_run(place, lane, block)));
+                let run = self.run(&place, lane, in_sight, block);
+                parts.extend(lanes.into_iter().flatten().zip(self.load_run(run, lane, block)));
             }
             block.push(stmt);
         }
@@ -53,8 +53,8 @@ impl Vectoriser<'_> {
     }
 
     /// Gives an expression for each of the run's elements.
-    fn load_run(&mut self, place: Place, lane: Lane, block: &mut Block) -> Vec<Expr> {
-        let (condition, mut then) = (self.is_aligned(&place, lane, block), Block::new());
+    fn load_run(&mut self, run: Run, lane: Lane, block: &mut Block) -> Vec<Expr> {
+        let (Run { place, first, is_aligned: condition }, mut then) = (run, Block::new());
         let run = bind(self.values, &mut then, Expr::Load(place.clone()), lane.run_type());
         let parts = (0..lane.count).map(|position| Expr::Extract(run, position));
         if !lane.is_tested {
@@ -70,7 +70,12 @@ impl Vectoriser<'_> {
                 span,
             };
             self.locals.push(query::temporary(ty.clone()));
-            let alone = Expr::Load(self.element_place(&place, position, &mut otherwise));
+            let index = Expr::Binary(BinaryOp::Add, first, query::index(position));
+            let index = bind(self.values, &mut otherwise, index, Type::Scalar(Scalar::Usize));
+            let mut element = place.clone();
+            element.path.pop();
+            element.path.push(Step::Element { index, window: None });
+            let alone = Expr::Load(element);
             for (arm, expr) in [(&mut then, part), (&mut otherwise, alone)] {
                 let value = bind(self.values, arm, expr, ty.clone());
                 arm.push(Stmt::Store { place: local.clone(), value });
@@ -79,18 +84,6 @@ impl Vectoriser<'_> {
         }
         block.push(Stmt::If { condition, then, otherwise, span });
         results
-    }
-
-    fn element_place(&mut self, run: &Place, position: u32, block: &mut Block) -> Place {
-        let mut place = run.clone();
-        if let Some(last @ &mut Step::Run { index, .. }) = place.path.last_mut() {
-            let index = Expr::Binary(BinaryOp::Add, index, query::index(position));
-            *last = Step::Element {
-                index: bind(self.values, block, index, Type::Scalar(Scalar::Usize)),
-                window: None,
-            };
-        }
-        place
     }
 
     fn scan(

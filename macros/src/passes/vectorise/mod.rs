@@ -65,6 +65,14 @@ struct Vectoriser<'a> {
     addresses: Addresses,
 }
 
+struct Run {
+    place: Place,
+    /// The index of its first element.
+    first: Operand,
+    /// Whether `place` does start at that element.
+    is_aligned: Operand,
+}
+
 /// An element, as part of the run that would hold it.
 #[derive(Clone, Copy)]
 struct Lane {
@@ -91,17 +99,16 @@ impl Lane {
 /// What the statements of a block have touched so far, each under its position in the block.
 #[derive(Default)]
 struct History {
-    /// The first element and the number of them, where that is known.
-    accesses: Map<Root, Vec<(usize, Option<(Address, u32)>)>>,
+    /// The one element that each access touches, where that is known.
+    accesses: Map<Root, Vec<(usize, Option<Address>)>>,
     /// The last statement that nothing may move across.
     fence: Option<usize>,
 }
 
 impl History {
     fn record(&mut self, position: usize, place: &Place, stmt: &Stmt, addresses: &mut Addresses) {
-        let count = if let Some(Step::Run { count, .. }) = place.path.last() { *count } else { 1 };
         let is_plain = matches!(stmt, Stmt::Store { .. } | Stmt::Let(_, Expr::Load(_)));
-        let touched = addresses.of(place).filter(|_| is_plain).map(|(first, _)| (first, count));
+        let touched = addresses.of(place).filter(|_| is_plain).map(|(element, _)| element);
         self.accesses.entry(place.root).or_default().push((position, touched));
     }
 
@@ -109,9 +116,7 @@ impl History {
     fn is_clear(&self, root: Root, element: Address, position: usize) -> bool {
         let all = self.accesses.get(&root).map_or(&[][..], Vec::as_slice);
         let since = &all[all.partition_point(|access| access.0 < position)..];
-        let misses = |(first, count): (Address, u32)| {
-            first.base == element.base && element.offset.wrapping_sub(first.offset) >= count
-        };
+        let misses = |other: Address| other.base == element.base && other.offset != element.offset;
         self.fence < Some(position)
             && since.len() <= MOST_CROSSED
             && since.iter().all(|access| access.1.is_some_and(misses))
@@ -159,42 +164,37 @@ impl Vectoriser<'_> {
         ty.as_scalar().filter(|&scalar| scalar != Scalar::Bool && !scalar.is_pointer_sized())
     }
 
-    /// Whether the run may be accessed as one.
-    fn is_aligned(&mut self, run: &Place, lane: Lane, block: &mut Block) -> Operand {
-        let Some(&Step::Run { index, count }) = run.path.last().filter(|_| lane.is_tested) else {
-            return query::boolean(true);
-        };
-        let rest = Expr::Binary(BinaryOp::And, index, query::index(count - 1));
-        let rest = bind(self.values, block, rest, Type::Scalar(Scalar::Usize));
-        bind(
-            self.values,
-            block,
-            Expr::Binary(BinaryOp::Eq, rest, query::index(0)),
-            Type::Scalar(Scalar::Bool),
-        )
-    }
-
     /// The run that holds the element at `place`. Unless that element's own index is `in_sight`,
     /// one is built from its terms.
-    fn run_place(&mut self, place: &Place, lane: Lane, in_sight: bool, block: &mut Block) -> Place {
-        let mut run = place.clone();
-        if let Some(last @ &mut Step::Element { index, .. }) = run.path.last_mut() {
-            let mut emit = |expr| bind(self.values, block, expr, Type::Scalar(Scalar::Usize));
-            let index = if in_sight {
-                emit(Expr::Binary(BinaryOp::Sub, index, query::index(lane.position())))
-            } else {
-                let sum = self.addresses.sum(index).terms.into_iter().fold(
-                    query::index(0),
-                    |sum, (value, factor)| {
-                        let value = emit(Expr::Cast(Operand::Value(value)));
-                        let term = emit(Expr::Binary(BinaryOp::Mul, value, query::index(factor)));
-                        emit(Expr::Binary(BinaryOp::Add, sum, term))
-                    },
-                );
-                emit(Expr::Binary(BinaryOp::Add, sum, query::index(lane.run().offset)))
-            };
-            *last = Step::Run { index, count: lane.count };
-        }
-        run
+    fn run(&mut self, place: &Place, lane: Lane, in_sight: bool, block: &mut Block) -> Run {
+        use BinaryOp::{Add, And, Div, Eq, Mul, Sub};
+        let mut place = place.clone();
+        let own = match place.path.pop() {
+            Some(Step::Element { index, .. }) => index,
+            _ => query::index(0),
+        };
+        let mut emit = |expr| bind(self.values, block, expr, Type::Scalar(Scalar::Usize));
+        let first = if in_sight {
+            emit(Expr::Binary(Sub, own, query::index(lane.position())))
+        } else {
+            let mut sum = query::index(0);
+            for (value, factor) in self.addresses.sum(own).terms {
+                let value = emit(Expr::Cast(Operand::Value(value)));
+                let term = emit(Expr::Binary(Mul, value, query::index(factor)));
+                sum = emit(Expr::Binary(Add, sum, term));
+            }
+            emit(Expr::Binary(Add, sum, query::index(lane.run().offset)))
+        };
+        let index = emit(Expr::Binary(Div, first, query::index(lane.count)));
+        place.path.push(Step::Run { index, count: lane.count });
+        let doubtful_bits = if lane.is_tested { lane.count - 1 } else { 0 };
+        let rest = emit(Expr::Binary(And, first, query::index(doubtful_bits)));
+        let is_aligned = bind(
+            self.values,
+            block,
+            Expr::Binary(Eq, rest, query::index(0)),
+            Type::Scalar(Scalar::Bool),
+        );
+        Run { place, first, is_aligned }
     }
 }

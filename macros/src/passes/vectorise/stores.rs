@@ -1,7 +1,7 @@
 //! Stores a run in place of the last of its elements. If each has a condition, the run needs all of
 //! them, and otherwise they are stored one by one as before.
 
-use super::{Address, History, Lane, Vectoriser, Width};
+use super::{Address, History, Lane, Run, Vectoriser, Width};
 use crate::ir::{BinaryOp, Block, Expr, Operand, Place, Root, Scalar, Stmt, Type, visit};
 use crate::passes::query::{self, Map, bind};
 
@@ -101,12 +101,13 @@ impl Vectoriser<'_> {
     fn store_run(&mut self, mut stores: Vec<(Lane, Held)>, block: &mut Block) {
         stores.sort_by_key(|(lane, _)| lane.position());
         let (lane, span) = (stores[0].0, stores[0].1.place.span);
-        let place = self.run_place(&stores[0].1.place, lane, true, block);
+        let Run { place, is_aligned, .. } = self.run(&stores[0].1.place, lane, true, block);
         let parts = stores.iter().map(|(_, store)| store.value).collect();
         let value = bind(self.values, block, Expr::Construct(parts), lane.run_type());
-        let all = self.is_aligned(&place, lane, block);
-        let condition =
-            stores.iter().fold(all, |all, (_, store)| self.both(all, store.condition, block));
+
+        let condition = stores
+            .iter()
+            .fold(is_aligned, |all, (_, store)| self.both(all, store.condition, block));
         let alone = |(_, Held { condition, place, value })| Stmt::If {
             condition,
             then: vec![Stmt::Store { place, value }],

@@ -84,6 +84,10 @@ impl Address {
         for step in path {
             let field = if let Step::Field(field) = step { *field } else { 0 };
             let Some(part) = ty.part(field).cloned() else { break };
+            let part = match *step {
+                Step::Run { count, .. } => Type::Array(Rc::new(part), count),
+                _ => part,
+            };
             self = match *step {
                 Step::Field(_) => self.plus(layout.offset(&ty, field)),
                 Step::Element { index, .. } | Step::Run { index, .. } => match index {
@@ -93,14 +97,7 @@ impl Address {
                     Operand::Value(_) => self.indexed(&code(index), layout.size(&part)),
                 },
             };
-            ty = match *step {
-                Step::Run { count, .. } => Type::Array(Rc::new(part), count),
-                _ => part,
-            };
-        }
-        // The passes vouch for a run's alignment in Rust's layout only.
-        if layout == Layout::Host && matches!(path.last(), Some(Step::Run { .. })) {
-            self = self.known_multiple_of(layout.size(&ty));
+            ty = part;
         }
         (self, ty)
     }
@@ -122,14 +119,6 @@ impl Address {
             }
         };
         Self { index: Some(index), scale, ..self.clone() }
-    }
-
-    fn known_multiple_of(self, bytes: u64) -> Self {
-        if self.alignment() >= bytes {
-            return self;
-        }
-        let index = Some(self.count(bytes));
-        Self { index, scale: bytes, offset: 0, ..self }
     }
 
     /// The size of the largest unit within which this byte's place is known now.
