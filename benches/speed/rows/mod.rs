@@ -1,10 +1,7 @@
 //! The rows, in groups.
 
-<<<<<<< Updated upstream
-mod overhead;
-=======
 mod cpu;
->>>>>>> Stashed changes
+mod overhead;
 mod plain_matmul;
 mod planner;
 mod saxpy;
