@@ -66,11 +66,11 @@ impl Writer {
                 _ => {
                     let unsigned = with_sign(scalar, false);
                     let (test, word) = (w.overflow_test(op, unsigned), unsigned.name());
-                    let most = w.integer(unsigned, most);
+                    let (most, sign) = (w.integer(unsigned, most), bits(scalar) - 1);
                     format!(
-                        "let x = bitcast<{word}>(select(a, -a, a < 0));
-    let y = bitcast<{word}>(select(b, -b, b < 0));
-    return {test}(x, y) | (x * y > select({most}, {most} + 1, (a ^ b) < 0));"
+                        "let x = bitcast<{word}>((a ^ (a >> {sign}u)) - (a >> {sign}u));
+    let y = bitcast<{word}>((b ^ (b >> {sign}u)) - (b >> {sign}u));
+    return {test}(x, y) | (x * y > {most} + (bitcast<{word}>(a ^ b) >> {sign}u));"
                     )
                 }
             };

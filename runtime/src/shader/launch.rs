@@ -95,8 +95,6 @@ pub struct Launch {
     /// More than one only if an `#[each]` slot is too large to bind whole.
     pub chunks: Vec<Chunk>,
     pub(super) tiling: Tiling,
-    /// The stage, parameter and first word of each value.
-    values: Vec<(usize, usize, usize)>,
 }
 
 impl Launch {
@@ -110,20 +108,10 @@ impl Launch {
             variant: variant(target, stages, &slots, batched, threads),
             chunks: Vec::with_capacity(1),
             tiling: tiling(&stages[0], batched),
-            values: Vec::new(),
         };
         let words = launch.pack(target, stages, &slots)?;
         launch.split(target, &slots, threads, words)?;
         Ok(launch)
-    }
-
-    /// Changes a value parameter.
-    pub fn set_value(&mut self, stage: usize, param: usize, words: &[u32]) {
-        for &(.., at) in self.values.iter().filter(|value| (value.0, value.1) == (stage, param)) {
-            for chunk in &mut self.chunks {
-                chunk.words[at..at + words.len()].copy_from_slice(words);
-            }
-        }
     }
 
     /// The launch words, with the grid's left zero.
@@ -136,7 +124,7 @@ impl Launch {
         let mut words = vec![0; GRID_WORDS];
         let (mut slots, mut tables) = (slots.iter(), false);
         let reports = self.variant.reports();
-        for (index, stage) in stages.iter().enumerate() {
+        for stage in stages {
             words.extend(reports.then_some(stage.node));
             for (param, argument) in stage.arguments.iter().enumerate() {
                 match argument {
@@ -145,7 +133,7 @@ impl Launch {
                         let table = matches!(code, ParamCode::Value { table: true });
                         let alignment = if table { 4 } else { 1 };
                         words.resize(words.len().next_multiple_of(alignment), 0);
-                        self.values.push((index, param, words.len()));
+
                         words.extend_from_slice(value);
                         words.resize(words.len().next_multiple_of(alignment), 0);
                         tables |= table;

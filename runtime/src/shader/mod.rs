@@ -17,7 +17,7 @@ mod variant;
 
 pub use crate::fault::Site;
 pub use code::{GpuCode, MatrixScalar, MatrixShape, ParamCode, Section};
-pub use launch::{Argument, Binding, Chunk, Launch, MAX_STAGES, Stage, Threads, Unfit, View};
-pub use target::{Needs, Target, needs};
+pub use launch::{Argument, Binding, Launch, MAX_STAGES, Stage, Threads, Unfit, View};
+pub use target::{Target, needs};
 pub use variant::{Variant, layout};
 pub use wgpu::Features;

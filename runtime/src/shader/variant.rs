@@ -102,7 +102,7 @@ impl Variant {
         constants
     }
 
-    /// The one bind group, in the order of [`Chunk::bindings`](super::Chunk::bindings).
+    /// The one bind group, in the order of a chunk's bindings.
     pub fn layout(&self) -> Vec<wgpu::BindGroupLayoutEntry> {
         use wgpu::BufferBindingType::{Storage, Uniform};
         let fixed = [

@@ -120,7 +120,7 @@ impl FunctionWriter<'_, '_> {
         else {
             let whole = self.value(whole);
             let part = self.w.extract(&whole, &ty, index);
-            return self.define(id, part);
+            return self.define_read(id, part);
         };
         self.define_in_table(
             id,
@@ -152,7 +152,7 @@ impl FunctionWriter<'_, '_> {
         };
         let name = self.function.values[id.index()].name.as_ref();
         if value.weight() == 0 && name.is_none_or(|name| *name == declared.name) {
-            self.values[id.index()] = Some(value);
+            self.alias(id, value);
         } else {
             self.define(id, value);
         }
@@ -192,9 +192,16 @@ impl FunctionWriter<'_, '_> {
         }
         self.settle(Reads::MEMORY);
         // Which threads take part depends on where it stands, so it cannot move.
-        let result = self.w.bind(None, &Code::call(&format!("subgroup{op:?}"), &args));
-        let lanes = || Value::Parts(LANES.map(|lane| Value::Whole(result.member(lane))).into());
-        self.define(id, if op == SubgroupOp::Ballot { lanes() } else { Value::Whole(result) });
+        let call = Code::call(&format!("subgroup{op:?}"), &args);
+        if op == SubgroupOp::Ballot {
+            let vector = self.w.bind(None, &call);
+            self.define_read(
+                id,
+                Value::Parts(LANES.map(|lane| Value::Whole(vector.member(lane))).into()),
+            );
+        } else {
+            self.define_here(id, Value::Whole(call));
+        }
     }
 
     fn multiply_add(&mut self, operands: [Operand; 3]) -> Code {

@@ -96,11 +96,12 @@ impl FunctionWriter<'_, '_> {
         }
         let params = if self.is_kernel { &self.cx.module.kernel.params[..] } else { &[] };
         for (id, param) in (0..).map(ParamId).zip(params) {
-            if !matches!(self.cx.params.homes[id.index()], Home::Stream(_)) {
+            let Home::Stream(stream) = &self.cx.params.homes[id.index()] else {
                 self.copy_if_aliased(id);
                 continue;
-            }
-            let (name, ty) = (self.w.local_name(Some(&param.name)), self.w.type_name(&param.ty));
+            };
+            // It can take its buffer's name, since only the entry point uses the buffer.
+            let (name, ty) = (&stream.single.name, self.w.type_name(&param.ty));
             let variable = if param.kind == ParamKind::Each(Access::Write) {
                 declared.push(format!("{name}: ptr<function, {ty}>"));
                 Code::atom(format!("*{name}")).reading(Reads::variable(id.index()))
@@ -154,6 +155,22 @@ impl FunctionWriter<'_, '_> {
             self.pending[usize::from(!is_steady)].push(id);
         }
         self.values[id.index()] = Some(value);
+    }
+
+    /// Gives `id` a value that reads nothing and is repeated at each use.
+    fn alias(&mut self, id: ValueId, value: Value) {
+        self.values[id.index()] = Some(value);
+    }
+
+    /// As [`Self::define`], but leaves steady parts apart: they are mostly wanted one by one.
+    fn define_read(&mut self, id: ValueId, value: Value) {
+        let is_named = self.function.values[id.index()].name.is_some();
+        let is_apart = matches!(value, Value::Parts(_)) && value.weight() <= MOST_NESTED / 2;
+        if !is_named && is_apart && value.reads() == Reads::NOTHING {
+            self.alias(id, value);
+        } else {
+            self.define(id, value);
+        }
     }
 
     fn define_here(&mut self, id: ValueId, value: Value) {

@@ -183,12 +183,11 @@ impl<'m> FunctionWriter<'_, 'm> {
         } else {
             return;
         };
-        let is_named = self.function.values[id.index()].name.is_some();
-        if !is_named && matches!(value, Value::Parts(_)) && value.reads() == Reads::NOTHING {
-            // Its words have names already, and it is mostly wanted for its parts.
-            self.values[id.index()] = Some(value);
+        let is_element = matches!(place.root, Root::Param(_)) && place.path.is_empty();
+        if is_element && value.weight() == 0 && value.reads() == Reads::NOTHING {
+            self.alias(id, value);
         } else {
-            self.define(id, value);
+            self.define_read(id, value);
         }
     }
 

@@ -86,7 +86,8 @@ fn only_leaf(ty: &Type, wrap: fn(Scalar) -> Type) -> Option<Scalar> {
     })
 }
 
-/// As wide as the widest access, except that a lane has no address to give to a built-in.
+/// As wide as the widest access, except that a lane has no address to give to a built-in, and that a
+/// few wide accesses do not pay for many that must work out their lane.
 fn widest_unit(layout: Layout, uses: &[Use]) -> u64 {
     let sized = || uses.iter().filter(|u| layout.size(&u.ty) > 0);
     let limit = sized().map(|u| match u.kind {
@@ -95,5 +96,9 @@ fn widest_unit(layout: Layout, uses: &[Use]) -> u64 {
         _ => WIDEST,
     });
     let widest = sized().map(|u| u.grain(layout)).max().unwrap_or(4);
-    limit.fold(widest, u64::min).max(4)
+    let unit = limit.fold(widest, u64::min).max(4);
+    let wide_bytes: u64 =
+        sized().filter(|u| u.grain(layout) >= unit).map(|u| layout.size(&u.ty)).sum();
+    let unplaced = sized().filter(|u| u.address.alignment() < unit).count() as u64;
+    if unplaced > wide_bytes { 4 } else { unit }
 }

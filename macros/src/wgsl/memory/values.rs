@@ -250,20 +250,15 @@ impl Memory {
         let piece = |len: u64| Type::Array(element.clone(), len as u32);
         // Rust's layout serves for both, since it never has the larger elements.
         let wide = WIDEST / gcd(size.min(element.layout().size), WIDEST);
-        let step = if is_large(&piece(wide)) { 1 } else { wide };
+        let is_held_alike = packing(&piece(wide)).is_some() == packing(ty).is_some();
+        let step = if is_held_alike && !is_large(&piece(wide)) { wide } else { 1 };
         let k = w.open_loop(len / step);
         let first = address.indexed(&k, step * size);
         if is_large(element) {
             self.in_pieces(w, &first, element, &variable.index(&k), visit);
-        } else if packing(ty).is_some() || packing(&piece(step)).is_none() {
+        } else {
             let place = |at| variable.index(&k.by("*", step / per_place).by("+", at));
             visit(w, &first, &piece(step), &(0..step / per_place).map(place).collect::<Vec<_>>());
-        } else {
-            // The pieces would be packed though the array is not.
-            for at in 0..step {
-                let place = variable.index(&k.by("*", step).by("+", at));
-                visit(w, &first.plus(at * size), &piece(1), &[place]);
-            }
         }
         w.out.close();
         for at in (len - len % step..len).step_by(per_place as usize) {
