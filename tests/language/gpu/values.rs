@@ -1,0 +1,127 @@
+//! Values, `#[spec]`s and constants reach the GPU bit for bit.
+
+use super::{expect, expect_with, noise};
+use kernelgraph::prelude::*;
+
+#[gpu]
+#[derive(Clone, Copy)]
+struct Settings {
+    on: bool,
+    bias: i8,
+    table: [u16; 1000],
+}
+
+#[kernel]
+fn look_up(first: u32, settings: Settings, last: (i16, [f32; 2]), #[each] y: &mut i32) {
+    let entry = i32::from(settings.table[global_index() * 7 % 1000]);
+    *y = if settings.on { entry + i32::from(settings.bias) } else { 0 };
+    *y += first as i32 + i32::from(last.0) + last.1[1] as i32;
+}
+
+#[test]
+fn a_large_value_is_indexed_at_run_time() {
+    let table: [u16; 1000] = noise(1000, 1).try_into().unwrap();
+    let expected: Vec<_> =
+        (0..999).map(|i| i32::from(table[i * 7 % 1000]) - 3 + 10 - 200 + 4).collect();
+    expect(&expected, |g| {
+        let (y, settings) = (g.scratch(999), Settings { on: true, bias: -3, table });
+        g.map(LookUp { first: 10, settings, last: (-200, [0.0, 4.0]), y });
+        y
+    });
+}
+
+#[kernel]
+fn specialised(#[spec] n: u32, #[spec] m: i32, #[spec] x: f32, #[spec] on: bool, y: &mut [u32; 5]) {
+    y[0] = if n == 0 { 0 } else { 7 / n };
+    y[1] = n.wrapping_mul(n).wrapping_sub(5);
+    y[2] = m.wrapping_neg().wrapping_shl(n) as u32;
+    y[3] = x.to_bits();
+    y[4] = u32::from(on);
+}
+
+#[test]
+fn specs_make_no_constant_expression_fail() {
+    for (n, m, x, on) in [(0, i32::MIN, f32::NAN, true), (u32::MAX, -5, f32::NEG_INFINITY, false)] {
+        let mut expected = [0; 5];
+        specialised(n, m, x, on, &mut expected);
+        expect(&[expected], |g| {
+            let y = g.zeros(1);
+            g.dispatch(Specialised { n, m, x, on, y }, 1);
+            y
+        });
+    }
+}
+
+#[gpu]
+const EDGES: [f32; 8] =
+    [f32::MAX, f32::MIN, f32::MIN_POSITIVE, -0.0, 7.038_531e-26, f32::INFINITY, f32::NAN, 0.1];
+
+#[kernel]
+fn edge_constants(#[each] y: &mut f32) {
+    *y = EDGES[global_index()];
+}
+
+#[test]
+fn float_constants_keep_their_bits() {
+    expect(&EDGES, |g| {
+        let y = g.scratch(EDGES.len());
+        g.map(EdgeConstants { y });
+        y
+    });
+}
+
+#[kernel]
+fn to_half(#[each] x: f32, #[each] y: &mut f16) {
+    *y = f16::from_f32(x);
+}
+
+#[kernel]
+fn from_half(#[each] x: f16, #[each] y: &mut f32) {
+    *y = x.to_f32();
+}
+
+#[test]
+fn halves_convert_exactly_and_round_to_nearest_even() {
+    let halves: Vec<_> = (0..=u16::MAX).map(f16::from_bits).filter(|half| !half.is_nan()).collect();
+    let floats: Vec<_> = halves.iter().map(|half| half.to_f32()).collect();
+    expect(&floats, |g| {
+        let y = g.scratch(halves.len());
+        g.map(FromHalf { x: g.upload(&halves), y });
+        y
+    });
+
+    let ties = floats.windows(2).map(|pair| f32::midpoint(pair[0], pair[1]));
+    let around = ties.chain([65_520.0, 1e-45]).flat_map(|x| [x.next_down(), x, x.next_up()]);
+    let inputs: Vec<_> = around.chain(noise(10_000, 2)).collect();
+    expect(&inputs.iter().map(|&x| f16::from_f32(x)).collect::<Vec<_>>(), |g| {
+        let y = g.scratch(inputs.len());
+        g.map(ToHalf { x: g.upload(&inputs), y });
+        y
+    });
+}
+
+#[kernel]
+fn wide(add: i64, scale: f64, #[each] x: i32, #[each] y: &mut [u64; 3]) {
+    y[0] = (x as u64).wrapping_add(add as u64);
+    y[1] = (f64::from(x) * scale) as i64 as u64;
+    y[2] = i64::from(x).checked_mul(add >> 7).unwrap_or(-1) as u64;
+}
+
+#[test]
+fn sixty_four_bit_values_work_or_name_their_feature() {
+    let (inputs, add, scale) = (noise::<i32>(501, 3), -0x1234_5678_9abi64, 8_589_934_592.0);
+    let on_host = |&x: &i32| {
+        let mut y = [0; 3];
+        wide(add, scale, x, &mut y);
+        y
+    };
+    expect_with(
+        &["SHADER_INT64", "SHADER_F64"],
+        &inputs.iter().map(on_host).collect::<Vec<_>>(),
+        |g| {
+            let y = g.scratch(inputs.len());
+            g.map(Wide { add, scale, x: g.upload(&inputs), y });
+            y
+        },
+    );
+}

@@ -1,0 +1,6 @@
+//! Tests that hand our output to other tools.
+
+mod browser;
+mod shaders;
+mod snapshots;
+mod translation;
