@@ -1,0 +1,11 @@
+use kernelgraph::prelude::*;
+
+#[kernel]
+fn run(y: &mut [u32], #[shared] tile: &mut [u32; 256]) {
+    if local_index() < 128 {
+        barrier();
+    }
+    y[0] = tile[0];
+}
+
+fn main() {}

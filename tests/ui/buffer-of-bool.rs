@@ -1,0 +1,8 @@
+use kernelgraph::prelude::*;
+
+#[kernel]
+fn run(y: &mut [bool]) {
+    y[0] = true;
+}
+
+fn main() {}
