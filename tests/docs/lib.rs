@@ -22,6 +22,8 @@ macro_rules! pages {
 }
 
 pages! {
+    readme: "README.md",
+    architecture: "docs/architecture.md",
     graphs: "docs/graphs.md",
     sharing: "docs/sharing.md",
     wgpu: "docs/wgpu.md",

@@ -2,7 +2,7 @@ use kernelgraph::prelude::*;
 
 #[kernel]
 fn run(y: &mut [u32]) {
-    y.sort_unstable_by_key(|x| !*x);
+    y.select_nth_unstable(1);
 }
 
 fn main() {}

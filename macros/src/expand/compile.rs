@@ -170,8 +170,7 @@ impl Compiler {
             span,
         };
         let pipeline = || {
-            let module = front::compile(&self.program, &request)?;
-            passes::uniformity::check(&module).map_err(Failure::Refused)?;
+            let module = front::compile(&self.program, &request, passes::uniformity::check)?;
             info::emit(root, &module, self.task.checked, names, &kernel.fields)
                 .map_err(Failure::Refused)
         };

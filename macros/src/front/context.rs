@@ -8,7 +8,7 @@ use super::syntax::{Converter, UserScope};
 use super::ty::{Instance, Ty};
 use crate::ir::Constant;
 use crate::link::{ItemId, Program, Request, ScopeId};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
@@ -57,6 +57,8 @@ pub struct Context<'a> {
     pub typed: Memo<Rc<Typed>>,
     pub dispatched: Memo<Instance>,
     pub constants: Memo<Constant>,
+    /// The kernel is known to have mistakes, and what goes wrong now may only follow from them.
+    pub salvaging: Cell<bool>,
     swizzles: RefCell<HashMap<Name, Option<Rc<Function>>>>,
     errors: RefCell<Errors>,
     fallback_span: proc_macro2::Span,
@@ -91,6 +93,7 @@ impl<'a> Context<'a> {
             typed: Memo::default(),
             dispatched: Memo::default(),
             constants: Memo::default(),
+            salvaging: Cell::new(false),
             swizzles: RefCell::default(),
             errors: RefCell::default(),
             fallback_span: request.span,
@@ -177,8 +180,17 @@ impl<'a> Context<'a> {
     fn report(&self, span: Span, message: String, list: fn(&mut Errors) -> &mut Vec<syn::Error>) {
         let (span, mut errors) = (self.locate(span), self.errors.borrow_mut());
         errors.count += 1;
-        if errors.seen.insert(format!("{span:?} {message}")) {
+        if !self.salvaging.get() && errors.seen.insert(format!("{span:?} {message}")) {
             list(&mut errors).push(syn::Error::new(span, message));
+        }
+    }
+
+    /// Reports a mistake that is certainly one of its own.
+    pub fn add_refusal(&self, error: syn::Error) {
+        let mut errors = self.errors.borrow_mut();
+        errors.count += 1;
+        if errors.seen.insert(format!("{:?} {error}", error.span())) {
+            errors.refused.push(error);
         }
     }
 

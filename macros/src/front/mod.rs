@@ -29,10 +29,18 @@ pub enum Failure {
     IllTyped(syn::Error),
 }
 
-pub fn compile(program: &link::Program, request: &link::Request) -> Result<ir::Module, Failure> {
+/// `check` also sees what can be lowered of a kernel with mistakes, so that one build reports all.
+pub fn compile(
+    program: &link::Program,
+    request: &link::Request,
+    check: fn(&ir::Module) -> syn::Result<()>,
+) -> Result<ir::Module, Failure> {
     let cx = Context::new(program, request, lower::evaluate);
-    let module = compile_in(&cx, program, request).filter(|_| cx.error_count() == 0);
-    module.ok_or_else(|| cx.into_failure())
+    let module = compile_in(&cx, program, request);
+    if let Some(Err(error)) = module.as_ref().map(check) {
+        cx.add_refusal(error);
+    }
+    module.filter(|_| cx.error_count() == 0).ok_or_else(|| cx.into_failure())
 }
 
 fn compile_in(
@@ -55,5 +63,6 @@ fn compile_in(
     let params = lower::signature(cx, &typed, &request.roles)?;
     let scope = program.items[request.function.0 as usize].scope;
     let workgroup = workgroup::workgroup(cx, &kernel, scope, &request.workgroup, &params)?;
-    is_sound.then(|| lower::kernel(cx, &typed, params, workgroup))
+    cx.salvaging.set(!is_sound);
+    Some(lower::kernel(cx, &typed, params, workgroup))
 }

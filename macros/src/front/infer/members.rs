@@ -135,8 +135,23 @@ impl Inference<'_> {
         }
     }
 
+    /// The library declares some of std's methods only to say why a kernel lacks them.
+    fn always_refused<'f>(&self, function: &'f Function) -> Option<&'f str> {
+        let ExprKind::Block(statements, Some(only)) = &function.body.as_ref()?.kind else {
+            return None;
+        };
+        let ExprKind::Unsupported(why) = &only.kind else { return None };
+        let overrides = |block: &Rc<Impl>| block.members.iter().any(|it| it.name == function.name);
+        let is_overridden =
+            matches!(function.owner, Owner::Trait(of) if self.cx.impls(of).any(overrides));
+        (statements.is_empty() && !is_overridden && !self.in_library).then_some(why)
+    }
+
     /// Makes `expr` refer to the item, and gives its type.
     fn item(&mut self, expr: &Expr, (function, mut args): Found, written: &[Type]) -> Ty {
+        if let Some(why) = self.always_refused(&function) {
+            return self.refuse(expr.span, why);
+        }
         args.extend(self.arguments(&function.own, Vec::new(), written, self.env, false));
         let env = Env::of(&function, &args);
         self.require_all(&function.outer, env, expr.span);

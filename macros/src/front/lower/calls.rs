@@ -76,14 +76,32 @@ impl Lowerer<'_> {
     ) -> Option<Value> {
         let caller = self.locate(span);
         let instance = infer::dispatch(self.cx, instance, Some(caller))?;
-        let typed = infer::check(self.cx, &instance, Some(caller)).filter(|typed| !typed.broken)?;
+        let typed = infer::check(self.cx, &instance, Some(caller))?;
+        let in_library = instance.function.in_library;
+        if self.cx.salvaging.get() && !in_library && !self.active.contains(&instance) {
+            self.active.push(instance);
+            let result = self.call_body(&typed, args, span);
+            self.active.pop();
+            return result;
+        }
+        if typed.broken
+            || self.cx.salvaging.get() && !in_library
+            || args.len() != typed.params.len()
+        {
+            return Some(Value::Absent);
+        }
         if instance.function.body.is_none() {
             return self.intrinsic(&typed, &args, span);
         }
+        self.call_body(&typed, args, span)
+    }
+
+    fn call_body(&mut self, typed: &Rc<Typed>, args: Vec<Value>, span: Span) -> Option<Value> {
+        let caller = self.locate(span);
         if !args.iter().any(|arg| matches!(arg, Value::Ref(place) if place.is_shared()))
-            && let Some(function) = self.outlined(&typed, span)
+            && let Some(function) = self.outlined(typed, span)
         {
-            return self.call_outlined(function, &typed, args, span);
+            return self.call_outlined(function, typed, args, span);
         }
         self.in_frame(Frame::new(typed.clone(), caller), span, |this| {
             this.scope(&typed.result, |this, exit| this.body(exit, args))

@@ -14,7 +14,13 @@ impl Lowerer<'_> {
     pub(super) fn control(&mut self, expr: &Expr, ty: &Ty) -> Option<Value> {
         match &expr.kind {
             ExprKind::Block(statements, tail) => {
-                statements.iter().try_for_each(|statement| self.statement(statement))?;
+                for statement in statements {
+                    // After a mistake the rest is still lowered, for the sake of its own.
+                    let errors = self.cx.error_count();
+                    if self.statement(statement).is_none() && self.cx.error_count() == errors {
+                        return None;
+                    }
+                }
                 match tail {
                     Some(tail) => self.expr(tail),
                     None if *ty == Ty::Never => Some(Value::Absent),
@@ -212,12 +218,13 @@ impl Lowerer<'_> {
         let jumps_out = |this: &Self| {
             this.builder.exits.iter().map(|it| it.breaks.get() + it.continues.get()).sum::<usize>()
         };
-        let (label, before) = (self.builder.label(), jumps_out(self));
+        let (label, before, errors) =
+            (self.builder.label(), jumps_out(self), self.cx.error_count());
         let (exit, body) = self.with_exit(Some(label), ty, |this, exit| {
             this.frame.exits[target] = Some(exit.clone());
             this.loop_body(|this| _ = this.expr(body))
         });
-        if exit.breaks.get() == 0 && jumps_out(self) == before && self.cx.error_count() == 0 {
+        if exit.breaks.get() == 0 && jumps_out(self) == before && self.cx.error_count() == errors {
             return self.refuse(
                 span,
                 "this loop has no way out, and would hang the GPU; give it a `break` or a `return`",

@@ -57,7 +57,11 @@ impl Lowerer<'_> {
     }
 
     fn unadjusted(&mut self, expr: &Expr) -> Option<Value> {
-        self.deeper(expr.span, |this| this.compute(expr, &this.type_of(expr)))
+        let ty = self.type_of(expr);
+        if self.frame.typed.broken && ty.has_error() {
+            return Some(Value::Absent);
+        }
+        self.deeper(expr.span, |this| this.compute(expr, &ty))
     }
 
     fn compute(&mut self, expr: &Expr, ty: &Ty) -> Option<Value> {

@@ -44,6 +44,8 @@ struct Lowerer<'a> {
     in_constant: bool,
     /// The user's calls that led here, outermost first.
     chain: Vec<proc_macro2::Span>,
+    /// While salvaging, the user's functions that are being lowered: recursion stops at them.
+    active: Vec<Instance>,
     /// The innermost expression of the user's that is being lowered.
     current: Span,
     depth: usize,
@@ -73,6 +75,7 @@ impl<'a> Lowerer<'a> {
             workgroup: [ir::Extent::Fixed(1); 3],
             in_constant: false,
             chain: Vec::new(),
+            active: Vec::new(),
             current: None,
             depth: 0,
             budget: limits::EXPRESSIONS,
@@ -88,7 +91,12 @@ impl<'a> Lowerer<'a> {
     }
 
     fn refuse<T>(&self, span: Span, message: impl Into<String>) -> Option<T> {
-        self.cx.refuse(Some(self.locate(span)), message);
+        let (span, typed) = (self.locate(span), &self.frame.typed);
+        if typed.broken || typed.instance.function.in_library || self.budget == 0 {
+            self.cx.refuse(Some(span), message);
+        } else {
+            self.cx.add_refusal(syn::Error::new(span, message.into()));
+        }
         None
     }
 

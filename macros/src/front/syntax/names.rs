@@ -163,7 +163,12 @@ impl Converter<'_> {
         }
         let (mut kind, rest) = self.resolve(&names, namespace);
         // An imported variant has no segment for its enum.
-        let segment = written.len().checked_sub(rest.len() + 1).map(|at| written[at]);
+        let mut segment = written.len().checked_sub(rest.len() + 1).map(|at| written[at]);
+        if matches!(kind, TypeKind::Refused(_)) {
+            let is_type =
+                |it: &&syn::PathSegment| name_of(&it.ident).starts_with(char::is_uppercase);
+            segment = written.iter().copied().find(is_type).or(segment);
+        }
         if let (TypeKind::Def(_, args), Some(segment)) = (&mut kind, segment) {
             *args = self.generic_args(&segment.arguments);
         }
