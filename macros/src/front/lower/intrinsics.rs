@@ -77,6 +77,7 @@ impl Lowerer<'_> {
             }
             ("zeroed", _) => return self.stored(generic, span).map(|ty| self.zeroed(&ty)),
             ("transmute", &[value]) => self.builder.bitcast(value, result?),
+            ("cast", _) => return self.cast_bytes(&args[0], [generic, &typed.result], span),
             ("f16_to_f32" | "f32_to_f16", &[value]) => self.builder.cast(value, result?),
             ("bit_width", _) => self.builder.bit_width(generic.as_scalar()?),
             ("size_of", _) => self.size_of(generic, span)?,

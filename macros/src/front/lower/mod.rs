@@ -4,6 +4,7 @@
 //! was reported.
 
 mod builder;
+mod bytes;
 mod calls;
 mod constants;
 mod control;

@@ -7,6 +7,8 @@ extern "intrinsic" {
     fn sub_slice_mut<T>(slice: &mut [T], start: usize, len: usize) -> &mut [T];
     fn zeroed<T>() -> T;
     fn transmute<A, B>(a: A) -> B;
+    // From `bytemuck`.
+    pub fn cast<A, B>(a: A) -> B;
     fn bit_width<T>() -> u32;
     pub fn size_of<T>() -> usize;
     fn discriminant<T>(value: &T) -> isize;
