@@ -65,6 +65,22 @@ pub fn instantiate(instances: TokenStream) -> TokenStream {
     guard::run(|| expand::instantiate(instances.into()), Tokens::new).into()
 }
 
+/// Makes an associative `fn(S, S) -> S` an operator for `reduce` and the scans. It need not commute.
+///
+/// The function stands in a module and becomes a `#[gpu]` one. `S` is any type that a buffer can
+/// hold. The operator is a unit struct with the function's name in camel case and its visibility.
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `identity = expression` | the value that changes nothing that it is combined with; required |
+/// | `name = Name` | another name for the struct |
+/// | `crate = path` | as for [`macro@kernel`] |
+#[proc_macro_attribute]
+pub fn operator(options: TokenStream, item: TokenStream) -> TokenStream {
+    let expand = || expand::operator(options.into(), item.clone().into());
+    guard::run(expand, || item.clone().into()).into()
+}
+
 #[doc(hidden)]
 #[proc_macro_derive(InModule)]
 pub fn in_module(parcel: TokenStream) -> TokenStream {

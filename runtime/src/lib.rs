@@ -55,6 +55,8 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::abi::*;
+    #[cfg(feature = "algo")]
+    pub use crate::algo::generated as algo;
     pub use crate::link::*;
     pub use crate::record::Arguments;
     pub use crate::twin::generated as twin;

@@ -23,6 +23,7 @@ macro_rules! pages {
 
 pages! {
     readme: "README.md",
+    algorithms: "docs/algorithms.md",
     architecture: "docs/architecture.md",
     graphs: "docs/graphs.md",
     sharing: "docs/sharing.md",

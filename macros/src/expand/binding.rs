@@ -140,6 +140,7 @@ impl<'a> Binding<'a> {
             impl #params #name #arguments #where_clause {
                 #[doc(hidden)]
                 #[inline(always)]
+                #[allow(clippy::too_many_arguments)]
                 pub fn __call<#(#lifetimes),*>(#(#inputs),*) {
                     #callee #turbofish(#(#forwarded),*);
                 }

@@ -9,11 +9,14 @@ mod environment;
 pub mod guard;
 mod info;
 mod instance;
+mod operator;
 mod signature;
 mod tidy;
 mod value;
 
 pub use environment::crate_path;
+
+pub use operator::operator;
 
 use crate::link::{self, Goal, Linked, Parcel, Place};
 use binding::{Binding, MAX_TYPE_PARAMS};

@@ -1,0 +1,57 @@
+//! A mistake in a call is an error that names the caller's line.
+
+use crate::support::devices;
+use kernelgraph::algo::{self, Sum};
+use kernelgraph::{Graph, Slot};
+
+/// `record` is on the caller's line, and is given ten elements.
+#[track_caller]
+fn refused<R>(words: &[&str], record: impl Fn(&Graph, Slot<u32>) -> R) {
+    let caller = std::panic::Location::caller();
+    let line = format!("{}:{}", caller.file(), caller.line());
+    for device in devices() {
+        let g = Graph::new(device);
+        record(&g, g.zeros(10));
+        let error = g.compile().expect_err("it should not compile").to_string();
+        assert!(words.iter().chain([&&*line]).all(|word| error.contains(word)), "{error}");
+    }
+}
+
+#[test]
+fn a_slot_of_another_graph() {
+    let words = ["another graph"];
+    for len in [0, 5] {
+        let foreign = Graph::new(&devices()[0]).zeros::<u32>(len);
+        refused(&words, |g, _| algo::reduce(g, foreign, Sum));
+        refused(&words, |g, _| algo::exclusive_scan(g, foreign, Sum));
+        refused(&words, |g, _| algo::sort(g, foreign));
+        refused(&words, |g, x| algo::sort_by_key(g, x.slice(..len), foreign));
+        refused(&words, |g, x| algo::compact(g, foreign, x.slice(..len)));
+    }
+}
+
+#[test]
+fn a_slice_out_of_bounds() {
+    refused(&["5..99", "10"], |g, x| algo::inclusive_scan(g, x.slice(5..99), Sum));
+    refused(&["`keys`", "5..99"], |g, x| algo::sort(g, x.slice(5..99)));
+}
+
+#[test]
+fn scratch_that_nothing_wrote() {
+    refused(&["no earlier node writes"], |g, _| algo::reduce(g, g.scratch::<f32>(4), Sum));
+}
+
+#[test]
+fn lengths_that_differ() {
+    let words = ["`sort_by_key`", "`keys` has 10", "`values` has 9"];
+    refused(&words, |g, x| algo::sort_by_key(g, x, x.slice(1..)));
+    refused(&["`x` has 9", "`flags` has 10"], |g, x| algo::compact(g, x.slice(1..), x));
+}
+
+#[test]
+fn an_absurd_length() {
+    let (len, words) = (usize::MAX, ["18446744073709551615"]);
+    refused(&words, |g, _| algo::reduce(g, g.zeros::<u32>(len), Sum));
+    refused(&words, |g, _| algo::inclusive_scan(g, g.zeros::<u32>(len), Sum));
+    refused(&words, |g, _| algo::sort(g, g.zeros::<u32>(len)));
+}
