@@ -4,6 +4,7 @@ mod cpu;
 mod overhead;
 mod plain_matmul;
 mod planner;
+mod primitives;
 mod saxpy;
 mod transfers;
 
@@ -15,5 +16,6 @@ pub fn measure(bench: &mut Bench) {
     planner::rows(bench);
     saxpy::rows(bench);
     plain_matmul::rows(bench);
+    primitives::rows(bench);
     cpu::rows(bench);
 }
