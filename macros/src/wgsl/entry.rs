@@ -69,7 +69,7 @@ fn sides(cx: &Context) -> [String; 3] {
         Extent::Fixed(side) => format!("{side}u"),
         Extent::Spec(param) => match &cx.params.homes[param.index()] {
             Home::Override(name) => format!("u32({name})"),
-            _ => "_undefined".into(),
+            _ => Code::invalid().to_string(),
         },
     })
 }

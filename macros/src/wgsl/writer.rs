@@ -93,14 +93,14 @@ impl Writer {
     pub fn opaque(&mut self, name: Option<&str>, code: &Code) -> Code {
         let name = self.local_name(name);
         self.out.line(format!("var {name} = {code};"));
-        Code::atom(name)
+        Code::variable(name)
     }
 
     /// A variable of all zero bits.
     pub fn variable(&mut self, name: Option<&str>, ty: &str) -> Code {
         let name = self.local_name(name);
         self.out.line(format!("var {name}: {ty};"));
-        Code::atom(name)
+        Code::variable(name)
     }
 
     /// Starts a loop of the writer's own and gives its counter.

@@ -19,12 +19,12 @@ struct Mixed {
 #[repr(C)]
 struct Bulky {
     tag: i16,
-    samples: [f16; 71],
-    bytes: [u8; 8],
+    samples: [f16; 3],
+    bytes: [u8; 68],
 }
 
 /// Goes through shared memory.
-#[kernel(workgroup = 8, instances = [u8, i16, f16, [u8; 3], [u8; 4], [u16; 3], [f16; 8], f32, Vec2, Vec3, [u32; 4], Mixed, Mat4, [u32; 139], Bulky])]
+#[kernel(workgroup = 8, instances = [u8, i16, f16, [u8; 3], [u8; 4], [u16; 3], [f16; 8], f32, Vec2, Vec3, [u32; 4], Mixed, Mat4, [u32; 67], Bulky])]
 fn reverse<T: Copy>(x: &[T], y: &mut [T], #[shared] tile: &mut [T; 8]) {
     let i = global_index();
     if i < x.len() {
@@ -36,7 +36,7 @@ fn reverse<T: Copy>(x: &[T], y: &mut [T], #[shared] tile: &mut [T; 8]) {
     }
 }
 
-#[kernel(instances = [u8, i16, f16, [u8; 3], [u8; 4], [u16; 3], [f16; 8], f32, Vec2, Vec3, [u32; 4], Mixed, Mat4, [u32; 139], Bulky])]
+#[kernel(instances = [u8, i16, f16, [u8; 3], [u8; 4], [u16; 3], [f16; 8], f32, Vec2, Vec3, [u32; 4], Mixed, Mat4, [u32; 67], Bulky])]
 fn copy_odd<T: Copy>(#[each] x: T, #[each] y: &mut T) {
     if global_index() % 3 != 1 {
         *y = x;
@@ -95,7 +95,7 @@ moves_exactly! {
     quads: [u32; 4],
     mixed_fields: Mixed,
     matrices: Mat4,
-    long_arrays: [u32; 139],
+    long_arrays: [u32; 67],
     long_narrow_fields: Bulky,
 }
 

@@ -2,6 +2,7 @@
 
 mod atomics;
 mod grids;
+mod holding;
 mod layouts;
 mod maps;
 mod matrices;

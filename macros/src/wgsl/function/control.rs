@@ -242,7 +242,7 @@ impl<'m> FunctionWriter<'_, 'm> {
 
     fn jump(&mut self, label: Label, jump: Jump) {
         let Some(target) = self.frames.iter().rposition(|frame| frame.label == label) else {
-            return self.w.out.line("_undefined();");
+            return self.w.out.line(Code::invalid().to_string());
         };
         if !self.is_direct(target, jump) {
             let flag = self.flag(target, jump);

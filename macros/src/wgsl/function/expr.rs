@@ -74,9 +74,9 @@ impl FunctionWriter<'_, '_> {
             }
             (Expr::Len(param), _) => match &self.cx.params.homes[param.index()] {
                 Home::Memory { len: Some(len), .. } => len.clone(),
-                _ => Code::atom("_undefined"),
+                _ => Code::invalid(),
             },
-            _ => Code::atom("_undefined"),
+            _ => Code::invalid(),
         }
     }
 

@@ -128,8 +128,7 @@ impl FunctionWriter<'_, '_> {
         let ty = &self.function.values[id.index()].ty;
         match self.table_values.get(&id) {
             Some(&part) => self.load_from_table(part, ty, &[]),
-            // naga refuses this, and so reports the stage that broke the IR's rules.
-            None => Value::Whole(Code::atom("_undefined")),
+            None => Value::Whole(Code::invalid()),
         }
     }
 

@@ -157,7 +157,7 @@ impl<'m> FunctionWriter<'_, 'm> {
 
     pub(super) fn load_from_table(&mut self, part: InTable, ty: &Type, path: &[Step]) -> Value {
         let Home::Table(memory) = &self.cx.params.homes[part.param.index()] else {
-            return Value::Whole(Code::atom("_undefined"));
+            return Value::Whole(Code::invalid());
         };
         let start = Address::default().plus(part.offset);
         let (address, ty) = start.walk(memory.layout, ty, path, |index| self.code(index));
@@ -194,7 +194,7 @@ impl<'m> FunctionWriter<'_, 'm> {
     pub(super) fn uniform_load(&mut self, place: &Place) -> Value {
         match self.locate(place) {
             Some((memory, address, ty)) => memory.load_uniform(self.w, &address, &ty),
-            None => Value::Whole(Code::atom("_undefined")),
+            None => Value::Whole(Code::invalid()),
         }
     }
 

@@ -110,8 +110,7 @@ impl Memory {
         if is_large(ty) {
             let whole = w.whole(value, ty);
             // Only a variable can be indexed without a copy for each access.
-            let is_variable = whole.weight == 0 && whole.reads.overlaps(Reads::VARIABLES);
-            let variable = if is_variable { whole } else { w.opaque(None, &whole) };
+            let variable = if whole.is_variable { whole } else { w.opaque(None, &whole) };
             return self.in_pieces(w, &address, ty, &variable, &mut |w, address, ty, places| {
                 let parts = places.iter().cloned().map(Value::Whole).collect();
                 self.store(w, address, ty, Value::Parts(parts));

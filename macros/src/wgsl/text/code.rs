@@ -15,6 +15,8 @@ pub struct Code {
     pub reads: Reads,
     /// Its value, if it is a literal.
     pub literal: Option<Literal>,
+    /// It names a `var`, or a field of one.
+    pub is_variable: bool,
 }
 
 /// How tightly the outermost operator binds, tightest first.
@@ -37,7 +39,6 @@ pub struct Reads(u64);
 impl Reads {
     pub const NOTHING: Self = Self(0);
     pub const MEMORY: Self = Self(1);
-    pub const VARIABLES: Self = Self(!1);
 
     /// Variables may share a bit, which at worst names a value that could have been nested.
     pub fn variable(number: usize) -> Self {
@@ -58,7 +59,24 @@ impl Code {
     pub fn atom(text: impl Into<String>) -> Self {
         let text = text.into();
         let binds = if text.starts_with(['-', '*']) { Binds::Unary } else { Binds::Primary };
-        Self { text, binds, left_len: None, weight: 0, reads: Reads::NOTHING, literal: None }
+        Self {
+            text,
+            binds,
+            left_len: None,
+            weight: 0,
+            reads: Reads::NOTHING,
+            literal: None,
+            is_variable: false,
+        }
+    }
+
+    pub fn variable(name: String) -> Self {
+        Self { is_variable: true, ..Self::atom(name) }
+    }
+
+    /// Stands where the IR breaks its own rules. naga refuses it, which reports a bug of ours.
+    pub fn invalid() -> Self {
+        Self::atom("_invalid_ir")
     }
 
     pub fn number(value: u64) -> Self {
@@ -79,8 +97,15 @@ impl Code {
         binds: Binds,
         parts: impl IntoIterator<Item = &'a Self>,
     ) -> Self {
-        let mut code =
-            Self { text, binds, left_len: None, weight: 1, reads: Reads::NOTHING, literal: None };
+        let mut code = Self {
+            text,
+            binds,
+            left_len: None,
+            weight: 1,
+            reads: Reads::NOTHING,
+            literal: None,
+            is_variable: false,
+        };
         for part in parts {
             code.weight += part.weight;
             code.reads = code.reads.and(part.reads);
