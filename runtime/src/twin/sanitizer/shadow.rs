@@ -5,8 +5,8 @@
 //! so one read by an earlier workgroup, or two by this one, stand for all the rest.
 
 use super::super::group::Group;
-use bytemuck::Zeroable;
-use std::cell::Cell;
+use bytemuck::{Zeroable, try_zeroed_vec};
+use std::cell::{Cell, OnceCell, RefCell};
 
 /// The stretch between two barriers of a workgroup. It is even, and never 0.
 #[derive(Clone, Copy)]
@@ -62,18 +62,32 @@ enum Relation {
     Foreign,
 }
 
-/// Each table has one mark for each `1 << shift` bytes. Most kernels touch only the first, and
-/// pages that stay untouched cost no memory.
+type Table = Vec<Cell<Mark>>;
+
+thread_local! {
+    /// The tables of recent dispatches. Fresh pages cost more than all the watching does.
+    static SPARE_TABLES: RefCell<Vec<Table>> = const { RefCell::new(Vec::new()) };
+}
+
+const MOST_SPARE_TABLES: usize = 4;
+
+/// Each table has one mark for each `1 << shift` bytes.
 pub struct Shadow {
     shift: u32,
     /// Each workgroup has a copy of its own, so other workgroups' marks mean nothing.
     is_shared: bool,
     /// The last write or, until there is one, a read.
-    marks: Vec<Cell<Mark>>,
-    reads_after_write: Vec<Cell<Mark>>,
-    /// Another reader in the same epoch, in case the first writes after a subgroup operation.
-    second_reads: Vec<Cell<Mark>>,
-    has_more_reads: Cell<bool>,
+    marks: Table,
+    /// A read since that write, and a second reader of one epoch, in case the first goes on to
+    /// write after a subgroup operation. Most kernels need neither.
+    more_reads: OnceCell<Vec<[Cell<Mark>; 2]>>,
+}
+
+/// Why an access cannot be let through.
+pub enum Trouble {
+    /// With this earlier access.
+    Race(Mark),
+    OutOfMemory,
 }
 
 impl Shadow {
@@ -85,72 +99,65 @@ impl Shadow {
         threads: usize,
     ) -> Option<Self> {
         let len = bytes.div_ceil(smallest_scalar);
-        let table = || bytemuck::try_zeroed_vec::<Cell<Mark>>(len).ok();
-        let marks = table()?;
-        // A fresh page that is read before it is written faults twice.
-        if threads >= len / 16 {
-            marks
-                .iter()
-                .step_by(512)
-                .for_each(|mark| std::hint::black_box(mark).set(Mark::zeroed()));
-        }
+        // A few threads in a large buffer touch few pages, and the others are best left alone.
+        let marks =
+            if threads < len / 64 { try_zeroed_vec(len).ok()? } else { cleared_table(len)? };
         Some(Self {
             shift: smallest_scalar.trailing_zeros(),
             is_shared,
             marks,
-            reads_after_write: table()?,
-            second_reads: table()?,
-            has_more_reads: Cell::new(false),
+            more_reads: OnceCell::new(),
         })
     }
 
-    /// Gives the write that it races with, if any.
+    /// `offset` is in range, here and in [`Self::write`].
     #[inline(always)]
-    pub fn read(&self, offset: usize, now: Mark, group: &Group) -> Option<Mark> {
+    pub fn read(&self, offset: usize, now: Mark, group: &Group) -> Result<(), Trouble> {
         let at = offset >> self.shift;
-        let mut reader = self.marks.get(at)?;
+        let mut reader = &self.marks[at];
         if reader.get().wrote() {
             match self.relation(reader.get(), now, group) {
-                Relation::Neighbour | Relation::Foreign => return Some(reader.get()),
-                Relation::Own => return None,
-                Relation::Settled => reader = &self.reads_after_write[at],
+                Relation::Neighbour | Relation::Foreign => return Err(Trouble::Race(reader.get())),
+                Relation::Own => return Ok(()),
+                Relation::Settled => reader = &self.more_reads()?[at][0],
             }
-            self.has_more_reads.set(true);
         }
         match self.relation(reader.get(), now, group) {
             Relation::Settled => reader.set(now),
-            Relation::Neighbour => {
-                self.second_reads[at].set(now);
-                self.has_more_reads.set(true);
-            }
+            Relation::Neighbour => self.more_reads()?[at][1].set(now),
             Relation::Own | Relation::Foreign => {}
         }
-        None
+        Ok(())
     }
 
-    /// Gives an access that it races with, if any.
     #[inline(always)]
-    pub fn write(&self, offset: usize, now: Mark, group: &Group) -> Option<Mark> {
+    pub fn write(&self, offset: usize, now: Mark, group: &Group) -> Result<(), Trouble> {
         let at = offset >> self.shift;
-        let races = |&mark: &Mark| {
-            matches!(self.relation(mark, now, group), Relation::Neighbour | Relation::Foreign)
+        let check = |mark: Mark| match self.relation(mark, now, group) {
+            Relation::Neighbour | Relation::Foreign => Err(Trouble::Race(mark)),
+            Relation::Settled | Relation::Own => Ok(()),
         };
-        let last = self.marks.get(at)?.replace(Mark { stamp: now.stamp | 1, ..now });
-        if races(&last) {
-            Some(last)
-        } else if self.has_more_reads.get() {
-            [self.reads_after_write[at].get(), self.second_reads[at].get()].into_iter().find(races)
-        } else {
-            None
+        check(self.marks[at].replace(Mark { stamp: now.stamp | 1, ..now }))?;
+        match self.more_reads.get() {
+            Some(reads) => check(reads[at][0].get()).and(check(reads[at][1].get())),
+            None => Ok(()),
         }
     }
 
     /// Moves every mark into the past, so that epochs can be used again.
     pub fn age(&self) {
-        let marks = self.marks.iter().chain(&self.reads_after_write).chain(&self.second_reads);
+        let marks = self.marks.iter().chain(self.more_reads.get().into_iter().flatten().flatten());
         for mark in marks.filter(|mark| mark.get().stamp > 1) {
             mark.update(|mark| Mark { stamp: mark.stamp & 1, ..mark });
         }
+    }
+
+    fn more_reads(&self) -> Result<&[[Cell<Mark>; 2]], Trouble> {
+        if let Some(reads) = self.more_reads.get() {
+            return Ok(reads);
+        }
+        let reads = try_zeroed_vec(self.marks.len()).map_err(|()| Trouble::OutOfMemory)?;
+        Ok(self.more_reads.get_or_init(|| reads))
     }
 
     #[inline(always)]
@@ -168,4 +175,26 @@ impl Shadow {
             Relation::Foreign
         }
     }
+}
+
+impl Drop for Shadow {
+    fn drop(&mut self) {
+        SPARE_TABLES.with_borrow_mut(|spares| {
+            spares.push(std::mem::take(&mut self.marks));
+            spares.sort_unstable_by_key(Vec::capacity);
+            spares.drain(..spares.len().saturating_sub(MOST_SPARE_TABLES));
+        });
+    }
+}
+
+/// Uses the smallest spare table that is large enough.
+fn cleared_table(len: usize) -> Option<Table> {
+    let mut table = SPARE_TABLES.with_borrow_mut(|spares| {
+        let fit = spares.iter().position(|spare| spare.capacity() >= len);
+        fit.map(|index| spares.remove(index)).unwrap_or_default()
+    });
+    table.clear();
+    table.try_reserve_exact(len).ok()?;
+    table.resize(len, Cell::zeroed());
+    Some(table)
 }

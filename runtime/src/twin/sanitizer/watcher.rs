@@ -6,7 +6,7 @@
 
 use super::super::{bitmap::Bitmap, code::Layout, group::Group, run::Run, thread::Thread};
 use super::order::scramble;
-use super::shadow::{Epoch, Mark, Shadow};
+use super::shadow::{Epoch, Mark, Shadow, Trouble};
 use crate::abi::{Access, ParamKind, Shape};
 use crate::fault::{Fault, FaultKind};
 use std::cell::Cell;
@@ -65,9 +65,7 @@ impl<'a> Watcher<'a> {
             });
             let shadow = region.layout.smallest_scalar(false).filter(|_| can_race).map(|scalar| {
                 let shadow = Shadow::new(bytes.len(), scalar, buffer.is_none(), threads);
-                shadow.ok_or_else(|| {
-                    run.dispatch.out_of_memory(&format!("watching `{}`", region.name))
-                })
+                shadow.ok_or_else(|| out_of_memory(run, index))
             });
             let unwritten = buffer.and_then(|buffer| buffer.unwritten);
             Ok(Watched { shadow: shadow.transpose()?, unwritten, bytes })
@@ -108,13 +106,19 @@ impl<'a> Watcher<'a> {
         }
         if let Some(shadow) = shadow {
             let now = Mark::new(thread.global_index(), self.epoch.get(), place);
-            let conflict = match touch {
+            let verdict = match touch {
                 Touch::Read => shadow.read(bytes.start, now, thread.group),
                 Touch::Write => shadow.write(bytes.start, now, thread.group),
-                Touch::AtomicStore | Touch::AtomicRead => None,
+                Touch::AtomicStore | Touch::AtomicRead => Ok(()),
             };
-            if let Some(earlier) = conflict {
-                report_race(thread, region, bytes.start, place, touch, earlier);
+            match verdict {
+                Ok(()) => {}
+                Err(Trouble::Race(earlier)) => {
+                    report_race(thread, region, bytes.start, place, touch, earlier)
+                }
+                Err(Trouble::OutOfMemory) => {
+                    thread.group.abandon(out_of_memory(thread.group.run, region))
+                }
             }
         }
         if let Some(unwritten) = unwritten {
@@ -143,6 +147,12 @@ impl<'a> Watcher<'a> {
             thread.blame(FaultKind::Stall, polls.place.get(), message);
         }
     }
+}
+
+#[cold]
+fn out_of_memory(run: &Run, region: usize) -> Fault {
+    run.dispatch
+        .out_of_memory(&format!("watching `{}`", run.dispatch.kernel.cpu.regions[region].name))
 }
 
 #[cold]
