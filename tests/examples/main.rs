@@ -1,5 +1,6 @@
 //! Runs every example on every kind of device. Each checks its own result, and fails if it is wrong.
 
+mod conjugate_gradient;
 mod support;
 
 use std::process::Command;
