@@ -138,6 +138,24 @@ pub const fn is_stamped_number<T: Stamp<Local, KEY>, Local, const KEY: u64>(_: &
     is_same_number(bits, T::BITS, "this constant is not marked `#[gpu]`, and shadows one that is");
 }
 
+/// Traits that tie with any of the user's that takes a slice method's calls on arrays.
+pub mod rivals {
+    macro_rules! rival {
+        ($name:ident, $receiver:ty, $($method:ident)*) => {
+            pub trait $name: Sized {
+                $(fn $method<T, const N: usize>(self: $receiver) -> [T; N] { super::any() })*
+            }
+
+            impl $name for [(); 0] {}
+        };
+        ($name:ident, $receiver:ty) => { rival!($name, $receiver, len is_empty iter iter_mut swap); };
+    }
+
+    rival!(ByValue, Self);
+    rival!(ByReference, &Self);
+    rival!(ByMutableReference, &mut Self);
+}
+
 /// A value for code that is checked and never run.
 pub fn any<T>() -> T {
     unreachable!()

@@ -33,7 +33,7 @@ mod waiting;
 pub use builtins::is_pinned;
 pub use parcel::{Goal, Parcel, unique_name};
 pub use program::WORKGROUP_ATTRIBUTE;
-pub use program::{Item, ItemId, Namespace, Program, Request, Resolution, Role, ScopeId};
+pub use program::{ItemId, Namespace, Program, Request, Resolution, Role, ScopeId};
 pub use stamp::function as stamp_function;
 pub use waiting::proceed;
 

@@ -4,7 +4,7 @@
 
 use super::locals::Locals;
 use super::program::{Namespace, WORKGROUP_ATTRIBUTE};
-use super::route::{Route, is_capitalised, spelling};
+use super::route::{Route, is_capitalised};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};

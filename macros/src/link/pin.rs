@@ -98,22 +98,21 @@ impl<'a> Pins<'a> {
         let Some(name) = question.route.bare() else { return };
         let span = generated_at(name);
         let private = self.private(span);
-        let (forms, generics, target, ty) = match receiver.map(|ty| ty.seen_from(self.depth)) {
-            Some(ty) => (1, quote!(), quote!(#ty), quote!(#ty)),
-            None => (3, quote!(<__T>), quote!([__T; 1]), quote_spanned!(span=> [_; _])),
+        let calls = match receiver.map(|ty| ty.seen_from(self.depth)) {
+            Some(ty) => quote_spanned! {span=>
+                trait AnUnmarkedTraitTakesThisCall: ::core::marker::Sized { fn #name(self) {} }
+                impl AnUnmarkedTraitTakesThisCall for #ty {}
+                #private::any::<#ty>().#name();
+            },
+            // Each call gives an array of unknown type to the next, so the first tie is the last.
+            None => quote_spanned! {span=>
+                let array = #private::any::<[_; _]>();
+                let array = { use #private::rivals::ByValue as _; array.#name() };
+                let mut array = { use #private::rivals::ByReference as _; array.#name() };
+                let _: [(); 0] = { use #private::rivals::ByMutableReference as _; array.#name() };
+            },
         };
-        let settle = receiver.is_none().then(|| quote_spanned!(span=> let _: [(); 1] = value;));
-        let receivers = [quote!(self), quote!(&self), quote!(&mut self)];
-        let calls = receivers.iter().take(forms).map(|receiver| {
-            quote_spanned! {span=> {
-                trait AnUnmarkedTraitTakesThisCall: ::core::marker::Sized { fn #name(#receiver) {} }
-                impl #generics AnUnmarkedTraitTakesThisCall for #target {}
-                let mut value: #ty = #private::any();
-                value.#name();
-                #settle
-            }}
-        });
-        self.check(question, quote_spanned!(span=> let _ = || { #(#calls)* };));
+        self.check(question, quote_spanned!(span=> let _ = || { #calls };));
     }
 
     fn check(&mut self, question: &Question, check: TokenStream) {
