@@ -25,7 +25,9 @@ pages! {
     readme: "README.md",
     algorithms: "docs/algorithms.md",
     architecture: "docs/architecture.md",
+    debugging: "docs/debugging.md",
     graphs: "docs/graphs.md",
+    shaders: "docs/shaders.md",
     sharing: "docs/sharing.md",
     wgpu: "docs/wgpu.md",
 }
