@@ -27,6 +27,7 @@ pages! {
     architecture: "docs/architecture.md",
     debugging: "docs/debugging.md",
     graphs: "docs/graphs.md",
+    language: "docs/language.md",
     shaders: "docs/shaders.md",
     sharing: "docs/sharing.md",
     wgpu: "docs/wgpu.md",

@@ -187,7 +187,9 @@ impl Inference<'_> {
             if shape == Ty::Error {
                 return Ty::Error;
             }
-            for borrow in [None, Some(false), Some(true)] {
+            // No method takes a slice by value.
+            let first = usize::from(matches!(shape, Ty::Slice(_)));
+            for &borrow in &[None, Some(false), Some(true)][first..] {
                 let adjusted = borrow
                     .map_or_else(|| step.clone(), |mutable| Ty::reference(mutable, step.clone()));
                 let Some(found) =

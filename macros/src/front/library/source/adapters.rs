@@ -225,6 +225,13 @@ impl<I: Iterator> Iterator for Take<I> {
             }
         }
     }
+    fn __for_each_back(self, body: impl FnMut(I::Item)) {
+        // The items past the end are made and dropped, unless none is wanted.
+        if self.1 > 0 {
+            let surplus = self.0.__len().saturating_sub(self.1);
+            Skip(Rev(self.0), surplus).for_each(body);
+        }
+    }
 }
 
 // With the step, and how many items the next call passes over.

@@ -6,6 +6,9 @@ trait Float {
     type Bits;
     type Bytes;
     const FRACTION_BITS: u32;
+    // Whether WGSL has its elementary functions.
+    const IS_NATIVE: bool = Self::FRACTION_BITS == 23;
+    const SERIES_TERMS: u32 = if Self::IS_NATIVE { 6 } else { 14 };
     const SIGN_BIT: Self::Bits = 1 << (bit_width::<Self>() - 1);
     const LEAST_NORMAL_BITS: Self::Bits = 1 << Self::FRACTION_BITS;
     const INFINITY_BITS: Self::Bits = Self::SIGN_BIT - Self::LEAST_NORMAL_BITS;
@@ -155,7 +158,11 @@ impl<T: Float> T {
         self - math_trunc(self)
     }
     fn round_ties_even(self) -> T {
-        math_round_ties_even(self)
+        if T::IS_NATIVE {
+            return math_round_ties_even(self);
+        }
+        // Mesa's software driver rounds an `f64` tie the wrong way.
+        if math_abs(self.fract()) == 0.5 { (self * 0.5).round() * 2.0 } else { self.round() }
     }
     #[host]
     fn round(self) -> T {
@@ -212,7 +219,7 @@ impl<T: Float> T {
     #[host]
     fn hypot(self, other: T) -> T {
         // Powers of two that keep the squares in range.
-        let (large, small): (T, T) = if T::FRACTION_BITS == 23 {
+        let (large, small): (T, T) = if T::IS_NATIVE {
             (4722366482869645213696.0, 2.117582368135751e-22)
         } else {
             (4.149515568880993e180, 2.409919865102884e-181)

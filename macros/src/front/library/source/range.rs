@@ -1,6 +1,7 @@
 //! Ranges, as values and as iterators. No counter wraps, whatever the bounds and the step.
 //!
-//! A range of 64-bit integers may be longer than a `usize` can say, so it is not `__COUNTED`.
+//! As with std's `ExactSizeIterator`, a range is `__COUNTED` only if a 32-bit `usize` holds the
+//! length of every range of its type.
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Range<T> {
@@ -131,8 +132,8 @@ impl<T> Iterator for Range<T> {
 
 impl<T> Iterator for RangeInclusive<T> {
     type Item = T;
-    const __COUNTED: bool = !T::IS_LONG;
-    const __PURE: bool = !T::IS_LONG;
+    const __COUNTED: bool = T::BITS < 32;
+    const __PURE: bool = T::BITS < 32;
     fn next(&mut self) -> Option<T> {
         let item = self.start;
         if item > self.end {
@@ -158,7 +159,7 @@ impl<T> Iterator for RangeInclusive<T> {
         Some(item)
     }
     fn __len(&self) -> usize {
-        (distance(self.start, self.end) as usize).saturating_add((self.start <= self.end) as usize)
+        distance(self.start, self.end) as usize + (self.start <= self.end) as usize
     }
     fn __at(&self, index: usize) -> T {
         self.start + index as T

@@ -6,6 +6,8 @@ trait Vector {
     type Of2;
     type Of3;
     type Of4;
+    // Whether the host keeps it in one SIMD register.
+    const IS_SIMD: bool = false;
 }
 trait Mask {}
 trait Lanes2 {}
@@ -63,6 +65,7 @@ impl Vector for Vec3A {
     type Of2 = Vec2;
     type Of3 = Vec3A;
     type Of4 = Vec4;
+    const IS_SIMD: bool = true;
 }
 
 #[repr(C, align(16))]
@@ -82,6 +85,7 @@ impl Vector for Vec4 {
     type Of2 = Vec2;
     type Of3 = Vec3;
     type Of4 = Vec4;
+    const IS_SIMD: bool = true;
 }
 
 #[repr(C)]

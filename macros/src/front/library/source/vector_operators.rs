@@ -75,19 +75,19 @@ impl<V: Vector> Div<V> for V::Scalar {
 impl<V: Vector> Rem for V {
     type Output = V;
     fn rem(self, rhs: V) -> V {
-        V::lanewise(self, rhs, |a, b| Rem::rem(a, b))
+        V::lanewise(self, rhs, |a, b| lane_remainder::<V>(a, b))
     }
 }
 impl<V: Vector> Rem<V::Scalar> for V {
     type Output = V;
     fn rem(self, rhs: V::Scalar) -> V {
-        self.map(|a| Rem::rem(a, rhs))
+        self % V::splat(rhs)
     }
 }
 impl<V: Vector> Rem<V> for V::Scalar {
     type Output = V;
     fn rem(self, rhs: V) -> V {
-        rhs.map(|b| Rem::rem(self, b))
+        V::splat(self) % rhs
     }
 }
 impl<V: Lanes> BitAnd for V {
@@ -234,4 +234,9 @@ impl<M: Mask, V: Vector> From<M> for V {
 
 fn cast_lanes<A: Lanes, B: Lanes>(from: A) -> B {
     B::lanewise(from, from, |a, _| a as B::Lane)
+}
+
+// glam's SIMD vectors round the quotient down, and its others toward zero.
+fn lane_remainder<V: Vector>(a: V::Scalar, b: V::Scalar) -> V::Scalar {
+    if V::IS_SIMD { a - math_floor(a / b) * b } else { Rem::rem(a, b) }
 }

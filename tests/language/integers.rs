@@ -1,0 +1,125 @@
+//! The operators, casts, methods and constants of every integer type.
+
+use crate::oracle::{agree, grid, pairs_where};
+
+macro_rules! every_width {
+    ($($module:ident: $T:ident -> $Out:ident, $family:ident($Other:ident);)*) => {$(
+        mod $module {
+            use super::*;
+
+            agree!(arithmetic(a: $T, b: $T) -> $Out => {
+                a.wrapping_add(b); a.wrapping_sub(b); a.wrapping_mul(b); a.wrapping_neg();
+                a.overflowing_add(b).1; a.overflowing_sub(b).1; a.overflowing_mul(b).1;
+                a.overflowing_neg().1;
+                a.checked_add(b).unwrap_or(77); a.checked_sub(b).unwrap_or(77);
+                a.checked_mul(b).unwrap_or(77); a.checked_neg().unwrap_or(77);
+                a.checked_div(b).unwrap_or(77); a.checked_rem(b).unwrap_or(77);
+                a.checked_div_euclid(b).unwrap_or(77); a.checked_rem_euclid(b).unwrap_or(77);
+                a.saturating_add(b); a.saturating_sub(b); a.saturating_mul(b);
+                a.wrapping_pow(b as u32); a.checked_pow(b as u32 % 70).unwrap_or(77);
+                a.saturating_pow(b as u32 % 9); (a % 5).pow(3);
+                a.min(b); a.max(b); a.clamp(b.min(9), b.max(9)); a.cmp(&b) as i32;
+                a.abs_diff(b); a.midpoint(b); a.max(0).isqrt(); a.max(1).ilog2(); a.max(1).ilog10();
+                a.checked_ilog(b).unwrap_or(77); a.checked_ilog2().unwrap_or(77);
+                $T::MAX; $T::MIN; $T::BITS; $T::default(); size_of::<$T>();
+            });
+
+            agree!(division(a: $T, b: $T) -> $Out, in pairs_where(|_, b| b != 0) => {
+                a.wrapping_div(b); a.wrapping_rem(b); a.saturating_div(b); a.overflowing_div(b).1;
+                a.wrapping_div_euclid(b); a.wrapping_rem_euclid(b);
+                (a | 1) / b; (a | 1) % b; (a | 1).div_euclid(b); (a | 1).rem_euclid(b);
+                a / 3; a % 3; a / 8; a % 8;
+            });
+
+            agree!(bits(a: $T, b: $T) -> $Out => {
+                !a; a & b; a | b; a ^ b; a << (b & 7); a >> (b & 7); a << 1u8; a >> 2i64;
+                a.wrapping_shl(b as u32); a.wrapping_shr(b as u32); a.wrapping_shl(33);
+                a.checked_shl(b as u32).unwrap_or(77); a.overflowing_shr(b as u32).1;
+                a.unbounded_shl(b as u32); a.unbounded_shr(b as u32);
+                a.count_ones(); a.count_zeros(); a.leading_zeros(); a.trailing_zeros();
+                a.leading_ones(); a.trailing_ones(); a.reverse_bits(); a.swap_bytes(); a.to_be();
+                a.rotate_left(b as u32); a.rotate_right(b as u32); a.rotate_left(0);
+                a.to_le_bytes()[b as usize % size_of::<$T>()]; a.to_be_bytes()[0];
+                $T::from_be_bytes(a.to_le_bytes()); $T::from_ne_bytes(a.to_ne_bytes());
+                a as u8; a as i8; a as u16; a as i16; a as u32; a as i32; $T::from(a < b);
+                u8::try_from(a).unwrap_or(77); i16::try_from(a).is_ok(); u32::try_from(a).is_err();
+            });
+
+            $family!($T, $Other, $Out);
+        }
+    )*};
+}
+
+macro_rules! signed {
+    ($T:ident, $Unsigned:ident, $Out:ident) => {
+        agree!(signs(a: $T, b: $Unsigned) -> $Out => {
+            (a | 1).abs(); -(a | 1); a.wrapping_abs(); a.unsigned_abs(); a.saturating_abs();
+            a.checked_abs().unwrap_or(77); a.saturating_neg(); a.signum();
+            a.is_negative(); a.is_positive(); a.cast_unsigned();
+            a.wrapping_add_unsigned(b); a.checked_add_unsigned(b).unwrap_or(77);
+            a.saturating_add_unsigned(b); a.saturating_sub_unsigned(b);
+        });
+    };
+}
+
+macro_rules! unsigned {
+    ($T:ident, $Signed:ident, $Out:ident) => {
+        agree!(multiples(a: $T, b: $T) -> $Out => {
+            a.div_ceil(b.max(1)); a.div_ceil(2); a.is_multiple_of(b); a.is_power_of_two();
+            (a / 2).next_power_of_two(); a.checked_next_power_of_two().unwrap_or(77);
+            (a / 2).next_multiple_of(b / 4 + 1); a.checked_next_multiple_of(b).unwrap_or(77);
+            a.cast_signed(); a.wrapping_add_signed(b as $Signed);
+            a.checked_add_signed(b as $Signed).unwrap_or(77); a.saturating_add_signed(b as $Signed);
+            a.carrying_add(b, true).1; a.borrowing_sub(b, true).1;
+        });
+    };
+}
+
+every_width! {
+    of_u8: u8 -> u32, unsigned(i8);
+    of_i8: i8 -> i32, signed(u8);
+    of_u16: u16 -> u32, unsigned(i16);
+    of_i16: i16 -> i32, signed(u16);
+    of_u32: u32 -> u32, unsigned(i32);
+    of_i32: i32 -> i32, signed(u32);
+    of_u64: u64 -> u64, unsigned(i64);
+    of_i64: i64 -> i64, signed(u64);
+}
+
+agree!(sizes(a: u16, b: u16) -> u32 => {
+    (a as usize).div_ceil(b as usize + 1); (a as usize).min(b as usize); usize::from(a) * 3;
+    (a as usize).saturating_sub(b as usize); (a as usize).next_power_of_two();
+    (a as usize).abs_diff(b as usize); (a as usize + 1).ilog2(); (a as usize).count_ones();
+    (a as usize).checked_add_signed(-(b as isize)).unwrap_or(77);
+    (a as isize - b as isize).rem_euclid(7); (a as isize - b as isize).clamp(0, 99);
+    (a as usize).wrapping_sub(b as usize) == usize::MAX;
+});
+
+agree!(literals(a: u32, b: u32) -> u32 => {
+    0o17; 0b11; 1_000; 007; b'A'; -2147483648i32; -1i32 as u32; 0xFFFF_FFFFu32 << 4; 1i32 << 31;
+    u32::MAX.wrapping_add(3); 4_000_000_000u32.wrapping_mul(2) / 4; 3u32.wrapping_pow(21);
+    -7 % 3; -7 / 3; (-7i32).rem_euclid(3); (-7i32).div_euclid(3); -8i32 >> 1;
+    0x80u32 as i8 as u32; 0x81u8.rotate_left(1); !1u8; u32::MAX.div_ceil(2);
+    { let x = 3_000_000_000; a > x };
+    { const D: u32 = 0; #[allow(unconditional_panic)] let q = if D != 0 { a / D } else { 0 }; q };
+    { let x: u32 = (a as u8).into(); x };
+    { let x: u16 = b.try_into().unwrap_or(9); x };
+    std::cmp::max(a, b); core::cmp::min(a, 5); u32::min(a, b); 5.max(a); std::u32::MAX;
+});
+
+agree!(booleans(a: u8, b: u8) -> u32, in grid(&[0, 1], &[0, 1]) => {
+    (a == 1) ^ (b == 1); (a == 1) < (b == 1); (a == 1) >= (b == 1); (a == 1).max(b == 1);
+    (a == 1).then(|| b + 3).unwrap_or(9); (a == 1).then_some(b).is_none(); u32::from(a == b);
+    f32::from(a == b); bool::default();
+});
+
+agree!(ascii(a: u8, b: u8) -> u32, in (0..=255).map(|a| (a, 0)).collect() => {
+    a.is_ascii(); a.is_ascii_digit(); a.is_ascii_alphabetic(); a.is_ascii_alphanumeric();
+    a.is_ascii_whitespace(); a.to_ascii_lowercase(); a.to_ascii_uppercase();
+    matches!(a, b'a'..=b'f' | b'_');
+});
+
+agree!(widening(a: u32, b: i32) -> u64 => {
+    a as u64 * a as u64; (a as u64 * b as u32 as u64) >> 32; i64::from(b) * i64::from(b >> 1);
+    b as u64; a as i64; u64::from(a) << 31;
+});

@@ -1,0 +1,149 @@
+//! Ranges and adapters give std's items in std's order, and run closures as often as std does.
+
+use crate::oracle::agree;
+use kernelgraph::prelude::*;
+
+/// Depends on every item and on their order.
+#[gpu]
+fn digest(items: impl Iterator<Item = u32>) -> u32 {
+    let mut hash = 1u32;
+    for item in items {
+        hash = hash.wrapping_mul(31).wrapping_add(item);
+    }
+    hash
+}
+
+#[gpu]
+fn sample(a: u32, b: u32) -> [u32; 6] {
+    [a % 7, b % 100, 3, a >> 28, b % 7, 50]
+}
+
+#[gpu]
+mod collatz {
+    pub struct Collatz(pub u32);
+
+    impl Iterator for Collatz {
+        type Item = u32;
+
+        fn next(&mut self) -> Option<u32> {
+            if self.0 <= 1 {
+                return None;
+            }
+            self.0 = if self.0.is_multiple_of(2) { self.0 / 2 } else { 3 * self.0 + 1 };
+            Some(self.0)
+        }
+    }
+}
+use collatz::Collatz;
+
+agree!(ranges(a: u32, b: u32) -> u32 => {
+    digest(a % 9..b % 20); digest(a % 9..=b % 20); digest((a % 9..b % 20).rev());
+    digest((a % 9..=b % 20).rev()); digest(u32::MAX - a % 5..=u32::MAX);
+    digest((u32::MAX - a % 9..u32::MAX).step_by(2)); digest((u32::MAX - a % 9..=u32::MAX).step_by(3));
+    digest((0..a % 20).step_by(4).rev()); digest((0..a % 20).rev().step_by(4));
+});
+
+agree!(vast_ranges(a: u32, b: u32) -> u32 => {
+    digest((1..=a as u8).step_by(3).rev().map(u32::from)); digest((a..b).step_by(1 << 29));
+    digest((a..=b).step_by(1 << 29)); digest((0..=u32::MAX).step_by(0x5555_5555));
+    digest((0..=u32::MAX).rev().take(3)); digest((a / 2..).take(b as usize % 5));
+    digest((a / 2..).step_by(3).skip(1).take(3)); digest((0..a % 30).step_by(b as usize % 7 + 1));
+    digest((0..=u32::MAX).step_by(0x5555_5555).enumerate().map(|(i, x)| i as u32 ^ x));
+    (a..b).len(); (a..b).count(); (a..b).contains(&5); (a..=b).contains(&b); (..b).contains(&a);
+    (a..b).is_empty(); (0.0..1.5).contains(&(a as f32)); (a..b).nth(3).unwrap_or(77);
+    (a % 99..b % 99).last().unwrap_or(77);
+});
+
+agree!(signed_and_narrow_ranges(a: i8, b: i8) -> u32 => {
+    digest((a..b).map(|i| i as u32)); digest((a..=b).map(|i| i as u32));
+    digest((a..=b).rev().map(|i| i as u32)); digest((a..b).rev().map(|i| i as u32));
+    digest((a..b).step_by(150).map(|i| i as u32)); digest((a..=b).step_by(300).map(|i| i as u32));
+    digest((a..b).step_by(7).rev().map(|i| i as u32));
+    digest((a as u8..=b as u8).step_by(5).map(u32::from)); digest((0..=255u8).map(u32::from));
+    digest((a as u8..b as u8).step_by(256).map(u32::from));
+    digest((-2..=2).map(|i| (i * a as i32) as u32));
+    digest((i32::MIN..i32::MAX).step_by(3 << 30).map(|i| i as u32));
+});
+
+agree!(long_ranges(a: u64, b: u32) -> u32 => {
+    digest((a..a.saturating_add(5)).map(|i| (i >> 1) as u32));
+    digest((a.saturating_sub(3)..=a).rev().map(|i| i as u32));
+    digest((0..a >> 28).step_by(1 << 31).map(|i| (i >> 30) as u32));
+    digest((0..a).rev().take(3).map(|i| (i >> 20) as u32));
+    digest((0..a).zip(0..4).map(|(i, j)| i as u32 * j));
+});
+
+agree!(adapters(a: u32, b: u32) -> u32 => {
+    digest(sample(a, b).into_iter()); digest(sample(a, b).iter().copied().rev());
+    digest(sample(a, b).iter().enumerate().map(|(i, x)| i as u32 * x));
+    digest(sample(a, b).iter().enumerate().rev().map(|(i, &x)| i as u32 + x));
+    digest(sample(a, b).iter().rev().enumerate().skip(2).map(|(i, &x)| i as u32 + x));
+    digest(sample(a, b).iter().zip(&sample(b, a)[1..]).map(|(x, y)| x * y));
+    digest(sample(a, b).iter().zip(0..b % 9).rev().map(|(x, y)| x + y));
+    digest(sample(a, b).iter().zip(7..).map(|(x, y)| x * y));
+    digest(std::iter::zip(sample(a, b), sample(b, a)).map(|(x, y)| x ^ y));
+    digest(sample(a, b).iter().cloned().skip(a as usize % 8).take(b as usize % 8));
+    digest(sample(a, b).into_iter().skip(1).step_by(2).rev());
+});
+
+agree!(uncounted_adapters(a: u32, b: u32) -> u32 => {
+    digest((0..a % 20).filter(|i| i % 3 != 0)); digest((0..a % 20).filter(|i| i % 3 != 0).rev());
+    digest((0..a % 20).filter(|i| i % 2 == 1).enumerate().map(|(k, i)| k as u32 * i));
+    digest((0..a % 20).filter(|i| i % 2 == 1).zip(sample(a, b)).map(|(i, x)| i * x));
+    digest((0..a % 20).filter(|i| i % 3 != 0).skip(1).step_by(2).take(3));
+    digest((0..a % 9).filter_map(|i| i.checked_sub(b % 5)));
+    digest((0..a % 5).chain(sample(a, b))); digest((0..a % 5).chain(7..9).rev());
+    digest((0..a % 5).flat_map(|i| 0..i)); digest([[a, b], [1, 2]].into_iter().flatten());
+    digest((0..20).take_while(|&i| i < a)); digest((0..9).skip_while(|i| i * i < a));
+    digest((0..9).map_while(|i| a.checked_sub(i)));
+    digest((1..6).scan(a % 9, |total, i| { *total += i; Some(*total) }));
+    digest(std::iter::once(a).chain(Some(b)));
+    digest(std::iter::successors(Some(a), |&x| (x > 9).then_some(x / 10)));
+    digest(Collatz(a % 27)); digest(Collatz(a % 27).zip(Collatz(b % 27)).map(|(x, y)| x + y));
+});
+
+agree!(consumers(a: u32, b: u32) -> u32 => {
+    sample(a, b).iter().sum::<u32>(); (1..a % 9).product::<u32>();
+    { let total: u32 = (0..10).sum(); total };
+    sample(a, b).iter().map(|&x| x as f32 * 0.5).sum::<f32>();
+    sample(a, b).iter().fold(a, |hash, &x| hash.rotate_left(5) ^ x);
+    sample(a, b).into_iter().reduce(|x, y| x * 2 + y).unwrap();
+    *sample(a, b).iter().max().unwrap(); sample(a, b).into_iter().min().unwrap();
+    (0..a % 9).map(|i| i ^ b).max().unwrap_or(77);
+    sample(a, b).iter().enumerate().max_by_key(|&(_, x)| x % 4).unwrap().0;
+    sample(a, b).iter().enumerate().min_by_key(|(_, x)| **x % 4).unwrap().0;
+    sample(a, b).iter().enumerate().max_by(|x, y| x.1.cmp(y.1)).unwrap().0;
+    sample(a, b).map(|x| x as f32).into_iter().min_by(|x, y| x.total_cmp(y)).unwrap();
+    sample(a, b).map(|x| x as f32).iter().copied().fold(f32::MIN, f32::max);
+    sample(a, b).iter().any(|&x| x == 5); sample(a, b).iter().all(|x| *x > 0);
+    sample(a, b).iter().position(|&x| x == 3).unwrap_or(77);
+    sample(a, b).iter().rposition(|&x| x == 3).unwrap_or(77);
+    sample(a, b).iter().find(|&&x| x > 60).copied().unwrap_or(77);
+    (0..9).find_map(|i| (i * i > a).then_some(i)).unwrap_or(77);
+    sample(a, b).iter().filter(|&&x| x > 3).count();
+    sample(a, b).iter().filter(|&&x| x < 9).max().map_or(77, |x| *x);
+    (0..a % 20).filter(|i| i % 3 == 0).last().unwrap_or(77);
+    (1..20).try_fold(a, |x, i| x.checked_mul(i)).is_some();
+    { let mut total = 0; (0..a % 9).for_each(|i| total += i); total };
+});
+
+agree!(side_effects(a: u32, b: u32) -> u32 => {
+    { let mut calls = 0; let hash = digest((0..9).map(|i| { calls += 1; i + calls }).skip(3)); hash ^ calls };
+    { let mut calls = 0; let hash = digest((0..9).map(|i| { calls += 1; i * calls }).step_by(4)); hash ^ calls };
+    { let mut calls = 0; let hash = digest((0..9).map(|i| { calls += 1; i * calls }).rev()); hash ^ calls };
+    { let mut calls = 0; let hash = digest((0..9).inspect(|_| calls += 1).take(a as usize % 12)); hash ^ calls };
+    { let mut calls = 0; let hash = digest((0..9).map(|i| { calls += 1; i * calls }).take(a as usize % 12).rev()); hash ^ calls };
+    { let mut calls = 0; let count = (0..a % 9).map(|_| calls += 2).count(); count as u32 + calls };
+    { let mut calls = 0; let found = (0..9).any(|i| { calls += 1; i == a }); calls + found as u32 };
+});
+
+agree!(stepping_by_hand(a: u32, b: u32) -> u32 => {
+    { let mut range = 0..a % 9; range.next(); range.next_back(); digest(range) };
+    { let mut range = a.saturating_sub(1)..=a; range.next(); range.next(); range.next().is_none() };
+    { let x = sample(a, b); let mut items = x.iter(); let first = *items.next().unwrap(); first + items.sum::<u32>() };
+    { let mut items = (0..a % 9).map(|i| i * 2).enumerate(); let mut total = 0;
+      while let Some((i, x)) = items.next() { total += i as u32 * x; } total };
+    { let mut items = (0..20).step_by(3); items.next(); digest(items) };
+    { let mut items = 0..9; let head = digest(items.by_ref().take(a as usize % 5)); head ^ digest(items) };
+    { let range = 0..a % 9; digest(range.clone()) ^ digest(range.rev()) };
+});

@@ -1,0 +1,17 @@
+//! The kernel language: whatever compiles computes what rustc's build of the same code computes.
+//!
+//! Code that overflows on purpose is in `tests/wrapping`, which is built without overflow checks.
+
+mod abstraction;
+mod control;
+mod data;
+mod faults;
+mod floats;
+mod gpu;
+mod integers;
+mod iterators;
+mod linking;
+mod oracle;
+mod references;
+mod slices;
+mod vectors;
