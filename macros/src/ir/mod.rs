@@ -206,8 +206,6 @@ pub enum Operand {
 
 #[derive(Clone, Debug)]
 pub enum Expr {
-    /// The operand under a new name.
-    Copy(Operand),
     /// All bits zero, of the type of the value that it defines; a matrix too.
     Zero,
     Unary(UnaryOp, Operand),

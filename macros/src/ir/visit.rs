@@ -95,8 +95,7 @@ macro_rules! walkers {
             /// Every operand, those of its place included.
             pub fn $operands(&$($mut)? self, visit: &mut impl FnMut(&$($mut)? Operand)) {
                 match self {
-                    Self::Copy(a)
-                    | Self::Unary(_, a)
+                    Self::Unary(_, a)
                     | Self::Cast(a)
                     | Self::Bitcast(a)
                     | Self::Repeat(a)

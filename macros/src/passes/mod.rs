@@ -6,7 +6,7 @@
 //!   read of an empty slice, at index 0.
 //! - No divisor is zero, no division is `MIN / -1`, and no shift is as long as its type.
 //! - Every loop ends, and no `For`'s step wraps its counter.
-//! - No operation has only literal operands, and there is no `Copy`.
+//! - No operation has only literal operands.
 //!
 //! Values, locals, helpers and tables that nothing uses any more keep their places.
 

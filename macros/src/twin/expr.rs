@@ -53,7 +53,6 @@ impl Writer<'_, '_> {
         let result = ty.as_scalar().unwrap_or(Scalar::U32);
         let text = |operand: &Operand| self.operand(*operand);
         Some(match expr {
-            Expr::Copy(a) => text(a),
             Expr::Zero => self.twin.items.zero(ty),
             Expr::Unary(op, a) => scalar::unary(*op, result, &text(a)),
             Expr::Binary(op, a, b) => scalar::binary(*op, self.scalar_of(*a), &text(a), &text(b)),

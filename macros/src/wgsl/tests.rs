@@ -79,7 +79,12 @@ impl Sketch {
     }
 
     fn output(&mut self, expr: Expr, ty: &Type) {
-        let (value, place) = (self.bind(expr, ty), self.place(ParamKind::Shared, ty));
+        let value = self.bind(expr, ty);
+        self.store(value, ty);
+    }
+
+    fn store(&mut self, value: Operand, ty: &Type) {
+        let place = self.place(ParamKind::Shared, ty);
         self.function.body.push(Stmt::Store { place, value });
     }
 
@@ -141,7 +146,7 @@ fn every_scalar_has_its_operations_casts_and_edge_literals() {
             _ => &[Add, Sub, Mul, Div, Rem, Or, Lt],
         };
         for b in others {
-            sketch.output(Expr::Copy(b), &ty);
+            sketch.store(b, &ty);
             for &op in operators {
                 let result = Type::Scalar(if op.is_comparison() { Scalar::Bool } else { scalar });
                 sketch.output(Expr::Binary(op, b, a), &result);

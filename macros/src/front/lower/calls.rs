@@ -2,7 +2,6 @@
 //! WGSL can pass neither memory nor closures.
 
 use super::Lowerer;
-use super::builder::Builder;
 use super::shapes::{has_atomic, has_matrix};
 use super::value::{Callable, Exit, Frame, Value};
 use crate::front::ast::*;
@@ -183,7 +182,7 @@ impl Lowerer<'_> {
             typed.params.iter().map(|ty| self.passed(ty)).collect::<Option<_>>()?;
         let result = self.passed(&typed.result).filter(|_| !matches!(typed.result, Ty::Ref(..)))?;
 
-        let outer = std::mem::replace(&mut self.builder, Builder::default());
+        let outer = std::mem::take(&mut self.builder);
         self.builder.function.result = Some(result).filter(|ty| ty.leaf_count() > 0);
         let args = params
             .into_iter()

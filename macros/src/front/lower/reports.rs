@@ -95,13 +95,13 @@ impl Lowerer<'_> {
     pub(super) fn report(&mut self, kind: SiteKind, format: &Format, span: Span) -> Option<Value> {
         let places: Vec<_> =
             format.args.iter().map(|arg| self.place(arg, false)).collect::<Option<_>>()?;
-        let part = |piece| match piece {
-            &Piece::Text(ref text) => Part::Text(text.clone()),
-            &Piece::Argument { index, ref spec } => {
-                Part::Value(places[index].clone(), self.type_of(&format.args[index]), spec)
+        let pending = format.pieces.iter().rev().map(|piece| match piece {
+            Piece::Text(text) => Part::Text(text.clone()),
+            Piece::Argument { index, spec } => {
+                Part::Value(places[*index].clone(), self.type_of(&format.args[*index]), spec)
             }
-        };
-        let pending = format.pieces.iter().rev().map(part).collect();
+        });
+        let pending = pending.collect();
         self.write(Message {
             kind,
             span,

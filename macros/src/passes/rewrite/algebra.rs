@@ -15,7 +15,6 @@ impl Rewriter<'_> {
             return Some(Operand::Literal(literal));
         }
         match *expr {
-            Expr::Copy(operand) => Some(operand),
             Expr::Unary(op, a) => self.simplify_unary(op, a),
             Expr::Binary(op, ref mut a, ref mut b) if !self.scalar(*a).is_float() => {
                 if commutes(op) && a.as_literal().is_some() {

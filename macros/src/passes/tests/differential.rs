@@ -89,7 +89,6 @@ fn check_form(
         assert!(!stmt.is_jump() || position + 1 == block.len());
         let (inner_values, inner_labels) = (values.len(), labels.len());
         match stmt {
-            Stmt::Let(_, Expr::Copy(_)) => panic!("a copy is left"),
             Stmt::Let(_, Expr::Unary(..) | Expr::Binary(..) | Expr::Cast(_) | Expr::Math(..)) => {
                 assert!(operands.iter().any(|operand| operand.as_value().is_some()), "{stmt:?}");
             }

@@ -31,7 +31,6 @@ impl FunctionWriter<'_, '_> {
     pub(super) fn expression(&mut self, id: ValueId, expr: &Expr) {
         let ty = &self.function.values[id.index()].ty;
         let value = match *expr {
-            Expr::Copy(operand) => self.value(operand),
             Expr::Zero => self.zero(ty),
             Expr::Construct(ref parts) => {
                 let parts = parts.iter().map(|&part| self.value(part)).collect();
