@@ -201,6 +201,11 @@ impl Graph {
         NodeRef { graph: recording.id, index: recording.nodes.len() - 1 }
     }
 
+    #[cfg(feature = "algo")]
+    pub(crate) fn id(&self) -> crate::record::GraphId {
+        self.state.borrow().recording.id
+    }
+
     /// Makes `compile` fail, for a mistake in a call to `what` that none of its nodes would show.
     #[cfg(feature = "algo")]
     #[track_caller]

@@ -6,4 +6,5 @@ mod operators;
 mod reduce;
 mod scan;
 mod sort;
+mod matmul;
 mod support;

@@ -1,6 +1,7 @@
 //! The rows, in groups.
 
 mod cpu;
+mod matmul;
 mod overhead;
 mod plain_matmul;
 mod planner;
@@ -18,4 +19,5 @@ pub fn measure(bench: &mut Bench) {
     plain_matmul::rows(bench);
     primitives::rows(bench);
     cpu::rows(bench);
+    matmul::rows(bench);
 }

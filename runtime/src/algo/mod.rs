@@ -27,3 +27,6 @@ pub mod generated {
     pub use super::scan::{Scan, ScanKind};
     pub use super::tile::{cells, rows, threads};
 }
+mod matmul;
+
+pub use matmul::{Factor, Matrix, matmul, matvec};

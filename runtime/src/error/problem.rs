@@ -155,6 +155,23 @@ pub(crate) enum Problem {
     UnpairedSlots { first: Name, first_len: usize, second: Name, second_len: usize },
     #[error("the slot has {len} elements, but the limit is {limit}")]
     TooManyElements { len: usize, limit: usize },
+    #[error(
+        "`{param}` is {} x {}, which takes {needed} elements, but its slot has {len}",
+        shape[0], shape[1]
+    )]
+    WrongShape { param: Name, shape: [usize; 2], needed: u128, len: usize },
+    #[error(
+        "`a` is {} x {} and `b` is {} x {}, but `a` needs a column for each row of `b`",
+        a[0], a[1], b[0], b[1]
+    )]
+    UnequalDepths { a: [usize; 2], b: [usize; 2] },
+    #[error("`a` is {} x {}, so `x` needs {} elements, but it has {len}", a[0], a[1], a[1])]
+    WrongVectorLength { a: [usize; 2], len: usize },
+    #[error(
+        "a matrix would be {} x {}, but one may have at most {limit} elements",
+        shape[0], shape[1]
+    )]
+    MatrixTooLarge { shape: [usize; 2], limit: u128 },
 }
 
 impl Problem {
@@ -170,6 +187,7 @@ impl Problem {
             | BufferTooLarge { .. }
             | TooManyElements { .. }
             | MisalignedMatrices { .. }
+            | MatrixTooLarge { .. }
             | NotWgpu => ErrorKind::Unsupported,
             BadWorkgroupSide { value, .. } if *value > 0 => ErrorKind::Unsupported,
             OutOfMemory { .. } | DriverOutOfMemory => ErrorKind::OutOfMemory,

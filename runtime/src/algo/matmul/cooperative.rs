@@ -1,0 +1,194 @@
+//! The `f16` product on cooperative matrices of `N` by `N`. A workgroup computes `8N` by `8N` sums,
+//! and a subgroup one quarter of them. It is right for subgroups of any size, and fastest for 32.
+
+use super::Matrix;
+use super::blocks::Method;
+use super::layout::{Lines, Parts};
+use super::panel::{Strip, Tiling, chunks};
+use crate::ops::{Accumulator, LeftMatrix, RightMatrix, subgroup_count, subgroup_index};
+use crate::{Graph, Grid, Kernel, Slot, barrier, f16, gpu, group_id, kernel};
+use core::array::from_fn;
+
+pub(super) type Cooperative16 = Cooperative<16, 4, 640>;
+pub(super) type Cooperative8 = Cooperative<8, 2, 320>;
+
+#[gpu]
+const STEP: usize = 32;
+#[gpu]
+const THREADS: usize = 128;
+#[gpu]
+const QUARTERS: usize = 4;
+
+#[gpu]
+type Chunk = [f16; 8];
+
+/// The chunks from one line of a panel to the next. One more than it needs spreads the lines over
+/// the banks of memory.
+#[gpu]
+fn pitch(tiling: Tiling, along_depth: bool) -> usize {
+    (if along_depth { tiling.step } else { tiling.side }) / tiling.width + 1
+}
+
+#[gpu]
+fn stage<const SHARE: usize>(panel: &mut [Chunk], strip: Strip, chunks: [Chunk; SHARE]) {
+    let index = |along_depth, n| {
+        let (line, chunk) = strip.tiling.place(along_depth, n);
+        line * pitch(strip.tiling, along_depth) + chunk
+    };
+    for n in 0..SHARE {
+        panel[if strip.along_depth { index(true, n) } else { index(false, n) }] = chunks[n];
+    }
+}
+
+/// The start and the stride, in a panel, of the matrix at `depth` that begins with row or column `first`.
+#[gpu]
+fn locate(tiling: Tiling, along_depth: bool, first: usize, depth: usize) -> (usize, usize) {
+    let (line, at) = if along_depth { (first, depth) } else { (depth, first) };
+    let stride = pitch(tiling, along_depth);
+    (line * stride + at / tiling.width, stride)
+}
+
+#[gpu]
+fn load_left<const N: usize>(
+    panel: &[Chunk],
+    strip: Strip,
+    row: usize,
+    depth: usize,
+) -> LeftMatrix<f16, N> {
+    if strip.along_depth {
+        let (start, stride) = locate(strip.tiling, true, row, depth);
+        LeftMatrix::load_rows(panel, start, stride)
+    } else {
+        let (start, stride) = locate(strip.tiling, false, row, depth);
+        LeftMatrix::load_columns(panel, start, stride)
+    }
+}
+
+#[gpu]
+fn load_right<const N: usize>(
+    panel: &[Chunk],
+    strip: Strip,
+    column: usize,
+    depth: usize,
+) -> RightMatrix<f16, N> {
+    if strip.along_depth {
+        let (start, stride) = locate(strip.tiling, true, column, depth);
+        RightMatrix::load_columns(panel, start, stride)
+    } else {
+        let (start, stride) = locate(strip.tiling, false, column, depth);
+        RightMatrix::load_rows(panel, start, stride)
+    }
+}
+
+/// Each thread moves `SHARE` chunks of a panel, which with its padding has `PANEL` of them.
+#[kernel(name = Cooperative, workgroup = THREADS, instances = [<16, 4, 640>, <8, 2, 320>])]
+#[allow(clippy::too_many_arguments)]
+pub(super) fn cooperative_product<const N: usize, const SHARE: usize, const PANEL: usize>(
+    a: &[Chunk],
+    b: &[Chunk],
+    c: &mut [f32],
+    a_lines: Lines,
+    b_lines: Lines,
+    rows: usize,
+    depth: usize,
+    columns: usize,
+    parts: Parts,
+    #[spec] a_along_depth: bool,
+    #[spec] b_along_depth: bool,
+    #[spec] has_spare_subgroups: bool,
+    #[shared] a_panel: &mut [Chunk; PANEL],
+    #[shared] b_panel: &mut [Chunk; PANEL],
+) {
+    let tiling = Tiling { side: 8 * N, step: STEP, width: 8, threads: THREADS };
+    let [across, down, part] = group_id();
+    let (top, left) = (down * tiling.side, across * tiling.side);
+    let a_strip = Strip { tiling, lines: a_lines, along_depth: a_along_depth, first: top };
+    let b_strip = Strip { tiling, lines: b_lines, along_depth: b_along_depth, first: left };
+    let start = part * parts.depth;
+    let end = depth.min(start + parts.depth);
+
+    for round in 0..QUARTERS.div_ceil(subgroup_count()) {
+        let quarter = round * subgroup_count() + subgroup_index();
+        let (y, x) = (quarter / 2 % 2 * 4 * N, quarter % 2 * 4 * N);
+        let mut sums = [[Accumulator::<f32, N>::zero(); 4]; 4];
+        let mut a_next: [Chunk; SHARE] = a_strip.fetch(a, start);
+        let mut b_next: [Chunk; SHARE] = b_strip.fetch(b, start);
+        for k in (start..end).step_by(STEP) {
+            if k + STEP > end {
+                a_strip.trim(&mut a_next, k, [f16::ZERO; 8]);
+                b_strip.trim(&mut b_next, k, [f16::ZERO; 8]);
+            }
+            stage(a_panel, a_strip, a_next);
+            stage(b_panel, b_strip, b_next);
+            barrier();
+            if k + STEP < end {
+                a_next = a_strip.fetch(a, k + STEP);
+                b_next = b_strip.fetch(b, k + STEP);
+            }
+            // The branch is costly, so it is left out where no subgroup would take it.
+            if !has_spare_subgroups || quarter < QUARTERS {
+                for at in (0..STEP).step_by(N) {
+                    let rights: [_; 4] =
+                        from_fn(|j| load_right::<N>(b_panel, b_strip, x + j * N, at));
+                    for i in 0..4 {
+                        let left = load_left::<N>(a_panel, a_strip, y + i * N, at);
+                        for j in 0..4 {
+                            sums[i][j] = sums[i][j].add_product(left, rights[j]);
+                        }
+                    }
+                }
+            }
+            barrier();
+        }
+
+        for i in 0..4 {
+            for j in 0..4 {
+                let (row, column) = (top + y + i * N, left + x + j * N);
+                if quarter < QUARTERS && row < rows && column < columns {
+                    let at = part * parts.size + row * parts.stride + column;
+                    sums[i][j].store_rows(c, at, parts.stride);
+                }
+            }
+        }
+    }
+}
+
+impl<const N: usize, const SHARE: usize, const PANEL: usize> Method<f16>
+    for Cooperative<N, SHARE, PANEL>
+where
+    Self: Kernel,
+{
+    const GRAIN: [usize; 2] = [N, N];
+    const ENOUGH_GROUPS: usize = 256;
+    const SHORTEST_PART: usize = 512;
+
+    fn groups(a: Matrix<f16>, b: Matrix<f16>) -> [usize; 2] {
+        [b.columns().div_ceil(8 * N), a.rows().div_ceil(8 * N)]
+    }
+
+    fn dispatch(g: &Graph, a: Matrix<f16>, b: Matrix<f16>, c: Slot<f32>, parts: Parts) {
+        let ([x, y], [rows, depth], columns) = (Self::groups(a, b), a.shape(), b.columns());
+        let (a_along_depth, b_along_depth) = (a.has_contiguous_rows(), !b.has_contiguous_rows());
+        let ((a, a_lines), (b, b_lines)) = (chunks(g, a), chunks(g, b));
+        let sizes = &g.device().capabilities().subgroup_sizes;
+        let has_spare_subgroups =
+            sizes.as_ref().is_none_or(|sizes| (*sizes.start() as usize) < THREADS / QUARTERS);
+        g.dispatch(
+            Self {
+                a,
+                b,
+                c,
+                a_lines,
+                b_lines,
+                rows,
+                depth,
+                columns,
+                parts,
+                a_along_depth,
+                b_along_depth,
+                has_spare_subgroups,
+            },
+            Grid::groups([x, y, parts.count]),
+        );
+    }
+}

@@ -1,0 +1,100 @@
+//! Fetches the panels of a factor: the stretch of its depth that a workgroup multiplies at one time.
+//!
+//! Factors arrive as aligned chunks, copied if need be, so that a kernel's main loop has only wide
+//! loads and no branch around them.
+
+use super::{Factor, Matrix};
+use super::layout::{Lines, read_chunk};
+use crate::{Graph, Kernel, Slot, f16, global_index, gpu, kernel};
+
+pub(super) use device::{Strip, Tiling};
+
+#[gpu]
+mod device {
+    use crate::algo::matmul::layout::Lines;
+    use crate::local_index;
+
+    /// The sizes of a kernel's panels.
+    #[derive(Clone, Copy)]
+    pub struct Tiling {
+        /// The rows of `a`, or the columns of `b`, in one.
+        pub side: usize,
+        /// The depth of one.
+        pub step: usize,
+        /// The elements in a chunk.
+        pub width: usize,
+        pub threads: usize,
+    }
+
+    impl Tiling {
+        /// Which line of a panel, and which chunk of that, is the `n`th that this thread moves.
+        pub fn place(self, along_depth: bool, n: usize) -> (usize, usize) {
+            let len = (if along_depth { self.step } else { self.side }) / self.width;
+            (local_index() / len + n * (self.threads / len), local_index() % len)
+        }
+    }
+
+    /// The rows of `a`, or the columns of `b`, that belong to one workgroup.
+    #[derive(Clone, Copy)]
+    pub struct Strip {
+        pub tiling: Tiling,
+        /// Those of the whole factor, counted in chunks.
+        pub lines: Lines,
+        /// The lines run along the depth.
+        pub along_depth: bool,
+        pub first: usize,
+    }
+
+    impl Strip {
+        /// As [`Tiling::place`], but in the whole factor, for the panel at depth `k`.
+        fn place(self, k: usize, n: usize) -> (usize, usize) {
+            let (line, chunk) = self.tiling.place(self.along_depth, n);
+            let (top, left) = if self.along_depth { (self.first, k) } else { (k, self.first) };
+            (top + line, left / self.tiling.width + chunk)
+        }
+
+        /// This thread's chunks of the panel at depth `k`. Past an edge, the last one is repeated.
+        pub fn fetch<C: Copy, const N: usize>(self, data: &[C], k: usize) -> [C; N] {
+            core::array::from_fn(|n| {
+                let ((line, chunk), all) = (self.place(k, n), self.lines);
+                data[line.min(all.count - 1) * all.stride + chunk.min(all.len - 1)]
+            })
+        }
+
+        /// Zeroes what was repeated past the depth. Other repeats reach no sum that is kept.
+        pub fn trim<C: Copy, const N: usize>(self, chunks: &mut [C; N], k: usize, zero: C) {
+            for n in 0..N {
+                let ((line, chunk), all) = (self.place(k, n), self.lines);
+                if if self.along_depth { chunk >= all.len } else { line >= all.count } {
+                    chunks[n] = zero;
+                }
+            }
+        }
+    }
+}
+
+/// The matrix as chunks of `W`, and its lines counted in those. A line's last chunk ends in zeros.
+#[track_caller]
+pub(super) fn chunks<T: Factor, const W: usize>(g: &Graph, matrix: Matrix<T>) -> (Slot<[T; W]>, Lines)
+where
+    Align<T, W>: Kernel,
+{
+    let (data, lines) = (matrix.data, matrix.lines);
+    let len = lines.len.div_ceil(W);
+    if lines.is_aligned(W) {
+        return (data.cast(), Lines { len, stride: lines.stride / W, ..lines });
+    }
+    let copy = g.scratch(lines.count * len);
+    g.map(Align { data, lines, copy });
+    (copy, Lines { len, stride: len, ..lines })
+}
+
+#[kernel(instances = [<f32, 4>, <f16, 4>, <f16, 8>])]
+pub(super) fn align<T: Copy + Default, const W: usize>(
+    data: &[T],
+    lines: Lines,
+    #[each] copy: &mut [T; W],
+) {
+    let len = lines.len.div_ceil(W);
+    *copy = read_chunk(data, lines, global_index() / len, global_index() % len, false);
+}
