@@ -9,37 +9,73 @@ use crate::ir::{
 /// No device has registers for more.
 const MOST_LEAVES: u64 = 256;
 
+/// What a local is split into.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Grain {
+    /// Scalars, but for arrays of 8- or 16-bit ones, which stay packed in words. That takes fewer
+    /// registers, and nothing has to wait for a load in order to unpack it.
+    Packed,
+    Scalars,
+}
+
+impl Grain {
+    fn is_leaf(self, ty: &Type) -> bool {
+        let is_narrow = |element: &Type| element.as_scalar().is_some() && element.layout().size < 4;
+        ty.part_count().is_none()
+            || self == Self::Packed && matches!(ty, Type::Array(element, 1..) if is_narrow(element))
+    }
+
+    fn count(self, ty: &Type) -> u64 {
+        match ty {
+            _ if self.is_leaf(ty) => 1,
+            Type::Array(element, len) => self.count(element).saturating_mul((*len).into()),
+            _ => parts(ty).map(|(_, part)| self.count(part)).fold(0, u64::saturating_add),
+        }
+    }
+}
+
 /// Gives whether it split any.
 pub fn split_locals(function: &mut Function) -> bool {
     let chosen = choose(function);
-    if !chosen.contains(&true) {
+    if chosen.iter().all(Option::is_none) {
         return false;
     }
     let mut first_leaves = vec![None; chosen.len()];
-    for local in (0..chosen.len()).filter(|&local| chosen[local]) {
-        first_leaves[local] = Some(function.locals.len() as u32);
+    for (local, grain) in chosen.into_iter().enumerate() {
+        let Some(grain) = grain else { continue };
+        first_leaves[local] = Some((function.locals.len() as u32, grain));
         let Variable { name, ty } = function.locals[local].clone();
-        declare(name, &ty, &mut function.locals);
+        declare(name, &ty, grain, &mut function.locals);
     }
     let Function { values, locals, body, .. } = function;
     Splitter { values, locals, first_leaves }.block(body);
     true
 }
 
-/// Those that are used in parts, and only in fixed parts that exist.
-fn choose(function: &Function) -> Vec<bool> {
-    let mut in_parts = vec![false; function.locals.len()];
+/// The grain of each that is used in parts, and only in fixed parts that exist.
+fn choose(function: &Function) -> Vec<Option<Grain>> {
+    let mut grains = vec![None; function.locals.len()];
     let mut fixed = vec![true; function.locals.len()];
     visit::walk(&function.body, &mut |stmt| {
         if let Some(place @ Place { root: Root::Local(local), path, .. }) = stmt.place()
             && !path.is_empty()
         {
-            in_parts[local.index()] = true;
-            fixed[local.index()] &= locate(place, &function.locals[local.index()].ty).is_some();
+            let (local, ty) = (local.index(), &function.locals[local.index()].ty);
+            let reaches = |&grain: &Grain| locate(place, ty, grain).is_some();
+            let grain = [Grain::Packed, Grain::Scalars].into_iter().find(reaches);
+            fixed[local] &= grain.is_some();
+            if grain > grains[local] {
+                grains[local] = grain;
+            }
         }
     });
-    let small = function.locals.iter().map(|local| weight(&local.ty) <= MOST_LEAVES);
-    small.enumerate().map(|(local, small)| small && in_parts[local] && fixed[local]).collect()
+    let may_split =
+        |local: usize| fixed[local] && weight(&function.locals[local].ty) <= MOST_LEAVES;
+    grains
+        .into_iter()
+        .enumerate()
+        .map(|(local, grain)| grain.filter(|_| may_split(local)))
+        .collect()
 }
 
 /// Its leaves, with an empty part counting as one.
@@ -53,16 +89,17 @@ fn weight(ty: &Type) -> u64 {
     }
 }
 
-/// How many leaves precede a fixed place, and its type.
-fn locate<'a>(place: &Place, mut ty: &'a Type) -> Option<(u64, &'a Type)> {
+/// How many leaves precede a fixed place that is not inside one, and its type.
+fn locate<'a>(place: &Place, mut ty: &'a Type, grain: Grain) -> Option<(u64, &'a Type)> {
     let mut offset = 0_u64;
     for step in &place.path {
-        let index = query::fixed_step(step).filter(|&index| Some(index) < ty.part_count())?;
+        let exists = |&index: &u32| !grain.is_leaf(ty) && Some(index) < ty.part_count();
+        let index = query::fixed_step(step).filter(exists)?;
         offset = offset.saturating_add(match ty {
-            Type::Array(element, _) => element.leaf_count().saturating_mul(index.into()),
+            Type::Array(element, _) => grain.count(element).saturating_mul(index.into()),
             _ => parts(ty)
                 .take(index as usize)
-                .map(|(_, part)| part.leaf_count())
+                .map(|(_, part)| grain.count(part))
                 .fold(0, u64::saturating_add),
         });
         ty = ty.part(index)?;
@@ -74,8 +111,8 @@ fn parts(ty: &Type) -> impl Iterator<Item = (u32, &Type)> {
     (0..ty.part_count().unwrap_or(0)).filter_map(|index| Some((index, ty.part(index)?)))
 }
 
-fn declare(name: Option<String>, ty: &Type, locals: &mut Vec<Variable>) {
-    if ty.part_count().is_none() {
+fn declare(name: Option<String>, ty: &Type, grain: Grain, locals: &mut Vec<Variable>) {
+    if grain.is_leaf(ty) {
         return locals.push(Variable { name, ty: ty.clone() });
     }
     for (index, part) in parts(ty) {
@@ -83,7 +120,7 @@ fn declare(name: Option<String>, ty: &Type, locals: &mut Vec<Variable>) {
             Type::Struct(layout) => format!("{name}_{}", layout.fields[index as usize].name),
             _ => format!("{name}_{index}"),
         });
-        declare(name, part, locals);
+        declare(name, part, grain, locals);
     }
 }
 
@@ -91,7 +128,7 @@ struct Splitter<'a> {
     values: &'a mut Vec<Variable>,
     locals: &'a [Variable],
     /// For each local that is split, where its leaves start among the locals.
-    first_leaves: Vec<Option<u32>>,
+    first_leaves: Vec<Option<(u32, Grain)>>,
 }
 
 impl<'a> Splitter<'a> {
@@ -114,16 +151,16 @@ impl<'a> Splitter<'a> {
     /// The leaves from a place's first on, and its type.
     fn leaves(&self, place: &Place) -> Option<(Leaves, &'a Type)> {
         let Root::Local(local) = place.root else { return None };
-        let first = self.first_leaves[local.index()]?;
-        let (offset, ty) = locate(place, &self.locals[local.index()].ty)?;
-        Some((Leaves { next: first + offset as u32, span: place.span }, ty))
+        let (first, grain) = self.first_leaves[local.index()]?;
+        let (offset, ty) = locate(place, &self.locals[local.index()].ty, grain)?;
+        Some((Leaves { next: first + offset as u32, grain, span: place.span }, ty))
     }
 
     fn load(&mut self, leaves: &mut Leaves, ty: &Type, block: &mut Block) -> Expr {
         match ty.part_count() {
-            None => Expr::Load(leaves.take()),
+            _ if leaves.grain.is_leaf(ty) => Expr::Load(leaves.take()),
             Some(0) => Expr::Zero,
-            Some(_) => {
+            _ => {
                 let part = |(_, part): (u32, &Type)| {
                     let expr = self.load(leaves, part, block);
                     bind(self.values, block, expr, part.clone())
@@ -134,7 +171,7 @@ impl<'a> Splitter<'a> {
     }
 
     fn store(&mut self, leaves: &mut Leaves, ty: &Type, value: Operand, block: &mut Block) {
-        if ty.part_count().is_none() {
+        if leaves.grain.is_leaf(ty) {
             return block.push(Stmt::Store { place: leaves.take(), value });
         }
         for (index, part) in parts(ty) {
@@ -146,6 +183,7 @@ impl<'a> Splitter<'a> {
 
 struct Leaves {
     next: u32,
+    grain: Grain,
     span: proc_macro2::Span,
 }
 
