@@ -31,12 +31,14 @@ fn pitch(tiling: Tiling, along_depth: bool) -> usize {
 
 #[gpu]
 fn stage<const SHARE: usize>(panel: &mut [Chunk], strip: Strip, chunks: [Chunk; SHARE]) {
-    let index = |along_depth, n| {
-        let (line, chunk) = strip.tiling.place(along_depth, n);
-        line * pitch(strip.tiling, along_depth) + chunk
-    };
     for n in 0..SHARE {
-        panel[if strip.along_depth { index(true, n) } else { index(false, n) }] = chunks[n];
+        if strip.along_depth {
+            let (line, chunk) = strip.tiling.place(true, n);
+            panel[line * pitch(strip.tiling, true) + chunk] = chunks[n];
+        } else {
+            let (line, chunk) = strip.tiling.place(false, n);
+            panel[line * pitch(strip.tiling, false) + chunk] = chunks[n];
+        }
     }
 }
 
@@ -80,7 +82,8 @@ fn load_right<const N: usize>(
     }
 }
 
-/// Each thread moves `SHARE` chunks of a panel, which with its padding has `PANEL` of them.
+/// Each thread moves `SHARE` chunks of a panel, which with its padding has `PANEL` of them. Where
+/// a workgroup may have fewer than four subgroups, several workgroups share a tile.
 #[kernel(name = Cooperative, workgroup = THREADS, instances = [<16, 4, 640>, <8, 2, 320>])]
 #[allow(clippy::too_many_arguments)]
 pub(super) fn cooperative_product<const N: usize, const SHARE: usize, const PANEL: usize>(
@@ -93,61 +96,64 @@ pub(super) fn cooperative_product<const N: usize, const SHARE: usize, const PANE
     depth: usize,
     columns: usize,
     parts: Parts,
+    groups_per_tile: usize,
     #[spec] a_along_depth: bool,
     #[spec] b_along_depth: bool,
     #[spec] has_spare_subgroups: bool,
     #[shared] a_panel: &mut [Chunk; PANEL],
     #[shared] b_panel: &mut [Chunk; PANEL],
 ) {
+    let [across, down, layer] = group_id();
+    let (part, first_quarter) =
+        (layer / groups_per_tile, layer % groups_per_tile * subgroup_count());
+    if first_quarter >= QUARTERS {
+        return;
+    }
     let tiling = Tiling { side: 8 * N, step: STEP, width: 8, threads: THREADS };
-    let [across, down, part] = group_id();
     let (top, left) = (down * tiling.side, across * tiling.side);
     let a_strip = Strip { tiling, lines: a_lines, along_depth: a_along_depth, first: top };
     let b_strip = Strip { tiling, lines: b_lines, along_depth: b_along_depth, first: left };
     let start = part * parts.depth;
     let end = depth.min(start + parts.depth);
 
-    for round in 0..QUARTERS.div_ceil(subgroup_count()) {
-        let quarter = round * subgroup_count() + subgroup_index();
-        let (y, x) = (quarter / 2 % 2 * 4 * N, quarter % 2 * 4 * N);
-        let mut sums = [[Accumulator::<f32, N>::zero(); 4]; 4];
-        let mut a_next: [Chunk; SHARE] = a_strip.fetch(a, start);
-        let mut b_next: [Chunk; SHARE] = b_strip.fetch(b, start);
-        for k in (start..end).step_by(STEP) {
-            if k + STEP > end {
-                a_strip.trim(&mut a_next, k, [f16::ZERO; 8]);
-                b_strip.trim(&mut b_next, k, [f16::ZERO; 8]);
-            }
-            stage(a_panel, a_strip, a_next);
-            stage(b_panel, b_strip, b_next);
-            barrier();
-            if k + STEP < end {
-                a_next = a_strip.fetch(a, k + STEP);
-                b_next = b_strip.fetch(b, k + STEP);
-            }
-            // The branch is costly, so it is left out where no subgroup would take it.
-            if !has_spare_subgroups || quarter < QUARTERS {
-                for at in (0..STEP).step_by(N) {
-                    let rights: [_; 4] =
-                        from_fn(|j| load_right::<N>(b_panel, b_strip, x + j * N, at));
-                    for i in 0..4 {
-                        let left = load_left::<N>(a_panel, a_strip, y + i * N, at);
-                        for j in 0..4 {
-                            sums[i][j] = sums[i][j].add_product(left, rights[j]);
-                        }
+    let quarter = first_quarter + subgroup_index();
+    let (y, x) = (quarter / 2 % 2 * 4 * N, quarter % 2 * 4 * N);
+    let mut sums = [[Accumulator::<f32, N>::zero(); 4]; 4];
+    let mut a_next: [Chunk; SHARE] = a_strip.fetch(a, start);
+    let mut b_next: [Chunk; SHARE] = b_strip.fetch(b, start);
+    for k in (start..end).step_by(STEP) {
+        if k + STEP > end {
+            a_strip.trim(&mut a_next, k, [f16::ZERO; 8]);
+            b_strip.trim(&mut b_next, k, [f16::ZERO; 8]);
+        }
+        stage(a_panel, a_strip, a_next);
+        stage(b_panel, b_strip, b_next);
+        barrier();
+        if k + STEP < end {
+            a_next = a_strip.fetch(a, k + STEP);
+            b_next = b_strip.fetch(b, k + STEP);
+        }
+        // The branch is costly, so it is left out where no subgroup would take it.
+        if !has_spare_subgroups || quarter < QUARTERS {
+            for at in (0..STEP).step_by(N) {
+                let rights: [_; 4] = from_fn(|j| load_right::<N>(b_panel, b_strip, x + j * N, at));
+                for i in 0..4 {
+                    let left = load_left::<N>(a_panel, a_strip, y + i * N, at);
+                    for j in 0..4 {
+                        sums[i][j] = sums[i][j].add_product(left, rights[j]);
                     }
                 }
             }
-            barrier();
         }
+        barrier();
+    }
 
-        for i in 0..4 {
-            for j in 0..4 {
-                let (row, column) = (top + y + i * N, left + x + j * N);
-                if quarter < QUARTERS && row < rows && column < columns {
-                    let at = part * parts.size + row * parts.stride + column;
-                    sums[i][j].store_rows(c, at, parts.stride);
-                }
+    for i in 0..4 {
+        for j in 0..4 {
+            let (row, column) = (top + y + i * N, left + x + j * N);
+            if quarter < QUARTERS && row < rows && column < columns {
+                let at = part * parts.size + row * parts.stride + column;
+                sums[i][j].store_rows(c, at, parts.stride);
             }
         }
     }
@@ -170,9 +176,10 @@ where
         let ([x, y], [rows, depth], columns) = (Self::groups(a, b), a.shape(), b.columns());
         let (a_along_depth, b_along_depth) = (a.has_contiguous_rows(), !b.has_contiguous_rows());
         let ((a, a_lines), (b, b_lines)) = (chunks(g, a), chunks(g, b));
-        let sizes = &g.device().capabilities().subgroup_sizes;
-        let has_spare_subgroups =
-            sizes.as_ref().is_none_or(|sizes| (*sizes.start() as usize) < THREADS / QUARTERS);
+        let sizes = g.device().capabilities().subgroup_sizes.clone().unwrap_or(4..=128);
+        let [most, fewest] =
+            [sizes.start(), sizes.end()].map(|&size| THREADS.div_ceil(size as usize));
+        let (groups_per_tile, has_spare_subgroups) = (QUARTERS.div_ceil(fewest), most > QUARTERS);
         g.dispatch(
             Self {
                 a,
@@ -184,11 +191,12 @@ where
                 depth,
                 columns,
                 parts,
+                groups_per_tile,
                 a_along_depth,
                 b_along_depth,
                 has_spare_subgroups,
             },
-            Grid::groups([x, y, parts.count]),
+            Grid::groups([x, y, parts.count * groups_per_tile]),
         );
     }
 }

@@ -6,6 +6,8 @@ pub(super) use device::{Lines, Parts, read_chunk};
 
 #[gpu]
 mod device {
+    use core::array::from_fn;
+
     /// The rows or the columns of a matrix: those whose elements are neighbours in memory.
     #[derive(Clone, Copy, Debug)]
     pub struct Lines {
@@ -35,20 +37,14 @@ mod device {
         chunk: usize,
         is_aligned: bool,
     ) -> [T; W] {
-        let mut values = [T::default(); W];
+        let (start, left) = (line * lines.stride + chunk * W, lines.len - chunk * W);
         if is_aligned {
-            let start = (line * (lines.stride / W) + chunk) * W;
-            for i in 0..W {
-                values[i] = data[start + i];
-            }
+            from_fn(|i| data[(line * (lines.stride / W) + chunk) * W + i])
+        } else if left >= W {
+            from_fn(|i| data[start + i])
         } else {
-            for i in 0..W {
-                if chunk * W + i < lines.len {
-                    values[i] = data[line * lines.stride + chunk * W + i];
-                }
-            }
+            from_fn(|i| if i < left { data[start + i] } else { T::default() })
         }
-        values
     }
 }
 

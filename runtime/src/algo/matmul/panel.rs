@@ -3,8 +3,8 @@
 //! Factors arrive as aligned chunks, copied if need be, so that a kernel's main loop has only wide
 //! loads and no branch around them.
 
-use super::{Factor, Matrix};
 use super::layout::{Lines, read_chunk};
+use super::{Factor, Matrix};
 use crate::{Graph, Kernel, Slot, f16, global_index, gpu, kernel};
 
 pub(super) use device::{Strip, Tiling};
@@ -75,7 +75,10 @@ mod device {
 
 /// The matrix as chunks of `W`, and its lines counted in those. A line's last chunk ends in zeros.
 #[track_caller]
-pub(super) fn chunks<T: Factor, const W: usize>(g: &Graph, matrix: Matrix<T>) -> (Slot<[T; W]>, Lines)
+pub(super) fn chunks<T: Factor, const W: usize>(
+    g: &Graph,
+    matrix: Matrix<T>,
+) -> (Slot<[T; W]>, Lines)
 where
     Align<T, W>: Kernel,
 {

@@ -1,10 +1,10 @@
 //! The product on any device. A workgroup computes 128 by 128 sums, and each thread keeps 8 by 8 of
 //! them in registers while the next panels are on their way.
 
-use super::{Factor, Matrix};
 use super::blocks::Method;
 use super::layout::{Lines, Parts};
 use super::panel::{Align, Strip, Tiling, chunks};
+use super::{Factor, Matrix};
 use crate::{Graph, Grid, Kernel, Slot, barrier, f16, gpu, group_id, kernel, local_index};
 use core::array::from_fn;
 

@@ -1,9 +1,9 @@
 //! A matrix times a vector, on any device. Both kernels read the matrix once, where it lies, with
 //! neighbouring threads on neighbouring chunks of `W` elements.
 
-use super::{Factor, Matrix};
 use super::blocks::Method;
 use super::layout::{Lines, Parts, read_chunk};
+use super::{Factor, Matrix};
 use crate::{Graph, Grid, Kernel, Slot, barrier, f16, gpu, group_id, kernel, local_index};
 
 #[gpu]
