@@ -2,7 +2,7 @@
 //! clocks, and the figure is a median.
 
 use super::Result;
-use kernelgraph::{Plan, Profile, SpanKind};
+use kernelgraph::{Graph, Plan, Profile, Slot, SpanKind, kernel};
 use std::time::{Duration, Instant};
 
 const WARM_UP: Duration = Duration::from_millis(700);
@@ -46,6 +46,28 @@ pub fn wall_time(mut work: impl FnMut() -> Result<()>) -> Result<Duration> {
         }
         Ok(times)
     })
+}
+
+/// The time of one call of `record`, which reads the imported `input` and gives its result.
+///
+/// Timestamps between an algorithm's steps would add more than some of them take. So the host times
+/// a plan of many calls, each of which changes the first word of the input for the next.
+pub fn chained_time(
+    g: &Graph,
+    input: Slot<u32>,
+    calls: usize,
+    record: impl Fn() -> Slot<u32>,
+) -> Result<Duration> {
+    for _ in 0..calls {
+        g.dispatch(FeedBack { result: record().slice(..1), input: input.slice(..1) }, 1);
+    }
+    let mut plan = g.compile()?;
+    Ok(wall_time(|| Ok(plan.run().map(drop)?))? / calls as u32)
+}
+
+#[kernel]
+fn feed_back(result: &u32, input: &mut u32) {
+    *input = *result;
 }
 
 fn busy_time(profile: &Profile) -> Option<Duration> {

@@ -1,8 +1,10 @@
 //! `algo::matmul` and `algo::matvec`, on round and on odd shapes.
 
-use crate::harness::{Bench, Figures, Result, Setup, check_product, device_time, noise};
+use crate::harness::{Bench, Figures, Result, Setup, chained_time, check_product, noise};
 use kernelgraph::algo::{self, Factor, Matrix};
 use kernelgraph::prelude::*;
+use rayon::prelude::*;
+use std::time::Duration;
 
 /// Rows, depth and columns.
 const SQUARE: [usize; 3] = [4096; 3];
@@ -29,7 +31,7 @@ pub fn rows(bench: &mut Bench) {
     bench.row("matvec-f16-odd", |setup| matvec(setup, [8000, 8003], AlongDepth));
 }
 
-trait Number: Factor {
+trait Number: Factor + Send + Sync {
     fn nearest(value: f32) -> Self;
 }
 
@@ -45,63 +47,83 @@ impl Number for f16 {
     }
 }
 
-/// Random numbers that `T` holds exactly, on the host and on the device.
-fn random<T: Number>(g: &Graph, len: usize, seed: u64) -> (Vec<f32>, Slot<T>) {
-    let values: Vec<T> = noise(len, seed).into_iter().map(T::nearest).collect();
-    (values.iter().map(|&value| value.into()).collect(), g.upload(&values))
+/// A matrix of random numbers that `T` holds exactly.
+struct Random<T> {
+    /// Row by row, whatever the order on the device.
+    host: Vec<f32>,
+    buffer: Buffer<T>,
+    shape: [usize; 2],
+    order: Order,
 }
 
-/// A random matrix, which the host holds row by row in either case.
-fn matrix<T: Number>(g: &Graph, [rows, depth]: [usize; 2], order: Order) -> (Vec<f32>, Matrix<T>) {
-    let (values, slot) = random(g, rows * depth, 7);
-    if order == Order::AlongDepth {
-        return (values, Matrix::new(slot, rows, depth));
+impl<T: Number> Random<T> {
+    fn new(
+        setup: &Setup,
+        shape @ [rows, depth]: [usize; 2],
+        order: Order,
+        seed: u64,
+    ) -> Result<Self> {
+        let values: Vec<T> = noise(rows * depth, seed).into_par_iter().map(T::nearest).collect();
+        let entry = |at: usize| match order {
+            Order::AlongDepth => values[at].into(),
+            Order::AcrossDepth => values[at % depth * rows + at / depth].into(),
+        };
+        let host = (0..values.len()).into_par_iter().map(entry).collect();
+        Ok(Self { host, buffer: setup.device.upload(&values)?, shape, order })
     }
-    let mut by_rows = vec![0.0; values.len()];
-    for first in (0..rows).step_by(16) {
-        for (k, column) in values.chunks(rows).enumerate() {
-            (first..rows.min(first + 16)).for_each(|row| by_rows[row * depth + k] = column[row]);
+
+    fn matrix(&self, g: &Graph) -> Matrix<T> {
+        let ([rows, depth], slot) = (self.shape, g.import(&self.buffer));
+        match self.order {
+            Order::AlongDepth => Matrix::new(slot, rows, depth),
+            Order::AcrossDepth => Matrix::new(slot, depth, rows).transposed(),
         }
     }
-    (by_rows, Matrix::new(slot, depth, rows).transposed())
 }
 
-/// Times the graph with the least read that keeps it from being dropped, then reads all of `c`.
-fn time_and_read(g: &Graph, c: Slot<f32>) -> Result<(std::time::Duration, Vec<f32>)> {
-    g.read(c.slice(..1));
-    let (time, all) = (device_time(&mut g.compile()?)?, g.read(c));
-    Ok((time, g.run()?.take(all)))
+/// Checks that `record` gives `a·bᵀ`, and times it.
+fn measure<T: Number>(
+    setup: &Setup,
+    [a, b]: [&Random<T>; 2],
+    calls: usize,
+    record: impl Fn(&Graph) -> Slot<f32>,
+) -> Result<Duration> {
+    let g = Graph::new(&setup.device);
+    let c = g.read(record(&g));
+    check_product(&a.host, &b.host, &g.run()?[c], a.shape[1])?;
+
+    let g = Graph::new(&setup.device);
+    let input = g.import(&a.buffer).slice(..2).cast();
+    chained_time(&g, input, setup.size(calls, 1), || record(&g).cast())
 }
 
 fn product<T: Number>(setup: &Setup, sides: [usize; 3], order: Order) -> Result<Figures> {
     let [rows, depth, columns] = sides.map(|side| setup.size(side, side - 3840));
-    let g = Graph::new(&setup.device);
-    let (host_a, a) = random::<T>(&g, rows * depth, 6);
-    let (host_b, b) = matrix::<T>(&g, [columns, depth], order);
-    let (time, c) =
-        time_and_read(&g, algo::matmul(&g, Matrix::new(a, rows, depth), b.transposed()))?;
-    check_product(&host_a, &host_b, &c, depth)?;
+    let a = Random::<T>::new(setup, [rows, depth], Order::AlongDepth, 6)?;
+    let b = Random::<T>::new(setup, [columns, depth], order, 7)?;
+    let time =
+        measure(setup, [&a, &b], 20, |g| algo::matmul(g, a.matrix(g), b.matrix(g).transposed()))?;
     let name = if order == Order::AlongDepth { "A·Bᵀ" } else { "A·B" };
+    let work = 2.0 * (rows * depth * columns) as f64;
     Ok(Figures {
         work: format!("{name}, {rows} × {depth} × {columns}"),
         time,
         baseline: None,
-        note: format!("{:.1} TFLOP/s", 2e-12 * (c.len() * depth) as f64 / time.as_secs_f64()),
+        note: format!("{:.1} TFLOP/s", 1e-12 * work / time.as_secs_f64()),
     })
 }
 
 fn matvec(setup: &Setup, sides: [usize; 2], order: Order) -> Result<Figures> {
     let [rows, depth] = sides.map(|side| setup.size(side, side / 16));
-    let g = Graph::new(&setup.device);
-    let ((host_a, a), (host_x, x)) =
-        (matrix::<f16>(&g, [rows, depth], order), random(&g, depth, 8));
-    let (time, y) = time_and_read(&g, algo::matvec(&g, a, x))?;
-    check_product(&host_a, &host_x, &y, depth)?;
+    let a = Random::<f16>::new(setup, [rows, depth], order, 8)?;
+    let x = Random::<f16>::new(setup, [1, depth], Order::AlongDepth, 9)?;
+    let time =
+        measure(setup, [&a, &x], 200, |g| algo::matvec(g, a.matrix(g), g.import(&x.buffer)))?;
     let name = if order == Order::AlongDepth { "A·x" } else { "Aᵀ·x" };
     Ok(Figures {
         work: format!("{name}, {rows} × {depth}"),
         time,
         baseline: None,
-        note: format!("{:.0} GB/s", 2e-9 * host_a.len() as f64 / time.as_secs_f64()),
+        note: format!("{:.0} GB/s", 2e-9 * a.host.len() as f64 / time.as_secs_f64()),
     })
 }

@@ -17,7 +17,7 @@ pub fn measure(bench: &mut Bench) {
     planner::rows(bench);
     saxpy::rows(bench);
     plain_matmul::rows(bench);
+    matmul::rows(bench);
     primitives::rows(bench);
     cpu::rows(bench);
-    matmul::rows(bench);
 }

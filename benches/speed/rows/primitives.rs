@@ -1,9 +1,6 @@
 //! `algo`'s sum, scan and sort, on random `u32`s.
-//!
-//! Each has several steps, and timestamps between them would add more than some of them take. So the
-//! host times a plan of many calls, one after another.
 
-use crate::harness::{Bench, Figures, Result, Setup, ensure, wall_time};
+use crate::harness::{Bench, Figures, Result, Setup, chained_time, ensure};
 use kernelgraph::{algo, bytemuck, prelude::*};
 use rayon::slice::ParallelSliceMut;
 
@@ -14,12 +11,6 @@ pub fn rows(bench: &mut Bench) {
         measure(setup, "inclusive scan", (1 << 23, 500), scan, host_scan)
     });
     bench.row("sort", |setup| measure(setup, "sort", (1 << 27, 10), algo::sort, host_sort));
-}
-
-/// Makes each call wait for the one before.
-#[kernel]
-fn feed_back(result: &u32, x: &mut u32) {
-    *x = *result;
 }
 
 fn sum(g: &Graph, x: Slot<u32>) -> Slot<u32> {
@@ -64,11 +55,7 @@ fn measure(
 
     let (g, calls) = (Graph::new(&setup.device), setup.size(calls, 2));
     let x = g.import(&x);
-    for _ in 0..calls {
-        g.dispatch(FeedBack { result: record(&g, x).slice(..1), x: x.slice(..1) }, 1);
-    }
-    let mut plan = g.compile()?;
-    let time = wall_time(|| Ok(plan.run().map(drop)?))? / calls as u32;
+    let time = chained_time(&g, x, calls, || record(&g, x))?;
     Ok(Figures {
         work: format!("{work}, 2^{} u32", len.ilog2()),
         time,

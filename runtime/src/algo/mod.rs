@@ -4,6 +4,7 @@
 //! surfaces when the graph is compiled, with the line of the call.
 
 mod compact;
+mod matmul;
 mod operator;
 mod pieces;
 mod reduce;
@@ -14,6 +15,7 @@ mod tile;
 
 pub use compact::compact;
 pub use kernelgraph_macros::operator;
+pub use matmul::{Factor, Matrix, matmul, matvec};
 pub use operator::{Max, Min, Operator, Sum};
 pub use reduce::reduce;
 pub use scan::{exclusive_scan, inclusive_scan};
@@ -27,6 +29,3 @@ pub mod generated {
     pub use super::scan::{Scan, ScanKind};
     pub use super::tile::{cells, rows, threads};
 }
-mod matmul;
-
-pub use matmul::{Factor, Matrix, matmul, matvec};

@@ -4,8 +4,10 @@
 //! The order of the sums depends on the shapes and the device alone, so every run gives the same bits.
 
 use super::Matrix;
-use super::layout::Parts;
-use crate::{Graph, Slot, global_index, kernel};
+use super::layout::{Lines, Parts};
+use super::panel::copied_len;
+use crate::algo::pieces::binding_room;
+use crate::{Graph, Slot, global_index, gpu, kernel};
 use bytemuck::Pod;
 
 /// Each part's sums are read again by one thread, so there are few.
@@ -14,8 +16,9 @@ const MOST_PARTS: usize = 128;
 const LONGEST_PART: usize = 1 << 17;
 /// Cuts are at multiples of this where they can be, which keeps tiles whole and lines aligned.
 const ROUND: usize = 128;
-/// The bytes of the widest load.
-const CHUNK_BYTES: usize = 16;
+/// The rows that one thread of [`AddParts`] takes, so that it has several loads under way.
+#[gpu]
+const BAND: usize = 4;
 
 /// A kernel that multiplies matrices of `T`.
 pub(super) trait Method<T> {
@@ -81,9 +84,8 @@ impl<T: Pod> Product<T> {
             let Self { a, b, c, adds } = self;
             let sums = g.scratch(parts.count * parts.size);
             M::dispatch(g, a, b, sums, parts);
-            let (columns, stride) = (c.columns(), c.lines.stride);
-            let kernel = AddParts { sums, parts, c: c.data, columns, stride, adds };
-            g.dispatch(kernel, c.rows() * columns);
+            let kernel = AddParts { sums, parts, c: c.data, rows: c.lines, adds };
+            g.dispatch(kernel, c.rows().div_ceil(BAND) * c.columns());
         }
     }
 
@@ -131,25 +133,26 @@ impl<T: Pod> Product<T> {
 /// 1 between columns.
 fn oversized_axis<T: Copy>(matrix: Matrix<T>, room: usize) -> Option<usize> {
     let lines = matrix.lines;
-    let copy = (lines.len * size_of::<T>()).next_multiple_of(CHUNK_BYTES) * lines.count;
+    let copy = copied_len::<T>(lines.len) * lines.count;
     let between_rows = matrix.has_contiguous_rows() == (lines.count > 1);
-    (copy.max(matrix.data.len() * size_of::<T>()) > room).then_some(usize::from(!between_rows))
+    (copy.max(matrix.data.len()) > room / size_of::<T>()).then_some(usize::from(!between_rows))
 }
 
 /// Adds up the parts' sums, and leaves their padding behind.
 #[kernel]
-fn add_parts(sums: &[f32], parts: Parts, c: &mut [f32], columns: usize, stride: usize, adds: bool) {
-    let (row, column) = (global_index() / columns, global_index() % columns);
-    let mut total = if adds { c[row * stride + column] } else { 0.0 };
+fn add_parts(sums: &[f32], parts: Parts, c: &mut [f32], rows: Lines, adds: bool) {
+    let (top, column) = (global_index() / rows.len * BAND, global_index() % rows.len);
+    let mut totals = [0.0; BAND];
     for part in 0..parts.count {
-        total += sums[part * parts.size + row * parts.stride + column];
+        for i in 0..BAND {
+            let row = (top + i).min(rows.count - 1);
+            totals[i] += sums[part * parts.size + row * parts.stride + column];
+        }
     }
-    c[row * stride + column] = total;
-}
-
-/// The most bytes that a slot may have for one binding to hold it, wherever it starts.
-fn binding_room(g: &Graph) -> usize {
-    let limits = &g.device().capabilities().limits;
-    let slack = 2 * u64::from(limits.min_storage_buffer_offset_alignment);
-    limits.max_storage_buffer_binding_size.min(u32::MAX.into()).saturating_sub(slack) as usize
+    for i in 0..BAND {
+        if top + i < rows.count {
+            let at = (top + i) * rows.stride + column;
+            c[at] = if adds { c[at] + totals[i] } else { totals[i] };
+        }
+    }
 }

@@ -109,7 +109,7 @@ pub(super) fn cooperative_product<const N: usize, const SHARE: usize, const PANE
     if first_quarter >= QUARTERS {
         return;
     }
-    let tiling = Tiling { side: 8 * N, step: STEP, width: 8, threads: THREADS };
+    let tiling = Tiling { side: 8 * N, step: STEP, width: 8, threads: THREADS, interleaves: true };
     let (top, left) = (down * tiling.side, across * tiling.side);
     let a_strip = Strip { tiling, lines: a_lines, along_depth: a_along_depth, first: top };
     let b_strip = Strip { tiling, lines: b_lines, along_depth: b_along_depth, first: left };
@@ -122,17 +122,13 @@ pub(super) fn cooperative_product<const N: usize, const SHARE: usize, const PANE
     let mut a_next: [Chunk; SHARE] = a_strip.fetch(a, start);
     let mut b_next: [Chunk; SHARE] = b_strip.fetch(b, start);
     for k in (start..end).step_by(STEP) {
-        if k + STEP > end {
-            a_strip.trim(&mut a_next, k, [f16::ZERO; 8]);
-            b_strip.trim(&mut b_next, k, [f16::ZERO; 8]);
-        }
+        a_strip.trim(&mut a_next, k, [f16::ZERO; 8]);
+        b_strip.trim(&mut b_next, k, [f16::ZERO; 8]);
         stage(a_panel, a_strip, a_next);
         stage(b_panel, b_strip, b_next);
         barrier();
-        if k + STEP < end {
-            a_next = a_strip.fetch(a, k + STEP);
-            b_next = b_strip.fetch(b, k + STEP);
-        }
+        a_next = a_strip.fetch(a, k + STEP);
+        b_next = b_strip.fetch(b, k + STEP);
         // The branch is costly, so it is left out where no subgroup would take it.
         if !has_spare_subgroups || quarter < QUARTERS {
             for at in (0..STEP).step_by(N) {

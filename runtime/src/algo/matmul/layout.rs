@@ -37,7 +37,7 @@ mod device {
         chunk: usize,
         is_aligned: bool,
     ) -> [T; W] {
-        let (start, left) = (line * lines.stride + chunk * W, lines.len - chunk * W);
+        let (start, left) = (line * lines.stride + chunk * W, lines.len.saturating_sub(chunk * W));
         if is_aligned {
             from_fn(|i| data[(line * (lines.stride / W) + chunk) * W + i])
         } else if left >= W {

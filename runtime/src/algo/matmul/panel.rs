@@ -24,13 +24,19 @@ mod device {
         /// The elements in a chunk.
         pub width: usize,
         pub threads: usize,
+        /// Lines along the depth go to the threads in the order 0, 4, 1, 5, 2, 6, 3, 7.
+        pub interleaves: bool,
     }
 
     impl Tiling {
         /// Which line of a panel, and which chunk of that, is the `n`th that this thread moves.
         pub fn place(self, along_depth: bool, n: usize) -> (usize, usize) {
             let len = (if along_depth { self.step } else { self.side }) / self.width;
-            (local_index() / len + n * (self.threads / len), local_index() % len)
+            let mut line = local_index() / len;
+            if self.interleaves && along_depth {
+                line = line / 8 * 8 + line % 2 * 4 + line % 8 / 2;
+            }
+            (line + n * (self.threads / len), local_index() % len)
         }
     }
 
@@ -73,7 +79,13 @@ mod device {
     }
 }
 
-/// The matrix as chunks of `W`, and its lines counted in those. A line's last chunk ends in zeros.
+/// The length of a line's copy: whole 16-byte loads and, where that adds little, whole cache lines.
+pub(super) fn copied_len<T>(len: usize) -> usize {
+    let unit = if len * size_of::<T>() < 1024 { 16 } else { 128 };
+    len.next_multiple_of(unit / size_of::<T>())
+}
+
+/// The matrix as chunks of `W`, and its lines counted in those. Zeros may follow each line.
 #[track_caller]
 pub(super) fn chunks<T: Factor, const W: usize>(
     g: &Graph,
@@ -83,21 +95,22 @@ where
     Align<T, W>: Kernel,
 {
     let (data, lines) = (matrix.data, matrix.lines);
-    let len = lines.len.div_ceil(W);
     if lines.is_aligned(W) {
-        return (data.cast(), Lines { len, stride: lines.stride / W, ..lines });
+        return (data.cast(), Lines { len: lines.len / W, stride: lines.stride / W, ..lines });
     }
+    let len = copied_len::<T>(lines.len) / W;
     let copy = g.scratch(lines.count * len);
-    g.map(Align { data, lines, copy });
+    g.map(Align { data, lines, len, copy });
     (copy, Lines { len, stride: len, ..lines })
 }
 
+/// Copies each line into `len` chunks.
 #[kernel(instances = [<f32, 4>, <f16, 4>, <f16, 8>])]
 pub(super) fn align<T: Copy + Default, const W: usize>(
     data: &[T],
     lines: Lines,
+    len: usize,
     #[each] copy: &mut [T; W],
 ) {
-    let len = lines.len.div_ceil(W);
     *copy = read_chunk(data, lines, global_index() / len, global_index() % len, false);
 }

@@ -1,5 +1,8 @@
 //! The product on any device. A workgroup computes 128 by 128 sums, and each thread keeps 8 by 8 of
 //! them in registers while the next panels are on their way.
+//!
+//! Harmless changes to the main loop, even to the order of its sums, can cost a fifth of the speed
+//! on NVIDIA's driver. Run the benchmark after each.
 
 use super::blocks::Method;
 use super::layout::{Lines, Parts};
@@ -15,7 +18,8 @@ const STEP: usize = 16;
 #[gpu]
 const THREADS: usize = 256;
 #[gpu]
-const TILING: Tiling = Tiling { side: SIDE, step: STEP, width: 4, threads: THREADS };
+const TILING: Tiling =
+    Tiling { side: SIDE, step: STEP, width: 4, threads: THREADS, interleaves: false };
 
 /// For each depth, the rows or columns in fours. Two panels fill WebGPU's default 16 KiB.
 #[gpu]
@@ -83,10 +87,8 @@ pub(super) fn tiled_product<T: Copy + Default + Into<f32>>(
     let mut a_next: [[T; 4]; 2] = a_strip.fetch(a, start);
     let mut b_next: [[T; 4]; 2] = b_strip.fetch(b, start);
     for k in (start..end).step_by(STEP) {
-        if k + STEP > end {
-            a_strip.trim(&mut a_next, k, [T::default(); 4]);
-            b_strip.trim(&mut b_next, k, [T::default(); 4]);
-        }
+        a_strip.trim(&mut a_next, k, [T::default(); 4]);
+        b_strip.trim(&mut b_next, k, [T::default(); 4]);
         stage(a_panel, a_next, a_along_depth);
         stage(b_panel, b_next, b_along_depth);
         barrier();

@@ -143,7 +143,7 @@ where
     Self: Kernel,
 {
     const GRAIN: [usize; 2] = [1, 1];
-    const ENOUGH_GROUPS: usize = 1024;
+    const ENOUGH_GROUPS: usize = 2048;
     const SHORTEST_PART: usize = 128;
 
     fn groups(a: Matrix<T>, _: Matrix<T>) -> [usize; 2] {
