@@ -197,3 +197,56 @@ fn runs_from_every_thread_of_the_global_pool() {
         assert!(found.iter().all(|&y| y == 48.0));
     });
 }
+
+#[kernel]
+fn flip_both(#[each] a: &mut u32, #[each] b: &mut u32, #[each] c: &u32) {
+    *a ^= 1;
+    *b ^= 2;
+    *b += *c;
+}
+
+#[test]
+fn parameters_on_the_same_elements_see_only_their_own_changes() {
+    let found = crate::support::all_devices().map(|device| {
+        run(&device, |g| {
+            let y = g.upload(&[4, 8]);
+            g.map(FlipBoth { a: y, b: y, c: y });
+            y
+        })
+    });
+    assert_eq!(found, [[10, 18]; 3]);
+}
+
+#[kernel]
+fn count_twice(narrow: &[Atomic<u32>], wide: &Atomic<u64>) {
+    narrow[0].fetch_add(1);
+    wide.fetch_add(1 << 32 | 1);
+}
+
+#[test]
+#[cfg(target_endian = "little")]
+fn atomics_of_two_sizes_on_the_same_bytes() {
+    let found = run(&Device::cpu(), |g| {
+        let wide = g.zeros(1);
+        g.dispatch(CountTwice { narrow: wide.cast(), wide }, 50_000);
+        wide.cast::<u32>()
+    });
+    assert_eq!(found, [100_000, 50_000]);
+}
+
+#[kernel]
+fn large_locals(#[each] y: &mut u32) {
+    let mut table = [1; 1 << 18];
+    table[*y as usize] = 5;
+    *y = table[7];
+}
+
+#[test]
+fn locals_larger_than_a_thread_s_usual_stack() {
+    let found = run(&Device::cpu(), |g| {
+        let y = g.upload(&[6, 7]);
+        g.map(LargeLocals { y });
+        y
+    });
+    assert_eq!(found, [1, 5]);
+}

@@ -7,9 +7,10 @@ use super::memory::{Block, Locked};
 use super::{Dispatch, pool};
 use crate::abi::{Access, ParamKind, Shape};
 use crate::fault::{Fault, FaultKind};
+use crate::lock;
 use bytemuck::Pod;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::{any::Any, cell::Cell, marker::PhantomData, mem, ops::Range};
 
 /// The arguments for a run of consecutive threads.
@@ -100,12 +101,9 @@ impl<'a, T> Pass<'a, T> for &'a T {
 }
 
 /// `None`, with nothing run, if this dispatch needs the twin.
-pub fn try_run(
-    dispatch: &Dispatch,
-    locked: &mut Locked,
-    watched: bool,
-) -> Option<Result<(), Fault>> {
+pub fn try_run(dispatch: &Dispatch, watched: bool) -> Option<Result<(), Fault>> {
     let direct = dispatch.kernel.cpu.direct?;
+    let locked = &mut Locked::new(dispatch);
     let buffers: Vec<_> =
         (0..dispatch.arguments.len()).filter_map(|i| Buffer::new(dispatch, locked, i)).collect();
     let reads_unwritten = |buffer: &Buffer| {
@@ -176,20 +174,20 @@ impl<'a> Job<'a> {
                 before_each();
                 let pieces = copy_aliased(pieces, &mut copies);
                 if let Err(fault) = self.run_chunk(call, threads, pieces) {
-                    let mut lowest = lowest.lock().unwrap_or_else(PoisonError::into_inner);
+                    let mut lowest = lock(&lowest);
                     *lowest = lowest.take().into_iter().chain([fault]).min_by_key(Fault::thread);
                     break;
                 }
             }
             group_size.set(outer_size);
         });
-        lowest.into_inner().unwrap_or_else(PoisonError::into_inner).map_or(Ok(()), Err)
+        lock(&lowest).take().map_or(Ok(()), Err)
     }
 
     /// The next threads, and their arguments.
     fn take(&self) -> Option<(Range<usize>, Vec<Piece<'a>>)> {
         let total = self.dispatch.thread_count();
-        let (next, rest) = &mut *self.rest.lock().unwrap_or_else(PoisonError::into_inner);
+        let (next, rest) = &mut *lock(&self.rest);
         let len = (total / (8 * pool::thread_count())).clamp(16, 1 << 15).min(total - *next);
         let threads = *next..*next + len;
         *next += len;

@@ -2,7 +2,7 @@
 
 use super::{Dispatch, bitmap::Bitmap};
 use std::ops::Range;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::{fmt, ptr};
 
 /// The bytes of one buffer, aligned to 16. Offsets and ranges count bytes, and lie within it.
@@ -108,7 +108,7 @@ impl Memory {
     }
 
     fn lock(&self) -> MutexGuard<'_, Contents> {
-        self.contents.lock().unwrap_or_else(PoisonError::into_inner)
+        crate::lock(&self.contents)
     }
 }
 

@@ -5,6 +5,7 @@
 //! memory through relaxed atomics, so that a race gives an unspecified value and nothing worse.
 
 mod access;
+mod aliasing;
 mod bitmap;
 mod code;
 mod direct;
@@ -25,7 +26,6 @@ pub use sanitizer::Sanitizer;
 
 use crate::abi::{KernelInfo, ParamKind};
 use crate::fault::{Fault, FaultKind, Location, Printed, ThreadId};
-use memory::Locked;
 use std::{any::Any, ops::Range};
 
 /// Everything that generated code names. It imports all of it, and needs no prelude.
@@ -117,9 +117,12 @@ pub(crate) fn run(
         return Ok(());
     }
     let outcome = pool::with_stack(dispatch.kernel.cpu.frame_bytes, || {
-        let mut locked = Locked::new(dispatch);
-        direct::try_run(dispatch, &mut locked, sanitizer.is_some())
-            .unwrap_or_else(|| run::twin(dispatch, &mut locked, sanitizer, printed))
+        if let Some(outcome) = direct::try_run(dispatch, sanitizer.is_some()) {
+            return outcome;
+        }
+        let copies = aliasing::private_copies(dispatch)?;
+        let arguments = &aliasing::substitute(dispatch.arguments, &copies);
+        run::twin(&Dispatch { arguments, ..*dispatch }, sanitizer, printed)
     });
     outcome.unwrap_or_else(|| Err(dispatch.out_of_memory("the kernel's local variables")))
 }

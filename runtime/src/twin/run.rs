@@ -6,9 +6,10 @@ use super::memory::Locked;
 use super::sanitizer::{Permutation, Sanitizer};
 use super::{Dispatch, SUBGROUP_SIZE, bitmap::Bitmap, pool, schedule, view};
 use crate::fault::{Fault, Printed, Site};
+use crate::lock;
 use std::ops::Range;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub struct Run<'a> {
     pub dispatch: &'a Dispatch<'a>,
@@ -38,11 +39,10 @@ pub struct Buffer<'a> {
 
 pub fn twin(
     dispatch: &Dispatch,
-    locked: &mut Locked,
     sanitizer: Option<&Sanitizer>,
     printed: &mut Printed,
 ) -> Result<(), Fault> {
-    let first_line = printed.len();
+    let (locked, first_line) = (&mut Locked::new(dispatch), printed.len());
     let [grid, workgroup] =
         [dispatch.threads, dispatch.workgroup].map(|sides| sides.map(|n| n as usize));
     let run = Run {
@@ -81,10 +81,6 @@ fn buffers<'a>(dispatch: &Dispatch, locked: &'a mut Locked) -> Vec<Buffer<'a>> {
         Buffer { words, bytes, unwritten }
     };
     bound.into_iter().map(|bound| bound.map(buffer).unwrap_or_default()).collect()
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Run<'_> {
