@@ -40,3 +40,4 @@ fn prefix_sum() {
         assert!(out.contains("the last is 704982704") && out.contains("G elements/s"), "{out}");
     });
 }
+mod tour;
