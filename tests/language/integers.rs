@@ -1,6 +1,7 @@
 //! The operators, casts, methods and constants of every integer type.
 
 use crate::oracle::{agree, grid, pairs_where};
+use std::num::Wrapping;
 
 macro_rules! every_width {
     ($($module:ident: $T:ident -> $Out:ident, $family:ident($Other:ident);)*) => {$(
@@ -122,4 +123,10 @@ agree!(ascii(a: u8, b: u8) -> u32, in (0..=255).map(|a| (a, 0)).collect() => {
 agree!(widening(a: u32, b: i32) -> u64 => {
     a as u64 * a as u64; (a as u64 * b as u32 as u64) >> 32; i64::from(b) * i64::from(b >> 1);
     b as u64; a as i64; u64::from(a) << 31;
+});
+
+agree!(wrapping_type(a: u32, b: u8) -> u32 => {
+    (Wrapping(a) * Wrapping(1_664_525) + Wrapping(b as u32)).0; (-Wrapping(b) - Wrapping(9)).0;
+    { let mut x = Wrapping(a); x ^= x << 13; x ^= x >> b as usize; (!x % Wrapping(1000)).0 };
+    [a, a].map(Wrapping).iter().sum::<Wrapping<u32>>().0; Wrapping(a) < Wrapping(9);
 });

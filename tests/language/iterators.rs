@@ -123,6 +123,7 @@ agree!(consumers(a: u32, b: u32) -> u32 => {
     sample(a, b).iter().filter(|&&x| x > 3).count();
     sample(a, b).iter().filter(|&&x| x < 9).max().map_or(77, |x| *x);
     (0..a % 20).filter(|i| i % 3 == 0).last().unwrap_or(77);
+    (0..a % 9).try_for_each(|i| (i != b).then_some(())).is_some();
     (1..20).try_fold(a, |x, i| x.checked_mul(i)).is_some();
     { let mut total = 0; (0..a % 9).for_each(|i| total += i); total };
 });
@@ -133,6 +134,8 @@ agree!(side_effects(a: u32, b: u32) -> u32 => {
     { let mut calls = 0; let hash = digest((0..9).map(|i| { calls += 1; i * calls }).rev()); hash ^ calls };
     { let mut calls = 0; let hash = digest((0..9).inspect(|_| calls += 1).take(a as usize % 12)); hash ^ calls };
     { let mut calls = 0; let hash = digest((0..9).map(|i| { calls += 1; i * calls }).take(a as usize % 12).rev()); hash ^ calls };
+    { let mut calls = 0; let hash = digest((0..a % 12).map(|i| { calls += 1; i * calls }).step_by(3).rev()); hash ^ calls };
+    digest((0..a % 12).map(|i| i * 2).skip(1).enumerate().rev().map(|(k, i)| k as u32 * i));
     { let mut calls = 0; let count = (0..a % 9).map(|_| calls += 2).count(); count as u32 + calls };
     { let mut calls = 0; let found = (0..9).any(|i| { calls += 1; i == a }); calls + found as u32 };
 });
@@ -145,5 +148,11 @@ agree!(stepping_by_hand(a: u32, b: u32) -> u32 => {
       while let Some((i, x)) = items.next() { total += i as u32 * x; } total };
     { let mut items = (0..20).step_by(3); items.next(); digest(items) };
     { let mut items = 0..9; let head = digest(items.by_ref().take(a as usize % 5)); head ^ digest(items) };
+    sample(a, b).iter().skip(1).next().copied().unwrap() + sample(a, b).iter().nth(2).unwrap();
+    (0..9u32).filter_map(|i| (i * i).checked_sub(a)).next().unwrap_or(77);
+    digest((1..9).zip((0..9).skip_while(|&i| i < a).take_while(|&i| i < b)).map(|(i, j)| i * j));
+    digest((0..7).zip(sample(a, b)[..a as usize % 4].iter().cycle()).map(|(i, x)| i * x));
+    digest(std::iter::repeat(a).take(b as usize % 4));
+    { let mut items = (0..a % 9).peekable(); while items.next_if(|&i| i < b).is_some() {} items.peek().map_or(77, |i| *i) };
     { let range = 0..a % 9; digest(range.clone()) ^ digest(range.rev()) };
 });

@@ -2,6 +2,7 @@
 
 use crate::oracle::{DEVICES, agree};
 use kernelgraph::prelude::*;
+use std::cmp::Reverse;
 
 #[gpu]
 fn digest(items: &[u32]) -> u32 {
@@ -34,6 +35,8 @@ agree!(reading(x: [u32; 7], n: u8) -> u32 => {
     PRIMES[n as usize % 8]; digest(&PRIMES[n as usize % 8..]); PRIMES.partition_point(|&p| p < n as u32);
     match PRIMES.binary_search(&(n as u32)) { Ok(at) => at, Err(at) => 100 + at };
     { let part: [u32; 2] = x[3..5].try_into().unwrap(); digest(&part) };
+    { let part: &[u32; 2] = x[3..5].try_into().unwrap(); digest(part) };
+    x[n as usize % 8..].first_chunk::<3>().map_or(77, |part| part[2]);
     digest(&x.map(|item| item / 3)); digest(&core::array::from_fn::<_, 4, _>(|i| x[i + 1]));
     digest(&x.clone()); digest(&<[u32; 3]>::default()); digest(&[]); digest(&[n as u32; 40]);
 });
@@ -44,6 +47,7 @@ agree!(writing(x: [u32; 7], n: u8) -> u32 => {
     changed(x, |s| s[2..4].fill(9)); changed(x, |s| s[1..3].copy_from_slice(&x[5..]));
     changed(x, |s| s.copy_within(1..5, n as usize % 4)); changed(x, |s| s.sort());
     changed(x, |s| s.sort_by_key(|item| item % 4)); changed(x, |s| s.sort_unstable_by(|a, b| b.cmp(a)));
+    changed(x, |s| s.sort_by_key(|&item| Reverse(item % 4)));
     changed(x, |s| for item in s { *item /= 2 });
     changed(x, |s| for (i, item) in s.iter_mut().enumerate().skip(1) { *item ^= i as u32 });
     changed(x, |s| s.iter_mut().zip(x.iter().rev()).for_each(|(to, from)| *to &= from));

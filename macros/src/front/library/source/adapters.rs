@@ -1,4 +1,4 @@
-//! Iterator adapters. Each runs the user's closures as often as std's does, and in the same order.
+//! The iterator adapters that keep a chain `__COUNTED`. Each runs the user's closures in std's order.
 
 struct Map<I, F, B>(I, F);
 impl<I: Iterator, B, F: FnMut(I::Item) -> B> Iterator for Map<I, F, B> {
@@ -87,6 +87,18 @@ impl<I: Iterator> Iterator for Enumerate<I> {
             for item in self.0 {
                 body((index, item));
                 index += 1;
+            }
+        }
+    }
+    fn __for_each_back(self, body: impl FnMut(Self::Item)) {
+        let len = self.__len();
+        if I::__COUNTED {
+            for index in 0..len {
+                body(self.__at(len - 1 - index));
+            }
+        } else {
+            for (back, item) in Rev(self.0).enumerate() {
+                body((self.1 + len - 1 - back, item));
             }
         }
     }
@@ -252,147 +264,15 @@ impl<I: Iterator> Iterator for StepBy<I> {
     fn for_each(self, body: impl FnMut(I::Item)) {
         self.0.__for_each_step(self.2, self.1, body);
     }
-}
-
-struct Chain<A, B>(A, B);
-impl<A: Iterator, B: Iterator> Iterator for Chain<A, B> {
-    type Item = A::Item;
-    fn next(&mut self) -> Option<A::Item> {
-        self.0.next().or_else(|| self.1.next())
-    }
-    fn for_each(self, body: impl FnMut(A::Item)) {
-        self.0.for_each(|item| body(item));
-        self.1.for_each(body);
-    }
-    fn __for_each_back(self, body: impl FnMut(A::Item)) {
-        self.1.__for_each_back(|item| body(item));
-        self.0.__for_each_back(body);
-    }
-}
-
-struct Filter<I, F>(I, F);
-impl<I: Iterator, F: FnMut(&I::Item) -> bool> Iterator for Filter<I, F> {
-    type Item = I::Item;
-    fn next(&mut self) -> Option<I::Item> {
-        while let Some(item) = self.0.next() {
-            if (self.1)(&item) {
-                return Some(item);
-            }
-        }
-        None
-    }
-    fn for_each(self, body: impl FnMut(I::Item)) {
-        self.0.for_each(|item| {
-            if (self.1)(&item) {
-                body(item)
-            }
-        });
-    }
     fn __for_each_back(self, body: impl FnMut(I::Item)) {
-        self.0.__for_each_back(|item| {
-            if (self.1)(&item) {
-                body(item)
+        let len = self.__len();
+        if I::__PURE {
+            for index in 0..len {
+                body(self.__at(len - 1 - index));
             }
-        });
-    }
-}
-
-struct Inspect<I, F>(I, F);
-impl<I: Iterator, F: FnMut(&I::Item)> Iterator for Inspect<I, F> {
-    type Item = I::Item;
-    fn next(&mut self) -> Option<I::Item> {
-        self.0.next().inspect(|item| (self.1)(item))
-    }
-    fn for_each(self, body: impl FnMut(I::Item)) {
-        for item in self.0 {
-            (self.1)(&item);
-            body(item);
-        }
-    }
-}
-
-// The rest keep their state in the loop, so they have no `next`.
-fn only_in_loops<T>() -> T {
-    refuse!("a kernel cannot step this iterator by hand; use `for`, or put it first in `zip`")
-}
-
-struct Flatten<I>(I);
-impl<I: Iterator> Iterator for Flatten<I> {
-    type Item = <I::Item as IntoIterator>::Item;
-    fn next(&mut self) -> Option<Self::Item> {
-        only_in_loops()
-    }
-    fn for_each(self, body: impl FnMut(Self::Item)) {
-        for inner in self.0 {
-            for item in inner {
-                body(item);
-            }
-        }
-    }
-    fn __for_each_back(self, body: impl FnMut(Self::Item)) {
-        self.0.__for_each_back(|inner| inner.into_iter().__for_each_back(|item| body(item)));
-    }
-}
-
-struct TakeWhile<I, F>(I, F);
-impl<I: Iterator, F: FnMut(&I::Item) -> bool> Iterator for TakeWhile<I, F> {
-    type Item = I::Item;
-    fn next(&mut self) -> Option<I::Item> {
-        only_in_loops()
-    }
-    fn for_each(self, body: impl FnMut(I::Item)) {
-        for item in self.0 {
-            if !(self.1)(&item) {
-                return;
-            }
-            body(item);
-        }
-    }
-}
-
-struct SkipWhile<I, F>(I, F);
-impl<I: Iterator, F: FnMut(&I::Item) -> bool> Iterator for SkipWhile<I, F> {
-    type Item = I::Item;
-    fn next(&mut self) -> Option<I::Item> {
-        only_in_loops()
-    }
-    fn for_each(self, body: impl FnMut(I::Item)) {
-        let mut skipping = true;
-        for item in self.0 {
-            skipping = skipping && (self.1)(&item);
-            if !skipping {
-                body(item);
-            }
-        }
-    }
-}
-
-struct WhileSome<I, B>(I);
-impl<I: Iterator, B> Iterator for WhileSome<I, B> {
-    type Item = B;
-    fn next(&mut self) -> Option<B> {
-        self.0.next().flatten()
-    }
-    fn for_each(self, body: impl FnMut(B)) {
-        for item in self.0 {
-            let Some(item) = item else { return };
-            body(item);
-        }
-    }
-}
-
-struct Scan<I, S, F, B>(I, S, F);
-impl<I: Iterator, S, B, F: FnMut(&mut S, I::Item) -> Option<B>> Iterator for Scan<I, S, F, B> {
-    type Item = B;
-    fn next(&mut self) -> Option<B> {
-        let item = self.0.next()?;
-        (self.2)(&mut self.1, item)
-    }
-    fn for_each(self, body: impl FnMut(B)) {
-        let mut state = self.1;
-        for item in self.0 {
-            let Some(item) = (self.2)(&mut state, item) else { return };
-            body(item);
+        } else {
+            let surplus = (self.0.__len() - self.2 - 1) % self.1;
+            Take(StepBy(Rev(self.0), self.1, surplus), len).for_each(body);
         }
     }
 }

@@ -82,8 +82,8 @@ pub trait Iterator {
     fn filter_map<B, F: FnMut(Self::Item) -> Option<B>>(
         self,
         f: F,
-    ) -> Flatten<Map<Self, F, Option<B>>> {
-        Flatten(Map(self, f))
+    ) -> FilterMap<Map<Self, F, Option<B>>, B> {
+        FilterMap(Map(self, f))
     }
     fn flat_map<B, F: FnMut(Self::Item) -> B>(self, f: F) -> Flatten<Map<Self, F, B>> {
         Flatten(Map(self, f))
@@ -108,10 +108,10 @@ pub trait Iterator {
         Inspect(self, f)
     }
     fn take_while<F: FnMut(&Self::Item) -> bool>(self, keep: F) -> TakeWhile<Self, F> {
-        TakeWhile(self, keep)
+        TakeWhile(self, keep, true)
     }
     fn skip_while<F: FnMut(&Self::Item) -> bool>(self, skip: F) -> SkipWhile<Self, F> {
-        SkipWhile(self, skip)
+        SkipWhile(self, skip, true)
     }
     fn copied(self) -> Cloned<Self> {
         Cloned(self, false)
@@ -140,6 +140,12 @@ pub trait Iterator {
     fn step_by(self, step: usize) -> StepBy<Self> {
         assert!(step != 0);
         StepBy(self, math_max(step, 1), 0)
+    }
+    fn cycle(self) -> Cycle<Self> {
+        Cycle(self, self)
+    }
+    fn peekable(self) -> Peekable<Self> {
+        Peekable(self, None)
     }
     fn by_ref(&mut self) -> &mut Self {
         self
@@ -283,6 +289,10 @@ pub trait Iterator {
         }
         Try::from_output(total)
     }
+    #[consumes]
+    fn try_for_each<R: Try<Output = ()>>(self, f: impl FnMut(Self::Item) -> R) -> R {
+        self.try_fold((), |_, item| f(item))
+    }
     fn collect<B>(self) -> B {
         refuse!("a kernel cannot allocate; fill an array with `array::from_fn` or a loop")
     }
@@ -362,6 +372,9 @@ impl<I: Iterator> Iterator for &mut I {
     fn next_back(&mut self) -> Option<I::Item> {
         I::next_back(*self)
     }
+    fn __len(&self) -> usize {
+        I::__len(*self)
+    }
 }
 
 struct Once<T>(Option<T>);
@@ -394,6 +407,17 @@ impl<T> Iterator for Once<T> {
     }
     fn __for_each_back(self, body: impl FnMut(T)) {
         self.for_each(body);
+    }
+}
+
+struct Repeat<T>(T);
+pub fn repeat<T>(item: T) -> Repeat<T> {
+    Repeat(item)
+}
+impl<T> Iterator for Repeat<T> {
+    type Item = T;
+    fn next(&mut self) -> Option<T> {
+        Some(Clone::clone(&self.0))
     }
 }
 

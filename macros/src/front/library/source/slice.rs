@@ -1,4 +1,4 @@
-//! Slices and arrays. A part that would overhang its slice faults, and is then cut to fit.
+//! Slices. A part that would overhang its slice faults, and is then cut to fit.
 
 // A shared or a mutable slice.
 trait Slice {
@@ -156,6 +156,9 @@ impl<T> [T] {
     fn last_mut(&mut self) -> Option<&mut T> {
         unless(self.is_empty(), &mut self[self.len() - 1])
     }
+    fn first_chunk<const N: usize>(&self) -> Option<&[T; N]> {
+        if self.len() < N { None } else { Some(&from_fn(|index| self[index])) }
+    }
     fn split_at(&self, mid: usize) -> (&[T], &[T]) {
         (cut(self, 0, mid), cut(self, mid, self.len()))
     }
@@ -175,27 +178,27 @@ impl<T> [T] {
         Some((self.last_mut()?, sub_slice_mut(self, 0, self.len() - 1)))
     }
 
-    fn iter(&self) -> Items<&[T]> {
-        Items(self, 0, self.len())
+    fn iter(&self) -> Iter<&[T]> {
+        Iter(self, 0, self.len())
     }
-    fn iter_mut(&mut self) -> Items<&mut [T]> {
-        Items(self, 0, self.len())
+    fn iter_mut(&mut self) -> Iter<&mut [T]> {
+        Iter(self, 0, self.len())
     }
-    fn chunks(&self, size: usize) -> Items<Parts<&[T]>> {
+    fn chunks(&self, size: usize) -> Iter<Parts<&[T]>> {
         chunked(self, size, false)
     }
-    fn chunks_mut(&mut self, size: usize) -> Items<Parts<&mut [T]>> {
+    fn chunks_mut(&mut self, size: usize) -> Iter<Parts<&mut [T]>> {
         chunked(self, size, false)
     }
-    fn chunks_exact(&self, size: usize) -> Items<Parts<&[T]>> {
+    fn chunks_exact(&self, size: usize) -> Iter<Parts<&[T]>> {
         chunked(self, size, true)
     }
-    fn chunks_exact_mut(&mut self, size: usize) -> Items<Parts<&mut [T]>> {
+    fn chunks_exact_mut(&mut self, size: usize) -> Iter<Parts<&mut [T]>> {
         chunked(self, size, true)
     }
-    fn windows(&self, size: usize) -> Items<Parts<&[T]>> {
+    fn windows(&self, size: usize) -> Iter<Parts<&[T]>> {
         assert!(size != 0, "window size must be non-zero");
-        Items(
+        Iter(
             Parts { slice: self, size, stride: 1, whole: true },
             0,
             self.len().saturating_sub(size - 1),
@@ -403,174 +406,5 @@ impl<T> Ord for [T] {
 impl<T, const N: usize> Ord for [T; N] {
     fn cmp(&self, other: &[T; N]) -> Ordering {
         lexical_order::<T>(self, other).unwrap_or(Equal)
-    }
-}
-
-pub fn from_fn<T, const N: usize, F: FnMut(usize) -> T>(f: F) -> [T; N] {
-    let mut array: [T; N] = zeroed();
-    for index in 0..N {
-        array[index] = f(index);
-    }
-    array
-}
-
-impl<T, const N: usize> [T; N] {
-    fn map<U>(self, f: impl FnMut(T) -> U) -> [U; N] {
-        from_fn(|index| f(self[index]))
-    }
-    fn as_slice(&self) -> &[T] {
-        self
-    }
-    fn as_mut_slice(&mut self) -> &mut [T] {
-        self
-    }
-}
-
-impl<T, const N: usize> Clone for [T; N] {
-    fn clone(&self) -> Self {
-        from_fn(|index| Clone::clone(&self[index]))
-    }
-}
-impl<T, const N: usize> Default for [T; N] {
-    fn default() -> Self {
-        from_fn(|_| Default::default())
-    }
-}
-impl<T, const N: usize> TryFrom<&[T]> for [T; N] {
-    type Error = ConversionError;
-    fn try_from(slice: &[T]) -> Result<Self, ConversionError> {
-        if slice.len() == N { Ok(from_fn(|index| slice[index])) } else { Err(ConversionError) }
-    }
-}
-
-trait Source {
-    type Item;
-    fn item(&self, index: usize) -> Self::Item;
-}
-impl<T> Source for &[T] {
-    type Item = &T;
-    fn item(&self, index: usize) -> &T {
-        &(**self)[index]
-    }
-}
-impl<T> Source for &mut [T] {
-    type Item = &mut T;
-    fn item(&self, index: usize) -> &mut T {
-        &mut (**self)[index]
-    }
-}
-impl<T, const N: usize> Source for [T; N] {
-    type Item = T;
-    fn item(&self, index: usize) -> T {
-        self[index]
-    }
-}
-
-// Chunks or windows. Unless all are `whole`, the last may be short.
-#[derive(Clone)]
-struct Parts<S> {
-    slice: S,
-    size: usize,
-    stride: usize,
-    whole: bool,
-}
-impl<S> Source for Parts<S> {
-    type Item = S;
-    fn item(&self, index: usize) -> S {
-        let start = index * self.stride;
-        Slice::part(
-            self.slice,
-            start,
-            if self.whole { self.size } else { math_min(self.size, self.slice.len() - start) },
-        )
-    }
-}
-
-fn chunked<S>(slice: S, size: usize, whole: bool) -> Items<Parts<S>> {
-    assert!(size != 0, "chunk size must be non-zero");
-    let size = math_max(size, 1);
-    let count = if whole { slice.len() / size } else { slice.len().div_ceil(size) };
-    Items(Parts { slice, size, stride: size, whole }, 0, count)
-}
-
-// The items of a source, from one index up to another.
-#[derive(Clone)]
-struct Items<S>(S, usize, usize);
-impl<S> Iterator for Items<S> {
-    type Item = <S as Source>::Item;
-    const __COUNTED: bool = true;
-    const __PURE: bool = true;
-    fn next(&mut self) -> Option<Self::Item> {
-        let index = self.1;
-        if index < self.2 {
-            self.1 = index + 1;
-            Some(Source::item(&self.0, index))
-        } else {
-            None
-        }
-    }
-    fn next_back(&mut self) -> Option<Self::Item> {
-        if self.1 < self.2 {
-            self.2 -= 1;
-            Some(Source::item(&self.0, self.2))
-        } else {
-            None
-        }
-    }
-    fn nth(&mut self, skipped: usize) -> Option<Self::Item> {
-        self.1 += math_min(skipped, self.__len());
-        self.next()
-    }
-    fn __len(&self) -> usize {
-        self.2 - self.1
-    }
-    fn __at(&self, index: usize) -> Self::Item {
-        Source::item(&self.0, self.1 + index)
-    }
-}
-
-impl<S> Items<Parts<S>> {
-    fn remainder(&self) -> S {
-        let len = self.0.slice.len();
-        Slice::part(self.0.slice, len - len % self.0.size, len % self.0.size)
-    }
-    fn into_remainder(self) -> S {
-        self.remainder()
-    }
-}
-
-impl<T, const N: usize> IntoIterator for [T; N] {
-    type Item = T;
-    type IntoIter = Items<[T; N]>;
-    fn into_iter(self) -> Self::IntoIter {
-        Items(self, 0, N)
-    }
-}
-impl<T> IntoIterator for &[T] {
-    type Item = &T;
-    type IntoIter = Items<&[T]>;
-    fn into_iter(self) -> Self::IntoIter {
-        self.iter()
-    }
-}
-impl<T> IntoIterator for &mut [T] {
-    type Item = &mut T;
-    type IntoIter = Items<&mut [T]>;
-    fn into_iter(self) -> Self::IntoIter {
-        self.iter_mut()
-    }
-}
-impl<T, const N: usize> IntoIterator for &[T; N] {
-    type Item = &T;
-    type IntoIter = Items<&[T]>;
-    fn into_iter(self) -> Self::IntoIter {
-        self.iter()
-    }
-}
-impl<T, const N: usize> IntoIterator for &mut [T; N] {
-    type Item = &mut T;
-    type IntoIter = Items<&mut [T]>;
-    fn into_iter(self) -> Self::IntoIter {
-        self.iter_mut()
     }
 }

@@ -1,0 +1,210 @@
+//! The iterator adapters whose length is not known beforehand.
+
+struct Chain<A, B>(A, B);
+impl<A: Iterator, B: Iterator> Iterator for Chain<A, B> {
+    type Item = A::Item;
+    fn next(&mut self) -> Option<A::Item> {
+        self.0.next().or_else(|| self.1.next())
+    }
+    fn for_each(self, body: impl FnMut(A::Item)) {
+        self.0.for_each(|item| body(item));
+        self.1.for_each(body);
+    }
+    fn __for_each_back(self, body: impl FnMut(A::Item)) {
+        self.1.__for_each_back(|item| body(item));
+        self.0.__for_each_back(body);
+    }
+}
+
+struct Filter<I, F>(I, F);
+impl<I: Iterator, F: FnMut(&I::Item) -> bool> Iterator for Filter<I, F> {
+    type Item = I::Item;
+    fn next(&mut self) -> Option<I::Item> {
+        while let Some(item) = self.0.next() {
+            if (self.1)(&item) {
+                return Some(item);
+            }
+        }
+        None
+    }
+    fn for_each(self, body: impl FnMut(I::Item)) {
+        self.0.for_each(|item| {
+            if (self.1)(&item) {
+                body(item)
+            }
+        });
+    }
+    fn __for_each_back(self, body: impl FnMut(I::Item)) {
+        self.0.__for_each_back(|item| {
+            if (self.1)(&item) {
+                body(item)
+            }
+        });
+    }
+}
+
+struct Inspect<I, F>(I, F);
+impl<I: Iterator, F: FnMut(&I::Item)> Iterator for Inspect<I, F> {
+    type Item = I::Item;
+    fn next(&mut self) -> Option<I::Item> {
+        self.0.next().inspect(|item| (self.1)(item))
+    }
+    fn for_each(self, body: impl FnMut(I::Item)) {
+        for item in self.0 {
+            (self.1)(&item);
+            body(item);
+        }
+    }
+}
+
+struct FilterMap<I, B>(I);
+impl<I: Iterator, B> Iterator for FilterMap<I, B> {
+    type Item = B;
+    fn next(&mut self) -> Option<B> {
+        while let Some(item) = self.0.next() {
+            if item.is_some() {
+                return item;
+            }
+        }
+        None
+    }
+    fn for_each(self, body: impl FnMut(B)) {
+        self.0.for_each(|item| {
+            if let Some(item) = item {
+                body(item)
+            }
+        });
+    }
+    fn __for_each_back(self, body: impl FnMut(B)) {
+        self.0.__for_each_back(|item| {
+            if let Some(item) = item {
+                body(item)
+            }
+        });
+    }
+}
+
+struct Flatten<I>(I);
+impl<I: Iterator> Iterator for Flatten<I> {
+    type Item = <I::Item as IntoIterator>::Item;
+    fn next(&mut self) -> Option<Self::Item> {
+        refuse!("a kernel cannot step a flattened iterator; use `for`, or put it first in `zip`")
+    }
+    fn for_each(self, body: impl FnMut(Self::Item)) {
+        for inner in self.0 {
+            for item in inner {
+                body(item);
+            }
+        }
+    }
+    fn __for_each_back(self, body: impl FnMut(Self::Item)) {
+        self.0.__for_each_back(|inner| inner.into_iter().__for_each_back(|item| body(item)));
+    }
+}
+
+// With whether it is still taking.
+struct TakeWhile<I, F>(I, F, bool);
+impl<I: Iterator, F: FnMut(&I::Item) -> bool> Iterator for TakeWhile<I, F> {
+    type Item = I::Item;
+    fn next(&mut self) -> Option<I::Item> {
+        if !self.2 {
+            return None;
+        }
+        let item = self.0.next()?;
+        self.2 = (self.1)(&item);
+        self.2.then_some(item)
+    }
+    fn for_each(self, body: impl FnMut(I::Item)) {
+        if !self.2 {
+            return;
+        }
+        for item in self.0 {
+            if !(self.1)(&item) {
+                return;
+            }
+            body(item);
+        }
+    }
+}
+
+// With whether it is still skipping.
+struct SkipWhile<I, F>(I, F, bool);
+impl<I: Iterator, F: FnMut(&I::Item) -> bool> Iterator for SkipWhile<I, F> {
+    type Item = I::Item;
+    fn next(&mut self) -> Option<I::Item> {
+        while let Some(item) = self.0.next() {
+            self.2 = self.2 && (self.1)(&item);
+            if !self.2 {
+                return Some(item);
+            }
+        }
+        None
+    }
+    fn for_each(self, body: impl FnMut(I::Item)) {
+        let mut skipping = self.2;
+        for item in self.0 {
+            skipping = skipping && (self.1)(&item);
+            if !skipping {
+                body(item);
+            }
+        }
+    }
+}
+
+struct WhileSome<I, B>(I);
+impl<I: Iterator, B> Iterator for WhileSome<I, B> {
+    type Item = B;
+    fn next(&mut self) -> Option<B> {
+        self.0.next().flatten()
+    }
+    fn for_each(self, body: impl FnMut(B)) {
+        for item in self.0 {
+            let Some(item) = item else { return };
+            body(item);
+        }
+    }
+}
+
+struct Scan<I, S, F, B>(I, S, F);
+impl<I: Iterator, S, B, F: FnMut(&mut S, I::Item) -> Option<B>> Iterator for Scan<I, S, F, B> {
+    type Item = B;
+    fn next(&mut self) -> Option<B> {
+        let item = self.0.next()?;
+        (self.2)(&mut self.1, item)
+    }
+    fn for_each(self, body: impl FnMut(B)) {
+        let mut state = self.1;
+        for item in self.0 {
+            let Some(item) = (self.2)(&mut state, item) else { return };
+            body(item);
+        }
+    }
+}
+
+// A fresh copy, and the one in use.
+struct Cycle<I>(I, I);
+impl<I: Iterator> Iterator for Cycle<I> {
+    type Item = I::Item;
+    fn next(&mut self) -> Option<I::Item> {
+        self.1.next().or_else(|| {
+            self.1 = self.0;
+            self.1.next()
+        })
+    }
+}
+
+struct Peekable<I: Iterator>(I, Option<Option<I::Item>>);
+impl<I: Iterator> Iterator for Peekable<I> {
+    type Item = I::Item;
+    fn next(&mut self) -> Option<I::Item> {
+        self.1.take().unwrap_or_else(|| self.0.next())
+    }
+}
+impl<I: Iterator> Peekable<I> {
+    fn peek(&mut self) -> Option<&I::Item> {
+        self.1.get_or_insert_with(|| self.0.next()).as_ref()
+    }
+    fn next_if(&mut self, wanted: impl FnOnce(&I::Item) -> bool) -> Option<I::Item> {
+        if self.peek().is_some_and(wanted) { self.next() } else { None }
+    }
+}
