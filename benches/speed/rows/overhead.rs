@@ -23,18 +23,19 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 }";
 
 pub fn rows(bench: &mut Bench) {
-    bench.row("dependent", |setup| replay(setup, "dependent", 2, |i| (i % 2, (i + 1) % 2)));
-    bench.row("independent", |setup| replay(setup, "independent", KERNELS + 1, |i| (0, i + 1)));
+    let (chain, fan): (Ends, Ends) = (|i| (i % 2, (i + 1) % 2), |i| (0, i + 1));
+    bench.row("dependent", |setup| replay(setup, "dependent", LEN, chain));
+    // These do not fill their workgroup, so they must look at their length. The baseline stays as it is.
+    bench.row("dependent/ragged", |setup| replay(setup, "dependent", LEN - 23, chain));
+    bench.row("independent", |setup| replay(setup, "independent", LEN, fan));
     bench.row("round-trip", round_trip);
 }
 
-/// Kernel `i` reads the first buffer of `ends(i)` and writes the second.
-fn replay(
-    setup: &Setup,
-    kind: &str,
-    buffers: usize,
-    ends: fn(usize) -> (usize, usize),
-) -> Result<Figures> {
+/// The buffer that each kernel reads, and the one that it writes.
+type Ends = fn(usize) -> (usize, usize);
+
+fn replay(setup: &Setup, kind: &str, len: usize, ends: Ends) -> Result<Figures> {
+    let buffers = 1 + (0..KERNELS).map(|i| ends(i).1).max().unwrap_or(0);
     let mut expected = vec![0; buffers];
     let buffers = (0..buffers)
         .map(|_| setup.device.zeros::<u32>(LEN))
@@ -43,13 +44,14 @@ fn replay(
         (0..KERNELS).map(ends).for_each(|(from, to)| expected[to] = expected[from] + 1);
         let mut pairs = buffers.iter().zip(&expected);
         pairs.try_for_each(|(buffer, &value)| {
-            ensure(buffer.to_vec()? == [value; LEN], format!("{who} result is wrong"))
+            ensure(buffer.to_vec()?[..len] == [value; LEN][..len], format!("{who} result is wrong"))
         })
     };
     let g = Graph::new(&setup.device);
     g.set_fusion(false);
     for (from, to) in (0..KERNELS).map(ends) {
-        g.map(Next { x: g.import(&buffers[from]), y: g.import(&buffers[to]) });
+        let [x, y] = [from, to].map(|buffer| g.import(&buffers[buffer]).slice(..len));
+        g.map(Next { x, y });
     }
     let mut plan = g.compile()?;
     ensure(plan.summary().dispatches == KERNELS, "some kernels were dropped or fused")?;
@@ -67,7 +69,7 @@ fn replay(
             .for_each(|piece| _ = raw.queue.submit([raw.encode(piece).finish()]));
         raw.wait()
     };
-    buffers[1..].iter().try_for_each(|buffer| buffer.write(&[0; LEN]))?;
+    buffers[1..].iter().try_for_each(|buffer| buffer.write(&[u32::MAX; LEN]))?;
     by_hand(KERNELS)?;
     check("the shader's")?;
 
@@ -77,7 +79,7 @@ fn replay(
         best = best.min((wall_time(|| by_hand(per_submit))?, per_submit));
     }
     Ok(Figures {
-        work: format!("1,000 small {kind} kernels, wall"),
+        work: format!("1,000 {kind} kernels on {len} u32, wall"),
         time,
         baseline: Some(best.0),
         note: format!(

@@ -1,8 +1,6 @@
 //! What the planner saves in time and memory, and what it costs.
 
-use crate::harness::{
-    Bench, Figures, Result, Setup, Shader, device_time, ensure, noise, wall_time,
-};
+use crate::harness::{Bench, Figures, Result, Setup, Shader, device_time, ensure, noise};
 use kernelgraph::prelude::*;
 use std::time::{Duration, Instant};
 
@@ -119,14 +117,22 @@ fn compile_time(device: &Device, nodes: usize) -> Result<Duration> {
         reads.iter().zip(expected).all(|(&read, value)| results[read] == [value; LEN]),
         "the result is wrong",
     )?;
-    wall_time(|| Ok(g.compile().map(drop)?))
+    let timed = || {
+        let start = Instant::now();
+        g.compile().map(|_plan| start.elapsed())
+    };
+    // The host does all of this work, so there are no clocks to warm.
+    let mut times = (0..5).map(|_| timed()).collect::<kernelgraph::Result<Vec<_>>>()?;
+    times.sort_unstable();
+    Ok(times[2])
 }
 
 fn planning(setup: &Setup) -> Result<Figures> {
+    let nodes = setup.size(10_000, 1000);
     let (time, tenfold) =
-        (compile_time(&setup.device, 10_000)?, compile_time(&setup.device, 100_000)?);
-    let note = format!("100,000 nodes take {:.1}× that", tenfold.div_duration_f64(time));
-    Ok(Figures { work: "compile 10,000 nodes, wall".to_owned(), time, baseline: None, note })
+        (compile_time(&setup.device, nodes)?, compile_time(&setup.device, 10 * nodes)?);
+    let note = format!("ten times the nodes take {:.1}× that", tenfold.div_duration_f64(time));
+    Ok(Figures { work: format!("compile {nodes} nodes, wall"), time, baseline: None, note })
 }
 
 fn replays(setup: &Setup) -> Result<Figures> {

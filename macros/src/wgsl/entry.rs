@@ -137,6 +137,14 @@ fn place_in_line(w: &mut Writer, cx: &Context, group_size: &str) {
     let lanes = cx.params.lanes;
     let per_thread =
         if lanes > 1 { choice("batched", &format!(" * {lanes}u"), "") } else { String::new() };
+    if lanes > 1 {
+        // Not reading the grid shortens the path to the first load, which is most of a small map's time.
+        w.out.when("exact");
+        w.out.line(format!("let element = dispatch_id.x * {group_size} + local_index;"));
+        w.out.line(format!("let global_index = element * {lanes}u;"));
+        w.out.line(format!("let left = {lanes}u;"));
+        w.out.when_not();
+    }
     w.out.line(format!("let group = {};", fold("dispatch_id", "grid.dispatch")));
     w.out.line(format!("let first = (grid.first_group + group) * {group_size}{per_thread};"));
     return_if(
@@ -151,6 +159,7 @@ fn place_in_line(w: &mut Writer, cx: &Context, group_size: &str) {
     }
     if lanes > 1 {
         w.out.line_when("batched", "let left = grid.threads.x - global_index;");
+        w.out.end_when();
     }
 }
 

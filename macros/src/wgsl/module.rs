@@ -232,7 +232,7 @@ impl Shader {
             self.fields.iter().any(|field| matches!(field, Field::Value { table: true }));
         let choose = |name: &str, field: usize| match (name, self.fields.get(field)) {
             ("bound" | "owner", _) => true,
-            ("browser", _) => false,
+            ("browser" | "exact", _) => false,
             ("immediates", _) => native && !has_tables,
             ("float_atomics", _) => native,
             ("reports", _) => opposite || self.checks || self.prints,

@@ -1,10 +1,10 @@
 //! Joins dependent maps into chains, each of which becomes one step.
 //!
-//! Within a chain, a thread depends only on its own elements. Steps keep a position in an order that
-//! respects every hazard, which is what shows that joining never makes a cycle.
+//! Within a chain, a thread depends only on its own elements. Every edge between steps runs from a
+//! lower index to a higher one, which is what shows that joining never makes a cycle.
 
 use super::hazards::Hazards;
-use super::task::{Outline, Task, Use, occupied};
+use super::task::{Fusible, Outline, Task, Use, occupied};
 use crate::abi::Access;
 use petgraph::Direction::Incoming;
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -21,8 +21,6 @@ pub(crate) struct ChainLimits {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Step {
     pub tasks: Vec<usize>,
-    /// Lower than that of every step which waits for this one, and no other step's.
-    pub position: usize,
     /// For a chain, the memory that it touches. Elements that only pass between its tasks are not here.
     chain_uses: Vec<Use>,
 }
@@ -40,51 +38,88 @@ pub(crate) type Steps = DiGraph<Step, ()>;
 
 /// With no `limits`, every task is a step of its own.
 pub(super) fn fuse(outline: &Outline, hazards: &Hazards, limits: Option<ChainLimits>) -> Steps {
-    let mut steps = Steps::with_capacity(hazards.node_count(), hazards.edge_count());
-    let mut chains: Vec<Option<Box<Chain>>> = Vec::with_capacity(hazards.node_count());
-    let mut step_of: Vec<NodeIndex> = Vec::with_capacity(hazards.node_count());
+    let count = hazards.node_count();
+    let mut fuser = Fuser {
+        steps: Steps::with_capacity(count, hazards.edge_count()),
+        chains: Vec::with_capacity(count),
+        step_of: Vec::with_capacity(count),
+    };
     let mut earlier = Vec::new();
     for node in hazards.node_indices() {
         let task = hazards[node].map(|task| &outline.tasks[task]);
         earlier.clear();
         earlier.extend(
-            hazards.neighbors_directed(node, Incoming).map(|before| step_of[before.index()]),
+            hazards.neighbors_directed(node, Incoming).map(|before| fuser.step_of[before.index()]),
         );
-        earlier.sort_unstable_by_key(|&step| steps[step].position);
+        earlier.sort_unstable();
         earlier.dedup();
-        // The latest step cannot lead to any of the others, so joining it makes no cycle.
-        let joined = earlier.last().copied().filter(|latest| {
-            let chain = chains[latest.index()].as_mut();
-            chain
-                .zip(task)
-                .zip(limits)
-                .is_some_and(|((chain, task), limits)| chain.try_add(task, limits))
+        let map = task.filter(|task| task.fusible.is_some()).zip(limits);
+        let step = map.and_then(|(task, limits)| fuser.join(task, &earlier, limits));
+        let step = step.unwrap_or_else(|| {
+            fuser.add_step(map.and_then(|(task, _)| Chain::starting_with(task)))
         });
-        let step = joined.unwrap_or_else(|| {
-            chains.push(task.filter(|_| limits.is_some()).and_then(Chain::starting_with));
-            steps.add_node(Step { position: node.index(), ..Step::default() })
-        });
-        steps[step].tasks.extend(hazards[node]);
+        fuser.steps[step].tasks.extend(hazards[node]);
+        fuser.chains[step.index()].iter_mut().for_each(|chain| chain.members.push(node));
+        fuser.step_of.push(step);
         for &before in earlier.iter().filter(|&&before| before != step) {
-            steps.add_edge(before, step, ());
-            if let Some(chain) = &mut chains[before.index()] {
-                chain.expose_to(task);
-            }
+            fuser.steps.add_edge(before, step, ());
+            fuser.chains[before.index()].iter_mut().for_each(|chain| chain.expose_to(task));
         }
-        step_of.push(step);
     }
-    for (step, chain) in steps.node_weights_mut().zip(chains) {
+    for (step, chain) in fuser.steps.node_weights_mut().zip(fuser.chains) {
         if let Some(chain) = chain.filter(|_| step.tasks.len() > 1) {
             step.chain_uses = chain.operands.iter().filter_map(Operand::in_memory).collect();
         }
     }
-    steps
+    fuser.steps
 }
 
-#[derive(Clone)]
+struct Fuser {
+    steps: Steps,
+    /// For each step, the chain that a map could join.
+    chains: Vec<Option<Box<Chain>>>,
+    /// For each node of the hazards so far, its step.
+    step_of: Vec<NodeIndex>,
+}
+
+impl Fuser {
+    fn add_step(&mut self, chain: Option<Box<Chain>>) -> NodeIndex {
+        self.chains.push(chain);
+        self.steps.add_node(Step::default())
+    }
+
+    /// Adds `task` to the chain of one of the steps that it waits for, and gives the chain's step.
+    fn join(
+        &mut self,
+        task: &Task,
+        earlier: &[NodeIndex],
+        limits: ChainLimits,
+    ) -> Option<NodeIndex> {
+        let (&latest, others) = earlier.split_last()?;
+        let mut takes = |step: NodeIndex| {
+            self.chains[step.index()].as_mut().is_some_and(|chain| chain.try_add(task, limits))
+        };
+        // The latest cannot lead to any of the others. Nor can one that nothing waits for.
+        if takes(latest) {
+            return Some(latest);
+        }
+        let old = *others
+            .iter()
+            .rfind(|&&step| self.steps.neighbors(step).next().is_none() && takes(step))?;
+        // It moves behind the others, and leaves a junction that keeps its edges.
+        let chain = self.chains[old.index()].take();
+        let new = self.add_step(chain);
+        self.steps[new].tasks = std::mem::take(&mut self.steps[old].tasks);
+        let members = self.chains[new.index()].iter().flat_map(|chain| &chain.members);
+        members.for_each(|member| self.step_of[member.index()] = new);
+        Some(new)
+    }
+}
+
 struct Chain {
     threads: u32,
-    tasks: usize,
+    /// Its nodes in the hazards.
+    members: Vec<NodeIndex>,
     words: usize,
     operands: Vec<Operand>,
 }
@@ -116,27 +151,25 @@ impl Operand {
 
 impl Chain {
     fn starting_with(task: &Task) -> Option<Box<Self>> {
-        let mut chain =
-            Self { threads: task.fusible?.threads, tasks: 0, words: 0, operands: Vec::new() };
-        chain.add(task);
-        Some(Box::new(chain))
+        let (Fusible { threads, words }, mut operands) = (task.fusible?, Vec::new());
+        add_operands(&mut operands, task);
+        Some(Box::new(Self { threads, members: Vec::new(), words, operands }))
     }
 
     fn try_add(&mut self, task: &Task, limits: ChainLimits) -> bool {
-        let agrees = task
-            .fusible
-            .is_some_and(|it| it.threads == self.threads && self.words + it.words <= limits.words);
-        if !agrees
-            || self.tasks == limits.tasks
+        let Some(Fusible { threads, words }) = task.fusible else { return false };
+        let has_room = self.members.len() < limits.tasks && self.words + words <= limits.words;
+        if threads != self.threads
+            || !has_room
             || task.uses.iter().any(|it| self.crosses_threads(it))
         {
             return false;
         }
-        let mut longer = self.clone();
-        longer.add(task);
-        let fits = longer.operands.iter().filter_map(Operand::in_memory).count() <= limits.bindings;
+        let mut operands = self.operands.clone();
+        add_operands(&mut operands, task);
+        let fits = operands.iter().filter_map(Operand::in_memory).count() <= limits.bindings;
         if fits {
-            *self = longer;
+            (self.operands, self.words) = (operands, self.words + words);
         }
         fits
     }
@@ -155,28 +188,6 @@ impl Chain {
         self.operands.iter().filter(conflicts).any(|operand| !operand.latest.same_elements(it))
     }
 
-    fn add(&mut self, task: &Task) {
-        self.tasks += 1;
-        self.words += task.fusible.map_or(0, |it| it.words);
-        for it in &task.uses {
-            if let Some(operand) =
-                self.operands.iter_mut().find(|operand| operand.latest.same_elements(it))
-            {
-                operand.written |= it.writes();
-                operand.latest.needed_after = it.needed_after;
-            } else {
-                let loaded = it.reads()
-                    || task.uses.iter().any(|other| other.same_elements(it) && other.reads());
-                self.operands.push(Operand {
-                    latest: it.clone(),
-                    loaded,
-                    written: it.writes(),
-                    exposed: false,
-                });
-            }
-        }
-    }
-
     /// Notes that `task` waits for the chain. A junction may stand for any reader.
     fn expose_to(&mut self, task: Option<&Task>) {
         for operand in self
@@ -186,6 +197,25 @@ impl Chain {
         {
             operand.exposed |=
                 task.is_none_or(|task| occupied(&task.uses).any(|it| it.overlaps(&operand.latest)));
+        }
+    }
+}
+
+fn add_operands(operands: &mut Vec<Operand>, task: &Task) {
+    for it in &task.uses {
+        if let Some(operand) = operands.iter_mut().find(|operand| operand.latest.same_elements(it))
+        {
+            operand.written |= it.writes();
+            operand.latest.needed_after = it.needed_after;
+        } else {
+            let loaded = it.reads()
+                || task.uses.iter().any(|other| other.same_elements(it) && other.reads());
+            operands.push(Operand {
+                latest: it.clone(),
+                loaded,
+                written: it.writes(),
+                exposed: false,
+            });
         }
     }
 }

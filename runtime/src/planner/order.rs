@@ -2,14 +2,16 @@
 //!
 //! A step runs as early as its hazards allow, since fewer levels mean fewer barriers. But running
 //! ahead of the recorded order keeps more memory alive, so that memory has a budget. Steps too large
-//! for it fill a GPU on their own, and lose little by waiting their turn.
+//! for it fill a GPU on their own, and lose little by waiting their turn. Clears and restores wait
+//! for nothing, so they are held back until they are nearly needed, or they would spend it all.
 
 use super::fusion::Steps;
 use super::task::{Outline, occupied};
 use petgraph::Direction::Incoming;
 use petgraph::graph::NodeIndex;
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
+use std::collections::{BTreeMap, BinaryHeap};
 
 /// The most transient memory that may be alive earlier than the recorded order would need it.
 pub(super) const LOOKAHEAD_BYTES: usize = 32 << 20;
@@ -17,7 +19,10 @@ pub(super) const LOOKAHEAD_BYTES: usize = 32 << 20;
 /// The least that a buffer counts for, which bounds their number too.
 const BUFFER_OVERHEAD: usize = 8 << 10;
 
-/// The steps, junctions left out, in the order of their first tasks.
+/// Clears and restores break a compute pass, so they come together, once in this many levels.
+const INITIALISE_EVERY: usize = 8;
+
+/// The steps, junctions left out, in an order that follows the recording.
 pub(super) fn recorded(steps: &Steps) -> impl Iterator<Item = NodeIndex> {
     steps.node_indices().filter(|&step| !steps[step].tasks.is_empty())
 }
@@ -28,14 +33,33 @@ pub(super) fn levels(outline: &Outline, steps: &Steps) -> Vec<Vec<NodeIndex>> {
     let mut levels = Vec::new();
     for oldest in recorded(steps) {
         if !sorter.placed[oldest.index()] {
+            sorter.release(levels.len(), oldest);
             levels.push(sorter.next_level(oldest));
         }
     }
     levels
 }
 
-/// Lowest position first.
-type ByPosition<T> = BinaryHeap<Reverse<(usize, T)>>;
+/// For each clear and restore, the level before which it is of no use, however much memory there is.
+fn initialisers(outline: &Outline, steps: &Steps) -> BTreeMap<NodeIndex, usize> {
+    let mut earliest = vec![0; steps.node_count()];
+    for step in steps.node_indices() {
+        let after = earliest[step.index()] + usize::from(!steps[step].tasks.is_empty());
+        steps
+            .neighbors(step)
+            .for_each(|later| earliest[later.index()] = after.max(earliest[later.index()]));
+    }
+    let initialises = |step: &NodeIndex| {
+        steps[*step].tasks.first().is_some_and(|&task| outline.tasks[task].work.node().is_none())
+    };
+    let due = |step| {
+        let level = steps.neighbors(step).map(|user| earliest[user.index()] - 1).min().unwrap_or(0);
+        (step, level - level % INITIALISE_EVERY)
+    };
+    steps.externals(Incoming).filter(initialises).map(due).collect()
+}
+
+type LowestFirst<T> = BinaryHeap<Reverse<T>>;
 
 struct Sorter<'a> {
     outline: &'a Outline,
@@ -46,10 +70,13 @@ struct Sorter<'a> {
     /// Steps that wait for nothing and need no new memory.
     ready: Vec<NodeIndex>,
     /// Steps that wait for nothing but memory.
-    wanting_memory: ByPosition<NodeIndex>,
+    wanting_memory: LowestFirst<NodeIndex>,
+    /// The clears and restores that are held back, each with the level at which it is let go.
+    held: BTreeMap<NodeIndex, usize>,
+    held_by_level: LowestFirst<(usize, NodeIndex)>,
     roots: Vec<RootState>,
-    /// The roots that came alive early, by the position at which they would have anyway.
-    early: ByPosition<usize>,
+    /// The roots that came alive early, by the step that they came alive for.
+    early: LowestFirst<(NodeIndex, usize)>,
     early_bytes: usize,
 }
 
@@ -75,6 +102,7 @@ impl<'a> Sorter<'a> {
         for it in steps.node_weights().flat_map(|step| occupied(step.uses(outline))) {
             roots[it.root].uses_left += 1;
         }
+        let held = initialisers(outline, steps);
         let mut sorter = Self {
             outline,
             steps,
@@ -85,25 +113,44 @@ impl<'a> Sorter<'a> {
             placed: vec![false; steps.node_count()],
             ready: Vec::new(),
             wanting_memory: BinaryHeap::new(),
+            held_by_level: held.iter().map(|(&step, &level)| Reverse((level, step))).collect(),
+            held,
             roots,
             early: BinaryHeap::new(),
             early_bytes: 0,
         };
-        steps.externals(Incoming).for_each(|step| sorter.make_ready(step));
+        for step in steps.externals(Incoming) {
+            if steps[step].tasks.is_empty() {
+                sorter.finish(step);
+            } else if !sorter.held.contains_key(&step) {
+                sorter.make_ready(step);
+            }
+        }
         sorter
+    }
+
+    /// Lets go of what is due by `level`, and of `oldest` in any case.
+    fn release(&mut self, level: usize, oldest: NodeIndex) {
+        let mut next = Some(oldest);
+        while let Some(step) = next {
+            if self.held.remove(&step).is_some() {
+                self.make_ready(step);
+            }
+            let due = self.held_by_level.peek_mut().filter(|first| first.0.0 <= level);
+            next = due.map(|first| PeekMut::pop(first).0.1);
+        }
     }
 
     /// `oldest` is the first step in recorded order that has no level yet. It always gets this one.
     fn next_level(&mut self, oldest: NodeIndex) -> Vec<NodeIndex> {
-        let now = self.steps[oldest].position;
         while let Some(&Reverse((_, root))) =
-            self.early.peek().filter(|Reverse((due, _))| *due <= now)
+            self.early.peek().filter(|Reverse((due, _))| *due <= oldest)
         {
             self.early.pop();
             self.refund(root);
         }
         let mut level = std::mem::take(&mut self.ready);
-        while let Some(&Reverse((position, step))) = self.wanting_memory.peek() {
+        while let Some(&Reverse(step)) = self.wanting_memory.peek() {
             if step != oldest && self.early_bytes.saturating_add(self.cost(step)) > LOOKAHEAD_BYTES
             {
                 break;
@@ -114,12 +161,12 @@ impl<'a> Sorter<'a> {
                 if step != oldest && cost > 0 {
                     self.roots[root].charged = cost;
                     self.early_bytes += cost;
-                    self.early.push(Reverse((position, root)));
+                    self.early.push(Reverse((step, root)));
                 }
             }
             level.push(step);
         }
-        level.sort_unstable_by_key(|&step| self.steps[step].position);
+        level.sort_unstable();
         level.iter().for_each(|&step| self.finish(step));
         level
     }
@@ -150,7 +197,7 @@ impl<'a> Sorter<'a> {
         if self.cost(step) == 0 {
             self.ready.push(step);
         } else {
-            self.wanting_memory.push(Reverse((self.steps[step].position, step)));
+            self.wanting_memory.push(Reverse(step));
         }
     }
 

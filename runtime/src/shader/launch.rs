@@ -111,6 +111,10 @@ impl Launch {
         };
         let words = launch.pack(target, stages, &slots)?;
         launch.split(target, &slots, threads, words)?;
+        if let (Threads::Exactly(threads), [only]) = (threads, &launch.chunks[..]) {
+            let covered = only.workgroups[0].checked_mul(launch.tiling.per_group[0]);
+            launch.variant.exact = batched && covered == Some(product(threads));
+        }
         Ok(launch)
     }
 
@@ -228,6 +232,7 @@ fn variant(
         immediate_size: 0,
         indirect: matches!(threads, Threads::Indirect),
         batched,
+        exact: false,
         watch: target.cuts_loops && stages.iter().any(|stage| !stage.kernel.gpu.loops.is_empty()),
         float_atomics: target.float_atomics,
         whole_vectors: !target.lane_stores,

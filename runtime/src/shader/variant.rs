@@ -14,6 +14,8 @@ pub struct Variant {
     pub(super) immediate_size: u32,
     pub(super) indirect: bool,
     pub(super) batched: bool,
+    /// It is batched, and its workgroups are all full and lie along one axis.
+    pub(super) exact: bool,
     pub(super) watch: bool,
     pub(super) float_atomics: bool,
     /// Workgroup memory may not be written lane by lane.
@@ -166,6 +168,7 @@ impl Answers for StageAnswers<'_> {
             "reports" => variant.reports(),
             "watch" => variant.watch,
             "batched" => variant.batched,
+            "exact" => variant.exact,
             "float_atomics" => variant.float_atomics,
             "whole_vectors" => variant.whole_vectors,
             "bound" => param().bound,

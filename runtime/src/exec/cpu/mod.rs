@@ -56,10 +56,10 @@ impl Cpu {
 }
 
 /// Workgroups as on the largest GPUs, so that a size chosen from these limits is a sensible one.
-/// Memory has no limit but the host's.
 fn limits() -> wgpu::Limits {
     wgpu::Limits {
-        max_buffer_size: u64::MAX,
+        // A system that overcommits would grant more, and end the process when it is touched.
+        max_buffer_size: 1 << 40,
         max_storage_buffer_binding_size: u64::MAX,
         max_storage_buffers_per_shader_stage: u32::MAX,
         max_compute_workgroup_storage_size: u32::MAX,

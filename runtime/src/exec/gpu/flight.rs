@@ -17,9 +17,15 @@ use crate::shader::report;
 use std::sync::{Arc, Mutex};
 use std::{collections::BTreeMap, task::Waker, time::Duration};
 
-/// A long run is submitted in pieces of this many commands, so that the device works on one while
-/// the host encodes the next.
-const PIECE: usize = 100;
+/// A long run is submitted in pieces, so that the device works on one while the host encodes the
+/// next. The first is short, to start the device early. A submission costs the host as much as
+/// dozens of commands, so each later piece is longer.
+const FIRST_PIECE: usize = 192;
+const LONGEST_PIECE: usize = 768;
+const GROWTH: usize = 4;
+
+/// What a command with a barrier counts for in a piece; one without counts for one.
+const BARRIER_WEIGHT: usize = 4;
 
 pub(crate) struct Flight {
     gpu: Arc<Gpu>,
@@ -131,11 +137,14 @@ fn encode(
     encoding: &mut Encoding,
     downloads: &mut Downloads<Target>,
 ) -> Result<(), Problem> {
+    let (mut piece, mut filled) = (FIRST_PIECE, 0);
     for (index, (command, turn)) in program.commands.iter().zip(&script.schedule.order).enumerate()
     {
-        if index > 0 && index.is_multiple_of(PIECE) {
+        if filled >= piece {
             encoding.submit()?;
+            (piece, filled) = (LONGEST_PIECE.min(piece + piece / GROWTH), 0);
         }
+        filled += if turn.barrier { BARRIER_WEIGHT } else { 1 };
         if turn.begins_pass {
             encoding.end_pass();
         }

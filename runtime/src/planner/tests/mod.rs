@@ -210,6 +210,33 @@ fn a_chain_of_maps_is_one_step_with_no_buffer_between() {
 }
 
 #[test]
+fn a_chain_waits_for_a_later_step_that_one_of_its_maps_needs() {
+    let mut sketch = Sketch::default();
+    let ([x], between, zeros) =
+        (sketch.imports(), sketch.scratch(SMALL), sketch.root(|_| Role::Zeros, SMALL));
+    sketch.map(x, between);
+    sketch.ranges(&[(between, 0..SMALL, Read), (zeros, 0..SMALL, Write)]);
+    sketch.make_last_a_map();
+    sketch.read(zeros);
+    assert_eq!(shape(&sketch.plan()), "clear0..64 | 0+1 | 2");
+}
+
+#[test]
+fn small_clears_come_in_batches_and_leave_room_to_overlap() {
+    let mut sketch = Sketch::default();
+    let mut ends = sketch.imports::<4>();
+    for stage in 0..20_000 {
+        let to = sketch.root(|_| Role::Zeros, SMALL);
+        sketch.ranges(&[(ends[stage % 4], 0..SMALL, Read), (to, 0..SMALL, Write)]);
+        ends[stage % 4] = to;
+    }
+    ends.into_iter().for_each(|end| sketch.read(end));
+    let schedule = sketch.plan();
+    assert!(schedule.memory.buffers.len() < 64, "{} buffers", schedule.memory.buffers.len());
+    assert!(schedule.order.iter().filter(|turn| turn.begins_pass).count() <= 5000);
+}
+
+#[test]
 fn a_chain_stores_what_is_read_from_its_middle() {
     let mut sketch = Sketch::default();
     let ([x, y], between) = (sketch.imports(), sketch.scratch(SMALL));
