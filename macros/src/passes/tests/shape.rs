@@ -4,6 +4,7 @@ use super::sketch::*;
 use crate::ir::{BinaryOp::*, *};
 use crate::passes::optimise;
 use crate::passes::query::{index, integer};
+use crate::passes::split::split_locals;
 
 fn loops(module: &Module) -> usize {
     tally(module, |stmt| matches!(stmt, Stmt::For(_) | Stmt::Loop { .. }))
@@ -176,4 +177,20 @@ fn a_thread_that_faulted_leaves_only_the_loops_that_steer_no_barrier() {
         tally(&optimise(&module, checked), |stmt| matches!(stmt, Stmt::Let(_, Expr::HasFaulted)))
     };
     assert_eq!([exits(true), exits(false)], [1, 0]);
+}
+
+#[test]
+fn rows_of_narrow_scalars_stay_packed_unless_one_is_indexed() {
+    let row = array(Type::Scalar(Scalar::F16), 8);
+    let locals_after = |path: &[Operand]| {
+        let mut module = Sketch::kernel(|k| {
+            let zeros = k.bind(Expr::Zero, array(row.clone(), 2));
+            let rows = Root::Local(k.local(zeros));
+            k.read(place(rows, path));
+        });
+        split_locals(&mut module.kernel.body);
+        module.kernel.body.locals.drain(1..).map(|local| local.ty).collect::<Vec<_>>()
+    };
+    assert_eq!(locals_after(&[index(1)]), vec![row.clone(); 2]);
+    assert_eq!(locals_after(&[index(1), index(3)]), vec![Type::Scalar(Scalar::F16); 16]);
 }
