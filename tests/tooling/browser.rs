@@ -3,7 +3,8 @@
 //! Its compiler is stricter than naga: it checks uniformity and constant expressions. The page is
 //! served on loopback, and the browser can resolve no other host.
 
-use crate::{shaders, snapshots};
+use crate::shaders::{self, Shader};
+use crate::snapshots;
 use naga::valid::Capabilities;
 use serde_json::{Value, json};
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -116,12 +117,21 @@ fn jobs() -> [(Value, Vec<u32>); 3] {
     ]
 }
 
+/// Chromium's own limit, far beyond the 8 KiB of variables that WGSL promises.
+fn has_huge_array(shader: &Shader) -> bool {
+    use naga::{ArraySize::Constant, TypeInner::Array};
+    let mut types = shader.module.types.iter().map(|(_, ty)| &ty.inner);
+    types.any(|ty| matches!(ty, Array { size: Constant(len), .. } if len.get() >= 65_536))
+}
+
 #[test]
 fn chromium_compiles_every_portable_kernel_and_runs_some() {
     // The software adapter has subgroups but no `f16`.
     let capabilities = Capabilities::default() | Capabilities::SUBGROUP;
+    let is_portable =
+        |shader: &&Shader| shader.within(capabilities).is_some() && !has_huge_array(shader);
     let mut compile = Vec::new();
-    for shader in shaders::all().iter().filter(|shader| shader.within(capabilities).is_some()) {
+    for shader in shaders::all().iter().filter(is_portable) {
         // naga refuses this directive, so only a build for the web writes it.
         let needs_subgroups = shader.within(Capabilities::default()).is_none();
         let directive = if needs_subgroups { "enable subgroups; " } else { "" };

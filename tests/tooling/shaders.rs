@@ -37,7 +37,8 @@ fn read() -> Vec<Shader> {
         entries.map(|entry| entry.unwrap().path()).collect::<Vec<_>>()
     };
     let mut shaders = Vec::new();
-    for path in entries(root).iter().flat_map(|folder| entries(folder)) {
+    let files = entries(root).into_iter().flat_map(|folder| entries(&folder));
+    for path in files.filter(|path| path.extension().is_some_and(|ending| ending == "wgsl")) {
         let name = path.strip_prefix(root).unwrap().to_string_lossy().replace('\\', "/");
         let text = fs::read_to_string(&path).unwrap();
         let module = naga::front::wgsl::parse_str(&text).unwrap_or_else(|e| panic!("{name}: {e}"));

@@ -19,9 +19,15 @@ pub fn dump(name: &str, standard: &str, general: impl FnOnce() -> String) {
         0 => name.to_owned(),
         number => format!("{name}-{number}"),
     };
+    // Other builds, and the tests that read the folder, must never see half a file.
+    let partial = folder.join(format!("{}.partial", std::process::id()));
+    let save = |ending: &str, text: &str| {
+        fs::write(&partial, text)?;
+        fs::rename(&partial, folder.join(format!("{stem}.{ending}")))
+    };
     let written = fs::create_dir_all(&folder)
-        .and_then(|()| fs::write(folder.join(format!("{stem}.wgsl")), standard))
-        .and_then(|()| fs::write(folder.join(format!("{stem}.general.wgsl")), general()));
+        .and_then(|()| save("wgsl", standard))
+        .and_then(|()| save("general.wgsl", &general()));
     if let Err(error) = written {
         eprintln!("kernelgraph: cannot save the WGSL of `{name}` in {}: {error}", folder.display());
     }
