@@ -123,7 +123,8 @@ impl Graph {
                 Ok(Some(buffer.storage.clone())),
             );
         }
-        // One wgpu buffer may have been wrapped with two element types, of which one reaches further.
+        // One wgpu buffer may have been wrapped with two element types, of which one reaches
+        // further.
         if state.recording.roots[root].bytes() < buffer.len() * size_of::<T>() {
             let root = &mut Arc::make_mut(&mut state.recording).roots[root];
             (root.len, root.element) = (buffer.len(), Element::of::<T>());
@@ -185,7 +186,8 @@ impl Graph {
         ))
     }
 
-    /// Brings back what `slot` holds at this point of the recording. Index a run's [`Results`] with the answer.
+    /// Brings back what `slot` holds at this point of the recording. Index a run's [`Results`] with
+    /// the answer.
     #[track_caller]
     pub fn read<T: Pod>(&self, slot: Slot<T>) -> Readback<T> {
         Readback::new(
@@ -214,8 +216,8 @@ impl Graph {
         self.state.borrow_mut().failure.get_or_insert((problem, call));
     }
 
-    /// Names a slot, a node or a read in errors, printed plans, profiles and graphics debuggers, and
-    /// hands it back. A slice names the whole slot that it was cut from.
+    /// Names a slot, a node or a read in errors, printed plans, profiles and graphics debuggers,
+    /// and hands it back. A slice names the whole slot that it was cut from.
     #[track_caller]
     pub fn label<H: Handle>(&self, handle: H, label: impl AsRef<str>) -> H {
         let label = Some(label.as_ref().into());
@@ -241,7 +243,8 @@ impl Graph {
         self.state.borrow_mut().settings.fusion = on;
     }
 
-    /// Whether runs are timed, for [`Results::profile`]. Call it first, so that uploads are timed too.
+    /// Whether runs are timed, for [`Results::profile`]. Call it first, so that uploads are timed
+    /// too.
     pub fn set_profiling(&self, on: bool) {
         self.state.borrow_mut().settings.profiling = on;
     }
@@ -250,7 +253,8 @@ impl Graph {
     ///
     /// # Errors
     ///
-    /// The first mistake in the graph, or what the device cannot do, with the line that recorded it.
+    /// The first mistake in the graph, or what the device cannot do, with the line that recorded
+    /// it.
     pub fn compile(&self) -> Result<Plan> {
         let state = self.state.borrow();
         match state.failure.clone() {

@@ -69,7 +69,7 @@ pub mod __private {
     }
 }
 
-/// Locks `mutex` even after a panic, which no lock of this crate is held across halfway through a change.
+/// Locks `mutex`, even if a thread panicked while it held it.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

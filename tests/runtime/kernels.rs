@@ -61,7 +61,7 @@ pub fn store(i: usize, y: &mut [u32]) {
 /// Counts the threads whose index is a multiple of `every`, and finds the highest index.
 #[kernel]
 pub fn census(every: usize, count: &Atomic<u32>, highest: &Atomic<u32>) {
-    if global_index() % every == 0 {
+    if global_index().is_multiple_of(every) {
         count.fetch_add(1);
     }
     highest.fetch_max(global_index() as u32);

@@ -117,13 +117,13 @@ fn set_reaches_every_map_of_a_fused_chain() {
 fn set_grid_changes_how_many_threads_run() {
     everywhere(|device| {
         let g = Graph::new(device);
-        let (x, y) = (g.upload(&[1; 300]), g.zeros(300));
+        let (x, y) = (g.upload(&[1; 1100]), g.zeros(1100));
         let (node, map) = (g.dispatch(Add { amount: 1, x, y }, 0), g.map(Increment { x }));
         let (out, mut plan) = (g.read(y), g.compile()?);
-        for threads in [300, 3, 0, 257] {
+        for threads in [1100, 3, 1024, 0, 257] {
             plan.set_grid(node, threads)?;
-            assert_names(plan.set_grid(node, 301), &["301", "300"]);
-            assert_eq!(plan.run()?[out], [vec![2; threads], vec![0; 300 - threads]].concat());
+            assert_names(plan.set_grid(node, 1101), &["1101", "1100"]);
+            assert_eq!(plan.run()?[out], [vec![2; threads], vec![0; 1100 - threads]].concat());
         }
         assert_names(plan.set_grid(map, 1), &["map"]);
         assert_names(plan.set_grid(node, x.slice(..1)), &["slot"]);
@@ -155,7 +155,10 @@ fn rebind_swaps_buffers() {
     });
 }
 
-fn adder(device: &Device) -> Result<(Plan, Slot<u32>, Node<Add>, Readback<u32>)> {
+/// A plan that adds to its input, with its handles.
+type Adder = (Plan, Slot<u32>, Node<Add>, Readback<u32>);
+
+fn adder(device: &Device) -> Result<Adder> {
     let g = Graph::new(device);
     let (x, y) = (g.input(1000), g.scratch(1000));
     let (node, out) = (g.map(Add { amount: 0, x, y }), g.read(y));

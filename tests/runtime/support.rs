@@ -30,7 +30,8 @@ pub fn plain_gpu() -> Device {
     PLAIN.clone()
 }
 
-/// Runs `test` on the CPU executor, on the best GPU, and on a GPU with default limits and no features.
+/// Runs `test` on the CPU executor, on the best GPU, and on a GPU with default limits and no
+/// features.
 pub fn everywhere(test: impl Fn(&Device) -> Result<()>) {
     on(&[Device::cpu(), gpu(), plain_gpu()], test);
 }

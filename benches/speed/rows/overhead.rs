@@ -25,7 +25,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 pub fn rows(bench: &mut Bench) {
     let (chain, fan): (Ends, Ends) = (|i| (i % 2, (i + 1) % 2), |i| (0, i + 1));
     bench.row("dependent", |setup| replay(setup, "dependent", LEN, chain));
-    // These do not fill their workgroup, so they must look at their length. The baseline stays as it is.
+    // These do not fill their workgroup, so they must look at their length. The baseline stays as
+    // it is.
     bench.row("dependent/ragged", |setup| replay(setup, "dependent", LEN - 23, chain));
     bench.row("independent", |setup| replay(setup, "independent", LEN, fan));
     bench.row("round-trip", round_trip);

@@ -158,7 +158,8 @@ fn rebuilds(setup: &Setup) -> Result<Figures> {
     })
 }
 
-/// Compares the memory after the first tenth of the rounds with that after all. Gives one round's time.
+/// Compares the memory after the first tenth of the rounds with that after all. Gives one round's
+/// time.
 fn stays_flat(
     setup: &Setup,
     work: &str,

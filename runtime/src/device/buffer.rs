@@ -9,7 +9,8 @@ use std::{any::type_name, fmt, marker::PhantomData};
 
 /// Device memory that outlives graphs, from [`Device::upload`] or [`Device::zeros`].
 ///
-/// [`Graph::import`](crate::Graph::import) lets kernels change it in place. A clone is the same memory.
+/// [`Graph::import`](crate::Graph::import) lets kernels change it in place. A clone is the same
+/// memory.
 pub struct Buffer<T> {
     pub(crate) device: Device,
     pub(crate) storage: Storage,

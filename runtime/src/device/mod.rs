@@ -73,7 +73,8 @@ impl Device {
         Self::options().gpu_executor(device, queue, None)
     }
 
-    /// Starts from the defaults, to choose an adapter, its features and limits, or a pipeline cache.
+    /// Starts from the defaults, to choose an adapter, its features and limits, or a pipeline
+    /// cache.
     pub fn options() -> DeviceOptions {
         DeviceOptions::default()
     }

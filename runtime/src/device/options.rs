@@ -13,7 +13,8 @@ use wgpu::{DeviceType, Features};
 /// ```no_run
 /// # use kernelgraph::{Device, wgpu};
 /// // What every WebGPU device has, and no more.
-/// let device = Device::options().features(wgpu::Features::empty()).limits(wgpu::Limits::default()).open_gpu()?;
+/// let options = Device::options().features(wgpu::Features::empty());
+/// let device = options.limits(wgpu::Limits::default()).open_gpu()?;
 /// # Ok::<(), kernelgraph::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -200,8 +201,9 @@ impl DeviceOptions {
                 label: Some("kernelgraph"),
                 required_features,
                 required_limits: self.limits.clone().unwrap_or_else(|| adapter.limits()),
-                // SAFETY: the only experimental feature asked for is cooperative matrices. The macro guards
-                // their loads and stores, and `compile` accepts only the shapes that the adapter lists.
+                // SAFETY: the only experimental feature asked for is cooperative matrices. The
+                // macro guards their loads and stores, and `compile` accepts only the shapes that
+                // the adapter lists.
                 experimental_features: unsafe { wgpu::ExperimentalFeatures::enabled() },
                 ..Default::default()
             }))?;
@@ -224,7 +226,8 @@ impl Choice {
 
 /// The adapters that have compute shaders, best first.
 pub(super) fn adapters() -> Vec<wgpu::Adapter> {
-    // Loading the drivers is slow, and some do not survive being unloaded while other threads use them.
+    // Loading the drivers is slow, and some do not survive being unloaded while other threads use
+    // them.
     static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
         wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
     });

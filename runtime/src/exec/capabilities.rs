@@ -36,7 +36,8 @@ pub enum DeviceKind {
     Sanitizer,
 }
 
-/// What a device offers, for choosing between kernels. The CPU executor states its own in wgpu's terms.
+/// What a device offers, for choosing between kernels. The CPU executor states its own in wgpu's
+/// terms.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Capabilities {

@@ -117,7 +117,8 @@ pub(crate) enum Identity {
 }
 
 impl Storage {
-    /// Replaces its first bytes. If `timed`, the next profiled run that uses it reports how long that took.
+    /// Replaces its first bytes. If `timed`, the next profiled run that uses it reports how long
+    /// that took.
     pub fn write(&self, bytes: &[u8], timed: bool) -> Result<(), Problem> {
         either!(self, it => it.write(bytes, timed))
     }

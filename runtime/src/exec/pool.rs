@@ -1,7 +1,8 @@
 //! Keeps freed buffers for reuse, and counts the memory in use.
 //!
-//! Idle buffers never take more than the limit, and one that no recent run wanted is freed. Reuse is
-//! safe even while earlier work on a buffer is in flight, because a device runs its work in order.
+//! Idle buffers never take more than the limit, and one that no recent run wanted is freed. Reuse
+//! is safe even while earlier work on a buffer is in flight, because a device runs its work in
+//! order.
 
 use crate::error::Problem;
 use crate::lock;

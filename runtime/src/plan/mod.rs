@@ -137,7 +137,8 @@ impl Plan {
         ))
     }
 
-    /// Gives an [`input`](crate::Graph::input) its content for the runs that are submitted from now on.
+    /// Gives an [`input`](crate::Graph::input) its content for the runs that are submitted from now
+    /// on.
     ///
     /// # Errors
     ///
@@ -179,8 +180,8 @@ impl Plan {
     ///
     /// # Errors
     ///
-    /// If [`Graph::dispatch`](crate::Graph::dispatch) would refuse the grid, if the node is a `map`,
-    /// or if either grid is read from a slot.
+    /// If [`Graph::dispatch`](crate::Graph::dispatch) would refuse the grid, if the node is a
+    /// `map`, or if either grid is read from a slot.
     #[track_caller]
     pub fn set_grid<K: Kernel>(&mut self, node: Node<K>, grid: impl Into<Grid>) -> Result<()> {
         let (old, origin) = self.node(node.inner, "set_grid")?;
@@ -201,7 +202,8 @@ impl Plan {
 
     /// Puts another buffer of the same length behind an [`import`](crate::Graph::import).
     ///
-    /// Two imports may share a buffer between two calls, as when they are swapped, but not in a run.
+    /// Two imports may share a buffer between two calls, as when they are swapped, but not in a
+    /// run.
     ///
     /// # Errors
     ///

@@ -11,7 +11,8 @@ use std::{fmt, pin::Pin, sync::Mutex, time::Duration};
 
 /// A run that was submitted. [`wait`](Pending::wait) for it or `.await` it, on any executor.
 ///
-/// Dropping it cancels nothing, but its results, its printed lines and its faults are then not seen.
+/// Dropping it cancels nothing, but its results, its printed lines and its faults are then not
+/// seen.
 pub struct Pending {
     /// `None` once the results were given out.
     flight: Mutex<Option<Flight>>,
@@ -35,7 +36,8 @@ impl Pending {
     ///
     /// # Errors
     ///
-    /// If a kernel faulted, if a grid that was read from a slot was invalid, or if the device is lost.
+    /// If a kernel faulted, if a grid that was read from a slot was invalid, or if the device is
+    /// lost.
     pub fn wait(self) -> Result<Results> {
         self.finish()
     }

@@ -91,7 +91,8 @@ impl Profile {
         self.spans.iter().filter(|span| span.kind == kind).map(|span| span.duration).sum()
     }
 
-    /// The time of a node or, if it was fused, of its whole chain. `None` if it was dropped or not timed.
+    /// The time of a node or, if it was fused, of its whole chain. `None` if it was dropped or not
+    /// timed.
     pub fn time_of<K>(&self, node: Node<K>) -> Option<Duration> {
         let spans = self.spans.iter().filter(|span| span.nodes.contains(&node.inner));
         spans.map(|span| span.duration).reduce(|sum, duration| sum + duration)

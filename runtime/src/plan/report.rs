@@ -14,7 +14,8 @@ pub struct PlanSummary {
     pub steps: usize,
     /// The steps that run kernels. A fused chain counts once.
     pub dispatches: usize,
-    /// How often a GPU waits for all earlier steps. It is zero on the CPU executor, which runs them one by one.
+    /// How often a GPU waits for all earlier steps. It is zero on the CPU executor, which runs them
+    /// one by one.
     pub barriers: usize,
     /// The maps that share a dispatch with others.
     pub fused_nodes: usize,

@@ -1,8 +1,8 @@
 //! Arranges each level so that wgpu puts as few barriers into it as it can.
 //!
-//! wgpu decides by whole buffers: a step gets a barrier if one of its buffers was used before, unless
-//! both uses read in the same way. A compute pass moves the barriers of all its first uses to its
-//! start, where they count as one. So a level that would need several begins a new pass.
+//! wgpu decides by whole buffers: a step gets a barrier if one of its buffers was used before,
+//! unless both uses read in the same way. A compute pass moves the barriers of all its first uses
+//! to its start, where they count as one. So a level that would need several begins a new pass.
 
 use super::fusion::Steps;
 use super::memory::Memory;

@@ -21,7 +21,8 @@ pub(crate) struct ChainLimits {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Step {
     pub tasks: Vec<usize>,
-    /// For a chain, the memory that it touches. Elements that only pass between its tasks are not here.
+    /// For a chain, the memory that it touches. Elements that only pass between its tasks are not
+    /// here.
     chain_uses: Vec<Use>,
 }
 

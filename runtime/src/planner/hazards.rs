@@ -1,7 +1,7 @@
 //! Finds which tasks must wait for which, by the byte ranges that they read and write.
 //!
-//! Every edge runs from a lower index to a higher one. The graph stays linear in the number of uses:
-//! where many tasks would each wait for many others, a junction stands between them.
+//! Every edge runs from a lower index to a higher one. The graph stays linear in the number of
+//! uses: where many tasks would each wait for many others, a junction stands between them.
 
 use super::task::{Outline, Use, occupied};
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -52,7 +52,8 @@ fn junction(graph: &mut Hazards, mut nodes: Vec<NodeIndex>) -> Option<NodeIndex>
     if nodes.len() > 1 { Some(add_after(graph, None, &mut nodes)) } else { nodes.pop() }
 }
 
-/// The latest uses of one root. Each segment runs from its key to the next; none lies before the first.
+/// The latest uses of one root. Each segment runs from its key to the next; none lies before the
+/// first.
 #[derive(Clone, Default)]
 struct History(BTreeMap<usize, Segment>);
 
@@ -67,7 +68,8 @@ impl History {
     fn hazards(&mut self, it: &Use, graph: &mut Hazards, earlier: &mut Vec<NodeIndex>) {
         self.split_at(it.bytes.start, graph);
         self.split_at(it.bytes.end, graph);
-        // A write merges the segments that it covers. A read leaves them for the next, so it must not find many.
+        // A write merges the segments that it covers. A read leaves them for the next, so it must
+        // not find many.
         if !it.writes() && self.0.range(it.bytes.clone()).nth(FAN_LIMIT).is_some() {
             self.merge(it, graph);
         }

@@ -8,7 +8,8 @@ use super::task::{Outline, Role, Root, occupied};
 use petgraph::graph::NodeIndex;
 use std::collections::BTreeSet;
 
-/// How many times larger than a root its buffer may be. Beyond that, a large buffer is kept for a large root.
+/// How many times larger than a root its buffer may be. Beyond that, a large buffer is kept for a
+/// large root.
 const WASTE_LIMIT: usize = 4;
 
 #[derive(Clone, Debug, Default)]

@@ -1,9 +1,10 @@
 //! Sorts steps into levels, within which nothing waits for anything else.
 //!
 //! A step runs as early as its hazards allow, since fewer levels mean fewer barriers. But running
-//! ahead of the recorded order keeps more memory alive, so that memory has a budget. Steps too large
-//! for it fill a GPU on their own, and lose little by waiting their turn. Clears and restores wait
-//! for nothing, so they are held back until they are nearly needed, or they would spend it all.
+//! ahead of the recorded order keeps more memory alive, so that memory has a budget. Steps too
+//! large for it fill a GPU on their own, and lose little by waiting their turn. Clears and restores
+//! wait for nothing, so they are held back until they are nearly needed, or they would spend it
+//! all.
 
 use super::fusion::Steps;
 use super::task::{Outline, occupied};
@@ -40,7 +41,8 @@ pub(super) fn levels(outline: &Outline, steps: &Steps) -> Vec<Vec<NodeIndex>> {
     levels
 }
 
-/// For each clear and restore, the level before which it is of no use, however much memory there is.
+/// For each clear and restore, the level before which it is of no use, however much memory there
+/// is.
 fn initialisers(outline: &Outline, steps: &Steps) -> BTreeMap<NodeIndex, usize> {
     let mut earliest = vec![0; steps.node_count()];
     for step in steps.node_indices() {

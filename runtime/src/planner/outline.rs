@@ -63,7 +63,8 @@ impl Outline {
         self.tasks.push(Task { work: Work::Dispatch(node), uses, observable, fusible });
     }
 
-    /// A copy within one root goes through a temporary: its ranges may overlap, and wgpu refuses it anyway.
+    /// A copy within one root goes through a temporary: its ranges may overlap, and wgpu refuses it
+    /// anyway.
     fn add_copy(&mut self, node: usize, from: Use, to: Use) {
         if from.root != to.root {
             self.tasks.push(Task::new(Work::Copy(node), vec![from, to]));

@@ -5,8 +5,9 @@ use crate::error::Problem;
 
 /// The threads of a dispatch.
 ///
-/// A count `n`, `[x, y]` or `[x, y, z]` converts into a grid of exactly that many threads. So does a
-/// `Slot<u32>` of one to three elements, which is read on the device when the dispatch is reached.
+/// A count `n`, `[x, y]` or `[x, y, z]` converts into a grid of exactly that many threads. So does
+/// a `Slot<u32>` of one to three elements, which is read on the device when the dispatch is
+/// reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Grid {
     pub(crate) sides: Sides,

@@ -4,7 +4,8 @@ use std::{collections::BTreeMap, ops::Range};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct RangeSet {
-    /// The lowest range; empty only if the set is. Most sets have no other, and so allocate nothing.
+    /// The lowest range; empty only if the set is. Most sets have no other, and so allocate
+    /// nothing.
     first: Range<usize>,
     /// The other ranges' ends, by their starts.
     rest: BTreeMap<usize, usize>,

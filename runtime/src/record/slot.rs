@@ -171,7 +171,8 @@ pub(crate) struct NodeRef {
     pub index: usize,
 }
 
-/// A recorded node, by which a [`Plan`](crate::Plan) changes it and a [`Profile`](crate::Profile) finds it.
+/// A recorded node, by which a [`Plan`](crate::Plan) changes it and a [`Profile`](crate::Profile)
+/// finds it.
 ///
 /// `K` is its kernel, or `()` for a copy or a fill.
 pub struct Node<K> {
@@ -185,7 +186,8 @@ impl<K> Node<K> {
     }
 }
 
-/// The key to what [`Graph::read`](crate::Graph::read) brought back in a run's [`Results`](crate::Results).
+/// The key to what [`Graph::read`](crate::Graph::read) brought back in a run's
+/// [`Results`](crate::Results).
 pub struct Readback<T> {
     pub(crate) inner: NodeRef,
     element: PhantomData<fn() -> T>,

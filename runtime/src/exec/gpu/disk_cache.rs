@@ -1,8 +1,9 @@
 //! The driver's compiled pipelines, kept in a file between starts of a program.
 //!
-//! The file is a checksum and the driver's data. The checksum covers the adapter and the driver too,
-//! so a stale, truncated or foreign file fails it and is ignored. A file is replaced by renaming, so
-//! a reader sees the old one or the new. Trouble with the file is logged, and is never an error.
+//! The file is a checksum and the driver's data. The checksum covers the adapter and the driver
+//! too, so a stale, truncated or foreign file fails it and is ignored. A file is replaced by
+//! renaming, so a reader sees the old one or the new. Trouble with the file is logged, and is never
+//! an error.
 
 use super::Gpu;
 use crate::error::Problem;

@@ -87,7 +87,8 @@ impl<T: Copy + Send> Downloads<T> {
         Ok(submission)
     }
 
-    /// Waits for all that was submitted, and copies the bytes out. `next` gives the next so many bytes of a target.
+    /// Waits for all that was submitted, and copies the bytes out. `next` gives the next so many
+    /// bytes of a target.
     pub fn receive<'a>(
         self,
         gpu: &Gpu,

@@ -1,4 +1,5 @@
-//! A stream of commands that opens and closes passes as they are needed, and is submitted in pieces.
+//! A stream of commands that opens and closes passes as they are needed, and is submitted in
+//! pieces.
 
 use super::Gpu;
 use super::timer::Pair;

@@ -32,7 +32,8 @@ impl Gpu {
         Problem::DeviceLost { reason: self.lost.get_or_init(|| reason.to_owned()).clone() }
     }
 
-    /// Gives the first error that wgpu raises on this thread during `work`, ahead of the work's own.
+    /// Gives the first error that wgpu raises on this thread during `work`, ahead of the work's
+    /// own.
     pub(super) fn catching<R, E: From<Problem>>(
         &self,
         work: impl FnOnce() -> Result<R, E>,

@@ -108,7 +108,8 @@ impl Gpu {
     pub(super) fn trim(&self) {
         self.belt.clear();
         self.pool.trim();
-        // wgpu frees what finished work held only when it is polled. A lost device has nothing to free.
+        // wgpu frees what finished work held only when it is polled. A lost device has nothing to
+        // free.
         let _ = self.poll(wgpu::PollType::Poll);
     }
 

@@ -66,8 +66,8 @@ impl Gpu {
                     int_div_checks: true,
                     ..wgpu::ShaderRuntimeChecks::unchecked()
                 };
-                // SAFETY: a variant is assembled from kernels that implement the unsafe trait `Kernel`,
-                // whose shaders stay within their bindings and end their loops.
+                // SAFETY: a variant is assembled from kernels that implement the unsafe trait
+                // `Kernel`, whose shaders stay within their bindings and end their loops.
                 let module =
                     unsafe { device.create_shader_module_trusted(wgsl(variant.source()), checks) };
                 (module, variant.layout(), variant.immediate_size(), variant.constants())

@@ -100,7 +100,8 @@ impl Program {
         let touches = |step: &Step| {
             step.uses(&schedule.outline).iter().any(|it| schedule.buffer(it) == Some(buffer))
         };
-        // A new buffer can change how a dispatch is tiled, which the preparation of its grid must follow.
+        // A new buffer can change how a dispatch is tiled, which the preparation of its grid must
+        // follow.
         let stale =
             |step: &Step| touches(step) || matches!(schedule.work(step), Work::PrepareLaunch(_));
         let old = std::mem::replace(&mut self.resources.buffers[buffer], storage);

@@ -73,7 +73,8 @@ impl Lanes {
         mut items: impl ExactSizeIterator<Item = T> + Send,
         work: impl Fn(T) -> Result<(), Problem> + Sync,
     ) -> Result<(), Problem> {
-        // While a rayon thread waits it runs other jobs, and one might want a lock that the caller holds.
+        // While a rayon thread waits it runs other jobs, and one might want a lock that the caller
+        // holds.
         let wanted = items.len() > 1 && rayon::current_thread_index().is_none();
         let Some(pool) = wanted.then(|| self.0.get_or_init(start_helpers).as_ref()).flatten()
         else {

@@ -47,7 +47,8 @@ impl Belt {
 }
 
 impl Gpu {
-    /// Writes `bytes` at the start of `to`, and zeros up to the next word. Gives the timer, if `timed`.
+    /// Writes `bytes` at the start of `to`, and zeros up to the next word. Gives the timer, if
+    /// `timed`.
     pub(super) fn upload(
         &self,
         to: &wgpu::Buffer,

@@ -31,7 +31,8 @@ impl Waiter {
 fn serve((gpu, submission, cell): Request) {
     // The future finds any failure for itself.
     let _ = gpu.wait(&submission, None);
-    // Let go first: a program may end as soon as it is woken, and drivers crash if closed during that.
+    // Let go first: a program may end as soon as it is woken, and drivers crash if closed during
+    // that.
     drop(gpu);
     let waker = lock(&cell).take();
     waker.into_iter().for_each(Waker::wake);
