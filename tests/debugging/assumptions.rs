@@ -58,7 +58,7 @@ fn a_subgroup_operation_that_some_lanes_skip() {
 #[kernel(workgroup = 8)]
 fn split_lanes(y: &mut [u32]) {
     let lane = local_index();
-    if lane % 2 == 0 {
+    if lane.is_multiple_of(2) {
         y[lane] = ops::subgroup_sum(lane as u32); // <- even lanes
     } else {
         y[lane] = ops::subgroup_max(lane as u32); // <- odd lanes

@@ -60,7 +60,7 @@ fn neighbouring_bytes() {
 #[kernel]
 fn own_component(y: &mut [UVec2]) {
     let i = global_index();
-    if i % 2 == 0 {
+    if i.is_multiple_of(2) {
         y[i / 2].x = 1;
     } else {
         y[i / 2].y = 2;
