@@ -5,7 +5,7 @@ use kernelgraph::prelude::*;
 
 #[kernel]
 fn census(totals: &[Atomic<u32>]) {
-    if global_index() % 64 == 0 {
+    if global_index() & 63 == 0 {
         totals[0].fetch_add(1);
         totals[1].fetch_max(global_index() as u32);
     }

@@ -32,7 +32,7 @@ fn a_large_value_is_indexed_at_run_time() {
 
 #[kernel]
 fn specialised(#[spec] n: u32, #[spec] m: i32, #[spec] x: f32, #[spec] on: bool, y: &mut [u32; 5]) {
-    y[0] = if n == 0 { 0 } else { 7 / n };
+    y[0] = if n == 0 { 0 } else { 7 % n };
     y[1] = n.wrapping_mul(n).wrapping_sub(5);
     y[2] = m.wrapping_neg().wrapping_shl(n) as u32;
     y[3] = x.to_bits();
@@ -109,7 +109,7 @@ fn wide(add: i64, scale: f64, #[each] x: i32, #[each] y: &mut [u64; 3]) {
 
 #[test]
 fn sixty_four_bit_values_work_or_name_their_feature() {
-    let (inputs, add, scale) = (noise::<i32>(501, 3), -0x1234_5678_9abi64, 8_589_934_592.0);
+    let (inputs, add, scale) = (noise::<i32>(501, 3), -0x0123_4567_89ab_i64, 8_589_934_592.0);
     let on_host = |&x: &i32| {
         let mut y = [0; 3];
         wide(add, scale, x, &mut y);
