@@ -2,8 +2,8 @@
 
 #![allow(dead_code, reason = "two test programs share this, and each uses a part")]
 
-use bytemuck::Pod;
 use kernelgraph::Kernel;
+use kernelgraph::bytemuck::Pod;
 use kernelgraph::prelude::*;
 use std::fmt::Debug;
 use std::io::Write;
