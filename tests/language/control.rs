@@ -101,6 +101,16 @@ agree!(jumps(a: u8, b: u8) -> u32 => {
     { let f = |x: u8| { if x > 9 { return 1; } 2 }; f(a) * 10 + f(b) };
 });
 
+agree!(values_outlive_a_pass(a: u8, b: u8) -> u32 => {
+    { let (mut last, mut rises) = (None, 0); for i in 0..a { let x = i.wrapping_mul(b);
+      if let Some(last) = last && x > last { rises += 1; } last = Some(x); } rises };
+    { let (mut seen, mut sum) = (None, 0u32); for i in 0..a { if i & b == 1 { seen = Some(i); }
+      sum += seen.map_or(0, u32::from); } sum };
+    { let (items, mut last, mut sum) = ([a, b, 3, 4], None::<&u8>, 0u32);
+      for item in &items[..a as usize % 5] { sum += last.map_or(0, |x| *x as u32); last = Some(item); } sum };
+    (0..a).map(|i| (i, i ^ b)).min_by_key(|pair| pair.1).map_or(77, |pair| pair.0);
+});
+
 #[gpu]
 const LIMIT: u8 = 100;
 

@@ -6,6 +6,7 @@
 mod control;
 mod expr;
 mod place;
+mod unwritten;
 mod usage;
 
 use super::Context;

@@ -1,5 +1,6 @@
 //! How a function uses its values and locals.
 
+use super::unwritten::read_unwritten;
 use crate::ir::{Function, LocalId, Operand, Root, Stmt};
 use std::collections::HashMap;
 
@@ -9,12 +10,12 @@ pub struct Usage {
     /// How many statements store to each local.
     pub stores: Vec<u32>,
     /// The locals to declare before a statement: each in the innermost block that holds all its
-    /// uses, just before the first of them.
+    /// uses, just before the first of them, but outside any loop whose passes it may outlive.
     pub declarations: HashMap<*const Stmt, Vec<LocalId>>,
 }
 
 /// The statements that enclose a point, outermost first, each with its block.
-type Trail = Vec<(*const Stmt, *const Stmt)>;
+type Trail<'f> = Vec<(*const Stmt, &'f Stmt)>;
 
 impl Usage {
     pub fn of(function: &Function) -> Self {
@@ -25,15 +26,17 @@ impl Usage {
         };
         let mut homes = vec![Trail::new(); function.locals.len()];
         usage.block(&function.body, &mut Trail::new(), &mut homes);
-        for (local, home) in (0..).zip(homes) {
-            if let Some(&(_, stmt)) = home.last() {
+        for (local, (home, may_outlive)) in (0..).zip(homes.iter().zip(read_unwritten(function))) {
+            let is_loop = |stmt: &Stmt| matches!(stmt, Stmt::Loop { .. } | Stmt::For(_));
+            let outermost_loop = home.iter().find(|(_, stmt)| may_outlive && is_loop(stmt));
+            if let Some(&(_, stmt)) = outermost_loop.or(home.last()) {
                 usage.declarations.entry(stmt).or_default().push(LocalId(local));
             }
         }
         usage
     }
 
-    fn block(&mut self, block: &[Stmt], trail: &mut Trail, homes: &mut [Trail]) {
+    fn block<'f>(&mut self, block: &'f [Stmt], trail: &mut Trail<'f>, homes: &mut [Trail<'f>]) {
         for stmt in block {
             trail.push((block.as_ptr(), stmt));
             stmt.for_each_operand(&mut |operand| {
