@@ -28,7 +28,7 @@ pub(super) fn arrange(
     let mut tracker =
         Tracker { outline, steps, memory, last_uses, pass_start: None, turns: Vec::new() };
     for mut level in levels {
-        level.sort_by_key(|&step| tracker.is_dispatch(step));
+        level.sort_by_cached_key(|&step| tracker.is_dispatch(step));
         let (transfers, dispatches) = {
             let count = level.partition_point(|&step| !tracker.is_dispatch(step));
             level.split_at_mut(count)
@@ -37,11 +37,14 @@ pub(super) fn arrange(
             tracker.pass_start = None;
             tracker.take_turn(step);
         }
-        if dispatches.iter().filter(|&&step| tracker.conflicts_in_pass(step)).nth(1).is_some() {
-            tracker.pass_start = None;
+        let mut conflicting =
+            (0..dispatches.len()).filter(|&at| tracker.conflicts_in_pass(dispatches[at]));
+        match (conflicting.next(), conflicting.next()) {
+            (Some(_), Some(_)) => tracker.pass_start = None,
+            // One barrier serves the whole level if it comes first.
+            (Some(only), None) => dispatches[..=only].rotate_right(1),
+            _ => {}
         }
-        // One barrier serves the whole level if it comes first.
-        dispatches.sort_by_key(|&step| !tracker.conflicts_in_pass(step));
         dispatches.iter().for_each(|&step| tracker.take_turn(step));
     }
     tracker.turns

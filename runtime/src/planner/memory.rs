@@ -30,24 +30,27 @@ impl Memory {
 }
 
 pub(super) fn assign(outline: &Outline, steps: &Steps, levels: &[Vec<NodeIndex>]) -> Memory {
-    let roots_in = |level: usize| {
-        levels[level].iter().flat_map(|&step| occupied(steps[step].uses(outline))).map(|it| it.root)
-    };
     let mut last_level = vec![0; outline.roots.len()];
-    for level in 0..levels.len() {
-        roots_in(level).for_each(|root| last_level[root] = level);
+    let mut uses = Vec::with_capacity(2 * steps.node_count());
+    for (level, members) in levels.iter().enumerate() {
+        for it in members.iter().flat_map(|&step| occupied(steps[step].uses(outline))) {
+            last_level[it.root] = level;
+            uses.push((level, it.root));
+        }
     }
     let mut memory = Memory { buffers: Vec::new(), homes: vec![None; outline.roots.len()] };
     let mut free = FreeBuffers::default();
-    for level in 0..levels.len() {
-        for root in roots_in(level) {
+    for level in uses.chunk_by(|a, b| a.0 == b.0) {
+        for &(_, root) in level {
             memory.homes[root]
                 .get_or_insert_with(|| free.take(outline.roots[root], &mut memory.buffers));
         }
-        for root in roots_in(level)
-            .filter(|&root| last_level[root] == level && outline.roots[root].role.is_transient())
-        {
-            free.0.extend(memory.homes[root].map(|buffer| (memory.buffers[buffer].bytes, buffer)));
+        for &(level, root) in level {
+            if last_level[root] == level && outline.roots[root].role.is_transient() {
+                free.0.extend(
+                    memory.homes[root].map(|buffer| (memory.buffers[buffer].bytes, buffer)),
+                );
+            }
         }
     }
     memory

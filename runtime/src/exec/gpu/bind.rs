@@ -9,6 +9,7 @@ use crate::exec::Script;
 use crate::exec::pool::{Lease, Purpose};
 use crate::planner::Use;
 use crate::shader::report;
+use foldhash::fast::RandomState;
 use std::collections::{HashMap, hash_map};
 use std::{ops::Range, sync::Arc};
 
@@ -42,7 +43,7 @@ pub(super) struct Binder<'a> {
     pub script: &'a Script,
     /// The label of the step in hand.
     pub label: Option<String>,
-    groups: HashMap<(wgpu::BindGroupLayout, Vec<Bound>), wgpu::BindGroup>,
+    groups: HashMap<(wgpu::BindGroupLayout, Vec<Bound>), wgpu::BindGroup, RandomState>,
 }
 
 /// What to bind at one index.
@@ -53,7 +54,7 @@ pub(super) enum Entry {
 
 impl<'a> Binder<'a> {
     pub fn new(resources: &'a mut Resources, script: &'a Script) -> Self {
-        Self { resources, script, label: None, groups: HashMap::new() }
+        Self { resources, script, label: None, groups: HashMap::default() }
     }
 
     pub fn gpu(&self) -> &Gpu {

@@ -5,6 +5,7 @@ use super::{Gpu, blit};
 use crate::error::Problem;
 use crate::lock;
 use crate::shader::{self, Variant};
+use foldhash::fast::RandomState;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
@@ -25,7 +26,7 @@ pub(super) struct Pipeline {
 
 #[derive(Default)]
 pub(super) struct Pipelines {
-    compiled: Mutex<HashMap<Shader, Arc<Pipeline>>>,
+    compiled: Mutex<HashMap<Shader, Arc<Pipeline>, RandomState>>,
     pub disk: Option<DiskCache>,
 }
 
