@@ -60,8 +60,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
 
     let entry = |at: usize| (0..n).map(|k| a[at / n * n + k] * b[k * n + at % n]).sum::<f32>();
-    match (0..n * n).find(|&at| results[out][at] != entry(at)) {
-        Some(at) => Err(format!("entry {at} is {}, not {}", results[out][at], entry(at)).into()),
-        None => Ok(println!("all {} entries match the host", n * n)),
+    if let Some(at) = (0..n * n).find(|&at| results[out][at] != entry(at)) {
+        return Err(format!("entry {at} is {}, not {}", results[out][at], entry(at)).into());
     }
+    println!("all {} entries match the host", n * n);
+    Ok(())
 }

@@ -31,13 +31,13 @@ fn pitch(tiling: Tiling, along_depth: bool) -> usize {
 
 #[gpu]
 fn stage<const SHARE: usize>(panel: &mut [Chunk], strip: Strip, chunks: [Chunk; SHARE]) {
-    for n in 0..SHARE {
+    for (n, values) in chunks.into_iter().enumerate() {
         if strip.along_depth {
             let (line, chunk) = strip.tiling.place(true, n);
-            panel[line * pitch(strip.tiling, true) + chunk] = chunks[n];
+            panel[line * pitch(strip.tiling, true) + chunk] = values;
         } else {
             let (line, chunk) = strip.tiling.place(false, n);
-            panel[line * pitch(strip.tiling, false) + chunk] = chunks[n];
+            panel[line * pitch(strip.tiling, false) + chunk] = values;
         }
     }
 }

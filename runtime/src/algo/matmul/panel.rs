@@ -69,10 +69,10 @@ mod device {
 
         /// Zeroes what was repeated past the depth. Other repeats reach no sum that is kept.
         pub fn trim<C: Copy, const N: usize>(self, chunks: &mut [C; N], k: usize, zero: C) {
-            for n in 0..N {
+            for (n, values) in chunks.iter_mut().enumerate() {
                 let ((line, chunk), all) = (self.place(k, n), self.lines);
                 if if self.along_depth { chunk >= all.len } else { line >= all.count } {
-                    chunks[n] = zero;
+                    *values = zero;
                 }
             }
         }

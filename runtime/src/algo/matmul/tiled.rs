@@ -34,8 +34,8 @@ fn shuffled(four: usize, depth: usize) -> usize {
 
 #[gpu]
 fn stage<T: Copy + Into<f32>>(panel: &mut Panel, chunks: [[T; 4]; 2], along_depth: bool) {
-    for n in 0..2 {
-        let values: [f32; 4] = from_fn(|i| chunks[n][i].into());
+    for (n, given) in chunks.into_iter().enumerate() {
+        let values: [f32; 4] = from_fn(|i| given[i].into());
         if along_depth {
             let (line, chunk) = TILING.place(true, n);
             for i in 0..4 {
