@@ -34,10 +34,16 @@ pub struct Param {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ParamKind {
-    Value { words: usize },
+    Value {
+        words: usize,
+    },
     /// One word.
     Spec(SpecType),
-    Buffer { shape: Shape, access: Access, element_size: usize },
+    Buffer {
+        shape: Shape,
+        access: Access,
+        element_size: usize,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

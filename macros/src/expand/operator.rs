@@ -5,7 +5,7 @@
 use super::signature::{Options, crate_option};
 use super::{environment, guard};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::parse::Parser;
 use syn::spanned::Spanned;
@@ -64,7 +64,9 @@ impl Operator {
         let Self { root, name, identity, item, function } = self;
         let (visibility, callee) = (&function.vis, &function.sig.ident);
         let private = quote!(#root::__private::algo);
-        let (module, alias) = (format_ident!("__{}", callee), format_ident!("__{}Item", name));
+        let module = format_ident!("__{}", callee);
+        // A module cannot see a function's items, and rustc then quotes this name.
+        let alias = format_ident!("__{}MustStandOutsideAnyFunction", name);
         let doc = format!(" The operator `{}`, for reduce and scan.", callee.unraw());
 
         let size = quote!(::core::mem::size_of::<#item>());
@@ -74,7 +76,10 @@ impl Operator {
         };
         let reduce = quote!(#private::Reduce<#shape>);
         let scan = quote!(#private::Scan<#shape, { #size }>);
-        let call = quote_spanned!(function.sig.span()=> super::#callee(left, right));
+        // A parameter of the wrong type is blamed on itself.
+        let arguments = function.sig.inputs.iter().zip(["left", "right"]);
+        let arguments =
+            arguments.map(|(it, name)| Ident::new(name, Span::call_site().located_at(it.span())));
         quote! {
             #[#root::gpu(crate = #root)]
             #function
@@ -90,7 +95,7 @@ impl Operator {
 
                 impl #private::Combine<super::#alias> for #name {
                     fn combine(_: u32, left: super::#alias, right: super::#alias) -> super::#alias {
-                        #call
+                        super::#callee(#(#arguments),*)
                     }
                 }
             }

@@ -5,7 +5,7 @@
 
 use super::reduce::Reduce;
 use super::scan::{Scan, ScanKind};
-use super::tile::{cells, rows, threads};
+use super::tile::{cells, rows, threads, wide_cells};
 use crate::{Graph, Slot, gpu, instantiate};
 use bytemuck::cast;
 pub use words::Combine;
@@ -79,11 +79,11 @@ mod words {
     }
 }
 
-type ReduceWords = Reduce<u32, Words, { threads(4) }, { rows(4) }, { cells(4) }>;
+type ReduceWords = Reduce<u32, Words, { threads(4) }, { rows(4) }, { wide_cells(4) }>;
 type ScanWords = Scan<u32, Words, { threads(4) }, { rows(4) }, { cells(4) }, 4>;
 
 instantiate!(
-    Reduce<u32, Words, { threads(4) }, { rows(4) }, { cells(4) }>,
+    Reduce<u32, Words, { threads(4) }, { rows(4) }, { wide_cells(4) }>,
     Scan<u32, Words, { threads(4) }, { rows(4) }, { cells(4) }, 4>,
 );
 

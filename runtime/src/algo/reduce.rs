@@ -27,7 +27,7 @@ pub fn reduce<T: Pod, O: Operator<T>>(g: &Graph, x: Slot<T>, _operator: O) -> Sl
     if accepts(g, "reduce", x.len()) { O::record_reduce(g, x) } else { g.zeros(1) }
 }
 
-/// Each workgroup combines `tiles` tiles. More than one is right only if the operator commutes.
+/// The workgroups take turns at the tiles, `tiles` times. More than once needs an operator that commutes.
 #[kernel(name = Reduce, workgroup = THREADS)]
 pub fn reduce_tiles<
     T: Copy,
@@ -46,7 +46,7 @@ pub fn reduce_tiles<
     let combine = |left, right| C::combine(variant, left, right);
     let mut mine = [identity; ROWS];
     for tile in 0..tiles {
-        let start = (group_index() * tiles + tile) * (THREADS * ROWS * RUN);
+        let start = (tile * totals.len() + group_index()) * (THREADS * ROWS * RUN);
         let runs = load_runs::<T, THREADS, ROWS>(x, start, identity);
         for row in 0..ROWS {
             mine[row] = combine(mine[row], fold_run(runs[row], &combine));

@@ -39,6 +39,14 @@ pub const fn cells(size: usize) -> usize {
     threads(size) * (rows(size) + 1) + RAKES + 1
 }
 
+/// As [`cells`], in whole runs, which the compiler then moves in wide accesses.
+///
+/// That shortens a reduction. A scan holds its tile in registers meanwhile, and has none to spare.
+#[gpu]
+pub const fn wide_cells(size: usize) -> usize {
+    cells(size).next_multiple_of(RUN)
+}
+
 /// Where this thread's run in `row` starts within the tile.
 #[gpu]
 pub fn run_start<const THREADS: usize>(row: usize) -> usize {

@@ -107,11 +107,8 @@ fn digit(word: u32) -> usize {
 /// The bits that differ between a key and its word.
 #[gpu]
 fn flips(order: u32, negative: bool) -> u32 {
-    match order {
-        UNSIGNED => 0,
-        FLOAT if negative => u32::MAX,
-        _ => 1 << 31,
-    }
+    let sign = if order == UNSIGNED { 0 } else { 1 << 31 };
+    if order == FLOAT && negative { u32::MAX } else { sign }
 }
 
 #[gpu]
