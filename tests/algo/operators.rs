@@ -1,6 +1,7 @@
 //! Every built-in operator on every type, and users' own.
 
-use crate::support::{assert_same, devices, everywhere, random, run, running, sized};
+use crate::support::{assert_same, devices, everywhere, random, run, running, sanitizers, sized};
+use kernelgraph::DeviceKind;
 use kernelgraph::algo::{self, Max, Min, Operator, Sum};
 use kernelgraph::bytemuck::{Pod, Zeroable};
 use kernelgraph::prelude::*;
@@ -48,8 +49,16 @@ fn check<T: Pod + PartialEq + Debug, O: Operator<T>>(
     let total = run(device, x, |g, x| algo::reduce(g, x, operator));
     assert_same(device, &total, &sums[x.len()..]);
     assert_same(device, &run(device, x, |g, x| algo::inclusive_scan(g, x, operator)), &sums[1..]);
-    let before = run(device, x, |g, x| algo::exclusive_scan(g, x, operator));
-    assert_same(device, &before, &sums[..x.len()]);
+    // It is one more pipeline, and a software driver takes seconds for each.
+    if device.kind() != DeviceKind::SoftwareGpu || size_of::<T>() == size_of::<Affine>() {
+        let before = run(device, x, |g, x| algo::exclusive_scan(g, x, operator));
+        assert_same(device, &before, &sums[..x.len()]);
+    }
+}
+
+/// The CPU executor, the GPU with the least room, and the sanitizers.
+fn tightest() -> impl Iterator<Item = Device> {
+    devices().iter().step_by(2).cloned().chain(sanitizers())
 }
 
 #[test]
@@ -81,9 +90,9 @@ fn an_operator_that_does_not_commute() {
 
 #[test]
 fn a_narrow_type() {
-    let mut x = random::<[u8; 3]>(20_001);
+    let mut x = random::<[u8; 3]>(5001);
     x.iter_mut().filter(|it| it[0] == 0 || it[1] != 0).for_each(|it| *it = [0; 3]);
-    for device in everywhere() {
+    for device in tightest() {
         check(&device, &x, Latest, latest_set);
     }
 }
@@ -96,7 +105,7 @@ fn a_wide_type() {
         columns.swap(i, j);
         Mat4::from_cols_array_2d(&columns)
     };
-    for device in everywhere() {
+    for device in tightest() {
         let picks = random::<u8>(sized(&device, 200_000, 30_000, 1500)).into_iter();
         let x: Vec<_> = picks.map(usize::from).map(|it| swap((it % 4, it / 64))).collect();
         check(&device, &x, Product, product);

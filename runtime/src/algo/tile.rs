@@ -26,9 +26,10 @@ pub const fn threads(size: usize) -> usize {
 #[gpu]
 pub const fn rows(size: usize) -> usize {
     match size {
-        0..=4 => 8,
-        5..=8 => 4,
-        9..=16 => 2,
+        4 => 8,
+        8 => 4,
+        12 | 16 => 2,
+        // The others are large, or take several accesses each as they share words.
         _ => 1,
     }
 }
