@@ -216,6 +216,14 @@ impl Graph {
         self.state.borrow_mut().failure.get_or_insert((problem, call));
     }
 
+    /// Until the answer is dropped, what is recorded is the work of the function `algorithm`.
+    #[cfg(feature = "algo")]
+    pub(crate) fn on_behalf_of(&self, algorithm: &'static str) -> AlgorithmScope<'_> {
+        let recording = &self.state.borrow().recording;
+        let (first_root, first_node) = (recording.roots.len(), recording.nodes.len());
+        AlgorithmScope { graph: self, algorithm, first_root, first_node }
+    }
+
     /// Names a slot, a node or a read in errors, printed plans, profiles and graphics debuggers,
     /// and hands it back. A slice names the whole slot that it was cut from.
     #[track_caller]
@@ -291,6 +299,31 @@ impl fmt::Debug for Graph {
             recording.nodes.len(),
             self.device
         )
+    }
+}
+
+/// Where scopes nest, the outermost ends last, so errors name the function that the user called.
+#[cfg(feature = "algo")]
+#[must_use]
+pub(crate) struct AlgorithmScope<'a> {
+    graph: &'a Graph,
+    algorithm: &'static str,
+    first_root: usize,
+    first_node: usize,
+}
+
+#[cfg(feature = "algo")]
+impl Drop for AlgorithmScope<'_> {
+    fn drop(&mut self) {
+        let state = &mut *self.graph.state.borrow_mut();
+        let recording = Arc::make_mut(&mut state.recording);
+        let roots = recording.roots[self.first_root..].iter_mut().map(|root| &mut root.origin);
+        let nodes = recording.nodes[self.first_node..].iter_mut().map(|node| &mut node.origin);
+        for origin in roots.chain(nodes) {
+            origin.algorithm = Some(self.algorithm);
+            // A kernel's tuning arguments would only clutter plans and profiles.
+            origin.what = origin.what.split_once('<').map_or(origin.what, |(name, _)| name);
+        }
     }
 }
 

@@ -42,6 +42,25 @@ fn scratch_that_nothing_wrote() {
 }
 
 #[test]
+fn errors_name_the_function_and_not_its_kernels() {
+    refused(&["`reduce`,"], |g, x| algo::reduce(g, x.slice(..11), Sum));
+    refused(&["`inclusive_scan`,"], |g, x| algo::inclusive_scan(g, x.slice(..11), Sum));
+    refused(&["`exclusive_scan`,"], |g, x| algo::exclusive_scan(g, x.slice(..11), Sum));
+    refused(&["`sort`,"], |g, _| algo::sort(g, g.scratch::<u32>(4)));
+    refused(&["`sort_by_key`,"], |g, x| algo::sort_by_key(g, x, g.scratch::<u8>(10)));
+    refused(&["`compact`,"], |g, x| algo::compact(g, x, g.scratch(10)));
+    refused(&["`read`,"], |g, x| g.read(algo::reduce(g, x, Sum).slice(..2)));
+}
+
+#[test]
+fn a_plan_names_kernels_without_their_tuning_arguments() {
+    let g = Graph::new(&kernelgraph::Device::cpu());
+    g.read(algo::reduce(&g, g.zeros::<u32>(10), Sum));
+    let plan = g.compile().unwrap().to_string();
+    assert!(plan.contains("Reduce on "), "{plan}");
+}
+
+#[test]
 fn lengths_that_differ() {
     let words = ["`sort_by_key`", "`keys` has 10", "`values` has 9"];
     refused(&words, |g, x| algo::sort_by_key(g, x, x.slice(1..)));

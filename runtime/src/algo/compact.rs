@@ -25,6 +25,7 @@ use bytemuck::Pod;
 #[must_use]
 #[track_caller]
 pub fn compact<T: Pod>(g: &Graph, x: Slot<T>, flags: Slot<u32>) -> (Slot<T>, Slot<u32>) {
+    let _scope = g.on_behalf_of("compact");
     let (len, count) = (x.len(), g.zeros(1));
     if !(accepts(g, "compact", len) && pair_up(g, "compact", [("x", len), ("flags", flags.len())]))
     {

@@ -24,6 +24,7 @@ const MOST_GROUPS: usize = 4096;
 #[must_use]
 #[track_caller]
 pub fn reduce<T: Pod, O: Operator<T>>(g: &Graph, x: Slot<T>, _operator: O) -> Slot<T> {
+    let _scope = g.on_behalf_of("reduce");
     if accepts(g, "reduce", x.len()) { O::record_reduce(g, x) } else { g.zeros(1) }
 }
 

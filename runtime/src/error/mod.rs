@@ -103,6 +103,8 @@ impl std::error::Error for Error {}
 pub(crate) struct Origin {
     /// The kernel's name, or that of the `Graph` method.
     pub what: &'static str,
+    /// The `algo` function that recorded it, which errors name instead.
+    pub algorithm: Option<&'static str>,
     pub label: Option<Arc<str>>,
     pub location: &'static Location<'static>,
 }
@@ -110,7 +112,7 @@ pub(crate) struct Origin {
 impl Origin {
     #[track_caller]
     pub fn here(what: &'static str) -> Self {
-        Self { what, label: None, location: Location::caller() }
+        Self { what, algorithm: None, label: None, location: Location::caller() }
     }
 
     pub fn name(&self) -> &str {
@@ -128,7 +130,7 @@ impl Origin {
 
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}`", self.what)?;
+        write!(f, "`{}`", self.algorithm.unwrap_or(self.what))?;
         self.label.iter().try_for_each(|label| write!(f, " {label:?}"))
     }
 }

@@ -70,6 +70,7 @@ fn multiply<T: Factor>(
     (b_name, b): (&'static str, Matrix<T>),
     mismatch: Problem,
 ) -> Slot<f32> {
+    let _scope = g.on_behalf_of(what);
     let (rows, columns) = (a.rows(), b.columns());
     let checked = a.check(g, "a").and(b.check(g, b_name)).and_then(|()| {
         if a.columns() != b.rows() {

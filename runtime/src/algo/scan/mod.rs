@@ -31,6 +31,7 @@ use look_back::{PATIENCE, SIGHTS, Sight, WINDOW, glance, join_sights, recompute}
 #[track_caller]
 pub fn inclusive_scan<T: Pod, O: Operator<T>>(g: &Graph, x: Slot<T>, _operator: O) -> Slot<T> {
     let kind = ScanKind { exclusive: false, silent: 0 };
+    let _scope = g.on_behalf_of("inclusive_scan");
     if accepts(g, "inclusive_scan", x.len()) { O::record_scan(g, x, kind) } else { x }
 }
 
@@ -48,6 +49,7 @@ pub fn inclusive_scan<T: Pod, O: Operator<T>>(g: &Graph, x: Slot<T>, _operator: 
 #[track_caller]
 pub fn exclusive_scan<T: Pod, O: Operator<T>>(g: &Graph, x: Slot<T>, _operator: O) -> Slot<T> {
     let kind = ScanKind { exclusive: true, silent: 0 };
+    let _scope = g.on_behalf_of("exclusive_scan");
     if accepts(g, "exclusive_scan", x.len()) { O::record_scan(g, x, kind) } else { x }
 }
 

@@ -55,6 +55,7 @@ mod sealed {
 #[must_use]
 #[track_caller]
 pub fn sort<K: SortKey>(g: &Graph, keys: Slot<K>) -> Slot<K> {
+    let _scope = g.on_behalf_of("sort");
     if !accepts(g, "sort", keys.len()) {
         return keys;
     }
@@ -82,6 +83,7 @@ pub fn sort_by_key<K: SortKey, V: Pod>(
     values: Slot<V>,
 ) -> (Slot<K>, Slot<V>) {
     let (what, len) = ("sort_by_key", keys.len());
+    let _scope = g.on_behalf_of(what);
     if !(accepts(g, what, len) && pair_up(g, what, [("keys", len), ("values", values.len())])) {
         return (keys, values);
     }
