@@ -115,6 +115,9 @@ fn run() -> Result<(), Box<dyn Error>> {
 
     let wanted: Vec<_> = (0..rows).map(|row| 1.0 + (row % 7) as f32).collect();
     let b: Vec<_> = a.times(&wanted).map(|b| b as f32).collect();
+    if b.iter().all(|&b| b == 0.0) {
+        return Err("the matrix is singular".into());
+    }
     let x = solve(&device, &a, &b)?;
 
     let error: f64 = a.times(&x).zip(&b).map(|(ax, &b)| (ax - f64::from(b)).powi(2)).sum();

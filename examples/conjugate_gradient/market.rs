@@ -1,7 +1,7 @@
 //! Reads a matrix in Matrix Market's coordinate format. Every complaint names a line.
 
 use crate::sparse::{Entries, Sparse};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 /// A line's number, and what is wrong there.
@@ -24,12 +24,19 @@ fn parse(text: &str) -> Result<Sparse, Mistake> {
     let (size_line, size) = lines.next().ok_or((last, "the file ends before the size".into()))?;
     let (side, count) = read_size(size).map_err(|cause| (size_line, cause))?;
 
-    let (mut entries, mut origins) = (Entries::new(), HashMap::new());
+    let (mut entries, mut origins, mut given) = (Entries::new(), HashMap::new(), HashSet::new());
     for found in 0..count {
         let ended = || (last, format!("the file ends after {found} of {count} entries"));
         let (number, line) = lines.next().ok_or_else(ended)?;
         let (row, column, value) = read_entry(line, side).map_err(|cause| (number, cause))?;
         let mirrored = (is_symmetric && row != column).then_some((column, row));
+        given.insert((row, column));
+        // Adding the two would solve another system than the file means.
+        if mirrored.is_some_and(|at| given.contains(&at)) {
+            let cause = "this entry's mirror image came earlier, but a `symmetric` file holds \
+                         only one of the two; call it `general`";
+            return Err((number, cause.into()));
+        }
         for at in [(row, column)].into_iter().chain(mirrored) {
             *entries.entry(at).or_default() += value;
             origins.insert(at, number);

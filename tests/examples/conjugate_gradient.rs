@@ -35,6 +35,7 @@ fn reads_an_untidy_symmetric_file() {
 #[test]
 fn names_the_line_and_the_cause_of_a_bad_file() {
     let general = |rest| format!("{GENERAL}{rest}");
+    let symmetric = |rest| general(rest).replace("general", "symmetric");
     let cases = [
         (String::new(), "line 1: expected `%%MatrixMarket"),
         (GENERAL.replace("real", "complex"), "line 1: this is `coordinate complex general`"),
@@ -45,6 +46,8 @@ fn names_the_line_and_the_cause_of_a_bad_file() {
         (general("1 1 1\n1 1 1\n1 1 2\n"), "line 4: there are more than the 1 entries"),
         (general("2 2 2\n1 1 1\n2 2 -1\n"), "line 4: the diagonal is not positive in row 2"),
         (general("2 2 3\n1 1 2\n1 2 1\n2 2 2\n"), "line 4: entry (1, 2) differs from (2, 1)"),
+        (symmetric("2 2 4\n1 1 4\n1 2 1\n2 1 1\n2 2 4\n"), "line 5: this entry's mirror image"),
+        (symmetric("2 2 3\n1 1 2\n2 1 -1\n2 2 0.5\n"), "the matrix is singular"),
     ];
     let program = build(NAME);
     for (text, expected) in cases {
