@@ -121,6 +121,9 @@ pub enum SiteKind {
     Stderr,
 }
 
+/// A size that is a multiple of this keeps rows of 32-bit elements aligned to 16 bytes.
+pub const ROUND: u32 = 4;
+
 pub type Block = Vec<Stmt>;
 
 #[derive(Clone, Debug)]
@@ -239,6 +242,9 @@ pub enum Expr {
     Thread(ThreadValue),
     /// Whether a `Check` has failed in this thread. Only the last pass makes one.
     HasFaulted,
+    /// The operand, which says whether this `Value` parameter is a multiple of [`ROUND`]. The
+    /// runtime may settle that for a whole pipeline. Only the passes make one.
+    IsRound(ParamId, Operand),
     Call {
         function: FunctionId,
         args: Vec<Operand>,

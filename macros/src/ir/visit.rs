@@ -100,6 +100,7 @@ macro_rules! walkers {
                     | Self::Bitcast(a)
                     | Self::Repeat(a)
                     | Self::Extract(a, _)
+                    | Self::IsRound(_, a)
                     | Self::Subgroup { value: a, lane: None, .. } => visit(a),
                     Self::Binary(_, a, b)
                     | Self::Overflows(_, a, b)

@@ -43,7 +43,7 @@ pub fn optimise(module: &Module, checked: bool) -> Module {
     }
     let context = Context { kernel, tables, helpers: &helpers };
     let mut body = simplify(&kernel.body, checked, context, &reports);
-    vectorise::vectorise(&mut body, kernel);
+    vectorise::vectorise(&mut body, kernel, !checked);
     let guard = |function| sweep(function, context, Stage::Guard, &reports);
     let mut module = Module {
         kernel: Kernel { body: guard(&body), params: kernel.params.clone(), ..*kernel },

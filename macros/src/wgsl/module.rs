@@ -6,7 +6,7 @@ use super::survey::{self, Input};
 use super::text::markup::{SUFFIX, choice, expand};
 use super::writer::{Feature, Writer};
 use super::{Context, entry, function};
-use crate::ir::{Access, Module, ParamKind, Scalar};
+use crate::ir::{Access, Expr, Module, ParamKind, Scalar, Stmt};
 use std::collections::{BTreeSet, HashMap};
 
 /// WGSL allows 127 levels of braces; the writer's own functions and the entry point need a few.
@@ -24,6 +24,7 @@ pub enum Section {
 pub enum Field {
     Value {
         table: bool,
+        may_be_round: bool,
     },
     Spec {
         name: String,
@@ -184,6 +185,10 @@ fn directives(features: &BTreeSet<Feature>) -> String {
 
 fn fields(cx: &Context, streams: &[Option<String>], overwrites: &[bool]) -> Vec<Field> {
     let plain = |name: &str| name.trim_end_matches(SUFFIX).to_owned();
+    let is_tested = |index| {
+        let tests = |stmt: &Stmt| matches!(stmt, Stmt::Let(_, Expr::IsRound(param, _)) if param.index() == index);
+        cx.module.kernel.body.body.iter().any(tests)
+    };
     let params = cx.module.kernel.params.iter().zip(&cx.params.homes).enumerate();
     let field = |(index, (param, home)): (usize, (&crate::ir::Param, &Home))| {
         let (ParamKind::Slice(access) | ParamKind::Single(access) | ParamKind::Each(access)) =
@@ -191,8 +196,12 @@ fn fields(cx: &Context, streams: &[Option<String>], overwrites: &[bool]) -> Vec<
         else {
             return match home {
                 Home::Override(name) => Some(Field::Spec { name: plain(name) }),
-                Home::Fields(_) => Some(Field::Value { table: false }),
-                Home::Table(_) => Some(Field::Value { table: true }),
+                Home::Fields(_) => {
+                    Some(Field::Value { table: false, may_be_round: is_tested(index) })
+                }
+                Home::Table(_) => {
+                    Some(Field::Value { table: true, may_be_round: is_tested(index) })
+                }
                 Home::Memory { .. } | Home::Stream(_) => None,
             };
         };
@@ -229,7 +238,7 @@ impl Shader {
     pub fn text(&self, variant: Variant) -> String {
         let (opposite, native) = (variant != Variant::Standard, variant == Variant::Opposite);
         let has_tables =
-            self.fields.iter().any(|field| matches!(field, Field::Value { table: true }));
+            self.fields.iter().any(|field| matches!(field, Field::Value { table: true, .. }));
         let choose = |name: &str, field: usize| match (name, self.fields.get(field)) {
             ("bound" | "owner", _) => true,
             ("browser" | "exact", _) => false,

@@ -43,7 +43,10 @@ pub fn gpu_code(shader: &Shader, private: &TokenStream) -> TokenStream {
 
 fn param_code(field: &Field, path: &TokenStream) -> TokenStream {
     match field {
-        Field::Value { table } => quote!(#path::ParamCode::Value { table: #table }),
+        Field::Value { table, may_be_round } => {
+            let round = if *may_be_round { crate::ir::ROUND } else { 0 };
+            quote!(#path::ParamCode::Value { table: #table, round: #round })
+        }
         Field::Spec { name } => quote!(#path::ParamCode::Spec { name: #name }),
         Field::Buffer { unit, lane_stores, tiled, stream, .. } => {
             let stream = match stream {

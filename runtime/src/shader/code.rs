@@ -45,6 +45,8 @@ pub enum ParamCode {
     Value {
         /// They are declared as an array of vectors: aligned, padded and never immediates.
         table: bool,
+        /// Unless it is zero, the kernel has a faster body for values that are multiples of this.
+        round: u32,
     },
     /// An override.
     Spec {

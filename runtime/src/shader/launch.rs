@@ -134,7 +134,7 @@ impl Launch {
                 match argument {
                     Argument::Value(value) => {
                         let code = stage.kernel.gpu.params[param];
-                        let table = matches!(code, ParamCode::Value { table: true });
+                        let table = matches!(code, ParamCode::Value { table: true, .. });
                         let alignment = if table { 4 } else { 1 };
                         words.resize(words.len().next_multiple_of(alignment), 0);
 
@@ -220,10 +220,20 @@ fn variant(
 ) -> Variant {
     let mut forms = slots.iter().map(|slot| slot.form);
     let mut stage_variant = |stage: &Stage| {
-        let params = stage.arguments.iter().map(|argument| match *argument {
-            Argument::Value(_) => ParamVariant::default(),
-            Argument::Spec(spec) => ParamVariant { spec, ..ParamVariant::default() },
-            Argument::Buffer(_) => forms.next().expect("one slot for each buffer argument"),
+        let params = stage.arguments.iter().zip(stage.kernel.gpu.params).map(|(argument, code)| {
+            match *argument {
+                Argument::Value(&[word])
+                    if let ParamCode::Value { round: round @ 1.., .. } = *code =>
+                {
+                    ParamVariant {
+                        round: Some(word.is_multiple_of(round)),
+                        ..ParamVariant::default()
+                    }
+                }
+                Argument::Value(_) => ParamVariant::default(),
+                Argument::Spec(spec) => ParamVariant { spec, ..ParamVariant::default() },
+                Argument::Buffer(_) => forms.next().expect("one slot for each buffer argument"),
+            }
         });
         StageVariant { kernel: KernelRef(stage.kernel), params: params.collect() }
     };

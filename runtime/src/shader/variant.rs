@@ -31,6 +31,8 @@ pub(super) struct StageVariant {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct ParamVariant {
     pub spec: u32,
+    /// Whether the value is round, if the kernel has a body for that.
+    pub round: Option<bool>,
     /// It has a binding of its own.
     pub bound: bool,
     pub writable: bool,
@@ -122,6 +124,11 @@ impl Variant {
         self.immediate_size
     }
 
+    /// Whether other values may need another variant.
+    pub fn depends_on_values(&self) -> bool {
+        self.stages.iter().flat_map(|stage| &stage.params).any(|param| param.round.is_some())
+    }
+
     /// Whether it binds the report buffer.
     pub fn reports(&self) -> bool {
         self.watch || self.prints() || self.stages.iter().any(|stage| stage.kernel.0.gpu.checks)
@@ -171,6 +178,7 @@ impl Answers for StageAnswers<'_> {
             "exact" => variant.exact,
             "float_atomics" => variant.float_atomics,
             "whole_vectors" => variant.whole_vectors,
+            "round" => param().round == Some(true),
             "bound" => param().bound,
             "writable" => param().writable,
             "shifted" => param().shifted,

@@ -6,6 +6,7 @@ mod holding;
 mod layouts;
 mod maps;
 mod matrices;
+mod sizes;
 mod subgroups;
 mod values;
 

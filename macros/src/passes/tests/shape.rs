@@ -118,12 +118,14 @@ fn accesses_under_their_own_bounds_tests_form_runs() {
 
 #[test]
 fn runs_are_as_wide_as_the_alignment_allows() {
-    assert_eq!(accesses(&copy_four(6, Sketch::n), INPUT), [2, 0]);
+    assert_eq!(accesses(&copy_four(6, Sketch::lane), INPUT), [2, 0]);
     assert_eq!(accesses(&copy_four(5, Sketch::lane), INPUT), [0, 4]);
 }
 
 #[test]
-fn a_run_that_a_round_parameter_would_align_is_tested_at_run_time() {
+fn a_parameter_that_would_align_a_run_gets_a_second_body() {
+    let bodies = |module| tally(&module, |stmt| matches!(stmt, Stmt::Let(_, Expr::IsRound(N, _))));
+    assert_eq!([4, 5].map(|stride| bodies(copy_four(stride, Sketch::n))), [0, 1]);
     assert_eq!(accesses(&copy_four(5, Sketch::n), INPUT), [1, 4]);
 }
 

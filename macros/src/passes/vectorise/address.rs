@@ -10,15 +10,17 @@ use crate::passes::query::{self, Map, constant};
 
 /// A sum of more terms than this is left as one value.
 const MOST_TERMS: usize = 8;
-/// What is hoped of low bits; runs need no more.
+/// What is first hoped of a local's low bits; runs need no more.
 const HOPED_ZEROS: u32 = 4;
 /// After this many rounds, locals that still change are given up on.
 const ROUNDS: usize = 8;
 
+type Terms = Vec<(ValueId, u32)>;
+
 /// `offset + Σ value * factor`, with the terms in order.
 #[derive(Clone, Default)]
 pub struct Sum {
-    pub terms: Vec<(ValueId, u32)>,
+    pub terms: Terms,
     pub offset: u32,
 }
 
@@ -45,27 +47,16 @@ pub struct Address {
     pub offset: u32,
 }
 
-/// The low zero bits of a base.
-#[derive(Clone, Copy)]
-pub struct Alignment {
-    pub proved: u32,
-    /// If the kernel's integer parameters and lengths are round numbers, as they often are.
-    pub likely: u32,
-}
-
 pub struct Addresses {
     sums: Vec<Option<Sum>>,
     zeros: Vec<u32>,
-    likely_zeros: Vec<u32>,
-    bases: Map<(Root, Vec<Step>, Vec<(ValueId, u32)>), usize>,
+    bases: Map<(Root, Vec<Step>, Terms), usize>,
 }
 
 impl Addresses {
     pub fn new(function: &Function) -> Self {
         let sums = vec![None; function.values.len()];
-        let [zeros, likely_zeros] =
-            [0, HOPED_ZEROS].map(|of_params| alignments(function, of_params));
-        let mut this = Self { sums, zeros, likely_zeros, bases: Map::default() };
+        let mut this = Self { sums, zeros: alignments(function), bases: Map::default() };
         let is_word = |operand| {
             function
                 .scalar_of(operand)
@@ -91,11 +82,15 @@ impl Addresses {
             (BinaryOp::Sub, _) => Some(self.sum(a).plus(&self.sum(b), u32::MAX)),
             (BinaryOp::Mul, Some(factor)) => times(factor),
             (BinaryOp::Shl, Some(count)) => times(1 << (count % 32)),
-            (BinaryOp::Or, Some(bits)) if bits >> zeros_of(&self.zeros, a) == 0 => {
+            (BinaryOp::Or, Some(bits)) if bits >> self.zeros_of(a) == 0 => {
                 self.combine(BinaryOp::Add, a, b)
             }
             _ => None,
         }
+    }
+
+    fn zeros_of(&self, operand: Operand) -> u32 {
+        zeros_of(&self.zeros, operand)
     }
 
     pub fn sum(&self, operand: Operand) -> Sum {
@@ -108,22 +103,19 @@ impl Addresses {
         }
     }
 
-    /// The address of a place that ends in an element.
-    pub fn of(&mut self, place: &Place) -> Option<(Address, Alignment)> {
+    /// The address of a place that ends in an element, and the low zero bits of its base.
+    pub fn of(&mut self, place: &Place) -> Option<(Address, u32)> {
         let (last, prefix) = place.path.split_last()?;
         let Step::Element { index, window: None } = *last else {
             return None;
         };
         let Sum { terms, offset } = self.sum(index);
-        let [proved, likely] = [&self.zeros, &self.likely_zeros].map(|zeros| {
-            let of_term = |&(value, factor): &(ValueId, u32)| {
-                zeros_of(zeros, Operand::Value(value)) + factor.trailing_zeros()
-            };
-            terms.iter().map(of_term).min().unwrap_or(ALL_ZEROS)
-        });
-        let next = self.bases.len();
+        let zeros = terms
+            .iter()
+            .map(|&(value, factor)| self.zeros_of(Operand::Value(value)) + factor.trailing_zeros());
+        let (zeros, next) = (zeros.min().unwrap_or(ALL_ZEROS), self.bases.len());
         let base = *self.bases.entry((place.root, prefix.to_vec(), terms)).or_insert(next);
-        Some((Address { base, offset }, Alignment { proved, likely }))
+        Some((Address { base, offset }, zeros))
     }
 }
 
@@ -136,9 +128,8 @@ fn zeros_of(zeros: &[u32], operand: Operand) -> u32 {
     }
 }
 
-/// The low zero bits of every value, given those of parameters and lengths.
-/// A local has those that all its stores agree on.
-fn alignments(function: &Function, of_params: u32) -> Vec<u32> {
+/// The low zero bits of every value. A local has those that all its stores agree on.
+fn alignments(function: &Function) -> Vec<u32> {
     let mut values = vec![0; function.values.len()];
     let mut locals = vec![HOPED_ZEROS; function.locals.len()];
     let is_integer = |value: ValueId| {
@@ -150,12 +141,6 @@ fn alignments(function: &Function, of_params: u32) -> Vec<u32> {
             stmt,
             stmt.place().and_then(query::whole_local),
         ) {
-            (Stmt::Let(value, Expr::Param(_) | Expr::Len(_)), _) => {
-                values[value.index()] = of_params
-            }
-            (Stmt::Let(value, Expr::Extract(whole, _)), _) => {
-                values[value.index()] = zeros_of(&values, *whole).min(of_params)
-            }
             (Stmt::Let(value, _), _) if !is_integer(*value) => {}
             (Stmt::Let(value, _), Some(local)) => values[value.index()] = locals[local.index()],
             (Stmt::Let(value, expr), None) => {

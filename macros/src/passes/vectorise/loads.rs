@@ -1,9 +1,7 @@
 //! Loads a run ahead of the first of its elements, which all become parts of it.
 
-use super::{Address, History, Lane, Run, Vectoriser, Width};
-use crate::ir::{
-    BinaryOp, Block, Expr, LocalId, Operand, Place, Root, Scalar, Step, Stmt, Type, ValueId, visit,
-};
+use super::{Address, History, Lane, Vectoriser};
+use crate::ir::{Block, Expr, Operand, Place, Root, Stmt, ValueId, visit};
 use crate::passes::query::{self, Map, bind};
 
 /// Loads of one run's elements.
@@ -23,7 +21,7 @@ struct Search {
 }
 
 impl Vectoriser<'_> {
-    pub(super) fn join_loads(&mut self, block: &mut Block, width: Width) {
+    pub(super) fn join_loads(&mut self, block: &mut Block, width: u64) {
         let mut search = Search::default();
         for (position, stmt) in block.iter().enumerate() {
             self.scan(&mut search, stmt, position, true, width);
@@ -33,57 +31,24 @@ impl Vectoriser<'_> {
         }
         search.whole.sort_by_key(|group| group.start);
         let mut groups = search.whole.into_iter().peekable();
-        let mut parts: Map<ValueId, Expr> = Map::default();
+        let mut parts: Map<ValueId, (Operand, u32)> = Map::default();
         for (position, stmt) in std::mem::take(block).into_iter().enumerate() {
             while let Some(Group { first: (place, lane, in_sight), lanes, .. }) =
                 groups.next_if(|group| group.start == position)
             {
-                let run = self.run(&place, lane, in_sight, block);
-                parts.extend(lanes.into_iter().flatten().zip(self.load_run(run, lane, block)));
+                let place = self.run_place(&place, lane, in_sight, block);
+                let run = bind(self.values, block, Expr::Load(place), lane.run_type());
+                parts.extend(lanes.into_iter().flatten().zip((0..).map(|index| (run, index))));
             }
             block.push(stmt);
         }
         visit::walk_mut(block, &mut |stmt| {
             if let Stmt::Let(value, expr @ Expr::Load(_)) = stmt
-                && let Some(part) = parts.remove(value)
+                && let Some(&(run, index)) = parts.get(value)
             {
-                *expr = part;
+                *expr = Expr::Extract(run, index);
             }
         });
-    }
-
-    /// Gives an expression for each of the run's elements.
-    fn load_run(&mut self, run: Run, lane: Lane, block: &mut Block) -> Vec<Expr> {
-        let (Run { place, first, is_aligned: condition }, mut then) = (run, Block::new());
-        let run = bind(self.values, &mut then, Expr::Load(place.clone()), lane.run_type());
-        let parts = (0..lane.count).map(|position| Expr::Extract(run, position));
-        if !lane.is_tested {
-            block.append(&mut then);
-            return parts.collect();
-        }
-        let (ty, span, mut otherwise, mut results) =
-            (Type::Scalar(lane.scalar), place.span, Block::new(), Vec::new());
-        for (position, part) in (0..).zip(parts) {
-            let local = Place {
-                root: Root::Local(LocalId(self.locals.len() as u32)),
-                path: Vec::new(),
-                span,
-            };
-            self.locals.push(query::temporary(ty.clone()));
-            let index = Expr::Binary(BinaryOp::Add, first, query::index(position));
-            let index = bind(self.values, &mut otherwise, index, Type::Scalar(Scalar::Usize));
-            let mut element = place.clone();
-            element.path.pop();
-            element.path.push(Step::Element { index, window: None });
-            let alone = Expr::Load(element);
-            for (arm, expr) in [(&mut then, part), (&mut otherwise, alone)] {
-                let value = bind(self.values, arm, expr, ty.clone());
-                arm.push(Stmt::Store { place: local.clone(), value });
-            }
-            results.push(Expr::Load(local));
-        }
-        block.push(Stmt::If { condition, then, otherwise, span });
-        results
     }
 
     fn scan(
@@ -92,7 +57,7 @@ impl Vectoriser<'_> {
         stmt: &Stmt,
         position: usize,
         outermost: bool,
-        width: Width,
+        width: u64,
     ) {
         match stmt {
             Stmt::Let(value, Expr::Load(place)) => {

@@ -5,52 +5,50 @@
 
 mod address;
 mod loads;
+mod round;
 mod stores;
 
 use super::query::{self, Map, bind};
 use crate::ir::{
-    Access, BinaryOp, Block, Expr, Function, Kernel, Operand, ParamKind, Place, Root, Scalar, Step,
-    Stmt, Type, Variable, visit,
+    Access, BinaryOp, Block, Expr, Function, Kernel, Operand, ParamKind, Place, ROUND, Root,
+    Scalar, Step, Stmt, Type, Variable, visit,
 };
 use address::{Address, Addresses};
 use std::rc::Rc;
 
-/// A kind of run.
-#[derive(Clone, Copy)]
-struct Width {
-    bytes: u64,
-    /// Its alignment need only be likely, and is tested at run time.
-    is_tested: bool,
-}
-
-/// Best first.
-const WIDTHS: [Width; 3] = [
-    Width { bytes: 16, is_tested: false },
-    Width { bytes: 8, is_tested: false },
-    Width { bytes: 16, is_tested: true },
-];
+/// The sizes of runs in bytes, best first.
+const WIDTHS: [u64; 2] = [16, 8];
 /// An access moves past no more than this many others to the same memory.
 const MOST_CROSSED: usize = 256;
 
-pub fn vectorise(function: &mut Function, kernel: &Kernel) {
+/// With `doubles`, the kernel may also get a body for round sizes.
+pub fn vectorise(function: &mut Function, kernel: &Kernel, doubles: bool) {
     let mut accesses = vec![0; kernel.params.len()];
     visit::walk(&function.body, &mut |stmt| {
-        if let Some(Place { root: Root::Param(param), .. }) = stmt.place() {
+        if let Some(Place { root: Root::Param(param), path, .. }) = stmt.place()
+            && !path.is_empty()
+        {
             accesses[param.index()] += 1;
         }
     });
-    if accesses.iter().all(|&count| count < 2) {
-        return;
+    match accesses.into_iter().max() {
+        Some(ROUND..) if doubles => round::join_both_ways(function, kernel),
+        Some(2..) => drop(join(function, kernel)),
+        _ => {}
     }
-    let addresses = Addresses::new(function);
-    let Function { values, locals, body, .. } = function;
-    let mut pass = Vectoriser { kernel, values, locals, addresses };
+}
 
+/// Gives how many accesses it saved.
+fn join(function: &mut Function, kernel: &Kernel) -> u32 {
+    let addresses = Addresses::new(function);
+    let Function { values, body, .. } = function;
+    let mut pass = Vectoriser { kernel, values, addresses, saved: 0 };
     for width in WIDTHS {
         inside_out(body, &mut |block| pass.join_loads(block, width));
     }
     // Every width in one visit, so that the fallback of a run is never itself joined.
     inside_out(body, &mut |block| WIDTHS.iter().for_each(|&width| pass.join_stores(block, width)));
+    pass.saved
 }
 
 fn inside_out(block: &mut Block, change: &mut impl FnMut(&mut Block)) {
@@ -61,16 +59,8 @@ fn inside_out(block: &mut Block, change: &mut impl FnMut(&mut Block)) {
 struct Vectoriser<'a> {
     kernel: &'a Kernel,
     values: &'a mut Vec<Variable>,
-    locals: &'a mut Vec<Variable>,
     addresses: Addresses,
-}
-
-struct Run {
-    place: Place,
-    /// The index of its first element.
-    first: Operand,
-    /// Whether `place` does start at that element.
-    is_aligned: Operand,
+    saved: u32,
 }
 
 /// An element, as part of the run that would hold it.
@@ -79,7 +69,6 @@ struct Lane {
     element: Address,
     scalar: Scalar,
     count: u32,
-    is_tested: bool,
 }
 
 impl Lane {
@@ -124,18 +113,12 @@ impl History {
 }
 
 impl Vectoriser<'_> {
-    /// The element at `place`, if a run of that width around it would be aligned.
-    fn lane(&mut self, place: &Place, Width { bytes: width, is_tested }: Width) -> Option<Lane> {
+    /// The element at `place`, if a run of `width` bytes around it is sure to be aligned.
+    fn lane(&mut self, place: &Place, width: u64) -> Option<Lane> {
         let scalar = self.aligned_elements(place, width)?;
         let count = (width / Type::Scalar(scalar).layout().size) as u32;
-        let (element, alignment) = self.addresses.of(place)?;
-        let zeros = if is_tested { alignment.likely } else { alignment.proved };
-        (count > 1 && zeros >= count.trailing_zeros()).then_some(Lane {
-            element,
-            scalar,
-            count,
-            is_tested,
-        })
+        let (element, zeros) = self.addresses.of(place)?;
+        (count > 1 && zeros >= count.trailing_zeros()).then_some(Lane { element, scalar, count })
     }
 
     /// The type of the element at `place`, if its array starts and ends on a multiple of `width`.
@@ -166,8 +149,8 @@ impl Vectoriser<'_> {
 
     /// The run that holds the element at `place`. Unless that element's own index is `in_sight`,
     /// one is built from its terms.
-    fn run(&mut self, place: &Place, lane: Lane, in_sight: bool, block: &mut Block) -> Run {
-        use BinaryOp::{Add, And, Div, Eq, Mul, Sub};
+    fn run_place(&mut self, place: &Place, lane: Lane, in_sight: bool, block: &mut Block) -> Place {
+        use BinaryOp::{Add, Div, Mul, Sub};
         let mut place = place.clone();
         let own = match place.path.pop() {
             Some(Step::Element { index, .. }) => index,
@@ -187,14 +170,7 @@ impl Vectoriser<'_> {
         };
         let index = emit(Expr::Binary(Div, first, query::index(lane.count)));
         place.path.push(Step::Run { index, count: lane.count });
-        let doubtful_bits = if lane.is_tested { lane.count - 1 } else { 0 };
-        let rest = emit(Expr::Binary(And, first, query::index(doubtful_bits)));
-        let is_aligned = bind(
-            self.values,
-            block,
-            Expr::Binary(Eq, rest, query::index(0)),
-            Type::Scalar(Scalar::Bool),
-        );
-        Run { place, first, is_aligned }
+        self.saved += lane.count - 1;
+        place
     }
 }

@@ -1,7 +1,7 @@
 //! Stores a run in place of the last of its elements. If each has a condition, the run needs all of
 //! them, and otherwise they are stored one by one as before.
 
-use super::{Address, History, Lane, Run, Vectoriser, Width};
+use super::{Address, History, Lane, Vectoriser};
 use crate::ir::{BinaryOp, Block, Expr, Operand, Place, Root, Scalar, Stmt, Type, visit};
 use crate::passes::query::{self, Map, bind};
 
@@ -32,7 +32,7 @@ struct Held {
 }
 
 impl Vectoriser<'_> {
-    pub(super) fn join_stores(&mut self, block: &mut Block, width: Width) {
+    pub(super) fn join_stores(&mut self, block: &mut Block, width: u64) {
         let groups = self.find_stores(block, width);
         if groups.is_empty() {
             return;
@@ -56,7 +56,7 @@ impl Vectoriser<'_> {
         }
     }
 
-    fn find_stores(&mut self, block: &[Stmt], width: Width) -> Vec<Group> {
+    fn find_stores(&mut self, block: &[Stmt], width: u64) -> Vec<Group> {
         let (mut history, mut whole) = (History::default(), Vec::new());
         let mut open: Map<Address, Group> = Map::default();
         for (position, stmt) in block.iter().enumerate() {
@@ -101,13 +101,12 @@ impl Vectoriser<'_> {
     fn store_run(&mut self, mut stores: Vec<(Lane, Held)>, block: &mut Block) {
         stores.sort_by_key(|(lane, _)| lane.position());
         let (lane, span) = (stores[0].0, stores[0].1.place.span);
-        let Run { place, is_aligned, .. } = self.run(&stores[0].1.place, lane, true, block);
+        let place = self.run_place(&stores[0].1.place, lane, true, block);
         let parts = stores.iter().map(|(_, store)| store.value).collect();
         let value = bind(self.values, block, Expr::Construct(parts), lane.run_type());
-
-        let condition = stores
-            .iter()
-            .fold(is_aligned, |all, (_, store)| self.both(all, store.condition, block));
+        let all = query::boolean(true);
+        let condition =
+            stores.iter().fold(all, |all, (_, store)| self.both(all, store.condition, block));
         let alone = |(_, Held { condition, place, value })| Stmt::If {
             condition,
             then: vec![Stmt::Store { place, value }],

@@ -1,7 +1,9 @@
 //! Expressions.
 
 use super::{FunctionWriter, InTable};
-use crate::ir::{Expr, FunctionId, Literal, Operand, ParamId, Scalar, SubgroupOp, Type, ValueId};
+use crate::ir::{
+    Expr, FunctionId, Literal, Operand, ParamId, ParamKind, Scalar, SubgroupOp, Type, ValueId,
+};
 use crate::wgsl::memory::{LANES, Layout};
 use crate::wgsl::params::Home;
 use crate::wgsl::scalar;
@@ -64,6 +66,11 @@ impl FunctionWriter<'_, '_> {
             (Expr::Math(function, _), args) => scalar::math(*function, args),
             (Expr::Select { .. }, [condition, then, otherwise]) => {
                 Code::call("select", &[otherwise.clone(), then.clone(), condition.clone()])
+            }
+            (Expr::IsRound(param, _), [test]) => {
+                let earlier = &self.cx.module.kernel.params[..param.index()];
+                let field = earlier.iter().filter(|param| param.kind != ParamKind::Shared).count();
+                Code::either(&format!("round {field}"), &Code::atom("true"), test)
             }
             (Expr::HasFaulted, _) => self.cx.reporter.has_faulted(),
             (Expr::Thread(value), _) => {

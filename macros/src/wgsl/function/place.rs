@@ -223,10 +223,9 @@ impl<'m> FunctionWriter<'_, 'm> {
         place: &Place,
         is_blind_extreme: bool,
     ) -> Option<(&'m Memory, Address, Scalar)> {
-        let (memory, mut address, Type::Atomic(scalar)) = self.locate(place)? else { return None };
-        address.index = address
-            .index
-            .map(|index| if index.has_choices() { self.w.stable(index) } else { index });
+        let (memory, address, Type::Atomic(scalar)) = self.locate(place)? else { return None };
+        let address =
+            address.map(|index| if index.has_choices() { self.w.stable(index) } else { index });
         if bits(scalar) == 64 {
             let is_basic = is_blind_extreme && memory.space != Space::Workgroup;
             self.w.features.insert(if is_basic {

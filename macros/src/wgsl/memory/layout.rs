@@ -61,10 +61,12 @@ pub fn array(element: Scalar, len: u64) -> Type {
     Type::Array(Rc::new(Type::Scalar(element)), len as u32)
 }
 
-/// The byte `index * scale + offset` of some memory.
+/// The byte `rows * WIDEST + index * scale + offset` of some memory.
 #[derive(Clone, Debug, Default)]
 pub struct Address {
-    pub index: Option<Code>,
+    /// Kept apart from `index`, so that drivers see which accesses to a vector's lanes share a base.
+    rows: Option<Code>,
+    index: Option<Code>,
     pub scale: u64,
     pub offset: u64,
     /// What lies past the first byte may lie past the end of the binding.
@@ -106,9 +108,22 @@ impl Address {
         Self { offset: self.offset.wrapping_add(bytes), ..self.clone() }
     }
 
+    /// Replaces the parts that are worked out at run time.
+    pub fn map(&self, mut change: impl FnMut(Code) -> Code) -> Self {
+        let [rows, index] = [&self.rows, &self.index].map(|code| code.clone().map(&mut change));
+        Self { rows, index, ..*self }
+    }
+
     pub fn indexed(&self, index: &Code, stride: u64) -> Self {
+        let starts_row = self.rows.is_none()
+            && self.scale.is_multiple_of(WIDEST)
+            && !stride.is_multiple_of(WIDEST);
         let (index, scale) = match &self.index {
             _ if stride == 0 => return self.clone(),
+            Some(outer) if starts_row => {
+                let rows = Some(outer.by("*", self.scale / WIDEST));
+                return Self { rows, index: Some(index.clone()), scale: stride, ..*self };
+            }
             None => (index.clone(), stride),
             Some(outer) => {
                 let scale = gcd(self.scale, stride);
@@ -130,7 +145,12 @@ impl Address {
     pub fn count(&self, unit: u64) -> Code {
         let Some(index) = &self.index else { return Code::number(self.offset / unit) };
         let grain = gcd(self.scale, unit);
-        index.by("*", self.scale / grain).by("+", self.offset / grain).by("/", unit / grain)
+        let rest =
+            index.by("*", self.scale / grain).by("+", self.offset / grain).by("/", unit / grain);
+        match &self.rows {
+            Some(rows) => rows.by("*", WIDEST / unit).binary("+", &rest),
+            None => rest,
+        }
     }
 
     /// The number, within its unit, of the part that holds this byte.
@@ -138,7 +158,9 @@ impl Address {
         if self.alignment() >= unit {
             Ok(self.offset % unit / part)
         } else {
-            Err(self.count(part).binary("%", &Code::number(unit / part)))
+            Err(Self { rows: None, ..self.clone() }
+                .count(part)
+                .binary("%", &Code::number(unit / part)))
         }
     }
 }

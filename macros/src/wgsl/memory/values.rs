@@ -58,11 +58,10 @@ impl Memory {
         let is_one_word = self.layout.size(ty) == 4 && self.cells != Cells::Halves;
         let is_direct = address.alignment() >= self.unit;
         let is_one_unit = self.layout.size(ty) == self.unit && ty.leaf_count() > 0;
-        let index = address.index.clone().map(|index| {
+        address.map(|index| {
             let is_steady = is_one_word || is_one_unit && !index.reads.overlaps(Reads::MEMORY);
             if is_steady && is_direct && !index.has_choices() { index } else { w.stable(index) }
-        });
-        Address { index, ..address.clone() }
+        })
     }
 
     pub fn load(&self, w: &mut Writer, address: &Address, ty: &Type) -> Value {

@@ -76,10 +76,13 @@ impl Program {
     pub fn set_values(&mut self, script: &Script, node: usize) -> Result<()> {
         let Some(turn) = self.turns[node] else { return Ok(()) };
         let launch = Binder::new(&mut self.resources, script).launch(script.schedule.step(turn))?;
+        if launch.as_ref().is_some_and(|launch| launch.variant.depends_on_values()) {
+            return self.replace(script, vec![turn]);
+        }
         let Action::Dispatch(calls) = &mut self.commands[turn].action else {
             unreachable!("a dispatch is lowered to calls")
         };
-        // Values change nothing but the launch words.
+        // Other values change nothing but the launch words.
         for (call, chunk) in
             calls.iter_mut().zip(launch.into_iter().flat_map(|launch| launch.chunks))
         {
