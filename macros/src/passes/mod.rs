@@ -13,6 +13,7 @@
 mod bail;
 mod dead;
 mod facts;
+mod prefetch;
 mod query;
 mod reach;
 mod rewrite;
@@ -43,6 +44,7 @@ pub fn optimise(module: &Module, checked: bool) -> Module {
     }
     let context = Context { kernel, tables, helpers: &helpers };
     let mut body = simplify(&kernel.body, checked, context, &reports);
+    prefetch::drop_last_pass_tests(&mut body);
     vectorise::vectorise(&mut body, kernel, !checked);
     let guard = |function| sweep(function, context, Stage::Guard, &reports);
     let mut module = Module {

@@ -196,3 +196,30 @@ fn rows_of_narrow_scalars_stay_packed_unless_one_is_indexed() {
     assert_eq!(locals_after(&[index(1)]), vec![row.clone(); 2]);
     assert_eq!(locals_after(&[index(1), index(3)]), vec![Type::Scalar(Scalar::F16); 16]);
 }
+
+#[test]
+fn a_prefetch_loses_its_test_unless_the_last_one_is_read() {
+    let branches = |is_read_after: bool| {
+        let module = Sketch::kernel(|k| {
+            let (ahead, n) = (k.local(integer(Scalar::U32, 0)), k.n());
+            let publish = |k: &mut Sketch| {
+                let value = k.get(ahead);
+                k.write(at(TILE, &[index(0), index(0)]), value);
+            };
+            k.count(n, |k, i, _| {
+                publish(k);
+                let next = k.with(Add, i, 1);
+                let goes_on = k.binary(Lt, next, n);
+                k.when(goes_on, |k| {
+                    let value = k.read(at(INPUT, &[next]));
+                    k.set(ahead, value);
+                });
+            });
+            if is_read_after {
+                publish(k);
+            }
+        });
+        tally(&optimise(&module, false), |stmt| matches!(stmt, Stmt::If { .. }))
+    };
+    assert_eq!([false, true].map(branches), [0, 1]);
+}
