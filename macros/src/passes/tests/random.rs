@@ -305,12 +305,17 @@ impl Generator {
         let step = self
             .sketch
             .scalar(Expr::Math(MathFn::Max, vec![step, query::integer(scalar, 1)]), scalar);
-        let counter = self.sketch.declare(scalar);
-        let body = self.block(
+        let (counter, outer) = (self.sketch.declare(scalar), self.sketch.open());
+        if self.rng.u8(..3) == 0 {
+            self.prefetch(Operand::Value(counter), step, end);
+        }
+        let mut body = self.sketch.close(outer);
+        let rest = self.block(
             depth,
             &[Stmt::Break(label), Stmt::Continue(label)],
             Some(Operand::Value(counter)),
         );
+        body.extend(rest);
         Stmt::For(Box::new(ForLoop {
             label,
             counter,
@@ -320,6 +325,18 @@ impl Generator {
             body,
             span: Span::call_site(),
         }))
+    }
+
+    /// Sets a local in every pass but the last.
+    fn prefetch(&mut self, counter: Operand, step: Operand, end: Operand) {
+        let (local, next) =
+            (self.pick(&self.locals.clone()), self.sketch.binary(Add, counter, step));
+        let (goes_on, ty) = (
+            self.sketch.binary(Lt, next, end),
+            self.sketch.function.locals[local.index()].ty.clone(),
+        );
+        let value = self.sketch.bind(Expr::Cast(next), ty);
+        self.sketch.when(goes_on, |sketch| sketch.set(local, value));
     }
 
     fn while_loop(&mut self, label: Label, depth: u32) -> Stmt {
