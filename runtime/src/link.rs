@@ -61,20 +61,27 @@ pub trait Element {}
 #[diagnostic::do_not_recommend]
 impl<T: bytemuck::Pod> Element for T {}
 
-/// # Panics
-///
-/// If the kernel takes the field's elements to have another size.
-#[track_caller]
-pub const fn check_element<K, T: Element>(_field: fn(&K) -> &Slot<T>, size: usize) {
-    assert!(size_of::<T>() == size, "the kernel and the host disagree on this element's size");
+/// Names the type of a binding struct's field.
+pub struct Field<K, T>(pub fn(&K) -> &T);
+
+impl<K, T> Field<K, Slot<T>> {
+    #[track_caller]
+    pub const fn check_element(self, size: usize)
+    where
+        T: Element,
+    {
+        assert!(size_of::<T>() == size, "the kernel and the host disagree on this element's size");
+    }
 }
 
-/// # Panics
-///
-/// If the kernel expects the field as another number of words.
-#[track_caller]
-pub const fn check_value<K, T: Value + Copy>(_field: fn(&K) -> &T, words: usize) {
-    assert!(T::WORDS == words, "the kernel and the host disagree on this value's fields");
+impl<K, T> Field<K, T> {
+    #[track_caller]
+    pub const fn check_value(self, words: usize)
+    where
+        T: Value + Copy,
+    {
+        assert!(T::WORDS == words, "the kernel and the host disagree on this value's fields");
+    }
 }
 
 #[diagnostic::on_unimplemented(
@@ -161,9 +168,6 @@ pub fn any<T>() -> T {
     unreachable!()
 }
 
-/// # Panics
-///
-/// If they differ.
 #[track_caller]
 pub const fn is_same_number(found: Bits, real: Bits, message: &str) {
     assert!(found.0 == real.0 && found.1 == real.1, "{}", message);

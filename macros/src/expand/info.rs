@@ -120,7 +120,7 @@ fn assert_layout(
     };
     let span = Span::mixed_site().located_at(param.span);
     let check = Ident::new(check, span);
-    quote_spanned!(span=> #private::#check::<#binding, _>(|__kernel| &__kernel.#field, #expected);)
+    quote_spanned!(span=> #private::Field::<#binding, _>(|__kernel| &__kernel.#field).#check(#expected);)
 }
 
 fn size(param: &ir::Param) -> usize {

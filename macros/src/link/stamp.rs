@@ -71,6 +71,7 @@ pub fn implementation(root: &TokenStream, id: &str, item: &Item) -> Option<Token
             #[doc(hidden)]
             pub enum __Local {}
             #[automatically_derived]
+            #[diagnostic::do_not_recommend]
             #[doc(hidden)]
             impl #root::__private::Stamp<__Local, #key> for #ty { #value }
         };

@@ -1,0 +1,5 @@
+use kernelgraph::prelude::*;
+
+kernelgraph::instantiate!(Slot<u32>);
+
+fn main() {}

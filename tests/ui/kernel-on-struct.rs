@@ -1,0 +1,6 @@
+use kernelgraph::prelude::*;
+
+#[kernel]
+pub struct Blur;
+
+fn main() {}

@@ -1,0 +1,21 @@
+use kernelgraph::prelude::*;
+
+mod library {
+    #[kernelgraph::gpu]
+    pub fn pick<T>(a: T, _: T) -> T {
+        a
+    }
+}
+
+use library::*;
+
+fn pick<T>(_: T, b: T) -> T {
+    b
+}
+
+#[kernel]
+fn apply(#[each] x: &mut u32) {
+    *x = pick(*x, 1);
+}
+
+fn main() {}
