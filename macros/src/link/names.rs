@@ -194,9 +194,9 @@ impl<L: Listener> VisitMut for Walker<'_, L> {
                 path,
                 ..
             })) if let Some(name) = path.get_ident() => {
-                if self.locals.has(name, Namespace::Type) {
-                    return;
-                } else if is_capitalised(name) && self.locals.has(name, Namespace::Value) {
+                let is_parameter = self.locals.has(name, Namespace::Type)
+                    || (is_capitalised(name) && self.locals.has(name, Namespace::Value));
+                if is_parameter {
                     return;
                 } else if is_capitalised(name) {
                     self.route(&Route::name(name), Namespace::Value);
