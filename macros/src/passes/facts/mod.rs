@@ -180,11 +180,11 @@ impl Facts {
         self.narrow(condition, Range::exactly(truth.into()));
         match self.definition(condition) {
             Some(&Expr::Unary(UnaryOp::Not, inner)) => self.assume_within(inner, !truth, depth - 1),
-            Some(&Expr::Binary(op @ (BinaryOp::And | BinaryOp::Or), a, b)) => {
-                if truth == (op == BinaryOp::And) {
-                    self.assume_within(a, truth, depth - 1);
-                    self.assume_within(b, truth, depth - 1);
-                }
+            Some(&Expr::Binary(op @ (BinaryOp::And | BinaryOp::Or), a, b))
+                if truth == (op == BinaryOp::And) =>
+            {
+                self.assume_within(a, truth, depth - 1);
+                self.assume_within(b, truth, depth - 1);
             }
             Some(&Expr::Binary(op, a, b)) if self.range(a) != Range::ANY => {
                 if let Some(opposite) = opposite(op) {
