@@ -130,3 +130,10 @@ agree!(wrapping_type(a: u32, b: u8) -> u32 => {
     { let mut x = Wrapping(a); x ^= x << 13; x ^= x >> b as usize; (!x % Wrapping(1000)).0 };
     [a, a].map(Wrapping).iter().sum::<Wrapping<u32>>().0; Wrapping(a) < Wrapping(9);
 });
+
+// NVIDIA's compiler mishandles these idioms only in a shader that divides 64-bit integers.
+agree!(beside_wide_division(a: u64, b: i32) -> i64 => {
+    a % 5; a.cmp(&(b as u64)) as i8; b.cmp(&7) as u32; b.cmp(&7) as u64; b.cmp(&7) as i64;
+    if b < 7 { -1 } else if b > 7 { 1 } else { 0 }; if a > 9 { b as i16 } else { -1 };
+    (b as u16).swap_bytes(); (b as i16).swap_bytes(); (b as u16).rotate_left(8); b as i16 >> 8;
+});

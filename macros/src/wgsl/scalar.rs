@@ -18,15 +18,43 @@ impl Writer {
     }
 
     pub fn binary(&mut self, op: BinaryOp, a: &Code, b: &Code, scalar: Scalar) -> Code {
-        use BinaryOp::{Add, Ge, Gt, Le, Lt, Mul, Shl, Sub, Xor};
+        use BinaryOp::{Add, Ge, Gt, Le, Lt, Mul, Shl, Shr, Sub, Xor};
         match op {
             Xor if scalar == Scalar::Bool => a.binary("!=", b),
             Lt | Le | Gt | Ge if scalar == Scalar::Bool => {
                 a.clone().apply("u32").binary(op.symbol(), &b.clone().apply("u32"))
             }
             Add | Sub | Mul | Shl => wrap(a.binary(op.symbol(), b), scalar),
+            // NVIDIA's compiler finds a 16-bit byte swap in shifts, and gets it wrong in a shader
+            // that also divides or converts to 64-bit integers. It does not see through this.
+            Shr if bits(scalar) == 16 && value_of(b) == Some(8) => {
+                Code::call("extractBits", &[a.clone(), Code::number(8), Code::number(8)])
+            }
             _ => a.binary(op.symbol(), b),
         }
+    }
+
+    /// A choice of -1 is written as a mask. NVIDIA's compiler would find a three-way comparison in
+    /// a choice of -1, 0 or 1, and then refuse a shader that also divides or converts to 64-bit
+    /// integers.
+    pub fn select(&mut self, holds: &Code, then: &Code, otherwise: &Code, scalar: Scalar) -> Code {
+        let is_minus_one = |arm: &Code, other: &Code| match value_of(arm) {
+            Some(-1) => true,
+            Some(value) if !is_narrow(scalar) => {
+                value == (1 << bits(scalar)) - 1 && value_of(other) == Some(1)
+            }
+            _ => false,
+        };
+        let (is_chosen, other) = if is_minus_one(then, otherwise) {
+            (holds.clone(), otherwise)
+        } else if is_minus_one(otherwise, then) {
+            (holds.not(), then)
+        } else {
+            return Code::call("select", &[otherwise.clone(), then.clone(), holds.clone()]);
+        };
+        let mask =
+            Code::call("extractBits", &[is_chosen.apply("i32"), Code::number(0), Code::number(1)]);
+        other.binary("|", &self.integer_cast(mask, Scalar::I32, holder(scalar)))
     }
 
     pub fn overflows(&mut self, op: BinaryOp, a: Code, b: Code, scalar: Scalar) -> Code {
@@ -194,6 +222,11 @@ pub fn math(function: MathFn, args: &[Code]) -> Code {
         MathFn::Atan2 => "atan2",
     };
     Code::call(name, args)
+}
+
+fn value_of(code: &Code) -> Option<i128> {
+    let integer = code.literal.filter(|literal| literal.scalar.is_integer());
+    integer.map(|literal| literal.to_integer(Target::Gpu))
 }
 
 /// Brings a 32-bit result back into the range of a narrow type.

@@ -65,7 +65,7 @@ impl FunctionWriter<'_, '_> {
             (Expr::Bitcast(_), [a]) => self.w.bitcast(a.clone(), first, result),
             (Expr::Math(function, _), args) => scalar::math(*function, args),
             (Expr::Select { .. }, [condition, then, otherwise]) => {
-                Code::call("select", &[otherwise.clone(), then.clone(), condition.clone()])
+                self.w.select(condition, then, otherwise, result)
             }
             (Expr::IsRound(param, _), [test]) => {
                 let earlier = &self.cx.module.kernel.params[..param.index()];
