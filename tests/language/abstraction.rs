@@ -238,3 +238,41 @@ agree!(constants_are_evaluated(a: u8, b: u8) -> u32 => {
     { #[cfg(any())] let a = Vec::new(); a };
     { const LOCAL: u32 = 9; fn inner(x: u32) -> u32 { x + LOCAL } inner(b as u32) };
 });
+
+#[gpu]
+mod namesakes {
+    pub trait Scaled {
+        fn pow(&self, n: u32) -> u32;
+        fn max(&self, n: u32) -> u32;
+    }
+
+    impl Scaled for u32 {
+        fn pow(&self, n: u32) -> u32 {
+            self / 2 + n
+        }
+        fn max(&self, n: u32) -> u32 {
+            self ^ n
+        }
+    }
+
+    pub fn by_value<T: Scaled>(x: T) -> u32 {
+        x.pow(1) ^ x.max(5).rotate_left(9)
+    }
+
+    pub fn by_unique_reference<T: Scaled>(x: &mut T) -> u32 {
+        x.pow(1)
+    }
+}
+
+agree!(a_bound_wins_over_the_arguments_own_method(a: u32, b: u32) -> u32 => {
+    namesakes::by_value(a); namesakes::by_unique_reference(&mut { b }); a.pow(1);
+});
+
+#[gpu]
+fn hypotenuse_squared<T: Into<u32>>(x: T, y: impl Into<u32>) -> u32 {
+    x.into().pow(2) + y.into().pow(2)
+}
+
+agree!(a_bound_decides_a_conversion(a: u8, b: u8) -> u32 => {
+    hypotenuse_squared(a, b); hypotenuse_squared(a > b, u16::from(b));
+});

@@ -156,3 +156,32 @@ agree!(stepping_by_hand(a: u32, b: u32) -> u32 => {
     { let mut items = (0..a % 9).peekable(); while items.next_if(|&i| i < b).is_some() {} items.peek().map_or(77, |i| *i) };
     { let range = 0..a % 9; digest(range.clone()) ^ digest(range.rev()) };
 });
+
+/// Takes items from both ends in turn.
+#[gpu]
+fn from_both_ends(mut items: impl DoubleEndedIterator<Item = u32>) -> u32 {
+    digest((0..6).map(|i| if i % 3 == 1 { items.next() } else { items.next_back() }.unwrap_or(77)))
+}
+
+agree!(a_chain_never_goes_back_to_its_first_part(a: u32, b: u32) -> u32 => {
+    digest((1..9).zip((0..5).map_while(|i| (i != a).then_some(i)).chain(10..13)).map(|(i, j)| i * j));
+});
+
+agree!(stepping_from_the_end(a: u32, b: u32) -> u32 => {
+    (0..9).filter(|&i| i < a).next_back().unwrap_or(77);
+    (0..9).filter_map(|i| a.checked_sub(i)).next_back().unwrap_or(77);
+    sample(a, b).iter().enumerate().next_back().map_or(77, |(i, x)| i as u32 + x);
+    from_both_ends((0..a % 9).skip(b as usize % 4));
+    from_both_ends((0..a % 9).take(b as usize % 7));
+    from_both_ends((0..a % 19).step_by(b as usize % 4 + 1));
+    from_both_ends((0..a % 9).zip(3..b % 11).map(|(i, j)| i * 16 + j));
+    sample(a, b)[..a as usize % 4].last_chunk::<2>().map_or(77, |[x, y]| x * 128 + y);
+});
+
+agree!(searches_leave_the_rest(a: u32, b: u32) -> u32 => {
+    { let mut rest = 0..9; let found = rest.any(|i| i == a); digest(rest) ^ found as u32 };
+    { let x = sample(a, b); let mut rest = x.iter(); rest.find(|&&x| x == 3); digest(rest.copied()) };
+    { let mut rest = (0..9).map(|i| i * 2); let at = rest.position(|i| i > a); digest(rest) ^ at.unwrap_or(77) as u32 };
+    { let mut rest = 0..9; let at = rest.rposition(|i| i < a); digest(rest) ^ at.unwrap_or(77) as u32 };
+    { let mut rest = 0..9; let lent = &mut rest; let all = lent.all(|i| i < b); digest(rest) ^ all as u32 };
+});

@@ -156,7 +156,7 @@ pub struct Hints {
     pub outline: bool,
     /// `#[host]`: std's method of this name on the first argument computes it on the CPU.
     pub host: bool,
-    /// `#[consumes]`: std's method leaves its receiver part-used, which ours does not.
+    /// `#[consumes]`: std's method takes `&mut self`, where ours takes `self`.
     pub consumes: bool,
 }
 

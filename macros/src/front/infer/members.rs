@@ -181,30 +181,63 @@ impl Inference<'_> {
         let declared = self.infer(receiver, None);
         let mut candidates = self.cx.members(name);
         candidates.retain(|it| it.has_receiver);
+        // rustc sees only a generic parameter's bounds, whatever else the argument offers.
+        let mut promised = Vec::new();
+        if !self.in_library && self.leads_to_generic(&declared) {
+            let is_promised =
+                |it: &&Rc<Function>| matches!(it.owner, Owner::Trait(of) if self.is_bound_by(of));
+            promised.extend(candidates.iter().filter(is_promised).cloned());
+        }
+        let mut search = |among| self.search(name, among, receiver, &declared, expr.span);
+        let found = match &promised[..] {
+            [] => search(&candidates),
+            _ => search(&promised).or_else(|_| search(&candidates)),
+        };
+        match found {
+            Ok((found, adjustment)) => {
+                self.adjustments.insert(receiver.id, adjustment);
+                self.item(expr, found, written)
+            }
+            Err(last) => self.no_member(expr.span, name, &last),
+        }
+    }
+
+    /// Whether it is a generic parameter, behind any number of references.
+    fn leads_to_generic(&self, ty: &Ty) -> bool {
+        self.table.is_generic(ty)
+            || matches!(self.table.shallow(ty), Ty::Ref(_, to) if self.leads_to_generic(&to))
+    }
+
+    /// Tries the receiver and all that it leads to. The error is the last type that was tried.
+    fn search(
+        &mut self,
+        name: &Name,
+        candidates: &[Rc<Function>],
+        receiver: &Expr,
+        declared: &Ty,
+        span: Span,
+    ) -> Result<(Found, Adjustment), Ty> {
         let (mut step, mut derefs) = (declared.clone(), 0);
         loop {
             let shape = self.known(receiver.span, &step);
             if shape == Ty::Error {
-                return Ty::Error;
+                return Err(Ty::Error);
             }
             // No method takes a slice by value.
             let first = usize::from(matches!(shape, Ty::Slice(_)));
             for &borrow in &[None, Some(false), Some(true)][first..] {
                 let adjusted = borrow
                     .map_or_else(|| step.clone(), |mutable| Ty::reference(mutable, step.clone()));
-                let Some(found) =
-                    self.member(name, &candidates, Reach::Receiver(&adjusted), expr.span)
+                let Some(found) = self.member(name, candidates, Reach::Receiver(&adjusted), span)
                 else {
                     continue;
                 };
-                if found.0.hints.consumes && receiver.is_place() && !self.in_library {
-                    let why = format!(
-                        "a kernel cannot resume an iterator after `{name}`; call it where the iterator is made"
-                    );
-                    return self.refuse(expr.span, why);
+                // An iterator that may be used again is stepped through `&mut`, and left part-used.
+                let outlives = receiver.is_place() && !self.in_library;
+                let is_lent = matches!(self.table.shallow(&adjusted), Ty::Ref(true, _));
+                if !found.0.hints.consumes || !outlives || is_lent {
+                    return Ok((found, Adjustment { derefs, borrow }));
                 }
-                self.adjustments.insert(receiver.id, Adjustment { derefs, borrow });
-                return self.item(expr, found, written);
             }
             step = match shape {
                 Ty::Ref(_, to) => {
@@ -212,7 +245,7 @@ impl Inference<'_> {
                     (*to).clone()
                 }
                 Ty::Array(element, _) => Ty::Slice(element),
-                _ => return self.no_member(expr.span, name, &step),
+                _ => return Err(step),
             };
         }
     }

@@ -228,6 +228,9 @@ impl<'a> Inference<'a> {
             self.solve();
         }
         if self.table.unknown(ty) == Some(VarKind::Any) {
+            self.assume_bounds();
+        }
+        if self.table.unknown(ty) == Some(VarKind::Any) {
             self.table.unify(ty, &Ty::Error);
             return self
                 .ill_typed(span, "kernelgraph cannot infer the type of this; write it down");

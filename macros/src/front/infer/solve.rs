@@ -95,6 +95,46 @@ impl Inference<'_> {
         }
     }
 
+    /// Lets the function's own bounds, such as `T: Into<f32>`, choose among several `impl`s.
+    pub(super) fn assume_bounds(&mut self) {
+        let (from, into) = (self.cx.builtin("From"), self.cx.builtin("Into"));
+        let open = self.obligations.iter().filter_map(|it| match &it.goal {
+            // This is what the one `impl` of `Into` leaves open.
+            Goal::Implements(goal) if goal.of == from => {
+                Some(TraitGoal { of: into, args: goal.args.iter().rev().cloned().collect() })
+            }
+            Goal::Implements(goal) => Some(goal.clone()),
+            _ => None,
+        });
+        for goal in open.collect::<Vec<_>>() {
+            if let [only] = &self.promised_arguments(&goal)[..] {
+                only.iter().zip(&goal.args).for_each(|(a, b)| _ = self.table.unify(a, b));
+            }
+        }
+        self.solve();
+    }
+
+    /// The distinct arguments with which the function's bounds give the goal's subject its trait.
+    fn promised_arguments(&mut self, goal: &TraitGoal) -> Vec<Vec<Ty>> {
+        let (env, mut found) = (self.env, Vec::new());
+        if !self.unknowns(&goal.args[..1]).is_empty() {
+            return found;
+        }
+        for (subject, bound) in env.bounds() {
+            let Bound::Trait(of) = bound else { continue };
+            if of.def != goal.of {
+                continue;
+            }
+            let subject = self.ty(subject, env);
+            let Some(promise) = self.trait_goal(subject, of, env) else { continue };
+            let args: Vec<_> = promise.args.iter().map(|arg| self.table.resolve(arg)).collect();
+            if args[0] == self.table.resolve(&goal.args[0]) && !found.contains(&args) {
+                found.push(args);
+            }
+        }
+        found
+    }
+
     /// An operator whose right side nothing decides takes the left side's type.
     fn can_assume(&self, goal: &Goal) -> bool {
         let Goal::Operates(Operation { operands, .. }) = goal else { return false };

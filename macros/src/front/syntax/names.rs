@@ -44,6 +44,10 @@ impl LibraryNames {
 
     /// Skips leading modules, since linking has rustc confirm that the name is the built-in.
     fn find(&self, segments: &[String], from_user: bool) -> Option<(TypeKind, Vec<String>)> {
+        // The built-in of this name is `array::from_fn`.
+        if matches!(segments, [.., module, name] if module == "iter" && name == "from_fn") {
+            return None;
+        }
         for start in 0..segments.len() {
             for end in (start + 1..=segments.len()).rev() {
                 let found = self.0.get(&segments[start..end].join("::"));
@@ -81,6 +85,10 @@ const ALLOCATING: [&str; 11] = [
     "BinaryHeap",
 ];
 
+/// The best known of glam's types that are not built in.
+const OTHER_GLAM_TYPES: [&str; 7] =
+    ["Quat", "Affine2", "Affine3A", "Mat3A", "DVec2", "DVec3", "DVec4"];
+
 pub const NO_ALLOCATION: &str = "a kernel cannot allocate; use an array or a buffer";
 
 fn explain_unknown(segments: &[String]) -> String {
@@ -100,6 +108,10 @@ fn explain_unknown(segments: &[String]) -> String {
     } else if mentions(&["std", "core", "alloc", "glam", "half"]) {
         format!(
             "`{path}` is not among the built-ins of a kernel; write what it does in a `#[gpu]` helper"
+        )
+    } else if mentions(&OTHER_GLAM_TYPES) {
+        format!(
+            "`{path}` is not marked `#[gpu]`, and glam's is not built in; use `Vec2` to `Vec4`, `Mat2` to `Mat4` or a marked type"
         )
     } else {
         format!("`{path}` is used in a kernel but is not marked; put `#[gpu]` on its definition")

@@ -71,6 +71,10 @@ impl<I: Iterator> Iterator for Enumerate<I> {
         self.1 += 1;
         Some((self.1 - 1, item))
     }
+    fn next_back(&mut self) -> Option<Self::Item> {
+        let item = self.0.next_back()?;
+        Some((self.1 + self.0.__len(), item))
+    }
     fn __len(&self) -> usize {
         self.0.__len()
     }
@@ -112,6 +116,11 @@ impl<A: Iterator, B: Iterator> Iterator for Zip<A, B> {
     fn next(&mut self) -> Option<Self::Item> {
         Some((self.0.next()?, self.1.next()?))
     }
+    fn next_back(&mut self) -> Option<Self::Item> {
+        let len = self.__len();
+        let (a, b) = (last_of(&mut self.0, len), last_of(&mut self.1, len));
+        a.zip(b)
+    }
     fn __len(&self) -> usize {
         math_min(self.0.__len(), self.1.__len())
     }
@@ -138,6 +147,14 @@ impl<A: Iterator, B: Iterator> Iterator for Zip<A, B> {
             }
         }
     }
+}
+
+// Takes the last of the first `len` items from the end, dropping those after it.
+fn last_of<I: Iterator>(items: &mut I, len: usize) -> Option<I::Item> {
+    for _ in len..I::__len(items) {
+        I::next_back(items);
+    }
+    I::next_back(items)
 }
 
 struct Rev<I>(I);
@@ -172,6 +189,9 @@ impl<I: Iterator> Iterator for Skip<I> {
     const __PURE: bool = I::__PURE;
     fn next(&mut self) -> Option<I::Item> {
         self.0.nth(replace(&mut self.1, 0))
+    }
+    fn next_back(&mut self) -> Option<I::Item> {
+        if self.0.__len() > self.1 { self.0.next_back() } else { None }
     }
     fn __len(&self) -> usize {
         self.0.__len().saturating_sub(self.1)
@@ -215,6 +235,13 @@ impl<I: Iterator> Iterator for Take<I> {
         self.1 -= 1;
         self.0.next()
     }
+    fn next_back(&mut self) -> Option<I::Item> {
+        if self.1 == 0 {
+            return None;
+        }
+        self.1 -= 1;
+        last_of(&mut self.0, self.1 + 1)
+    }
     fn __len(&self) -> usize {
         math_min(self.0.__len(), self.1)
     }
@@ -254,6 +281,10 @@ impl<I: Iterator> Iterator for StepBy<I> {
     const __PURE: bool = I::__PURE;
     fn next(&mut self) -> Option<I::Item> {
         self.0.nth(replace(&mut self.2, self.1 - 1))
+    }
+    fn next_back(&mut self) -> Option<I::Item> {
+        let last = self.__len().checked_sub(1)?;
+        last_of(&mut self.0, self.2 + last * self.1 + 1)
     }
     fn __len(&self) -> usize {
         self.0.__len().saturating_sub(self.2).div_ceil(self.1)

@@ -1,18 +1,29 @@
 //! The iterator adapters whose length is not known beforehand.
 
-struct Chain<A, B>(A, B);
+// With whether the first is still going. It may give more after a `None`, so it is not asked again.
+struct Chain<A, B>(A, B, bool);
 impl<A: Iterator, B: Iterator> Iterator for Chain<A, B> {
     type Item = A::Item;
     fn next(&mut self) -> Option<A::Item> {
-        self.0.next().or_else(|| self.1.next())
+        if self.2 {
+            if let Some(item) = self.0.next() {
+                return Some(item);
+            }
+            self.2 = false;
+        }
+        self.1.next()
     }
     fn for_each(self, body: impl FnMut(A::Item)) {
-        self.0.for_each(|item| body(item));
+        if self.2 {
+            self.0.for_each(|item| body(item));
+        }
         self.1.for_each(body);
     }
     fn __for_each_back(self, body: impl FnMut(A::Item)) {
         self.1.__for_each_back(|item| body(item));
-        self.0.__for_each_back(body);
+        if self.2 {
+            self.0.__for_each_back(body);
+        }
     }
 }
 
@@ -26,6 +37,9 @@ impl<I: Iterator, F: FnMut(&I::Item) -> bool> Iterator for Filter<I, F> {
             }
         }
         None
+    }
+    fn next_back(&mut self) -> Option<I::Item> {
+        Rev(&mut self.0).find(|item| (self.1)(item))
     }
     fn for_each(self, body: impl FnMut(I::Item)) {
         self.0.for_each(|item| {
@@ -67,6 +81,9 @@ impl<I: Iterator, B> Iterator for FilterMap<I, B> {
             }
         }
         None
+    }
+    fn next_back(&mut self) -> Option<B> {
+        Rev(&mut self.0).find_map(|item| item)
     }
     fn for_each(self, body: impl FnMut(B)) {
         self.0.for_each(|item| {

@@ -126,7 +126,7 @@ pub trait Iterator {
         Zip(self, other.into_iter())
     }
     fn chain<U: IntoIterator<Item = Self::Item>>(self, other: U) -> Chain<Self, U::IntoIter> {
-        Chain(self, other.into_iter())
+        Chain(self, other.into_iter(), true)
     }
     fn rev(self) -> Rev<Self> {
         Rev(self)

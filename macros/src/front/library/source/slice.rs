@@ -159,6 +159,9 @@ impl<T> [T] {
     fn first_chunk<const N: usize>(&self) -> Option<&[T; N]> {
         if self.len() < N { None } else { Some(&from_fn(|index| self[index])) }
     }
+    fn last_chunk<const N: usize>(&self) -> Option<&[T; N]> {
+        sub_slice(self, self.len().checked_sub(N)?, N).first_chunk::<N>()
+    }
     fn split_at(&self, mid: usize) -> (&[T], &[T]) {
         (cut(self, 0, mid), cut(self, mid, self.len()))
     }
