@@ -19,6 +19,7 @@ fn owned(thread: usize, i: usize) -> usize {
 }
 
 /// `c = a·bᵀ`, for square matrices whose side `n` is a multiple of [`TILE`].
+#[allow(clippy::manual_memcpy, reason = "the row measures plainly indexed loops")]
 #[kernel(workgroup = 256)]
 fn product(
     n: usize,

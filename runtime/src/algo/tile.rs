@@ -16,7 +16,7 @@ const RAKES: usize = 16;
 
 /// The threads of a workgroup, for elements of `size` bytes.
 ///
-/// With [`rows`], it keeps elements of up to 64 bytes within the 16 KiB that every device shares.
+/// With `rows`, it keeps elements of up to 64 bytes within the 16 KiB that every device shares.
 #[gpu]
 pub const fn threads(size: usize) -> usize {
     if size <= 16 { 256 } else { 64 }
@@ -34,7 +34,7 @@ pub const fn rows(size: usize) -> usize {
     }
 }
 
-/// The shared cells that [`sweep_up`] needs: one for each run, thread and rake, and the total.
+/// The shared cells that `sweep_up` needs: one for each run, thread and rake, and the total.
 #[gpu]
 pub const fn cells(size: usize) -> usize {
     threads(size) * (rows(size) + 1) + RAKES + 1
