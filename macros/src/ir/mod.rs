@@ -71,8 +71,8 @@ pub struct Function {
     pub params: Vec<ValueId>,
     pub result: Option<Type>,
     pub values: Vec<Variable>,
-    /// Locals belong to the whole function. Each is written before any read that matters, so its
-    /// declaration may sink to the innermost block that holds all its uses.
+    /// Locals belong to the whole function. One may be read before it is written, as an inactive
+    /// variant's field is; that gives some value, and what a loop stores in it lasts to the next pass.
     pub locals: Vec<Variable>,
     pub body: Block,
     /// A Rust path, such as `f32::round`, that computes this function on the host from the same
