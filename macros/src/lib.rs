@@ -1,12 +1,10 @@
-//! The compiler behind `kernelgraph`'s attributes. Use it through that crate.
+//! `kernelgraph`'s attributes. Use them through that crate.
+//!
+//! They gather a kernel's items (`link`), hand them to `kernelgraph-compiler`, and write the Rust
+//! that stands round its output (`expand`).
 
 mod expand;
-mod front;
-mod ir;
 mod link;
-mod passes;
-mod twin;
-mod wgsl;
 
 use expand::guard;
 use proc_macro::TokenStream;

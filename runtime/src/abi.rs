@@ -15,8 +15,8 @@ pub struct KernelInfo {
     /// Built with debug assertions.
     pub checked: bool,
     pub sites: &'static [crate::fault::Site],
-    pub gpu: crate::shader::GpuCode,
-    pub cpu: crate::twin::CpuCode,
+    pub gpu: crate::exec::gpu::shader::GpuCode,
+    pub cpu: crate::exec::cpu::twin::CpuCode,
 }
 
 #[derive(Clone, Copy, Debug)]

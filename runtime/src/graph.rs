@@ -4,7 +4,7 @@ use crate::device::{Buffer, Device};
 use crate::error::{Origin, Problem, Result};
 use crate::exec::{Identity, Storage};
 use crate::plan::{Plan, Results, Settings};
-use crate::record::{
+use crate::recording::{
     Dispatch, Element, Grid, Kernel, Node, NodeRef, Op, Readback, Recorded, Recording, Root, Slot,
     Source, new_host_array,
 };
@@ -204,7 +204,7 @@ impl Graph {
     }
 
     #[cfg(feature = "algo")]
-    pub(crate) fn id(&self) -> crate::record::GraphId {
+    pub(crate) fn id(&self) -> crate::recording::GraphId {
         self.state.borrow().recording.id
     }
 

@@ -1,7 +1,5 @@
 //! GPU kernels written in plain Rust, run by a graph that plans barriers, memory and transfers.
 
-// Imports run one way: graph, plan, device, exec, then planner, shader and twin, then record.
-
 extern crate self as kernelgraph;
 
 mod abi;
@@ -13,13 +11,10 @@ mod error;
 mod exec;
 mod fault;
 mod graph;
-mod link;
 mod plan;
-mod planner;
-mod record;
-mod shader;
-mod twin;
-mod value;
+mod recording;
+mod schedule;
+mod support;
 
 pub use builtins::{
     Atomic, AtomicInteger, AtomicScalar, barrier, global_id, global_index, grid_size, group_id,
@@ -27,6 +22,7 @@ pub use builtins::{
 };
 pub use device::{Buffer, Device, DeviceOptions};
 pub use error::{Error, ErrorKind, Result};
+pub use exec::cpu::twin::Sanitizer;
 pub use exec::gpu::PipelineCacheFile;
 pub use exec::{Capabilities, DeviceKind, MemoryUse};
 pub use fault::{Fault, FaultKind, Printed};
@@ -34,8 +30,7 @@ pub use graph::{Graph, Handle};
 pub use half::f16;
 pub use kernelgraph_macros::{gpu, instantiate, kernel};
 pub use plan::{Pending, Plan, PlanSummary, Profile, Results, Span, SpanKind};
-pub use record::{Grid, Kernel, Node, Readback, Slot};
-pub use twin::Sanitizer;
+pub use recording::{Grid, Kernel, Node, Readback, Slot};
 pub use {bytemuck, glam, wgpu};
 
 /// What most programs and kernels need: `use kernelgraph::prelude::*;`.
@@ -57,13 +52,13 @@ pub mod __private {
     pub use crate::abi::*;
     #[cfg(feature = "algo")]
     pub use crate::algo::generated as algo;
-    pub use crate::link::*;
-    pub use crate::record::Arguments;
-    pub use crate::twin::generated as twin;
-    pub use crate::value::{Value, push_field};
+    pub use crate::exec::cpu::twin::generated as twin;
+    pub use crate::recording::Arguments;
+    pub use crate::support::pins::*;
+    pub use crate::support::value::{Value, push_field};
 
     pub mod shader {
-        pub use crate::shader::{
+        pub use crate::exec::gpu::shader::{
             Features, GpuCode, MatrixScalar, MatrixShape, ParamCode, Section, Site,
         };
     }

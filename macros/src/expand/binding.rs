@@ -4,7 +4,7 @@
 //! struct is `Copy` or `Debug` only where its fields are.
 
 use super::signature::Param;
-use crate::link::Role;
+use kernelgraph_compiler::program::Role;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;

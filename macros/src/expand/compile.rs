@@ -2,11 +2,10 @@
 
 use super::binding::{MAX_TYPE_PARAMS, peel, stub_body};
 use super::guard;
-use super::info::{self, Names};
 use super::signature::{self, Errors};
-use crate::front::{self, Failure};
-use crate::link::{ItemId, Linked, Namespace, Program, Request, Resolution, Role};
-use crate::passes;
+use crate::link::Linked;
+use kernelgraph_compiler::program::{ItemId, Namespace, Program, Request, Resolution, Role};
+use kernelgraph_compiler::{Failure, Instance, Names, Surroundings};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use std::collections::HashMap;
@@ -169,14 +168,11 @@ impl Compiler {
             debug_assertions: self.task.checked,
             span,
         };
-        let pipeline = || {
-            let module = front::compile(&self.program, &request, passes::uniformity::check)?;
-            info::emit(root, &module, self.task.checked, names, &kernel.fields)
-                .map_err(Failure::Refused)
-        };
+        let surroundings = Surroundings { root, names, fields: &kernel.fields };
+        let pipeline = || kernelgraph_compiler::compile(&self.program, &request, &surroundings);
         let outcome = guard::catch(span, pipeline).unwrap_or_else(|bug| Err(Failure::Refused(bug)));
         let (beside, body) = match outcome {
-            Ok(info::Emitted { assertions, body }) => (assertions, body),
+            Ok(Instance { assertions, body }) => (assertions, body),
             Err(Failure::Refused(error)) => (self.report(error), stub_body(root)),
             Err(Failure::IllTyped(error)) => (report_last(&error), stub_body(root)),
         };

@@ -7,7 +7,6 @@ mod binding;
 mod compile;
 mod environment;
 pub mod guard;
-mod info;
 mod instance;
 mod operator;
 mod signature;

@@ -1,6 +1,7 @@
 //! Reads `#[kernel(...)]` and a kernel's parameters. Their types are the front end's to judge.
 
-use crate::link::{Role, WORKGROUP_ATTRIBUTE};
+use crate::link::WORKGROUP_ATTRIBUTE;
+use kernelgraph_compiler::program::Role;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;

@@ -3,9 +3,9 @@
 //! A macro cannot list what is in scope, so the guesses come from the text of the kernel's file.
 //! Each is only a name to probe: rustc says whether it is in scope, and a wrong one does no harm.
 
-use super::builtins::Builtin;
 use super::entry::ident;
-use super::program::Namespace;
+use kernelgraph_compiler::program::Namespace;
+use kernelgraph_compiler::program::builtins::Builtin;
 use proc_macro2::{Ident, Span};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;

@@ -4,15 +4,15 @@
 //! each name a unique alias and exports its questions unanswered, and the kernel asks them from
 //! ever deeper blocks.
 
-use super::builtins::Builtin;
 use super::entry::{Entries, Entry, Kind, chain, ident, next_group};
 use super::export;
 use super::parcel::{Goal, Parcel};
 use super::pin::{Pins, allow_lints};
-use super::program::Namespace;
 use super::question::{Question, Topic};
 use super::route::Route;
 use super::unit::Unit;
+use kernelgraph_compiler::program::Namespace;
+use kernelgraph_compiler::program::builtins::Builtin;
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 

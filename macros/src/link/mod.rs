@@ -9,7 +9,6 @@
 //! 3. [`step`] takes the answers and pins each, so that no unmarked item can pass for a marked one
 //!    or a built-in. Then it defines the item's macro or, for a kernel, gives the [`Program`].
 
-mod builtins;
 mod entry;
 mod export;
 mod hints;
@@ -29,15 +28,13 @@ mod unit;
 mod unnamed;
 mod waiting;
 
-#[cfg(test)]
-pub use builtins::is_pinned;
 pub use parcel::{Goal, Parcel, unique_name};
 pub use program::WORKGROUP_ATTRIBUTE;
-pub use program::{ItemId, Namespace, Program, Request, Resolution, Role, ScopeId};
 pub use stamp::function as stamp_function;
 pub use waiting::proceed;
 
 use entry::{Entries, ident, next_group};
+use kernelgraph_compiler::program::Program;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 
@@ -127,5 +124,5 @@ fn finish(
 }
 
 fn open(entries: &Entries, id: &str) -> syn::Result<Program> {
-    Program::open(&entries.reach(id)?)
+    program::open(&entries.reach(id)?)
 }

@@ -3,8 +3,9 @@
 //! On the way it leaves the item ready to travel: without docs, `cfg!` or nested items.
 
 use super::locals::Locals;
-use super::program::{Namespace, WORKGROUP_ATTRIBUTE};
+use super::program::WORKGROUP_ATTRIBUTE;
 use super::route::{Route, is_capitalised};
+use kernelgraph_compiler::program::Namespace;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};

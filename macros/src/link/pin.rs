@@ -5,13 +5,13 @@
 //! host. A type or a number is known by its stamp. For the rest, only a glob can be shadowed, and a
 //! glob also brings the item's hidden second name, so the two names are compared.
 
-use super::builtins::{Builtin, Form};
 use super::entry::{Entry, Kind, ident};
 use super::probe::VIEW;
-use super::program::Namespace;
 use super::question::{Question, Topic};
 use super::route::{Route, is_capitalised, spelling};
 use super::stamp;
+use kernelgraph_compiler::program::Namespace;
+use kernelgraph_compiler::program::builtins::{Builtin, Form};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use std::collections::{BTreeMap, HashMap};

@@ -1,9 +1,9 @@
 //! What a marked item has to ask rustc about one name.
 
-use super::builtins;
 use super::entry::{Entries, Entry, Kind, first_entry, next_group};
-use super::program::Namespace;
 use super::route::Route;
+use kernelgraph_compiler::program::Namespace;
+use kernelgraph_compiler::program::builtins;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream, Parser};

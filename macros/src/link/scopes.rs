@@ -2,8 +2,8 @@
 //!
 //! A path ends either at an item declared here or outside, where only rustc can follow it.
 
-use super::program::Namespace;
 use super::route::{Route, is_capitalised, spelling};
+use kernelgraph_compiler::program::Namespace;
 use proc_macro2::Ident;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};

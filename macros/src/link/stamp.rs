@@ -1,8 +1,8 @@
 //! Gives a marked item something that an unmarked one of its name lacks, for pins to look for.
 
-use super::builtins;
 use super::entry::Kind;
 use super::parcel::hash_of;
+use kernelgraph_compiler::program::builtins;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Item, ItemFn, Visibility};

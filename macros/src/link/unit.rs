@@ -3,16 +3,17 @@
 //! Items nested in modules and function bodies become entries of their own, so that a kernel
 //! receives only what it reaches.
 
-use super::builtins;
 use super::entry::{Entries, Entry, Kind, ident};
 use super::names::{Listener, Walker};
 use super::parcel::Parcel;
-use super::program::{self, Candidate, Namespace, Row};
+use super::program::{self, Candidate, Row};
 use super::question::{Question, Topic};
 use super::route::{Route, is_capitalised, spelling};
 use super::scopes::{Meaning, Outside, ScopeKind, Scopes, Target};
 use super::stamp::{self, describe};
 use super::{hints, unnamed};
+use kernelgraph_compiler::program::Namespace;
+use kernelgraph_compiler::program::builtins;
 use proc_macro2::{Ident, TokenStream};
 use std::collections::{BTreeSet, HashMap, HashSet};
 use syn::visit_mut::VisitMut;

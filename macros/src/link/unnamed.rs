@@ -2,12 +2,12 @@
 //!
 //! This runs last, when all the marked items in sight are known.
 
-use super::builtins::{Builtin, SLICE_METHODS};
 use super::entry::{Entries, Entry, Kind};
 use super::pin::Pins;
-use super::program::Namespace;
 use super::question::{Question, Topic};
 use super::route::{is_capitalised, spelling};
+use kernelgraph_compiler::program::Namespace;
+use kernelgraph_compiler::program::builtins::{Builtin, SLICE_METHODS};
 
 /// The id of the entry that stands for the enum, if the question's name is one of its variants.
 pub fn variant_id(question_id: &str) -> String {

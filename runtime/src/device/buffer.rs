@@ -3,7 +3,7 @@
 use super::Device;
 use crate::error::{Problem, Result};
 use crate::exec::{Storage, gpu};
-use crate::record::{Element, zeroed_vec};
+use crate::recording::{Element, zeroed_vec};
 use bytemuck::Pod;
 use std::{any::type_name, fmt, marker::PhantomData};
 

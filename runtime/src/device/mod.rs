@@ -7,9 +7,9 @@ pub use buffer::Buffer;
 pub use options::DeviceOptions;
 
 use crate::error::Result;
+use crate::exec::cpu::twin::Sanitizer;
 use crate::exec::gpu::PipelineCacheFile;
 use crate::exec::{Capabilities, DeviceKind, Executor, MemoryUse};
-use crate::twin::Sanitizer;
 use bytemuck::Pod;
 use std::fmt;
 

@@ -2,8 +2,8 @@
 
 use super::Device;
 use crate::error::{Problem, Result};
+use crate::exec::cpu::twin::Sanitizer;
 use crate::exec::{Executor, USEFUL_FEATURES, cpu::Cpu, gpu::Gpu};
-use crate::twin::Sanitizer;
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 use wgpu::{DeviceType, Features};

@@ -2,8 +2,8 @@
 
 use crate::abi::Shape;
 use crate::error::Problem;
-use crate::record::Dispatch;
-use crate::shader;
+use crate::exec::gpu::shader;
+use crate::recording::Dispatch;
 use std::ops::RangeInclusive;
 use wgpu::Features;
 

@@ -2,7 +2,7 @@
 
 use crate::error::Error;
 use crate::fault::Printed;
-use crate::record::HostArray;
+use crate::recording::HostArray;
 use std::{collections::BTreeMap, ops::Range, time::Duration};
 
 /// Where each `read` goes, by its node.

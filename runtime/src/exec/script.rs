@@ -1,11 +1,11 @@
 //! A recording with its schedule: how one is planned for a device, and how its steps are named.
 
 use super::{Capabilities, DeviceKind};
-use crate::planner::{
+use crate::exec::gpu::shader::MAX_STAGES;
+use crate::recording::{Dispatch, Recording, spell};
+use crate::schedule::{
     self, ChainLimits, Fusible, Outline, Role, Schedule, Step, Strategy, Traits, Use, Work,
 };
-use crate::record::{Dispatch, Recording, spell};
-use crate::shader::MAX_STAGES;
 use std::sync::Arc;
 
 /// The launch words of a chain that belong to none of its stages, with room to spare.
@@ -40,7 +40,7 @@ impl Script {
                 || device.kind == DeviceKind::Sanitizer,
             fusible: fusible(dispatch),
         });
-        Self { schedule: Arc::new(planner::plan(outline, strategy)), recording }
+        Self { schedule: Arc::new(schedule::plan(outline, strategy)), recording }
     }
 
     /// Whether the user labelled any of a step's nodes or slots.

@@ -16,10 +16,10 @@ use crate::abi::Param;
 use crate::device::{Buffer, Device};
 use crate::error::{ErrorKind, Origin, Problem, Result};
 use crate::exec::{Arrays, Program, Script, Storage};
-use crate::planner::Role;
-use crate::record::{
+use crate::recording::{
     Argument, Dispatch, Grid, Kernel, Node, NodeRef, Op, Recording, Root, Sides, Slot, Source,
 };
+use crate::schedule::Role;
 use bytemuck::Pod;
 use results::Spares;
 use std::collections::{BTreeSet, HashMap};

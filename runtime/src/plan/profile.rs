@@ -1,8 +1,8 @@
 //! The device time of a run's steps and transfers: as data, as a table and as a trace.
 
 use crate::exec::{Capabilities, Script, Subject, Timing};
-use crate::planner::Work;
-use crate::record::{Node, NodeRef};
+use crate::recording::{Node, NodeRef};
+use crate::schedule::Work;
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 use std::time::Duration;

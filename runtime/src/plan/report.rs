@@ -2,7 +2,7 @@
 
 use super::Plan;
 use crate::exec::DeviceKind;
-use crate::planner::{Role, Work};
+use crate::schedule::{Role, Work};
 use std::collections::BTreeSet;
 use std::fmt;
 

@@ -4,7 +4,7 @@ use super::Profile;
 use crate::exec::Arrays;
 use crate::fault::Printed;
 use crate::lock;
-use crate::record::{Array, GraphId, Readback};
+use crate::recording::{Array, GraphId, Readback};
 use bytemuck::Pod;
 use std::sync::{Arc, Mutex, Weak};
 use std::{any::Any, fmt, ops::Index};

@@ -3,6 +3,7 @@
 mod program;
 mod queue;
 mod storage;
+pub(crate) mod twin;
 
 pub(crate) use program::{Flight, Program};
 pub(crate) use storage::Storage;
@@ -10,9 +11,9 @@ pub(crate) use storage::Storage;
 use super::pool::Pool;
 use super::{Capabilities, DeviceKind, USEFUL_FEATURES};
 use crate::error::Problem;
-use crate::twin::{self, Memory, Sanitizer};
 use queue::Queue;
 use std::time::Instant;
+use twin::{Memory, Sanitizer};
 
 pub(crate) struct Cpu {
     pub capabilities: Capabilities,

@@ -4,13 +4,13 @@
 use super::queue::Promise;
 use super::{Cpu, Storage};
 use crate::error::{Problem, Result};
+use crate::exec::cpu::twin::{self, Memory, Sanitizer};
 use crate::exec::pool::Purpose;
 use crate::exec::{Arrays, Outcome, Script, Subject, Timing};
 use crate::fault::Printed;
 use crate::lock;
-use crate::planner::{Role, Root, Task, Use, Work, occupied};
-use crate::record::{Argument, Op};
-use crate::twin::{self, Memory, Sanitizer};
+use crate::recording::{Argument, Op};
+use crate::schedule::{Role, Root, Task, Use, Work, occupied};
 use std::{sync::Arc, task::Waker, time::Duration};
 
 #[derive(Clone)]

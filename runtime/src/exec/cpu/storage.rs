@@ -2,10 +2,10 @@
 
 use super::Cpu;
 use crate::error::Problem;
+use crate::exec::cpu::twin::Memory;
 use crate::exec::pool::{Lease, Purpose, size_class};
 use crate::lock;
-use crate::record::zeroed_vec;
-use crate::twin::Memory;
+use crate::recording::zeroed_vec;
 use std::sync::{Arc, Mutex};
 use std::{ops::Range, time::Duration};
 

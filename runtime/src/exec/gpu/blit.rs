@@ -4,8 +4,8 @@ use super::bind::{Binder, Entry};
 use super::commands::{Action, Call, Workgroups};
 use super::pipelines::Shader;
 use crate::error::Problem;
-use crate::planner::Use;
-use crate::shader;
+use crate::exec::gpu::shader;
+use crate::schedule::Use;
 use std::ops::Range;
 
 pub(super) const SOURCE: &str = include_str!("blit.wgsl");

@@ -2,9 +2,9 @@
 
 use crate::error::Problem;
 use crate::exec::Outcome;
+use crate::exec::gpu::shader::report;
 use crate::fault::{Fault, ThreadId};
-use crate::record::{Op, Recording};
-use crate::shader::report;
+use crate::recording::{Op, Recording};
 
 pub(super) fn decode(words: &[u32], recording: &Recording, outcome: &mut Outcome) {
     let report = report::decode(words, |node| match &recording.nodes.get(node as usize)?.op {

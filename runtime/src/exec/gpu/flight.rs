@@ -8,12 +8,12 @@ use super::upload::Unsubmitted;
 use super::waiter::WakerCell;
 use super::{Gpu, Program};
 use crate::error::{Problem, Result};
+use crate::exec::gpu::shader::report;
 use crate::exec::pool::{Lease, Purpose};
 use crate::exec::{Arrays, Outcome, Script, Subject, Timing};
 use crate::fault::Printed;
 use crate::lock;
-use crate::planner::Role;
-use crate::shader::report;
+use crate::schedule::Role;
 use std::sync::{Arc, Mutex};
 use std::{collections::BTreeMap, task::Waker, time::Duration};
 

@@ -4,9 +4,11 @@ use super::bind::{Binder, Bound, Entry};
 use super::commands::{Call, Workgroups};
 use super::pipelines::Shader;
 use crate::error::{Problem, Result};
-use crate::planner::{Step, Task, Use};
-use crate::record::{self, Unit};
-use crate::shader::{self, Argument, Binding, Launch, Stage, Threads, Unfit, View, indirect};
+use crate::exec::gpu::shader::{
+    self, Argument, Binding, Launch, Stage, Threads, Unfit, View, indirect,
+};
+use crate::recording::{self, Unit};
+use crate::schedule::{Step, Task, Use};
 
 impl Binder<'_> {
     /// The calls of a step that dispatches kernels.
@@ -109,9 +111,9 @@ impl Binder<'_> {
     fn arguments(&self, step: &Step, node: usize, task: &Task) -> Vec<Argument<'_>> {
         let arguments =
             self.script.recording.dispatch(node).arguments().map(|argument| match argument {
-                record::Argument::Value(words) => Argument::Value(words),
-                record::Argument::Spec(&word) => Argument::Spec(word),
-                record::Argument::Slot { index, slot } => {
+                recording::Argument::Value(words) => Argument::Value(words),
+                recording::Argument::Spec(&word) => Argument::Spec(word),
+                recording::Argument::Slot { index, slot } => {
                     Argument::Buffer(self.view(step, &task.uses[index], slot.len))
                 }
             });

@@ -3,8 +3,8 @@
 use super::disk_cache::DiskCache;
 use super::{Gpu, blit};
 use crate::error::Problem;
+use crate::exec::gpu::shader::{self, Variant};
 use crate::lock;
-use crate::shader::{self, Variant};
 use foldhash::fast::RandomState;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};

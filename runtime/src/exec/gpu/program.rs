@@ -6,11 +6,11 @@ use super::constants::Constants;
 use super::download::words_around;
 use super::{Flight, Gpu, Storage};
 use crate::error::{Problem, Result};
+use crate::exec::gpu::shader::indirect;
 use crate::exec::pool::Purpose;
 use crate::exec::{Arrays, Script};
-use crate::planner::{Role, Step, Work, occupied};
-use crate::record::Op;
-use crate::shader::indirect;
+use crate::recording::Op;
+use crate::schedule::{Role, Step, Work, occupied};
 use std::sync::Arc;
 
 pub(crate) struct Program {

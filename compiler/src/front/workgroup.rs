@@ -5,7 +5,7 @@ use super::lower;
 use super::syntax::name_of;
 use super::ty::Instance;
 use crate::ir::{self, Constant, Extent, ParamId, ParamKind, Scalar, Target};
-use crate::link::ScopeId;
+use crate::program::ScopeId;
 use std::rc::Rc;
 use syn::spanned::Spanned;
 

@@ -4,7 +4,7 @@ use super::{Converter, let_statement, member_name, name_of};
 use crate::front::ast::*;
 use crate::front::limits;
 use crate::ir::{BinaryOp, Scalar, UnaryOp};
-use crate::link::Namespace;
+use crate::program::Namespace;
 use proc_macro2::Span as TokenSpan;
 use syn::spanned::Spanned;
 

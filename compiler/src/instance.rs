@@ -1,7 +1,7 @@
 //! Writes what the runtime knows of a checked kernel: its `KernelInfo`, and how it is bound.
 
 use crate::ir::{self, Access, ParamKind, Scalar};
-use crate::{twin, wgsl};
+use crate::{cpu, wgsl};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
@@ -12,26 +12,30 @@ pub struct Names {
     pub function: TokenStream,
 }
 
-pub struct Emitted {
+/// The Rust round a kernel, which the compiler's output refers to.
+pub struct Surroundings<'a> {
+    /// The absolute path of `kernelgraph`.
+    pub root: &'a TokenStream,
+    pub names: &'a Names,
+    /// The binding struct's fields: one for each parameter other than shared memory.
+    pub fields: &'a [Ident],
+}
+
+/// A compiled instance of a kernel.
+pub struct Instance {
     /// Items that fail to compile unless host and kernel agree on every parameter's layout.
     pub assertions: TokenStream,
     /// Of the `Instance` impl.
     pub body: TokenStream,
 }
 
-/// `fields` name the parameters other than shared memory.
-pub fn emit(
-    root: &TokenStream,
-    module: &ir::Module,
-    checked: bool,
-    Names { label, binding, function }: &Names,
-    fields: &[Ident],
-) -> syn::Result<Emitted> {
+pub fn emit(module: &ir::Module, checked: bool, around: &Surroundings) -> syn::Result<Instance> {
+    let &Surroundings { root, names: Names { label, binding, function }, fields } = around;
     let private = &quote!(#root::__private);
     let wgsl::Output { code, wgsl, overwrites, whole_workgroups } =
         wgsl::emit(module, checked, private)?;
-    let sites = twin::sites(module, private);
-    let cpu = twin::emit(module, &twin::Host { private, checked, binding, function, fields });
+    let sites = cpu::sites(module, private);
+    let cpu = cpu::emit(module, &cpu::Host { private, checked, binding, function, fields });
 
     let all = &module.kernel.params;
     let bound = || all.iter().zip(&overwrites).filter(|it| it.0.kind != ParamKind::Shared);
@@ -71,7 +75,7 @@ pub fn emit(
         }
     };
     let assertions = pairs().map(|(param, field)| assert_layout(private, binding, param, field));
-    Ok(Emitted { assertions: quote!(const _: () = { #(#assertions)* };), body })
+    Ok(Instance { assertions: quote!(const _: () = { #(#assertions)* };), body })
 }
 
 fn describe(private: &TokenStream, param: &ir::Param, overwrites: bool) -> TokenStream {

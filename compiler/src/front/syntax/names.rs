@@ -3,7 +3,7 @@
 use super::{Converter, make_type, name_of};
 use crate::front::ast::*;
 use crate::ir::Scalar;
-use crate::link::{Namespace, Resolution};
+use crate::program::{Namespace, Resolution};
 use std::collections::HashMap;
 
 /// The library's items by their path within it.

@@ -2,7 +2,7 @@
 //!
 //! A built-in that is missing here is not pinned, and an unmarked item could pass for it.
 
-use super::program::Namespace;
+use super::Namespace;
 use proc_macro2::TokenStream;
 use quote::quote;
 

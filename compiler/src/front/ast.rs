@@ -5,7 +5,7 @@
 //! reaches it. The library's trees hold no compiler handle, so they can outlive one expansion.
 
 use crate::ir::{BinaryOp, Scalar, SiteKind, UnaryOp};
-use crate::link::ItemId;
+use crate::program::ItemId;
 use std::rc::Rc;
 
 pub type Name = Rc<str>;

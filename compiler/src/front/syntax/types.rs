@@ -2,7 +2,7 @@
 
 use super::{Converter, make_type, name_of};
 use crate::front::ast::*;
-use crate::link::Namespace;
+use crate::program::Namespace;
 use std::rc::Rc;
 use syn::spanned::Spanned;
 

@@ -15,7 +15,8 @@ mod syntax;
 mod ty;
 mod workgroup;
 
-use crate::{ir, link};
+use crate::ir;
+use crate::program::{Program, Request};
 use ast::{Def, DefId};
 use context::Context;
 
@@ -31,8 +32,8 @@ pub enum Failure {
 
 /// `check` also sees what can be lowered of a kernel with mistakes, so that one build reports all.
 pub fn compile(
-    program: &link::Program,
-    request: &link::Request,
+    program: &Program,
+    request: &Request,
     check: fn(&ir::Module) -> syn::Result<()>,
 ) -> Result<ir::Module, Failure> {
     let cx = Context::new(program, request, lower::evaluate);
@@ -43,11 +44,7 @@ pub fn compile(
     module.filter(|_| cx.error_count() == 0).ok_or_else(|| cx.into_failure())
 }
 
-fn compile_in(
-    cx: &Context,
-    program: &link::Program,
-    request: &link::Request,
-) -> Option<ir::Module> {
+fn compile_in(cx: &Context, program: &Program, request: &Request) -> Option<ir::Module> {
     let Def::Function(function) = cx.def(DefId::User(request.function)) else { return None };
     if function.own.params.iter().any(|param| param.name.is_empty()) {
         cx.refuse(

@@ -173,9 +173,12 @@ mod tests {
     #[test]
     fn every_builtin_is_pinned() {
         let library = super::Library::get();
-        let mut unpinned: Vec<_> =
-            library.names.public().filter(|name| !crate::link::is_pinned(name)).collect();
+        let mut unpinned: Vec<_> = library
+            .names
+            .public()
+            .filter(|name| !crate::program::builtins::is_pinned(name))
+            .collect();
         unpinned.sort_unstable();
-        assert!(unpinned.is_empty(), "add these to `link/builtins.rs`: {unpinned:?}");
+        assert!(unpinned.is_empty(), "add these to `program/builtins.rs`: {unpinned:?}");
     }
 }

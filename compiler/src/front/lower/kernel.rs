@@ -7,7 +7,7 @@ use crate::front::ast::{PatKind, Span};
 use crate::front::context::{Context, Typed};
 use crate::front::ty::Ty;
 use crate::ir::{self, Access, Expr, Extent, ParamId, ParamKind, Root, Scalar, Type};
-use crate::link::Role;
+use crate::program::Role;
 use std::rc::Rc;
 
 /// Reports what is wrong with the signature, even if the body has mistakes too.

@@ -3,7 +3,7 @@
 use super::exprs::{last_span, literal};
 use super::{Converter, member_name, name_of};
 use crate::front::ast::*;
-use crate::link::Namespace;
+use crate::program::Namespace;
 use syn::spanned::Spanned;
 
 impl Converter<'_> {

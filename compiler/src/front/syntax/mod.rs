@@ -16,7 +16,7 @@ pub use derive::tuple_impls;
 pub use names::LibraryNames;
 
 use super::ast::*;
-use crate::link::{Program, ScopeId};
+use crate::program::{Program, ScopeId};
 use std::rc::Rc;
 use syn::ext::IdentExt;
 

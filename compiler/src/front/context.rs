@@ -7,7 +7,7 @@ use super::library::Library;
 use super::syntax::{Converter, UserScope};
 use super::ty::{Instance, Ty};
 use crate::ir::Constant;
-use crate::link::{ItemId, Program, Request, ScopeId};
+use crate::program::{ItemId, Program, Request, ScopeId};
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;

@@ -2,7 +2,7 @@
 
 use super::task::{Fusible, Outline, Role, Root, Task, Use, Work};
 use crate::abi::{Access, Shape};
-use crate::record::{Dispatch, Op, Recording, SlotRef};
+use crate::recording::{Dispatch, Op, Recording, SlotRef};
 
 /// What an executor knows about a dispatch and the planner does not.
 pub(crate) struct Traits {

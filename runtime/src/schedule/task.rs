@@ -1,7 +1,7 @@
 //! What the planner knows of a graph: pieces of memory, and tasks that touch ranges of them.
 
 use crate::abi::Access;
-use crate::record::Source;
+use crate::recording::Source;
 use std::ops::Range;
 
 /// A graph in recorded order. Running its tasks one by one defines what it means.

@@ -45,7 +45,7 @@ impl Reporter {
             ["this_thread", "fault_site", "last_loop", "check_loops", "report_fault"]
                 .map(|name| w.names.global(name));
         let (checks, prints) = Default::default();
-        let loops = vec![crate::twin::file_and_line(kernel)];
+        let loops = vec![crate::cpu::file_and_line(kernel)];
         Self {
             sites,
             loops,
@@ -79,7 +79,7 @@ impl Reporter {
 
     /// Notes the loop that is about to start.
     pub fn enter_loop(&mut self, w: &mut Writer, span: Span) {
-        let place = crate::twin::file_and_line(span);
+        let place = crate::cpu::file_and_line(span);
         if self.loops.last() != Some(&place) {
             self.loops.push(place);
         }

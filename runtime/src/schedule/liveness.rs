@@ -4,7 +4,7 @@
 
 use super::task::{Outline, Role, Task, Use, Work, occupied};
 use crate::abi::Access;
-use crate::record::RangeSet;
+use crate::recording::RangeSet;
 use std::ops::Range;
 
 pub(super) fn prune_and_initialise(outline: &mut Outline) {

@@ -1,0 +1,115 @@
+//! The compiler's input: items, and what each path in them refers to.
+//!
+//! Every `#[cfg]` is already evaluated, and resolution needs no further word from rustc.
+
+pub mod builtins;
+
+use proc_macro2::Span;
+use std::collections::HashMap;
+
+/// Indexes [`Program::items`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ItemId(pub u32);
+
+/// A module, or a block that declares items or imports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ScopeId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Namespace {
+    Type,
+    Value,
+}
+
+pub struct Item {
+    /// A `fn`, `const`, `static`, `struct`, `enum`, `union`, `type`, `trait` or `impl`.
+    pub syntax: syn::Item,
+    /// Where the paths in its signature resolve.
+    pub scope: ScopeId,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Resolution {
+    /// A marked item, and the segments left over after it: `["new"]` for `Point::new`, and
+    /// `["Add"]` for a plain `Add` that `use Op::*` brought in.
+    Item(ItemId, Vec<String>),
+    /// No marked item: the path as written, with the imports that linking can see expanded. The
+    /// front end looks for a built-in in it.
+    Unmarked(Vec<String>),
+}
+
+#[derive(Default)]
+pub struct Program {
+    /// The linked items, those of function bodies too. The first is the one that asked for them.
+    pub items: Vec<Item>,
+    scopes: HashMap<String, ScopeId>,
+    /// By the leading segments of a path, with `::` between them.
+    paths: HashMap<(ScopeId, Namespace, String), Resolution>,
+}
+
+impl Program {
+    /// `segments` carry no `r#`; a leading `::` is an empty first one. The caller has already
+    /// ruled out locals, generic parameters and `Self`.
+    pub fn resolve(&self, scope: ScopeId, segments: &[String], namespace: Namespace) -> Resolution {
+        for len in 1..=segments.len() {
+            let (known, rest) = segments.split_at(len);
+            let namespace = if rest.is_empty() { namespace } else { Namespace::Type };
+            if let Some(found) = self.paths.get(&(scope, namespace, known.join("::"))) {
+                let mut found = found.clone();
+                let (Resolution::Item(_, tail) | Resolution::Unmarked(tail)) = &mut found;
+                tail.extend_from_slice(rest);
+                return found;
+            }
+        }
+        Resolution::Unmarked(segments.to_vec())
+    }
+
+    /// The scope inside `block`, which is part of [`Self::items`] and stands in `outer`.
+    pub fn scope_of(&self, outer: ScopeId, block: &syn::Block) -> ScopeId {
+        if let Some(syn::Stmt::Item(syn::Item::Use(marker))) = block.stmts.first()
+            && let syn::UseTree::Name(name) = &marker.tree
+            && let Some(&scope) = self.scopes.get(&name.ident.to_string())
+        {
+            return scope;
+        }
+        outer
+    }
+
+    /// The scope of this name, which is new if nothing has named it yet.
+    pub fn scope_named(&mut self, name: &str) -> ScopeId {
+        let next = ScopeId(self.scopes.len() as u32);
+        *self.scopes.entry(name.to_owned()).or_insert(next)
+    }
+
+    /// Records what the leading segments of a path, with `::` between them, mean in `scope`.
+    pub fn define(&mut self, scope: ScopeId, namespace: Namespace, path: String, to: Resolution) {
+        self.paths.insert((scope, namespace, path), to);
+    }
+}
+
+/// One instance of a kernel to compile.
+pub struct Request {
+    /// The function, without the attributes of its parameters.
+    pub function: ItemId,
+    /// One for each parameter.
+    pub roles: Vec<Role>,
+    /// Up to three sides, each a constant expression or the name of a `#[spec]` parameter. They
+    /// resolve in the function's scope. None at all asks for the default.
+    pub workgroup: Vec<syn::Expr>,
+    /// The type and const arguments of a generic kernel.
+    pub arguments: Vec<syn::GenericArgument>,
+    /// Where `arguments` resolve.
+    pub arguments_scope: ScopeId,
+    /// Whether `debug_assert!` is in force.
+    pub debug_assertions: bool,
+    /// Where to report what belongs to no token.
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Plain,
+    Each,
+    Shared,
+    Spec,
+}

@@ -1,0 +1,4 @@
+//! What generated code calls. It is reached through `__private`, and is no part of the interface.
+
+pub mod pins;
+pub mod value;
