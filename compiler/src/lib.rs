@@ -3,6 +3,7 @@
 //! [`compile`] is the whole of it: Rust items in, a shader and a CPU twin out. It needs no word from
 //! rustc, so it also runs in tests.
 
+mod analysis;
 mod cpu;
 mod front;
 mod instance;
@@ -22,6 +23,6 @@ pub fn compile(
     request: &Request,
     surroundings: &Surroundings,
 ) -> Result<Instance, Failure> {
-    let module = front::compile(program, request, passes::uniformity::check)?;
+    let module = front::compile(program, request, analysis::uniformity::check)?;
     instance::emit(&module, request.debug_assertions, surroundings).map_err(Failure::Refused)
 }

@@ -4,8 +4,8 @@
 //! panic, or on a bound that wrapped, might keep the fault from ever being reported. No exit is
 //! added that could keep a thread from a barrier.
 
-use super::query::{self, constant};
-use super::uniformity;
+use crate::analysis::query::{self, constant};
+use crate::analysis::uniformity;
 use crate::ir::{Block, Expr, Function, Label, Module, Scalar, Stmt, Type, visit};
 
 /// A `For` with literal bounds no further apart than this ends soon enough.

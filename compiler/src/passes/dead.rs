@@ -1,7 +1,7 @@
 //! Removes what has no effect: unused values, locals that nothing reads, and overwritten stores.
 
-use super::query;
-use super::reach::{Graph, Node};
+use crate::analysis::query;
+use crate::analysis::reach::{Graph, Node};
 use crate::ir::{AtomicOp, Block, Expr, Function, Operand, Place, Root, Stmt};
 
 /// `reports` says, for each helper, whether it can fault or print.

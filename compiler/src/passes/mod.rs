@@ -12,18 +12,15 @@
 
 mod bail;
 mod dead;
-mod facts;
 mod prefetch;
-mod query;
-mod reach;
 mod rewrite;
 mod split;
 #[cfg(test)]
 mod tests;
 mod tidy;
-pub mod uniformity;
 mod vectorise;
 
+use crate::analysis::query;
 use crate::ir::{Block, Function, Kernel, Module, Stmt};
 use rewrite::{Context, Stage, rewrite};
 

@@ -3,7 +3,7 @@
 //! It fails only in the last pass, so where nothing reads `next` after that, the loads may as well
 //! run. With no branch around them, drivers overlap them better with the pass's arithmetic.
 
-use super::query;
+use crate::analysis::query;
 use crate::ir::{BinaryOp, Block, Expr, ForLoop, Function, Operand, Place, Root, Stmt, visit};
 
 pub fn drop_last_pass_tests(function: &mut Function) {

@@ -1,7 +1,7 @@
 //! Replaces a local array or struct by one local for each scalar, where every index into it is a
 //! literal. The scalars can then be forwarded, and drivers keep them in registers.
 
-use super::query::{self, bind};
+use crate::analysis::query::{self, bind};
 use crate::ir::{
     Block, Expr, Function, LocalId, Operand, Place, Root, Stmt, Type, Variable, visit,
 };

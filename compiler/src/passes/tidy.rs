@@ -1,7 +1,7 @@
 //! Turns jumps back into structure, so that the WGSL reads as the Rust did. No operation moves
 //! across a condition.
 
-use super::query;
+use crate::analysis::query;
 use crate::ir::{Block, Function, Stmt, visit};
 
 /// Early exits become nested `else`s only while the result is no deeper than this, since WGSL

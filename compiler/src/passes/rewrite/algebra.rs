@@ -1,9 +1,9 @@
 //! Identities of the IR's operations. Each holds for every input, so floats are only ever folded.
 
 use super::Rewriter;
+use crate::analysis::facts::{self, Range};
+use crate::analysis::query::{self, constant};
 use crate::ir::{BinaryOp, Expr, Literal, MathFn, Operand, Scalar, Target, Type, UnaryOp, fold};
-use crate::passes::facts::{self, Range};
-use crate::passes::query::{self, constant};
 
 const GPU: Target = Target::Gpu;
 

@@ -1,8 +1,8 @@
 //! Conditions and scopes: what is learnt on the way in, and what survives where paths meet.
 
 use super::{Flow, Rewriter};
+use crate::analysis::query::{self, Map};
 use crate::ir::{BinaryOp, Block, Expr, Label, LocalId, Operand, Stmt};
-use crate::passes::query::{self, Map};
 use proc_macro2::Span;
 
 /// An `If` whose arms hold at most this many cheap statements becomes `Select`s.

@@ -3,12 +3,12 @@
 
 use super::Rewriter;
 use super::memory::Changes;
+use crate::analysis::facts::Range;
+use crate::analysis::query;
 use crate::ir::{
     BinaryOp, Expr, Extent, Label, LocalId, MathFn, Operand, Root, Scalar, Step, Stmt, ThreadValue,
     Type, UnaryOp, ValueId, Variable,
 };
-use crate::passes::facts::Range;
-use crate::passes::query;
 
 /// No device has wider subgroups.
 const MOST_LANES: i128 = 128;
@@ -147,7 +147,7 @@ impl Rewriter<'_> {
 
     /// The type of an operand that the IR's rules make a scalar.
     pub(super) fn scalar(&self, operand: Operand) -> Scalar {
-        self.out.scalar_of(operand).unwrap_or(Scalar::Bool)
+        self.out.scalar_of(operand).expect("arithmetic takes scalars")
     }
 
     /// A literal of the same type as `like`.

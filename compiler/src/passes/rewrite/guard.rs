@@ -5,11 +5,11 @@
 //! length of each array and slot alone, never on a window.
 
 use super::{Flow, Rewriter, Stage};
+use crate::analysis::facts::Range;
+use crate::analysis::query::{self, constant};
 use crate::ir::{
     BinaryOp, Expr, MathFn, Operand, ParamKind, Place, Root, Step, Stmt, Target, Tile, Type,
 };
-use crate::passes::facts::Range;
-use crate::passes::query::{self, constant};
 
 /// How many operations deep a run's index is taken apart.
 const SUM_DEPTH: u32 = 4;

@@ -1,11 +1,11 @@
 //! Loops that stay loops. In the guarded result every one ends, and no counter wraps.
 
 use super::{Flow, Rewriter, Stage};
+use crate::analysis::facts::Range;
+use crate::analysis::query;
 use crate::ir::{
     BinaryOp, ForLoop, Label, LocalId, MathFn, Operand, Scalar, Stmt, Type, Variable, visit,
 };
-use crate::passes::facts::Range;
-use crate::passes::query;
 use proc_macro2::Span;
 
 /// How many of a loop's locals are tried as a proof that it ends.

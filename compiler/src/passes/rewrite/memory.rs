@@ -2,11 +2,11 @@
 //! with an earlier one if nothing between them can have changed its memory.
 
 use super::{Rewriter, Stage};
+use crate::analysis::query;
 use crate::ir::{
     Constant, Expr, Kernel, LocalId, Operand, ParamId, ParamKind, Place, Root, Step, Stmt, Type,
     eval,
 };
-use crate::passes::query;
 
 /// When each parameter's memory may last have changed, in the order that statements are written.
 pub struct Changes {

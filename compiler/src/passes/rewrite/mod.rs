@@ -12,8 +12,8 @@ mod loops;
 mod memory;
 mod unroll;
 
-use super::facts::Facts;
-use super::query::{self, Map};
+use crate::analysis::facts::Facts;
+use crate::analysis::query::{self, Map};
 use crate::ir::{
     Block, Expr, Function, FunctionId, Kernel, Label, LocalId, Operand, Place, Root, Stmt, Table,
     Type, ValueId, Variable, visit,

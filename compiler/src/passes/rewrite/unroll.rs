@@ -4,8 +4,8 @@
 //! too large. Inner loops unroll as part of that, and stay unrolled when the outer one gives up.
 
 use super::{Flow, Rewriter, Stage};
+use crate::analysis::query::{Map, constant};
 use crate::ir::{BinaryOp, Expr, ForLoop, Function, Label, Operand, Root, Step, Stmt, visit};
-use crate::passes::query::{Map, constant};
 
 /// The most passes, and the most operations in all of them together, of an unrolled loop.
 #[derive(Clone, Copy)]

@@ -1,9 +1,9 @@
 //! Which guards are proved away, and which must stay.
 
 use super::sketch::*;
+use crate::analysis::query::index;
 use crate::ir::{BinaryOp::*, *};
 use crate::passes::optimise;
-use crate::passes::query::index;
 
 /// The guards that `output[i] = 1` gets where `write` puts it.
 fn store_guards(write: impl FnOnce(&mut Sketch, &dyn Fn(&mut Sketch, Operand))) -> usize {

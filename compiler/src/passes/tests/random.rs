@@ -1,8 +1,8 @@
 //! Seeded random kernels, leaning toward edge values and the shapes that the passes look for.
 
 use super::sketch::*;
+use crate::analysis::query::{self, index};
 use crate::ir::{BinaryOp::*, *};
-use crate::passes::query::{self, index};
 use proc_macro2::Span;
 
 const INTEGERS: [Scalar; 8] = {

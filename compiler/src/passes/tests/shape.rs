@@ -1,9 +1,9 @@
 //! What unrolling, splitting and vectorising leave.
 
 use super::sketch::*;
+use crate::analysis::query::{index, integer};
 use crate::ir::{BinaryOp::*, *};
 use crate::passes::optimise;
-use crate::passes::query::{index, integer};
 use crate::passes::split::split_locals;
 
 fn loops(module: &Module) -> usize {

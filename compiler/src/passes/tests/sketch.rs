@@ -1,7 +1,7 @@
 //! Writes small kernels in the naive style of the front end.
 
+use crate::analysis::query::{self, index};
 use crate::ir::*;
-use crate::passes::query::{self, index};
 use proc_macro2::Span;
 use std::rc::Rc;
 

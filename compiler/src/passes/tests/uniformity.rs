@@ -1,9 +1,10 @@
 //! Which barriers are refused, and what the user is told.
 
 use super::sketch::*;
+use crate::analysis::query::index;
+use crate::analysis::uniformity;
 use crate::ir::{BinaryOp::*, *};
-use crate::passes::query::index;
-use crate::passes::{optimise, uniformity};
+use crate::passes::optimise;
 
 fn complaints(write: impl FnOnce(&mut Sketch)) -> Vec<String> {
     let errors = uniformity::check(&Sketch::kernel(write)).err();

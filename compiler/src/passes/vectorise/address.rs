@@ -2,11 +2,11 @@
 //!
 //! All of it is arithmetic modulo 2³², as an index's is, so no range or condition is needed.
 
+use crate::analysis::facts::{ALL_ZEROS, low_zeros};
+use crate::analysis::query::{self, Map, constant};
 use crate::ir::{
     BinaryOp, Expr, Function, Operand, Place, Root, Scalar, Step, Stmt, Target, ValueId, visit,
 };
-use crate::passes::facts::{ALL_ZEROS, low_zeros};
-use crate::passes::query::{self, Map, constant};
 
 /// A sum of more terms than this is left as one value.
 const MOST_TERMS: usize = 8;

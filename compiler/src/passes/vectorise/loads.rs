@@ -1,8 +1,8 @@
 //! Loads a run ahead of the first of its elements, which all become parts of it.
 
 use super::{Address, History, Lane, Vectoriser};
+use crate::analysis::query::{self, Map, bind};
 use crate::ir::{Block, Expr, Operand, Place, Root, Stmt, ValueId, visit};
-use crate::passes::query::{self, Map, bind};
 
 /// Loads of one run's elements.
 struct Group {

@@ -8,7 +8,7 @@ mod loads;
 mod round;
 mod stores;
 
-use super::query::{self, Map, bind};
+use crate::analysis::query::{self, Map, bind};
 use crate::ir::{
     Access, BinaryOp, Block, Expr, Function, Kernel, Operand, ParamKind, Place, ROUND, Root,
     Scalar, Step, Stmt, Type, Variable, visit,

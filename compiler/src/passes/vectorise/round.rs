@@ -5,11 +5,11 @@
 //! around everything, where the runtime can settle it for the whole pipeline.
 
 use super::join;
+use crate::analysis::query::{self, Map, bind};
 use crate::ir::{
     BinaryOp, Block, Expr, Function, Kernel, Operand, ParamId, ParamKind, Place, ROUND, Root,
     Scalar, Stmt, Target, Type, ValueId, visit,
 };
-use crate::passes::query::{self, Map, bind};
 
 /// A kernel with more statements than this is not doubled.
 const MOST_STATEMENTS: usize = 8192;
@@ -143,7 +143,8 @@ fn test(size: &Size, function: &mut Function, kernel: &Kernel) -> Operand {
         ty = ty.part(index).unwrap_or(ty);
         value = emit(Expr::Extract(value, index), ty);
     }
-    let number = |number: u32| query::integer(ty.as_scalar().unwrap_or(Scalar::U32), number.into());
+    let number =
+        |number: u32| query::integer(ty.as_scalar().expect("a size is a scalar"), number.into());
     let rest = emit(Expr::Binary(BinaryOp::And, value, number(ROUND - 1)), ty);
     let is_round = emit(Expr::Binary(BinaryOp::Eq, rest, number(0)), &BOOL);
     if param.kind == ParamKind::Value && size.path.is_empty() {

@@ -2,8 +2,8 @@
 //! them, and otherwise they are stored one by one as before.
 
 use super::{Address, History, Lane, Vectoriser};
+use crate::analysis::query::{self, Map, bind};
 use crate::ir::{BinaryOp, Block, Expr, Operand, Place, Root, Scalar, Stmt, Type, visit};
-use crate::passes::query::{self, Map, bind};
 
 /// How many statements may lose their condition so that the store after them can join a run.
 const MOST_HOISTED: usize = 32;

@@ -2,8 +2,8 @@
 //!
 //! Arithmetic wraps: a result that may leave its type says nothing but the type's own bounds.
 
+use crate::analysis::query::constant;
 use crate::ir::{BinaryOp, Expr, MathFn, Operand, Scalar, Target, UnaryOp, fold};
-use crate::passes::query::constant;
 
 /// The values from `low` to `high`, inclusive, whose lowest `zeros` bits are clear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,8 +4,8 @@
 //! search is bounded, and "no" only means that it found no proof.
 
 use super::{Change, Facts, Range};
+use crate::analysis::query::constant;
 use crate::ir::{BinaryOp, Expr, MathFn, Operand, Target};
-use crate::passes::query::constant;
 
 const SEARCH_DEPTH: u32 = 6;
 const SEARCH_STEPS: u32 = 48;

@@ -154,7 +154,11 @@ impl<'a> Analysis<'a> {
             Stmt::Break(label) => return self.jump(*label, false),
             Stmt::Continue(label) => return self.jump(*label, true),
             Stmt::Return(_) => return Exits { falls_through: false, jumps_to: 0 },
-            _ => {}
+            // Loads from these places vary, or not, whatever was stored.
+            Stmt::Store { place: Place { root: Root::Param(_) | Root::Table(_), .. }, .. }
+            | Stmt::AtomicStore { .. }
+            | Stmt::MatrixStore { .. } => {}
+            Stmt::Call { .. } | Stmt::Check { .. } | Stmt::Print { .. } => {}
         }
         Exits::NEXT
     }
@@ -180,7 +184,27 @@ impl<'a> Analysis<'a> {
                 let name = &self.module.functions[function.index()].name;
                 Some(format!("`{name}`, which asks for the thread's position"))
             }
-            _ => expr.place().and_then(|place| varying_memory(place.root, &self.module.kernel)),
+            Expr::Load(place) | Expr::Atomic { place, .. } => {
+                varying_memory(place.root, &self.module.kernel)
+            }
+            Expr::MatrixLoad(tile) => varying_memory(tile.first.root, &self.module.kernel),
+            // These vary only as their operands do.
+            Expr::Zero
+            | Expr::Unary(..)
+            | Expr::Binary(..)
+            | Expr::Overflows(..)
+            | Expr::Cast(_)
+            | Expr::Bitcast(_)
+            | Expr::Math(..)
+            | Expr::Select { .. }
+            | Expr::Construct(_)
+            | Expr::Repeat(_)
+            | Expr::Extract(..)
+            | Expr::Len(_)
+            | Expr::Param(_)
+            | Expr::IsRound(..)
+            | Expr::Call { .. }
+            | Expr::MatrixMulAdd { .. } => None,
         };
         if let Some(cause) = cause {
             self.graph.add_edge(VARYING, node);
@@ -351,7 +375,9 @@ fn varying_memory(root: Root, kernel: &Kernel) -> Option<String> {
         ParamKind::Value | ParamKind::Spec => return None,
         ParamKind::Slice(Access::Read) | ParamKind::Single(Access::Read) => return None,
         ParamKind::Each(_) => "which is this thread's own element",
-        _ => "which other threads may write",
+        ParamKind::Slice(Access::Write | Access::Atomic)
+        | ParamKind::Single(Access::Write | Access::Atomic)
+        | ParamKind::Shared => "which other threads may write",
     };
     Some(format!("`{}`, {why}", param.name))
 }

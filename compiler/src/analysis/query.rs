@@ -82,8 +82,31 @@ pub fn is_barrier(stmt: &Stmt) -> bool {
 
 /// Whether its result depends on nothing but its operands and the thread, and it has no effect.
 pub fn is_arithmetic(expr: &Expr) -> bool {
-    expr.place().is_none()
-        && !matches!(expr, Expr::Call { .. } | Expr::Subgroup { .. } | Expr::MatrixMulAdd { .. })
+    match expr {
+        Expr::Zero
+        | Expr::Unary(..)
+        | Expr::Binary(..)
+        | Expr::Overflows(..)
+        | Expr::Cast(_)
+        | Expr::Bitcast(_)
+        | Expr::Math(..)
+        | Expr::Select { .. }
+        | Expr::Construct(_)
+        | Expr::Repeat(_)
+        | Expr::Extract(..)
+        | Expr::Len(_)
+        | Expr::Param(_)
+        | Expr::Thread(_)
+        | Expr::IsRound(..) => true,
+        Expr::Load(_)
+        | Expr::HasFaulted
+        | Expr::Call { .. }
+        | Expr::Atomic { .. }
+        | Expr::UniformLoad(..)
+        | Expr::Subgroup { .. }
+        | Expr::MatrixLoad(_)
+        | Expr::MatrixMulAdd { .. } => false,
+    }
 }
 
 /// Whether nothing can write the memory while the kernel runs.

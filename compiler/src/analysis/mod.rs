@@ -1,0 +1,9 @@
+//! Questions about the IR, asked by the passes and by the writers.
+//!
+//! Nothing here rewrites a module, and nothing depends on a later stage. An answer that a proof may
+//! rest on errs on the safe side, and comes from a match that names every form of the IR.
+
+pub mod facts;
+pub mod query;
+pub mod reach;
+pub mod uniformity;
