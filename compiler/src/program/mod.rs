@@ -3,8 +3,15 @@
 //! Every `#[cfg]` is already evaluated, and resolution needs no further word from rustc.
 
 pub mod builtins;
+mod locals;
+pub mod names;
+pub mod nesting;
+pub mod route;
+pub mod scopes;
+pub mod signature;
 
-use proc_macro2::Span;
+use proc_macro2::{Ident, Span};
+use quote::quote;
 use std::collections::HashMap;
 
 /// Indexes [`Program::items`].
@@ -85,6 +92,22 @@ impl Program {
     pub fn define(&mut self, scope: ScopeId, namespace: Namespace, path: String, to: Resolution) {
         self.paths.insert((scope, namespace, path), to);
     }
+}
+
+/// Where the item has its name.
+pub fn namespaces(item: &syn::Item) -> &'static [Namespace] {
+    match item {
+        syn::Item::Fn(_) | syn::Item::Const(_) | syn::Item::Static(_) => &[Namespace::Value],
+        syn::Item::Struct(it) if !matches!(it.fields, syn::Fields::Named(_)) => {
+            &[Namespace::Type, Namespace::Value]
+        }
+        _ => &[Namespace::Type],
+    }
+}
+
+/// The first statement of a block whose items have become entries of their own.
+pub fn block_marker(scope: &Ident) -> syn::Stmt {
+    syn::Stmt::Item(syn::Item::Verbatim(quote!(use #scope;)))
 }
 
 /// One instance of a kernel to compile.

@@ -3,8 +3,8 @@
 //! A bound that mentions no parameter must hold, unless it stands under `for<'a>`. That is how the
 //! struct is `Copy` or `Debug` only where its fields are.
 
-use super::signature::Param;
 use kernelgraph_compiler::program::Role;
+use kernelgraph_compiler::program::signature::Param;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;

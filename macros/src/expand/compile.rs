@@ -2,8 +2,8 @@
 
 use super::binding::{MAX_TYPE_PARAMS, peel, stub_body};
 use super::guard;
-use super::signature::{self, Errors};
 use crate::link::Linked;
+use kernelgraph_compiler::program::signature::{self, Errors};
 use kernelgraph_compiler::program::{ItemId, Namespace, Program, Request, Resolution, Role};
 use kernelgraph_compiler::{Failure, Instance, Names, Surroundings};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};

@@ -3,8 +3,8 @@
 use super::binding::{kernel_impls, stub_body};
 use super::compile::Task;
 use super::environment;
-use super::signature::crate_option;
 use crate::link::{self, Goal, Parcel};
+use kernelgraph_compiler::program::signature::crate_option;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use syn::parse::{Parse, ParseStream};

@@ -9,7 +9,6 @@ mod environment;
 pub mod guard;
 mod instance;
 mod operator;
-mod signature;
 mod tidy;
 mod value;
 
@@ -20,9 +19,10 @@ pub use operator::operator;
 use crate::link::{self, Goal, Linked, Parcel, Place};
 use binding::{Binding, MAX_TYPE_PARAMS};
 use compile::Task;
+use kernelgraph_compiler::program::nesting;
+use kernelgraph_compiler::program::signature::{self, Errors, Options};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
-use signature::{Errors, Options};
 use syn::Item;
 use syn::parse::Parser;
 
@@ -33,7 +33,7 @@ pub fn gpu(options: TokenStream, tokens: TokenStream) -> syn::Result<TokenStream
         false => Err(meta.error("`#[gpu]` takes no such option")),
     });
     parser.parse2(options)?;
-    guard::check_nesting(&tokens)?;
+    nesting::check(&tokens)?;
     let mut item: Item = syn::parse2(tokens.clone())?;
     check_markable(&item)?;
     let root = root.unwrap_or_else(crate_path);
@@ -72,12 +72,12 @@ fn check_markable(item: &Item) -> syn::Result<()> {
 
 pub fn kernel(options: TokenStream, mut tokens: TokenStream) -> syn::Result<TokenStream> {
     let mut errors = Errors::default();
-    if let Err(error) = guard::check_nesting(&tokens) {
+    if let Err(error) = nesting::check(&tokens) {
         errors.add(error);
         tokens = without_body(tokens);
-        guard::check_nesting(&tokens)?;
+        nesting::check(&tokens)?;
     }
-    guard::check_nesting(&options)?;
+    nesting::check(&options)?;
     let unit = link::unique_name(&quote!(#options #tokens));
     let options = Options::read(options, &mut errors);
     let root = &options.root.clone().unwrap_or_else(crate_path);
@@ -144,7 +144,7 @@ fn check_generics(
 
 /// A kernel that could not even be read, without the attributes that rustc would stumble over.
 pub fn bare_kernel(tokens: TokenStream) -> TokenStream {
-    if guard::check_nesting(&tokens).is_err() {
+    if nesting::check(&tokens).is_err() {
         return TokenStream::new();
     }
     let Ok(mut function) = syn::parse2::<syn::ItemFn>(tokens.clone()) else { return tokens };
@@ -153,7 +153,7 @@ pub fn bare_kernel(tokens: TokenStream) -> TokenStream {
 }
 
 pub fn instantiate(tokens: TokenStream) -> syn::Result<TokenStream> {
-    guard::check_nesting(&tokens)?;
+    nesting::check(&tokens)?;
     Ok(syn::parse2::<instance::Instantiate>(tokens)?.expand())
 }
 

@@ -2,8 +2,9 @@
 //!
 //! All that it writes goes through `#[gpu]` and `instantiate!`, as a user's own code would.
 
-use super::signature::{Options, crate_option};
-use super::{environment, guard};
+use super::environment;
+use kernelgraph_compiler::program::nesting;
+use kernelgraph_compiler::program::signature::{Options, crate_option};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
@@ -20,8 +21,8 @@ struct Operator {
 }
 
 pub fn operator(options: TokenStream, tokens: TokenStream) -> syn::Result<TokenStream> {
-    guard::check_nesting(&options)?;
-    guard::check_nesting(&tokens)?;
+    nesting::check(&options)?;
+    nesting::check(&tokens)?;
     Ok(Operator::read(options, syn::parse2(tokens)?)?.expand())
 }
 

@@ -1,6 +1,6 @@
 //! Small changes to a marked item, made before rustc or the linker sees it.
 
-use super::signature::is_named;
+use kernelgraph_compiler::program::signature::is_named;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};

@@ -9,10 +9,10 @@ use super::export;
 use super::parcel::{Goal, Parcel};
 use super::pin::{Pins, allow_lints};
 use super::question::{Question, Topic};
-use super::route::Route;
 use super::unit::Unit;
 use kernelgraph_compiler::program::Namespace;
 use kernelgraph_compiler::program::builtins::Builtin;
+use kernelgraph_compiler::program::route::Route;
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 

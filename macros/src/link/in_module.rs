@@ -8,10 +8,10 @@ use super::entry::{Entries, carrier_macro, chain, ident, next_group};
 use super::parcel::{Goal, Parcel};
 use super::pin::{Pins, allow_lints, second_name};
 use super::question::Question;
-use super::route::Route;
 use super::unit::{Export, Host, Unit, child_name};
 use super::waiting::{self, Waiter};
 use super::{export, probe, stamp};
+use kernelgraph_compiler::program::route::Route;
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 

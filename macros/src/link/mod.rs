@@ -14,22 +14,17 @@ mod export;
 mod hints;
 mod in_body;
 mod in_module;
-mod locals;
-mod names;
 mod parcel;
 mod pin;
 mod probe;
 mod program;
 mod question;
-mod route;
-mod scopes;
 mod stamp;
 mod unit;
 mod unnamed;
 mod waiting;
 
 pub use parcel::{Goal, Parcel, unique_name};
-pub use program::WORKGROUP_ATTRIBUTE;
 pub use stamp::function as stamp_function;
 pub use waiting::proceed;
 

@@ -8,10 +8,10 @@
 use super::entry::{Entry, Kind, ident};
 use super::probe::VIEW;
 use super::question::{Question, Topic};
-use super::route::{Route, is_capitalised, spelling};
 use super::stamp;
 use kernelgraph_compiler::program::Namespace;
 use kernelgraph_compiler::program::builtins::{Builtin, Form};
+use kernelgraph_compiler::program::route::{Route, is_capitalised, spelling};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use std::collections::{BTreeMap, HashMap};

@@ -5,7 +5,7 @@
 
 use super::entry::ident;
 use super::question::Question;
-use super::route::{Route, is_capitalised, spelling};
+use kernelgraph_compiler::program::route::{Route, is_capitalised, spelling};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use std::collections::{BTreeMap, HashSet};

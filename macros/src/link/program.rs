@@ -3,14 +3,12 @@
 //! A path that no marked item answers is left for the front end to find among the built-ins.
 
 use super::entry::{Entry, Kind};
-use kernelgraph_compiler::program::{Item, ItemId, Namespace, Program, Resolution};
-use proc_macro2::{Ident, TokenStream};
+use kernelgraph_compiler::program::signature::is_kernel;
+use kernelgraph_compiler::program::{Item, ItemId, Namespace, Program, Resolution, namespaces};
+use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::HashMap;
 use syn::ext::IdentExt;
-
-/// Marks a kernel on its way. Its expressions are linked as if they stood in the body.
-pub const WORKGROUP_ATTRIBUTE: &str = "workgroup";
 
 /// Opens the entries. Whatever they need and lack is unmarked.
 pub(super) fn open(entries: &[&Entry]) -> syn::Result<Program> {
@@ -56,21 +54,6 @@ fn choose(program: &Program, row: &Row, ids: &HashMap<&String, ItemId>) -> Resol
     });
     let segments = || row.unmarked.split("::").map(str::to_owned).collect();
     marked.unwrap_or_else(|| Resolution::Unmarked(segments()))
-}
-
-pub(super) fn is_kernel(function: &syn::ItemFn) -> bool {
-    function.attrs.iter().any(|attribute| attribute.path().is_ident(WORKGROUP_ATTRIBUTE))
-}
-
-/// Where the item has its name.
-pub(super) fn namespaces(item: &syn::Item) -> &'static [Namespace] {
-    match item {
-        syn::Item::Fn(_) | syn::Item::Const(_) | syn::Item::Static(_) => &[Namespace::Value],
-        syn::Item::Struct(it) if !matches!(it.fields, syn::Fields::Named(_)) => {
-            &[Namespace::Type, Namespace::Value]
-        }
-        _ => &[Namespace::Type],
-    }
 }
 
 /// What the leading segments of a path may mean in one scope.
@@ -121,9 +104,4 @@ pub(super) fn entry_body(rows: &[Row], item: Option<&syn::Item>) -> TokenStream 
     let mut table = String::new();
     rows.iter().for_each(|row| row.write(&mut table));
     quote!(#table #item)
-}
-
-/// The first statement of a block whose items have become entries of their own.
-pub(super) fn block_marker(scope: &Ident) -> syn::Stmt {
-    syn::Stmt::Item(syn::Item::Verbatim(quote!(use #scope;)))
 }

@@ -1,9 +1,9 @@
 //! What a marked item has to ask rustc about one name.
 
 use super::entry::{Entries, Entry, Kind, first_entry, next_group};
-use super::route::Route;
 use kernelgraph_compiler::program::Namespace;
 use kernelgraph_compiler::program::builtins;
+use kernelgraph_compiler::program::route::Route;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream, Parser};

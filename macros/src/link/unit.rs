@@ -4,20 +4,19 @@
 //! receives only what it reaches.
 
 use super::entry::{Entries, Entry, Kind, ident};
-use super::names::{Listener, Walker};
 use super::parcel::Parcel;
 use super::program::{self, Candidate, Row};
 use super::question::{Question, Topic};
-use super::route::{Route, is_capitalised, spelling};
-use super::scopes::{Meaning, Outside, ScopeKind, Scopes, Target};
 use super::stamp::{self, describe};
 use super::{hints, unnamed};
-use kernelgraph_compiler::program::Namespace;
-use kernelgraph_compiler::program::builtins;
+use kernelgraph_compiler::program::names::{Listener, Walker};
+use kernelgraph_compiler::program::route::{Route, is_capitalised, spelling};
+use kernelgraph_compiler::program::scopes::{Meaning, Outside, ScopeKind, Scopes, Target};
+use kernelgraph_compiler::program::{Namespace, block_marker, builtins, namespaces, signature};
 use proc_macro2::{Ident, TokenStream};
 use std::collections::{BTreeSet, HashMap, HashSet};
 use syn::visit_mut::VisitMut;
-use syn::{Item, UseTree, Visibility};
+use syn::{Item, Visibility};
 
 /// Gives the name of the binding struct, if the function is a `#[kernel]`.
 pub type BindingName = fn(&syn::ItemFn) -> Option<Ident>;
@@ -106,7 +105,7 @@ pub fn analyse(parcel: &Parcel, binding_name: BindingName) -> Unit {
     }
     // Nothing waits for a kernel, so a guess cannot make it part of a cycle.
     if let Item::Fn(function) = &parcel.item
-        && program::is_kernel(function)
+        && signature::is_kernel(function)
     {
         let spans = builder.hosts[0].questions.iter().map(|question| question.route.span());
         for name in hints::names_near(spans.chain([function.sig.ident.span()])) {
@@ -131,6 +130,13 @@ fn borrowing_methods(block: &syn::ItemImpl) -> Vec<String> {
     methods.filter(|_| block.trait_.is_none()).map(|method| spelling(&method.sig.ident)).collect()
 }
 
+/// By Rust's conventions for names.
+fn may_be_trait(route: &Route) -> bool {
+    let is_camel_case =
+        |name: &Ident| is_capitalised(name) && name.to_string().contains(char::is_lowercase);
+    route.segments.last().is_some_and(is_camel_case)
+}
+
 impl Builder<'_> {
     fn declare_all(&mut self, scope: usize, items: Vec<Item>) {
         items.into_iter().for_each(|item| self.declare(scope, item));
@@ -139,8 +145,8 @@ impl Builder<'_> {
     fn declare(&mut self, scope: usize, item: Item) {
         match item {
             Item::Use(import) => {
-                let root = Route { absolute: import.leading_colon.is_some(), ..Route::default() };
-                self.declare_import(scope, &import.vis, &root, &import.tree);
+                let routes = self.scopes.declare_use(scope, &import).into_iter();
+                self.imports.extend(routes.filter(may_be_trait).map(|route| (scope, route)));
             }
             Item::Mod(syn::ItemMod { ident, vis, content: Some((_, items)), .. }) => {
                 let mut kind = ScopeKind::Module;
@@ -175,7 +181,7 @@ impl Builder<'_> {
             id.push('_');
             id.extend(spelling(name).chars().filter(|&c| c.is_ascii_alphanumeric() || c == '_'));
             kind = its_kind;
-            let meaning = Meaning::Item(index, program::namespaces(&item));
+            let meaning = Meaning::Item(index, namespaces(&item));
             self.scopes.declare(scope, Some(name), visibility, meaning);
             if let ScopeKind::Host(host) = self.scopes.kind(scope) {
                 let stamp = stamp::implementation(&self.parcel.root, &id, &item);
@@ -201,28 +207,6 @@ impl Builder<'_> {
         let (is_const, syntax) = (matches!(item, Item::Const(_)), Some(item));
         let (needs, rows) = Default::default();
         self.drafts.push(Draft { id, kind, syntax, is_const, scope, needs, members, rows });
-    }
-
-    fn declare_import(&mut self, scope: usize, vis: &Visibility, route: &Route, tree: &UseTree) {
-        let (source, rename) = match tree {
-            UseTree::Path(it) => {
-                return self.declare_import(scope, vis, &route.join(&it.ident), &it.tree);
-            }
-            UseTree::Group(it) => {
-                return it.items.iter().for_each(|it| self.declare_import(scope, vis, route, it));
-            }
-            UseTree::Glob(_) => {
-                return self.scopes.declare(scope, None, vis, Meaning::import(route.clone()));
-            }
-            UseTree::Name(it) => (&it.ident, None),
-            UseTree::Rename(it) => (&it.ident, Some(&it.rename)),
-        };
-        let route = if source == "self" { route.clone() } else { route.join(source) };
-        let Some(name) = rename.or(route.segments.last()).cloned() else { return };
-        if is_capitalised(source) && source.to_string().contains(char::is_lowercase) {
-            self.imports.push((scope, route.clone()));
-        }
-        self.scopes.declare(scope, Some(&name), vis, Meaning::import(route));
     }
 
     /// The ids of what the newly declared imports bring.
@@ -415,7 +399,7 @@ impl Listener for Builder<'_> {
         let mut needs = self.follow_imports();
         needs.extend(self.drafts[first..].iter().map(|nested| nested.id.clone()));
         self.drafts[self.current].needs.extend(needs);
-        program::block_marker(&ident(&self.scope_name()))
+        block_marker(&ident(&self.scope_name()))
     }
 
     fn leave_block(&mut self) {

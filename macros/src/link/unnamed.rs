@@ -5,9 +5,9 @@
 use super::entry::{Entries, Entry, Kind};
 use super::pin::Pins;
 use super::question::{Question, Topic};
-use super::route::{is_capitalised, spelling};
 use kernelgraph_compiler::program::Namespace;
 use kernelgraph_compiler::program::builtins::{Builtin, SLICE_METHODS};
+use kernelgraph_compiler::program::route::{is_capitalised, spelling};
 
 /// The id of the entry that stands for the enum, if the question's name is one of its variants.
 pub fn variant_id(question_id: &str) -> String {

@@ -2,10 +2,10 @@
 //!
 //! On the way it leaves the item ready to travel: without docs, `cfg!` or nested items.
 
+use super::Namespace;
 use super::locals::Locals;
-use super::program::WORKGROUP_ATTRIBUTE;
 use super::route::{Route, is_capitalised};
-use kernelgraph_compiler::program::Namespace;
+use super::signature::WORKGROUP_ATTRIBUTE;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
@@ -25,15 +25,15 @@ pub trait Listener {
     fn cfg_holds(&self, predicate: &TokenStream) -> bool;
 }
 
-pub struct Walker<'a, L> {
-    listener: &'a mut L,
+pub struct Walker<'a> {
+    listener: &'a mut dyn Listener,
     locals: Locals,
     /// The pattern that is being walked may fail to match.
     refutable: bool,
 }
 
-impl<'a, L: Listener> Walker<'a, L> {
-    pub fn new(listener: &'a mut L) -> Self {
+impl<'a> Walker<'a> {
+    pub fn new(listener: &'a mut dyn Listener) -> Self {
         Self { listener, locals: Locals::default(), refutable: false }
     }
 
@@ -143,7 +143,7 @@ fn captures(format: &str) -> Vec<Ident> {
     names.filter(is_word).filter_map(|name| syn::parse_str(name).ok()).collect()
 }
 
-impl<L: Listener> VisitMut for Walker<'_, L> {
+impl VisitMut for Walker<'_> {
     fn visit_attributes_mut(&mut self, attributes: &mut Vec<syn::Attribute>) {
         attributes.retain(|attribute| !attribute.path().is_ident("doc"));
     }

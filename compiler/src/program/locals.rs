@@ -3,8 +3,8 @@
 //! The front end goes by spelling, whereas a `macro_rules!` keeps its own variables apart from
 //! those that it was given. Where that makes a difference, the later variable is renamed.
 
+use super::Namespace;
 use super::route::spelling;
-use kernelgraph_compiler::program::Namespace;
 use proc_macro2::{Ident, Span};
 use std::collections::HashMap;
 

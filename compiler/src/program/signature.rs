@@ -1,13 +1,15 @@
 //! Reads `#[kernel(...)]` and a kernel's parameters. Their types are the front end's to judge.
 
-use crate::link::WORKGROUP_ATTRIBUTE;
-use kernelgraph_compiler::program::Role;
+use super::Role;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, FnArg, GenericArgument, ItemFn, Token};
+
+/// Marks a kernel on its way. Its expressions are linked as if they stood in the body.
+pub const WORKGROUP_ATTRIBUTE: &str = "workgroup";
 
 const ROLES: [(&str, Role); 3] =
     [("each", Role::Each), ("shared", Role::Shared), ("spec", Role::Spec)];
@@ -194,6 +196,11 @@ fn take_role(attributes: &mut Vec<Attribute>, errors: &mut Errors) -> Role {
 pub fn attach_workgroup(function: &mut ItemFn, sides: &[Expr]) {
     let name = Ident::new(WORKGROUP_ATTRIBUTE, Span::call_site());
     function.attrs.push(syn::parse_quote!(#[#name(#(#sides),*)]));
+}
+
+/// Whether [`attach_workgroup`] has marked it.
+pub fn is_kernel(function: &syn::ItemFn) -> bool {
+    function.attrs.iter().any(|attribute| attribute.path().is_ident(WORKGROUP_ATTRIBUTE))
 }
 
 /// Undoes [`attach_workgroup`]. `None` says that the function is no kernel.

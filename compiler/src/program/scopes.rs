@@ -2,11 +2,12 @@
 //!
 //! A path ends either at an item declared here or outside, where only rustc can follow it.
 
+use super::Namespace;
 use super::route::{Route, is_capitalised, spelling};
-use kernelgraph_compiler::program::Namespace;
 use proc_macro2::Ident;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
+use syn::UseTree;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ScopeKind {
@@ -139,6 +140,42 @@ impl Scopes {
         // An import may turn out to be in another namespace, so items are tried first.
         let at = if matches!(meaning, Meaning::Import(_)) { list.len() } else { 0 };
         list.insert(at, Declaration { meaning, visible_in });
+    }
+
+    /// Declares all that a `use` imports. Gives the path of each name that it brings.
+    pub fn declare_use(&mut self, scope: usize, import: &syn::ItemUse) -> Vec<Route> {
+        let root = Route { absolute: import.leading_colon.is_some(), ..Route::default() };
+        self.declare_tree(scope, &import.vis, &root, &import.tree)
+    }
+
+    fn declare_tree(
+        &mut self,
+        scope: usize,
+        visibility: &syn::Visibility,
+        route: &Route,
+        tree: &UseTree,
+    ) -> Vec<Route> {
+        let (source, rename) = match tree {
+            UseTree::Path(it) => {
+                return self.declare_tree(scope, visibility, &route.join(&it.ident), &it.tree);
+            }
+            UseTree::Group(it) => {
+                let trees = it.items.iter();
+                return trees
+                    .flat_map(|it| self.declare_tree(scope, visibility, route, it))
+                    .collect();
+            }
+            UseTree::Glob(_) => {
+                self.declare(scope, None, visibility, Meaning::import(route.clone()));
+                return Vec::new();
+            }
+            UseTree::Name(it) => (&it.ident, None),
+            UseTree::Rename(it) => (&it.ident, Some(&it.rename)),
+        };
+        let route = if source == "self" { route.clone() } else { route.join(source) };
+        let Some(name) = rename.or(route.segments.last()) else { return Vec::new() };
+        self.declare(scope, Some(name), visibility, Meaning::import(route.clone()));
+        vec![route]
     }
 
     pub fn declare_variants(&mut self, item: usize, variants: impl Iterator<Item = String>) {

@@ -1,6 +1,6 @@
 //! Paths without generic arguments, as a `use` could name them.
 
-use kernelgraph_compiler::program::builtins;
+use super::builtins;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
