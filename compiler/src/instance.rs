@@ -1,7 +1,8 @@
 //! Writes what the runtime knows of a checked kernel: its `KernelInfo`, and how it is bound.
 
 use crate::ir::{self, Access, ParamKind, Scalar};
-use crate::{cpu, wgsl};
+use crate::wgsl::Demands;
+use crate::{Compiled, cpu, wgsl};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
@@ -29,16 +30,27 @@ pub struct Instance {
     pub body: TokenStream,
 }
 
-pub fn emit(module: &ir::Module, checked: bool, around: &Surroundings) -> syn::Result<Instance> {
+impl Instance {
+    /// Also saves the kernel's WGSL, if the environment asks for that.
+    pub fn new(compiled: &Compiled, around: &Surroundings) -> Self {
+        let general = || compiled.shipped().shader.text(wgsl::Sample::General);
+        wgsl::dump(&compiled.module.kernel.body.name, &compiled.unchecked.wgsl, general);
+        emit(compiled, around)
+    }
+}
+
+fn emit(compiled: &Compiled, around: &Surroundings) -> Instance {
     let &Surroundings { root, names: Names { label, binding, function }, fields } = around;
+    let &Compiled { ref module, ref twin, debug_assertions: checked, .. } = compiled;
+    let Demands { whole_workgroups, overwrites } = &compiled.demands;
     let private = &quote!(#root::__private);
-    let wgsl::Output { code, wgsl, overwrites, whole_workgroups } =
-        wgsl::emit(module, checked, private)?;
+    let wgsl = &compiled.unchecked.wgsl;
+    let code = wgsl::gpu_code(&compiled.shipped().shader, private);
     let sites = cpu::sites(module, private);
-    let cpu = cpu::emit(module, &cpu::Host { private, checked, binding, function, fields });
+    let cpu = cpu::code(module, twin, &cpu::Host { private, checked, binding, function, fields });
 
     let all = &module.kernel.params;
-    let bound = || all.iter().zip(&overwrites).filter(|it| it.0.kind != ParamKind::Shared);
+    let bound = || all.iter().zip(overwrites).filter(|it| it.0.kind != ParamKind::Shared);
     let params = bound().map(|(param, &overwrites)| describe(private, param, overwrites));
     let pairs = || bound().map(|it| it.0).zip(fields);
     let binds = pairs().map(|(param, field)| match param.kind {
@@ -75,7 +87,7 @@ pub fn emit(module: &ir::Module, checked: bool, around: &Surroundings) -> syn::R
         }
     };
     let assertions = pairs().map(|(param, field)| assert_layout(private, binding, param, field));
-    Ok(Instance { assertions: quote!(const _: () = { #(#assertions)* };), body })
+    Instance { assertions: quote!(const _: () = { #(#assertions)* };), body }
 }
 
 fn describe(private: &TokenStream, param: &ir::Param, overwrites: bool) -> TokenStream {
@@ -134,7 +146,7 @@ fn size(param: &ir::Param) -> usize {
 /// As [`ParamKind::Value`] counts them.
 fn words(ty: &ir::Type) -> usize {
     match ty {
-        ir::Type::Scalar(scalar) => 1 + usize::from(scalar.bits(ir::Target::Gpu) == 64),
+        ir::Type::Scalar(scalar) => scalar.word_count(),
         ir::Type::Array(element, len) => words(element).saturating_mul(*len as usize),
         ir::Type::Struct(it) => it.fields.iter().map(|field| words(&field.ty)).sum(),
         ir::Type::Atomic(_) | ir::Type::Matrix(_) => 0,

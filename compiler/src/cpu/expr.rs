@@ -171,7 +171,7 @@ impl Writer<'_, '_> {
 
     /// Brings the subgroup together for a matrix operation.
     pub fn converge(&mut self, span: Span) {
-        put!(self, "t.subgroup({},SubgroupOp::Matrix,Number::Float,0,0).await;", self.point(span));
+        put!(self, "t.converge({}).await;", self.point(span));
     }
 }
 

@@ -12,7 +12,7 @@ mod place;
 mod scalar;
 mod sites;
 
-pub use sites::{file_and_line, sites};
+pub use sites::sites;
 
 use crate::ir::{self, Expr, ParamKind, Stmt, visit};
 use function::Writer;
@@ -35,10 +35,15 @@ pub struct Host<'a> {
     pub fields: &'a [Ident],
 }
 
-/// A constant expression of the runtime's type `CpuCode`.
-pub fn emit(module: &ir::Module, host: &Host) -> TokenStream {
+/// The items of the twin's Rust module. `checked` says whether the build has debug assertions.
+pub fn twin(module: &ir::Module, checked: bool) -> String {
+    Twin::new(module, checked).write()
+}
+
+/// A constant expression of the runtime's type `CpuCode`, around the text that [`twin`] gave.
+pub fn code(module: &ir::Module, twin: &str, host: &Host) -> TokenStream {
     let private = host.private;
-    let items = parse(&Twin::new(module, host.checked).write());
+    let items = parse(twin);
     let direct = direct::emit(module, host);
     quote!({
         #[allow(

@@ -1,14 +1,10 @@
 //! Turns spans into the files and lines that reports name.
 
-use crate::ir;
+use crate::ir::{self, file_and_line};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use std::collections::HashMap;
 use std::fmt::Write;
-
-pub fn file_and_line(span: Span) -> (String, u32) {
-    (span.file(), span.start().line as u32)
-}
 
 /// A constant expression of the runtime's type `&[Site]`, with the indices of `module.sites`.
 pub fn sites(module: &ir::Module, private: &TokenStream) -> TokenStream {
@@ -17,14 +13,14 @@ pub fn sites(module: &ir::Module, private: &TokenStream) -> TokenStream {
         let (file, line) = file_and_line(*span);
         let _ = write!(text, "Site::new({file:?},{line},SiteKind::{kind:?},{format:?},&[");
         for operand in operands {
-            let _ = write!(text, "Operand::{operand:?},");
+            let _ = write!(text, "Scalar::{operand:?},");
         }
         text += "]),";
     }
     let sites = super::parse(&text);
     quote!(const {
         #[allow(unused_imports)]
-        use #private::twin::{Operand, Site, SiteKind};
+        use #private::twin::{Scalar, Site, SiteKind};
         &[#sites]
     })
 }

@@ -17,6 +17,7 @@ mod types;
 pub mod visit;
 
 pub use kernel::*;
+pub use kernelgraph_abi::SiteKind;
 pub use ops::*;
 pub use types::*;
 
@@ -105,20 +106,9 @@ pub struct Site {
     pub operands: Vec<Scalar>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum SiteKind {
-    /// A bad index or sub-slice.
-    Bounds,
-    /// A zero divisor, or `MIN / -1`.
-    Division,
-    /// Integer overflow, which a release build wraps on purpose.
-    Overflow,
-    /// `assert!`, `panic!`, `unwrap` and their kin.
-    Panic,
-    /// `println!`, and `print!` alike: each makes one line.
-    Stdout,
-    /// `eprintln!` and `dbg!`.
-    Stderr,
+/// How a report names the place of `span`.
+pub fn file_and_line(span: Span) -> (String, u32) {
+    (span.file(), span.start().line as u32)
 }
 
 /// A size that is a multiple of this keeps rows of 32-bit elements aligned to 16 bytes.

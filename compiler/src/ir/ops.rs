@@ -2,6 +2,8 @@
 
 use super::Operand;
 
+pub use kernelgraph_abi::SubgroupOp;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UnaryOp {
     /// Wraps for integers.
@@ -131,28 +133,3 @@ pub enum AtomicUpdate {
     Xor,
 }
 
-/// On `u32`, `i32` or `f32`; the bitwise ones on the integers; `All`, `Any` and `Ballot` on `bool`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SubgroupOp {
-    Add,
-    Mul,
-    Min,
-    Max,
-    And,
-    Or,
-    Xor,
-    All,
-    Any,
-    InclusiveAdd,
-    ExclusiveAdd,
-    InclusiveMul,
-    ExclusiveMul,
-    /// Gives a `[u32; 4]`.
-    Ballot,
-    BroadcastFirst,
-    /// A shuffle from a lane that does not exist gives some value.
-    Shuffle,
-    ShuffleUp,
-    ShuffleDown,
-    ShuffleXor,
-}

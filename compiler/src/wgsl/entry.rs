@@ -1,15 +1,14 @@
 //! The entry point: it finds the thread's place in the grid, loads its `#[each]` elements, calls the
 //! kernel's function and stores them.
 //!
-//! Elements pass between those steps as raw words, so that fused stages need agree on no type. The
-//! runtime's `shader::grid` describes the grid's words.
+//! Elements pass between those steps as raw words, so that fused stages need agree on no type.
 
 use super::Context;
 use super::memory::{Address, Layout, Memory, array};
 use super::params::{Home, Stream, raw_type};
 use super::survey::Input;
 use super::text::Code;
-use super::text::markup::choice;
+use kernelgraph_abi::markup::{Blank, Choice};
 use super::writer::{Feature, Writer};
 use crate::ir::{Access, Extent, Param, ParamKind, Scalar, Type};
 
@@ -34,7 +33,7 @@ pub fn write(w: &mut Writer, cx: &Context, kernel: &str) -> Entry {
     cx.table_setup.iter().for_each(|line| w.out.line(line));
     call(w, cx, kernel, 0);
     if cx.params.lanes > 1 {
-        w.out.when("batched");
+        w.out.when(Choice::Batched);
         for lane in 1..cx.params.lanes.into() {
             w.out.open(&format!("if left > {lane}u"));
             call(w, cx, kernel, lane);
@@ -44,7 +43,7 @@ pub fn write(w: &mut Writer, cx: &Context, kernel: &str) -> Entry {
     }
     let calls = w.out.take();
     for (_, param, stream) in streams(cx).filter(|(_, param, _)| is_written(param)) {
-        w.out.when(&format!("stored {}", stream.field));
+        w.out.when(Choice::Stored(stream.field));
         for_each_form(w, stream, |w, batch| transfer(w, param, stream, batch, Direction::Out));
         w.out.end_when();
     }
@@ -84,7 +83,7 @@ fn head(w: &mut Writer, cx: &Context) -> String {
         ("workgroup_id", "dispatch_id: vec3u"),
         ("local_invocation_index", "local_index: u32"),
     ];
-    w.out.line(format!("let grid = {};", choice("indirect", "indirect_grid", "launch.grid")));
+    w.out.line(format!("let grid = {};", Choice::Indirect.either("indirect_grid", "launch.grid")));
     if cx.params.linear {
         place_in_line(w, cx, &sides[..used].join(" * "));
     } else {
@@ -136,10 +135,10 @@ fn return_if(w: &mut Writer, condition: &str) {
 fn place_in_line(w: &mut Writer, cx: &Context, group_size: &str) {
     let lanes = cx.params.lanes;
     let per_thread =
-        if lanes > 1 { choice("batched", &format!(" * {lanes}u"), "") } else { String::new() };
+        if lanes > 1 { Choice::Batched.when(&format!(" * {lanes}u")) } else { String::new() };
     if lanes > 1 {
         // Not reading the grid shortens the path to the first load, which is most of a small map's time.
-        w.out.when("exact");
+        w.out.when(Choice::Exact);
         w.out.line(format!("let element = dispatch_id.x * {group_size} + local_index;"));
         w.out.line(format!("let global_index = element * {lanes}u;"));
         w.out.line(format!("let left = {lanes}u;"));
@@ -158,7 +157,7 @@ fn place_in_line(w: &mut Writer, cx: &Context, group_size: &str) {
         w.out.line(format!("let element = group * {group_size} + local_index;"));
     }
     if lanes > 1 {
-        w.out.line_when("batched", "let left = grid.threads.x - global_index;");
+        w.out.line_when(Choice::Batched, "let left = grid.threads.x - global_index;");
         w.out.end_when();
     }
 }
@@ -190,13 +189,13 @@ fn place_in_box(w: &mut Writer, cx: &Context) {
 
 /// The variable that holds a stream's words, whichever stage declares it.
 fn words_of(stream: &Stream) -> Memory {
-    Memory::own(format!("«stream {}»", stream.field), Layout::Host, 4)
+    Memory::own(Blank::Stream(stream.field).to_string(), Layout::Host, 4)
 }
 
 /// Writes for the batch form, if there is one, and for the single form.
 fn for_each_form(w: &mut Writer, stream: &Stream, write: impl Fn(&mut Writer, Option<&Memory>)) {
     let Some(batch) = &stream.batch else { return write(w, None) };
-    w.out.when("batched");
+    w.out.when(Choice::Batched);
     write(w, Some(batch));
     w.out.when_not();
     write(w, None);
@@ -206,16 +205,16 @@ fn for_each_form(w: &mut Writer, stream: &Stream, write: impl Fn(&mut Writer, Op
 /// Declares and fills the stream's variable, and gives its name.
 fn load(w: &mut Writer, param: &Param, stream: &Stream, lanes: u32) -> String {
     let words = (param.ty.layout().size * u64::from(lanes)).div_ceil(4).max(1);
-    w.out.when(&format!("owner {}", stream.field));
+    w.out.when(Choice::Owner(stream.field));
     let name = w.variable(Some(&format!("{}_bits", param.name)), &format!("array<u32, {words}>"));
     w.out.end_when();
     for_each_form(w, stream, |w, batch| {
-        w.out.when(&format!("loaded {}", stream.field));
+        w.out.when(Choice::Loaded(stream.field));
         transfer(w, param, stream, batch, Direction::In);
         if batch.is_some() && is_written(param) {
             // The last batch is stored whole, so it must hold what lies past the end.
             w.out.when_not();
-            w.out.when(&format!("stored {}", stream.field));
+            w.out.when(Choice::Stored(stream.field));
             w.out.open(&format!("if left < {lanes}u"));
             transfer(w, param, stream, batch, Direction::In);
             w.out.close();

@@ -1,7 +1,7 @@
 //! The WGSL writer: optimised IR in, validated text and the tokens of `shader::GpuCode` out.
 //!
 //! It adds no guard, since the passes have made each one explicit. It writes one text with markup
-//! (see [`text::markup`]) for all the choices that only the runtime can make, so variants add up
+//! (see [`kernelgraph_abi::markup`]) for all the choices that only the runtime can make, so variants add up
 //! and do not multiply.
 //!
 //! `module` drives `params`, `function` and `entry`. Those build on `memory`, `scalar` and `types`,
@@ -14,6 +14,7 @@ mod memory;
 mod module;
 mod params;
 mod report;
+mod samples;
 mod scalar;
 mod survey;
 #[cfg(test)]
@@ -24,41 +25,15 @@ mod types;
 mod validate;
 mod writer;
 
+pub use dump::dump;
+pub use module::{Shader, print};
+pub use samples::Sample;
+pub use survey::Demands;
+pub use tokens::gpu_code;
+pub use validate::validate;
+
 use crate::ir::{self, ParamKind};
-use crate::passes;
-use module::Variant;
-use proc_macro2::TokenStream;
 use std::collections::{BTreeSet, HashMap, HashSet};
-
-pub struct Output {
-    /// A constant expression of type `shader::GpuCode`.
-    pub code: TokenStream,
-    /// The unchecked module for aligned slots and a uniform buffer.
-    pub wgsl: String,
-    /// For each parameter, whether it is an `#[each]` element that is written whole and not read.
-    pub overwrites: Vec<bool>,
-    /// No thread of a workgroup may be left out.
-    pub whole_workgroups: bool,
-}
-
-/// `module` comes from the front end. `private` is the path of the runtime's `__private`.
-pub fn emit(module: &ir::Module, checked: bool, private: &TokenStream) -> syn::Result<Output> {
-    // The CPU twin relies on these too, so they are read from the code as the user wrote it.
-    let whole_workgroups = survey::traits(module).1.cooperates;
-    let params = (0..).map(ir::ParamId).take(module.kernel.params.len());
-    let overwrites: Vec<_> =
-        params.map(|param| survey::overwrites(&module.kernel, param)).collect();
-
-    let write =
-        |checked| module::write(&passes::optimise(module, checked), whole_workgroups, &overwrites);
-    let unchecked = write(false)?;
-    let wgsl = unchecked.text(Variant::Standard);
-    validate::validate(&wgsl, module.kernel.span)?;
-    let shader = if checked && !module.sites.is_empty() { write(true)? } else { unchecked };
-    validate::validate(&shader.text(Variant::Opposite), module.kernel.span)?;
-    dump::dump(&module.kernel.body.name, &wgsl, || shader.text(Variant::General));
-    Ok(Output { code: tokens::gpu_code(&shader, private), wgsl, overwrites, whole_workgroups })
-}
 
 /// What is known of the kernel, and what its functions have asked for so far.
 struct Context<'m> {

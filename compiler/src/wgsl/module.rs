@@ -1,12 +1,14 @@
 //! Writes a whole module as the sections that the runtime joins.
 
+use super::memory::Memory;
 use super::params::{Home, Params};
 use super::report::Reporter;
-use super::survey::{self, Input};
-use super::text::markup::{SUFFIX, choice, expand};
+use super::survey::{self, Demands, Input};
+use kernelgraph_abi::markup::{Blank, Choice, SUFFIX};
+use kernelgraph_abi::{ParamCode, Section, launch};
 use super::writer::{Feature, Writer};
 use super::{Context, entry, function};
-use crate::ir::{Access, Expr, Module, ParamKind, Scalar, Stmt};
+use crate::ir::{Access, Expr, Module, ParamKind, ROUND, Scalar, Stmt};
 use std::collections::{BTreeSet, HashMap};
 
 /// WGSL allows 127 levels of braces; the writer's own functions and the entry point need a few.
@@ -15,33 +17,18 @@ const DEEPEST: usize = 120;
 /// More launch words than this would crowd a fused chain's uniform buffer.
 const MOST_FUSED_FIELDS: usize = 120;
 
-pub enum Section {
-    Once(String),
-    EachStage(String),
-}
-
-/// How the shader reaches one field of the binding struct.
-pub enum Field {
-    Value {
-        table: bool,
-        may_be_round: bool,
-    },
-    Spec {
-        name: String,
-    },
-    Buffer {
-        unit: u64,
-        lane_stores: bool,
-        tiled: bool,
-        written: bool,
-        loaded: bool,
-        stream: Option<String>,
-    },
+/// One field of the binding struct.
+pub struct Field {
+    pub code: ParamCode<String>,
+    /// It is a buffer that the kernel may change.
+    pub is_written: bool,
+    /// It is an `#[each]` element that is written whole before it is read.
+    pub is_overwritten: bool,
 }
 
 /// What becomes the runtime's `shader::GpuCode`.
 pub struct Shader {
-    pub sections: Vec<Section>,
+    pub sections: Vec<Section<String>>,
     pub fields: Vec<Field>,
     pub features: BTreeSet<Feature>,
     /// The side, the input scalar and the output scalar of each product.
@@ -55,8 +42,9 @@ pub struct Shader {
     pub loops: Vec<(String, u32)>,
 }
 
-/// `module` is optimised. `overwrites` has one entry for each parameter.
-pub fn write(module: &Module, whole_workgroups: bool, overwrites: &[bool]) -> syn::Result<Shader> {
+/// `module` is optimised.
+pub fn print(module: &Module, demands: &Demands) -> syn::Result<Shader> {
+    let Demands { whole_workgroups, ref overwrites } = *demands;
     let w = &mut Writer::default();
     let kernel = &module.kernel;
     let (helper_traits, mut traits) = survey::traits(module);
@@ -95,9 +83,9 @@ pub fn write(module: &Module, whole_workgroups: bool, overwrites: &[bool]) -> sy
         fields: fields(&cx, &entry.streams, overwrites),
         sections: vec![
             Section::EachStage(directives(&w.features)),
-            Section::Once(LAUNCH_START.into()),
+            Section::Once(format!("{}\nstruct Launch {{\n    grid: Grid,\n", launch::GRID_STRUCT)),
             Section::EachStage(params.fields.clone()),
-            Section::Once(LAUNCH_END.into()),
+            Section::Once(shared_bindings()),
             Section::EachStage(items),
             Section::Once(entry.head),
             Section::EachStage(entry.loads),
@@ -145,25 +133,14 @@ fn write_functions(w: &mut Writer, cx: &mut Context, kernel_name: &str) -> syn::
     cx.refusal.take().map_or(Ok(text), Err)
 }
 
-const LAUNCH_START: &str = "\
-struct Grid {
-    dispatch: vec3u,
-    group_count: u32,
-    threads: vec3u,
-    first_group: u32,
+/// What follows the stages' fields of the launch struct: its end, and the bindings that they share.
+fn shared_bindings() -> String {
+    let bind = format!("@group(0) @binding({})", Blank::Binding);
+    let launch = Choice::Immediates.either("var<immediate>", &format!("{bind} var<uniform>"));
+    let grid = Choice::Indirect.when(&format!("{bind} var<uniform> indirect_grid: Grid;\n"));
+    let report = format!("{bind} var<storage, read_write> report: array<atomic<u32>>;\n");
+    format!("}}\n\n{launch} launch: Launch;\n{grid}{}", Choice::Reports.when(&report))
 }
-
-struct Launch {
-    grid: Grid,
-";
-
-const LAUNCH_END: &str = "\
-}
-
-«immediates?var<immediate>¦@group(0) @binding(«binding») var<uniform>» launch: Launch;
-«indirect?@group(0) @binding(«binding») var<uniform> indirect_grid: Grid;
-»«reports?@group(0) @binding(«binding») var<storage, read_write> report: array<atomic<u32>>;
-»";
 
 fn directives(features: &BTreeSet<Feature>) -> String {
     let directive = |feature: &Feature| match feature {
@@ -172,7 +149,7 @@ fn directives(features: &BTreeSet<Feature>) -> String {
         // Browsers demand the first directive and naga refuses it. The second allows what Rust
         // does: subgroup operations among the threads that happen to reach them.
         Feature::Subgroups => {
-            choice("browser", "enable subgroups;\n", "") + "diagnostic(off, subgroup_uniformity);\n"
+            Choice::Browser.when("enable subgroups;\n") + "diagnostic(off, subgroup_uniformity);\n"
         }
         // naga counts every variable as non-uniform; our own analysis has already run.
         Feature::Matrices => {
@@ -191,76 +168,27 @@ fn fields(cx: &Context, streams: &[Option<String>], overwrites: &[bool]) -> Vec<
     };
     let params = cx.module.kernel.params.iter().zip(&cx.params.homes).enumerate();
     let field = |(index, (param, home)): (usize, (&crate::ir::Param, &Home))| {
-        let (ParamKind::Slice(access) | ParamKind::Single(access) | ParamKind::Each(access)) =
-            param.kind
-        else {
-            return match home {
-                Home::Override(name) => Some(Field::Spec { name: plain(name) }),
-                Home::Fields(_) => {
-                    Some(Field::Value { table: false, may_be_round: is_tested(index) })
-                }
-                Home::Table(_) => {
-                    Some(Field::Value { table: true, may_be_round: is_tested(index) })
-                }
-                Home::Memory { .. } | Home::Stream(_) => None,
-            };
-        };
-        let memory = match home {
-            Home::Stream(stream) => stream.batch.as_ref().unwrap_or(&stream.single),
-            Home::Memory { memory, .. } => memory,
-            _ => return None,
-        };
-        Some(Field::Buffer {
+        let buffer = |memory: &Memory| ParamCode::Buffer {
             unit: memory.unit.max(4),
             lane_stores: memory.lane_stores,
             tiled: memory.tiled,
-            written: access != Access::Read,
-            loaded: !overwrites[index],
             stream: streams[index].as_deref().map(plain),
-        })
+        };
+        let round = if is_tested(index) { ROUND } else { 0 };
+        let code = match home {
+            Home::Override(name) => ParamCode::Spec { name: plain(name) },
+            Home::Fields(_) => ParamCode::Value { is_array: false, round },
+            Home::Table(_) => ParamCode::Value { is_array: true, round },
+            Home::Stream(stream) => buffer(stream.batch.as_ref().unwrap_or(&stream.single)),
+            Home::Memory { memory, .. } => buffer(memory),
+        };
+        let is_written = match param.kind {
+            ParamKind::Slice(access) | ParamKind::Single(access) | ParamKind::Each(access) => {
+                access != Access::Read
+            }
+            ParamKind::Value | ParamKind::Spec | ParamKind::Shared => false,
+        };
+        Field { code, is_written, is_overwritten: overwrites[index] }
     };
-    params.filter_map(field).collect()
-}
-
-/// `Standard` and `Opposite` between them hold every piece of text that can run.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Variant {
-    /// Aligned slots, a uniform buffer, and nothing that WGSL does not promise.
-    Standard,
-    /// Every choice made the other way.
-    Opposite,
-    /// As far that way as a browser can go.
-    General,
-}
-
-impl Shader {
-    /// The module for this kernel alone.
-    pub fn text(&self, variant: Variant) -> String {
-        let (opposite, native) = (variant != Variant::Standard, variant == Variant::Opposite);
-        let has_tables =
-            self.fields.iter().any(|field| matches!(field, Field::Value { table: true, .. }));
-        let choose = |name: &str, field: usize| match (name, self.fields.get(field)) {
-            ("bound" | "owner", _) => true,
-            ("browser" | "exact", _) => false,
-            ("immediates", _) => native && !has_tables,
-            ("float_atomics", _) => native,
-            ("reports", _) => opposite || self.checks || self.prints,
-            ("batched" | "whole_vectors", _) => !opposite,
-            ("split", Some(&Field::Buffer { lane_stores, .. })) => opposite || lane_stores,
-            ("writable", Some(&Field::Buffer { written, .. })) => opposite || written,
-            ("stored", Some(&Field::Buffer { written, .. })) => written,
-            ("loaded", Some(&Field::Buffer { loaded, .. })) => opposite || loaded,
-            _ => opposite,
-        };
-        let mut bindings = 0..;
-        let mut fill = |name: &str, field: usize| match (name, self.fields.get(field)) {
-            ("stream", Some(Field::Buffer { stream: Some(name), .. })) => name.clone(),
-            ("binding", _) => bindings.next().unwrap_or(0).to_string(),
-            _ => "0".into(),
-        };
-        let text = |(Section::Once(text) | Section::EachStage(text)): &Section| {
-            expand(text, choose, &mut fill)
-        };
-        self.sections.iter().map(text).collect()
-    }
+    params.filter(|(_, (param, _))| param.kind != ParamKind::Shared).map(field).collect()
 }

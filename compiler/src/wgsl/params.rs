@@ -4,7 +4,7 @@ use super::memory::{
     Address, Cells, Layout, Memory, Shift, Space, Use, UseKind, any_leaf, array, assemble, is_large,
 };
 use super::survey::Traits;
-use super::text::markup::{SUFFIX, choice};
+use kernelgraph_abi::markup::{Blank, Choice, SUFFIX};
 use super::text::{Code, Namer};
 use super::types::{Value, bits, holder, is_narrow};
 use super::writer::Writer;
@@ -149,7 +149,7 @@ impl Params {
         });
         let params = Self {
             homes: Vec::new(),
-            fields: choice("reports", &format!("    node{SUFFIX}: u32,\n"), ""),
+            fields: Choice::Reports.when(&format!("    node{SUFFIX}: u32,\n")),
             declarations: String::new(),
             workgroup_bytes: 0,
             linear,
@@ -251,7 +251,7 @@ impl Builder<'_> {
         if !memory.tiled && (has_usize || splits_words && has_room) {
             memory = plan(Layout::Words, &uses_of(param, Layout::Words, accesses));
         }
-        memory.split = memory.lane_stores.then(|| "whole_vectors".into());
+        memory.split = memory.lane_stores.then_some(Choice::WholeVectors);
 
         let size = memory.layout.size(&param.ty).clamp(1, u32::MAX.into());
         self.params.workgroup_bytes += size.next_multiple_of(16);
@@ -270,22 +270,23 @@ impl Builder<'_> {
         );
         let name = self.w.names.global(&param.name);
         let mut memory = Memory::plan(name, Space::Storage { written }, Layout::Host, ty, uses);
-        let shifted = format!("shifted {}", self.field);
+        let shifted = Choice::Shifted(self.field);
         let wanted = format!("{}_start", param.name);
         let (declaration, start) = Self::launch_field(&mut self.field_names, &wanted, "u32");
-        self.params.fields += &choice(&shifted, &declaration, "");
+        self.params.fields += &shifted.when(&declaration);
         let is_certain = is_streamed(param) && self.params.lanes > 1;
         let straddles = param.ty.layout().align < 4 && !memory.tiled;
         memory.shift = Some(Shift { choice: shifted, start, straddles, is_certain });
         memory.split =
-            (memory.cells != Cells::HalfVectors).then(|| format!("split {}", self.field));
+            (memory.cells != Cells::HalfVectors).then_some(Choice::Split(self.field));
         memory
     }
 
     fn declare_binding(&mut self, name: &str, ty: &str) {
-        let access = choice(&format!("writable {}", self.field), "read_write", "read");
-        let line = format!("@group(0) @binding(«binding») var<storage, {access}> {name}: {ty};\n");
-        self.params.declarations += &choice(&format!("bound {}", self.field), &line, "");
+        let access = Choice::Writable(self.field).either("read_write", "read");
+        let binding = Blank::Binding;
+        let line = format!("@group(0) @binding({binding}) var<storage, {access}> {name}: {ty};\n");
+        self.params.declarations += &Choice::Bound(self.field).when(&line);
     }
 
     fn buffer(&mut self, param: &Param, accesses: &[Reach]) -> Home {
@@ -326,7 +327,7 @@ impl Builder<'_> {
             )
         });
         if let Some(batch) = &batch {
-            ty = choice("batched", &batch.declared_type(self.w, None), &ty);
+            ty = Choice::Batched.either(&batch.declared_type(self.w, None), &ty);
         }
         self.declare_binding(&single.name, &ty);
         Home::Stream(Stream { field: self.field, single, batch })

@@ -1,24 +1,17 @@
-//! The shader's side of the report buffer, whose layout the runtime's `shader::report` describes.
+//! The shader's side of the report buffer, whose layout [`kernelgraph_abi::report`] gives.
 //!
 //! A thread keeps its first fault in variables of its own, which keeps each check cheap. It
 //! publishes the fault before each barrier, so that a cause comes before its effects in other
 //! threads, and at its end.
 
 use super::text::Code;
-use super::text::markup::{SUFFIX, choice};
+use kernelgraph_abi::markup::{Blank, Choice, SUFFIX};
+use kernelgraph_abi::report::{ALWAYS_ZERO, DROPPED, FAULT_WORDS, FAULTS, HEAD_WORDS, LOG, LOG_LENGTH};
 use super::writer::Writer;
-use crate::ir::SiteId;
+use crate::ir::{SiteId, file_and_line};
 use proc_macro2::Span;
 use std::collections::BTreeMap;
 use std::fmt::Write;
-
-const DROPPED: usize = 1;
-const ALWAYS_ZERO: usize = 7;
-const FAULTS: usize = 8;
-const FAULT_WORDS: usize = 64;
-const LOG: usize = FAULTS + 32 * FAULT_WORDS;
-/// The node, the site, the thread and the number of operand words.
-const HEAD_WORDS: usize = 4;
 
 const NO_SITE: &str = "0xffffffffu";
 
@@ -45,7 +38,7 @@ impl Reporter {
             ["this_thread", "fault_site", "last_loop", "check_loops", "report_fault"]
                 .map(|name| w.names.global(name));
         let (checks, prints) = Default::default();
-        let loops = vec![crate::cpu::file_and_line(kernel)];
+        let loops = vec![file_and_line(kernel)];
         Self {
             sites,
             loops,
@@ -79,17 +72,17 @@ impl Reporter {
 
     /// Notes the loop that is about to start.
     pub fn enter_loop(&mut self, w: &mut Writer, span: Span) {
-        let place = crate::cpu::file_and_line(span);
+        let place = file_and_line(span);
         if self.loops.last() != Some(&place) {
             self.loops.push(place);
         }
         let site = self.sites + self.loops.len() - 1;
-        w.out.line_when("watch", format!("{} = {site}u;", self.loop_site));
+        w.out.line_when(Choice::Watch, format!("{} = {site}u;", self.loop_site));
     }
 
     /// Faults if the driver has cut some loop short.
     pub fn check_loops(&self, w: &mut Writer) {
-        w.out.line_when("watch", format!("{}();", self.check_loops));
+        w.out.line_when(Choice::Watch, format!("{}();", self.check_loops));
     }
 
     pub fn has_faulted(&self) -> Code {
@@ -97,11 +90,11 @@ impl Reporter {
     }
 
     pub fn start_thread(&self, w: &mut Writer, index: &Code) {
-        w.out.line_when("reports", format!("{} = {index};", self.thread));
+        w.out.line_when(Choice::Reports, format!("{} = {index};", self.thread));
     }
 
     pub fn publish(&self, w: &mut Writer) {
-        w.out.line_when("reports", format!("{}();", self.report_fault));
+        w.out.line_when(Choice::Reports, format!("{}();", self.report_fault));
     }
 
     /// The variables and functions behind all of the above.
@@ -118,7 +111,7 @@ impl Reporter {
         for (&words, name) in &self.prints {
             self.define_print(name, words, &mut text);
         }
-        choice("reports", &text, "")
+        Choice::Reports.when(&text)
     }
 
     fn define_faults(&self, w: &mut Writer, text: &mut String) {
@@ -139,12 +132,13 @@ impl Reporter {
             text.push_str("    }\n}\n\n");
         }
         let operands = (0..most).map(|at| format!("{operands}[{at}]"));
+        let stage = Blank::Stage;
         let record =
             stores([site.clone(), thread.clone(), format!("{most}u")].into_iter().chain(operands));
         let _ = write!(
             text,
             "fn {report_fault}() {{
-    let _at = {FAULTS}u + «stage»u * {FAULT_WORDS}u;
+    let _at = {FAULTS}u + {stage}u * {FAULT_WORDS}u;
     if {site} != {NO_SITE} {{
         if atomicMax(&report[_at], ~launch.node{SUFFIX}) < ~launch.node{SUFFIX} {{
 {record}        }}
@@ -183,8 +177,8 @@ fn {check_loops}() {{
         let _ = write!(
             text,
             "fn {name}(_site: u32{}) {{
-    if atomicLoad(&report[0]) < arrayLength(&report) {{
-        let _at = {LOG}u + atomicAdd(&report[0], {len}u);
+    if atomicLoad(&report[{LOG_LENGTH}]) < arrayLength(&report) {{
+        let _at = {LOG}u + atomicAdd(&report[{LOG_LENGTH}], {len}u);
         if _at + {len}u <= arrayLength(&report) {{
             atomicStore(&report[_at], ~launch.node{SUFFIX});
 {record}            return;

@@ -7,6 +7,26 @@ use crate::ir::{
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
+/// What a kernel asks of whoever runs it. The CPU twin relies on this too, so it is read from the
+/// code as the user wrote it.
+#[derive(Clone, Debug)]
+pub struct Demands {
+    /// No thread of a workgroup may be left out.
+    pub whole_workgroups: bool,
+    /// For each parameter, whether it is an `#[each]` element that is written whole and not read.
+    pub overwrites: Vec<bool>,
+}
+
+impl Demands {
+    pub fn of(module: &Module) -> Self {
+        let params = (0..).map(ParamId).take(module.kernel.params.len());
+        Self {
+            whole_workgroups: traits(module).1.cooperates,
+            overwrites: params.map(|param| overwrites(&module.kernel, param)).collect(),
+        }
+    }
+}
+
 /// What the entry point works out for a thread, and passes to the functions that use it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Input {

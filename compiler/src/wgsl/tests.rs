@@ -1,7 +1,6 @@
 //! Sweeps hand-built IR through the writer and naga. Values are tested on devices, in `tests/`.
 
-use super::module::{self, Variant};
-use super::validate::validate;
+use super::{Demands, Sample, print, validate};
 use crate::ir::*;
 use crate::passes;
 use proc_macro2::Span;
@@ -90,13 +89,11 @@ impl Sketch {
 
     fn check(self) {
         let (workgroup, span) = ([8, 8, 1].map(Extent::Fixed), Span::call_site());
-        let overwrites = vec![false; self.params.len()];
         let kernel = Kernel { params: self.params, workgroup, body: self.function, span };
         let module = Module { kernel, functions: vec![], tables: vec![], sites: vec![] };
-        let whole_workgroups = super::survey::traits(&module).1.cooperates;
-        let shader = module::write(&passes::optimise(&module, true), whole_workgroups, &overwrites);
-        for variant in [Variant::Standard, Variant::Opposite] {
-            let text = shader.as_ref().unwrap().text(variant);
+        let shader = print(&passes::optimise(&module, true), &Demands::of(&module));
+        for sample in [Sample::Standard, Sample::Opposite] {
+            let text = shader.as_ref().unwrap().text(sample);
             validate(&text, span).unwrap_or_else(|error| panic!("{text}\n{error}"));
         }
     }

@@ -1,6 +1,7 @@
 //! A written shader as a constant expression of the runtime's `shader::GpuCode`.
 
-use super::module::{Field, Section, Shader};
+use super::module::Shader;
+use kernelgraph_abi::{ParamCode, Section};
 use super::writer::Feature;
 use crate::ir::Scalar;
 use proc_macro2::TokenStream;
@@ -13,7 +14,7 @@ pub fn gpu_code(shader: &Shader, private: &TokenStream) -> TokenStream {
         Section::Once(text) => quote!(#path::Section::Once(#text)),
         Section::EachStage(text) => quote!(#path::Section::EachStage(#text)),
     });
-    let params = shader.fields.iter().map(|field| param_code(field, &path));
+    let params = shader.fields.iter().map(|field| param_code(&field.code, &path));
     let features =
         shader.features.iter().map(|&feature| format_ident!("{}", feature_name(feature)));
     let matrices = shader.matrices.iter().map(|&(side, input, output)| {
@@ -41,14 +42,13 @@ pub fn gpu_code(shader: &Shader, private: &TokenStream) -> TokenStream {
     }
 }
 
-fn param_code(field: &Field, path: &TokenStream) -> TokenStream {
-    match field {
-        Field::Value { table, may_be_round } => {
-            let round = if *may_be_round { crate::ir::ROUND } else { 0 };
-            quote!(#path::ParamCode::Value { table: #table, round: #round })
+fn param_code(code: &ParamCode<String>, path: &TokenStream) -> TokenStream {
+    match code {
+        ParamCode::Value { is_array, round } => {
+            quote!(#path::ParamCode::Value { is_array: #is_array, round: #round })
         }
-        Field::Spec { name } => quote!(#path::ParamCode::Spec { name: #name }),
-        Field::Buffer { unit, lane_stores, tiled, stream, .. } => {
+        ParamCode::Spec { name } => quote!(#path::ParamCode::Spec { name: #name }),
+        ParamCode::Buffer { unit, lane_stores, tiled, stream } => {
             let stream = match stream {
                 Some(name) => quote!(::core::option::Option::Some(#name)),
                 None => quote!(::core::option::Option::None),

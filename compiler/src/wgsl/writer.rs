@@ -1,6 +1,6 @@
 //! The state that all parts of the writer share: names, module-scope items and the current lines.
 
-use super::text::markup::SUFFIX;
+use kernelgraph_abi::markup::SUFFIX;
 use super::text::{Code, Lines, Namer, Reads};
 use crate::ir::Struct;
 use std::collections::{BTreeSet, HashMap};

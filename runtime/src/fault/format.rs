@@ -2,11 +2,11 @@
 //!
 //! A `format!` for each site would be simpler, but every user's build would pay to compile it.
 
-use super::Operand;
+use super::Scalar;
 use std::fmt::{Debug, Display, LowerExp};
 
 /// Fills each `{}` or `{:spec}` of `format` with the next operand, given as its type and bits.
-pub fn render(format: &str, mut operands: impl Iterator<Item = (Operand, u64)>) -> String {
+pub fn render(format: &str, mut operands: impl Iterator<Item = (Scalar, u64)>) -> String {
     let mut text = String::new();
     let mut rest = format;
     while let Some(at) = rest.find(['{', '}']) {
@@ -65,23 +65,23 @@ impl<'a> Spec<'a> {
         Some((spec, rest))
     }
 
-    fn apply(&self, ty: Operand, bits: u64) -> String {
+    fn apply(&self, ty: Scalar, bits: u64) -> String {
         let (prefix, digits) = match ty {
-            Operand::Bool => {
+            Scalar::Bool => {
                 let word = (bits != 0).to_string();
                 return self.pad(&word[..word.len().min(self.precision.unwrap_or(5))], '<');
             }
-            Operand::F16 => ("", self.decimal(half::f16::from_bits(bits as u16).to_f32())),
-            Operand::F32 => ("", self.decimal(f32::from_bits(bits as u32))),
-            Operand::F64 => ("", self.decimal(f64::from_bits(bits))),
-            Operand::U8 => self.integer(bits as u8, bits & 0xff),
-            Operand::I8 => self.integer(bits as i8, bits & 0xff),
-            Operand::U16 => self.integer(bits as u16, bits & 0xffff),
-            Operand::I16 => self.integer(bits as i16, bits & 0xffff),
-            Operand::U32 => self.integer(bits as u32, bits & 0xffff_ffff),
-            Operand::I32 => self.integer(bits as i32, bits & 0xffff_ffff),
-            Operand::U64 | Operand::Usize => self.integer(bits, bits),
-            Operand::I64 | Operand::Isize => self.integer(bits as i64, bits),
+            Scalar::F16 => ("", self.decimal(half::f16::from_bits(bits as u16).to_f32())),
+            Scalar::F32 => ("", self.decimal(f32::from_bits(bits as u32))),
+            Scalar::F64 => ("", self.decimal(f64::from_bits(bits))),
+            Scalar::U8 => self.integer(bits as u8, bits & 0xff),
+            Scalar::I8 => self.integer(bits as i8, bits & 0xff),
+            Scalar::U16 => self.integer(bits as u16, bits & 0xffff),
+            Scalar::I16 => self.integer(bits as i16, bits & 0xffff),
+            Scalar::U32 => self.integer(bits as u32, bits & 0xffff_ffff),
+            Scalar::I32 => self.integer(bits as i32, bits & 0xffff_ffff),
+            Scalar::U64 | Scalar::Usize => self.integer(bits, bits),
+            Scalar::I64 | Scalar::Isize => self.integer(bits as i64, bits),
         };
         let (sign, digits) = match digits.strip_prefix('-') {
             Some(digits) => ("-", digits),
@@ -143,7 +143,7 @@ mod tests {
 
     macro_rules! assert_as_format {
         ($ty:ident, $value:expr, $bits:expr, $($format:literal)*) => {$(
-            let text = render($format, [(Operand::$ty, $bits as u64)].into_iter());
+            let text = render($format, [(Scalar::$ty, $bits as u64)].into_iter());
             assert_eq!(text, format!($format, $value), "{}", $format);
         )*};
     }

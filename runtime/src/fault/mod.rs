@@ -7,7 +7,7 @@ mod printed;
 mod site;
 
 pub use printed::Printed;
-pub use site::{Location, Operand, Site, SiteKind};
+pub use site::{Location, Scalar, Site, SiteKind};
 
 use std::fmt;
 

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+pub use kernelgraph_abi::{Scalar, SiteKind};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Location {
     pub file: &'static str,
@@ -20,45 +22,7 @@ pub struct Site {
     pub kind: SiteKind,
     /// Rust format syntax with one `{}` or `{:spec}` for each operand, in order.
     pub format: &'static str,
-    pub operands: &'static [Operand],
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SiteKind {
-    Bounds,
-    Division,
-    Overflow,
-    Panic,
-    Stdout,
-    Stderr,
-    /// A loop that the driver ended early.
-    LoopCut,
-}
-
-/// The type of a value that a site reports.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Operand {
-    Bool,
-    U8,
-    U16,
-    U32,
-    U64,
-    Usize,
-    I8,
-    I16,
-    I32,
-    I64,
-    Isize,
-    F16,
-    F32,
-    F64,
-}
-
-impl Operand {
-    /// How many words it takes on a GPU.
-    fn word_count(self) -> usize {
-        if matches!(self, Self::U64 | Self::I64 | Self::F64) { 2 } else { 1 }
-    }
+    pub operands: &'static [Scalar],
 }
 
 impl Site {
@@ -67,7 +31,7 @@ impl Site {
         line: u32,
         kind: SiteKind,
         format: &'static str,
-        operands: &'static [Operand],
+        operands: &'static [Scalar],
     ) -> Self {
         Self { location: Location { file, line }, kind, format, operands }
     }
@@ -92,8 +56,8 @@ impl Site {
     pub(crate) fn message_from_words(&self, words: &[u32]) -> String {
         let mut words = words.iter().copied();
         let mut next = || words.next().unwrap_or(0);
-        let widen = |&operand: &Operand| match operand {
-            Operand::Isize => i64::from(next().cast_signed()).cast_unsigned(),
+        let widen = |&operand: &Scalar| match operand {
+            Scalar::Isize => i64::from(next().cast_signed()).cast_unsigned(),
             _ if operand.word_count() == 2 => u64::from(next()) | u64::from(next()) << 32,
             _ => u64::from(next()),
         };

@@ -10,6 +10,7 @@ use crate::wgsl::scalar;
 use crate::wgsl::survey::Input;
 use crate::wgsl::text::{Code, Reads};
 use crate::wgsl::types::{Value, held_part, packing};
+use kernelgraph_abi::markup::Choice;
 
 /// A longer array of copies is filled in a loop.
 const MOST_REPEATS: u32 = 32;
@@ -70,7 +71,7 @@ impl FunctionWriter<'_, '_> {
             (Expr::IsRound(param, _), [test]) => {
                 let earlier = &self.cx.module.kernel.params[..param.index()];
                 let field = earlier.iter().filter(|param| param.kind != ParamKind::Shared).count();
-                Code::either(&format!("round {field}"), &Code::atom("true"), test)
+                Code::either(Choice::Round(field), &Code::atom("true"), test)
             }
             (Expr::HasFaulted, _) => self.cx.reporter.has_faulted(),
             (Expr::Thread(value), _) => {

@@ -6,11 +6,8 @@ use super::layout::Address;
 use super::{Cells, Memory, Space};
 use crate::ir::{AtomicUpdate, Scalar};
 use crate::wgsl::text::Code;
-use crate::wgsl::text::markup::choice;
+use kernelgraph_abi::markup::Choice;
 use crate::wgsl::writer::Writer;
-
-/// The choice by which the runtime says that buffers can hold `atomic<f32>`.
-const FLOAT_ATOMICS: &str = "float_atomics";
 
 impl Memory {
     fn may_hold_floats(&self) -> bool {
@@ -27,7 +24,7 @@ impl Memory {
 
     pub(super) fn atomic_type(&self, w: &mut Writer) -> String {
         let integer = w.scalar_name(self.integer());
-        if self.may_hold_floats() { choice(FLOAT_ATOMICS, "f32", integer) } else { integer.into() }
+        if self.may_hold_floats() { Choice::FloatAtomics.either("f32", integer) } else { integer.into() }
     }
 
     /// Calls one of WGSL's atomic functions. Operands and result are of type `scalar`.
@@ -48,7 +45,7 @@ impl Memory {
         let on_bits =
             if wants_result { w.bitcast(on_bits, self.integer(), scalar) } else { on_bits };
         if self.may_hold_floats() {
-            Code::either(FLOAT_ATOMICS, &call(operand), &on_bits)
+            Code::either(Choice::FloatAtomics, &call(operand), &on_bits)
         } else {
             on_bits
         }
@@ -84,7 +81,7 @@ impl Memory {
             return emulated;
         }
         let native = Code::call(&function, &[self.scalar(address, 0).unary("&"), operand]);
-        Code::either(FLOAT_ATOMICS, &native, &emulated)
+        Code::either(Choice::FloatAtomics, &native, &emulated)
     }
 
     fn define_update(&self, w: &mut Writer, name: &str, new: &str, scalar: Scalar) -> String {
@@ -104,7 +101,7 @@ impl Memory {
     return bitcast<{ty}>(_bits);
 }}\n\n"
         );
-        if self.may_hold_floats() { choice(FLOAT_ATOMICS, "", &function) } else { function }
+        if self.may_hold_floats() { Choice::FloatAtomics.either("", &function) } else { function }
     }
 
     /// Gives the old value. Unlike WGSL's, it never fails spuriously.

@@ -6,7 +6,7 @@
 use super::layout::Address;
 use super::{Cells, Memory, Shift, Space};
 use crate::ir::Scalar;
-use crate::wgsl::text::markup::{SUFFIX, choice};
+use kernelgraph_abi::markup::{SUFFIX, Choice};
 use crate::wgsl::text::{Code, Reads};
 use crate::wgsl::writer::{Feature, Writer};
 
@@ -58,11 +58,11 @@ impl Memory {
                 let wide = array(&self.vector_type(), self.unit);
                 self.split
                     .as_ref()
-                    .map_or(wide.clone(), |split| choice(split, &array(lane.name(), 4), &wide))
+                    .map_or(wide.clone(), |split| split.either(&array(lane.name(), 4), &wide))
             }
         };
         match self.straddle().filter(|_| self.is_written()) {
-            Some(shift) => choice(&shift.choice, "array<atomic<u32>>", &plain),
+            Some(shift) => shift.choice.either("array<atomic<u32>>", &plain),
             None => plain,
         }
     }
@@ -96,7 +96,7 @@ impl Memory {
     pub(super) fn in_slot(&self, index: Code, bytes: u64, overhangs: bool) -> Code {
         let index = match self.shift.as_ref().filter(|shift| !shift.straddles) {
             Some(Shift { choice, start, .. }) => {
-                index.plus_when(choice, &format!("{start} / {bytes}u"))
+                index.plus_when(*choice, &format!("{start} / {bytes}u"))
             }
             None => index,
         };
@@ -120,7 +120,7 @@ impl Memory {
     }
 
     pub(super) fn split_or(&self, scalars: impl FnOnce() -> Code, vectors: Code) -> Code {
-        match &self.split {
+        match self.split {
             Some(split) => Code::either(split, &scalars(), &vectors),
             None => vectors,
         }
@@ -161,7 +161,7 @@ impl Memory {
         let Some(shift) = self.straddle() else { return word };
         let function =
             w.support_function(&self.key("word"), |_, name| self.define_word(name, shift));
-        Code::either(&shift.choice, &address.plus(at).count(4).apply(&function), &word)
+        Code::either(shift.choice, &address.plus(at).count(4).apply(&function), &word)
     }
 
     pub(super) fn read_unit(&self, w: &mut Writer, address: &Address, at: u64) -> Code {
@@ -204,7 +204,7 @@ impl Memory {
         let statement = match self.straddle() {
             Some(shift) => {
                 let merge = self.merge(w, &address.plus(at), Code::mask(u32::MAX), word.clone());
-                choice(&shift.choice, &merge, &plain)
+                shift.choice.either(&merge, &plain)
             }
             None => plain,
         };
@@ -212,7 +212,7 @@ impl Memory {
     }
 
     pub(super) fn write_unit(&self, w: &mut Writer, address: &Address, at: u64, words: &[Code]) {
-        if let Some(split) = &self.split {
+        if let Some(split) = self.split {
             w.out.when(split);
             for (at, word) in (at..).step_by(4).zip(words) {
                 let plain = format!("{} = {word}", self.scalar(address, at));
@@ -248,16 +248,16 @@ impl Memory {
             let word = self.element(Code::atom(index), true);
             if self.is_written() { word.unary("&").apply("atomicLoad") } else { word }
         });
-        format!(
-            "«{shifted}?fn {name}(_index: u32) -> u32 {{
+        shifted.when(&format!(
+            "fn {name}(_index: u32) -> u32 {{
     let _at = {start} / 4u + _index;
     let _shift = {start} % 4u * 8u;
     if _shift == 0u {{
         return {low};
     }}
     return ({low} >> _shift) | ({high} << (32u - _shift));
-}}\n\n»"
-        )
+}}\n\n"
+        ))
     }
 
     fn define_merge(&self, name: &str) -> String {
@@ -284,11 +284,11 @@ impl Memory {
                 merge("_at", "_low.x", "_low.y"),
                 merge("_at + 1u", "_high.x", "_high.y"),
             );
-            body = choice(shifted, &both_words, &body);
+            body = shifted.either(&both_words, &body);
         }
         let function = format!("fn {name}(_index: u32, _mask: u32, _bits: u32) {{\n{body}}}\n\n");
         match self.straddle().filter(|s| s.is_certain || !matches!(self.cells, Cells::Atomics(_))) {
-            Some(shift) => choice(&shift.choice, &function, ""),
+            Some(shift) => shift.choice.when(&function),
             None => function,
         }
     }

@@ -15,6 +15,7 @@ pub use plan::{Use, UseKind};
 pub use values::assemble;
 
 use crate::ir::Scalar;
+use kernelgraph_abi::markup::Choice;
 
 #[derive(Clone, Debug)]
 pub struct Memory {
@@ -29,7 +30,7 @@ pub struct Memory {
     /// It holds cooperative matrices.
     pub tiled: bool,
     /// The choice by which the runtime makes it an array of scalars.
-    pub split: Option<String>,
+    pub split: Option<Choice>,
     pub shift: Option<Shift>,
 }
 
@@ -61,7 +62,7 @@ pub enum Cells {
 #[derive(Clone, Debug)]
 pub struct Shift {
     /// The choice by which the runtime says so.
-    pub choice: String,
+    pub choice: Choice,
     /// The slot's first byte.
     pub start: String,
     /// That may be in the middle of a word.

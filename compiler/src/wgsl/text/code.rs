@@ -1,7 +1,7 @@
 //! An expression's text, with what it takes to nest it and to move it safely.
 
-use super::markup;
 use crate::ir::Literal;
+use kernelgraph_abi::markup::Choice;
 use std::fmt;
 
 #[derive(Clone, Debug)]
@@ -198,15 +198,15 @@ impl Code {
     }
 
     /// One of two expressions, as the runtime chooses.
-    pub fn either(condition: &str, yes: &Self, no: &Self) -> Self {
-        let text = markup::choice(condition, &yes.text, &no.text);
+    pub fn either(choice: Choice, yes: &Self, no: &Self) -> Self {
+        let text = choice.either(&yes.text, &no.text);
         let code = Self::from_parts(text, yes.binds.max(no.binds), [yes, no]);
         Self { weight: yes.weight.max(no.weight), ..code }
     }
 
     /// `term + self` if the runtime so chooses.
-    pub fn plus_when(&self, condition: &str, term: &str) -> Self {
-        let mut text = markup::choice(condition, &format!("{term} + "), "");
+    pub fn plus_when(&self, choice: Choice, term: &str) -> Self {
+        let mut text = choice.when(&format!("{term} + "));
         self.nest(Binds::Sum, &mut text);
         Self { text, binds: Binds::Sum, left_len: None, literal: None, ..*self }
     }

@@ -1,5 +1,7 @@
 //! Indented lines, some of which can be filled in later.
 
+use kernelgraph_abi::markup::Choice;
+
 /// The text of a function body.
 #[derive(Default)]
 pub struct Lines {
@@ -32,21 +34,21 @@ impl Lines {
         self.open("} else");
     }
 
-    /// Starts lines that exist only under a condition of the markup.
-    pub fn when(&mut self, condition: &str) {
-        self.lines.push((None, format!("«{condition}?")));
+    /// Starts lines that exist only if the runtime so chooses.
+    pub fn when(&mut self, choice: Choice) {
+        self.lines.push((None, choice.open()));
     }
 
     pub fn when_not(&mut self) {
-        self.lines.push((None, "¦".into()));
+        self.lines.push((None, Choice::OTHERWISE.into()));
     }
 
     pub fn end_when(&mut self) {
-        self.lines.push((None, "»".into()));
+        self.lines.push((None, Choice::CLOSE.into()));
     }
 
-    pub fn line_when(&mut self, condition: &str, text: impl Into<String>) {
-        self.when(condition);
+    pub fn line_when(&mut self, choice: Choice, text: impl Into<String>) {
+        self.when(choice);
         self.line(text);
         self.end_when();
     }

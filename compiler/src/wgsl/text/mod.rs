@@ -1,10 +1,9 @@
-//! WGSL as text: names, expressions, lines and the markup that the runtime expands.
+//! WGSL as text: names, expressions and lines.
 //!
 //! Nothing here knows what the text means.
 
 mod code;
 mod lines;
-pub mod markup;
 mod names;
 
 pub use code::{Code, Reads};

@@ -2,7 +2,7 @@
 //!
 //! None starts with `_` and a letter, so the writer's own functions can use such names freely.
 
-use super::markup::SUFFIX;
+use kernelgraph_abi::markup::{STAGE_SUFFIX, SUFFIX};
 use naga::keywords::wgsl::{BUILTIN_IDENTIFIER_SET, RESERVED_SET};
 use std::collections::{HashMap, HashSet};
 
@@ -56,9 +56,6 @@ const TAKEN: &[&str] = &[
     "coop_mat8x8",
     "coop_mat16x16",
 ];
-
-/// The runtime ends the names of a fused stage with this and a number.
-const STAGE: &str = "_stage";
 
 #[derive(Default)]
 pub struct Namer {
@@ -117,7 +114,7 @@ fn legal(wanted: &str) -> String {
     if !name.starts_with(char::is_alphabetic) {
         name.insert(0, if name.is_empty() { 'v' } else { '_' });
     }
-    if name.contains(STAGE) {
+    if name.contains(STAGE_SUFFIX) {
         name.push('_');
     }
     name

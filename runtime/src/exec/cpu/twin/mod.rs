@@ -38,7 +38,7 @@ pub mod generated {
     pub use super::thread::Thread;
     pub use super::view::View;
     pub use crate::builtins::ops::{dot4_i8, dot4_u8};
-    pub use crate::fault::{Location, Operand, Site, SiteKind};
+    pub use crate::fault::{Location, Scalar, Site, SiteKind};
     pub use half::f16;
     pub use std::boxed::Box;
     pub use std::cmp::Ord;

@@ -6,28 +6,13 @@
 use super::thread::{State, Thread};
 use crate::fault::FaultKind;
 
+pub use kernelgraph_abi::SubgroupOp;
+
+/// What the threads of a subgroup wait to do together.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum SubgroupOp {
-    Add,
-    Mul,
-    Min,
-    Max,
-    And,
-    Or,
-    Xor,
-    All,
-    Any,
-    InclusiveAdd,
-    ExclusiveAdd,
-    InclusiveMul,
-    ExclusiveMul,
-    Ballot,
-    BroadcastFirst,
-    Shuffle,
-    ShuffleUp,
-    ShuffleDown,
-    ShuffleXor,
-    /// Only brings the threads together, for a matrix operation.
+pub enum Meeting {
+    Exchange(SubgroupOp, Number),
+    /// A matrix operation, for which they only have to come together.
     Matrix,
 }
 
@@ -42,10 +27,10 @@ pub enum Number {
 /// Carries out the operation, if any, that these threads of one subgroup wait at.
 pub(super) fn exchange(threads: &[Thread]) {
     let waiting = threads.iter().filter_map(|thread| match thread.state.get() {
-        State::AtSubgroup(point, op, ty) => Some((thread, point, op, ty)),
+        State::AtSubgroup(point, meeting) => Some((thread, point, meeting)),
         _ => None,
     });
-    let Some((first, point, op, ty)) = waiting.min_by_key(|(_, point, ..)| point.id) else {
+    let Some((first, point, meeting)) = waiting.min_by_key(|(_, point, ..)| point.id) else {
         return;
     };
     let takes_part = |thread: &Thread| matches!(thread.state.get(), State::AtSubgroup(at, ..) if at.id == point.id);
@@ -53,7 +38,7 @@ pub(super) fn exchange(threads: &[Thread]) {
         && let Some(other) = threads.iter().find(|thread| !takes_part(thread))
     {
         let (size, absent) = (first.subgroup_size(), whereabouts(other));
-        let what = if op == SubgroupOp::Matrix { "matrix" } else { "subgroup" };
+        let what = if meeting == Meeting::Matrix { "matrix" } else { "subgroup" };
         let message = format!(
             "only some threads of a subgroup of {size} reach this {what} operation: {absent}"
         );
@@ -63,7 +48,9 @@ pub(super) fn exchange(threads: &[Thread]) {
     for (bits, thread) in given.iter_mut().zip(threads) {
         *bits = takes_part(thread).then(|| thread.exchange.get()[0]);
     }
-    compute(op, ty, &given[..threads.len()], threads);
+    if let Meeting::Exchange(op, ty) = meeting {
+        compute(op, ty, &given[..threads.len()], threads);
+    }
     for (_, thread) in given.iter().zip(threads).filter(|(bits, _)| bits.is_some()) {
         thread.state.set(State::Ready);
     }
@@ -87,7 +74,6 @@ fn compute(op: SubgroupOp, ty: Number, given: &[Option<u32>], threads: &[Thread]
     let lanes = || given.iter().enumerate().filter_map(|(lane, bits)| Some((lane, (*bits)?)));
     let give = |lane: usize, bits: u32| threads[lane].exchange.set([bits, 0, 0, 0]);
     match op {
-        Matrix => {}
         Ballot => {
             let mut mask = [0; 4];
             lanes().for_each(|(lane, bit)| mask[lane / 32] |= bit << (lane % 32));

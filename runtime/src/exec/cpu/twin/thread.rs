@@ -1,6 +1,6 @@
 //! What a twin knows of the thread that it runs: its ids, its arguments, and how to wait or fail.
 
-use super::subgroup::{Number, SubgroupOp};
+use super::subgroup::{Meeting, Number, SubgroupOp};
 use super::{Argument, group::Group, sanitizer::Polls, view::View};
 use crate::fault::{Fault, FaultKind};
 use std::cell::Cell;
@@ -30,7 +30,7 @@ struct Row {
 pub enum State {
     Ready,
     AtBarrier(Point),
-    AtSubgroup(Point, SubgroupOp, Number),
+    AtSubgroup(Point, Meeting),
     Finished,
 }
 
@@ -221,7 +221,13 @@ impl<'a> Thread<'a> {
         lane: u32,
     ) -> Pause {
         self.exchange.set([bits, lane, 0, 0]);
-        self.pause(State::AtSubgroup(Point { id, place }, op, ty))
+        self.pause(State::AtSubgroup(Point { id, place }, Meeting::Exchange(op, ty)))
+    }
+
+    /// Brings the subgroup together for a matrix operation.
+    #[inline]
+    pub fn converge(&self, id: u32, place: u16) -> Pause {
+        self.pause(State::AtSubgroup(Point { id, place }, Meeting::Matrix))
     }
 
     #[inline]

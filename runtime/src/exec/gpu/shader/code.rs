@@ -2,6 +2,8 @@
 
 use crate::fault::Site;
 
+pub use kernelgraph_abi::{ParamCode, Section};
+
 /// The GPU half of a kernel.
 #[derive(Debug)]
 pub struct GpuCode {
@@ -27,43 +29,6 @@ pub struct GpuCode {
     pub prints: bool,
     /// The loops that a driver might cut short. They are numbered on from the kernel's sites.
     pub loops: &'static [Site],
-}
-
-/// A stretch of a module.
-#[derive(Clone, Copy, Debug)]
-pub enum Section {
-    /// In a fused chain, the first stage's text stands for all.
-    Once(&'static str),
-    /// In a fused chain, every stage's text follows the last one's.
-    EachStage(&'static str),
-}
-
-/// How the shader reaches one parameter.
-#[derive(Clone, Copy, Debug)]
-pub enum ParamCode {
-    /// Launch words.
-    Value {
-        /// They are declared as an array of vectors: aligned, padded and never immediates.
-        table: bool,
-        /// Unless it is zero, the kernel has a faster body for values that are multiples of this.
-        round: u32,
-    },
-    /// An override.
-    Spec {
-        /// Its name in WGSL.
-        name: &'static str,
-    },
-    /// A storage binding.
-    Buffer {
-        /// The bytes of one element of the WGSL array, when the slot is aligned.
-        unit: u64,
-        /// Some store changes only a part of such an element.
-        lane_stores: bool,
-        /// Cooperative matrices are read from it or written to it.
-        tiled: bool,
-        /// For an `#[each]` parameter whose elements pass through a variable, that variable.
-        stream: Option<&'static str>,
-    },
 }
 
 /// A square cooperative-matrix product.

@@ -1,13 +1,9 @@
 //! The eight words that tell a shader its grid.
 //!
-//! They are the workgroups dispatched along each axis, how many of those have work, the threads
-//! along each axis, and the number of the first workgroup. A shader whose dispatch is not the shape
-//! of its grid numbers the workgroups in a line and works out its place from that.
+//! A shader whose dispatch is not the shape of its grid numbers the workgroups in a line and works
+//! out its place from that.
 
-/// The most workgroups that every device takes along one axis.
-const AXIS_LIMIT: u32 = 65_535;
-
-pub(super) const GRID_WORDS: usize = 8;
+use kernelgraph_abi::launch::{AXIS_LIMIT, GRID_WORDS};
 
 /// How threads fall into workgroups.
 #[derive(Clone, Copy, Debug)]

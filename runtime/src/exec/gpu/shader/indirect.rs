@@ -5,7 +5,7 @@
 //! too large run nothing, and leave a [`BadGrid`](super::report::BadGrid) in the report buffer.
 
 use super::Launch;
-use super::grid::GRID_WORDS;
+use kernelgraph_abi::launch::GRID_WORDS;
 
 /// Its one entry point is `main`.
 pub const SOURCE: &str = include_str!("indirect.wgsl");

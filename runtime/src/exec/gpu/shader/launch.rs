@@ -1,17 +1,11 @@
 //! Works out one dispatch: its variant, its bindings and its launch words.
-//!
-//! The words are the grid's, then for each stage its node if the shader reports, and for each
-//! parameter its value, or its length if it is a slice and its start if it is shifted. The WGSL
-//! writer declares them in that order.
 
-use super::grid::{GRID_WORDS, Tiling, product};
+use super::grid::{Tiling, product};
 use super::slots::{self, Slot};
 use super::variant::{KernelRef, ParamVariant, StageVariant};
 use super::{ParamCode, Target, Variant};
 use crate::abi::{Extent, KernelInfo, ParamKind, Shape};
-
-/// The most maps that one dispatch can fuse.
-pub const MAX_STAGES: usize = 32;
+use kernelgraph_abi::launch::{ARRAY_ALIGNMENT_WORDS, GRID_WORDS, MAX_STAGES};
 
 /// One node of a dispatch.
 #[derive(Clone, Copy, Debug)]
@@ -126,7 +120,7 @@ impl Launch {
         slots: &[Slot],
     ) -> Result<Vec<u32>, Unfit> {
         let mut words = vec![0; GRID_WORDS];
-        let (mut slots, mut tables) = (slots.iter(), false);
+        let (mut slots, mut has_arrays) = (slots.iter(), false);
         let reports = self.variant.reports();
         for stage in stages {
             words.extend(reports.then_some(stage.node));
@@ -134,13 +128,12 @@ impl Launch {
                 match argument {
                     Argument::Value(value) => {
                         let code = stage.kernel.gpu.params[param];
-                        let table = matches!(code, ParamCode::Value { table: true, .. });
-                        let alignment = if table { 4 } else { 1 };
+                        let is_array = matches!(code, ParamCode::Value { is_array: true, .. });
+                        let alignment = if is_array { ARRAY_ALIGNMENT_WORDS } else { 1 };
                         words.resize(words.len().next_multiple_of(alignment), 0);
-
                         words.extend_from_slice(value);
                         words.resize(words.len().next_multiple_of(alignment), 0);
-                        tables |= table;
+                        has_arrays |= is_array;
                     }
                     Argument::Spec(_) => {}
                     Argument::Buffer(view) => {
@@ -155,7 +148,7 @@ impl Launch {
         }
         words.resize(words.len().next_multiple_of(4), 0);
         let bytes = size_of_val(&words[..]) as u64;
-        if !tables && bytes <= target.immediate_bytes {
+        if !has_arrays && bytes <= target.immediate_bytes {
             self.variant.immediate_size = bytes as u32;
         } else if bytes > target.uniform_bytes {
             return Err(Unfit::Values { bytes, limit: target.uniform_bytes });

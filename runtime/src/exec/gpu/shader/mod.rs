@@ -12,12 +12,12 @@ mod launch;
 pub mod report;
 mod slots;
 mod target;
-mod template;
 mod variant;
 
 pub use crate::fault::Site;
 pub use code::{GpuCode, MatrixScalar, MatrixShape, ParamCode, Section};
-pub use launch::{Argument, Binding, Launch, MAX_STAGES, Stage, Threads, Unfit, View};
+pub use kernelgraph_abi::launch::MAX_STAGES;
+pub use launch::{Argument, Binding, Launch, Stage, Threads, Unfit, View};
 pub use target::{Target, needs};
 pub use variant::{Variant, layout};
 pub use wgpu::Features;

@@ -1,19 +1,9 @@
-//! The buffer through which shaders report faults and print.
-//!
-//! It is all zero before a run. Its words are: the length of the log; the lines dropped; a bad
-//! indirect grid; a word that stays zero; one fault for each stage of a chain; and the log. A record is its node, its site,
-//! its thread, the number of its operand words, and those. Nodes are stored complemented, so that
-//! zero means none and `atomicMax` keeps the earliest.
+//! Reads the buffer through which shaders report faults and print.
 
-use super::MAX_STAGES;
 use crate::abi::KernelInfo;
 use crate::fault::Site;
+use kernelgraph_abi::report::{BAD_GRID, DROPPED, FAULT_WORDS, FAULTS, LOG};
 
-const DROPPED: usize = 1;
-const BAD_GRID: usize = 2;
-const FAULTS: usize = 8;
-const FAULT_WORDS: usize = 64;
-const LOG: usize = FAULTS + MAX_STAGES * FAULT_WORDS;
 const LOG_WORDS: usize = 1 << 18;
 
 /// The buffer's size in bytes, with or without room for printed lines.

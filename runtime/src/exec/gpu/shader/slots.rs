@@ -6,10 +6,8 @@
 use super::variant::ParamVariant;
 use super::{Argument, Binding, ParamCode, Stage, Target, Unfit, View};
 use crate::abi::{Access, ParamKind, Shape};
+use kernelgraph_abi::launch::MATRIX_ALIGNMENT;
 use std::ops::Range;
-
-/// The alignment that Vulkan asks of a cooperative matrix.
-const TILE_ALIGNMENT: u64 = 16;
 
 /// One buffer argument.
 #[derive(Clone, Copy, Debug)]
@@ -104,8 +102,8 @@ pub(super) fn choose_forms(
         });
     for slot in slots.iter_mut().filter(|slot| slot.form.bound) {
         let &mut Slot { stage, param, view: View { offset, .. }, .. } = slot;
-        if slot.tiled && !offset.is_multiple_of(TILE_ALIGNMENT) {
-            return Err(Unfit::Misaligned { stage, param, offset, alignment: TILE_ALIGNMENT });
+        if slot.tiled && !offset.is_multiple_of(MATRIX_ALIGNMENT) {
+            return Err(Unfit::Misaligned { stage, param, offset, alignment: MATRIX_ALIGNMENT });
         }
         // A kernel with lanes has one other form, which takes any offset.
         let unbatched = slot.streamed && slot.lanes > 1 && !batched;

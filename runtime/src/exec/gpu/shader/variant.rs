@@ -1,8 +1,8 @@
 //! One way to assemble a kernel, or a chain of them: everything that a pipeline depends on.
 
-use super::template::{Answers, expand};
 use super::{ParamCode, Section};
 use crate::abi::{KernelInfo, ParamKind, SpecType};
+use kernelgraph_abi::markup::{Answers, Blank, Choice, STAGE_SUFFIX, expand};
 use std::fmt::Write;
 use std::hash::{Hash, Hasher};
 
@@ -78,8 +78,7 @@ impl Variant {
         for (at, section) in self.stages[0].kernel.0.gpu.sections.iter().enumerate() {
             let stages = if matches!(section, Section::Once(_)) { 1 } else { self.stages.len() };
             for stage in 0..stages {
-                let (Section::Once(text) | Section::EachStage(text)) =
-                    self.stages[stage].kernel.0.gpu.sections[at];
+                let text = self.stages[stage].kernel.0.gpu.sections[at].text();
                 answers.stage = stage;
                 expand(text, &mut answers, &mut out);
             }
@@ -155,7 +154,7 @@ pub fn layout(
 
 /// The writer's namer keeps users' names clear of this.
 fn suffix(stage: usize) -> String {
-    if stage == 0 { String::new() } else { format!("_stage{stage}") }
+    if stage == 0 { String::new() } else { format!("{STAGE_SUFFIX}{stage}") }
 }
 
 struct StageAnswers<'a> {
@@ -165,43 +164,42 @@ struct StageAnswers<'a> {
 }
 
 impl Answers for StageAnswers<'_> {
-    fn choose(&self, name: &str, number: usize) -> bool {
+    fn choose(&self, choice: Choice) -> bool {
         let variant = self.variant;
-        let param = || variant.stages[self.stage].params[number];
-        match name {
-            "browser" => cfg!(target_family = "wasm"),
-            "immediates" => variant.immediate_size > 0,
-            "indirect" => variant.indirect,
-            "reports" => variant.reports(),
-            "watch" => variant.watch,
-            "batched" => variant.batched,
-            "exact" => variant.exact,
-            "float_atomics" => variant.float_atomics,
-            "whole_vectors" => variant.whole_vectors,
-            "round" => param().round == Some(true),
-            "bound" => param().bound,
-            "writable" => param().writable,
-            "shifted" => param().shifted,
-            "split" => param().split,
-            "owner" => param().owner == Some((self.stage, number)),
-            "loaded" => param().loaded,
-            "stored" => param().stored,
-            _ => unreachable!("the WGSL writer has no choice called `{name}`"),
+        let params = &variant.stages[self.stage].params;
+        match choice {
+            Choice::Browser => cfg!(target_family = "wasm"),
+            Choice::Immediates => variant.immediate_size > 0,
+            Choice::Indirect => variant.indirect,
+            Choice::Reports => variant.reports(),
+            Choice::Watch => variant.watch,
+            Choice::Batched => variant.batched,
+            Choice::Exact => variant.exact,
+            Choice::FloatAtomics => variant.float_atomics,
+            Choice::WholeVectors => variant.whole_vectors,
+            Choice::Round(field) => params[field].round == Some(true),
+            Choice::Bound(field) => params[field].bound,
+            Choice::Writable(field) => params[field].writable,
+            Choice::Shifted(field) => params[field].shifted,
+            Choice::Split(field) => params[field].split,
+            Choice::Owner(field) => params[field].owner == Some((self.stage, field)),
+            Choice::Loaded(field) => params[field].loaded,
+            Choice::Stored(field) => params[field].stored,
         }
     }
 
-    fn fill(&mut self, name: &str, number: usize, out: &mut String) {
+    fn fill(&mut self, blank: Blank, out: &mut String) {
         // Writing to a `String` cannot fail.
-        let _ = match name {
-            "suffix" => write!(out, "{}", suffix(self.stage)),
-            "stage" => write!(out, "{}", self.stage),
-            "binding" => {
+        let _ = match blank {
+            Blank::Suffix => write!(out, "{}", suffix(self.stage)),
+            Blank::Stage => write!(out, "{}", self.stage),
+            Blank::Binding => {
                 self.bindings += 1;
                 write!(out, "{}", self.bindings - 1)
             }
-            "stream" => {
+            Blank::Stream(field) => {
                 let stages = &self.variant.stages;
-                let owner = stages[self.stage].params[number].owner;
+                let owner = stages[self.stage].params[field].owner;
                 let (stage, param) = owner.expect("every stream has an owner");
                 let code = stages[stage].kernel.0.gpu.params[param];
                 let ParamCode::Buffer { stream: Some(name), .. } = code else {
@@ -209,7 +207,6 @@ impl Answers for StageAnswers<'_> {
                 };
                 write!(out, "{name}{}", suffix(stage))
             }
-            _ => unreachable!("the WGSL writer has no blank called `{name}`"),
         };
     }
 }

@@ -1,0 +1,33 @@
+//! The launch words: what a dispatch tells its shader, as immediates or in a uniform buffer.
+//!
+//! The grid's words come first. Each stage then adds its node if the shader reports, and for each
+//! parameter in order: its value, or its length if it is a slice and its start if it is shifted.
+
+/// The most maps that one dispatch can fuse.
+pub const MAX_STAGES: usize = 32;
+
+/// How many words [`GRID_STRUCT`] has.
+pub const GRID_WORDS: usize = 8;
+
+/// The workgroups dispatched along each axis, how many of those have work, the threads along each
+/// axis, and the number of the first workgroup.
+pub const GRID_STRUCT: &str = "\
+struct Grid {
+    dispatch: vec3u,
+    group_count: u32,
+    threads: vec3u,
+    first_group: u32,
+}
+";
+
+/// The most workgroups that every device takes along one axis, and so the most that we dispatch.
+pub const AXIS_LIMIT: u32 = 65_535;
+
+/// A WGSL expression that is `0u` by [`AXIS_LIMIT`], which no driver can know as it compiles.
+pub const RUN_TIME_ZERO: &str = "(launch.grid.dispatch.z >> 16u)";
+
+/// A value that is an array in the launch struct starts and ends at a multiple of this many words.
+pub const ARRAY_ALIGNMENT_WORDS: usize = 4;
+
+/// The bytes to which Vulkan wants a cooperative matrix's start and stride aligned.
+pub const MATRIX_ALIGNMENT: u64 = 16;

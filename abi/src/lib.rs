@@ -1,0 +1,19 @@
+//! What `kernelgraph`'s compiler and runtime must agree on. Use it through that crate.
+//!
+//! The compiler runs during the build and the runtime in the program, so neither can ask the other.
+//! Shaders run without bounds checks, which makes a number on which they differ a memory error.
+//! Each such number, and each name that passes between them, is written here once.
+
+pub mod launch;
+pub mod markup;
+mod param;
+pub mod report;
+mod scalar;
+mod shader;
+mod subgroup;
+
+pub use param::{Access, Extent, Param, ParamKind, Shape, SpecType};
+pub use report::SiteKind;
+pub use scalar::{Scalar, Target};
+pub use shader::{ParamCode, Section};
+pub use subgroup::SubgroupOp;

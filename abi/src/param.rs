@@ -1,0 +1,58 @@
+//! A kernel's parameters, as the host passes them. Shared memory is not among them.
+
+/// One side of a workgroup.
+#[derive(Clone, Copy, Debug)]
+pub enum Extent {
+    Fixed(u32),
+    /// The value of the `#[spec]` parameter that is this field of the binding struct.
+    Spec(usize),
+}
+
+/// One field of the binding struct.
+#[derive(Clone, Copy, Debug)]
+pub struct Param {
+    pub name: &'static str,
+    pub kind: ParamKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ParamKind {
+    /// Each scalar in declaration order, in as many words as it [takes](crate::Scalar::word_count).
+    Value {
+        words: usize,
+    },
+    /// One word.
+    Spec(SpecType),
+    Buffer {
+        shape: Shape,
+        access: Access,
+        element_size: usize,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SpecType {
+    U32,
+    I32,
+    F32,
+    Bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Slice,
+    /// Exactly one element.
+    Single,
+    /// One element for each thread.
+    Each,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    /// May read and may write.
+    Write,
+    /// An `#[each]` parameter that every thread writes whole and never reads first.
+    Overwrite,
+    Atomic,
+}

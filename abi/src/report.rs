@@ -1,0 +1,44 @@
+//! The buffer through which shaders report faults and print. All positions count words.
+//!
+//! It is all zero before a run. A fault or a printed line is a record: its node, its site, its
+//! thread, the number of its operand words, and those. Nodes are stored complemented, so that zero
+//! means none and `atomicMax` keeps the earliest.
+
+use crate::launch::MAX_STAGES;
+
+/// How many words threads have asked of the log.
+pub const LOG_LENGTH: usize = 0;
+/// How many lines found no room in the log.
+pub const DROPPED: usize = 1;
+/// An indirect grid that was too large: its node, its three counts and the limit.
+pub const BAD_GRID: usize = 2;
+/// Nothing writes it, but no driver can know that.
+pub const ALWAYS_ZERO: usize = 7;
+/// One record of [`FAULT_WORDS`] for each stage of a fused chain.
+pub const FAULTS: usize = 8;
+/// The records of printed lines, up to the end of the buffer.
+pub const LOG: usize = FAULTS + MAX_STAGES * FAULT_WORDS;
+
+/// The room for one fault's record.
+pub const FAULT_WORDS: usize = 64;
+/// The words of a record that come before its operands.
+pub const HEAD_WORDS: usize = 4;
+
+/// What happens at a place in a kernel that can report.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SiteKind {
+    /// A bad index or sub-slice.
+    Bounds,
+    /// A zero divisor, or `MIN / -1`.
+    Division,
+    /// Integer overflow, which a release build wraps on purpose.
+    Overflow,
+    /// `assert!`, `panic!`, `unwrap` and their kin.
+    Panic,
+    /// `println!`, and `print!` alike: each makes one line.
+    Stdout,
+    /// `eprintln!` and `dbg!`.
+    Stderr,
+    /// A loop that the driver ended early. The IR has no such site: the WGSL writer adds them.
+    LoopCut,
+}

@@ -1,0 +1,47 @@
+//! A kernel's shader, in the pieces that the runtime joins.
+//!
+//! The compiler holds their text as `String`s, and generated code as literals.
+
+/// A stretch of a module, in [markup](crate::markup). Every kernel has the same sequence of kinds.
+#[derive(Clone, Copy, Debug)]
+pub enum Section<Text = &'static str> {
+    /// In a fused chain, the first stage's text stands for all.
+    Once(Text),
+    /// In a fused chain, every stage's text follows the last one's.
+    EachStage(Text),
+}
+
+impl<Text> Section<Text> {
+    pub fn text(&self) -> &Text {
+        let (Self::Once(text) | Self::EachStage(text)) = self;
+        text
+    }
+}
+
+/// How the shader reaches one field of the binding struct.
+#[derive(Clone, Copy, Debug)]
+pub enum ParamCode<Text = &'static str> {
+    /// Launch words.
+    Value {
+        /// They are declared as an array of vectors: aligned, padded and never immediates.
+        is_array: bool,
+        /// Unless it is zero, the kernel has a faster body for values that are multiples of this.
+        round: u32,
+    },
+    /// An override.
+    Spec {
+        /// Its name in WGSL.
+        name: Text,
+    },
+    /// A storage binding.
+    Buffer {
+        /// The bytes of one element of the WGSL array, when the slot is aligned.
+        unit: u64,
+        /// Some store changes only a part of such an element.
+        lane_stores: bool,
+        /// Cooperative matrices are read from it or written to it.
+        tiled: bool,
+        /// For an `#[each]` parameter whose elements pass through a variable, that variable.
+        stream: Option<Text>,
+    },
+}

@@ -1,0 +1,76 @@
+//! The variants of a shader that the build looks at. The runtime picks among all the others.
+
+use super::module::Shader;
+use kernelgraph_abi::ParamCode;
+use kernelgraph_abi::markup::{Answers, Blank, Choice, expand};
+
+/// `Standard` and `Opposite` between them hold every piece of text that can run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sample {
+    /// Aligned slots, a uniform buffer, and nothing that WGSL does not promise.
+    Standard,
+    /// Every choice made the other way.
+    Opposite,
+    /// As far that way as a browser can go.
+    General,
+}
+
+impl Shader {
+    /// The module for this kernel alone.
+    pub fn text(&self, sample: Sample) -> String {
+        let mut answers = SampleAnswers { shader: self, sample, bindings: 0 };
+        let mut text = String::new();
+        for section in &self.sections {
+            expand(section.text(), &mut answers, &mut text);
+        }
+        text
+    }
+}
+
+struct SampleAnswers<'a> {
+    shader: &'a Shader,
+    sample: Sample,
+    bindings: usize,
+}
+
+impl Answers for SampleAnswers<'_> {
+    fn choose(&self, choice: Choice) -> bool {
+        let Shader { fields, checks, prints, .. } = self.shader;
+        let opposite = self.sample != Sample::Standard;
+        let native = self.sample == Sample::Opposite;
+        match choice {
+            Choice::Bound(_) | Choice::Owner(_) => true,
+            Choice::Browser | Choice::Exact => false,
+            Choice::Indirect | Choice::Watch | Choice::Round(_) | Choice::Shifted(_) => opposite,
+            Choice::Batched | Choice::WholeVectors => !opposite,
+            Choice::FloatAtomics => native,
+            Choice::Immediates => {
+                let is_array = |code: &_| matches!(code, &ParamCode::Value { is_array: true, .. });
+                native && !fields.iter().any(|field| is_array(&field.code))
+            }
+            Choice::Reports => opposite || *checks || *prints,
+            Choice::Split(at) => {
+                opposite || matches!(fields[at].code, ParamCode::Buffer { lane_stores: true, .. })
+            }
+            Choice::Writable(at) => opposite || fields[at].is_written,
+            Choice::Stored(at) => fields[at].is_written,
+            Choice::Loaded(at) => opposite || !fields[at].is_overwritten,
+        }
+    }
+
+    fn fill(&mut self, blank: Blank, out: &mut String) {
+        match blank {
+            Blank::Suffix => {}
+            Blank::Stage => out.push('0'),
+            Blank::Binding => {
+                out.push_str(&self.bindings.to_string());
+                self.bindings += 1;
+            }
+            Blank::Stream(at) => {
+                if let ParamCode::Buffer { stream: Some(name), .. } = &self.shader.fields[at].code {
+                    out.push_str(name);
+                }
+            }
+        }
+    }
+}
