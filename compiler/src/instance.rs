@@ -1,7 +1,7 @@
 //! Writes what the runtime knows of a checked kernel: its `KernelInfo`, and how it is bound.
 
+use crate::analysis::demands::Demands;
 use crate::ir::{self, Access, ParamKind, Scalar};
-use crate::wgsl::Demands;
 use crate::{Compiled, cpu, wgsl};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -34,7 +34,7 @@ impl Instance {
     /// Also saves the kernel's WGSL, if the environment asks for that.
     pub fn new(compiled: &Compiled, around: &Surroundings) -> Self {
         let general = || compiled.shipped().shader.text(wgsl::Sample::General);
-        wgsl::dump(&compiled.module.kernel.body.name, &compiled.unchecked.wgsl, general);
+        wgsl::dump(&compiled.shipped().optimised.kernel.body.name, &compiled.wgsl, general);
         emit(compiled, around)
     }
 }
@@ -44,7 +44,7 @@ fn emit(compiled: &Compiled, around: &Surroundings) -> Instance {
     let &Compiled { ref module, ref twin, debug_assertions: checked, .. } = compiled;
     let Demands { whole_workgroups, overwrites } = &compiled.demands;
     let private = &quote!(#root::__private);
-    let wgsl = &compiled.unchecked.wgsl;
+    let wgsl = &compiled.wgsl;
     let code = wgsl::gpu_code(&compiled.shipped().shader, private);
     let sites = cpu::sites(module, private);
     let cpu = cpu::code(module, twin, &cpu::Host { private, checked, binding, function, fields });

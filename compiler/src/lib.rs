@@ -15,14 +15,57 @@ mod wgsl;
 pub use front::Failure;
 pub use instance::{Instance, Names, Surroundings};
 
+use analysis::demands::Demands;
 use program::{Program, Request};
+use wgsl::Sample;
 
 /// Compiles one instance of a kernel.
-pub fn compile(
-    program: &Program,
-    request: &Request,
-    surroundings: &Surroundings,
-) -> Result<Instance, Failure> {
+pub fn compile(program: &Program, request: &Request) -> Result<Compiled, Failure> {
+    let debug_assertions = request.debug_assertions;
     let module = front::compile(program, request, analysis::uniformity::check)?;
-    instance::emit(&module, request.debug_assertions, surroundings).map_err(Failure::Refused)
+    let demands = Demands::of(&module);
+    let build = |checks: bool| {
+        let optimised = passes::optimise(&module, checks);
+        let shader = wgsl::print(&optimised, &demands).map_err(Failure::Refused)?;
+        Ok(GpuBuild { optimised, shader })
+    };
+    let unchecked = build(false)?;
+    let has_checks = debug_assertions && !module.sites.is_empty();
+    let checked = has_checks.then(|| build(true)).transpose()?;
+
+    let wgsl = unchecked.shader.text(Sample::Standard);
+    let opposite = checked.as_ref().unwrap_or(&unchecked).shader.text(Sample::Opposite);
+    for text in [&wgsl, &opposite] {
+        wgsl::validate(text, module.kernel.span).map_err(Failure::Refused)?;
+    }
+    let twin = cpu::twin(&module, debug_assertions);
+    Ok(Compiled { debug_assertions, module, demands, unchecked, checked, wgsl, twin })
+}
+
+/// What each stage made of a kernel. [`Instance::new`] turns it into Rust.
+pub struct Compiled {
+    debug_assertions: bool,
+    /// The front end's IR.
+    module: ir::Module,
+    demands: Demands,
+    unchecked: GpuBuild,
+    /// Only a build with debug assertions has one, and only of a kernel that can report.
+    checked: Option<GpuBuild>,
+    /// The unchecked shader, for aligned slots.
+    wgsl: String,
+    /// The Rust that runs it on the CPU.
+    twin: String,
+}
+
+/// The stages that lead to a GPU, run either with the checks of a debug build or without.
+struct GpuBuild {
+    optimised: ir::Module,
+    shader: wgsl::Shader,
+}
+
+impl Compiled {
+    /// The build that the program runs.
+    fn shipped(&self) -> &GpuBuild {
+        self.checked.as_ref().unwrap_or(&self.unchecked)
+    }
 }

@@ -20,4 +20,3 @@ pub struct KernelInfo {
     pub gpu: crate::exec::gpu::shader::GpuCode,
     pub cpu: crate::exec::cpu::twin::CpuCode,
 }
-

@@ -132,4 +132,3 @@ pub enum AtomicUpdate {
     Or,
     Xor,
 }
-

@@ -6,11 +6,11 @@
 use super::Context;
 use super::memory::{Address, Layout, Memory, array};
 use super::params::{Home, Stream, raw_type};
-use super::survey::Input;
 use super::text::Code;
-use kernelgraph_abi::markup::{Blank, Choice};
 use super::writer::{Feature, Writer};
+use crate::analysis::traits::Input;
 use crate::ir::{Access, Extent, Param, ParamKind, Scalar, Type};
+use kernelgraph_abi::markup::{Blank, Choice};
 
 /// The entry point's text, in the order in which fused stages take turns.
 pub struct Entry {

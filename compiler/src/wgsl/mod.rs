@@ -16,7 +16,6 @@ mod params;
 mod report;
 mod samples;
 mod scalar;
-mod survey;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -28,10 +27,10 @@ mod writer;
 pub use dump::dump;
 pub use module::{Shader, print};
 pub use samples::Sample;
-pub use survey::Demands;
 pub use tokens::gpu_code;
 pub use validate::validate;
 
+use crate::analysis::traits::Traits;
 use crate::ir::{self, ParamKind};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -39,8 +38,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 struct Context<'m> {
     module: &'m ir::Module,
     params: &'m params::Params,
-    traits: &'m survey::Traits,
-    helper_traits: &'m [survey::Traits],
+    traits: &'m Traits,
+    helper_traits: &'m [Traits],
     helper_names: Vec<String>,
     whole_workgroups: bool,
     storage_barriers: HashSet<*const ir::Stmt>,

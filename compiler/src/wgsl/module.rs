@@ -3,12 +3,14 @@
 use super::memory::Memory;
 use super::params::{Home, Params};
 use super::report::Reporter;
-use super::survey::{self, Demands, Input};
-use kernelgraph_abi::markup::{Blank, Choice, SUFFIX};
-use kernelgraph_abi::{ParamCode, Section, launch};
 use super::writer::{Feature, Writer};
 use super::{Context, entry, function};
+use crate::analysis::barriers::storage_barriers;
+use crate::analysis::demands::Demands;
+use crate::analysis::traits::{Input, called, traits};
 use crate::ir::{Access, Expr, Module, ParamKind, ROUND, Scalar, Stmt};
+use kernelgraph_abi::markup::{Blank, Choice, SUFFIX};
+use kernelgraph_abi::{ParamCode, Section, launch};
 use std::collections::{BTreeSet, HashMap};
 
 /// WGSL allows 127 levels of braces; the writer's own functions and the entry point need a few.
@@ -47,7 +49,7 @@ pub fn print(module: &Module, demands: &Demands) -> syn::Result<Shader> {
     let Demands { whole_workgroups, ref overwrites } = *demands;
     let w = &mut Writer::default();
     let kernel = &module.kernel;
-    let (helper_traits, mut traits) = survey::traits(module);
+    let (helper_traits, mut traits) = traits(module);
     let linear =
         !whole_workgroups && traits.inputs.iter().all(|&input| input == Input::GlobalIndex);
     let kernel_name = w.names.global(&kernel.body.name);
@@ -64,7 +66,7 @@ pub fn print(module: &Module, demands: &Demands) -> syn::Result<Shader> {
         helper_traits: &helper_traits,
         helper_names: Vec::new(),
         whole_workgroups,
-        storage_barriers: survey::storage_barriers(kernel),
+        storage_barriers: storage_barriers(kernel),
         reporter: Reporter::new(w, module.sites.len(), kernel.span),
         tables: HashMap::new(),
         table_setup: Vec::new(),
@@ -111,7 +113,7 @@ pub fn print(module: &Module, demands: &Demands) -> syn::Result<Shader> {
 
 fn write_functions(w: &mut Writer, cx: &mut Context, kernel_name: &str) -> syn::Result<String> {
     let (module, helper_traits) = (cx.module, cx.helper_traits);
-    let helpers = || module.functions.iter().zip(helper_traits).zip(survey::called(module));
+    let helpers = || module.functions.iter().zip(helper_traits).zip(called(module));
     let name = |((helper, _), called): ((&crate::ir::Function, _), bool)| {
         if called { w.names.global(&helper.name) } else { String::new() }
     };

@@ -3,15 +3,15 @@
 use super::memory::{
     Address, Cells, Layout, Memory, Shift, Space, Use, UseKind, any_leaf, array, assemble, is_large,
 };
-use super::survey::Traits;
-use kernelgraph_abi::markup::{Blank, Choice, SUFFIX};
 use super::text::{Code, Namer};
 use super::types::{Value, bits, holder, is_narrow};
 use super::writer::Writer;
+use crate::analysis::traits::Traits;
 use crate::ir::{
     Access, Expr, Function, Kernel, Operand, Param, ParamKind, Place, Root, Scalar, Step, Stmt,
     Type, visit,
 };
+use kernelgraph_abi::markup::{Blank, Choice, SUFFIX};
 use std::fmt::Write;
 use std::rc::Rc;
 
@@ -277,8 +277,7 @@ impl Builder<'_> {
         let is_certain = is_streamed(param) && self.params.lanes > 1;
         let straddles = param.ty.layout().align < 4 && !memory.tiled;
         memory.shift = Some(Shift { choice: shifted, start, straddles, is_certain });
-        memory.split =
-            (memory.cells != Cells::HalfVectors).then_some(Choice::Split(self.field));
+        memory.split = (memory.cells != Cells::HalfVectors).then_some(Choice::Split(self.field));
         memory
     }
 

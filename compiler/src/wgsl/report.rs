@@ -5,10 +5,12 @@
 //! threads, and at its end.
 
 use super::text::Code;
-use kernelgraph_abi::markup::{Blank, Choice, SUFFIX};
-use kernelgraph_abi::report::{ALWAYS_ZERO, DROPPED, FAULT_WORDS, FAULTS, HEAD_WORDS, LOG, LOG_LENGTH};
 use super::writer::Writer;
 use crate::ir::{SiteId, file_and_line};
+use kernelgraph_abi::markup::{Blank, Choice, SUFFIX};
+use kernelgraph_abi::report::{
+    ALWAYS_ZERO, DROPPED, FAULT_WORDS, FAULTS, HEAD_WORDS, LOG, LOG_LENGTH,
+};
 use proc_macro2::Span;
 use std::collections::BTreeMap;
 use std::fmt::Write;

@@ -1,6 +1,7 @@
 //! Sweeps hand-built IR through the writer and naga. Values are tested on devices, in `tests/`.
 
-use super::{Demands, Sample, print, validate};
+use super::{Sample, print, validate};
+use crate::analysis::demands::Demands;
 use crate::ir::*;
 use crate::passes;
 use proc_macro2::Span;

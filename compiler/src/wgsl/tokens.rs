@@ -1,9 +1,9 @@
 //! A written shader as a constant expression of the runtime's `shader::GpuCode`.
 
 use super::module::Shader;
-use kernelgraph_abi::{ParamCode, Section};
 use super::writer::Feature;
 use crate::ir::Scalar;
+use kernelgraph_abi::{ParamCode, Section};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 

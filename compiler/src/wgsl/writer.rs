@@ -1,8 +1,8 @@
 //! The state that all parts of the writer share: names, module-scope items and the current lines.
 
-use kernelgraph_abi::markup::SUFFIX;
 use super::text::{Code, Lines, Namer, Reads};
 use crate::ir::Struct;
+use kernelgraph_abi::markup::SUFFIX;
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 

@@ -169,7 +169,10 @@ impl Compiler {
             span,
         };
         let surroundings = Surroundings { root, names, fields: &kernel.fields };
-        let pipeline = || kernelgraph_compiler::compile(&self.program, &request, &surroundings);
+        let pipeline = || {
+            let compiled = kernelgraph_compiler::compile(&self.program, &request)?;
+            Ok(Instance::new(&compiled, &surroundings))
+        };
         let outcome = guard::catch(span, pipeline).unwrap_or_else(|bug| Err(Failure::Refused(bug)));
         let (beside, body) = match outcome {
             Ok(Instance { assertions, body }) => (assertions, body),

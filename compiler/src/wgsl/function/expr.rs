@@ -1,13 +1,13 @@
 //! Expressions.
 
 use super::{FunctionWriter, InTable};
+use crate::analysis::traits::Input;
 use crate::ir::{
     Expr, FunctionId, Literal, Operand, ParamId, ParamKind, Scalar, SubgroupOp, Type, ValueId,
 };
 use crate::wgsl::memory::{LANES, Layout};
 use crate::wgsl::params::Home;
 use crate::wgsl::scalar;
-use crate::wgsl::survey::Input;
 use crate::wgsl::text::{Code, Reads};
 use crate::wgsl::types::{Value, held_part, packing};
 use kernelgraph_abi::markup::Choice;

@@ -11,10 +11,10 @@ mod usage;
 
 use super::Context;
 use super::params::Home;
-use super::survey::Traits;
 use super::text::{Code, Reads};
 use super::types::Value;
 use super::writer::Writer;
+use crate::analysis::traits::Traits;
 use crate::ir::{Access, Function, Operand, ParamId, ParamKind, Root, Stmt, ValueId};
 use control::Frame;
 use std::collections::HashMap;

@@ -6,8 +6,8 @@ use super::layout::Address;
 use super::{Cells, Memory, Space};
 use crate::ir::{AtomicUpdate, Scalar};
 use crate::wgsl::text::Code;
-use kernelgraph_abi::markup::Choice;
 use crate::wgsl::writer::Writer;
+use kernelgraph_abi::markup::Choice;
 
 impl Memory {
     fn may_hold_floats(&self) -> bool {
@@ -24,7 +24,11 @@ impl Memory {
 
     pub(super) fn atomic_type(&self, w: &mut Writer) -> String {
         let integer = w.scalar_name(self.integer());
-        if self.may_hold_floats() { Choice::FloatAtomics.either("f32", integer) } else { integer.into() }
+        if self.may_hold_floats() {
+            Choice::FloatAtomics.either("f32", integer)
+        } else {
+            integer.into()
+        }
     }
 
     /// Calls one of WGSL's atomic functions. Operands and result are of type `scalar`.

@@ -6,9 +6,9 @@
 use super::layout::Address;
 use super::{Cells, Memory, Shift, Space};
 use crate::ir::Scalar;
-use kernelgraph_abi::markup::{SUFFIX, Choice};
 use crate::wgsl::text::{Code, Reads};
 use crate::wgsl::writer::{Feature, Writer};
+use kernelgraph_abi::markup::SUFFIX;
 
 pub const LANES: [&str; 4] = ["x", "y", "z", "w"];
 
