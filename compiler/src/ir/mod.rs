@@ -13,7 +13,11 @@ pub mod eval;
 pub mod fold;
 mod kernel;
 mod ops;
+#[cfg(any(test, feature = "inspect"))]
+pub mod print;
 mod types;
+#[cfg(any(test, feature = "inspect"))]
+pub mod verify;
 pub mod visit;
 
 pub use kernel::*;

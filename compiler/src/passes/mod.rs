@@ -16,12 +16,14 @@ mod prefetch;
 mod rewrite;
 mod split;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod tidy;
 mod vectorise;
 
 use crate::analysis::query;
 use crate::ir::{Block, Function, Kernel, Module, Stmt};
+#[cfg(any(test, feature = "inspect"))]
+use crate::ir::{print::Globals, verify};
 use rewrite::{Context, Stage, rewrite};
 
 /// Splitting a local can uncover constants that unroll further loops, this many times over.
@@ -29,6 +31,8 @@ const ROUNDS: usize = 3;
 
 /// Optimises a kernel for a GPU and guards what it cannot prove. `Check`s stay only if `checked`.
 pub fn optimise(module: &Module, checked: bool) -> Module {
+    #[cfg(any(test, feature = "inspect"))]
+    verify::after_stage("the front end", module, verify::Form::Lowered);
     let Module { kernel, tables, sites, .. } = module;
     let (mut helpers, mut reports) = (Vec::new(), Vec::new());
     for helper in &module.functions {
@@ -42,7 +46,9 @@ pub fn optimise(module: &Module, checked: bool) -> Module {
     let context = Context { kernel, tables, helpers: &helpers };
     let mut body = simplify(&kernel.body, checked, context, &reports);
     prefetch::drop_last_pass_tests(&mut body);
+    verify_after("prefetch", &body, context);
     vectorise::vectorise(&mut body, kernel, !checked);
+    verify_after("vectorise", &body, context);
     let guard = |function| sweep(function, context, Stage::Guard, &reports);
     let mut module = Module {
         kernel: Kernel { body: guard(&body), params: kernel.params.clone(), ..*kernel },
@@ -51,6 +57,8 @@ pub fn optimise(module: &Module, checked: bool) -> Module {
         sites: sites.clone(),
     };
     bail::leave_loops_after_faults(&mut module);
+    #[cfg(any(test, feature = "inspect"))]
+    verify::after_stage("the last pass", &module, verify::Form::Guarded);
     module
 }
 
@@ -59,12 +67,15 @@ fn simplify(source: &Function, checked: bool, context: Context, reports: &[bool]
     if !checked {
         strip_checks(&mut function.body);
         dead::remove(&mut function, reports);
+        verify_after("dead", &function, context);
     }
     tidy::tidy(&mut function);
+    verify_after("tidy", &function, context);
     for round in 0..ROUNDS {
         if !split::split_locals(&mut function) && round > 0 {
             break;
         }
+        verify_after("split", &function, context);
         function = sweep(&function, context, Stage::Simplify, reports);
     }
     function
@@ -72,10 +83,23 @@ fn simplify(source: &Function, checked: bool, context: Context, reports: &[bool]
 
 fn sweep(source: &Function, context: Context, stage: Stage, reports: &[bool]) -> Function {
     let mut function = rewrite(source, context, stage);
+    verify_after("rewrite", &function, context);
     dead::remove(&mut function, reports);
+    verify_after("dead", &function, context);
     tidy::tidy(&mut function);
+    verify_after("tidy", &function, context);
     function
 }
+
+#[cfg(any(test, feature = "inspect"))]
+fn verify_after(pass: &str, function: &Function, Context { kernel, tables, helpers }: Context) {
+    let globals = Globals { params: &kernel.params, helpers, tables, sites: None };
+    verify::after_pass(pass, globals, function);
+}
+
+/// A user's build runs the compiler unoptimised, and does not wait for the verifier.
+#[cfg(not(any(test, feature = "inspect")))]
+fn verify_after(_: &str, _: &Function, _: Context) {}
 
 fn strip_checks(block: &mut Block) {
     block.retain(|stmt| !matches!(stmt, Stmt::Check { .. }));

@@ -68,67 +68,10 @@ impl Thread {
     }
 }
 
-/// Checks the forms that [`optimise`] promises, and that values and labels are in scope.
-fn check_form(
-    function: &Function,
-    block: &[Stmt],
-    values: &mut Vec<ValueId>,
-    labels: &mut Vec<Label>,
-) {
-    let outer = values.len();
-    for (position, stmt) in block.iter().enumerate() {
-        let mut operands = Vec::new();
-        stmt.for_each_operand(&mut |&operand| operands.push(operand));
-        assert!(
-            operands
-                .iter()
-                .filter_map(|operand| operand.as_value())
-                .all(|value| values.contains(&value)),
-            "{stmt:?}"
-        );
-        assert!(!stmt.is_jump() || position + 1 == block.len());
-        let (inner_values, inner_labels) = (values.len(), labels.len());
-        match stmt {
-            Stmt::Let(_, Expr::Unary(..) | Expr::Binary(..) | Expr::Cast(_) | Expr::Math(..)) => {
-                assert!(operands.iter().any(|operand| operand.as_value().is_some()), "{stmt:?}");
-            }
-            Stmt::Store { place: Place { root: Root::Local(local), path, .. }, value }
-                if path.is_empty() =>
-            {
-                assert_eq!(function.locals[local.index()].ty, function.type_of(*value));
-            }
-            Stmt::Break(label) | Stmt::Continue(label) => assert!(labels.contains(label)),
-            Stmt::Scope { label, .. } | Stmt::Loop { label, .. } => labels.push(*label),
-            Stmt::For(header) => {
-                labels.push(header.label);
-                values.push(header.counter);
-            }
-            _ => {}
-        }
-        if let Stmt::Let(_, Expr::Binary(op, a, b)) = *stmt {
-            let shifts = matches!(op, BinaryOp::Shl | BinaryOp::Shr);
-            assert_eq!(
-                function.type_of(b),
-                if shifts { Type::Scalar(Scalar::U32) } else { function.type_of(a) }
-            );
-        }
-        stmt.blocks().for_each(|inner| check_form(function, inner, values, labels));
-        values.truncate(inner_values);
-        labels.truncate(inner_labels);
-        if let Stmt::Let(value, _) = stmt {
-            values.push(*value);
-        }
-    }
-    values.truncate(outer);
-}
-
 /// Gives how many runs it could compare in full.
 fn compare(seed: u64) -> usize {
     let (module, checked) = (random::kernel(seed), seed.is_multiple_of(3));
     let optimised = optimise(&module, checked);
-    for function in optimised.functions.iter().chain([&optimised.kernel.body]) {
-        check_form(function, &function.body, &mut function.params.clone(), &mut Vec::new());
-    }
     let (mut rng, mut compared) = (fastrand::Rng::with_seed(seed), 0);
     for _ in 0..8 {
         let start = Thread::random(&mut rng);

@@ -4,5 +4,5 @@ mod differential;
 mod proofs;
 mod random;
 mod shape;
-mod sketch;
+pub mod sketch;
 mod uniformity;

@@ -39,7 +39,7 @@ fn a_check_proves_nothing() {
     let guards = store_guards(|k, store| {
         let (i, len) = (k.n(), k.len(OUTPUT));
         let holds = k.binary(Lt, i, len);
-        k.push(Stmt::Check { holds, site: SiteId(0), operands: Vec::new() });
+        k.check(holds, Vec::new());
         store(k, i);
     });
     assert_eq!(guards, 1);
@@ -100,7 +100,7 @@ fn a_proved_check_goes_and_its_neighbour_stays() {
         for len in [WORKGROUP, WORKGROUP - 1] {
             let lane = k.lane();
             let holds = k.with(Lt, lane, len);
-            k.push(Stmt::Check { holds, site: SiteId(len), operands: Vec::new() });
+            k.check(holds, Vec::new());
         }
     });
     let checks =

@@ -28,6 +28,7 @@ pub fn kernel(seed: u64) -> Module {
     helper.helper();
     let mut kernel = Generator::new(seed);
     kernel.sketch.helpers.push(helper.sketch.function);
+    kernel.sketch.sites = helper.sketch.sites;
     kernel.values = vec![
         kernel.sketch.lane(),
         kernel.sketch.n(),
@@ -266,12 +267,8 @@ impl Generator {
             }
             3 | 4 => return self.accesses(1),
             5 => {
-                let holds = self.condition(1);
-                Stmt::Check {
-                    holds,
-                    site: SiteId(label.0),
-                    operands: vec![self.integer(Scalar::U64, 2)],
-                }
+                let (holds, operand) = (self.condition(1), self.integer(Scalar::U64, 2));
+                return self.sketch.check(holds, vec![operand]);
             }
             6 => {
                 let count = self.pick(&[1, 2, 4]);

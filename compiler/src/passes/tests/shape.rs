@@ -165,7 +165,7 @@ fn a_thread_that_faulted_leaves_only_the_loops_that_steer_no_barrier() {
     let module = Sketch::kernel(|k| {
         let n = k.n();
         let holds = k.with(Lt, n, 1000);
-        k.push(Stmt::Check { holds, site: SiteId(0), operands: Vec::new() });
+        k.check(holds, Vec::new());
         let size = k.local(index(1));
         k.repeat((size, Lt, n), |k, now, _| {
             let doubled = k.with(Mul, now, 2);

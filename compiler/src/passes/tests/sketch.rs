@@ -32,6 +32,7 @@ pub fn at(param: ParamId, indices: &[Operand]) -> Place {
 pub struct Sketch {
     pub function: Function,
     pub helpers: Vec<Function>,
+    pub sites: Vec<Site>,
     labels: u32,
 }
 
@@ -54,7 +55,7 @@ impl Sketch {
             params.map(|(name, kind, ty)| Param { name: name.into(), kind, ty, span }).into();
         let workgroup = [WORKGROUP, 1, 1].map(Extent::Fixed);
         let kernel = Kernel { params, workgroup, body: self.function, span };
-        Module { kernel, functions: self.helpers, tables: Vec::new(), sites: Vec::new() }
+        Module { kernel, functions: self.helpers, tables: Vec::new(), sites: self.sites }
     }
 
     pub fn push(&mut self, stmt: Stmt) {
@@ -122,6 +123,17 @@ impl Sketch {
 
     pub fn set(&mut self, local: LocalId, value: Operand) {
         self.push(Stmt::Store { place: place(Root::Local(local), &[]), value });
+    }
+
+    pub fn check(&mut self, holds: Operand, operands: Vec<Operand>) {
+        let site = SiteId(self.sites.len() as u32);
+        self.sites.push(Site {
+            span: Span::call_site(),
+            kind: SiteKind::Panic,
+            format: "{}".repeat(operands.len()),
+            operands: operands.iter().filter_map(|&it| self.function.scalar_of(it)).collect(),
+        });
+        self.push(Stmt::Check { holds, site, operands });
     }
 
     pub fn barrier(&mut self) {

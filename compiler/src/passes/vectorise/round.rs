@@ -7,8 +7,8 @@
 use super::join;
 use crate::analysis::query::{self, Map, bind};
 use crate::ir::{
-    BinaryOp, Block, Expr, Function, Kernel, Operand, ParamId, ParamKind, Place, ROUND, Root,
-    Scalar, Stmt, Target, Type, ValueId, visit,
+    BinaryOp, Block, Expr, Function, Kernel, Label, Operand, ParamId, ParamKind, Place, ROUND,
+    Root, Scalar, Stmt, Target, Type, ValueId, visit,
 };
 
 /// A kernel with more statements than this is not doubled.
@@ -53,7 +53,7 @@ pub fn join_both_ways(function: &mut Function, kernel: &Kernel) {
             _ => sizes.insert(position, size),
         }
     }
-    use_fresh_locals(&mut round, function);
+    use_fresh_names(&mut round, function);
     let condition = sizes.iter().fold(query::boolean(true), |all, size| {
         let is_round = test(size, function, kernel);
         bind(
@@ -122,15 +122,46 @@ fn round_down(
     }
 }
 
-/// With locals of its own, each body can declare them where it needs them.
-fn use_fresh_locals(body: &mut Block, function: &mut Function) {
-    let count = function.locals.len() as u32;
+/// Gives a copy of the function's body values, labels and locals of its own, so that both can stand
+/// in one function, and each can declare its locals where it needs them.
+fn use_fresh_names(body: &mut Block, function: &mut Function) {
+    let (values, locals) = (function.values.len() as u32, function.locals.len() as u32);
+    function.values.extend_from_within(..);
     function.locals.extend_from_within(..);
+    let mut labels = 0;
     visit::walk_mut(body, &mut |stmt| {
-        if let Some(Place { root: Root::Local(local), .. }) = stmt.place_mut() {
-            local.0 += count;
+        if let Some(label) = label_mut(stmt) {
+            labels = labels.max(label.0 + 1);
         }
     });
+    visit::walk_mut(body, &mut |stmt| {
+        if let Some(label) = label_mut(stmt) {
+            label.0 += labels;
+        }
+        if let Some(Place { root: Root::Local(local), .. }) = stmt.place_mut() {
+            local.0 += locals;
+        }
+        stmt.for_each_operand_mut(&mut |operand| {
+            if let Operand::Value(value) = operand {
+                value.0 += values;
+            }
+        });
+        match stmt {
+            Stmt::Let(value, _) => value.0 += values,
+            Stmt::For(header) => header.counter.0 += values,
+            _ => {}
+        }
+    });
+}
+
+/// The label that it declares or jumps to.
+fn label_mut(stmt: &mut Stmt) -> Option<&mut Label> {
+    match stmt {
+        Stmt::Scope { label, .. } | Stmt::Loop { label, .. } => Some(label),
+        Stmt::Break(label) | Stmt::Continue(label) => Some(label),
+        Stmt::For(header) => Some(&mut header.label),
+        _ => None,
+    }
 }
 
 /// Appends a test of whether the size is round.
