@@ -10,6 +10,8 @@ mod instance;
 mod ir;
 mod passes;
 pub mod program;
+#[cfg(any(test, feature = "inspect"))]
+mod stages;
 mod wgsl;
 
 pub use front::Failure;

@@ -9,6 +9,8 @@ pub mod nesting;
 pub mod route;
 pub mod scopes;
 pub mod signature;
+#[cfg(any(test, feature = "inspect"))]
+pub mod source;
 
 use proc_macro2::{Ident, Span};
 use quote::quote;

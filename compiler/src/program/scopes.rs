@@ -97,11 +97,17 @@ pub struct Scopes {
     scopes: Vec<Scope>,
     variants: HashMap<usize, HashSet<String>>,
     root_name: Option<Ident>,
+    /// The first scope is the root of a crate, and not just of what is marked.
+    is_crate: bool,
     /// The paths from the crate's root that were taken to lead back to the marked module.
     pub own_paths: RefCell<Vec<Route>>,
 }
 
 impl Scopes {
+    pub fn of_crate() -> Self {
+        Self { is_crate: true, ..Self::default() }
+    }
+
     pub fn open(&mut self, kind: ScopeKind, parent: Option<usize>) -> usize {
         self.scopes.push(Scope { kind, parent, names: HashMap::new(), globs: Vec::new() });
         self.scopes.len() - 1
@@ -249,6 +255,8 @@ impl Scopes {
         let name = route.segments.first()?;
         if name == "self" {
             return Some(Target::Module(self.module_of(scope)));
+        } else if name == "crate" && self.is_crate {
+            return Some(Target::Module(0));
         } else if name == "super" {
             return self.member(self.module_of(scope), name, namespace);
         } else if !route.is_anchored() {

@@ -123,10 +123,15 @@ fn instances(input: ParseStream) -> syn::Result<Vec<Arguments>> {
     Ok(list.parse_terminated(instance, Token![,])?.into_iter().collect())
 }
 
+/// What stands in the brackets of the function's `#[kernel]`, if it carries one.
+pub fn options_of(function: &ItemFn) -> Option<TokenStream> {
+    let attribute = function.attrs.iter().find(|attribute| is_named(attribute, "kernel"))?;
+    Some(attribute.meta.require_list().map(|list| list.tokens.clone()).unwrap_or_default())
+}
+
 /// The binding struct's name, if the function carries `#[kernel]`.
 pub fn binding_name_of(function: &ItemFn) -> Option<Ident> {
-    let attribute = function.attrs.iter().find(|attribute| is_named(attribute, "kernel"))?;
-    let tokens = attribute.meta.require_list().map(|list| list.tokens.clone()).unwrap_or_default();
+    let tokens = options_of(function)?;
     let name = &function.sig.ident;
     Some(Options::read(tokens, &mut Errors::default()).binding_name(name).unwrap_or(name.clone()))
 }
