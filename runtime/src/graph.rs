@@ -27,10 +27,10 @@ use std::{fmt, sync::Arc};
 /// ```
 pub struct Graph {
     device: Device,
-    state: RefCell<State>,
+    state: RefCell<GraphState>,
 }
 
-struct State {
+struct GraphState {
     /// Plans share it until either side changes it.
     recording: Arc<Recording>,
     /// For each root that is an upload or an import, its memory.
@@ -51,7 +51,7 @@ enum Culprit {
 impl Graph {
     /// An empty graph for `device`.
     pub fn new(device: &Device) -> Self {
-        let state = State {
+        let state = GraphState {
             recording: Arc::new(Recording::new()),
             resident: Vec::new(),
             imports: HashMap::new(),
@@ -71,7 +71,7 @@ impl Graph {
     pub fn upload<T: Pod>(&self, data: &[T]) -> Slot<T> {
         let timed = self.state.borrow().settings.profiling;
         let storage = Element::of::<T>()
-            .check_len(data.len(), &self.device.capabilities().limits)
+            .check_len(data.len(), &self.device.capabilities().graph_limits)
             .and_then(|bytes| {
                 let storage = self.device.executor().recycled(bytes)?;
                 storage.write(bytemuck::cast_slice(data), timed).map(|()| storage)

@@ -56,7 +56,7 @@ impl<T> Buffer<T> {
 
 impl<T: Pod> Buffer<T> {
     pub(super) fn zeroed(device: &Device, len: usize) -> Result<Self> {
-        let bytes = Element::of::<T>().check_len(len, &device.capabilities().limits)?;
+        let bytes = Element::of::<T>().check_len(len, &device.capabilities().graph_limits)?;
         Ok(Self {
             device: device.clone(),
             storage: device.executor().zeroed(bytes)?,
@@ -81,7 +81,7 @@ impl<T: Pod> Buffer<T> {
             return Err(Problem::UnusableBuffer { reason }.into());
         }
         let storage =
-            gpu::Storage::wrap(device.executor().as_gpu().ok_or(Problem::NotWgpu)?, buffer)?;
+            gpu::GpuStorage::wrap(device.executor().as_gpu().ok_or(Problem::NotWgpu)?, buffer)?;
         Ok(Self {
             device: device.clone(),
             storage: Storage::Gpu(storage),

@@ -3,7 +3,7 @@
 use crate::abi::Shape;
 use crate::error::Problem;
 use crate::exec::gpu::shader;
-use crate::recording::Dispatch;
+use crate::recording::{DeviceLimits, Dispatch, Kernel};
 use std::ops::RangeInclusive;
 use wgpu::Features;
 
@@ -53,17 +53,19 @@ pub struct Capabilities {
     pub subgroup_sizes: Option<RangeInclusive<u32>>,
     /// The shapes of the cooperative matrices that it multiplies.
     pub cooperative_matrices: Vec<wgpu::CooperativeMatrixProperties>,
+    /// Those of the limits that graphs are checked against.
+    pub(crate) graph_limits: DeviceLimits,
 }
 
 impl Capabilities {
     /// Whether the device has the features, the workgroup memory and the bindings that `K` needs.
-    pub fn supports<K: crate::Kernel>(&self) -> bool {
+    pub fn supports<K: Kernel>(&self) -> bool {
         self.check_kernel(K::info()).is_ok()
     }
 
     pub(crate) fn check(&self, dispatch: &Dispatch) -> Result<(), Problem> {
         self.check_kernel(dispatch.info)?;
-        let limit = self.limits.max_storage_buffer_binding_size;
+        let limit = self.graph_limits.binding_bytes;
         match dispatch
             .bindings()
             .find(|it| it.shape != Shape::Each && it.slot.bytes().len() as u64 > limit)
@@ -78,7 +80,7 @@ impl Capabilities {
     }
 
     fn check_kernel(&self, kernel: &crate::abi::KernelInfo) -> Result<(), Problem> {
-        let (needs, limits) = (shader::needs(kernel), &self.limits);
+        let (needs, limits) = (shader::needs(kernel), &self.graph_limits);
         let missing = needs.features - self.features;
         if !missing.is_empty() {
             let names: Vec<_> = missing.iter_names().map(|(name, _)| name).collect();
@@ -97,12 +99,8 @@ impl Capabilities {
             let limit = u64::from(limit);
             if needed > limit { Err(Problem::OverLimit { what, needed, limit }) } else { Ok(()) }
         };
-        within(
-            "bytes of workgroup memory",
-            needs.workgroup_bytes,
-            limits.max_compute_workgroup_storage_size,
-        )?;
+        within("bytes of workgroup memory", needs.workgroup_bytes, limits.shared_bytes)?;
         let buffers = "storage buffers (one is kept for reporting faults)";
-        within(buffers, needs.storage_buffers.into(), limits.max_storage_buffers_per_shader_stage)
+        within(buffers, needs.storage_buffers.into(), limits.bindings)
     }
 }

@@ -7,16 +7,15 @@ pub(crate) mod cpu;
 pub(crate) mod gpu;
 mod pool;
 mod run;
-mod script;
 
 pub(crate) use capabilities::USEFUL_FEATURES;
 pub use capabilities::{Capabilities, DeviceKind};
 pub use pool::MemoryUse;
 pub(crate) use run::{Arrays, Outcome, Subject, Timing};
-pub(crate) use script::Script;
 
 use crate::error::{Problem, Result};
-use pool::Purpose;
+use crate::recording::Recording;
+use crate::schedule::Script;
 use std::{sync::Arc, task::Waker, time::Duration};
 
 #[derive(Clone)]
@@ -28,20 +27,20 @@ pub(crate) enum Executor {
 /// Memory on an executor that outlives a run.
 #[derive(Clone)]
 pub(crate) enum Storage {
-    Gpu(Arc<gpu::Storage>),
-    Cpu(Arc<cpu::Storage>),
+    Gpu(Arc<gpu::GpuStorage>),
+    Cpu(Arc<cpu::CpuStorage>),
 }
 
-/// A script with all that an executor prepared to run it again and again.
-pub(crate) enum Program {
-    Gpu(Box<gpu::Program>),
-    Cpu(cpu::Program),
+/// All that an executor prepared to run a script again and again.
+pub(crate) enum Replay {
+    Gpu(Box<gpu::GpuReplay>),
+    Cpu(cpu::CpuReplay),
 }
 
 /// A run that was submitted.
 pub(crate) enum Flight {
-    Gpu(Box<gpu::Flight>),
-    Cpu(cpu::Flight),
+    Gpu(Box<gpu::GpuFlight>),
+    Cpu(cpu::CpuFlight),
 }
 
 /// The same expression for either executor.
@@ -77,35 +76,41 @@ impl Executor {
 
     /// Memory for a `Buffer`, all zero.
     pub fn zeroed(&self, bytes: usize) -> Result<Storage, Problem> {
-        self.storage(Purpose::Exported, bytes)
+        Ok(match self {
+            Self::Gpu(gpu) => Storage::Gpu(gpu::GpuStorage::zeroed(gpu, bytes)?),
+            Self::Cpu(cpu) => Storage::Cpu(cpu::CpuStorage::zeroed(cpu, bytes)?),
+        })
     }
 
     /// Memory from the pool, with stale content.
     pub fn recycled(&self, bytes: usize) -> Result<Storage, Problem> {
-        self.storage(Purpose::Storage, bytes)
-    }
-
-    fn storage(&self, purpose: Purpose, bytes: usize) -> Result<Storage, Problem> {
         Ok(match self {
-            Self::Gpu(gpu) => Storage::Gpu(gpu::Storage::new(gpu, gpu.lease(purpose, bytes)?)),
-            Self::Cpu(cpu) => Storage::Cpu(cpu::Storage::new(cpu, purpose, bytes)?),
+            Self::Gpu(gpu) => Storage::Gpu(gpu::GpuStorage::recycled(gpu, bytes)?),
+            Self::Cpu(cpu) => Storage::Cpu(cpu::CpuStorage::recycled(cpu, bytes)?),
         })
     }
 
-    /// `resident` gives the memory of a recorded upload, input or import.
-    pub fn prepare<'a>(
+    /// Schedules a checked recording, and readies all that its runs need. `resident` has the
+    /// memory of each recorded upload, input and import.
+    pub fn prepare(
         &self,
-        script: &Script,
-        resident: impl Fn(usize) -> &'a Storage,
-    ) -> Result<Program> {
-        Ok(match self {
-            Self::Gpu(gpu) => Program::Gpu(Box::new(gpu::Program::new(gpu, script, |root| {
-                resident(root).on_gpu()
-            })?)),
-            Self::Cpu(cpu) => {
-                Program::Cpu(cpu::Program::new(cpu, script, |root| resident(root).on_cpu())?)
+        recording: &Arc<Recording>,
+        fuse: bool,
+        resident: &[Option<Storage>],
+    ) -> Result<(Script, Replay)> {
+        let storage = |root: usize| resident[root].as_ref().expect("the root is resident");
+        match self {
+            Self::Gpu(gpu) => {
+                let (script, replay) =
+                    gpu::GpuReplay::prepare(gpu, recording, fuse, &|root| storage(root).on_gpu())?;
+                Ok((script, Replay::Gpu(Box::new(replay))))
             }
-        })
+            Self::Cpu(cpu) => {
+                let (script, replay) =
+                    cpu::CpuReplay::prepare(cpu, recording, |root| storage(root).on_cpu())?;
+                Ok((script, Replay::Cpu(replay)))
+            }
+        }
     }
 }
 
@@ -135,14 +140,14 @@ impl Storage {
         }
     }
 
-    fn on_gpu(&self) -> Arc<gpu::Storage> {
+    fn on_gpu(&self) -> Arc<gpu::GpuStorage> {
         let Self::Gpu(it) = self else {
             unreachable!("a graph takes only its own device's buffers")
         };
         it.clone()
     }
 
-    fn on_cpu(&self) -> Arc<cpu::Storage> {
+    fn on_cpu(&self) -> Arc<cpu::CpuStorage> {
         let Self::Cpu(it) = self else {
             unreachable!("a graph takes only its own device's buffers")
         };
@@ -150,8 +155,8 @@ impl Storage {
     }
 }
 
-/// A program is unchanged by any of these that fails.
-impl Program {
+/// A replay is unchanged by any of these that fails.
+impl Replay {
     /// Takes up a node's new values. The CPU executor reads them from the script as it runs.
     pub fn set_values(&mut self, script: &Script, node: usize) -> Result<()> {
         if let Self::Gpu(it) = self { it.set_values(script, node) } else { Ok(()) }
@@ -170,9 +175,17 @@ impl Program {
         Ok(())
     }
 
+    /// Whether the device waits for all earlier steps before this index of the schedule's order.
+    /// The CPU executor runs them one by one, and has no barriers.
+    pub fn has_barrier_before(&self, turn: usize) -> bool {
+        matches!(self, Self::Gpu(it) if it.has_barrier_before(turn))
+    }
+
     pub fn submit(&mut self, script: &Script, arrays: Arrays, timed: bool) -> Result<Flight> {
         Ok(match self {
-            Self::Gpu(it) => Flight::Gpu(Box::new(it.submit(script, arrays, timed)?)),
+            Self::Gpu(it) => {
+                Flight::Gpu(Box::new(gpu::GpuFlight::submit(it, script, arrays, timed)?))
+            }
             Self::Cpu(it) => Flight::Cpu(it.submit(script, arrays, timed)?),
         })
     }

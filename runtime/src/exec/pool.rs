@@ -24,30 +24,21 @@ pub struct MemoryUse {
     pub peak: usize,
 }
 
-pub(crate) struct Pool<R>(Arc<Mutex<Shelves<R>>>);
+/// Holds buffers of type `R`. An executor whose buffers have several uses tells them apart by `K`.
+pub(crate) struct Pool<R, K: BufferKind = ()>(Arc<Mutex<Shelves<R, K>>>);
 
-/// A purpose, and a size in bytes. Buffers of one class can stand for each other.
-pub(crate) type Class = (Purpose, usize);
+pub(crate) trait BufferKind: Copy + Ord {}
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Purpose {
-    /// What kernels read and write within a plan.
-    Storage,
-    /// A `Buffer`. Its owner may keep the `wgpu::Buffer`, so it is never reused.
-    Exported,
-    /// Launch words and fill patterns.
-    Constants,
-    Launch,
-    Timestamps,
-    Upload,
-    Download,
-}
+impl BufferKind for () {}
 
-struct Shelves<R> {
+/// A kind, and a size in bytes. Buffers of one class can stand for each other.
+type Class<K> = (K, usize);
+
+struct Shelves<R, K> {
     /// By class, then by the order of return.
-    idle: BTreeMap<(Class, u64), R>,
+    idle: BTreeMap<(Class<K>, u64), R>,
     /// By the order of return: the class, and the run that it came back in.
-    ages: BTreeMap<u64, (Class, u64)>,
+    ages: BTreeMap<u64, (Class<K>, u64)>,
     returns: u64,
     runs: u64,
     limit: usize,
@@ -55,10 +46,10 @@ struct Shelves<R> {
 }
 
 /// A buffer that counts as in use until this is dropped.
-pub(crate) struct Lease<R> {
+pub(crate) struct Lease<R, K: BufferKind = ()> {
     resource: Option<R>,
-    class: Class,
-    pool: Pool<R>,
+    class: Class<K>,
+    pool: Pool<R, K>,
     /// Whether it goes back to the pool.
     pub reusable: bool,
 }
@@ -69,7 +60,7 @@ pub(crate) fn size_class(bytes: usize) -> usize {
     bytes.max(1).checked_next_multiple_of(step).unwrap_or(bytes)
 }
 
-impl<R> Pool<R> {
+impl<R, K: BufferKind> Pool<R, K> {
     pub fn new(limit: usize) -> Self {
         let (idle, ages) = Default::default();
         Self(Arc::new(Mutex::new(Shelves {
@@ -85,30 +76,44 @@ impl<R> Pool<R> {
     /// An idle buffer of this class, with stale content, or else a new one.
     pub fn lease(
         &self,
-        class: Class,
+        class: Class<K>,
         create: impl Fn() -> Result<R, Problem>,
-    ) -> Result<Lease<R>, Problem> {
+    ) -> Result<Lease<R, K>, Problem> {
         let idle = lock(&self.0).take(class);
-        let resource = match idle.map_or_else(&create, Ok) {
-            Err(Problem::OutOfMemory { .. }) if self.usage().pooled > 0 => {
-                lock(&self.0).shrink_to(0);
-                create()?
-            }
-            resource => resource?,
+        let resource = match idle {
+            Some(resource) => resource,
+            None => self.make_room_for(create)?,
         };
-        Ok(self.adopt(class, resource))
+        let mut lease = self.adopt(class, resource);
+        lease.reusable = true;
+        Ok(lease)
     }
 
-    /// Counts a buffer that was made elsewhere.
-    pub fn adopt(&self, class: Class, resource: R) -> Lease<R> {
+    /// A new buffer, which will never be reused.
+    pub fn lease_new(
+        &self,
+        class: Class<K>,
+        create: impl Fn() -> Result<R, Problem>,
+    ) -> Result<Lease<R, K>, Problem> {
+        Ok(self.adopt(class, self.make_room_for(create)?))
+    }
+
+    /// Counts a buffer that was made elsewhere. It will never be reused.
+    pub fn adopt(&self, class: Class<K>, resource: R) -> Lease<R, K> {
         let usage = &mut lock(&self.0).usage;
         usage.in_use += class.1;
         usage.peak = usage.peak.max(usage.in_use);
-        Lease {
-            resource: Some(resource),
-            class,
-            pool: Self(self.0.clone()),
-            reusable: class.0 != Purpose::Exported,
+        Lease { resource: Some(resource), class, pool: Self(self.0.clone()), reusable: false }
+    }
+
+    /// Calls `create`, and once more with the idle buffers freed if memory ran out.
+    fn make_room_for(&self, create: impl Fn() -> Result<R, Problem>) -> Result<R, Problem> {
+        match create() {
+            Err(Problem::OutOfMemory { .. }) if self.usage().pooled > 0 => {
+                lock(&self.0).shrink_to(0);
+                create()
+            }
+            created => created,
         }
     }
 
@@ -135,15 +140,15 @@ impl<R> Pool<R> {
     }
 }
 
-impl<R> Shelves<R> {
-    fn take(&mut self, class: Class) -> Option<R> {
+impl<R, K: BufferKind> Shelves<R, K> {
+    fn take(&mut self, class: Class<K>) -> Option<R> {
         let (&(_, newest), _) = self.idle.range((class, 0)..=(class, u64::MAX)).next_back()?;
         self.ages.remove(&newest);
         self.usage.pooled -= class.1;
         self.idle.remove(&(class, newest))
     }
 
-    fn put(&mut self, class: Class, resource: R) {
+    fn put(&mut self, class: Class<K>, resource: R) {
         if let Some(room) = self.limit.checked_sub(class.1) {
             self.shrink_to(room);
             self.returns += 1;
@@ -167,7 +172,7 @@ impl<R> Shelves<R> {
     }
 }
 
-impl<R> std::ops::Deref for Lease<R> {
+impl<R, K: BufferKind> std::ops::Deref for Lease<R, K> {
     type Target = R;
 
     fn deref(&self) -> &R {
@@ -175,7 +180,7 @@ impl<R> std::ops::Deref for Lease<R> {
     }
 }
 
-impl<R> Drop for Lease<R> {
+impl<R, K: BufferKind> Drop for Lease<R, K> {
     fn drop(&mut self) {
         let mut shelves = lock(&self.pool.0);
         shelves.usage.in_use -= self.class.1;
@@ -190,7 +195,7 @@ mod tests {
     use super::*;
 
     fn lease(pool: &Pool<&'static str>, bytes: usize, name: &'static str) -> Lease<&'static str> {
-        pool.lease((Purpose::Storage, bytes), || Ok(name)).unwrap()
+        pool.lease(((), bytes), || Ok(name)).unwrap()
     }
 
     #[test]
@@ -229,6 +234,6 @@ mod tests {
                 Ok("fits")
             }
         };
-        assert_eq!(*pool.lease((Purpose::Storage, 20), create).unwrap(), "fits");
+        assert_eq!(*pool.lease(((), 20), create).unwrap(), "fits");
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! A `format!` for each site would be simpler, but every user's build would pay to compile it.
 
-use super::Scalar;
+use kernelgraph_abi::Scalar;
 use std::fmt::{Debug, Display, LowerExp};
 
 /// Fills each `{}` or `{:spec}` of `format` with the next operand, given as its type and bits.

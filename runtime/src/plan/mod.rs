@@ -14,12 +14,12 @@ pub use results::Results;
 
 use crate::abi::Param;
 use crate::device::{Buffer, Device};
-use crate::error::{ErrorKind, Origin, Problem, Result};
-use crate::exec::{Arrays, Program, Script, Storage};
+use crate::error::{Origin, Problem, Result};
+use crate::exec::{Arrays, Replay, Storage};
 use crate::recording::{
     Argument, Dispatch, Grid, Kernel, Node, NodeRef, Op, Recording, Root, Sides, Slot, Source,
 };
-use crate::schedule::Role;
+use crate::schedule::{Role, Script};
 use bytemuck::Pod;
 use results::Spares;
 use std::collections::{BTreeSet, HashMap};
@@ -37,7 +37,7 @@ pub(crate) struct Settings {
 pub struct Plan {
     device: Device,
     script: Script,
-    program: Program,
+    replay: Replay,
     /// For each recorded upload, input and import, its memory.
     resident: Vec<Option<Storage>>,
     unwritten_inputs: BTreeSet<usize>,
@@ -57,7 +57,7 @@ impl Plan {
         settings: Settings,
     ) -> Result<Self> {
         let (executor, capabilities) = (device.executor(), device.capabilities());
-        recording.check(&capabilities.limits, |dispatch| capabilities.check(dispatch))?;
+        recording.check(&capabilities.graph_limits, |dispatch| capabilities.check(dispatch))?;
         let inputs =
             || recording.roots.iter().enumerate().filter(|(_, root)| root.source == Source::Input);
         for (index, root) in inputs() {
@@ -65,28 +65,12 @@ impl Plan {
                 executor.recycled(root.bytes()).map_err(|problem| root.origin.blame(problem))?,
             );
         }
-        let prepare = |fuse| {
-            let script = Script::plan(recording.clone(), capabilities, fuse);
-            let program = executor
-                .prepare(&script, |root| resident[root].as_ref().expect("the root is resident"));
-            (script, program)
-        };
-        let (script, program) = match prepare(settings.fusion) {
-            // A driver may refuse a chain although it takes each of its maps.
-            (script, Err(error))
-                if error.kind() == ErrorKind::Backend
-                    && script.schedule.chains().next().is_some() =>
-            {
-                log::warn!("compiling again without fusion, after: {error}");
-                prepare(false)
-            }
-            prepared => prepared,
-        };
+        let (script, replay) = executor.prepare(&recording, settings.fusion, &resident)?;
         let is_read = |&node: &usize| matches!(recording.nodes[node].op, Op::Read { .. });
         Ok(Self {
             device: device.clone(),
             script,
-            program: program?,
+            replay,
             resident,
             unwritten_inputs: inputs()
                 .filter(|(_, root)| root.len > 0)
@@ -128,7 +112,7 @@ impl Plan {
             self.rebound = false;
         }
         let arrays = self.arrays()?;
-        let flight = self.program.submit(&self.script, arrays, self.profiling)?;
+        let flight = self.replay.submit(&self.script, arrays, self.profiling)?;
         Ok(Pending::new(
             flight,
             self.script.clone(),
@@ -173,7 +157,7 @@ impl Plan {
             .check_widths(new.info)
             .and_then(|()| only_values_differ(old, &new))
             .map_err(|it| origin.blame(it))?;
-        self.replace(node.inner.index, new, Program::set_values)
+        self.replace(node.inner.index, new, Replay::set_values)
     }
 
     /// Changes a dispatch's grid for the runs that are submitted from now on.
@@ -197,7 +181,7 @@ impl Plan {
             }),
         };
         checked.map_err(|problem| origin.blame(problem))?;
-        self.replace(node.inner.index, new, Program::set_grid)
+        self.replace(node.inner.index, new, Replay::set_grid)
     }
 
     /// Puts another buffer of the same length behind an [`import`](crate::Graph::import).
@@ -222,7 +206,7 @@ impl Plan {
         }
         if let Some(home) = self.script.schedule.memory.homes[index] {
             debug_assert_eq!(self.script.schedule.memory.buffers[home].role, Role::Import(index));
-            self.program.rebind(&self.script, home, &buffer.storage)?;
+            self.replay.rebind(&self.script, home, &buffer.storage)?;
         }
         self.resident[index] = Some(buffer.storage.clone());
         self.rebound = true;
@@ -264,18 +248,18 @@ impl Plan {
         Err(Origin::here(method).blame(problem))
     }
 
-    /// Puts `new` in the place of a node, and has the program `follow`.
+    /// Puts `new` in the place of a node, and has the replay `follow`.
     fn replace(
         &mut self,
         node: usize,
         new: Dispatch,
-        follow: fn(&mut Program, &Script, usize) -> Result<()>,
+        follow: fn(&mut Replay, &Script, usize) -> Result<()>,
     ) -> Result<()> {
         let swap = |script: &mut Script, with| {
             std::mem::replace(Arc::make_mut(&mut script.recording).dispatch_mut(node), with)
         };
         let old = swap(&mut self.script, new);
-        follow(&mut self.program, &self.script, node)
+        follow(&mut self.replay, &self.script, node)
             .inspect_err(|_| drop(swap(&mut self.script, old)))
     }
 

@@ -4,8 +4,9 @@ use super::Profile;
 use super::results::{Lender, Results};
 use crate::device::Device;
 use crate::error::{Problem, Result};
-use crate::exec::{Flight, Script};
+use crate::exec::Flight;
 use crate::lock;
+use crate::schedule::Script;
 use std::task::{Context, Poll};
 use std::{fmt, pin::Pin, sync::Mutex, time::Duration};
 

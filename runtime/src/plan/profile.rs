@@ -1,8 +1,8 @@
 //! The device time of a run's steps and transfers: as data, as a table and as a trace.
 
-use crate::exec::{Capabilities, Script, Subject, Timing};
+use crate::exec::{Capabilities, Subject, Timing};
 use crate::recording::{Node, NodeRef};
-use crate::schedule::Work;
+use crate::schedule::{Script, Work};
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 use std::time::Duration;

@@ -1,7 +1,6 @@
 //! What a plan says about itself: in figures, as text and as a Graphviz graph.
 
 use super::Plan;
-use crate::exec::DeviceKind;
 use crate::schedule::{Role, Work};
 use std::collections::BTreeSet;
 use std::fmt;
@@ -37,7 +36,9 @@ impl Plan {
             dispatches: steps()
                 .filter(|step| matches!(schedule.work(step), Work::Dispatch(_)))
                 .count(),
-            barriers: if self.has_barriers() { schedule.barriers() } else { 0 },
+            barriers: (0..schedule.order.len())
+                .filter(|&turn| self.replay.has_barrier_before(turn))
+                .count(),
             fused_nodes: schedule.chains().map(|chain| chain.tasks.len()).sum(),
             dropped_nodes: self.dropped_nodes().count(),
             transient_buffers: schedule
@@ -72,10 +73,6 @@ impl Plan {
             .collect();
         lines.extend(edges.into_iter().map(|(from, to)| format!("    n{from} -> n{to};")));
         lines.join("\n") + "\n}\n"
-    }
-
-    fn has_barriers(&self) -> bool {
-        matches!(self.device.kind(), DeviceKind::Gpu | DeviceKind::SoftwareGpu)
     }
 
     fn dropped_nodes(&self) -> impl Iterator<Item = usize> {
@@ -123,8 +120,8 @@ impl fmt::Display for Plan {
             "plan for {}\nsteps: {steps}, barriers: {barriers}, fused maps: {fused_nodes}",
             self.device
         )?;
-        for (index, turn) in script.schedule.order.iter().enumerate() {
-            if turn.barrier && self.has_barriers() {
+        for index in 0..steps {
+            if self.replay.has_barrier_before(index) {
                 write!(f, "\n       ---- barrier")?;
             }
             write!(

@@ -1,6 +1,6 @@
 //! Finds the first mistake in a recording, in the order that it was recorded.
 
-use super::{Binding, Dispatch, Op, RangeSet, Recording, Source, Unit};
+use super::{Binding, DeviceLimits, Dispatch, Op, RangeSet, Recording, Source, Unit};
 use crate::abi::{Access, Extent, Shape};
 use crate::error::{Problem, Result};
 
@@ -10,7 +10,7 @@ impl Recording {
     /// `fits_device` adds an executor's own demands of a dispatch that is otherwise valid.
     pub fn check(
         &self,
-        limits: &wgpu::Limits,
+        limits: &DeviceLimits,
         fits_device: impl Fn(&Dispatch) -> Result<(), Problem>,
     ) -> Result<()> {
         for root in &self.roots {
@@ -30,7 +30,7 @@ impl Recording {
     fn check_op(
         &self,
         op: &Op,
-        limits: &wgpu::Limits,
+        limits: &DeviceLimits,
         fits_device: impl Fn(&Dispatch) -> Result<(), Problem>,
     ) -> Result<(), Problem> {
         op.slots().try_for_each(|binding| binding.slot.check(self.id, binding.name))?;
@@ -91,10 +91,10 @@ impl Recording {
 
 impl super::Element {
     /// The bytes that `len` of these take, if one buffer can hold them.
-    pub fn check_len(self, len: usize, limits: &wgpu::Limits) -> Result<usize, Problem> {
+    pub fn check_len(self, len: usize, limits: &DeviceLimits) -> Result<usize, Problem> {
         let bytes = len as u128 * self.size as u128;
         // Buffers end on a whole word.
-        let limit = limits.max_buffer_size.min(isize::MAX as u64) & !3;
+        let limit = limits.buffer_bytes.min(isize::MAX as u64) & !3;
         if bytes > limit.into() {
             Err(Problem::BufferTooLarge { len, bytes, limit })
         } else {
@@ -132,18 +132,14 @@ fn check_lengths(dispatch: &Dispatch) -> Result<(), Problem> {
     }
 }
 
-fn check_workgroup(dispatch: &Dispatch, limits: &wgpu::Limits) -> Result<(), Problem> {
-    let side_limits = [
-        limits.max_compute_workgroup_size_x,
-        limits.max_compute_workgroup_size_y,
-        limits.max_compute_workgroup_size_z,
-    ];
+fn check_workgroup(dispatch: &Dispatch, limits: &DeviceLimits) -> Result<(), Problem> {
     // Fixed sides go first, so that a `#[spec]` side is told what they leave for it.
     let mut axes = [0, 1, 2];
     axes.sort_by_key(|&axis| matches!(dispatch.info.workgroup[axis], Extent::Spec(_)));
-    let mut threads_left = limits.max_compute_invocations_per_workgroup;
+    let mut threads_left = limits.workgroup_threads;
     for axis in axes {
-        let (value, most) = (dispatch.workgroup_side(axis), side_limits[axis].min(threads_left));
+        let (value, most) =
+            (dispatch.workgroup_side(axis), limits.workgroup_sides[axis].min(threads_left));
         if !(1..=i64::from(most)).contains(&value) {
             let side = format!("the workgroup's size along {}", ["x", "y", "z"][axis]);
             let side = match dispatch.info.workgroup[axis] {

@@ -54,6 +54,11 @@ impl Dispatch {
         })
     }
 
+    /// Whether its kernel can print or report a fault.
+    pub fn can_report(&self) -> bool {
+        self.info.gpu.prints || self.info.gpu.checks
+    }
+
     pub fn unit(&self) -> Unit {
         self.grid.map_or(Unit::Threads, |grid| grid.unit)
     }

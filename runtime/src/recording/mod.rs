@@ -8,6 +8,7 @@ mod dispatch;
 mod grid;
 mod host;
 mod kernel;
+mod limits;
 mod ranges;
 mod slot;
 
@@ -16,6 +17,7 @@ pub use grid::Grid;
 pub(crate) use grid::{Sides, Unit, spell};
 pub(crate) use host::{Array, HostArray, NewHostArray, new_host_array, zeroed_vec};
 pub use kernel::{Arguments, Kernel};
+pub(crate) use limits::DeviceLimits;
 pub(crate) use ranges::RangeSet;
 pub(crate) use slot::{Element, GraphId, NodeRef, SlotRef};
 pub use slot::{Node, Readback, Slot};

@@ -1,6 +1,7 @@
 //! The handles that recording gives out. Each is `Copy` and knows its graph.
 
 use crate::error::Problem;
+use crate::exec::cpu::twin::generated::HasElements;
 use bytemuck::Pod;
 use std::marker::PhantomData;
 use std::ops::{Bound, Range, RangeBounds};
@@ -22,6 +23,8 @@ pub struct Slot<T> {
     inner: SlotRef,
     element: PhantomData<fn() -> T>,
 }
+
+impl<T> HasElements<T> for Slot<T> {}
 
 /// A slot without its type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

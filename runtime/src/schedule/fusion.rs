@@ -68,8 +68,10 @@ pub(super) fn fuse(outline: &Outline, hazards: &Hazards, limits: Option<ChainLim
         }
     }
     for (step, chain) in fuser.steps.node_weights_mut().zip(fuser.chains) {
-        if let Some(chain) = chain.filter(|_| step.tasks.len() > 1) {
-            step.chain_uses = chain.operands.iter().filter_map(Operand::in_memory).collect();
+        if let Some(chain) = chain
+            && step.tasks.len() > 1
+        {
+            step.chain_uses = chain.operands.iter().filter_map(ChainOperand::in_memory).collect();
         }
     }
     fuser.steps
@@ -122,12 +124,12 @@ struct Chain {
     /// Its nodes in the hazards.
     members: Vec<NodeIndex>,
     words: usize,
-    operands: Vec<Operand>,
+    operands: Vec<ChainOperand>,
 }
 
 /// One range, through all the tasks of a chain that find the same elements in it.
 #[derive(Clone)]
-struct Operand {
+struct ChainOperand {
     /// The latest of those uses.
     latest: Use,
     loaded: bool,
@@ -136,7 +138,7 @@ struct Operand {
     exposed: bool,
 }
 
-impl Operand {
+impl ChainOperand {
     fn in_memory(&self) -> Option<Use> {
         let stored = self.written && (self.exposed || self.latest.needed_after);
         let access = match (self.loaded, stored) {
@@ -168,7 +170,7 @@ impl Chain {
         }
         let mut operands = self.operands.clone();
         add_operands(&mut operands, task);
-        let fits = operands.iter().filter_map(Operand::in_memory).count() <= limits.bindings;
+        let fits = operands.iter().filter_map(ChainOperand::in_memory).count() <= limits.bindings;
         if fits {
             (self.operands, self.words) = (operands, self.words + words);
         }
@@ -178,12 +180,12 @@ impl Chain {
     /// Whether, through `it`, one thread would depend on what another does in the chain.
     fn crosses_threads(&self, it: &Use) -> bool {
         // A shader keeps one variable for a range, so even readers must agree on its type.
-        let streamed = |operand: &Operand| {
+        let streamed = |operand: &ChainOperand| {
             operand.latest.each.is_some()
                 && it.each.is_some()
                 && operand.latest.bytes.start == it.bytes.start
         };
-        let conflicts = |operand: &&Operand| {
+        let conflicts = |operand: &&ChainOperand| {
             (operand.written || it.writes() || streamed(operand)) && operand.latest.overlaps(it)
         };
         self.operands.iter().filter(conflicts).any(|operand| !operand.latest.same_elements(it))
@@ -202,7 +204,7 @@ impl Chain {
     }
 }
 
-fn add_operands(operands: &mut Vec<Operand>, task: &Task) {
+fn add_operands(operands: &mut Vec<ChainOperand>, task: &Task) {
     for it in &task.uses {
         if let Some(operand) = operands.iter_mut().find(|operand| operand.latest.same_elements(it))
         {
@@ -211,7 +213,7 @@ fn add_operands(operands: &mut Vec<Operand>, task: &Task) {
         } else {
             let loaded = it.reads()
                 || task.uses.iter().any(|other| other.same_elements(it) && other.reads());
-            operands.push(Operand {
+            operands.push(ChainOperand {
                 latest: it.clone(),
                 loaded,
                 written: it.writes(),

@@ -2,7 +2,7 @@
 //!
 //! Afterwards no task writes a constant, and every byte that a task reads from zeros was cleared.
 
-use super::task::{Outline, Role, Task, Use, Work, occupied};
+use super::task::{Outline, PlannedRoot, Role, Task, Use, Work, occupied};
 use crate::abi::Access;
 use crate::recording::RangeSet;
 use std::ops::Range;
@@ -58,7 +58,7 @@ fn prune(outline: &mut Outline) -> Vec<RangeSet> {
 }
 
 fn initialise(outline: &mut Outline, root: usize, needed: Range<usize>, written: bool) {
-    let super::Root { bytes, role } = outline.roots[root];
+    let PlannedRoot { bytes, role } = outline.roots[root];
     // Nothing has touched the root yet, so rounding out to the words that a GPU moves is harmless.
     let words = needed.start & !3..needed.end.next_multiple_of(4).min(bytes);
     let target = Use::new(root, words.clone(), Access::Overwrite);

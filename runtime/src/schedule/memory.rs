@@ -4,7 +4,7 @@
 //! shared whole, because wgpu tracks them whole: slices of an arena would all wait for each other.
 
 use super::fusion::Steps;
-use super::task::{Outline, Role, Root, occupied};
+use super::task::{Outline, PlannedRoot, Role, occupied};
 use petgraph::graph::NodeIndex;
 use std::collections::BTreeSet;
 
@@ -13,14 +13,14 @@ use std::collections::BTreeSet;
 const WASTE_LIMIT: usize = 4;
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Memory {
+pub(crate) struct MemoryPlan {
     /// What each buffer is for. A transient one has the role `Scratch`, whatever it holds.
-    pub buffers: Vec<Root>,
+    pub buffers: Vec<PlannedRoot>,
     /// For each root, its buffer, unless no step touches it.
     pub homes: Vec<Option<usize>>,
 }
 
-impl Memory {
+impl MemoryPlan {
     pub fn transient_bytes(&self) -> usize {
         self.buffers
             .iter()
@@ -29,7 +29,7 @@ impl Memory {
     }
 }
 
-pub(super) fn assign(outline: &Outline, steps: &Steps, levels: &[Vec<NodeIndex>]) -> Memory {
+pub(super) fn assign(outline: &Outline, steps: &Steps, levels: &[Vec<NodeIndex>]) -> MemoryPlan {
     let mut last_level = vec![0; outline.roots.len()];
     let mut uses = Vec::with_capacity(2 * steps.node_count());
     for (level, members) in levels.iter().enumerate() {
@@ -38,7 +38,7 @@ pub(super) fn assign(outline: &Outline, steps: &Steps, levels: &[Vec<NodeIndex>]
             uses.push((level, it.root));
         }
     }
-    let mut memory = Memory { buffers: Vec::new(), homes: vec![None; outline.roots.len()] };
+    let mut memory = MemoryPlan { buffers: Vec::new(), homes: vec![None; outline.roots.len()] };
     let mut free = FreeBuffers::default();
     for level in uses.chunk_by(|a, b| a.0 == b.0) {
         for &(_, root) in level {
@@ -62,7 +62,7 @@ struct FreeBuffers(BTreeSet<(usize, usize)>);
 
 impl FreeBuffers {
     /// The smallest free buffer that fits; else the largest that does not, grown; else a new one.
-    fn take(&mut self, root: Root, buffers: &mut Vec<Root>) -> usize {
+    fn take(&mut self, root: PlannedRoot, buffers: &mut Vec<PlannedRoot>) -> usize {
         if !root.role.is_transient() {
             buffers.push(root);
             return buffers.len() - 1;
@@ -79,7 +79,7 @@ impl FreeBuffers {
                 buffer
             }
             None => {
-                buffers.push(Root { bytes: root.bytes, role: Role::Scratch });
+                buffers.push(PlannedRoot { bytes: root.bytes, role: Role::Scratch });
                 buffers.len() - 1
             }
         }

@@ -4,30 +4,35 @@
 //! schedule every time, and its cost grows with the number of uses times a logarithm. Running a
 //! schedule gives the results of running the outline's tasks one by one.
 
-mod barriers;
 mod fusion;
 mod hazards;
 mod liveness;
 mod memory;
 mod order;
 mod outline;
+mod script;
 mod task;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use barriers::Turn;
 pub(crate) use fusion::{ChainLimits, Step, Steps};
-pub(crate) use memory::Memory;
-pub(crate) use outline::Traits;
-pub(crate) use task::{Fusible, Outline, Role, Root, Task, Use, Work, occupied};
+pub(crate) use memory::MemoryPlan;
+pub(crate) use outline::DispatchTraits;
+pub(crate) use script::Script;
+pub(crate) use task::{Fusible, Outline, PlannedRoot, Role, Task, Use, Work, occupied};
+
+use petgraph::graph::NodeIndex;
 
 #[derive(Debug)]
 pub(crate) struct Schedule {
     /// Without the dropped tasks, and with the clears and restores.
     pub outline: Outline,
     pub steps: Steps,
-    pub order: Vec<Turn>,
-    pub memory: Memory,
+    /// The steps, level by level. An executor may reorder those of one level.
+    pub order: Vec<NodeIndex>,
+    /// How many steps each level has.
+    pub level_sizes: Vec<usize>,
+    pub memory: MemoryPlan,
 }
 
 /// What an executor gains from.
@@ -43,13 +48,13 @@ pub(crate) fn plan(mut outline: Outline, strategy: Strategy) -> Schedule {
     liveness::prune_and_initialise(&mut outline);
     let limits = if let Strategy::Overlapped(limits) = strategy { limits } else { None };
     let steps = fusion::fuse(&outline, &hazards::find(&outline), limits);
-    let levels = match strategy {
+    let levels: Vec<Vec<NodeIndex>> = match strategy {
         Strategy::Serial => order::recorded(&steps).map(|step| vec![step]).collect(),
         Strategy::Overlapped(_) => order::levels(&outline, &steps),
     };
     let memory = memory::assign(&outline, &steps, &levels);
-    let order = barriers::arrange(&outline, &steps, levels, &memory);
-    Schedule { outline, steps, order, memory }
+    let level_sizes = levels.iter().map(Vec::len).collect();
+    Schedule { outline, steps, order: levels.concat(), level_sizes, memory }
 }
 
 impl Schedule {
@@ -59,7 +64,7 @@ impl Schedule {
 
     /// The step at an index of [`Self::order`].
     pub fn step(&self, turn: usize) -> &Step {
-        &self.steps[self.order[turn].step]
+        &self.steps[self.order[turn]]
     }
 
     /// The recorded nodes that a step carries out.
@@ -74,15 +79,11 @@ impl Schedule {
 
     /// The buffer that holds a use of a step, unless the use is empty.
     pub fn buffer(&self, it: &Use) -> Option<usize> {
-        self.memory.homes[it.root].filter(|_| !it.bytes.is_empty())
+        if it.bytes.is_empty() { None } else { self.memory.homes[it.root] }
     }
 
     /// The steps that are several maps, fused.
     pub fn chains(&self) -> impl Iterator<Item = &Step> {
         self.steps.node_weights().filter(|step| step.tasks.len() > 1)
-    }
-
-    pub fn barriers(&self) -> usize {
-        self.order.iter().filter(|turn| turn.barrier).count()
     }
 }

@@ -7,7 +7,7 @@
 //! all.
 
 use super::fusion::Steps;
-use super::task::{Outline, occupied};
+use super::task::{Outline, PlannedRoot, occupied};
 use petgraph::Direction::Incoming;
 use petgraph::graph::NodeIndex;
 use std::cmp::Reverse;
@@ -93,7 +93,7 @@ struct RootState {
 
 impl<'a> Sorter<'a> {
     fn new(outline: &'a Outline, steps: &'a Steps) -> Self {
-        let cost = |root: &super::Root| {
+        let cost = |root: &PlannedRoot| {
             if root.role.is_transient() { root.bytes.max(BUFFER_OVERHEAD) } else { 0 }
         };
         let mut roots: Vec<_> = outline

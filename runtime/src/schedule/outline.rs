@@ -1,21 +1,21 @@
 //! Reduces a checked recording to the ranges that each node touches.
 
-use super::task::{Fusible, Outline, Role, Root, Task, Use, Work};
+use super::task::{Fusible, Outline, PlannedRoot, Role, Task, Use, Work};
 use crate::abi::{Access, Shape};
 use crate::recording::{Dispatch, Op, Recording, SlotRef};
 
 /// What an executor knows about a dispatch and the planner does not.
-pub(crate) struct Traits {
+pub(crate) struct DispatchTraits {
     pub observable: bool,
     pub fusible: Option<Fusible>,
 }
 
 impl Outline {
-    pub fn of(recording: &Recording, traits: impl Fn(&Dispatch) -> Traits) -> Self {
+    pub fn of(recording: &Recording, traits: impl Fn(&Dispatch) -> DispatchTraits) -> Self {
         let roots = recording.roots.iter().enumerate();
         let mut outline = Self {
             roots: roots
-                .map(|(index, root)| Root {
+                .map(|(index, root)| PlannedRoot {
                     bytes: root.bytes(),
                     role: Role::of(root.source, index),
                 })
@@ -43,7 +43,7 @@ impl Outline {
         &mut self,
         node: usize,
         dispatch: &Dispatch,
-        Traits { observable, fusible }: Traits,
+        DispatchTraits { observable, fusible }: DispatchTraits,
     ) {
         let uses = dispatch.bindings().map(|binding| {
             // Only a map is certain to reach every element: any other grid can be changed later.

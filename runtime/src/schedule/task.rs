@@ -8,12 +8,12 @@ use std::ops::Range;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Outline {
     /// The recording's roots under their own indices, then the planner's additions.
-    pub roots: Vec<Root>,
+    pub roots: Vec<PlannedRoot>,
     pub tasks: Vec<Task>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Root {
+pub(crate) struct PlannedRoot {
     pub bytes: usize,
     pub role: Role,
 }
@@ -150,7 +150,7 @@ pub(crate) fn occupied(uses: &[Use]) -> impl Iterator<Item = &Use> + Clone {
 
 impl Outline {
     pub fn add_root(&mut self, bytes: usize, role: Role) -> usize {
-        self.roots.push(Root { bytes, role });
+        self.roots.push(PlannedRoot { bytes, role });
         self.roots.len() - 1
     }
 }

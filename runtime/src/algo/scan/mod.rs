@@ -7,7 +7,7 @@
 mod board;
 mod look_back;
 
-use super::operator::{Combine, Operator};
+use super::operator::{Combine, Operator, ScanKind};
 use super::pieces::{accepts, pieces};
 use super::tile::{RUN, fold_run, load_runs, run_start, sweep_down, sweep_up};
 use crate::ops::uniform_load;
@@ -51,14 +51,6 @@ pub fn exclusive_scan<T: Pod, O: Operator<T>>(g: &Graph, x: Slot<T>, _operator: 
     let kind = ScanKind { exclusive: true, silent: 0 };
     let _scope = g.on_behalf_of("exclusive_scan");
     if accepts(g, "exclusive_scan", x.len()) { O::record_scan(g, x, kind) } else { x }
-}
-
-/// Which scan to record.
-#[derive(Clone, Copy, Debug)]
-pub struct ScanKind {
-    pub exclusive: bool,
-    /// For tests: a tile whose index has one of these bits posts nothing, as if it had stalled.
-    pub silent: u32,
 }
 
 /// `x` and `y` are pieces that begin at `first_tile`. All earlier pieces have posted to the board.

@@ -1,23 +1,35 @@
 //! The CPU executor: a queue of runs and transfers, and the threads that work through it.
 
-mod program;
 mod queue;
+mod replay;
 mod storage;
 pub(crate) mod twin;
 
-pub(crate) use program::{Flight, Program};
-pub(crate) use storage::Storage;
+pub(crate) use replay::{CpuFlight, CpuReplay};
+pub(crate) use storage::CpuStorage;
 
+use super::capabilities::{Capabilities, DeviceKind, USEFUL_FEATURES};
 use super::pool::Pool;
-use super::{Capabilities, DeviceKind, USEFUL_FEATURES};
 use crate::error::Problem;
+use crate::recording::DeviceLimits;
 use queue::Queue;
 use std::time::Instant;
-use twin::{Memory, Sanitizer};
+use twin::{HostMemory, Sanitizer};
+
+const LIMITS: DeviceLimits = DeviceLimits {
+    // A system that overcommits would grant more, and end the process when it is touched.
+    buffer_bytes: 1 << 40,
+    binding_bytes: u64::MAX,
+    bindings: u32::MAX,
+    shared_bytes: u32::MAX,
+    // As on the largest GPUs, so that a size chosen from these limits is a sensible one.
+    workgroup_threads: 1024,
+    workgroup_sides: [1024; 3],
+};
 
 pub(crate) struct Cpu {
     pub capabilities: Capabilities,
-    pub(super) pool: Pool<Memory>,
+    pub(super) pool: Pool<HostMemory>,
     /// Bad settings surface when a graph is compiled, as opening this executor cannot fail.
     sanitizer: Option<Result<Sanitizer, Problem>>,
     queue: Queue,
@@ -38,7 +50,8 @@ impl Cpu {
             name: name.to_owned(),
             kind,
             features: USEFUL_FEATURES,
-            limits: limits(),
+            limits: in_wgpu_terms(&LIMITS),
+            graph_limits: LIMITS,
             subgroup_sizes: Some(lanes..=lanes),
             cooperative_matrices: cooperative_matrices(),
         };
@@ -56,18 +69,17 @@ impl Cpu {
     }
 }
 
-/// Workgroups as on the largest GPUs, so that a size chosen from these limits is a sensible one.
-fn limits() -> wgpu::Limits {
+/// For users, who ask the same [`Capabilities::limits`] of every device.
+fn in_wgpu_terms(limits: &DeviceLimits) -> wgpu::Limits {
     wgpu::Limits {
-        // A system that overcommits would grant more, and end the process when it is touched.
-        max_buffer_size: 1 << 40,
-        max_storage_buffer_binding_size: u64::MAX,
-        max_storage_buffers_per_shader_stage: u32::MAX,
-        max_compute_workgroup_storage_size: u32::MAX,
-        max_compute_invocations_per_workgroup: 1024,
-        max_compute_workgroup_size_x: 1024,
-        max_compute_workgroup_size_y: 1024,
-        max_compute_workgroup_size_z: 1024,
+        max_buffer_size: limits.buffer_bytes,
+        max_storage_buffer_binding_size: limits.binding_bytes,
+        max_storage_buffers_per_shader_stage: limits.bindings,
+        max_compute_workgroup_storage_size: limits.shared_bytes,
+        max_compute_invocations_per_workgroup: limits.workgroup_threads,
+        max_compute_workgroup_size_x: limits.workgroup_sides[0],
+        max_compute_workgroup_size_y: limits.workgroup_sides[1],
+        max_compute_workgroup_size_z: limits.workgroup_sides[2],
         ..wgpu::Limits::default()
     }
 }

@@ -7,12 +7,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, PoisonError, mpsc};
 use std::{task::Waker, time::Duration};
 
-type Job = Box<dyn FnOnce() + Send>;
+type QueuedJob = Box<dyn FnOnce() + Send>;
 
 #[derive(Default)]
 pub(super) struct Queue {
     /// Started by the first job. Its thread ends once the queue is dropped and the jobs are done.
-    jobs: Mutex<Option<mpsc::Sender<Job>>>,
+    jobs: Mutex<Option<mpsc::Sender<QueuedJob>>>,
     unfinished: Arc<AtomicUsize>,
 }
 
@@ -45,8 +45,8 @@ impl Queue {
     }
 }
 
-fn start() -> Result<mpsc::Sender<Job>, Problem> {
-    let (sender, jobs) = mpsc::channel::<Job>();
+fn start() -> Result<mpsc::Sender<QueuedJob>, Problem> {
+    let (sender, jobs) = mpsc::channel::<QueuedJob>();
     let thread = std::thread::Builder::new().name("kernelgraph-queue".to_owned());
     let started = thread.spawn(move || jobs.into_iter().for_each(|job| job()));
     started
@@ -62,26 +62,28 @@ fn stopped() -> Problem {
 pub(super) struct Promise<T>(Arc<Shared<T>>);
 
 struct Shared<T> {
-    state: Mutex<State<T>>,
+    state: Mutex<PromiseState<T>>,
     kept: Condvar,
 }
 
-struct State<T> {
+struct PromiseState<T> {
     result: Option<Result<T, Problem>>,
     waker: Option<Waker>,
 }
 
 impl<T> Default for Shared<T> {
     fn default() -> Self {
-        Self { state: Mutex::new(State { result: None, waker: None }), kept: Condvar::new() }
+        Self { state: Mutex::new(PromiseState { result: None, waker: None }), kept: Condvar::new() }
     }
 }
 
 impl<T> Shared<T> {
     fn keep(&self, result: Result<T, Problem>) {
-        let waker =
-            std::mem::replace(&mut *lock(&self.state), State { result: Some(result), waker: None })
-                .waker;
+        let waker = std::mem::replace(
+            &mut *lock(&self.state),
+            PromiseState { result: Some(result), waker: None },
+        )
+        .waker;
         self.kept.notify_all();
         waker.into_iter().for_each(Waker::wake);
     }

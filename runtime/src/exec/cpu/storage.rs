@@ -2,31 +2,36 @@
 
 use super::Cpu;
 use crate::error::Problem;
-use crate::exec::cpu::twin::Memory;
-use crate::exec::pool::{Lease, Purpose, size_class};
+use crate::exec::cpu::twin::HostMemory;
+use crate::exec::pool::{Lease, size_class};
 use crate::lock;
 use crate::recording::zeroed_vec;
 use std::sync::{Arc, Mutex};
 use std::{ops::Range, time::Duration};
 
-pub(crate) struct Storage {
+pub(crate) struct CpuStorage {
     cpu: Arc<Cpu>,
-    pub(super) memory: Lease<Memory>,
+    pub(super) memory: Lease<HostMemory>,
     /// The last timed write, until a run reports it.
     pub(super) write_time: Mutex<Option<Range<Duration>>>,
 }
 
-impl Storage {
-    pub(in crate::exec) fn new(
-        cpu: &Arc<Cpu>,
-        purpose: Purpose,
-        bytes: usize,
-    ) -> Result<Arc<Self>, Problem> {
-        let size = if purpose == Purpose::Exported { bytes } else { size_class(bytes) };
-        let memory = cpu.pool.lease((purpose, size), || {
-            Memory::zeroed(size).ok_or(Problem::OutOfMemory { bytes })
-        })?;
-        Ok(Arc::new(Self { cpu: cpu.clone(), memory, write_time: Mutex::default() }))
+impl CpuStorage {
+    /// Memory for a `Buffer`, all zero.
+    pub fn zeroed(cpu: &Arc<Cpu>, bytes: usize) -> Result<Arc<Self>, Problem> {
+        let create = || HostMemory::zeroed(bytes).ok_or(Problem::OutOfMemory { bytes });
+        Ok(Self::new(cpu, cpu.pool.lease_new(((), bytes), create)?))
+    }
+
+    /// Memory from the pool, with stale content.
+    pub fn recycled(cpu: &Arc<Cpu>, bytes: usize) -> Result<Arc<Self>, Problem> {
+        let size = size_class(bytes);
+        let create = || HostMemory::zeroed(size).ok_or(Problem::OutOfMemory { bytes });
+        Ok(Self::new(cpu, cpu.pool.lease(((), size), create)?))
+    }
+
+    fn new(cpu: &Arc<Cpu>, memory: Lease<HostMemory>) -> Arc<Self> {
+        Arc::new(Self { cpu: cpu.clone(), memory, write_time: Mutex::default() })
     }
 
     pub fn write(self: &Arc<Self>, bytes: &[u8], timed: bool) -> Result<(), Problem> {

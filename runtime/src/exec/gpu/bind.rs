@@ -1,40 +1,31 @@
 //! The buffers of a plan, and the making of bind groups over them.
 
+use super::buffers::{Bound, BufferLease, Purpose};
 use super::commands::{Call, Workgroups};
-use super::constants::{Cell, Constants};
+use super::constants::{ConstantCell, Constants};
 use super::pipelines::Pipeline;
-use super::{Gpu, Storage};
+use super::{Gpu, GpuStorage};
 use crate::error::Problem;
-use crate::exec::Script;
 use crate::exec::gpu::shader::report;
-use crate::exec::pool::{Lease, Purpose};
-use crate::schedule::Use;
+use crate::schedule::{Script, Use};
 use foldhash::fast::RandomState;
 use std::collections::{HashMap, hash_map};
 use std::{ops::Range, sync::Arc};
-
-/// A range of a buffer at one index of a bind group.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Bound {
-    pub buffer: wgpu::Buffer,
-    pub offset: u64,
-    pub size: u64,
-}
 
 /// What a plan holds on the device.
 pub(super) struct Resources {
     pub gpu: Arc<Gpu>,
     /// One for each of the schedule's buffers.
-    pub buffers: Vec<Arc<Storage>>,
+    pub buffers: Vec<Arc<GpuStorage>>,
     pub constants: Constants,
     /// Cells of commands that were replaced.
-    pub spare_cells: Vec<Cell>,
+    pub spare_cells: Vec<ConstantCell>,
     /// Made when a shader first asks for it.
-    pub report: Option<Lease<wgpu::Buffer>>,
+    pub report: Option<BufferLease>,
     /// Whether any kernel prints, which sets the report's size.
     pub prints: bool,
     /// Stand-ins for empty slots, by whether they are written and by size.
-    pub stand_ins: HashMap<(bool, u64), Lease<wgpu::Buffer>>,
+    pub stand_ins: HashMap<(bool, u64), BufferLease>,
 }
 
 /// Turns steps into commands. It lives for one batch of them, within which bind groups are shared.
@@ -134,7 +125,7 @@ impl<'a> Binder<'a> {
         Ok(Call { pipeline, bindings: bindings.clone(), workgroups, immediates: Vec::new(), cells })
     }
 
-    fn cell(&mut self, len: usize) -> Result<Cell, Problem> {
+    fn cell(&mut self, len: usize) -> Result<ConstantCell, Problem> {
         let Resources { gpu, constants, spare_cells, .. } = &mut *self.resources;
         match spare_cells.iter().rposition(|cell| cell.len == len) {
             Some(spare) => Ok(spare_cells.swap_remove(spare)),

@@ -4,23 +4,17 @@ use super::bind::{Binder, Entry};
 use super::commands::{Action, Call, Workgroups};
 use super::pipelines::Shader;
 use crate::error::Problem;
-use crate::exec::gpu::shader;
 use crate::schedule::Use;
 use std::ops::Range;
 
-pub(super) const SOURCE: &str = include_str!("blit.wgsl");
+/// As `blit.wgsl` declares it.
 const WORKGROUP: u32 = 256;
 
 /// The most bytes for one dispatch, well within 65,535 workgroups.
 const PIECE_BYTES: u64 = 32 << 20;
 
-pub(super) fn layout() -> Vec<wgpu::BindGroupLayoutEntry> {
-    use wgpu::BufferBindingType::{Storage, Uniform};
-    shader::layout([Uniform, Storage { read_only: true }, Storage { read_only: false }])
-}
-
 /// What a piece of the destination takes its bytes from.
-struct Source {
+struct BlitSource {
     entry: Entry,
     /// The byte that goes to the start of the piece.
     start: usize,
@@ -44,7 +38,7 @@ impl Binder<'_> {
         self.blit(to, |binder, piece| {
             let start = from.bytes.start + (piece.start - to.bytes.start);
             let (entry, start) = binder.around(from, start..start + piece.len());
-            Source { entry, start, period: u32::MAX }
+            BlitSource { entry, start, period: u32::MAX }
         })
     }
 
@@ -60,7 +54,7 @@ impl Binder<'_> {
             let byte = |at: usize| value[(at + done + 4 * value.len() - start) % value.len()];
             let words = (0..period)
                 .map(|word| u32::from_le_bytes(std::array::from_fn(|at| byte(4 * word + at))));
-            Source { entry: Entry::Constants(words.collect()), start, period: period as u32 }
+            BlitSource { entry: Entry::Constants(words.collect()), start, period: period as u32 }
         })
     }
 
@@ -75,7 +69,7 @@ impl Binder<'_> {
     fn blit(
         &mut self,
         to: &Use,
-        source: impl Fn(&Self, Range<usize>) -> Source,
+        source: impl Fn(&Self, Range<usize>) -> BlitSource,
     ) -> Result<Action, Problem> {
         let most = PIECE_BYTES
             .min(self.gpu().capabilities.limits.max_storage_buffer_binding_size / 2)
@@ -91,7 +85,7 @@ impl Binder<'_> {
         &mut self,
         to: &Use,
         piece: Range<usize>,
-        source: Source,
+        source: BlitSource,
     ) -> Result<Call, Problem> {
         let (target, start) = self.around(to, piece.clone());
         let (start, end) = (start as u32, (start + piece.len()) as u32);

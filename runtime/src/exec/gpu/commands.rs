@@ -1,6 +1,6 @@
 //! What a run replays: each step of a schedule, reduced to the wgpu calls that carry it out.
 
-use super::constants::Cell;
+use super::constants::ConstantCell;
 use super::download::Downloads;
 use super::encoding::Encoding;
 use super::pipelines::Pipeline;
@@ -28,7 +28,7 @@ pub(super) struct Call {
     /// The launch words, if they are immediates.
     pub immediates: Vec<u32>,
     /// What it reads from the plan's constants, which it owns.
-    pub cells: Vec<Cell>,
+    pub cells: Vec<ConstantCell>,
 }
 
 pub(super) enum Workgroups {
@@ -38,7 +38,7 @@ pub(super) enum Workgroups {
 
 /// Where downloaded bytes go.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Target {
+pub(super) enum Destination {
     Node(usize),
     Report,
     Timestamps,
@@ -52,7 +52,7 @@ impl Command {
     pub fn encode(
         &self,
         encoding: &mut Encoding,
-        downloads: &mut Downloads<Target>,
+        downloads: &mut Downloads<Destination>,
     ) -> Result<(), Problem> {
         match (&self.label, &self.action) {
             (None, _) => {}
@@ -74,7 +74,7 @@ impl Command {
                 encoding.encoder().clear_buffer(buffer, bytes.start, Some(bytes.end - bytes.start))
             }
             Action::Read { from, bytes, node } => {
-                downloads.push(encoding, from, bytes.clone(), Target::Node(*node))?
+                downloads.push(encoding, from, bytes.clone(), Destination::Node(*node))?
             }
         }
         Ok(())

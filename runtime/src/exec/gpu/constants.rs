@@ -3,10 +3,9 @@
 //! A page is sent again, whole, before the first run after any change to it.
 
 use super::Gpu;
-use super::bind::Bound;
+use super::buffers::{Bound, BufferLease, Purpose};
 use super::upload::Unsubmitted;
 use crate::error::Problem;
-use crate::exec::pool::{Lease, Purpose};
 
 const PAGE_BYTES: usize = 16 << 10;
 
@@ -17,21 +16,21 @@ pub(super) struct Constants {
 }
 
 struct Page {
-    buffer: Lease<wgpu::Buffer>,
+    buffer: BufferLease,
     words: Vec<u32>,
     changed: bool,
 }
 
 /// Room for some words.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Cell {
+pub(super) struct ConstantCell {
     page: usize,
     start: usize,
     pub len: usize,
 }
 
 impl Constants {
-    pub fn allocate(&mut self, gpu: &Gpu, len: usize) -> Result<Cell, Problem> {
+    pub fn allocate(&mut self, gpu: &Gpu, len: usize) -> Result<ConstantCell, Problem> {
         let limits = &gpu.capabilities.limits;
         let alignment = limits
             .min_uniform_buffer_offset_alignment
@@ -45,10 +44,10 @@ impl Constants {
         let page = self.pages.len() - 1;
         let start = next(&self.pages[page]);
         self.pages[page].words.resize(start + len, 0);
-        Ok(Cell { page, start, len })
+        Ok(ConstantCell { page, start, len })
     }
 
-    pub fn write(&mut self, cell: Cell, words: &[u32]) {
+    pub fn write(&mut self, cell: ConstantCell, words: &[u32]) {
         let page = &mut self.pages[cell.page];
         page.words[cell.start..][..cell.len].copy_from_slice(words);
         if !std::mem::replace(&mut page.changed, true) {
@@ -56,7 +55,7 @@ impl Constants {
         }
     }
 
-    pub fn binding(&self, cell: Cell) -> Bound {
+    pub fn binding(&self, cell: ConstantCell) -> Bound {
         Bound {
             buffer: (*self.pages[cell.page].buffer).clone(),
             offset: 4 * cell.start as u64,

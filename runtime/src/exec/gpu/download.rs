@@ -2,17 +2,17 @@
 //! many, so that the host copies one out while the device fills the next.
 
 use super::Gpu;
+use super::buffers::{BufferLease, Purpose};
 use super::encoding::Encoding;
 use super::staging::{CHUNK, Mapping};
 use crate::error::Problem;
-use crate::exec::pool::{Lease, Purpose};
 use std::ops::Range;
 
 /// The reads of one run. `T` names where the bytes of each go.
 pub(super) struct Downloads<T> {
     /// Taken before anything is submitted, so that a run does not fail halfway for want of memory.
-    unused: Vec<Lease<wgpu::Buffer>>,
-    filling: Vec<Piece<T>>,
+    unused: Vec<BufferLease>,
+    filling: Vec<Stretch<T>>,
     filled: usize,
     batches: Vec<Batch<T>>,
     /// The last submission, unless a batch waits for it anyway.
@@ -21,11 +21,11 @@ pub(super) struct Downloads<T> {
 
 struct Batch<T> {
     staging: Mapping,
-    pieces: Vec<Piece<T>>,
+    pieces: Vec<Stretch<T>>,
 }
 
 /// The next bytes of one target, and where they are in the staging buffer.
-struct Piece<T> {
+struct Stretch<T> {
     target: T,
     bytes: Range<usize>,
 }
@@ -63,7 +63,7 @@ impl<T: Copy + Send> Downloads<T> {
                 len as u64,
             );
             let wanted = bytes.start.max(start) - start..bytes.end.min(start + len) - start;
-            self.filling.push(Piece {
+            self.filling.push(Stretch {
                 target,
                 bytes: self.filled + wanted.start..self.filled + wanted.end,
             });

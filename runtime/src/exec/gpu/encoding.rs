@@ -2,7 +2,7 @@
 //! pieces.
 
 use super::Gpu;
-use super::timer::Pair;
+use super::timer::QueryPair;
 use crate::error::Problem;
 use wgpu::{CommandEncoder, ComputePass, SubmissionIndex};
 
@@ -75,7 +75,7 @@ impl<'a> Encoding<'a> {
     }
 
     /// Times the dispatches that follow, until the pass ends.
-    pub fn begin_timed_pass(&mut self, (queries, first): &Pair) {
+    pub fn begin_timed_pass(&mut self, (queries, first): &QueryPair) {
         self.pass = Some(self.begin_pass(Some(wgpu::ComputePassTimestampWrites {
             query_set: queries,
             beginning_of_pass_write_index: Some(*first),
@@ -84,7 +84,7 @@ impl<'a> Encoding<'a> {
     }
 
     /// Times whatever `work` encodes.
-    pub fn timed<R>(&mut self, pair: Option<&Pair>, work: impl FnOnce(&mut Self) -> R) -> R {
+    pub fn timed<R>(&mut self, pair: Option<&QueryPair>, work: impl FnOnce(&mut Self) -> R) -> R {
         pair.inspect(|(queries, first)| self.timestamp(queries, *first));
         let result = work(self);
         pair.inspect(|(queries, first)| self.timestamp(queries, first + 1));

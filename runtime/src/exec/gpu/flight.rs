@@ -1,19 +1,19 @@
 //! One run on a GPU, from encoding it to reading what it left.
 
-use super::commands::{Action, Command, Target};
+use super::buffers::{BufferLease, Purpose};
+use super::commands::{Action, Command, Destination};
 use super::download::Downloads;
 use super::encoding::Encoding;
-use super::timer::{Pair, Timer, interval};
+use super::timer::{QueryPair, Timer, interval};
 use super::upload::Unsubmitted;
 use super::waiter::WakerCell;
-use super::{Gpu, Program};
+use super::{Gpu, GpuReplay};
 use crate::error::{Problem, Result};
 use crate::exec::gpu::shader::report;
-use crate::exec::pool::{Lease, Purpose};
-use crate::exec::{Arrays, Outcome, Script, Subject, Timing};
+use crate::exec::{Arrays, Outcome, Subject, Timing};
 use crate::fault::Printed;
 use crate::lock;
-use crate::schedule::Role;
+use crate::schedule::{Role, Script};
 use std::sync::{Arc, Mutex};
 use std::{collections::BTreeMap, task::Waker, time::Duration};
 
@@ -27,10 +27,10 @@ const GROWTH: usize = 4;
 /// What a command with a barrier counts for in a piece; one without counts for one.
 const BARRIER_WEIGHT: usize = 4;
 
-pub(crate) struct Flight {
+pub(crate) struct GpuFlight {
     gpu: Arc<Gpu>,
     last: wgpu::SubmissionIndex,
-    downloads: Downloads<Target>,
+    downloads: Downloads<Destination>,
     arrays: Arrays,
     report_bytes: usize,
     /// What each downloaded pair of timestamps measured.
@@ -39,36 +39,36 @@ pub(crate) struct Flight {
     waker: Option<WakerCell>,
 }
 
-impl Flight {
-    pub(super) fn submit(
-        program: &mut Program,
+impl GpuFlight {
+    pub fn submit(
+        replay: &mut GpuReplay,
         script: &Script,
         arrays: Arrays,
         timed: bool,
     ) -> Result<Self, Problem> {
-        let gpu = program.resources.gpu.clone();
+        let gpu = replay.resources.gpu.clone();
         gpu.pool.count_run();
-        let report_bytes = program
+        let report_bytes = replay
             .resources
             .report
             .as_ref()
-            .map_or(0, |_| report::size(program.resources.prints) as usize);
-        let clocks = if timed { gpu.catching(|| Clocks::new(program, script))? } else { None };
+            .map_or(0, |_| report::size(replay.resources.prints) as usize);
+        let clocks = if timed { gpu.catching(|| Clocks::new(replay, script))? } else { None };
         let clock_bytes =
             clocks.iter().flat_map(|clocks| &clocks.timers).map(Timer::bytes).sum::<usize>();
-        let mut downloads = Downloads::new(&gpu, program.read_bytes + report_bytes + clock_bytes)?;
+        let mut downloads = Downloads::new(&gpu, replay.read_bytes + report_bytes + clock_bytes)?;
         let last = gpu.catching(|| {
             let mut unsubmitted = gpu.turn();
-            program.resources.constants.send(&gpu, &mut unsubmitted)?;
+            replay.resources.constants.send(&gpu, &mut unsubmitted)?;
             *unsubmitted = Unsubmitted::default();
             let mut encoding = Encoding::new(&gpu);
-            let report = program.resources.report.as_deref();
+            let report = replay.resources.report.as_deref();
             report.inspect(|report| {
                 encoding.encoder().clear_buffer(report, 0, Some(report_bytes as u64))
             });
-            encode(program, script, clocks.as_ref(), &mut encoding, &mut downloads)?;
+            encode(replay, clocks.as_ref(), &mut encoding, &mut downloads)?;
             report.map_or(Ok(()), |report| {
-                downloads.push(&mut encoding, report, 0..report_bytes, Target::Report)
+                downloads.push(&mut encoding, report, 0..report_bytes, Destination::Report)
             })?;
             clocks
                 .as_ref()
@@ -101,11 +101,11 @@ impl Flight {
             (vec![0u32; report_bytes / 4], vec![[0u64; 2]; subjects.len()]);
         let mut room: BTreeMap<_, _> = arrays
             .iter_mut()
-            .map(|(&node, array)| (Target::Node(node), array.bytes_mut()))
+            .map(|(&node, array)| (Destination::Node(node), array.bytes_mut()))
             .collect();
         room.extend([
-            (Target::Report, bytemuck::cast_slice_mut(&mut report)),
-            (Target::Timestamps, bytemuck::cast_slice_mut(&mut ticks)),
+            (Destination::Report, bytemuck::cast_slice_mut(&mut report)),
+            (Destination::Timestamps, bytemuck::cast_slice_mut(&mut ticks)),
         ]);
         downloads.receive(&gpu, |target, len| {
             room.get_mut(&target)
@@ -131,15 +131,13 @@ impl Flight {
 }
 
 fn encode(
-    program: &Program,
-    script: &Script,
+    replay: &GpuReplay,
     clocks: Option<&Clocks>,
     encoding: &mut Encoding,
-    downloads: &mut Downloads<Target>,
+    downloads: &mut Downloads<Destination>,
 ) -> Result<(), Problem> {
     let (mut piece, mut filled) = (FIRST_PIECE, 0);
-    for (index, (command, turn)) in program.commands.iter().zip(&script.schedule.order).enumerate()
-    {
+    for (index, (command, turn)) in replay.commands.iter().zip(&replay.turns).enumerate() {
         if filled >= piece {
             encoding.submit()?;
             (piece, filled) = (LONGEST_PIECE.min(piece + piece / GROWTH), 0);
@@ -160,22 +158,22 @@ fn encode(
 struct Clocks {
     timers: Vec<Timer>,
     subjects: Vec<Subject>,
-    resolved: Lease<wgpu::Buffer>,
+    resolved: BufferLease,
     /// Every timed pass claims to write this, so that none overlaps the one before.
-    baton: Lease<wgpu::Buffer>,
+    baton: BufferLease,
 }
 
 impl Clocks {
     /// `None` if the device has no timestamps.
-    fn new(program: &Program, script: &Script) -> Result<Option<Self>, Problem> {
-        let (gpu, turns) = (&*program.resources.gpu, program.commands.len());
+    fn new(replay: &GpuReplay, script: &Script) -> Result<Option<Self>, Problem> {
+        let (gpu, turns) = (&*replay.resources.gpu, replay.commands.len());
         let timers = (0..turns).step_by(Timer::PAIRS).map(|first| Timer::new(gpu, turns - first));
         let Some(mut timers) = timers.collect::<Option<Vec<_>>>().filter(|_| turns > 0) else {
             return Ok(None);
         };
         let mut subjects: Vec<_> = (0..turns).map(Subject::Turn).collect();
         for (buffer, storage) in
-            script.schedule.memory.buffers.iter().zip(&program.resources.buffers)
+            script.schedule.memory.buffers.iter().zip(&replay.resources.buffers)
         {
             if let (Role::Constant(root), Some(timer)) =
                 (buffer.role, lock(&storage.write_timer).take())
@@ -193,9 +191,9 @@ impl Clocks {
         command: &Command,
         turn: usize,
         encoding: &mut Encoding,
-        downloads: &mut Downloads<Target>,
+        downloads: &mut Downloads<Destination>,
     ) -> Result<(), Problem> {
-        let pair: Option<Pair> = self.timers[turn / Timer::PAIRS].pair(turn % Timer::PAIRS);
+        let pair: Option<QueryPair> = self.timers[turn / Timer::PAIRS].pair(turn % Timer::PAIRS);
         let baton = wgpu::BufferTransition {
             buffer: &*self.baton,
             state: wgpu::BufferUses::STORAGE_READ_WRITE,
@@ -213,7 +211,7 @@ impl Clocks {
     fn download(
         &self,
         encoding: &mut Encoding,
-        downloads: &mut Downloads<Target>,
+        downloads: &mut Downloads<Destination>,
     ) -> Result<(), Problem> {
         self.timers.iter().try_for_each(|timer| {
             encoding.encoder().resolve_query_set(
@@ -222,7 +220,7 @@ impl Clocks {
                 &self.resolved,
                 0,
             );
-            downloads.push(encoding, &self.resolved, 0..timer.bytes(), Target::Timestamps)
+            downloads.push(encoding, &self.resolved, 0..timer.bytes(), Destination::Timestamps)
         })
     }
 }

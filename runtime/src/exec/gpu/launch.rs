@@ -1,6 +1,7 @@
 //! Turns a dispatch, or a fused chain of them, into calls.
 
-use super::bind::{Binder, Bound, Entry};
+use super::bind::{Binder, Entry};
+use super::buffers::Bound;
 use super::commands::{Call, Workgroups};
 use super::pipelines::Shader;
 use crate::error::{Problem, Result};

@@ -4,8 +4,10 @@
 //! runs inside [`Gpu::catching`]. Whoever enqueues holds [`Gpu::turn`], which keeps a run whole
 //! although it is submitted in pieces.
 
+pub(crate) mod barriers;
 mod bind;
 mod blit;
+mod buffers;
 mod commands;
 mod constants;
 mod disk_cache;
@@ -16,7 +18,8 @@ mod flight;
 mod health;
 mod launch;
 mod pipelines;
-mod program;
+mod planning;
+mod replay;
 pub(crate) mod shader;
 mod staging;
 mod storage;
@@ -25,28 +28,28 @@ mod upload;
 mod waiter;
 
 pub use disk_cache::PipelineCacheFile;
-pub(crate) use flight::Flight;
-pub(crate) use program::Program;
-pub(crate) use storage::Storage;
+pub(crate) use flight::GpuFlight;
+pub(crate) use replay::GpuReplay;
+pub(crate) use storage::GpuStorage;
 
-use super::pool::{Lease, Pool, Purpose, size_class};
-use super::{Capabilities, DeviceKind};
-use crate::error::Problem;
+use super::capabilities::{Capabilities, DeviceKind};
+use super::pool::Pool;
 use crate::lock;
+use crate::recording::DeviceLimits;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
-use wgpu::{BufferUsages as Usage, Features};
+use wgpu::Features;
 
 pub(crate) struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub capabilities: Capabilities,
-    pub(super) pool: Pool<wgpu::Buffer>,
+    pub(super) pool: Pool<wgpu::Buffer, buffers::Purpose>,
     target: shader::Target,
     pipelines: pipelines::Pipelines,
     turn: Mutex<upload::Unsubmitted>,
     belt: upload::Belt,
-    lanes: staging::Lanes,
+    lanes: staging::TransferLanes,
     waiter: waiter::Waiter,
     /// Why the device was lost, once it is.
     lost: Arc<OnceLock<String>>,
@@ -62,8 +65,12 @@ impl Gpu {
         cache_folder: Option<&Path>,
     ) -> Self {
         let (info, features, limits) = (device.adapter_info(), device.features(), device.limits());
-        let with_matrices =
-            adapter.filter(|_| features.contains(Features::EXPERIMENTAL_COOPERATIVE_MATRIX));
+        let cooperative_matrices = match adapter {
+            Some(adapter) if features.contains(Features::EXPERIMENTAL_COOPERATIVE_MATRIX) => {
+                adapter.cooperative_matrix_properties()
+            }
+            _ => Vec::new(),
+        };
         let mut gpu = Self {
             target: shader::Target::new(&info, features, &limits),
             capabilities: Capabilities {
@@ -75,18 +82,17 @@ impl Gpu {
                 subgroup_sizes: features
                     .contains(Features::SUBGROUP)
                     .then_some(info.subgroup_min_size..=info.subgroup_max_size),
-                cooperative_matrices: with_matrices
-                    .map(wgpu::Adapter::cooperative_matrix_properties)
-                    .unwrap_or_default(),
+                cooperative_matrices,
                 name: info.name,
                 features,
+                graph_limits: graph_limits(&limits),
                 limits,
             },
             pool: Pool::new(pool_limit),
             pipelines: pipelines::Pipelines::default(),
             turn: Mutex::default(),
             belt: upload::Belt::default(),
-            lanes: staging::Lanes::default(),
+            lanes: staging::TransferLanes::default(),
             waiter: waiter::Waiter::default(),
             lost: Arc::default(),
             device,
@@ -114,56 +120,6 @@ impl Gpu {
         let _ = self.poll(wgpu::PollType::Poll);
     }
 
-    /// A buffer of at least `bytes`, and of whole 16-byte units where the limit allows.
-    pub(super) fn lease(
-        &self,
-        purpose: Purpose,
-        bytes: usize,
-    ) -> Result<Lease<wgpu::Buffer>, Problem> {
-        self.check_alive()?;
-        let size = if purpose == Purpose::Exported {
-            bytes.max(1).next_multiple_of(16)
-        } else {
-            size_class(bytes)
-        };
-        let size = (size as u64).min(self.capabilities.limits.max_buffer_size & !3);
-        let copies = Usage::COPY_SRC | Usage::COPY_DST;
-        let (label, usage) = match purpose {
-            Purpose::Storage => ("kernelgraph slot", Usage::STORAGE | copies),
-            Purpose::Exported => (
-                "kernelgraph buffer",
-                Usage::STORAGE
-                    | Usage::VERTEX
-                    | Usage::INDEX
-                    | Usage::UNIFORM
-                    | Usage::INDIRECT
-                    | copies,
-            ),
-            Purpose::Constants => {
-                ("kernelgraph constants", Usage::UNIFORM | Usage::STORAGE | Usage::COPY_DST)
-            }
-            Purpose::Launch => {
-                ("kernelgraph indirect grid", Usage::STORAGE | Usage::UNIFORM | Usage::INDIRECT)
-            }
-            Purpose::Timestamps => {
-                ("kernelgraph timestamps", Usage::QUERY_RESOLVE | Usage::COPY_SRC)
-            }
-            Purpose::Upload => ("kernelgraph upload", Usage::MAP_WRITE | Usage::COPY_SRC),
-            Purpose::Download => ("kernelgraph download", Usage::MAP_READ | Usage::COPY_DST),
-        };
-        let descriptor = wgpu::BufferDescriptor {
-            label: Some(label),
-            size,
-            usage,
-            mapped_at_creation: purpose == Purpose::Upload,
-        };
-        self.pool.lease((purpose, size as usize), || {
-            self.catching_with(Problem::OutOfMemory { bytes }, || {
-                Ok(self.device.create_buffer(&descriptor))
-            })
-        })
-    }
-
     /// Runs `work` inside a capture of the graphics debugger, if one is attached.
     pub fn capture<R>(&self, work: impl FnOnce() -> R) -> R {
         static CAPTURING: Mutex<()> = Mutex::new(());
@@ -185,5 +141,20 @@ impl Gpu {
         unsafe { self.device.start_graphics_debugger_capture() };
         let _stop = Stop(self);
         work()
+    }
+}
+
+fn graph_limits(limits: &wgpu::Limits) -> DeviceLimits {
+    DeviceLimits {
+        buffer_bytes: limits.max_buffer_size,
+        binding_bytes: limits.max_storage_buffer_binding_size,
+        bindings: limits.max_storage_buffers_per_shader_stage,
+        shared_bytes: limits.max_compute_workgroup_storage_size,
+        workgroup_threads: limits.max_compute_invocations_per_workgroup,
+        workgroup_sides: [
+            limits.max_compute_workgroup_size_x,
+            limits.max_compute_workgroup_size_y,
+            limits.max_compute_workgroup_size_z,
+        ],
     }
 }

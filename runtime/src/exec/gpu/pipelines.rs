@@ -1,7 +1,7 @@
 //! Compiles each shader once for a device.
 
+use super::Gpu;
 use super::disk_cache::DiskCache;
-use super::{Gpu, blit};
 use crate::error::Problem;
 use crate::exec::gpu::shader::{self, Variant};
 use crate::lock;
@@ -61,7 +61,7 @@ impl Gpu {
         };
         let (module, entries, immediate_size, constants) = match shader {
             Shader::PrepareLaunch => helper(shader::indirect::SOURCE, shader::indirect::layout()),
-            Shader::Blit => helper(blit::SOURCE, blit::layout()),
+            Shader::Blit => helper(include_str!("blit.wgsl"), blit_layout()),
             Shader::Kernels(variant) => {
                 let checks = wgpu::ShaderRuntimeChecks {
                     int_div_checks: true,
@@ -98,4 +98,10 @@ impl Gpu {
         });
         Pipeline { pipeline, layout }
     }
+}
+
+/// In order: what to move, where it comes from, and where it goes.
+fn blit_layout() -> Vec<wgpu::BindGroupLayoutEntry> {
+    use wgpu::BufferBindingType::{Storage, Uniform};
+    shader::layout([Uniform, Storage { read_only: true }, Storage { read_only: false }])
 }

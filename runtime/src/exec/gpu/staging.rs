@@ -2,8 +2,8 @@
 //! copy several at once.
 
 use super::Gpu;
+use super::buffers::BufferLease;
 use crate::error::Problem;
-use crate::exec::pool::Lease;
 use crate::lock;
 use std::num::NonZero;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -16,14 +16,14 @@ const LANES: usize = 8;
 
 /// A staging buffer that is mapped once a submission has finished.
 pub(super) struct Mapping {
-    staging: Lease<wgpu::Buffer>,
+    staging: BufferLease,
     submission: wgpu::SubmissionIndex,
     mapped: Arc<OnceLock<Result<(), wgpu::BufferAsyncError>>>,
 }
 
 impl Mapping {
     pub fn request(
-        mut staging: Lease<wgpu::Buffer>,
+        mut staging: BufferLease,
         mode: wgpu::MapMode,
         submission: wgpu::SubmissionIndex,
     ) -> Self {
@@ -40,7 +40,7 @@ impl Mapping {
     }
 
     /// The buffer, mapped.
-    pub fn wait(mut self, gpu: &Gpu) -> Result<Lease<wgpu::Buffer>, Problem> {
+    pub fn wait(mut self, gpu: &Gpu) -> Result<BufferLease, Problem> {
         while !self.is_ready() {
             gpu.wait(&self.submission, None)?;
             if !self.is_ready() {
@@ -64,9 +64,9 @@ impl Gpu {
 
 /// Threads that help with large transfers. They start with the first.
 #[derive(Default)]
-pub(super) struct Lanes(OnceLock<Option<rayon::ThreadPool>>);
+pub(super) struct TransferLanes(OnceLock<Option<rayon::ThreadPool>>);
 
-impl Lanes {
+impl TransferLanes {
     /// Does `work` for each item, roughly in order, on as many threads as help.
     pub fn for_each<T>(
         &self,

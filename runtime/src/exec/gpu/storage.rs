@@ -1,25 +1,35 @@
 //! A GPU buffer that the host reads and writes.
 
 use super::Gpu;
+use super::buffers::{BufferLease, Purpose};
 use super::download::Downloads;
 use super::encoding::Encoding;
 use super::staging::CHUNK;
 use super::timer::Timer;
 use crate::error::Problem;
-use crate::exec::pool::{Lease, Purpose};
 use crate::lock;
 use std::sync::{Arc, Mutex};
 use wgpu::BufferUsages as Usage;
 
-pub(crate) struct Storage {
+pub(crate) struct GpuStorage {
     gpu: Arc<Gpu>,
-    buffer: Lease<wgpu::Buffer>,
+    buffer: BufferLease,
     /// The queries around the last timed write, until a run reports them.
     pub(super) write_timer: Mutex<Option<Timer>>,
 }
 
-impl Storage {
-    pub(in crate::exec) fn new(gpu: &Arc<Gpu>, buffer: Lease<wgpu::Buffer>) -> Arc<Self> {
+impl GpuStorage {
+    /// Memory for a `Buffer`, all zero.
+    pub fn zeroed(gpu: &Arc<Gpu>, bytes: usize) -> Result<Arc<Self>, Problem> {
+        Ok(Self::new(gpu, gpu.lease(Purpose::Exported, bytes)?))
+    }
+
+    /// Memory from the pool, with stale content.
+    pub fn recycled(gpu: &Arc<Gpu>, bytes: usize) -> Result<Arc<Self>, Problem> {
+        Ok(Self::new(gpu, gpu.lease(Purpose::Storage, bytes)?))
+    }
+
+    pub(super) fn new(gpu: &Arc<Gpu>, buffer: BufferLease) -> Arc<Self> {
         Arc::new(Self { gpu: gpu.clone(), buffer, write_timer: Mutex::default() })
     }
 
@@ -44,9 +54,8 @@ impl Storage {
             Err(Problem::Backend(cause)) => {
                 refuse(format!("it belongs to another device, or is invalid; {cause}"))
             }
-            probed => {
-                probed.map(|_| Self::new(gpu, gpu.pool.adopt((Purpose::Exported, 0), buffer)))
-            }
+            Err(problem) => Err(problem),
+            Ok(_) => Ok(Self::new(gpu, gpu.pool.adopt((Purpose::Exported, 0), buffer))),
         }
     }
 

@@ -12,7 +12,7 @@ pub(super) struct Timer {
 }
 
 /// Two queries of a set: this one and the next.
-pub(super) type Pair = (wgpu::QuerySet, u32);
+pub(super) type QueryPair = (wgpu::QuerySet, u32);
 
 impl Timer {
     /// The most pairs that one timer has.
@@ -32,7 +32,7 @@ impl Timer {
         })
     }
 
-    pub fn pair(&self, index: usize) -> Option<Pair> {
+    pub fn pair(&self, index: usize) -> Option<QueryPair> {
         (index < self.pairs as usize).then(|| (self.queries.clone(), 2 * index as u32))
     }
 

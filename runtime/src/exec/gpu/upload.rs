@@ -2,11 +2,11 @@
 //! through a belt of mapped buffers, so that the host fills one while the device copies another.
 
 use super::Gpu;
+use super::buffers::Purpose;
 use super::encoding::Encoding;
 use super::staging::{CHUNK, Mapping};
-use super::timer::{Pair, Timer};
+use super::timer::{QueryPair, Timer};
 use crate::error::Problem;
-use crate::exec::pool::Purpose;
 use crate::lock;
 use std::{collections::VecDeque, sync::Mutex};
 
@@ -97,7 +97,7 @@ impl Gpu {
         to: &wgpu::Buffer,
         offset: usize,
         chunk: &[u8],
-        pair: Option<&Pair>,
+        pair: Option<&QueryPair>,
     ) -> Result<(), Problem> {
         let (len, (words, rest)) =
             (chunk.len().next_multiple_of(4), chunk.split_at(chunk.len() & !3));

@@ -5,11 +5,37 @@ mod random;
 use super::order::LOOKAHEAD_BYTES;
 use super::*;
 use crate::abi::Access::{self, Overwrite, Read, Write};
-use std::ops::Range;
+use crate::exec::gpu::barriers::{self, Turn};
+use std::ops::{Deref, Range};
 
 const LIMITS: ChainLimits = ChainLimits { tasks: 32, bindings: 7, words: 100 };
 const SMALL: usize = 64;
 const LARGE: usize = 2 * LOOKAHEAD_BYTES;
+
+/// A schedule as a GPU would run it.
+struct Arranged {
+    schedule: Schedule,
+    order: Vec<Turn>,
+}
+
+fn plan(outline: Outline, strategy: Strategy) -> Arranged {
+    let mut schedule = super::plan(outline, strategy);
+    Arranged { order: barriers::arrange(&mut schedule), schedule }
+}
+
+impl Arranged {
+    fn barriers(&self) -> usize {
+        self.order.iter().filter(|turn| turn.barrier).count()
+    }
+}
+
+impl Deref for Arranged {
+    type Target = Schedule;
+
+    fn deref(&self) -> &Schedule {
+        &self.schedule
+    }
+}
 
 /// An outline whose nodes are numbered as they are added.
 #[derive(Default)]
@@ -57,20 +83,20 @@ impl Sketch {
         self.0.tasks.push(Task::new(Work::Read(self.0.tasks.len()), vec![self.whole(root, Read)]));
     }
 
-    fn plan(self) -> Schedule {
+    fn plan(self) -> Arranged {
         plan(self.0, Strategy::Overlapped(Some(LIMITS)))
     }
 }
 
 /// The steps in order: a node's number, `+` within a chain, and `|` for a barrier.
-fn shape(schedule: &Schedule) -> String {
+fn shape(schedule: &Arranged) -> String {
     let name = |task: &Task| match task.work {
         Work::Clear { .. } => format!("clear{:?}", task.uses[0].bytes),
         Work::Restore { .. } => format!("restore{:?}", task.uses[0].bytes),
         work => work.node().unwrap().to_string(),
     };
-    let turns = schedule.order.iter().map(|turn| {
-        let tasks: Vec<_> = schedule.tasks(&schedule.steps[turn.step]).map(name).collect();
+    let turns = schedule.order.iter().enumerate().map(|(index, turn)| {
+        let tasks: Vec<_> = schedule.tasks(schedule.step(index)).map(name).collect();
         format!("{}{}", if turn.barrier { "| " } else { "" }, tasks.join("+"))
     });
     turns.collect::<Vec<_>>().join(" ")

@@ -54,7 +54,7 @@ fn sketch(random: &mut fastrand::Rng) -> Sketch {
     sketch
 }
 
-fn initial(root: Root) -> Vec<u64> {
+fn initial(root: PlannedRoot) -> Vec<u64> {
     let byte = |at| match root.role {
         Role::Constant(root) | Role::Import(root) => hash((root, at)),
         _ => 0,
@@ -105,7 +105,7 @@ fn one_by_one(outline: &Outline) -> Visible {
 }
 
 fn as_scheduled(schedule: &Schedule) -> Visible {
-    let stale = |root: &Root| {
+    let stale = |root: &PlannedRoot| {
         if root.role.is_transient() { vec![u64::MAX; root.bytes] } else { initial(*root) }
     };
     let mut memory: Vec<_> = schedule.memory.buffers.iter().map(stale).collect();
@@ -150,13 +150,13 @@ fn as_scheduled(schedule: &Schedule) -> Visible {
     (reads, roots.map(|(index, root)| (index, content(index, *root))).collect())
 }
 
-fn assert_barriers_part_all_conflicts(schedule: &Schedule) {
+fn assert_barriers_part_all_conflicts(schedule: &Arranged) {
     let mut since_barrier: Vec<Use> = Vec::new();
-    for turn in &schedule.order {
+    for (index, turn) in schedule.order.iter().enumerate() {
         if turn.barrier {
             since_barrier.clear();
         }
-        let uses = occupied(schedule.steps[turn.step].uses(&schedule.outline));
+        let uses = occupied(schedule.step(index).uses(&schedule.outline));
         let uses: Vec<_> =
             uses.map(|it| Use { root: schedule.buffer(it).unwrap(), ..it.clone() }).collect();
         assert!(!uses.iter().any(|it| {

@@ -102,7 +102,7 @@ macro_rules! atomic_accesses {
                     cell.compare_exchange(current as $bits, bits, Relaxed, Relaxed).unwrap_or_else(|old| old)
                 }
             };
-            if self.group.watcher.is_some() {
+            if self.worker.watcher.is_some() {
                 let touch = if op == Update::Store { Touch::AtomicStore } else { Touch::AtomicRead };
                 self.watch(view, offset, size_of::<$bits>(), place, touch);
                 self.note_poll(offset, old.into(), place);
@@ -127,8 +127,9 @@ impl Thread<'_> {
 
     #[inline(always)]
     fn watch(&self, view: View, offset: usize, size: usize, place: u16, touch: Touch) {
-        if let Some(watcher) = &self.group.watcher {
-            watcher.see(self, view.region, offset..offset.saturating_add(size), place, touch);
+        if let Some(watcher) = &self.worker.watcher {
+            let bytes = offset..offset.saturating_add(size);
+            watcher.see(self.group, self.global_index(), view.region, bytes, place, touch);
         }
     }
 }

@@ -4,25 +4,34 @@
 //! buffers can be split safely: no `&mut` is ever aliased.
 
 use super::memory::{Block, Locked};
-use super::{Dispatch, pool};
-use crate::abi::{Access, ParamKind, Shape};
+use super::{invocation::Invocation, pool};
 use crate::fault::{Fault, FaultKind};
 use crate::lock;
 use bytemuck::Pod;
+use kernelgraph_abi::{Access, ParamKind, Shape};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 use std::{any::Any, cell::Cell, marker::PhantomData, mem, ops::Range};
 
+/// A loop around the kernel's own function.
+#[derive(Clone, Copy, Debug)]
+pub struct Direct {
+    /// Takes the binding struct.
+    pub call: fn(&dyn Any, &mut Chunk<'_>),
+    /// The function wraps on an overflow that the sanitizer would report.
+    pub wraps: bool,
+}
+
 /// The arguments for a run of consecutive threads.
 pub struct Chunk<'a> {
-    pieces: Vec<Piece<'a>>,
+    pieces: Vec<ParamBytes<'a>>,
     len: usize,
     /// How many threads had started when the loop ended.
     started: &'a Cell<usize>,
 }
 
 #[derive(Default)]
-enum Piece<'a> {
+enum ParamBytes<'a> {
     #[default]
     Absent,
     Read(&'a [u8]),
@@ -34,7 +43,7 @@ enum Piece<'a> {
 impl<'a> Chunk<'a> {
     pub fn read<T: Pod>(&self, param: usize, _: PhantomData<T>) -> &'a [T] {
         match self.pieces[param] {
-            Piece::Read(bytes) if !bytes.is_empty() => bytemuck::cast_slice(bytes),
+            ParamBytes::Read(bytes) if !bytes.is_empty() => bytemuck::cast_slice(bytes),
             _ => &[],
         }
     }
@@ -47,25 +56,25 @@ impl<'a> Chunk<'a> {
     #[inline]
     pub fn each_mut<T: Pod>(&mut self, param: usize, _: PhantomData<T>) -> &'a mut [T] {
         let elements = match mem::take(&mut self.pieces[param]) {
-            Piece::Write(bytes) => bytemuck::cast_slice_mut(bytes),
+            ParamBytes::Write(bytes) => bytemuck::cast_slice_mut(bytes),
             _ => &mut [],
         };
         &mut elements[..self.len]
     }
 
     #[inline]
-    pub fn threads(&self) -> Threads<'a> {
-        Threads { range: 0..self.len, started: self.started }
+    pub fn threads(&self) -> ChunkThreads<'a> {
+        ChunkThreads { range: 0..self.len, started: self.started }
     }
 }
 
 /// Counts a chunk's threads, and notes where it stopped at no cost to the loop.
-pub struct Threads<'a> {
+pub struct ChunkThreads<'a> {
     range: Range<usize>,
     started: &'a Cell<usize>,
 }
 
-impl Iterator for Threads<'_> {
+impl Iterator for ChunkThreads<'_> {
     type Item = usize;
 
     #[inline]
@@ -74,7 +83,7 @@ impl Iterator for Threads<'_> {
     }
 }
 
-impl Drop for Threads<'_> {
+impl Drop for ChunkThreads<'_> {
     #[inline]
     fn drop(&mut self) {
         self.started.set(self.range.start);
@@ -101,26 +110,30 @@ impl<'a, T> Pass<'a, T> for &'a T {
 }
 
 /// `None`, with nothing run, if this dispatch needs the twin.
-pub fn try_run(dispatch: &Dispatch, watched: bool) -> Option<Result<(), Fault>> {
-    let direct = dispatch.kernel.cpu.direct?;
-    let locked = &mut Locked::new(dispatch);
-    let buffers: Vec<_> =
-        (0..dispatch.arguments.len()).filter_map(|i| Buffer::new(dispatch, locked, i)).collect();
-    let reads_unwritten = |buffer: &Buffer| {
+pub fn try_run(
+    invocation: &Invocation,
+    direct: Direct,
+    watched: bool,
+) -> Option<Result<(), Fault>> {
+    let locked = &mut invocation.lock_buffers();
+    let buffers: Vec<_> = (0..invocation.arguments.len())
+        .filter_map(|i| DirectBuffer::new(invocation, locked, i))
+        .collect();
+    let reads_unwritten = |buffer: &DirectBuffer| {
         buffer.access != Access::Overwrite
             && locked.contents[buffer.memory].first_unwritten(buffer.bytes.clone()).is_some()
     };
     if watched && (direct.wraps || buffers.iter().any(reads_unwritten)) {
         return None;
     }
-    let outcome = Job::new(dispatch, &buffers, locked)?.run(direct.call);
+    let outcome = DirectJob::new(invocation, &buffers, locked)?.run(direct.call);
     for buffer in buffers.iter().filter(|buffer| buffer.access != Access::Read) {
         locked.contents[buffer.memory].overwrite(buffer.bytes.clone());
     }
     Some(outcome)
 }
 
-struct Buffer {
+struct DirectBuffer {
     param: usize,
     /// Indexes [`Locked::contents`].
     memory: usize,
@@ -130,10 +143,11 @@ struct Buffer {
     stride: usize,
 }
 
-impl Buffer {
-    fn new(dispatch: &Dispatch, locked: &Locked, param: usize) -> Option<Self> {
-        let (memory, bytes) = dispatch.buffer(param)?;
-        let ParamKind::Buffer { shape, access, element_size } = dispatch.kernel.params[param].kind
+impl DirectBuffer {
+    fn new(invocation: &Invocation, locked: &Locked, param: usize) -> Option<Self> {
+        let (memory, bytes) = invocation.buffer(param)?;
+        let ParamKind::Buffer { shape, access, element_size } =
+            invocation.kernel.params[param].kind
         else {
             return None;
         };
@@ -142,17 +156,21 @@ impl Buffer {
     }
 }
 
-struct Job<'a> {
-    dispatch: &'a Dispatch<'a>,
+struct DirectJob<'a> {
+    invocation: &'a Invocation<'a>,
     strides: Vec<usize>,
     /// The first thread that no worker has taken, and the arguments from it on.
-    rest: Mutex<(usize, Vec<Piece<'a>>)>,
+    rest: Mutex<(usize, Vec<ParamBytes<'a>>)>,
 }
 
-impl<'a> Job<'a> {
+impl<'a> DirectJob<'a> {
     /// `None` if two parameters write the same elements.
-    fn new(dispatch: &'a Dispatch<'a>, buffers: &[Buffer], locked: &'a mut Locked) -> Option<Self> {
-        let mut pieces: Vec<_> = dispatch.arguments.iter().map(|_| Piece::Absent).collect();
+    fn new(
+        invocation: &'a Invocation<'a>,
+        buffers: &[DirectBuffer],
+        locked: &'a mut Locked,
+    ) -> Option<Self> {
+        let mut pieces: Vec<_> = invocation.arguments.iter().map(|_| ParamBytes::Absent).collect();
         for (memory, contents) in locked.contents.iter_mut().enumerate() {
             let here = buffers.iter().filter(|buffer| buffer.memory == memory);
             split(contents.bytes(), here.collect(), &mut pieces)?;
@@ -161,14 +179,15 @@ impl<'a> Job<'a> {
         for buffer in buffers {
             strides[buffer.param] = buffer.stride;
         }
-        Some(Self { dispatch, strides, rest: Mutex::new((0, pieces)) })
+        Some(Self { invocation, strides, rest: Mutex::new((0, pieces)) })
     }
 
     fn run(&self, call: fn(&dyn Any, &mut Chunk)) -> Result<(), Fault> {
         let lowest = Mutex::new(None::<Fault>);
         pool::spread(&|before_each| {
             let group_size = &crate::builtins::ops::GROUP_SIZE;
-            let outer_size = group_size.replace(self.dispatch.workgroup.map(|side| side as usize));
+            let outer_size =
+                group_size.replace(self.invocation.workgroup.map(|side| side as usize));
             let mut copies = vec![Vec::new(); self.strides.len()];
             while let Some((threads, pieces)) = self.take() {
                 before_each();
@@ -185,18 +204,18 @@ impl<'a> Job<'a> {
     }
 
     /// The next threads, and their arguments.
-    fn take(&self) -> Option<(Range<usize>, Vec<Piece<'a>>)> {
-        let total = self.dispatch.thread_count();
+    fn take(&self) -> Option<(Range<usize>, Vec<ParamBytes<'a>>)> {
+        let total = self.invocation.thread_count();
         let (next, rest) = &mut *lock(&self.rest);
         let len = (total / (8 * pool::thread_count())).clamp(16, 1 << 15).min(total - *next);
         let threads = *next..*next + len;
         *next += len;
-        let cut = |(piece, &stride): (&mut Piece<'a>, &usize)| match piece {
-            Piece::Absent => Some(Piece::Absent),
-            Piece::SameAs(param) => Some(Piece::SameAs(*param)),
-            Piece::Read(bytes) if stride == 0 => Some(Piece::Read(bytes)),
-            Piece::Read(bytes) => bytes.split_off(..len * stride).map(Piece::Read),
-            Piece::Write(bytes) => bytes.split_off_mut(..len * stride).map(Piece::Write),
+        let cut = |(piece, &stride): (&mut ParamBytes<'a>, &usize)| match piece {
+            ParamBytes::Absent => Some(ParamBytes::Absent),
+            ParamBytes::SameAs(param) => Some(ParamBytes::SameAs(*param)),
+            ParamBytes::Read(bytes) if stride == 0 => Some(ParamBytes::Read(bytes)),
+            ParamBytes::Read(bytes) => bytes.split_off(..len * stride).map(ParamBytes::Read),
+            ParamBytes::Write(bytes) => bytes.split_off_mut(..len * stride).map(ParamBytes::Write),
         };
         let pieces = rest.iter_mut().zip(&self.strides).map(cut).collect::<Option<_>>();
         pieces.filter(|_| len > 0).map(|pieces| (threads, pieces))
@@ -208,16 +227,16 @@ impl<'a> Job<'a> {
         &self,
         call: fn(&dyn Any, &mut Chunk),
         threads: Range<usize>,
-        pieces: Vec<Piece>,
+        pieces: Vec<ParamBytes>,
     ) -> Result<(), Fault> {
         let started = Cell::new(0);
         let mut chunk = Chunk { pieces, len: threads.len(), started: &started };
-        let dispatch = self.dispatch;
-        catch_unwind(AssertUnwindSafe(|| call(dispatch.binding, &mut chunk))).map_err(|panic| {
+        let invocation = self.invocation;
+        catch_unwind(AssertUnwindSafe(|| call(invocation.binding, &mut chunk))).map_err(|panic| {
             let message = panic.downcast_ref::<&str>().map(ToString::to_string);
             let message = message.or_else(|| panic.downcast_ref().cloned()).unwrap_or_default();
             let thread = threads.start + started.get().saturating_sub(1);
-            dispatch.fault(FaultKind::Panic, dispatch.kernel.cpu.location, thread, message)
+            invocation.fault(FaultKind::Panic, invocation.kernel.location, thread, message)
         })
     }
 }
@@ -225,8 +244,8 @@ impl<'a> Job<'a> {
 /// Shares the bytes of one memory out among the `buffers` that lie in it.
 fn split<'a>(
     mut rest: &'a mut [u8],
-    buffers: Vec<&Buffer>,
-    pieces: &mut [Piece<'a>],
+    buffers: Vec<&DirectBuffer>,
+    pieces: &mut [ParamBytes<'a>],
 ) -> Option<()> {
     let (read, mut written): (Vec<_>, Vec<_>) =
         buffers.into_iter().partition(|buffer| buffer.access == Access::Read);
@@ -235,30 +254,34 @@ fn split<'a>(
     for buffer in &written {
         let gap: &[u8] = rest.split_off_mut(..buffer.bytes.start.checked_sub(start)?)?;
         gaps.push((start, gap));
-        pieces[buffer.param] = Piece::Write(rest.split_off_mut(..buffer.bytes.len())?);
+        pieces[buffer.param] = ParamBytes::Write(rest.split_off_mut(..buffer.bytes.len())?);
         start = buffer.bytes.end;
     }
     gaps.push((start, rest));
-    for Buffer { param, bytes, stride, .. } in read {
+    for DirectBuffer { param, bytes, stride, .. } in read {
         let within = |&(start, gap): &(usize, &'a [u8])| {
-            gap.get(bytes.start.checked_sub(start)?..bytes.end - start).map(Piece::Read)
+            gap.get(bytes.start.checked_sub(start)?..bytes.end - start).map(ParamBytes::Read)
         };
         let writer = written.iter().find(|other| (&other.bytes, other.stride) == (bytes, *stride));
-        pieces[*param] = gaps.iter().find_map(within).or(writer.map(|w| Piece::SameAs(w.param)))?;
+        pieces[*param] =
+            gaps.iter().find_map(within).or(writer.map(|w| ParamBytes::SameAs(w.param)))?;
     }
     Some(())
 }
 
 /// Gives each parameter that reads what another writes a copy of its own.
-fn copy_aliased<'a>(mut pieces: Vec<Piece<'a>>, copies: &'a mut [Vec<Block>]) -> Vec<Piece<'a>> {
+fn copy_aliased<'a>(
+    mut pieces: Vec<ParamBytes<'a>>,
+    copies: &'a mut [Vec<Block>],
+) -> Vec<ParamBytes<'a>> {
     for (param, copy) in copies.iter_mut().enumerate() {
-        if let Piece::SameAs(writer) = pieces[param]
-            && let Piece::Write(bytes) = &pieces[writer]
+        if let ParamBytes::SameAs(writer) = pieces[param]
+            && let ParamBytes::Write(bytes) = &pieces[writer]
         {
             copy.resize(bytes.len().div_ceil(size_of::<Block>()), bytemuck::Zeroable::zeroed());
             let copy = &mut bytemuck::cast_slice_mut(copy)[..bytes.len()];
             copy.copy_from_slice(bytes);
-            pieces[param] = Piece::Read(copy);
+            pieces[param] = ParamBytes::Read(copy);
         }
     }
     pieces

@@ -1,12 +1,12 @@
 //! Host memory for buffers. Whoever reads or changes it holds its lock.
 
-use super::{Dispatch, bitmap::Bitmap};
+use super::bitmap::Bitmap;
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard};
 use std::{fmt, ptr};
 
 /// The bytes of one buffer, aligned to 16. Offsets and ranges count bytes, and lie within it.
-pub struct Memory {
+pub struct HostMemory {
     contents: Mutex<Contents>,
 }
 
@@ -42,7 +42,7 @@ impl Contents {
     }
 }
 
-impl Memory {
+impl HostMemory {
     /// `None` if the host cannot spare `len` bytes.
     pub fn zeroed(len: usize) -> Option<Self> {
         let blocks = bytemuck::try_zeroed_vec(len.div_ceil(size_of::<Block>())).ok()?;
@@ -81,7 +81,7 @@ impl Memory {
     /// there counts as unwritten here.
     pub fn copy_from(&self, offset: usize, from: &Self, range: Range<usize>) {
         let target = offset..offset + range.len();
-        let mut locked = Locked::of(vec![self, from]);
+        let mut locked = Locked::new(vec![self, from]);
         let (to, from) = (locked.position(self), locked.position(from));
         let source = &locked.contents[from];
         let unwritten =
@@ -112,32 +112,27 @@ impl Memory {
     }
 }
 
-impl fmt::Debug for Memory {
+impl fmt::Debug for HostMemory {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Memory").finish_non_exhaustive()
+        f.debug_struct("HostMemory").finish_non_exhaustive()
     }
 }
 
 /// Several memories, each locked once. Taking them in order of address rules out deadlock.
 pub struct Locked<'a> {
-    pub memories: Vec<&'a Memory>,
+    pub memories: Vec<&'a HostMemory>,
     pub contents: Vec<MutexGuard<'a, Contents>>,
 }
 
 impl<'a> Locked<'a> {
-    pub fn new(dispatch: &Dispatch<'a>) -> Self {
-        let buffers = (0..dispatch.arguments.len()).filter_map(|param| dispatch.buffer(param));
-        Self::of(buffers.map(|(memory, _)| memory).collect())
-    }
-
-    fn of(mut memories: Vec<&'a Memory>) -> Self {
+    pub fn new(mut memories: Vec<&'a HostMemory>) -> Self {
         memories.sort_unstable_by_key(|memory| ptr::from_ref(*memory));
         memories.dedup_by_key(|memory| ptr::from_ref(*memory));
         Self { contents: memories.iter().map(|memory| memory.lock()).collect(), memories }
     }
 
     /// The index of `memory`, which is one of them.
-    pub fn position(&self, memory: &Memory) -> usize {
+    pub fn position(&self, memory: &HostMemory) -> usize {
         self.memories.partition_point(|other| ptr::from_ref(*other) < ptr::from_ref(memory))
     }
 }
@@ -148,14 +143,14 @@ mod tests {
 
     #[test]
     fn fill_repeats_a_pattern_within_its_range() {
-        let memory = Memory::zeroed(11).unwrap();
+        let memory = HostMemory::zeroed(11).unwrap();
         memory.fill(1..10, &[1, 2, 3]);
         assert_eq!(memory.with_bytes(0..11, <[u8]>::to_vec), [0, 1, 2, 3, 1, 2, 3, 1, 2, 3, 0]);
     }
 
     #[test]
     fn an_overlapping_copy_moves_the_bytes_and_their_state() {
-        let memory = Memory::zeroed(8).unwrap();
+        let memory = HostMemory::zeroed(8).unwrap();
         memory.mark_unwritten(0..8);
         memory.write(0, &[1, 2, 3]);
         memory.copy_from(2, &memory, 0..6);
@@ -165,6 +160,6 @@ mod tests {
 
     #[test]
     fn an_impossible_size_is_refused() {
-        assert!(Memory::zeroed(usize::MAX).is_none());
+        assert!(HostMemory::zeroed(usize::MAX).is_none());
     }
 }

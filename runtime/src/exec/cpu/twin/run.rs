@@ -1,21 +1,20 @@
-//! One dispatch of a twin: what its workers share, and how they divide the workgroups.
-//!
-//! Workgroups start in order, so one that waits for an earlier one always gets its answer.
+//! What all the workers of one dispatch share: its shape, its buffers, its fault and its lines.
 
+use super::collective::SUBGROUP_SIZE;
 use super::memory::Locked;
-use super::sanitizer::{Permutation, Sanitizer};
-use super::{Dispatch, SUBGROUP_SIZE, bitmap::Bitmap, pool, schedule, view};
+use super::sanitizer::Sanitizer;
+use super::{bitmap::Bitmap, invocation::Invocation, view};
 use crate::fault::{Fault, Printed, Site};
 use crate::lock;
 use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
-pub struct Run<'a> {
-    pub dispatch: &'a Dispatch<'a>,
+pub struct TwinRun<'a> {
+    pub invocation: &'a Invocation<'a>,
     pub sanitizer: Option<Sanitizer>,
     /// One for each parameter; empty for a value.
-    pub buffers: Vec<Buffer<'a>>,
+    pub buffers: Vec<SharedBuffer<'a>>,
     pub grid: [usize; 3],
     pub workgroup: [usize; 3],
     /// How many workgroups lie along each axis.
@@ -30,47 +29,18 @@ pub struct Run<'a> {
 }
 
 #[derive(Default)]
-pub struct Buffer<'a> {
+pub struct SharedBuffer<'a> {
     pub words: &'a [AtomicU64],
     pub bytes: Range<usize>,
     /// Over the whole memory; `None` if all of `bytes` are written.
     pub unwritten: Option<&'a Bitmap>,
 }
 
-pub fn twin(
-    dispatch: &Dispatch,
-    sanitizer: Option<&Sanitizer>,
-    printed: &mut Printed,
-) -> Result<(), Fault> {
-    let (locked, first_line) = (&mut Locked::new(dispatch), printed.len());
-    let [grid, workgroup] =
-        [dispatch.threads, dispatch.workgroup].map(|sides| sides.map(|n| n as usize));
-    let run = Run {
-        dispatch,
-        sanitizer: sanitizer.copied(),
-        buffers: buffers(dispatch, locked),
-        grid,
-        workgroup,
-        groups: [0, 1, 2].map(|axis| grid[axis].div_ceil(workgroup[axis])),
-        subgroup_size: sanitizer.map_or(SUBGROUP_SIZE, Sanitizer::lanes) as usize,
-        fault: Mutex::new(None),
-        faulted: AtomicUsize::new(usize::MAX),
-        polls_since_fault: AtomicUsize::new(0),
-        printed: Mutex::new(std::mem::take(printed)),
-    };
-    if sanitizer.is_some() || run.mixes_atomic_sizes() {
-        run.one_group_at_a_time();
-    } else {
-        run.on_all_cores();
-    }
-    *printed = std::mem::take(&mut lock(&run.printed));
-    printed.sort_from(first_line);
-    lock(&run.fault).take().map_or(Ok(()), Err)
-}
-
-fn buffers<'a>(dispatch: &Dispatch, locked: &'a mut Locked) -> Vec<Buffer<'a>> {
-    let bound: Vec<_> = (0..dispatch.arguments.len())
-        .map(|param| dispatch.buffer(param).map(|(memory, bytes)| (locked.position(memory), bytes)))
+fn buffers<'a>(invocation: &Invocation, locked: &'a mut Locked) -> Vec<SharedBuffer<'a>> {
+    let bound: Vec<_> = (0..invocation.arguments.len())
+        .map(|param| {
+            invocation.buffer(param).map(|(memory, bytes)| (locked.position(memory), bytes))
+        })
         .collect();
     let memories: Vec<_> = (locked.contents.iter_mut().map(|contents| &mut **contents))
         .map(|contents| (view::share(&mut contents.blocks), contents.unwritten.as_ref()))
@@ -78,17 +48,46 @@ fn buffers<'a>(dispatch: &Dispatch, locked: &'a mut Locked) -> Vec<Buffer<'a>> {
     let buffer = |(memory, bytes): (usize, Range<usize>)| {
         let (words, unwritten) = memories[memory];
         let unwritten = unwritten.filter(|bits| bits.first_set(bytes.clone()).is_some());
-        Buffer { words, bytes, unwritten }
+        SharedBuffer { words, bytes, unwritten }
     };
     bound.into_iter().map(|bound| bound.map(buffer).unwrap_or_default()).collect()
 }
 
-impl Run<'_> {
+impl<'a> TwinRun<'a> {
+    /// `printed` has the lines of the run so far.
+    pub fn new(
+        invocation: &'a Invocation<'a>,
+        sanitizer: Option<&Sanitizer>,
+        locked: &'a mut Locked,
+        printed: Printed,
+    ) -> Self {
+        let [grid, workgroup] =
+            [invocation.threads, invocation.workgroup].map(|sides| sides.map(|n| n as usize));
+        Self {
+            invocation,
+            sanitizer: sanitizer.copied(),
+            buffers: buffers(invocation, locked),
+            grid,
+            workgroup,
+            groups: [0, 1, 2].map(|axis| grid[axis].div_ceil(workgroup[axis])),
+            subgroup_size: sanitizer.map_or(SUBGROUP_SIZE, Sanitizer::lanes) as usize,
+            fault: Mutex::new(None),
+            faulted: AtomicUsize::new(usize::MAX),
+            polls_since_fault: AtomicUsize::new(0),
+            printed: Mutex::new(printed),
+        }
+    }
+
+    /// The lines, this dispatch's included, and its fault.
+    pub fn finish(self) -> (Printed, Option<Fault>) {
+        (std::mem::take(&mut lock(&self.printed)), lock(&self.fault).take())
+    }
+
     /// Whether atomics of two sizes share bytes: the one way that threads can race on the same
     /// bytes through two parameters.
-    fn mixes_atomic_sizes(&self) -> bool {
+    pub fn mixes_atomic_sizes(&self) -> bool {
         let atomics = || {
-            let regions = self.buffers.iter().zip(self.dispatch.kernel.cpu.regions);
+            let regions = self.buffers.iter().zip(self.invocation.kernel.regions);
             regions
                 .filter_map(|(buffer, region)| Some((buffer, region.layout.smallest_scalar(true)?)))
         };
@@ -97,34 +96,8 @@ impl Run<'_> {
         })
     }
 
-    fn group_count(&self) -> usize {
+    pub fn group_count(&self) -> usize {
         self.groups.iter().product()
-    }
-
-    fn one_group_at_a_time(&self) {
-        let seed = self.sanitizer.and_then(|sanitizer| sanitizer.order_seed());
-        let order = Permutation::new(self.group_count(), seed);
-        let turns = (0..self.group_count()).take_while(|_| !self.has_faulted());
-        schedule::work(self, &mut turns.map(|turn| order.get(turn)));
-    }
-
-    fn on_all_cores(&self) {
-        let (count, next) = (self.group_count(), AtomicUsize::new(0));
-        let longest = (8192 / self.workgroup.iter().product::<usize>()).max(1);
-        let batch = (count / (16 * pool::thread_count())).clamp(1, longest);
-        pool::spread(&|before_each| {
-            let batches = std::iter::from_fn(|| {
-                let first = next.fetch_add(batch, Relaxed);
-                (first < count).then(&mut *before_each)?;
-                Some(first..count.min(first + batch))
-            });
-            // A workgroup that starts above the faulting thread cannot hold a lower one.
-            let matters = |&group: &usize| {
-                !self.has_faulted()
-                    || self.first_thread(self.group_id(group)) < self.faulted.load(Relaxed)
-            };
-            schedule::work(self, &mut batches.flatten().take_while(matters));
-        });
     }
 
     pub fn group_id(&self, index: usize) -> [usize; 3] {
@@ -146,6 +119,12 @@ impl Run<'_> {
     #[inline]
     pub fn has_faulted(&self) -> bool {
         self.faulted.load(Relaxed) != usize::MAX
+    }
+
+    /// Whether a workgroup could still give the lowest thread's fault. One that starts above the
+    /// faulting thread cannot.
+    pub fn needs_group(&self, group: usize) -> bool {
+        !self.has_faulted() || self.first_thread(self.group_id(group)) < self.faulted.load(Relaxed)
     }
 
     /// Keeps the lowest thread's fault. The sanitizer keeps its first, which may cause the rest.

@@ -3,21 +3,22 @@
 //! A thread runs undisturbed until it ends or reaches a collective operation.
 
 use super::code::{Task, Twin};
-use super::group::{self, Group};
-use super::thread::{State, Thread};
-use super::{run::Run, sanitizer, subgroup};
+use super::collective::ThreadState;
+use super::thread::Thread;
+use super::worker::{self, Worker};
+use super::{run::TwinRun, sanitizer, subgroup};
 use crate::fault::FaultKind;
 use std::task::{Context, Waker};
 
 /// Runs the workgroups whose indices `groups` gives. Faults go to `run`.
-pub fn work(run: &Run, groups: &mut dyn Iterator<Item = usize>) {
+pub fn work(twin: Twin, run: &TwinRun, groups: &mut dyn Iterator<Item = usize>) {
     let Some(first) = groups.next() else { return };
     let groups = &mut std::iter::once(first).chain(groups);
-    let outcome = group::allocate_shared(run).and_then(|shared| {
-        let group = Group::new(run, &shared)?;
-        match run.dispatch.kernel.cpu.twin {
-            Twin::Plain(twin) => plain(&group, groups, twin),
-            Twin::Cooperative(start) => cooperative(&group, groups, start),
+    let outcome = worker::allocate_shared(run).and_then(|shared| {
+        let worker = Worker::new(run, &shared)?;
+        match twin {
+            Twin::Plain(twin) => plain(&worker, groups, twin),
+            Twin::Cooperative(start) => cooperative(&worker, groups, start),
         }
         Ok(())
     });
@@ -29,12 +30,12 @@ fn local_ids([width, height, depth]: [usize; 3]) -> impl Iterator<Item = [usize;
     (0..depth).flat_map(move |z| (0..height).flat_map(move |y| (0..width).map(move |x| [x, y, z])))
 }
 
-fn plain(group: &Group, groups: &mut dyn Iterator<Item = usize>, twin: fn(&Thread, usize)) {
-    let thread = Thread::new(group);
+fn plain(worker: &Worker, groups: &mut dyn Iterator<Item = usize>, twin: fn(&Thread, usize)) {
+    let (group, thread) = (&worker.group, Thread::new(worker));
     let seed = group.run.sanitizer.and_then(|sanitizer| sanitizer.order_seed());
     let mut starts = Vec::new();
     for index in groups {
-        group.enter(index);
+        worker.enter(index);
         // Whole rows run in one call, unless their threads are to be shuffled.
         let [width, height, depth] = group.extent.get();
         let (count, per_row) = if seed.is_some() { (1, width) } else { (width, 1) };
@@ -49,24 +50,25 @@ fn plain(group: &Group, groups: &mut dyn Iterator<Item = usize>, twin: fn(&Threa
 }
 
 fn cooperative(
-    group: &Group,
+    worker: &Worker,
     groups: &mut dyn Iterator<Item = usize>,
     start: for<'a> fn(&'a Thread<'a>) -> Task<'a>,
 ) {
+    let group = &worker.group;
     let seed = group.run.sanitizer.and_then(|sanitizer| sanitizer.order_seed());
     let ids: Vec<_> = local_ids(group.run.workgroup).collect();
-    let threads: Vec<_> = ids.iter().map(|_| Thread::new(group)).collect();
-    let mut lanes = Lanes { group, threads: &threads, tasks: Vec::new(), order: Vec::new() };
+    let threads: Vec<_> = ids.iter().map(|_| Thread::new(worker)).collect();
+    let mut lanes = Lanes { worker, threads: &threads, tasks: Vec::new(), order: Vec::new() };
     for index in groups {
         if lanes.tasks.is_empty() || group.abandoned.get() {
             lanes.tasks = threads.iter().map(start).collect();
         }
-        group.enter(index);
+        worker.enter(index);
         let [width, height, depth] = group.extent.get();
         lanes.order.clear();
         for (lane, &[x, y, z]) in ids.iter().enumerate() {
             let runs = x < width && y < height && z < depth;
-            threads[lane].state.set(if runs { State::Ready } else { State::Finished });
+            threads[lane].state.set(if runs { ThreadState::Ready } else { ThreadState::Finished });
             if runs {
                 threads[lane].move_to([x, y, z]);
                 lanes.order.push(lane);
@@ -78,7 +80,7 @@ fn cooperative(
 }
 
 struct Lanes<'a> {
-    group: &'a Group<'a>,
+    worker: &'a Worker<'a>,
     /// By local index, as are the tasks.
     threads: &'a [Thread<'a>],
     tasks: Vec<Task<'a>>,
@@ -92,17 +94,19 @@ impl Lanes<'_> {
         let mut from_barrier = false;
         loop {
             let (exchanging, agreed) = self.take_turns(from_barrier);
-            if self.group.abandoned.get() {
+            if self.worker.group.abandoned.get() {
                 return;
             }
             from_barrier = !exchanging;
             if exchanging {
-                self.threads.chunks(self.group.run.subgroup_size).for_each(subgroup::exchange);
+                self.threads
+                    .chunks(self.worker.group.run.subgroup_size)
+                    .for_each(subgroup::exchange);
             } else if !agreed {
                 return self.report_divergence();
-            } else if self.threads[self.order[0]].state.get() == State::Finished {
+            } else if self.threads[self.order[0]].state.get() == ThreadState::Finished {
                 return;
-            } else if let Some(watcher) = &self.group.watcher {
+            } else if let Some(watcher) = &self.worker.watcher {
                 watcher.pass_barrier();
             }
         }
@@ -116,16 +120,18 @@ impl Lanes<'_> {
         let first = &self.threads[self.order[0]].state;
         for &lane in &self.order {
             let state = &self.threads[lane].state;
-            if from_barrier || matches!(state.get(), State::Ready) {
+            if from_barrier || matches!(state.get(), ThreadState::Ready) {
                 // A task completes only when it abandons the workgroup.
                 if self.tasks[lane].as_mut().poll(&mut context).is_ready() {
                     break;
                 }
             }
             match (state.get(), first.get()) {
-                (State::AtSubgroup(..), _) => exchanging = true,
-                (State::AtBarrier(here), State::AtBarrier(there)) => agreed &= here.id == there.id,
-                (State::Finished, State::Finished) => {}
+                (ThreadState::AtSubgroup(..), _) => exchanging = true,
+                (ThreadState::AtBarrier(here), ThreadState::AtBarrier(there)) => {
+                    agreed &= here.id == there.id
+                }
+                (ThreadState::Finished, ThreadState::Finished) => {}
                 _ => agreed = false,
             }
         }
@@ -135,7 +141,7 @@ impl Lanes<'_> {
     fn report_divergence(&self) {
         let threads = || self.order.iter().map(|&lane| &self.threads[lane]);
         let waiting = threads().find_map(|thread| match thread.state.get() {
-            State::AtBarrier(point) => Some((thread, point)),
+            ThreadState::AtBarrier(point) => Some((thread, point)),
             _ => None,
         });
         if let Some((thread, point)) = waiting

@@ -3,37 +3,20 @@
 //! Those that wait at the earliest operation take part in it, as the active lanes of a GPU would.
 //! The sanitizer requires that to be all of them.
 
-use super::thread::{State, Thread};
+use super::collective::{Meeting, Number, SubgroupOp, ThreadState};
+use super::thread::Thread;
 use crate::fault::FaultKind;
-
-pub use kernelgraph_abi::SubgroupOp;
-
-/// What the threads of a subgroup wait to do together.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Meeting {
-    Exchange(SubgroupOp, Number),
-    /// A matrix operation, for which they only have to come together.
-    Matrix,
-}
-
-/// How to read the bits that the threads give.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Number {
-    Unsigned,
-    Signed,
-    Float,
-}
 
 /// Carries out the operation, if any, that these threads of one subgroup wait at.
 pub(super) fn exchange(threads: &[Thread]) {
     let waiting = threads.iter().filter_map(|thread| match thread.state.get() {
-        State::AtSubgroup(point, meeting) => Some((thread, point, meeting)),
+        ThreadState::AtSubgroup(point, meeting) => Some((thread, point, meeting)),
         _ => None,
     });
     let Some((first, point, meeting)) = waiting.min_by_key(|(_, point, ..)| point.id) else {
         return;
     };
-    let takes_part = |thread: &Thread| matches!(thread.state.get(), State::AtSubgroup(at, ..) if at.id == point.id);
+    let takes_part = |thread: &Thread| matches!(thread.state.get(), ThreadState::AtSubgroup(at, ..) if at.id == point.id);
     if first.is_strict()
         && let Some(other) = threads.iter().find(|thread| !takes_part(thread))
     {
@@ -52,19 +35,19 @@ pub(super) fn exchange(threads: &[Thread]) {
         compute(op, ty, &given[..threads.len()], threads);
     }
     for (_, thread) in given.iter().zip(threads).filter(|(bits, _)| bits.is_some()) {
-        thread.state.set(State::Ready);
+        thread.state.set(ThreadState::Ready);
     }
 }
 
 /// Where a thread is that should have come to a collective operation.
 pub(super) fn whereabouts(thread: &Thread) -> String {
-    let dispatch = thread.group.run.dispatch;
-    let name = dispatch.thread_id(thread.global_index());
+    let invocation = thread.group.run.invocation;
+    let name = invocation.thread_id(thread.global_index());
     match thread.state.get() {
-        State::AtBarrier(point) | State::AtSubgroup(point, ..) => {
-            format!("{name} waits at {}", dispatch.kernel.cpu.places[usize::from(point.place)])
+        ThreadState::AtBarrier(point) | ThreadState::AtSubgroup(point, ..) => {
+            format!("{name} waits at {}", invocation.kernel.places[usize::from(point.place)])
         }
-        State::Ready | State::Finished => format!("{name} ended without it"),
+        ThreadState::Ready | ThreadState::Finished => format!("{name} ended without it"),
     }
 }
 

@@ -1,17 +1,19 @@
 //! What a twin knows of the thread that it runs: its ids, its arguments, and how to wait or fail.
 
-use super::subgroup::{Meeting, Number, SubgroupOp};
-use super::{Argument, group::Group, sanitizer::Polls, view::View};
+use super::collective::{Meeting, Number, Point, SubgroupOp, ThreadState};
+use super::{group::Group, invocation::TwinArgument, sanitizer::Polls, view::View, worker::Worker};
 use crate::fault::{Fault, FaultKind};
 use std::cell::Cell;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
 pub struct Thread<'a> {
+    pub(super) worker: &'a Worker<'a>,
+    /// The worker's.
     pub(super) group: &'a Group<'a>,
     global_index: Cell<usize>,
     row: Cell<Row>,
-    pub(super) state: Cell<State>,
+    pub(super) state: Cell<ThreadState>,
     /// What it gives to a subgroup operation, and then what it gets back.
     pub(super) exchange: Cell<[u32; 4]>,
     polls: Polls,
@@ -24,22 +26,6 @@ struct Row {
     /// The local index of the row's first thread, and then its global one.
     local_start: usize,
     global_start: usize,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum State {
-    Ready,
-    AtBarrier(Point),
-    AtSubgroup(Point, Meeting),
-    Finished,
-}
-
-/// A collective operation of the twin.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Point {
-    /// Unique, and rising through the kernel's text.
-    pub id: u32,
-    pub place: u16,
 }
 
 /// Hands control to the scheduler once.
@@ -55,12 +41,13 @@ impl Future for Pause {
 }
 
 impl<'a> Thread<'a> {
-    pub(super) fn new(group: &'a Group<'a>) -> Self {
+    pub(super) fn new(worker: &'a Worker<'a>) -> Self {
         Self {
-            group,
+            worker,
+            group: &worker.group,
             global_index: Cell::default(),
             row: Cell::default(),
-            state: Cell::new(State::Ready),
+            state: Cell::new(ThreadState::Ready),
             exchange: Cell::default(),
             polls: Polls::default(),
         }
@@ -143,57 +130,55 @@ impl<'a> Thread<'a> {
 
     #[inline]
     pub fn view(&self, region: usize) -> View<'a> {
-        self.group.views[region]
+        self.worker.views[region]
     }
 
     /// How many elements a buffer has.
     pub fn count(&self, param: usize) -> usize {
-        match self.group.run.dispatch.arguments[param] {
-            Argument::Buffer { len, .. } => len,
-            Argument::Words(_) => 0,
+        match self.group.run.invocation.arguments[param] {
+            TwinArgument::Buffer { len, .. } => len,
+            TwinArgument::Words(_) => 0,
         }
     }
 
     pub fn words(&self, param: usize) -> &'a [u32] {
-        match self.group.run.dispatch.arguments[param] {
-            Argument::Words(words) => words,
-            Argument::Buffer { .. } => &[],
+        match self.group.run.invocation.arguments[param] {
+            TwinArgument::Words(words) => words,
+            TwinArgument::Buffer { .. } => &[],
         }
     }
 
     /// Whether an overflow is a fault even without debug assertions.
     #[inline]
     pub fn is_strict(&self) -> bool {
-        self.group.watcher.is_some()
+        self.worker.watcher.is_some()
     }
 
     /// Reports a failed check, after which the twin returns.
     #[cold]
     pub fn fail(&self, site: usize, operands: &[u64]) {
-        let dispatch = self.group.run.dispatch;
+        let invocation = self.group.run.invocation;
         let (site, thread) =
-            (&dispatch.kernel.sites[site], dispatch.thread_id(self.global_index()));
-        self.group.abandon(Fault::at(dispatch.kernel.name, site, thread, site.message(operands)));
+            (&invocation.kernel.sites[site], invocation.thread_id(self.global_index()));
+        self.group.abandon(Fault::at(invocation.kernel.name, site, thread, site.message(operands)));
     }
 
     /// Reports what the executor itself caught this thread doing.
     #[cold]
     pub(super) fn blame(&self, kind: FaultKind, place: u16, message: String) {
-        let dispatch = self.group.run.dispatch;
-        let location = dispatch.kernel.cpu.places[usize::from(place)];
-        self.group.abandon(dispatch.fault(kind, location, self.global_index(), message));
+        self.group.blame(self.global_index(), kind, place, message);
     }
 
     pub fn print(&self, site: usize, operands: &[u64]) {
         let run = self.group.run;
-        run.print(&run.dispatch.kernel.sites[site], self.global_index(), operands);
+        run.print(&run.invocation.kernel.sites[site], self.global_index(), operands);
     }
 
     /// Asked before each pass of a loop that uses atomics. If true, the twin returns.
     pub fn gives_up(&self) -> bool {
         let group = self.group;
-        if let Some(watcher) = &group.watcher {
-            watcher.end_pass(self, &self.polls);
+        if let Some(watcher) = &self.worker.watcher {
+            watcher.end_pass(group, self.global_index(), &self.polls);
         } else if group.run.is_hopeless() {
             group.abandoned.set(true);
         }
@@ -206,7 +191,7 @@ impl<'a> Thread<'a> {
 
     #[inline]
     pub fn barrier(&self, id: u32, place: u16) -> Pause {
-        self.pause(State::AtBarrier(Point { id, place }))
+        self.pause(ThreadState::AtBarrier(Point { id, place }))
     }
 
     /// Afterwards [`Self::received`] gives the result.
@@ -221,13 +206,13 @@ impl<'a> Thread<'a> {
         lane: u32,
     ) -> Pause {
         self.exchange.set([bits, lane, 0, 0]);
-        self.pause(State::AtSubgroup(Point { id, place }, Meeting::Exchange(op, ty)))
+        self.pause(ThreadState::AtSubgroup(Point { id, place }, Meeting::Exchange(op, ty)))
     }
 
     /// Brings the subgroup together for a matrix operation.
     #[inline]
     pub fn converge(&self, id: u32, place: u16) -> Pause {
-        self.pause(State::AtSubgroup(Point { id, place }, Meeting::Matrix))
+        self.pause(ThreadState::AtSubgroup(Point { id, place }, Meeting::Matrix))
     }
 
     #[inline]
@@ -238,11 +223,11 @@ impl<'a> Thread<'a> {
     /// Ends this thread. The task goes on as the same lane of the next workgroup.
     #[inline]
     pub fn finish(&self) -> Pause {
-        self.pause(State::Finished)
+        self.pause(ThreadState::Finished)
     }
 
     #[inline]
-    fn pause(&self, state: State) -> Pause {
+    fn pause(&self, state: ThreadState) -> Pause {
         self.state.set(state);
         Pause(false)
     }

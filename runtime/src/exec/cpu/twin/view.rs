@@ -46,18 +46,18 @@ impl<'a> View<'a> {
 
     /// The atomic at `offset`, if it is in range and aligned.
     #[inline]
-    pub(super) fn cell<A: Cell>(self, offset: usize) -> Option<&'a A> {
+    pub(super) fn cell<A: AtomicCell>(self, offset: usize) -> Option<&'a A> {
         self.cell_below(self.len, offset)
     }
 
     /// The same, unless the sanitizer has to see the access.
     #[inline(always)]
-    pub(super) fn unwatched_cell<A: Cell>(self, offset: usize) -> Option<&'a A> {
+    pub(super) fn unwatched_cell<A: AtomicCell>(self, offset: usize) -> Option<&'a A> {
         self.cell_below(self.unwatched_len, offset)
     }
 
     #[inline(always)]
-    fn cell_below<A: Cell>(self, end: usize, offset: usize) -> Option<&'a A> {
+    fn cell_below<A: AtomicCell>(self, end: usize, offset: usize) -> Option<&'a A> {
         if offset >= end || end - offset < A::SIZE {
             return None;
         }
@@ -73,11 +73,11 @@ impl<'a> View<'a> {
 }
 
 /// An atomic integer whose size and alignment are both `SIZE`.
-pub(super) trait Cell: Sized {
+pub(super) trait AtomicCell: Sized {
     const SIZE: usize = size_of::<Self>();
 }
 
-impl Cell for AtomicU8 {}
-impl Cell for AtomicU16 {}
-impl Cell for AtomicU32 {}
-impl Cell for AtomicU64 {}
+impl AtomicCell for AtomicU8 {}
+impl AtomicCell for AtomicU16 {}
+impl AtomicCell for AtomicU32 {}
+impl AtomicCell for AtomicU64 {}

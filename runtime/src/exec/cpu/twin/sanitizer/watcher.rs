@@ -4,11 +4,11 @@
 //! from every other parameter, atomics apart from plain accesses, and an `#[each]` element with its
 //! thread, so each race lies within one plainly written parameter.
 
-use super::super::{bitmap::Bitmap, code::Layout, group::Group, run::Run, thread::Thread};
+use super::super::{bitmap::Bitmap, group::Group, layout::Layout, run::TwinRun};
 use super::order::scramble;
 use super::shadow::{Epoch, Mark, Shadow, Trouble};
-use crate::abi::{Access, ParamKind, Shape};
 use crate::fault::{Fault, FaultKind};
+use kernelgraph_abi::{Access, ParamKind, Shape};
 use std::cell::Cell;
 use std::ops::Range;
 
@@ -54,9 +54,9 @@ impl Polls {
 }
 
 impl<'a> Watcher<'a> {
-    pub fn new(run: &'a Run) -> Result<Self, Fault> {
-        let (kernel, threads) = (run.dispatch.kernel, run.dispatch.thread_count());
-        let regions = kernel.cpu.regions.iter().enumerate().map(|(index, region)| {
+    pub fn new(run: &'a TwinRun) -> Result<Self, Fault> {
+        let (kernel, threads) = (run.invocation.kernel, run.invocation.thread_count());
+        let regions = kernel.regions.iter().enumerate().map(|(index, region)| {
             let buffer = run.buffers.get(index);
             let bytes = buffer.map_or(0..region.layout.size(), |buffer| buffer.bytes.clone());
             let can_race = kernel.params.get(index).is_none_or(|param| {
@@ -94,7 +94,8 @@ impl<'a> Watcher<'a> {
     #[inline(always)]
     pub fn see(
         &self,
-        thread: &Thread,
+        group: &Group,
+        thread: usize,
         region: usize,
         bytes: Range<usize>,
         place: u16,
@@ -105,20 +106,18 @@ impl<'a> Watcher<'a> {
             return;
         }
         if let Some(shadow) = shadow {
-            let now = Mark::new(thread.global_index(), self.epoch.get(), place);
+            let now = Mark::new(thread, self.epoch.get(), place);
             let verdict = match touch {
-                Touch::Read => shadow.read(bytes.start, now, thread.group),
-                Touch::Write => shadow.write(bytes.start, now, thread.group),
+                Touch::Read => shadow.read(bytes.start, now, group),
+                Touch::Write => shadow.write(bytes.start, now, group),
                 Touch::AtomicStore | Touch::AtomicRead => Ok(()),
             };
             match verdict {
                 Ok(()) => {}
                 Err(Trouble::Race(earlier)) => {
-                    report_race(thread, region, bytes.start, place, touch, earlier)
+                    report_race(group, thread, region, bytes.start, place, touch, earlier)
                 }
-                Err(Trouble::OutOfMemory) => {
-                    thread.group.abandon(out_of_memory(thread.group.run, region))
-                }
+                Err(Trouble::OutOfMemory) => group.abandon(out_of_memory(group.run, region)),
             }
         }
         if let Some(unwritten) = unwritten {
@@ -126,13 +125,13 @@ impl<'a> Watcher<'a> {
             if matches!(touch, Touch::Write | Touch::AtomicStore) {
                 unwritten.set(bits, false);
             } else if unwritten.first_set(bits).is_some() {
-                report_unwritten(thread, region, bytes.start, place);
+                report_unwritten(group, thread, region, bytes.start, place);
             }
         }
     }
 
     /// Ends a pass of a loop. No other workgroup runs meanwhile, so one that waits must give up.
-    pub fn end_pass(&self, thread: &Thread, polls: &Polls) {
+    pub fn end_pass(&self, group: &Group, thread: usize, polls: &Polls) {
         let digest = polls.current.take();
         if digest == 0 {
             return;
@@ -144,34 +143,33 @@ impl<'a> Watcher<'a> {
                 "it has polled this atomic {MOST_IDLE_PASSES} times with no change; a GPU need not \
                  run another thread while this one waits, so bound the loop"
             );
-            thread.blame(FaultKind::Stall, polls.place.get(), message);
+            group.blame(thread, FaultKind::Stall, polls.place.get(), message);
         }
     }
 }
 
 #[cold]
-fn out_of_memory(run: &Run, region: usize) -> Fault {
-    run.dispatch
-        .out_of_memory(&format!("watching `{}`", run.dispatch.kernel.cpu.regions[region].name))
+fn out_of_memory(run: &TwinRun, region: usize) -> Fault {
+    run.invocation
+        .out_of_memory(&format!("watching `{}`", run.invocation.kernel.regions[region].name))
 }
 
 #[cold]
 fn report_race(
-    thread: &Thread,
+    group: &Group,
+    thread: usize,
     region: usize,
     offset: usize,
     place: u16,
     touch: Touch,
     earlier: Mark,
 ) {
-    let group = thread.group;
     if group.abandoned.get() {
         return;
     }
-    let dispatch = group.run.dispatch;
-    let [here, there] =
-        [place, earlier.place].map(|at| dispatch.kernel.cpu.places[usize::from(at)]);
-    let [this, other] = [thread.global_index(), earlier.thread()].map(|at| dispatch.thread_id(at));
+    let invocation = group.run.invocation;
+    let [here, there] = [place, earlier.place].map(|at| invocation.kernel.places[usize::from(at)]);
+    let [this, other] = [thread, earlier.thread()].map(|at| invocation.thread_id(at));
     let does = if matches!(touch, Touch::Write) { "writes" } else { "reads" };
     let did = if earlier.wrote() { "writes" } else { "reads" };
     let why = if group.contains(earlier.thread()) {
@@ -183,22 +181,22 @@ fn report_race(
     let message = format!(
         "data race on {scalar}: {other} {did} it at {there} and {this} {does} it at {here}, {why}"
     );
-    thread.blame(FaultKind::Race, place, message);
+    group.blame(thread, FaultKind::Race, place, message);
 }
 
 #[cold]
-fn report_unwritten(thread: &Thread, region: usize, offset: usize, place: u16) {
-    if !thread.group.abandoned.get() {
-        let scalar = describe(thread.group, region, offset);
+fn report_unwritten(group: &Group, thread: usize, region: usize, offset: usize, place: u16) {
+    if !group.abandoned.get() {
+        let scalar = describe(group, region, offset);
         let message = format!("it reads {scalar}, which is scratch that nothing wrote");
-        thread.blame(FaultKind::Unwritten, place, message);
+        group.blame(thread, FaultKind::Unwritten, place, message);
     }
 }
 
 /// Names the scalar at `offset` in a region, as in "`bodies[3].mass` (index 3 of `bodies`)".
 fn describe(group: &Group, region: usize, offset: usize) -> String {
-    let kernel = group.run.dispatch.kernel;
-    let (name, layout) = (kernel.cpu.regions[region].name, kernel.cpu.regions[region].layout);
+    let kernel = group.run.invocation.kernel;
+    let (name, layout) = (kernel.regions[region].name, kernel.regions[region].layout);
     let element = match (kernel.params.get(region).map(|param| param.kind), layout) {
         (Some(ParamKind::Buffer { shape: Shape::Slice | Shape::Each, .. }), _) => layout,
         (_, Layout::Array { element, .. }) => element,

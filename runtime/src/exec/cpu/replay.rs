@@ -2,63 +2,71 @@
 //! fault is the earliest node's, and the run stops there.
 
 use super::queue::Promise;
-use super::{Cpu, Storage};
-use crate::error::{Problem, Result};
-use crate::exec::cpu::twin::{self, Memory, Sanitizer};
-use crate::exec::pool::Purpose;
-use crate::exec::{Arrays, Outcome, Script, Subject, Timing};
+use super::{Cpu, CpuStorage};
+use crate::abi::KernelInfo;
+use crate::error::{Error, Problem, Result};
+use crate::exec::cpu::twin::{
+    self, CpuCode, HostMemory, Invocation, KernelOutline, Sanitizer, TwinArgument,
+};
+use crate::exec::{Arrays, Outcome, Subject, Timing};
 use crate::fault::Printed;
 use crate::lock;
-use crate::recording::{Argument, Op};
-use crate::schedule::{Role, Root, Task, Use, Work, occupied};
+use crate::recording::{Argument, Op, Recording};
+use crate::schedule::{
+    self, DispatchTraits, Outline, PlannedRoot, Role, Script, Strategy, Task, Use, Work, occupied,
+};
 use std::{sync::Arc, task::Waker, time::Duration};
 
 #[derive(Clone)]
-pub(crate) struct Program {
+pub(crate) struct CpuReplay {
     cpu: Arc<Cpu>,
     sanitizer: Option<Sanitizer>,
     /// One for each of the schedule's buffers, and one more that stands in for empty slots.
-    buffers: Arc<Vec<Arc<Storage>>>,
+    buffers: Arc<Vec<Arc<CpuStorage>>>,
 }
 
-pub(crate) struct Flight(Promise<Outcome>);
+pub(crate) struct CpuFlight(Promise<Outcome>);
 
-impl Program {
-    pub fn new(
+impl CpuReplay {
+    /// Schedules a checked recording, and readies its memory.
+    pub fn prepare(
         cpu: &Arc<Cpu>,
-        script: &Script,
-        resident: impl Fn(usize) -> Arc<Storage>,
-    ) -> Result<Self> {
+        recording: &Arc<Recording>,
+        resident: impl Fn(usize) -> Arc<CpuStorage>,
+    ) -> Result<(Script, Self)> {
         let sanitizer = cpu.sanitizer.clone().transpose()?;
-        let stand_in = Root { bytes: 0, role: Role::Scratch };
+        let outline = Outline::of(recording, |dispatch| DispatchTraits {
+            observable: dispatch.can_report() || sanitizer.is_some(),
+            fusible: None,
+        });
+        let schedule = Arc::new(schedule::plan(outline, Strategy::Serial));
+        let script = Script { recording: recording.clone(), schedule };
+        let stand_in = PlannedRoot { bytes: 0, role: Role::Scratch };
         let buffers = script.schedule.memory.buffers.iter().chain([&stand_in]).map(|buffer| {
             match buffer.role {
                 Role::Constant(root) | Role::Import(root) => Ok(resident(root)),
-                Role::Launch(_) => Storage::new(cpu, Purpose::Storage, size_of::<[u32; 3]>()),
-                Role::Zeros | Role::Scratch => Storage::new(cpu, Purpose::Storage, buffer.bytes),
+                Role::Launch(_) => CpuStorage::recycled(cpu, size_of::<[u32; 3]>()),
+                Role::Zeros | Role::Scratch => CpuStorage::recycled(cpu, buffer.bytes),
             }
         });
-        Ok(Self {
-            cpu: cpu.clone(),
-            sanitizer,
-            buffers: Arc::new(buffers.collect::<Result<_, _>>()?),
-        })
+        let buffers = Arc::new(buffers.collect::<Result<_, _>>()?);
+        Ok((script, Self { cpu: cpu.clone(), sanitizer, buffers }))
     }
 
-    pub fn rebind(&mut self, buffer: usize, storage: Arc<Storage>) {
+    pub fn rebind(&mut self, buffer: usize, storage: Arc<CpuStorage>) {
         Arc::make_mut(&mut self.buffers)[buffer] = storage;
     }
 
-    pub fn submit(&self, script: &Script, arrays: Arrays, timed: bool) -> Result<Flight> {
+    pub fn submit(&self, script: &Script, arrays: Arrays, timed: bool) -> Result<CpuFlight> {
         self.cpu.pool.count_run();
         let outcome =
             Outcome { arrays, printed: Printed::default(), failure: None, timings: Vec::new() };
-        let run = Run { program: self.clone(), script: script.clone(), timed };
-        Ok(Flight(self.cpu.queue.push(move || run.all(outcome))?))
+        let run = CpuRun { replay: self.clone(), script: script.clone(), timed };
+        Ok(CpuFlight(self.cpu.queue.push(move || run.all(outcome))?))
     }
 }
 
-impl Flight {
+impl CpuFlight {
     pub fn wait_for(&self, limit: Duration) -> bool {
         self.0.wait_for(limit)
     }
@@ -72,29 +80,29 @@ impl Flight {
     }
 }
 
-struct Run {
-    program: Program,
+struct CpuRun {
+    replay: CpuReplay,
     script: Script,
     timed: bool,
 }
 
-impl Run {
+impl CpuRun {
     fn all(self, mut outcome: Outcome) -> Outcome {
-        let (schedule, opened) = (&*self.script.schedule, self.program.cpu.opened);
+        let (schedule, opened) = (&*self.script.schedule, self.replay.cpu.opened);
         if self.timed {
             outcome.timings.extend(self.upload_times());
         }
         let mut alive = vec![false; schedule.outline.roots.len()];
-        for (index, turn) in schedule.order.iter().enumerate() {
+        for (index, &step) in schedule.order.iter().enumerate() {
             let start = self.timed.then(|| opened.elapsed());
-            for task in schedule.tasks(&schedule.steps[turn.step]) {
-                if self.program.sanitizer.is_some() {
+            for task in schedule.tasks(&schedule.steps[step]) {
+                if self.replay.sanitizer.is_some() {
                     self.mark_new_scratch(task, &mut alive);
                 }
                 if let Err(problem) = self.task(task, &mut outcome) {
                     let origin =
                         task.work.node().map(|node| &self.script.recording.nodes[node].origin);
-                    outcome.failure = Some(crate::Error::new(problem, origin));
+                    outcome.failure = Some(Error::new(problem, origin));
                     return outcome;
                 }
             }
@@ -107,7 +115,7 @@ impl Run {
     }
 
     fn upload_times(&self) -> impl Iterator<Item = Timing> {
-        self.script.schedule.memory.buffers.iter().zip(&*self.program.buffers).filter_map(
+        self.script.schedule.memory.buffers.iter().zip(&*self.replay.buffers).filter_map(
             |(buffer, storage)| {
                 let Role::Constant(root) = buffer.role else { return None };
                 Some(Timing {
@@ -120,7 +128,7 @@ impl Run {
 
     fn mark_new_scratch(&self, task: &Task, alive: &mut [bool]) {
         for it in occupied(&task.uses) {
-            let Root { bytes, role } = self.script.schedule.outline.roots[it.root];
+            let PlannedRoot { bytes, role } = self.script.schedule.outline.roots[it.root];
             if !std::mem::replace(&mut alive[it.root], true) && role == Role::Scratch {
                 self.memory(it).mark_unwritten(0..bytes);
             }
@@ -175,26 +183,28 @@ impl Run {
             threads
         });
         let arguments = dispatch.arguments().map(|argument| match argument {
-            Argument::Value(words) => twin::Argument::Words(words),
-            Argument::Spec(word) => twin::Argument::Words(std::slice::from_ref(word)),
+            Argument::Value(words) => TwinArgument::Words(words),
+            Argument::Spec(word) => TwinArgument::Words(std::slice::from_ref(word)),
             Argument::Slot { index, slot } => {
                 let offset = if uses[index].bytes.is_empty() { 0 } else { slot.offset };
-                twin::Argument::Buffer { memory: self.memory(&uses[index]), offset, len: slot.len }
+                TwinArgument::Buffer { memory: self.memory(&uses[index]), offset, len: slot.len }
             }
         });
-        let call = twin::Dispatch {
-            kernel: dispatch.info,
+        let KernelInfo { name, params, sites, cpu: code, .. } = dispatch.info;
+        let CpuCode { regions, places, location, .. } = *code;
+        let invocation = Invocation {
+            kernel: KernelOutline { name, params, sites, regions, places, location },
             binding: &*dispatch.kernel,
             arguments: &arguments.collect::<Vec<_>>(),
             threads,
             workgroup: dispatch.workgroup(),
         };
-        twin::run(&call, self.program.sanitizer.as_ref(), printed)
+        twin::run(code, &invocation, self.replay.sanitizer.as_ref(), printed)
             .map_err(|fault| Problem::Fault(Box::new(fault)))
     }
 
-    fn memory(&self, it: &Use) -> &Memory {
-        let buffers = &self.program.buffers;
+    fn memory(&self, it: &Use) -> &HostMemory {
+        let buffers = &self.replay.buffers;
         &buffers[self.script.schedule.buffer(it).unwrap_or(buffers.len() - 1)].memory
     }
 }

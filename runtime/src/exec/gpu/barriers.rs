@@ -4,30 +4,25 @@
 //! unless both uses read in the same way. A compute pass moves the barriers of all its first uses
 //! to its start, where they count as one. So a level that would need several begins a new pass.
 
-use super::fusion::Steps;
-use super::memory::Memory;
-use super::task::{Outline, occupied};
+use crate::schedule::{Schedule, occupied};
 use petgraph::graph::NodeIndex;
 
-/// A step's place in the order of a run.
+/// What comes before one step of a run.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Turn {
-    pub step: NodeIndex,
     pub begins_pass: bool,
     /// Whether wgpu will wait for everything earlier before it.
     pub barrier: bool,
 }
 
-pub(super) fn arrange(
-    outline: &Outline,
-    steps: &Steps,
-    levels: Vec<Vec<NodeIndex>>,
-    memory: &Memory,
-) -> Vec<Turn> {
-    let last_uses = vec![None; memory.buffers.len()];
-    let mut tracker =
-        Tracker { outline, steps, memory, last_uses, pass_start: None, turns: Vec::new() };
-    for mut level in levels {
+/// Reorders the steps within each level of `schedule`, and gives one turn for each in the new order.
+pub(crate) fn arrange(schedule: &mut Schedule) -> Vec<Turn> {
+    let mut order = std::mem::take(&mut schedule.order);
+    let last_uses = vec![None; schedule.memory.buffers.len()];
+    let mut tracker = BarrierTracker { schedule, last_uses, pass_start: None, turns: Vec::new() };
+    let mut later_levels = &mut order[..];
+    for &size in &schedule.level_sizes {
+        let level = later_levels.split_off_mut(..size).expect("every step is in one level");
         level.sort_by_cached_key(|&step| tracker.is_dispatch(step));
         let (transfers, dispatches) = {
             let count = level.partition_point(|&step| !tracker.is_dispatch(step));
@@ -47,13 +42,13 @@ pub(super) fn arrange(
         }
         dispatches.iter().for_each(|&step| tracker.take_turn(step));
     }
-    tracker.turns
+    let turns = tracker.turns;
+    schedule.order = order;
+    turns
 }
 
-struct Tracker<'a> {
-    outline: &'a Outline,
-    steps: &'a Steps,
-    memory: &'a Memory,
+struct BarrierTracker<'a> {
+    schedule: &'a Schedule,
     last_uses: Vec<Option<LastUse>>,
     /// The turn that began the open pass.
     pass_start: Option<usize>,
@@ -63,21 +58,21 @@ struct Tracker<'a> {
 #[derive(Clone, Copy)]
 struct LastUse {
     turn: usize,
-    state: State,
+    state: BufferState,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum State {
+enum BufferState {
     Written,
     ReadByDispatch,
     ReadByTransfer,
 }
 
-impl<'a> Tracker<'a> {
+impl<'a> BarrierTracker<'a> {
     fn take_turn(&mut self, step: NodeIndex) {
         let turn = self.turns.len();
         let begins_pass = self.is_dispatch(step) && self.pass_start.is_none();
-        self.turns.push(Turn { step, begins_pass, barrier: false });
+        self.turns.push(Turn { begins_pass, barrier: false });
         if begins_pass {
             self.pass_start = Some(turn);
         }
@@ -87,7 +82,7 @@ impl<'a> Tracker<'a> {
         }
         for (buffer, state) in self.states(step) {
             let written_too = self.last_uses[buffer]
-                .is_some_and(|last| last.turn == turn && last.state == State::Written);
+                .is_some_and(|last| last.turn == turn && last.state == BufferState::Written);
             if !written_too {
                 self.last_uses[buffer] = Some(LastUse { turn, state });
             }
@@ -102,26 +97,30 @@ impl<'a> Tracker<'a> {
 
     /// The latest turn whose use of a buffer calls for a barrier before `step`.
     fn latest_conflict(&self, step: NodeIndex) -> Option<usize> {
-        let conflict = |(buffer, state): (usize, State)| {
+        let conflict = |(buffer, state): (usize, BufferState)| {
             self.last_uses[buffer]
-                .filter(|last| state == State::Written || state != last.state)
+                .filter(|last| state == BufferState::Written || state != last.state)
                 .map(|last| last.turn)
         };
         self.states(step).filter_map(conflict).max()
     }
 
-    fn states(&self, step: NodeIndex) -> impl Iterator<Item = (usize, State)> + use<'a> {
+    fn states(&self, step: NodeIndex) -> impl Iterator<Item = (usize, BufferState)> + use<'a> {
         let (homes, read) = (
-            &self.memory.homes,
-            if self.is_dispatch(step) { State::ReadByDispatch } else { State::ReadByTransfer },
+            &self.schedule.memory.homes,
+            if self.is_dispatch(step) {
+                BufferState::ReadByDispatch
+            } else {
+                BufferState::ReadByTransfer
+            },
         );
-        let uses = occupied(self.steps[step].uses(self.outline));
+        let uses = occupied(self.schedule.steps[step].uses(&self.schedule.outline));
         uses.filter_map(move |it| {
-            Some((homes[it.root]?, if it.writes() { State::Written } else { read }))
+            Some((homes[it.root]?, if it.writes() { BufferState::Written } else { read }))
         })
     }
 
     fn is_dispatch(&self, step: NodeIndex) -> bool {
-        self.outline.tasks[self.steps[step].tasks[0]].work.is_dispatch()
+        self.schedule.work(&self.schedule.steps[step]).is_dispatch()
     }
 }

@@ -1,42 +1,63 @@
 //! A schedule, ready to be replayed on a GPU: one command for each of its turns, always up to date.
 
+use super::barriers::Turn;
 use super::bind::{Binder, Resources};
+use super::buffers::Purpose;
 use super::commands::{Action, Command};
 use super::constants::Constants;
 use super::download::words_around;
-use super::{Flight, Gpu, Storage};
-use crate::error::{Problem, Result};
+use super::{Gpu, GpuStorage, planning};
+use crate::error::{ErrorKind, Problem, Result};
 use crate::exec::gpu::shader::indirect;
-use crate::exec::pool::Purpose;
-use crate::exec::{Arrays, Script};
-use crate::recording::Op;
-use crate::schedule::{Role, Step, Work, occupied};
+use crate::recording::{Op, Recording};
+use crate::schedule::{Role, Script, Step, Work, occupied};
 use std::sync::Arc;
 
-pub(crate) struct Program {
+pub(crate) struct GpuReplay {
     pub(super) resources: Resources,
+    /// One for each step, in the schedule's order, as are the commands.
+    pub(super) turns: Vec<Turn>,
     pub(super) commands: Vec<Command>,
     /// What the reads of a run take in staging.
     pub(super) read_bytes: usize,
     /// For each node that is a dispatch and was not dropped, its turn.
-    turns: Vec<Option<usize>>,
+    turn_of: Vec<Option<usize>>,
 }
 
-impl Program {
-    pub fn new(
+impl GpuReplay {
+    /// Schedules a checked recording, and readies its memory and pipelines.
+    pub fn prepare(
+        gpu: &Arc<Gpu>,
+        recording: &Arc<Recording>,
+        fuse: bool,
+        resident: &dyn Fn(usize) -> Arc<GpuStorage>,
+    ) -> Result<(Script, Self)> {
+        let (script, turns) = planning::plan(recording, &gpu.capabilities.limits, fuse);
+        let has_chains = script.schedule.chains().next().is_some();
+        match Self::new(gpu, &script, turns, resident) {
+            Ok(replay) => Ok((script, replay)),
+            // A driver may refuse a chain although it takes each of its maps.
+            Err(error) if error.kind() == ErrorKind::Backend && has_chains => {
+                log::warn!("compiling again without fusion, after: {error}");
+                Self::prepare(gpu, recording, false, resident)
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    fn new(
         gpu: &Arc<Gpu>,
         script: &Script,
-        resident: impl Fn(usize) -> Arc<Storage>,
+        turns: Vec<Turn>,
+        resident: impl Fn(usize) -> Arc<GpuStorage>,
     ) -> Result<Self> {
         let (recording, schedule) = (&script.recording, &script.schedule);
         let buffers = schedule.memory.buffers.iter().map(|buffer| match buffer.role {
             Role::Constant(root) | Role::Import(root) => Ok(resident(root)),
             Role::Launch(_) => {
-                Ok(Storage::new(gpu, gpu.lease(Purpose::Launch, indirect::GRID_BYTES as usize)?))
+                Ok(GpuStorage::new(gpu, gpu.lease(Purpose::Launch, indirect::GRID_BYTES as usize)?))
             }
-            Role::Zeros | Role::Scratch => {
-                Ok(Storage::new(gpu, gpu.lease(Purpose::Storage, buffer.bytes)?))
-            }
+            Role::Zeros | Role::Scratch => GpuStorage::recycled(gpu, buffer.bytes),
         });
         let resources = Resources {
             gpu: gpu.clone(),
@@ -50,18 +71,19 @@ impl Program {
                 .any(|node| matches!(&node.op, Op::Dispatch(it) if it.info.gpu.prints)),
             stand_ins: Default::default(),
         };
-        let mut program = Self {
+        let mut replay = Self {
             resources,
             commands: Vec::new(),
             read_bytes: 0,
-            turns: vec![None; recording.nodes.len()],
+            turns,
+            turn_of: vec![None; recording.nodes.len()],
         };
-        for (index, turn) in schedule.order.iter().enumerate() {
-            for task in schedule.tasks(&schedule.steps[turn.step]) {
+        for (index, &step) in schedule.order.iter().enumerate() {
+            for task in schedule.tasks(&schedule.steps[step]) {
                 match task.work {
-                    Work::Dispatch(node) => program.turns[node] = Some(index),
+                    Work::Dispatch(node) => replay.turn_of[node] = Some(index),
                     Work::Read(_) => {
-                        program.read_bytes += occupied(&task.uses)
+                        replay.read_bytes += occupied(&task.uses)
                             .map(|it| words_around(&it.bytes).len())
                             .sum::<usize>()
                     }
@@ -69,12 +91,12 @@ impl Program {
                 }
             }
         }
-        program.commands = program.lower(script, 0..schedule.order.len())?;
-        Ok(program)
+        replay.commands = replay.lower(script, 0..schedule.order.len())?;
+        Ok(replay)
     }
 
     pub fn set_values(&mut self, script: &Script, node: usize) -> Result<()> {
-        let Some(turn) = self.turns[node] else { return Ok(()) };
+        let Some(turn) = self.turn_of[node] else { return Ok(()) };
         let launch = Binder::new(&mut self.resources, script).launch(script.schedule.step(turn))?;
         if launch.as_ref().is_some_and(|launch| launch.variant.depends_on_values()) {
             return self.replace(script, vec![turn]);
@@ -95,10 +117,15 @@ impl Program {
     }
 
     pub fn set_grid(&mut self, script: &Script, node: usize) -> Result<()> {
-        self.replace(script, self.turns[node].into_iter().collect())
+        self.replace(script, self.turn_of[node].into_iter().collect())
     }
 
-    pub fn rebind(&mut self, script: &Script, buffer: usize, storage: Arc<Storage>) -> Result<()> {
+    pub fn rebind(
+        &mut self,
+        script: &Script,
+        buffer: usize,
+        storage: Arc<GpuStorage>,
+    ) -> Result<()> {
         let schedule = &script.schedule;
         let touches = |step: &Step| {
             step.uses(&schedule.outline).iter().any(|it| schedule.buffer(it) == Some(buffer))
@@ -115,8 +142,9 @@ impl Program {
         replaced.inspect_err(|_| self.resources.buffers[buffer] = old)
     }
 
-    pub fn submit(&mut self, script: &Script, arrays: Arrays, timed: bool) -> Result<Flight> {
-        Ok(Flight::submit(self, script, arrays, timed)?)
+    /// Whether the device waits for all earlier steps before this index of the schedule's order.
+    pub fn has_barrier_before(&self, turn: usize) -> bool {
+        self.turns[turn].barrier
     }
 
     /// Replaces the commands of all these turns, or of none.
@@ -136,7 +164,7 @@ impl Program {
         let gpu = self.resources.gpu.clone();
         let mut binder = Binder::new(&mut self.resources, script);
         let commands = gpu.catching(|| {
-            turns.map(|turn| binder.command(script.schedule.step(turn), &self.turns)).collect()
+            turns.map(|turn| binder.command(script.schedule.step(turn), &self.turn_of)).collect()
         });
         gpu.pipelines.disk.as_ref().inspect(|disk| disk.save_if_changed());
         commands
@@ -144,25 +172,25 @@ impl Program {
 }
 
 impl Binder<'_> {
-    fn command(&mut self, step: &Step, turns: &[Option<usize>]) -> Result<Command> {
+    fn command(&mut self, step: &Step, turn_of: &[Option<usize>]) -> Result<Command> {
         let Script { recording, schedule } = self.script;
         self.label = self.script.is_labelled(step).then(|| self.script.describe(step));
         let action =
-            self.action(step, turns).map_err(|error| match schedule.work(step).node() {
+            self.action(step, turn_of).map_err(|error| match schedule.work(step).node() {
                 Some(node) => error.or_blame(&recording.nodes[node].origin),
                 None => error,
             })?;
         Ok(Command { action, label: self.label.take() })
     }
 
-    fn action(&mut self, step: &Step, turns: &[Option<usize>]) -> Result<Action> {
+    fn action(&mut self, step: &Step, turn_of: &[Option<usize>]) -> Result<Action> {
         let Script { recording, schedule } = self.script;
         Ok(match (schedule.work(step), step.uses(&schedule.outline)) {
             (Work::Dispatch(_), _) => Action::Dispatch(self.dispatch(step)?),
             (_, uses) if occupied(uses).next().is_none() => Action::Dispatch(Vec::new()),
             (Work::PrepareLaunch(node), [sides, grid]) => {
                 let dispatch = schedule
-                    .step(turns[node].expect("a grid is prepared only for a dispatch that runs"));
+                    .step(turn_of[node].expect("a grid is prepared only for a dispatch that runs"));
                 Action::Dispatch(vec![self.prepare_launch(node, dispatch, sides, grid)?])
             }
             (Work::Copy(_) | Work::Restore { .. }, [from, to]) => self.copy(from, to)?,

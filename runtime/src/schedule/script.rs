@@ -1,15 +1,10 @@
-//! A recording with its schedule: how one is planned for a device, and how its steps are named.
+//! A recording with its schedule, and the names by which users know its steps.
 
-use super::{Capabilities, DeviceKind};
-use crate::exec::gpu::shader::MAX_STAGES;
-use crate::recording::{Dispatch, Recording, spell};
-use crate::schedule::{
-    self, ChainLimits, Fusible, Outline, Role, Schedule, Step, Strategy, Traits, Use, Work,
-};
+use super::Schedule;
+use super::fusion::Step;
+use super::task::{Role, Use, Work};
+use crate::recording::{Recording, spell};
 use std::sync::Arc;
-
-/// The launch words of a chain that belong to none of its stages, with room to spare.
-const SHARED_WORDS: usize = 16;
 
 /// A clone is a snapshot: a plan changes its own copy on write.
 #[derive(Clone)]
@@ -19,30 +14,6 @@ pub(crate) struct Script {
 }
 
 impl Script {
-    /// `recording` has been checked.
-    pub fn plan(recording: Arc<Recording>, device: &Capabilities, fuse: bool) -> Self {
-        let limits = ChainLimits {
-            tasks: MAX_STAGES,
-            // One binding is kept for the report buffer.
-            bindings: device.limits.max_storage_buffers_per_shader_stage.saturating_sub(1) as usize,
-            words: (device.limits.max_uniform_buffer_binding_size as usize / 4)
-                .saturating_sub(SHARED_WORDS),
-        };
-        let strategy = match device.kind {
-            DeviceKind::Gpu | DeviceKind::SoftwareGpu => {
-                Strategy::Overlapped(fuse.then_some(limits))
-            }
-            DeviceKind::Cpu | DeviceKind::Sanitizer => Strategy::Serial,
-        };
-        let outline = Outline::of(&recording, |dispatch| Traits {
-            observable: dispatch.info.gpu.prints
-                || dispatch.info.gpu.checks
-                || device.kind == DeviceKind::Sanitizer,
-            fusible: fusible(dispatch),
-        });
-        Self { schedule: Arc::new(schedule::plan(outline, strategy)), recording }
-    }
-
     /// Whether the user labelled any of a step's nodes or slots.
     pub fn is_labelled(&self, step: &Step) -> bool {
         let roots = step
@@ -110,14 +81,4 @@ impl Script {
         let range = part.map(|root| format!("[{:?}]", root.element.indices(it.bytes.clone())));
         self.root_name(it.root) + &range.unwrap_or_default()
     }
-}
-
-fn fusible(dispatch: &Dispatch) -> Option<Fusible> {
-    if dispatch.grid.is_some() || !dispatch.info.gpu.fusible {
-        return None;
-    }
-    let [threads, ..] = dispatch.threads().ok()??;
-    // A parameter adds at most six words to its value's: padding, or a length and a start.
-    let words = 1 + dispatch.arguments.values.len() + 6 * dispatch.info.params.len();
-    (threads > 0).then_some(Fusible { threads, words })
 }
