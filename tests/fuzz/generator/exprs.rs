@@ -1,7 +1,7 @@
 //! Random expressions of a given type. Each is safe to use as an operand without more brackets.
 
-use crate::Generator;
-use crate::types::Ty;
+use crate::scope::{Generator, Helper};
+use crate::types::{Integer, POINT, Ty};
 
 impl Generator {
     pub fn expr(&mut self, ty: &Ty, depth: u32) -> String {
@@ -18,139 +18,103 @@ impl Generator {
             4 => self.matching(ty, depth),
             5 => self.extraction(ty, depth),
             6 => self.call(ty, depth),
+            7 => self.load(ty, depth),
+            8 | 9 if self.style.has_buffers => self.load(ty, depth),
             _ => self.operation(ty, depth),
         }
     }
 
-    fn leaf(&mut self, ty: &Ty) -> String {
+    pub fn leaf(&mut self, ty: &Ty) -> String {
         let exact = self.visible(|it| it.ty == *ty);
-        if !exact.is_empty() && self.rng.u32(..5) > 0 {
+        if !exact.is_empty() && !self.one_in(5) {
             return self.pick(&exact).name;
         }
-        let integers = self.visible(|it| matches!(it.ty, Ty::Integer { .. }));
+        let integers = self.visible(|it| it.ty.is_integer());
         match ty {
-            Ty::Integer { .. } if self.rng.u32(..3) == 0 => format!("({}{ty})", self.number(ty)),
-            Ty::Integer { .. } => format!("({} as {ty})", self.pick(&integers).name),
+            Ty::Integer(_) if self.one_in(3) => format!("({}{ty})", self.number(ty)),
+            Ty::Float { .. } if self.rng.bool() => self.float_literal(ty),
+            Ty::Integer(_) | Ty::Float { .. } => format!("({} as {ty})", self.pick(&integers).name),
             Ty::Bool => format!("({} & {} == 0)", self.pick(&integers).name, self.rng.u32(1..8)),
             _ => self.construction(ty, 0),
         }
     }
 
+    /// A block that names some values, so that `formula` may use each more than once.
+    pub fn with_operands<const N: usize>(
+        &mut self,
+        ty: &Ty,
+        depth: u32,
+        formula: impl FnOnce(&mut Self, [String; N]) -> String,
+    ) -> String {
+        let names = [(); N].map(|()| self.name("t"));
+        let mut lets = String::new();
+        for name in &names {
+            lets += &format!("let {name}: {ty} = {}; ", self.expr(ty, depth));
+        }
+        format!("({{ {lets}{} }})", formula(self, names))
+    }
+
     fn construction(&mut self, ty: &Ty, depth: u32) -> String {
         match (ty, self.rng.u32(..4)) {
-            (Ty::Array(element), 0) => format!("[{}; 4]", self.expr(element, depth)),
-            (Ty::Array(element), 1) => self.frozen(|this| {
+            (Ty::Array(element, len), 0) => format!("[{}; {len}]", self.expr(element, depth)),
+            (Ty::Array(element, len), 1) => self.frozen(|this| {
                 let position = this.bind(&Ty::U8);
                 format!(
-                    "core::array::from_fn::<_, 4, _>(|i| {{ let {position} = i as u8; {} }})",
+                    "core::array::from_fn::<_, {len}, _>(|i| {{ let {position} = i as u8; {} }})",
                     this.expr(element, depth)
                 )
             }),
-            (Ty::Array(element), _) => {
-                format!("[{}]", [depth, 0, 0, 0].map(|depth| self.expr(element, depth)).join(", "))
+            (Ty::Array(element, len), _) => {
+                let mut elements = vec![self.expr(element, depth)];
+                elements.resize_with(*len, || self.leaf(element));
+                format!("[{}]", elements.join(", "))
             }
             (Ty::Tuple(a, b), _) => format!("({}, {})", self.expr(a, depth), self.expr(b, depth)),
             (Ty::Option(inner), 0) => format!("Some({})", self.expr(inner, depth)),
             (Ty::Option(inner), _) => {
                 format!("{}.then_some({})", self.expr(&Ty::Bool, depth), self.expr(inner, depth))
             }
-            (Ty::Point, 0) => {
-                format!("(Point {{ x: {}, ..Point::default() }})", self.expr(&Ty::I16, depth))
+            (Ty::Struct(it), 0) => {
+                let (name, (field, ty)) = (it.name, self.pick(it.fields));
+                format!("({name} {{ {field}: {}, ..{name}::default() }})", self.expr(&ty, depth))
             }
-            (Ty::Point, _) => format!(
-                "(Point {{ y: {}, x: {} }})",
-                self.expr(&Ty::U32, depth),
-                self.expr(&Ty::I16, depth)
-            ),
-            (_, 0) => format!("Shape::Dot({})", self.expr(&Ty::U8, depth)),
-            _ => format!("Shape::of({})", self.expr(&Ty::U32, depth)),
+            // In reverse, since fields are evaluated as written and not as declared.
+            (Ty::Struct(it), _) => {
+                let mut fields = String::new();
+                for (name, ty) in it.fields.iter().rev() {
+                    fields += &format!("{name}: {}, ", self.expr(ty, depth));
+                }
+                format!("({} {{ {fields}}})", it.name)
+            }
+            (Ty::Shape, 0) => format!("Shape::Dot({})", self.expr(&Ty::U8, depth)),
+            (Ty::Shape, _) => format!("Shape::of({})", self.expr(&Ty::U32, depth)),
+            (Ty::Integer(_) | Ty::Float { .. } | Ty::Bool, _) => self.leaf(ty),
         }
     }
 
-    fn operation(&mut self, ty: &Ty, depth: u32) -> String {
+    pub fn operation(&mut self, ty: &Ty, depth: u32) -> String {
         match ty {
-            Ty::Integer { .. } => self.arithmetic(ty, depth),
+            Ty::Integer(_) if self.style.has_floats && self.one_in(3) => {
+                self.integer_from_floats(ty, depth)
+            }
+            Ty::Integer(integer) => self.integer_operation(*integer, depth),
+            Ty::Float { .. } => self.float_operation(ty, depth),
+            Ty::Bool if self.style.has_floats && !self.one_in(3) => self.float_condition(depth),
             Ty::Bool => self.condition(depth),
-            Ty::Point if self.rng.bool() => {
+            Ty::Struct(it) if **it == POINT && self.rng.bool() => {
                 format!("({} + {})", self.expr(ty, depth), self.expr(ty, depth))
             }
-            Ty::Option(inner) if matches!(**inner, Ty::Integer { .. }) => {
-                let method = self.pick(&[
-                    "checked_add",
-                    "checked_sub",
-                    "checked_mul",
-                    "checked_div",
-                    "checked_rem",
-                ]);
-                format!("{}.{method}({})", self.expr(inner, depth), self.expr(inner, depth))
-            }
+            Ty::Option(inner) if inner.is_integer() => self.checked_operation(inner, depth),
             _ => self.construction(ty, depth),
         }
     }
 
-    fn arithmetic(&mut self, ty: &Ty, depth: u32) -> String {
-        let (a, other) = (self.expr(ty, depth), self.integer());
-        match self.rng.u32(..16) {
-            0..=3 => format!(
-                "({a} {} {})",
-                self.pick(&["+", "-", "*", "&", "|", "^"]),
-                self.expr(ty, depth)
-            ),
-            4 => {
-                format!("({a} {} {})", self.pick(&["+", "-", "*", "&", "|", "^"]), self.number(ty))
-            }
-            5 => format!("({a} {} {})", self.pick(&["/", "%"]), self.rng.u32(1..100)),
-            6 => {
-                let method = self.pick(&[
-                    "wrapping_div",
-                    "wrapping_rem",
-                    "wrapping_rem_euclid",
-                    "wrapping_div_euclid",
-                ]);
-                format!("{a}.{method}({} | 1)", self.expr(ty, depth))
-            }
-            7 => format!("({a} {} {})", self.pick(&["<<", ">>"]), self.expr(&other, depth)),
-            8 => format!("({a} ^ {} as {ty})", self.expr(&other, depth)),
-            9 => {
-                let methods = [
-                    "min",
-                    "max",
-                    "saturating_add",
-                    "saturating_sub",
-                    "saturating_mul",
-                    "wrapping_mul",
-                ];
-                format!("{a}.{}({})", self.pick(&methods), self.expr(ty, depth))
-            }
-            10 => format!(
-                "({a}.{}() as {ty})",
-                self.pick(&["count_ones", "leading_zeros", "trailing_zeros", "leading_ones"])
-            ),
-            11 => format!("{a}.{}()", self.pick(&["swap_bytes", "reverse_bits", "wrapping_neg"])),
-            12 => format!(
-                "{a}.{}({} % 70)",
-                self.pick(&["rotate_left", "rotate_right", "wrapping_pow"]),
-                self.expr(&Ty::U32, depth)
-            ),
-            13 => self.frozen(|this| {
-                let source = this.iterator(&other, depth);
-                let (sum, item) = (this.bind(ty), this.bind(&other));
-                format!(
-                    "{source}.fold(0{ty}, |{sum}, {item}| {sum} * 3 + {item} as {ty} + {})",
-                    this.expr(ty, 0)
-                )
-            }),
-            // Halves and quarters of small numbers are exact on every GPU.
-            14 => format!(
-                "(({a} as i16 as f32 * 0.25).{}() as {ty})",
-                self.pick(&["round", "floor", "trunc", "abs", "signum"])
-            ),
-            _ => format!("(!{a})"),
-        }
+    pub fn comparison(&mut self) -> &'static str {
+        self.pick(&["==", "!=", "<", "<=", ">", ">="])
     }
 
     fn condition(&mut self, depth: u32) -> String {
-        let comparison = self.pick(&["==", "!=", "<", "<=", ">", ">="]);
+        let comparison = self.comparison();
         match self.rng.u32(..6) {
             0 | 1 => format!(
                 "({} {} {})",
@@ -173,11 +137,12 @@ impl Generator {
 
     /// An index below `len`.
     pub fn index(&mut self, len: &str, depth: u32) -> String {
-        format!("{} as usize % {len}", self.frozen(|this| this.expr(&Ty::U32, depth)))
+        let ty = if self.style.has_sizes { self.integer() } else { Ty::U32 };
+        format!("{} as usize % {len}", self.frozen(|this| this.expr(&ty, depth)))
     }
 
     fn extraction(&mut self, ty: &Ty, depth: u32) -> String {
-        if matches!(ty, Ty::Array(_) | Ty::Tuple(..) | Ty::Option(_)) {
+        if matches!(ty, Ty::Array(..) | Ty::Tuple(..) | Ty::Option(_)) {
             return format!(
                 "choose({}, {}, {})",
                 self.expr(&Ty::Bool, depth),
@@ -193,15 +158,18 @@ impl Generator {
                 self.expr(ty, depth)
             ),
             1 => format!("{}.0", self.expr(&Ty::Tuple(inner, Ty::Bool.into()), depth)),
-            _ => format!("{}[{}]", self.expr(&Ty::Array(inner), depth), self.index("4", depth)),
+            _ => format!("{}[{}]", self.expr(&Ty::Array(inner, 4), depth), self.index("4", depth)),
         }
     }
 
     fn call(&mut self, ty: &Ty, depth: u32) -> String {
-        let Some(helper) = self.helpers.last() else { return self.operation(ty, depth) };
-        let (name, params, result) =
-            (helper.name.clone(), helper.params.clone(), helper.result.clone());
+        let Some(Helper { name, params, result }) = self.helpers.last().cloned() else {
+            return self.operation(ty, depth);
+        };
         let args: Vec<_> = params.iter().map(|param| self.expr(param, depth)).collect();
+        if result == *ty {
+            return format!("{name}({})", args.join(", "));
+        }
         self.scoped(|this| {
             let value = this.bind(&result);
             let mixed = format!("{} & 1 == 0", result.digest(&value));
@@ -253,15 +221,18 @@ impl Generator {
     /// A short iterator over an integer type. It borrows nothing.
     pub fn iterator(&mut self, item: &Ty, depth: u32) -> String {
         let start = self.expr(item, depth);
-        let mut text = match self.rng.u32(..4) {
+        let mut text = match self.rng.u32(..5) {
             0 => format!("({}{item}..{})", self.rng.u32(..3), self.rng.u32(..9)),
             1 => format!("(0..{start} & 7)"),
             2 => format!(
                 "({{ let first = {start}; (first..=first.saturating_add(5)).filter(|it| it & 3 != 1) }})"
             ),
+            3 => format!("({{ let first = {start}; first..first.saturating_add(6) }})"),
             _ => format!("[{start}, {}, {}].into_iter()", self.leaf(item), self.leaf(item)),
         };
-        if text.contains(".filter(") || matches!(item, Ty::Integer { bits: 64, .. }) {
+        let has_no_exact_size =
+            matches!(item, Ty::Integer(Integer { bits: 64, is_size: false, .. }));
+        if text.contains(".filter(") || has_no_exact_size {
             return text;
         }
         for _ in 0..self.rng.u32(..3) {

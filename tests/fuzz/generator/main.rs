@@ -1,170 +1,118 @@
-//! Writes one random, well-typed kernel for each seed in `KERNELGRAPH_FUZZ_SEEDS`, such as `0..200`.
+//! Writes one random, well-typed kernel for each seed, in a file of its own, and a table of them.
 //!
-//! With overflow checks off no kernel can panic, and a seed always gives the same kernel.
+//! A seed always gives the same kernel. What that kernel computes is fully specified: it has no
+//! race, does not panic, and shows nothing that is left to the device.
 
 mod exprs;
+mod floats;
+mod group_case;
+mod integers;
+mod loops;
+mod memory;
+mod scope;
+#[path = "../runner/seeds.rs"]
+mod seeds;
 mod statements;
+mod style;
+mod thread_case;
 mod types;
 
+use scope::Generator;
 use std::fmt::Write;
-use std::path::Path;
-use types::Ty;
+use std::path::PathBuf;
+use std::{env, fs};
+use style::{Family, Style};
 
-const SEEDS: &str = "KERNELGRAPH_FUZZ_SEEDS";
+const FAMILIES: &str = "KERNELGRAPH_FUZZ_FAMILIES";
+/// The families that every device gets right.
+const USUAL_FAMILIES: [Family; 3] = [Family::Integers, Family::Buffers, Family::Groups];
 
-#[derive(Clone)]
-struct Variable {
-    name: String,
-    ty: Ty,
-    mutable: bool,
+/// The modules of `runner/shared.rs`, and the words that show that a case needs one. Each import
+/// costs build time.
+const IMPORTS: [(&str, &[&str]); 4] = [
+    ("shapes", &["Point", "Shape", "choose("]),
+    ("spans", &["Span"]),
+    ("reals", &["Sample", "settle_f", "digest_f"]),
+    ("elements", &["Texel", "Entry"]),
+];
+
+/// A kernel, and what the runner needs in order to try it.
+struct Program {
+    /// The functions and constants that the kernel and the host both call.
+    code: String,
+    /// The kernel, `fn record` and `fn host`.
+    drivers: String,
+    /// The element type and length of each buffer, in the order of `Case::buffers`.
+    buffers: [(String, usize); 6],
 }
 
-struct Helper {
-    name: String,
-    params: Vec<Ty>,
-    result: Ty,
-}
+fn case(seed: u64, is_checked: bool) -> String {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let family = Family::of(seed);
+    let style = Style::new(family, is_checked, &mut rng);
+    let mut generator = Generator::new(rng, style);
+    let Program { code, drivers, buffers } =
+        if family == Family::Groups { generator.group_case() } else { generator.thread_case() };
 
-struct Generator {
-    rng: fastrand::Rng,
-    variables: Vec<Variable>,
-    /// The labels of the loops that may be left from here.
-    loops: Vec<String>,
-    /// What `return` takes here, if it may be used.
-    returns: Option<Ty>,
-    helpers: Vec<Helper>,
-    names: usize,
-}
-
-impl Generator {
-    fn pick<T: Clone>(&mut self, options: &[T]) -> T {
-        options[self.rng.usize(..options.len())].clone()
+    let mentions =
+        |words: &[&str]| words.iter().any(|word| code.contains(word) || drivers.contains(word));
+    let mut imports = String::new();
+    for (module, _) in IMPORTS.iter().filter(|(_, words)| mentions(words)) {
+        imports += &format!("use crate::shared::{module}::*;\n");
     }
-
-    fn name(&mut self, stem: &str) -> String {
-        self.names += 1;
-        format!("{stem}{}", self.names)
-    }
-
-    /// A new variable, which now and then shadows another.
-    fn declare(&mut self, ty: &Ty, mutable: bool) -> String {
-        let name = match self.rng.u32(..8) {
-            0 => self.pick(&["target", "var", "min", "select", "r#loop"]).to_string(),
-            _ => self.name("v"),
-        };
-        self.variables.push(Variable { name: name.clone(), ty: ty.clone(), mutable });
-        name
-    }
-
-    /// A variable whose name is its own, for a pattern or a parameter list.
-    fn bind(&mut self, ty: &Ty) -> String {
-        let name = self.name("p");
-        self.variables.push(Variable { name: name.clone(), ty: ty.clone(), mutable: false });
-        name
-    }
-
-    fn visible(&self, wanted: impl Fn(&Variable) -> bool) -> Vec<Variable> {
-        let is_shadowed = |at: usize| {
-            self.variables[at + 1..].iter().any(|it| it.name == self.variables[at].name)
-        };
-        (0..self.variables.len())
-            .filter(|&at| !is_shadowed(at))
-            .map(|at| self.variables[at].clone())
-            .filter(wanted)
-            .collect()
-    }
-
-    fn scoped(&mut self, write: impl FnOnce(&mut Self) -> String) -> String {
-        let (variables, loops, returns) =
-            (self.variables.clone(), self.loops.clone(), self.returns.clone());
-        let text = write(self);
-        (self.variables, self.loops, self.returns) = (variables, loops, returns);
-        text
-    }
-
-    /// Code that neither assigns nor jumps outside itself, so that it may stand beside a borrow.
-    fn frozen(&mut self, write: impl FnOnce(&mut Self) -> String) -> String {
-        self.scoped(|this| {
-            this.variables.iter_mut().for_each(|variable| variable.mutable = false);
-            (this.loops, this.returns) = (Vec::new(), None);
-            write(this)
-        })
-    }
-
-    fn helper(&mut self) -> String {
-        let helper = Helper {
-            name: self.name("helper"),
-            params: vec![self.ty(1), self.integer()],
-            result: self.ty(1),
-        };
-        let text = self.scoped(|this| {
-            let params: Vec<_> =
-                helper.params.iter().map(|ty| format!("{}: {ty}", this.bind(ty))).collect();
-            this.returns = Some(helper.result.clone());
-            format!(
-                "fn {}({}) -> {} {}\n",
-                helper.name,
-                params.join(", "),
-                helper.result,
-                this.block(&helper.result, 1, 2)
-            )
-        });
-        self.helpers.push(helper);
-        text
-    }
-
-    /// The body ends by mixing every variable into the result, so that little of it is dead.
-    fn entry(&mut self) -> String {
-        let [a, b] = [(); 2].map(|()| self.bind(&Ty::U32));
-        let mut body = format!("let mut state = {a} ^ data[{b} as usize % data.len()];\n");
-        self.variables.push(Variable { name: "state".into(), ty: Ty::U32, mutable: true });
-        self.returns = Some(Ty::U32);
-        for _ in 0..self.rng.usize(3..6) {
-            body += &self.statement(2, true);
-        }
-        let digest = self.visible(|_| true).iter().fold("0u32".to_string(), |sum, it| {
-            format!("({sum}) * 31 + {}", it.ty.digest(&it.name))
-        });
-        format!(
-            "pub fn f({a}: u32, {b}: u32, data: &[u32], own: &mut [u32]) -> u32 {{\n{body}{digest}\n}}\n"
-        )
-    }
-}
-
-fn case(seed: u64) -> String {
-    let rng = fastrand::Rng::with_seed(seed);
-    let mut generator = Generator {
-        rng,
-        variables: Vec::new(),
-        loops: Vec::new(),
-        returns: None,
-        helpers: Vec::new(),
-        names: 0,
-    };
-    let helpers: String = (0..generator.rng.usize(0..2)).map(|_| generator.helper()).collect();
+    let buffers =
+        buffers.map(|(element, len)| format!("Extent::of::<{element}>({len})")).join(", ");
     format!(
-        "#[gpu] mod case_{seed} {{ use crate::shared::*;\n{helpers}{}}}
-#[kernel(name = Case{seed})]
-fn kernel_{seed}(#[each] pair: [u32; 2], data: &[u32], memory: &mut [u32], #[each] result: &mut u32) {{
-    let start = global_index() * OWN;
-    *result = case_{seed}::f(pair[0], pair[1], data, &mut memory[start..start + OWN]);
-}}\n",
-        generator.entry()
+        "use crate::case::{{Case, Extent}};
+use kernelgraph::bytemuck::cast_slice_mut;
+use kernelgraph::prelude::*;
+{imports}
+#[gpu]
+mod code {{
+use kernelgraph::Atomic;
+{imports}
+{code}}}
+
+{drivers}
+pub const CASE: Case = Case {{
+    seed: {seed}, family: {:?}, file: file!(), has_wide_integers: {}, has_strays: {},
+    buffers: [{buffers}], record, host,
+}};\n",
+        family.name(),
+        style.has_sizes || mentions(&["u64", "i64", "f64"]),
+        style.has_strays,
     )
 }
 
+fn chosen_families() -> Result<Vec<Family>, String> {
+    let Ok(names) = env::var(FAMILIES) else { return Ok(USUAL_FAMILIES.to_vec()) };
+    let find = |name| {
+        let family = Family::ALL.into_iter().find(|family| family.name() == name);
+        family.ok_or(format!(
+            "{FAMILIES} has `{name}`, not one of {:?}",
+            Family::ALL.map(Family::name)
+        ))
+    };
+    names.split(',').map(find).collect()
+}
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    println!("cargo::rerun-if-env-changed={SEEDS}");
-    let seeds = std::env::var(SEEDS).unwrap_or_else(|_| "0..200".into());
-    let (first, end) = seeds.split_once("..").ok_or("write the seeds as in `0..200`")?;
-    let (mut cases, mut table) = (String::new(), String::new());
-    for seed in first.parse()?..end.parse()? {
-        cases += &case(seed);
-        let record = format!(
-            "|g, Slots {{ pair, data, memory, result }}| _ = g.map(Case{seed} {{ pair, data, memory, result }})"
-        );
-        writeln!(table, "Case {{ seed: {seed}, host: case_{seed}::f, record: {record} }},")?;
+    println!("cargo::rerun-if-env-changed={}", seeds::VARIABLE);
+    println!("cargo::rerun-if-env-changed={FAMILIES}");
+    let is_checked = env::var("CARGO_PKG_NAME")?.ends_with("-checked");
+    let usual_seeds = if is_checked { 160..200 } else { 0..160 };
+    let seeds = seeds::chosen()?.unwrap_or_else(|| usual_seeds.collect());
+    let families = chosen_families()?;
+
+    // A module for each case keeps the build linear, and puts the seed in any compile error.
+    let folder = PathBuf::from(env::var("OUT_DIR")?);
+    let (mut modules, mut table) = (String::new(), String::new());
+    for seed in seeds.into_iter().filter(|&seed| families.contains(&Family::of(seed))) {
+        let file = folder.join(format!("seed_{seed}.rs"));
+        fs::write(&file, case(seed, is_checked))?;
+        writeln!(modules, "#[path = {file:?}] mod seed_{seed};")?;
+        writeln!(table, "seed_{seed}::CASE,")?;
     }
-    let text = format!("{cases}pub const CASES: &[Case] = &[\n{table}];\n");
-    Ok(std::fs::write(Path::new(&std::env::var("OUT_DIR")?).join("cases.rs"), text)?)
+    let text = format!("{modules}pub static ALL: &[crate::case::Case] = &[\n{table}];\n");
+    Ok(fs::write(folder.join("cases.rs"), text)?)
 }
