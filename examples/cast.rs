@@ -11,7 +11,7 @@ fn cast(#[each] x: i8, #[each] y: &mut u8) {
 }
 
 fn main() -> kernelgraph::Result<()> {
-    let default = || PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("target/pipelines");
+    let default = || PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../target/pipelines");
     let folder = std::env::args_os().nth(1).map_or_else(default, PathBuf::from);
     let device = Device::options().pipeline_cache(folder).open()?;
     println!("device: {}", device.name());

@@ -64,6 +64,10 @@ pub mod __private {
     }
 }
 
+// The macro saves shaders where this variable says, but cannot have Cargo watch it. This does: when
+// it changes, this crate is built again, and so is every crate with kernels.
+const _: Option<&str> = option_env!("KERNELGRAPH_DUMP_WGSL");
+
 /// Locks `mutex`, even if a thread panicked while it held it.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)

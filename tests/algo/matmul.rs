@@ -240,8 +240,9 @@ fn half_precision_uses_cooperative_matrices_where_there_are_some() {
             let is_square = shape.m_size == shape.n_size && shape.n_size == shape.k_size;
             is_square && (shape.ab_type, shape.cr_type) == (F16, F32)
         });
-        if !has_them {
-            eprintln!("{device} has no cooperative matrices, so that path is not tested on it");
+        // Of these devices, only the GPU with all its features is meant to have them.
+        if !has_them && std::ptr::eq(device, &devices()[1]) {
+            skips::cannot_run(format!("{device} has no cooperative matrices"));
         }
         let plan = g.compile().unwrap().to_string();
         assert_eq!(plan.contains("Cooperative"), has_them, "on {device}: {plan}");

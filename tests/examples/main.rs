@@ -3,6 +3,7 @@
 mod conjugate_gradient;
 mod products;
 mod support;
+mod tour;
 
 use std::process::Command;
 use support::{build, output_of, run_everywhere};
@@ -19,7 +20,7 @@ fn cast_reuses_its_pipeline_on_the_second_start() {
     command.arg(&folder).env("KERNELGRAPH_DEVICE", "gpu");
     let (first, second) = (output_of(&mut command), output_of(&mut command));
     if first.contains("no pipeline cache") {
-        return eprintln!("skipped: this adapter has no pipeline cache");
+        return skips::cannot_run("this adapter has no pipeline cache");
     }
     std::fs::remove_dir_all(folder).unwrap();
     assert!(first.contains("pipeline cache: empty"), "{first}");
@@ -40,4 +41,3 @@ fn prefix_sum() {
         assert!(out.contains("the last is 704982704") && out.contains("G elements/s"), "{out}");
     });
 }
-mod tour;

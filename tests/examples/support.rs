@@ -31,7 +31,9 @@ pub fn build(name: &str) -> PathBuf {
     if let Some(cargo) = env::var_os("CARGO") {
         let profile = folder.file_name().filter(|&it| it != "debug").unwrap_or("dev".as_ref());
         let mut command = Command::new(cargo);
-        output_of(command.args(["build", "--quiet", "--example", name, "--profile"]).arg(profile));
+        // With any fewer packages the features differ, and Cargo would build wgpu again.
+        command.args(["build", "--quiet", "--workspace", "--example", name]);
+        output_of(command.arg("--profile").arg(profile));
     }
     folder.join("examples").join(format!("{name}{}", env::consts::EXE_SUFFIX))
 }

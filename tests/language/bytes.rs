@@ -41,7 +41,7 @@ fn a_cast_gives_the_same_bytes() {
     let x: Vec<_> = (-9..9).map(mixed).collect();
     for device in &*DEVICES {
         if !device.capabilities().supports::<Recast>() {
-            eprintln!("skipped: {device} has no 64-bit integers");
+            skips::cannot_run(format!("{device} has no 64-bit integers"));
             continue;
         }
         let g = Graph::new(device);

@@ -6,7 +6,6 @@ use kernelgraph::Kernel;
 use kernelgraph::bytemuck::Pod;
 use kernelgraph::prelude::*;
 use std::fmt::Debug;
-use std::io::Write;
 use std::sync::LazyLock;
 
 pub static DEVICES: LazyLock<[Device; 2]> =
@@ -152,7 +151,7 @@ pub fn compare<A: Number, B: Number, Out: Number, K: Kernel>(
     let mut mismatches = Vec::new();
     for (device, name) in DEVICES.iter().zip(["CPU", "GPU"]) {
         if !device.capabilities().supports::<K>() && name == "GPU" {
-            let _ = writeln!(std::io::stderr(), "SKIPPED: this GPU cannot run `{}`", texts[0]);
+            skips::cannot_run(format!("{device} lacks a feature that `{}` needs", texts[0]));
             continue;
         }
         let g = Graph::new(device);

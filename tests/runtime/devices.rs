@@ -93,7 +93,7 @@ fn the_pipeline_cache_is_reused_unless_it_is_damaged() -> Result<()> {
     let folder =
         std::env::temp_dir().join(format!("kernelgraph-cache-test-{}", std::process::id()));
     let Some(first) = start_with_cache(&folder)? else {
-        eprintln!("skipped: this adapter has no pipeline cache");
+        skips::cannot_run(format!("{} has no pipeline cache", gpu()));
         return Ok(());
     };
     let loaded = || start_with_cache(&folder).map(|file| file.unwrap().loaded_bytes);

@@ -165,7 +165,7 @@ fn grids_go_past_65535_workgroups() {
 #[test]
 fn a_grid_can_have_three_billion_threads() {
     if gpu().kind() != DeviceKind::Gpu {
-        return eprintln!("skipped: three billion threads need a real GPU");
+        return skips::cannot_run(format!("{} is a software GPU", gpu()));
     }
     assert_eq!(census(&gpu(), 1 << 20, 3_000_000_000u32).unwrap(), [2862, 2_999_999_999]);
 }

@@ -158,7 +158,7 @@ fn usize_is_32_bits_on_a_gpu() {
 #[test]
 fn the_earliest_recorded_fault_wins_whatever_runs_first() {
     if !CHECKED {
-        return eprintln!("skipped: faults are reported only with debug assertions");
+        return skips::cannot_run("faults are reported only with debug assertions");
     }
     everywhere(|device| {
         let g = Graph::new(device);

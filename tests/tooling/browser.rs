@@ -143,9 +143,7 @@ fn chromium_compiles_every_portable_kernel_and_runs_some() {
     let (run, expected): (Vec<_>, Vec<_>) = jobs().into_iter().unzip();
 
     let Some(outcome) = in_browser(&json!({ "compile": compile, "run": run })) else {
-        assert!(env::var_os("CI").is_none(), "Chromium is missing: install it or set CHROMIUM");
-        let _ = writeln!(io::stderr(), "SKIPPED: no `chromium` on PATH, and CHROMIUM is not set");
-        return;
+        return skips::cannot_run("there is no `chromium` on PATH, and CHROMIUM names no browser");
     };
     let errors = outcome["errors"].as_array().unwrap().iter().map(|error| error.as_str().unwrap());
     let (planted, errors): (Vec<_>, Vec<_>) =

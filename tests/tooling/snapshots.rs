@@ -93,7 +93,7 @@ fn gram(a: &[[f16; 8]], c: &mut [f32; 256], #[shared] tile: &mut [[f16; 8]; 32])
 
 #[test]
 fn sample_kernels_match_their_snapshots() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/tooling/snapshots");
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("snapshots");
     let samples = [
         ("saxpy", Saxpy::WGSL),
         ("block_energy", BlockEnergy::WGSL),

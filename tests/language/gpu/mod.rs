@@ -12,7 +12,6 @@ mod values;
 
 use kernelgraph::prelude::*;
 use kernelgraph::wgpu;
-use std::io::Write;
 use std::sync::LazyLock;
 
 /// The CPU executor, an adapter with all it has, and the same with only what WebGPU promises.
@@ -51,7 +50,7 @@ fn expect_with<T: bytemuck::Pod + std::fmt::Debug + Send + Sync>(
             Err(error) if features.iter().any(|feature| error.to_string().contains(feature)) => {
                 assert_ne!(name, "cpu", "{error}");
                 if name == "gpu" {
-                    let _ = writeln!(std::io::stderr(), "SKIPPED on this GPU: {error}");
+                    skips::cannot_run(format!("on {device}: {error}"));
                 }
                 continue;
             }
