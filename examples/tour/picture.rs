@@ -1,8 +1,12 @@
 //! Reads PNG and JPEG files of any colour type as 8-bit RGBA, and writes PNG.
 
 use crate::kernels::Pixel;
-use image::{DynamicImage, ImageDecoder, ImageError, ImageReader, Limits};
+use image::error::DecodingError;
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
+use std::io::ErrorKind;
 use std::path::Path;
+use zune_jpeg::zune_core::{bytestream::ZCursor, options::DecoderOptions};
+use zune_jpeg::{JpegDecoder, errors::DecodeErrors};
 
 /// A header that claims more than this is more likely damaged than true.
 const MOST_BYTES: u64 = 8 << 30;
@@ -25,8 +29,8 @@ impl Picture {
                 ImageError::Limits(_) => {
                     format!("its pixels would take over {} GiB", MOST_BYTES >> 30)
                 }
-                ImageError::IoError(why) if why.kind() == std::io::ErrorKind::UnexpectedEof => {
-                    "it ends too early".to_owned()
+                ImageError::IoError(why) if why.kind() == ErrorKind::UnexpectedEof => {
+                    "it ends too early, as if it was cut off".to_owned()
                 }
                 other => other.to_string(),
             };
@@ -58,10 +62,33 @@ fn decode(path: &Path) -> Result<DynamicImage, ImageError> {
     limits.max_alloc = Some(MOST_BYTES);
     let mut reader = ImageReader::open(path)?.with_guessed_format()?;
     reader.limits(limits.clone());
+    if reader.format() == Some(ImageFormat::Jpeg) {
+        check_jpeg(&std::fs::read(path)?, limits.clone())?;
+    }
     let mut decoder = reader.into_decoder()?;
     limits.reserve(decoder.total_bytes())?;
     let orientation = decoder.orientation()?;
     let mut image = DynamicImage::from_decoder(decoder)?;
     image.apply_orientation(orientation);
     Ok(image)
+}
+
+/// Fails unless the file holds every pixel. `image` would paint the missing ones grey, and has no
+/// setting against that, so this asks the decoder behind it.
+fn check_jpeg(bytes: &[u8], mut limits: Limits) -> Result<(), ImageError> {
+    let to_image_error = |error: DecodeErrors| {
+        if error.is_recoverable_eof() {
+            ImageError::IoError(ErrorKind::UnexpectedEof.into())
+        } else {
+            ImageError::Decoding(DecodingError::new(ImageFormat::Jpeg.into(), error))
+        }
+    };
+    // Cameras leave stray bytes between the headers, which do no harm.
+    let lenient = DecoderOptions::default().set_strict_mode(false);
+    let lenient = lenient.set_max_width(usize::MAX).set_max_height(usize::MAX);
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), lenient);
+    decoder.decode_headers().map_err(to_image_error)?;
+    limits.reserve_usize(decoder.output_buffer_size().unwrap_or(usize::MAX))?;
+    decoder.set_options(lenient.set_strict_mode(true));
+    decoder.decode().map(drop).map_err(to_image_error)
 }

@@ -1,7 +1,7 @@
 //! The tour, fed every kind of file, on every kind of device.
 
 use super::{BAND_PIXELS, Picture, check, process};
-use image::{ColorType, DynamicImage, RgbaImage};
+use image::{ColorType, DynamicImage, ImageFormat, RgbaImage};
 use kernelgraph::{Device, Sanitizer};
 use std::path::PathBuf;
 
@@ -129,4 +129,65 @@ fn an_unreadable_file_names_its_cause() {
         let cause = std::fs::read(&unopenable).unwrap_err().to_string();
         assert!(Picture::open(&unopenable).unwrap_err().contains(&cause));
     }
+}
+
+/// A picture with enough detail that its pixels make up most of the file.
+fn encoded(format: ImageFormat) -> Vec<u8> {
+    let mut file = std::io::Cursor::new(Vec::new());
+    noise(40, 24).to_rgb8().write_to(&mut file, format).unwrap();
+    file.into_inner()
+}
+
+fn opened(name: &str, bytes: &[u8]) -> Result<Picture, String> {
+    std::fs::write(path(name), bytes).unwrap();
+    Picture::open(&path(name))
+}
+
+#[test]
+fn a_file_that_is_cut_anywhere_in_its_pixels_is_refused() {
+    // What follows the last pixel: JPEG's end marker; PNG's two checksums and its end chunk.
+    for (format, trailer) in [(ImageFormat::Jpeg, 2), (ImageFormat::Png, 20)] {
+        let whole = encoded(format);
+        for len in (8..whole.len() - trailer).rev().step_by(7) {
+            let Err(message) = opened("cut", &whole[..len]) else {
+                panic!("{len} of the {} bytes of a {format:?} were taken", whole.len())
+            };
+            assert!(message.contains("cut off"), "{len} bytes of a {format:?}: {message}");
+        }
+    }
+}
+
+#[test]
+fn a_jpeg_that_was_cut_and_then_closed_is_refused() {
+    let whole = encoded(ImageFormat::Jpeg);
+    let (half, end_marker) = (&whole[..whole.len() * 3 / 4], &whole[whole.len() - 2..]);
+    let message = opened("closed.jpg", &[half, end_marker].concat()).unwrap_err();
+    assert!(message.contains("damaged") || message.contains("cut off"), "{message}");
+}
+
+#[test]
+fn what_cameras_add_to_a_jpeg_is_no_damage() {
+    let whole = encoded(ImageFormat::Jpeg);
+    let plain = opened("plain.jpg", &whole).unwrap();
+    let after_first_header = 4 + usize::from(u16::from_be_bytes([whole[4], whole[5]]));
+    let additions: [(usize, &[u8]); 3] = [
+        (after_first_header, &[1, 2, 3, 4, 5]),
+        (whole.len() - 2, &[0; 16]),
+        (whole.len(), b"a phone's video clip \xff\xd8\xff"),
+    ];
+    for (at, bytes) in additions {
+        let file = [&whole[..at], bytes, &whole[at..]].concat();
+        assert_eq!(opened("camera.jpg", &file).as_ref(), Ok(&plain), "with {bytes:?}");
+    }
+}
+
+#[test]
+fn a_photograph_is_turned_the_right_way_up() {
+    // Exif with one tag, which says to turn the picture a quarter clockwise.
+    let exif =
+        b"\xff\xe1\0\x22Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
+    let whole = encoded(ImageFormat::Jpeg);
+    let lying = opened("lying.jpg", &whole).unwrap();
+    let upright = opened("upright.jpg", &[&whole[..2], exif, &whole[2..]].concat()).unwrap();
+    assert_eq!((upright.size, upright.pixels[23]), ([24, 40], lying.pixels[0]));
 }
