@@ -2,105 +2,67 @@
 //!
 //! `cargo run --release --example conjugate_gradient [-- MATRIX.mtx | SIDE]`
 //!
-//! `A` comes from a Matrix Market file, or is Poisson's equation on a square grid.
+//! `A` comes from a Matrix Market file, or is Poisson's equation on a square grid. The device works
+//! in `f32`. The host measures in `f64` what that leaves over, and has the device solve for it too.
 
 mod market;
+mod solver;
 mod sparse;
 
-use kernelgraph::algo;
-use kernelgraph::prelude::*;
+use kernelgraph::Device;
+use solver::Solver;
 use sparse::Sparse;
 use std::error::Error;
 use std::process::ExitCode;
 
-/// The host looks at the residual only this often.
-const STEPS_PER_RUN: usize = 25;
-const MAX_STEPS: usize = 20_000;
-/// Of the residual, relative to `b`: where the device stops, and what the host then accepts.
-const TOLERANCE: f32 = 1e-6;
-const ACCEPTED: f64 = 1e-3;
+/// Errors of one equation, beside the size of its terms: where refinement stops, what is accepted
+/// of a matrix that `f32` cannot refine so far, and what is no more than the host's own rounding.
+const WANTED: f64 = 1e-10;
+const ACCEPTED: f64 = 1e-4;
+const ROUNDING: f64 = 1e-13;
 
-/// `q = A p`, and the terms of `p · q`.
-#[kernel]
-fn multiply(
-    starts: &[u32],
-    columns: &[u32],
-    values: &[f32],
-    p: &[f32],
-    #[each] q: &mut f32,
-    #[each] term: &mut f32,
-) {
-    let row = global_index();
-    let entries = starts[row] as usize..starts[row + 1] as usize;
-    *q = entries.map(|at| values[at] * p[columns[at] as usize]).sum();
-    *term = p[row] * *q;
+/// A guess at `x`, and how far it is from solving the system.
+struct Guess {
+    x: Vec<f64>,
+    /// `b - A x`, but zero where it is only rounding, which in a large row would drown a small one.
+    residual: Vec<f64>,
+    /// Of the worst equation, so that a small row counts as much as a large one.
+    error: f64,
 }
 
-/// Once the system is solved both are zero, and the remaining steps change nothing.
-#[gpu]
-fn ratio(a: f32, b: f32) -> f32 {
-    if b > 0.0 { a / b } else { 0.0 }
-}
-
-/// Moves `x` along `p`, and gives the terms of the new residual's weighted square.
-#[kernel]
-fn advance(
-    square: &f32,
-    curvature: &f32,
-    #[each] p: f32,
-    #[each] q: f32,
-    #[each] diagonal: f32,
-    #[each] state: &mut [f32; 2],
-    #[each] term: &mut f32,
-) {
-    let step = ratio(*square, *curvature);
-    let [x, residual] = state;
-    *x += step * p;
-    *residual -= step * q;
-    *term = *residual * *residual / diagonal;
-}
-
-/// Chooses the next direction. Dividing by the diagonal is Jacobi's preconditioner.
-#[kernel]
-fn turn(new: &f32, old: &f32, #[each] state: [f32; 2], #[each] diagonal: f32, #[each] p: &mut f32) {
-    *p = state[1] / diagonal + ratio(*new, *old) * *p;
-}
-
-fn solve(device: &Device, a: &Sparse, b: &[f32]) -> Result<Vec<f32>, Box<dyn Error>> {
-    let direction: Vec<_> = b.iter().zip(&a.diagonal).map(|(b, diagonal)| b / diagonal).collect();
-    let first_square: f32 = b.iter().zip(&direction).map(|(b, p)| b * p).sum();
-    // Each row's element of `x`, and of the residual.
-    let states = device.upload(&b.iter().map(|&b| [0.0, b]).collect::<Vec<_>>())?;
-
-    let g = Graph::new(device);
-    let (starts, columns) = (g.upload(&a.starts), g.upload(&a.columns));
-    let (values, diagonal) = (g.upload(&a.values), g.upload(&a.diagonal));
-    let (state, p) = (g.import(&states), g.import(&device.upload(&direction)?));
-    let square = g.import(&device.upload(&[first_square])?);
-    let (q, term) = (g.scratch(b.len()), g.scratch(b.len()));
-    for _ in 0..STEPS_PER_RUN {
-        g.map(Multiply { starts, columns, values, p, q, term });
-        let curvature = algo::reduce(&g, term, algo::Sum);
-        g.map(Advance { square, curvature, p, q, diagonal, state, term });
-        let new = algo::reduce(&g, term, algo::Sum);
-        g.map(Turn { new, old: square, state, diagonal, p });
-        g.copy(new, square);
-    }
-    let square = g.read(square);
-    let mut plan = g.compile()?;
-
-    for (run, steps) in (STEPS_PER_RUN..=MAX_STEPS).step_by(STEPS_PER_RUN).enumerate() {
-        let residual = ratio(plan.run()?[square][0], first_square).sqrt();
-        if residual <= TOLERANCE || (run + 1).is_power_of_two() {
-            println!("step {steps:5}: residual {residual:.2e}");
+impl Guess {
+    fn new(a: &Sparse, b: &[f64], x: Vec<f64>) -> Self {
+        let (mut residual, mut error) = (vec![0.0; b.len()], 0.0);
+        for (row, b) in b.iter().enumerate() {
+            let left_over = b - a.terms(row, &x).sum::<f64>();
+            let size = b.abs() + a.terms(row, &x).map(f64::abs).sum::<f64>();
+            if left_over.abs() > ROUNDING * size {
+                residual[row] = left_over;
+            }
+            if !size.is_finite() {
+                error = f64::INFINITY;
+            } else if size > 0.0 {
+                error = f64::max(error, left_over.abs() / size);
+            }
         }
-        if residual <= TOLERANCE {
-            return Ok(states.to_vec()?.iter().map(|&[x, _]| x).collect());
-        } else if !residual.is_finite() {
+        Self { x, residual, error }
+    }
+}
+
+fn refine(device: &Device, a: &Sparse, b: &[f64]) -> kernelgraph::Result<Guess> {
+    let mut solver = Solver::new(device, a)?;
+    let mut guess = Guess::new(a, b, vec![0.0; b.len()]);
+    while guess.error > WANTED {
+        let Some(correction) = solver.solve(&guess.residual)? else { break };
+        let x = guess.x.iter().zip(correction).map(|(x, correction)| x + correction);
+        let next = Guess::new(a, b, x.collect());
+        if solver.size_of(&next.residual) >= solver.size_of(&guess.residual) / 2.0 {
             break;
         }
+        guess = next;
+        println!("on the host, in f64, the worst equation is off by {:.2e}", guess.error);
     }
-    Err("the residual does not vanish: the matrix is not positive definite, or too ill-conditioned for f32".into())
+    Ok(guess)
 }
 
 fn run() -> Result<(), Box<dyn Error>> {
@@ -110,23 +72,29 @@ fn run() -> Result<(), Box<dyn Error>> {
         None => market::read(argument.as_ref())?,
     };
     let device = Device::new()?;
-    let rows = a.diagonal.len();
-    println!("{rows} unknowns and {} entries, on {device}", a.values.len());
+    println!("{} unknowns and {} entries, on {device}", a.rows(), a.values.len());
 
-    let wanted: Vec<_> = (0..rows).map(|row| 1.0 + (row % 7) as f32).collect();
-    let b: Vec<_> = a.times(&wanted).map(|b| b as f32).collect();
+    let known: Vec<_> = (0..a.rows()).map(|row| 1.0 + (row % 7) as f64).collect();
+    let b: Vec<f64> = (0..a.rows()).map(|row| a.terms(row, &known).sum()).collect();
     if b.iter().all(|&b| b == 0.0) {
         return Err("the matrix is singular".into());
+    } else if b.iter().any(|b| !b.is_finite()) {
+        return Err("the entries are so large that the right side overflows f64".into());
     }
-    let x = solve(&device, &a, &b)?;
 
-    let error: f64 = a.times(&x).zip(&b).map(|(ax, &b)| (ax - f64::from(b)).powi(2)).sum();
-    let size: f64 = b.iter().map(|&b| f64::from(b).powi(2)).sum();
-    if error.sqrt() <= ACCEPTED * size.sqrt() {
-        println!("solved: on the host, in f64, the residual is {:.2e}", (error / size).sqrt());
-        return Ok(());
+    let Guess { x, error, .. } = refine(&device, &a, &b)?;
+    if error > ACCEPTED {
+        let cause = "the residual does not vanish: the matrix is not positive definite, or too \
+                     ill-conditioned for f32";
+        return Err(cause.into());
     }
-    Err(format!("the host finds a residual of {:.2e}", (error / size).sqrt()).into())
+    let distance = x.iter().zip(&known).map(|(x, known)| (x - known).abs()).fold(0.0, f64::max);
+    println!("solved: the residual is {error:.2e}");
+    println!("distance from the x that b was made of: {distance:.2e}");
+    if distance > 1e-3 {
+        println!("both fit, so the matrix is singular or ill-conditioned: do not rely on this x");
+    }
+    Ok(())
 }
 
 fn main() -> ExitCode {

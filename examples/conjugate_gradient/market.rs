@@ -9,8 +9,15 @@ type Mistake = (usize, String);
 
 pub fn read(path: &Path) -> Result<Sparse, String> {
     let bytes = std::fs::read(path).map_err(|cause| format!("{}: {cause}", path.display()))?;
+    if bytes.contains(&0) {
+        return Err(format!(
+            "{} is not plain text: unpack it, or save it as UTF-8",
+            path.display()
+        ));
+    }
     // Comments come in any encoding.
     let text = String::from_utf8_lossy(&bytes).to_ascii_lowercase();
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     parse(text.trim_start_matches('\u{feff}'))
         .map_err(|(line, cause)| format!("{}, line {line}: {cause}", path.display()))
 }
@@ -76,7 +83,7 @@ fn read_size(line: &str) -> Result<(u32, u32), String> {
     }
 }
 
-fn read_entry(line: &str, side: u32) -> Result<(u32, u32, f32), String> {
+fn read_entry(line: &str, side: u32) -> Result<(u32, u32, f64), String> {
     let [row, column, value] = *line.split_whitespace().collect::<Vec<_>>() else {
         return Err(format!("expected a row, a column and a value, not `{line}`"));
     };
@@ -85,8 +92,8 @@ fn read_entry(line: &str, side: u32) -> Result<(u32, u32, f32), String> {
         _ => Err(format!("`{word}` is no index from 1 to {side}")),
     };
     // Fortran writes its exponents with a `d`.
-    let number = value.replace('d', "e").parse().ok().filter(|it: &f32| it.is_finite());
-    Ok((index(row)?, index(column)?, number.ok_or(format!("`{value}` is no finite f32"))?))
+    let number = value.replace('d', "e").parse().ok().filter(|it: &f64| it.is_finite());
+    Ok((index(row)?, index(column)?, number.ok_or(format!("`{value}` is no finite number"))?))
 }
 
 /// An entry that rules out conjugate gradients, and why.
@@ -97,7 +104,11 @@ fn unsuitable(entries: &Entries, side: u32) -> Option<((u32, u32), String)> {
         return Some(((row, row), cause + ", so the matrix is not positive definite"));
     }
     let is_lopsided = |&&(row, column): &&(u32, u32)| {
-        (value((row, column)) - value((column, row))).abs() > 1e-6 * value((row, column)).abs()
+        let (entry, mirrored) = (value((row, column)), value((column, row)));
+        // A file may hold only six digits. And an entry that should have cancelled to zero is all
+        // noise, so it is measured against the diagonal, which bounds the terms that made it.
+        let bound = value((row, row)).sqrt() * value((column, column)).sqrt();
+        (entry - mirrored).abs() > f64::max(1e-5 * entry.abs(), 1e-6 * bound)
     };
     let &(row, column) = entries.keys().find(is_lopsided)?;
     let cause = format!("entry ({0}, {1}) differs from ({1}, {0})", row + 1, column + 1);

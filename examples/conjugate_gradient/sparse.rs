@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 /// By row and column, counted from zero.
-pub type Entries = BTreeMap<(u32, u32), f32>;
+pub type Entries = BTreeMap<(u32, u32), f64>;
 
 const MAX_SIDE: u32 = 2048;
 
@@ -11,13 +11,13 @@ pub struct Sparse {
     /// Where each row begins in `columns` and `values`, and where the last one ends.
     pub starts: Vec<u32>,
     pub columns: Vec<u32>,
-    pub values: Vec<f32>,
-    pub diagonal: Vec<f32>,
+    pub values: Vec<f64>,
+    pub diagonal: Vec<f64>,
 }
 
 impl Sparse {
     /// `entries` are in order of their rows, and hold the whole diagonal.
-    pub fn new(entries: impl IntoIterator<Item = ((u32, u32), f32)>) -> Self {
+    pub fn new(entries: impl IntoIterator<Item = ((u32, u32), f64)>) -> Self {
         let mut matrix = Self { starts: vec![], columns: vec![], values: vec![], diagonal: vec![] };
         for ((row, column), value) in entries {
             matrix.starts.resize(row as usize + 1, matrix.values.len() as u32);
@@ -47,9 +47,18 @@ impl Sparse {
         })))
     }
 
-    /// The product with `x`, on the host.
-    pub fn times(&self, x: &[f32]) -> impl Iterator<Item = f64> {
-        let term = |at: usize| f64::from(self.values[at]) * f64::from(x[self.columns[at] as usize]);
-        self.starts.windows(2).map(move |row| (row[0] as usize..row[1] as usize).map(term).sum())
+    pub fn rows(&self) -> usize {
+        self.diagonal.len()
+    }
+
+    /// The column and the value of each entry in `row`.
+    pub fn row(&self, row: usize) -> impl Iterator<Item = (usize, f64)> {
+        let entries = self.starts[row] as usize..self.starts[row + 1] as usize;
+        entries.map(|at| (self.columns[at] as usize, self.values[at]))
+    }
+
+    /// The terms whose sum is element `row` of the product with `x`.
+    pub fn terms(&self, row: usize, x: &[f64]) -> impl Iterator<Item = f64> {
+        self.row(row).map(|(column, value)| value * x[column])
     }
 }
