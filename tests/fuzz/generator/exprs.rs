@@ -25,6 +25,9 @@ impl Generator {
     }
 
     pub fn leaf(&mut self, ty: &Ty) -> String {
+        if *ty == Ty::USIZE && !self.scope.memories.is_empty() && self.one_in(6) {
+            return format!("{}.len()", self.pick(&self.scope.memories.clone()).name);
+        }
         let exact = self.visible(|it| it.ty == *ty);
         if !exact.is_empty() && !self.one_in(5) {
             return self.pick(&exact).name;

@@ -35,6 +35,11 @@ impl Generator {
     /// A random operator between `a` and `b`, which never overflows in a checked kernel.
     fn arithmetic(&mut self, integer: Integer, a: &str, b: &str) -> String {
         let operator = self.pick(&["+", "-", "*", "+", "-", "*", "&", "|", "^"]);
+        // These pass 32 bits, but never 64.
+        if integer.bits == 64 && (integer.signed || operator != "-") && self.one_in(3) {
+            let (ty, word) = (Ty::Integer(integer), Ty::integer(integer.signed, 32));
+            return format!("(({a} as {word} as {ty}) {operator} ({b} as {word} as {ty}))");
+        }
         if !self.style.is_checked {
             return format!("({a} {operator} {b})");
         }

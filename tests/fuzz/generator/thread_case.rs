@@ -20,6 +20,9 @@ impl Generator {
             self.add_variable("x", &Ty::F32, false);
             self.add_variable("y", &Ty::F32, false);
         }
+        if self.style.has_sizes {
+            self.add_variable("index", &Ty::USIZE, false);
+        }
         self.add_variable("(*cell)", &cell, true);
         self.add_memory("data", &data, data_len, false);
         self.add_memory("own", &memory, own, true);
@@ -38,16 +41,22 @@ impl Generator {
             };
         }
         let code = format!(
-            "{}pub fn thread([a, b]: [u32; 2], [x, y]: [f32; 2], data: &[{data}], own: &mut [{memory}], \
+            "{}pub fn thread(index: usize, [a, b]: [u32; 2], [x, y]: [f32; 2], data: &[{data}], own: &mut [{memory}], \
              cell: &mut {cell}, careless: bool) -> [u32; 4] {{\n{body}{}\n}}\n",
             self.items,
             self.digest_of_scope()
         );
+        // A thread's memory is either its element or its part of a buffer.
+        let (memory_param, own_memory) = if !self.style.has_strays && self.one_in(3) {
+            (format!("#[each] memory: &mut [{memory}; {own}]"), "memory".into())
+        } else {
+            (format!("memory: &mut [{memory}]"), format!("&mut memory[start..start + {own}]"))
+        };
         let drivers = format!(
             "#[kernel]
-fn random(#[each] words: [u32; 2], #[each] reals: [f32; 2], data: &[{data}], memory: &mut [{memory}], #[each] cell: &mut {cell}, #[each] result: &mut [u32; 4]) {{
+fn random(#[each] words: [u32; 2], #[each] reals: [f32; 2], data: &[{data}], {memory_param}, #[each] cell: &mut {cell}, #[each] result: &mut [u32; 4]) {{
     let start = global_index() * {own};
-    *result = code::thread(words, reals, data, &mut memory[start..start + {own}], cell, true);
+    *result = code::thread(global_index(), words, reals, data, {own_memory}, cell, true);
 }}
 
 fn record(g: &Graph, [words, reals, data, memory, cell, result]: [Slot<u8>; 6]) {{
@@ -55,8 +64,8 @@ fn record(g: &Graph, [words, reals, data, memory, cell, result]: [Slot<u8>; 6]) 
 }}
 
 fn host(buffers: [&mut [u8]; 6]) {{
-    crate::case::run_threads(buffers, |words, reals, data, own, cell| {{
-        code::thread(words, reals, cast_slice_mut(data), cast_slice_mut(own), &mut cast_slice_mut(cell)[0], false)
+    crate::case::run_threads(buffers, |index, words, reals, data, own, cell| {{
+        code::thread(index, words, reals, cast_slice_mut(data), cast_slice_mut(own), &mut cast_slice_mut(cell)[0], false)
     }});
 }}\n"
         );

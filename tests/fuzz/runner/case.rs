@@ -174,8 +174,8 @@ fn thread_inputs(case: &Case, buffers: &[Guarded; 6], thread: usize) -> String {
     text
 }
 
-/// One thread on the host, given its words, its reals, the data, its own memory and its cell.
-type HostThread = fn([u32; 2], [f32; 2], &mut [u8], &mut [u8], &mut [u8]) -> [u32; 4];
+/// One thread on the host, given its index, words and reals, the data, and its memory and cell.
+type HostThread = fn(usize, [u32; 2], [f32; 2], &mut [u8], &mut [u8], &mut [u8]) -> [u32; 4];
 
 /// The host's side of a kernel whose threads never meet.
 pub fn run_threads([words, reals, data, memory, cells, results]: [&mut [u8]; 6], run: HostThread) {
@@ -183,7 +183,7 @@ pub fn run_threads([words, reals, data, memory, cells, results]: [&mut [u8]; 6],
     let owned = memory.chunks_mut(memory.len() / words.len());
     let cells = cells.chunks_mut(cells.len() / words.len());
     for (thread, (own, cell)) in owned.zip(cells).enumerate() {
-        results[thread] = run(words[thread], reals[thread], data, own, cell);
+        results[thread] = run(thread, words[thread], reals[thread], data, own, cell);
     }
 }
 
