@@ -1,4 +1,77 @@
 //! GPU kernels written in plain Rust, run by a graph that plans barriers, memory and transfers.
+//!
+//! ```
+//! use kernelgraph::prelude::*;
+//!
+//! #[kernel]
+//! fn saxpy(a: f32, #[each] x: f32, #[each] y: &mut f32) {
+//!     *y += a * x;
+//! }
+//!
+//! fn main() -> kernelgraph::Result<()> {
+//!     let g = Graph::new(&Device::new()?);
+//!     let y = g.upload(&[10.0, 20.0, 30.0]);
+//!     g.map(Saxpy { a: 2.0, x: g.upload(&[1.0, 2.0, 3.0]), y });
+//!     let out = g.read(y);
+//!     assert_eq!(g.run()?[out], [12.0, 24.0, 36.0]);
+//!     Ok(())
+//! }
+//! ```
+//!
+//! `#[kernel]` compiles the function for the GPU during `cargo build`, and defines the struct `Saxpy`
+//! that holds its arguments. With no GPU, the same program runs on the CPU. The [`prelude`] has what
+//! most programs need.
+//!
+//! This is the reference. The manual is the repository's `docs` folder: start with `tutorial.md` if
+//! GPUs are new to you, and see `language.md` for the Rust that a kernel may use.
+//!
+//! # Writing kernels
+//!
+//! | To | Use |
+//! |---|---|
+//! | declare a kernel and its parameters | [`#[kernel]`](macro@kernel) |
+//! | call your own functions, types and constants | [`#[gpu]`](macro@gpu) |
+//! | compile a generic kernel for more types | [`instantiate!`] |
+//! | find this thread | [`global_index`], [`local_index`], [`group_index`]; by axis, [`global_id`], [`local_id`], [`group_id`]; [`grid_size`] |
+//! | work with other threads | [`barrier`], [`Atomic`] |
+//! | exchange values within a subgroup | [`ops`]: [`subgroup_sum`](ops::subgroup_sum), [`subgroup_shuffle`](ops::subgroup_shuffle), [`subgroup_ballot`](ops::subgroup_ballot) and [the rest](ops#subgroups) |
+//! | use the matrix units | [`ops::Accumulator`], [`ops::LeftMatrix`], [`ops::RightMatrix`] |
+//! | compute with vectors and halves | [`glam`], [`struct@f16`] |
+//! | read the shader | [`Kernel::WGSL`] |
+//!
+//! # Running them
+//!
+//! A [`Graph`] records work for a [`Device`]. It compiles into a [`Plan`], each run of which gives
+//! [`Results`].
+//!
+//! | To | Use |
+//! |---|---|
+//! | open a device | [`Device::new`], [`DeviceOptions`], [`Capabilities`] |
+//! | make an array within a graph | a [`Slot`] from [`Graph::upload`], [`zeros`](Graph::zeros), [`scratch`](Graph::scratch) or [`input`](Graph::input) |
+//! | keep an array on the device | a [`Buffer`] from [`Device::upload`] or [`Device::zeros`]; [`Graph::import`] |
+//! | fill or read that array | [`Buffer::write`], [`to_vec`](Buffer::to_vec), [`read_into`](Buffer::read_into) |
+//! | launch a kernel | [`Graph::map`], or [`Graph::dispatch`] on a [`Grid`] |
+//! | reduce, scan, sort, compact or multiply matrices | [`algo`] |
+//! | get data back | [`Graph::read`], whose [`Readback`] indexes the [`Results`] |
+//! | run again with other data | [`Plan::write`], [`set`](Plan::set), [`set_grid`](Plan::set_grid), [`rebind`](Plan::rebind) |
+//! | run without waiting | [`Plan::submit`], which gives a [`Pending`] |
+//! | share a device or a buffer with a renderer | [`Device::from_wgpu`], [`Buffer::as_wgpu`], [`Buffer::from_wgpu`] |
+//!
+//! # Seeing what happens
+//!
+//! | To | Use |
+//! |---|---|
+//! | tell errors apart | [`Error`], [`ErrorKind`] |
+//! | see where a kernel panicked | [`Fault`], [`FaultKind`] |
+//! | find data races | [`Device::sanitizer`], [`Sanitizer`] |
+//! | get what kernels printed | [`Results::printed`] |
+//! | count dispatches, barriers and bytes | [`Plan::summary`], which gives a [`PlanSummary`]; or print the [`Plan`] |
+//! | time each step | [`Graph::set_profiling`], then the [`Span`]s of a [`Profile`] |
+//! | watch memory | [`Device::memory`], which gives a [`MemoryUse`] |
+//!
+//! # Features
+//!
+//! `algo`, on by default, builds the module of that name.
 
 extern crate self as kernelgraph;
 

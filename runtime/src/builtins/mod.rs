@@ -68,4 +68,24 @@ pub fn grid_size() -> [usize; 3] {
 ///
 /// All threads of a workgroup must reach the same call, which is checked when the kernel is built.
 /// Nothing orders plain accesses between workgroups.
+///
+/// ```
+/// use kernelgraph::prelude::*;
+///
+/// #[kernel(workgroup = 4)]
+/// fn reverse_each_group(x: &mut [u32], #[shared] tile: &mut [u32; 4]) {
+///     tile[local_index()] = x[global_index()];
+///     barrier();
+///     x[global_index()] = tile[3 - local_index()];
+/// }
+///
+/// fn main() -> kernelgraph::Result<()> {
+///     let g = Graph::new(&Device::sanitizer());
+///     let x = g.upload(&[1, 2, 3, 4, 5, 6, 7, 8]);
+///     g.dispatch(ReverseEachGroup { x }, Grid::groups(2));
+///     let out = g.read(x);
+///     assert_eq!(g.run()?[out], [4, 3, 2, 1, 8, 7, 6, 5]);
+///     Ok(())
+/// }
+/// ```
 pub fn barrier() {}

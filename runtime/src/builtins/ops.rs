@@ -5,6 +5,67 @@
 //! matrix operation, which the sanitizer checks. None of them orders memory accesses.
 //!
 //! Called on the host, each behaves as it would in a subgroup of one thread.
+//!
+//! # Subgroups
+//!
+//! | To | Call |
+//! |---|---|
+//! | find this thread | [`subgroup_lane`], [`subgroup_size`], [`subgroup_index`], [`subgroup_count`] |
+//! | combine all lanes | [`subgroup_sum`], [`subgroup_product`], [`subgroup_min`], [`subgroup_max`], [`subgroup_and`], [`subgroup_or`], [`subgroup_xor`] |
+//! | combine the lanes up to this one | [`subgroup_inclusive_sum`], [`subgroup_exclusive_sum`], [`subgroup_inclusive_product`], [`subgroup_exclusive_product`] |
+//! | read another lane | [`subgroup_first`], [`subgroup_shuffle`], [`subgroup_shuffle_up`], [`subgroup_shuffle_down`], [`subgroup_shuffle_xor`] |
+//! | vote | [`subgroup_all`], [`subgroup_any`], [`subgroup_ballot`] |
+//!
+//! This sum makes one atomic addition for each subgroup, in place of one for each thread. Threads
+//! past the end of `x` add zero and do not return early, so that all reach `subgroup_sum`.
+//!
+//! ```
+//! use kernelgraph::ops::{subgroup_lane, subgroup_sum};
+//! use kernelgraph::prelude::*;
+//!
+//! #[kernel(workgroup = 128)]
+//! fn add_up(x: &[u32], total: &Atomic<u32>) {
+//!     let partial = subgroup_sum(x.get(global_index()).copied().unwrap_or(0));
+//!     if subgroup_lane() == 0 {
+//!         total.fetch_add(partial);
+//!     }
+//! }
+//!
+//! fn main() -> kernelgraph::Result<()> {
+//!     let g = Graph::new(&Device::cpu());
+//!     let total = g.zeros(1);
+//!     g.dispatch(AddUp { x: g.upload(&[3; 1000]), total }, Grid::covering(1000));
+//!     let total = g.read(total);
+//!     assert_eq!(g.run()?[total], [3000]);
+//!     Ok(())
+//! }
+//! ```
+//!
+//! # Cooperative matrices
+//!
+//! A subgroup holds a small square matrix together, and multiplies it on the GPU's matrix units.
+//! [`Capabilities`](crate::Capabilities) lists the shapes that a device has.
+//!
+//! ```
+//! use kernelgraph::ops::{Accumulator, LeftMatrix, RightMatrix};
+//! use kernelgraph::prelude::*;
+//!
+//! #[kernel(workgroup = 32)]
+//! fn multiply(a: &[f16], b: &[f16], product: &mut [f32]) {
+//!     let left = LeftMatrix::<f16, 16>::load_rows(a, 0, 16);
+//!     let right = RightMatrix::<f16, 16>::load_rows(b, 0, 16);
+//!     Accumulator::<f32, 16>::zero().add_product(left, right).store_rows(product, 0, 16);
+//! }
+//!
+//! fn main() -> kernelgraph::Result<()> {
+//!     let g = Graph::new(&Device::cpu());
+//!     let (ones, product) = (g.upload(&[f16::ONE; 256]), g.zeros(256));
+//!     g.dispatch(Multiply { a: ones, b: ones, product }, Grid::groups(1));
+//!     let product = g.read(product);
+//!     assert_eq!(g.run()?[product], [16.0; 256]);
+//!     Ok(())
+//! }
+//! ```
 
 pub use super::matrix::{Accumulator, LeftMatrix, MatrixScalar, MatrixSource, RightMatrix};
 
@@ -164,6 +225,11 @@ pub fn dot4_u8(a: u32, b: u32) -> u32 {
 }
 
 /// The dot product of the four `i8`s packed in `a` and the four in `b`.
+///
+/// ```
+/// let packed = |bytes: [i8; 4]| u32::from_le_bytes(bytes.map(i8::cast_unsigned));
+/// assert_eq!(kernelgraph::ops::dot4_i8(packed([1, 2, 3, 4]), packed([1, -1, 1, -1])), -2);
+/// ```
 #[must_use]
 pub fn dot4_i8(a: u32, b: u32) -> i32 {
     let pairs = a.to_le_bytes().into_iter().zip(b.to_le_bytes());

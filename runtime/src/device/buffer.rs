@@ -11,6 +11,20 @@ use std::{any::type_name, fmt, marker::PhantomData};
 ///
 /// [`Graph::import`](crate::Graph::import) lets kernels change it in place. A clone is the same
 /// memory.
+///
+/// ```
+/// use kernelgraph::prelude::*;
+///
+/// let device = Device::cpu();
+/// let buffer: Buffer<u32> = device.zeros(4)?;
+/// buffer.write(&[1, 2, 3, 4])?;
+///
+/// let g = Graph::new(&device);
+/// g.fill(g.import(&buffer).slice(2..), 9);
+/// g.run()?;
+/// assert_eq!(buffer.to_vec()?, [1, 2, 9, 9]);
+/// # Ok::<(), kernelgraph::Error>(())
+/// ```
 pub struct Buffer<T> {
     pub(crate) device: Device,
     pub(crate) storage: Storage,

@@ -14,6 +14,23 @@ use std::{fmt, pin::Pin, sync::Mutex, time::Duration};
 ///
 /// Dropping it cancels nothing, but its results, its printed lines and its faults are then not
 /// seen.
+///
+/// ```
+/// use kernelgraph::prelude::*;
+///
+/// let g = Graph::new(&Device::cpu());
+/// let x = g.input(1);
+/// let out = g.read(x);
+/// let mut plan = g.compile()?;
+///
+/// // Each run keeps the input that it was submitted with.
+/// plan.write(x, &[1])?;
+/// let first = plan.submit()?;
+/// plan.write(x, &[2])?;
+/// let second = plan.submit()?;
+/// assert_eq!((first.wait()?[out][0], second.wait()?[out][0]), (1, 2));
+/// # Ok::<(), kernelgraph::Error>(())
+/// ```
 pub struct Pending {
     /// `None` once the results were given out.
     flight: Mutex<Option<Flight>>,

@@ -10,6 +10,17 @@ use std::sync::{Arc, Mutex, Weak};
 use std::{any::Any, fmt, ops::Index};
 
 /// What one run read back. Index it with the [`Readback`]s of its graph.
+///
+/// ```
+/// use kernelgraph::prelude::*;
+///
+/// let g = Graph::new(&Device::cpu());
+/// let out = g.read(g.upload(&[1, 2, 3]));
+/// let mut results = g.run()?;
+/// assert_eq!(results[out], [1, 2, 3]);
+/// let owned: Vec<i32> = results.take(out);
+/// # Ok::<(), kernelgraph::Error>(())
+/// ```
 pub struct Results {
     graph: GraphId,
     arrays: Arrays,

@@ -8,6 +8,26 @@ use crate::error::Problem;
 /// A count `n`, `[x, y]` or `[x, y, z]` converts into a grid of exactly that many threads. So does
 /// a `Slot<u32>` of one to three elements, which is read on the device when the dispatch is
 /// reached.
+///
+/// ```
+/// use kernelgraph::prelude::*;
+///
+/// #[kernel(workgroup = 64)]
+/// fn count(threads: &Atomic<u32>) {
+///     threads.fetch_add(1);
+/// }
+///
+/// fn main() -> kernelgraph::Result<()> {
+///     let g = Graph::new(&Device::cpu());
+///     let counts = g.zeros(3);
+///     g.dispatch(Count { threads: counts.slice(0..1) }, 100);
+///     g.dispatch(Count { threads: counts.slice(1..2) }, Grid::covering(100));
+///     g.dispatch(Count { threads: counts.slice(2..3) }, Grid::groups(100));
+///     let counts = g.read(counts);
+///     assert_eq!(g.run()?[counts], [100, 128, 6400]);
+///     Ok(())
+/// }
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Grid {
     pub(crate) sides: Sides,

@@ -19,6 +19,18 @@ impl GraphId {
 }
 
 /// A run of `T`s in device memory, within one [`Graph`](crate::Graph).
+///
+/// ```
+/// use kernelgraph::prelude::*;
+///
+/// let g = Graph::new(&Device::cpu());
+/// let pairs: Slot<[u32; 2]> = g.upload(&[[1, 2], [3, 4], [5, 6]]);
+/// // Neither call copies anything.
+/// let numbers = pairs.slice(1..).cast::<u32>();
+/// let out = g.read(numbers);
+/// assert_eq!(g.run()?[out], [3, 4, 5, 6]);
+/// # Ok::<(), kernelgraph::Error>(())
+/// ```
 pub struct Slot<T> {
     inner: SlotRef,
     element: PhantomData<fn() -> T>,
