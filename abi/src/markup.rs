@@ -70,6 +70,8 @@ spelt_by_name! {
         Exact,
         /// Buffers can hold `atomic<f32>`.
         FloatAtomics,
+        /// `fma` is known to round only once, which WGSL does not promise.
+        Fuses,
         /// A store to one lane of a vector may disturb the other lanes.
         WholeVectors;
 

@@ -147,6 +147,9 @@ pub fn math(function: MathFn, args: &[Literal], target: Target) -> Option<Litera
     if !first.scalar.is_float() {
         return integer_math(function, args, target);
     }
+    if let MathFn::Fence(_) = function {
+        return Some(first);
+    }
     let arg = |index: usize| to_float(*args.get(index)?);
     let x = arg(0)?;
     let value = match function {
@@ -159,11 +162,12 @@ pub fn math(function: MathFn, args: &[Literal], target: Target) -> Option<Litera
         MathFn::Ceil => x.ceil(),
         MathFn::Trunc => x.trunc(),
         MathFn::RoundTiesEven => x.round_ties_even(),
-        MathFn::Sqrt => x.sqrt(),
-        MathFn::MulAdd if first.scalar == Scalar::F32 => {
+        MathFn::Sqrt | MathFn::FastSqrt => x.sqrt(),
+        MathFn::FastDiv => x / arg(1)?,
+        MathFn::MulAdd | MathFn::Residual if first.scalar == Scalar::F32 => {
             (x as f32).mul_add(arg(1)? as f32, arg(2)? as f32).into()
         }
-        MathFn::MulAdd => x.mul_add(arg(1)?, arg(2)?),
+        MathFn::MulAdd | MathFn::Residual => x.mul_add(arg(1)?, arg(2)?),
         MathFn::InverseSqrt => x.sqrt().recip(),
         MathFn::Exp => x.exp(),
         MathFn::Exp2 => x.exp2(),

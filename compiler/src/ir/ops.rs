@@ -50,8 +50,7 @@ impl BinaryOp {
     }
 }
 
-/// WGSL's built-in functions, with WGSL's meaning and domain. The front end builds Rust's methods
-/// from them.
+/// The functions from which the front end builds Rust's methods.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum MathFn {
     /// `Min` and `Max` take any integer type, or floats that are not NaN.
@@ -72,8 +71,17 @@ pub enum MathFn {
     Trunc,
     RoundTiesEven,
     Sqrt,
+    /// `a * b + c`, rounded once.
     MulAdd,
-    // Of `f32` only.
+    /// `MulAdd`, where `c` is within a factor of two of `-a * b` and far from both ends of the
+    /// range. That is cheap even on a device that does not fuse.
+    Residual,
+    /// Any float as it is, but a driver cannot tell what it was made from. Nor can it tell that
+    /// fences with different keys give one value. A key is from 1 to 15.
+    Fence(u8),
+    // Of `f32` only: the hardware's approximations, with WGSL's error and domain.
+    FastDiv,
+    FastSqrt,
     InverseSqrt,
     Exp,
     Exp2,

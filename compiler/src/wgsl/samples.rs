@@ -43,7 +43,7 @@ impl Answers for SampleAnswers<'_> {
             Choice::Browser | Choice::Exact => false,
             Choice::Indirect | Choice::Watch | Choice::Round(_) | Choice::Shifted(_) => opposite,
             Choice::Batched | Choice::WholeVectors => !opposite,
-            Choice::FloatAtomics => native,
+            Choice::FloatAtomics | Choice::Fuses => native,
             Choice::Immediates => {
                 let is_array = |code: &_| matches!(code, &ParamCode::Value { is_array: true, .. });
                 native && !fields.iter().any(|field| is_array(&field.code))

@@ -8,7 +8,7 @@ use crate::front::context::Typed;
 use crate::front::ty::Ty;
 use crate::ir::{BinaryOp, MathFn, Operand, Scalar};
 
-const MATH: [(&str, MathFn); 28] = [
+const MATH: &[(&str, MathFn)] = &[
     ("min", MathFn::Min),
     ("max", MathFn::Max),
     ("count_ones", MathFn::CountOnes),
@@ -24,6 +24,10 @@ const MATH: [(&str, MathFn); 28] = [
     ("round_ties_even", MathFn::RoundTiesEven),
     ("sqrt", MathFn::Sqrt),
     ("mul_add", MathFn::MulAdd),
+    ("residual", MathFn::Residual),
+    ("fence", MathFn::Fence(4)),
+    ("fast_div", MathFn::FastDiv),
+    ("fast_sqrt", MathFn::FastSqrt),
     ("inverse_sqrt", MathFn::InverseSqrt),
     ("exp", MathFn::Exp),
     ("exp2", MathFn::Exp2),
@@ -91,7 +95,7 @@ impl Lowerer<'_> {
                 });
                 return Some(Value::unit());
             }
-            (name, scalars) => match find(&MATH, "math_", name) {
+            (name, scalars) => match find(MATH, "math_", name) {
                 Some(function) => self.builder.math(function, scalars.into(), result?),
                 None => return self.gpu_intrinsic(&call),
             },

@@ -182,11 +182,13 @@ impl Verifier<'_> {
             CountOnes | LeadingZeros | TrailingZeros | ReverseBits => (1, scalar == U32),
             Dot4U8 | Dot4I8 => (2, scalar == U32),
             Abs | Floor | Ceil | Trunc | RoundTiesEven | Sqrt => (1, is_real(scalar)),
-            MulAdd => (3, is_real(scalar)),
+            MulAdd | Residual => (3, is_real(scalar)),
+            Fence(key) => (1, scalar.is_float() && (1..16).contains(&key)),
+            FastSqrt => (1, scalar == F32),
             InverseSqrt | Exp | Exp2 | Ln | Log2 | Sin | Cos | Tan | Asin | Acos | Atan => {
                 (1, scalar == F32)
             }
-            Pow | Atan2 => (2, scalar == F32),
+            FastDiv | Pow | Atan2 => (2, scalar == F32),
         };
         taking(scalar, is_taken)?;
         require!(args.len() == count, "the function takes {count} arguments");

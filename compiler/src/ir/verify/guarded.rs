@@ -29,6 +29,8 @@ impl Verifier<'_> {
 /// On literals, WGSL would evaluate it when the shader is created, and by rules of its own.
 fn is_foldable(expr: &Expr) -> bool {
     match expr {
+        // Its purpose is to keep a literal from the driver.
+        Expr::Math(crate::ir::MathFn::Fence(_), _) => false,
         Expr::Unary(..)
         | Expr::Binary(..)
         | Expr::Overflows(..)

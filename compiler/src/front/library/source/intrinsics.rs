@@ -35,6 +35,10 @@ extern "intrinsic" {
     fn math_round_ties_even<T>(x: T) -> T;
     fn math_sqrt<T>(x: T) -> T;
     fn math_mul_add<T>(a: T, b: T, c: T) -> T;
+    fn math_residual<T>(a: T, b: T, c: T) -> T;
+    fn math_fence<T>(x: T) -> T;
+    fn math_fast_div(a: f32, b: f32) -> f32;
+    fn math_fast_sqrt(x: f32) -> f32;
     fn math_inverse_sqrt(x: f32) -> f32;
     fn math_exp(x: f32) -> f32;
     fn math_exp2(x: f32) -> f32;

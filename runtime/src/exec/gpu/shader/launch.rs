@@ -238,6 +238,7 @@ fn variant(
         exact: false,
         watch: target.cuts_loops && stages.iter().any(|stage| !stage.kernel.gpu.loops.is_empty()),
         float_atomics: target.float_atomics,
+        fuses: target.fuses,
         whole_vectors: !target.lane_stores,
     }
 }

@@ -13,6 +13,8 @@ pub struct Target {
     /// A store to one lane of a vector leaves the others alone, which WGSL does not promise.
     pub(super) lane_stores: bool,
     pub(super) float_atomics: bool,
+    /// `fma` is known to round only once. Elsewhere shaders do without it.
+    pub(super) fuses: bool,
     /// The driver may end a loop early without a word.
     pub(super) cuts_loops: bool,
 }
@@ -28,6 +30,12 @@ impl Target {
             binding_alignment: limits.min_storage_buffer_offset_alignment.max(16).into(),
             lane_stores: matches!(info.backend, wgpu::Backend::Vulkan | wgpu::Backend::Dx12),
             float_atomics: features.contains(wgpu::Features::SHADER_FLOAT32_ATOMIC),
+            // Metal's specification promises it, and NVIDIA's driver is tested for it.
+            fuses: match info.backend {
+                wgpu::Backend::Metal => true,
+                wgpu::Backend::Vulkan => info.driver == "NVIDIA",
+                _ => false,
+            },
             // Which releases of Mesa have the limit is not documented, so all are watched.
             cuts_loops: info.name.contains("llvmpipe"),
         }

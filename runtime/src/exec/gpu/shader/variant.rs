@@ -18,6 +18,7 @@ pub struct Variant {
     pub(super) exact: bool,
     pub(super) watch: bool,
     pub(super) float_atomics: bool,
+    pub(super) fuses: bool,
     /// Workgroup memory may not be written lane by lane.
     pub(super) whole_vectors: bool,
 }
@@ -176,6 +177,7 @@ impl Answers for StageAnswers<'_> {
             Choice::Batched => variant.batched,
             Choice::Exact => variant.exact,
             Choice::FloatAtomics => variant.float_atomics,
+            Choice::Fuses => variant.fuses,
             Choice::WholeVectors => variant.whole_vectors,
             Choice::Round(field) => params[field].round == Some(true),
             Choice::Bound(field) => params[field].bound,
