@@ -31,6 +31,7 @@ pages! {
     performance: "docs/performance.md",
     shaders: "docs/shaders.md",
     sharing: "docs/sharing.md",
+    tutorial: "docs/tutorial.md",
     wgpu: "docs/wgpu.md",
 }
 
