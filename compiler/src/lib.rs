@@ -12,6 +12,8 @@ mod passes;
 pub mod program;
 #[cfg(any(test, feature = "inspect"))]
 mod stages;
+#[cfg(test)]
+mod tests;
 mod wgsl;
 
 pub use front::Failure;

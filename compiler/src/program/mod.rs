@@ -13,7 +13,6 @@ pub mod signature;
 pub mod source;
 
 use proc_macro2::{Ident, Span};
-use quote::quote;
 use std::collections::HashMap;
 
 /// Indexes [`Program::items`].
@@ -109,7 +108,7 @@ pub fn namespaces(item: &syn::Item) -> &'static [Namespace] {
 
 /// The first statement of a block whose items have become entries of their own.
 pub fn block_marker(scope: &Ident) -> syn::Stmt {
-    syn::Stmt::Item(syn::Item::Verbatim(quote!(use #scope;)))
+    syn::parse_quote!(use #scope;)
 }
 
 /// One instance of a kernel to compile.

@@ -2,7 +2,7 @@
 
 mod differential;
 mod proofs;
-mod random;
+pub mod random;
 mod shape;
 pub mod sketch;
 mod uniformity;

@@ -1,0 +1,109 @@
+//! What the front end refuses, what it says, and at which tokens.
+
+use super::{compiled, kernel, refusals, try_compile};
+use crate::Failure;
+
+/// The text must have just this one mistake.
+#[track_caller]
+fn assert_refused(text: &str, message: &str, tokens: &str) {
+    let found = refusals(text);
+    let fits = matches!(&found[..], [(said, at)] if said.contains(message) && at == tokens);
+    assert!(fits, "expected {message:?} at `{tokens}`, found {found:?} in\n{text}");
+}
+
+#[test]
+fn rust_that_a_kernel_cannot_hold() {
+    for (body, message, tokens) in [
+        ("let v = Vec::<u32>::new();", "cannot allocate", "Vec"),
+        ("let c = 'a';", "no `char`", "'a'"),
+        ("let n = x as u128;", "no 128-bit integers", "u128"),
+        ("let b = b\"ab\";", "no byte strings", "b\"ab\""),
+        ("static S: u32 = 1; out[0] = S;", "cannot reach a `static`", "S"),
+        ("other!(x);", "cannot see what `other!` expands to", "other"),
+        ("out[0] = x.frobnicate();", "knows no `frobnicate` for `u32`", "frobnicate"),
+        ("out[0] = helper(x);", "`helper` is used in a kernel but is not marked", "helper"),
+        ("std::process::abort();", "not among the built-ins", "abort"),
+        ("fn f(n: u32) -> u32 { f(n) } out[0] = f(x);", "`f` calls itself", "f"),
+        ("loop { out[0] = x; }", "no way out", "loop"),
+        (
+            "let mut n = x; let mut f = move || n += 1; f();",
+            "what a `move` closure has copied",
+            "n",
+        ),
+    ] {
+        assert_refused(&kernel(body), message, tokens);
+    }
+}
+
+#[test]
+fn parameters_that_no_gpu_can_take() {
+    for (param, message) in [
+        ("p: &[bool]", "cannot hold `bool`"),
+        ("p: &[usize]", "cannot hold `usize`"),
+        ("p: &[(u32, u32)]", "a tuple has no fixed layout"),
+        ("p: &[Option<u32>]", "is an enum"),
+        ("p: &[[u32; 0]]", "at least one byte"),
+        ("p: (u32, &u32)", "only plain data by value"),
+        ("p: Atomic<u32>", "take it by reference"),
+        ("p: &mut Atomic<u32>", "by `&` and not by `&mut`"),
+        ("#[each] p: &[u32]", "gives a thread its own element"),
+        ("#[shared] p: &[u32; 4]", "must be `&mut`"),
+        ("#[shared] p: &mut [u32]", "memory of a fixed size"),
+        ("#[spec] p: u8", "a `#[spec]` parameter is a"),
+        ("#[spec] #[each] p: u32", "only one of"),
+        ("(p, q): (u32, u32)", "give it a plain name"),
+    ] {
+        let found = refusals(&format!("#[kernel] fn subject({param}) {{}}"));
+        assert!(matches!(&found[..], [(said, _)] if said.contains(message)), "{param}: {found:?}");
+    }
+}
+
+#[test]
+fn workgroups_that_no_gpu_can_run() {
+    for (sides, message, tokens) in [
+        ("0", "cannot have 0 threads", "0"),
+        ("[1024, 128]", "cannot have 131072 threads", "128"),
+        ("1.5", "each side an integer", "1.5"),
+        ("n", "only an integer `#[spec]` parameter", "n"),
+    ] {
+        assert_refused(
+            &format!("#[kernel(workgroup = {sides})] fn f(n: u32) {{}}"),
+            message,
+            tokens,
+        );
+    }
+}
+
+#[test]
+fn what_no_kernel_reaches_is_no_mistake() {
+    compiled(&kernel("fn unused() -> Vec<char> { vec!['a'] } out[0] = x;"));
+}
+
+#[test]
+fn one_build_reports_every_mistake_in_source_order() {
+    let text = "#[gpu] fn letter() -> u32 { 'a' as u32 }\n".to_owned()
+        + &kernel("out[0] = letter() + missing(x); let b = Box::new(x);");
+    let tokens: Vec<_> = refusals(&text).into_iter().map(|(_, tokens)| tokens).collect();
+    assert_eq!(tokens, ["'a'", "missing", "Box"]);
+}
+
+#[track_caller]
+fn assert_ill_typed(text: &str, message: &str) {
+    match try_compile(text) {
+        Err(Failure::IllTyped(error)) => assert!(error.to_string().contains(message), "{error}"),
+        other => panic!("{:?} for\n{text}", other.err()),
+    }
+}
+
+#[test]
+fn what_rustc_refuses_is_left_for_it_to_word() {
+    for (body, message) in [
+        ("out[0] = true;", "expected `u32` here, and found `bool`"),
+        ("out[0] = x.0;", "no field `0`"),
+        ("fn f() {} f(x);", "does not fit its function"),
+        ("let y; y.count_ones();", "cannot infer the type"),
+        ("const N: u32 = 1 / 0; out[0] = N;", "cannot evaluate this constant"),
+    ] {
+        assert_ill_typed(&kernel(body), message);
+    }
+}
