@@ -72,8 +72,10 @@ spelt_by_name! {
         FloatAtomics,
         /// `fma` is known to round only once, which WGSL does not promise.
         Fuses,
-        /// A store to one lane of a vector may disturb the other lanes.
-        WholeVectors;
+        /// Two atomic parameters share some of their memory.
+        AtomicsOverlap,
+        /// Memory is an array of scalars if single lanes are stored or matrices lie in it.
+        ScalarCells;
 
         /// The value is a multiple of [`ParamCode::Value::round`](crate::ParamCode::Value::round).
         Round(usize),

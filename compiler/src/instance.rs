@@ -2,7 +2,7 @@
 
 use crate::analysis::demands::Demands;
 use crate::ir::{self, Access, ParamKind, Scalar};
-use crate::{Compiled, cpu, wgsl};
+use crate::{Compiled, GpuBuild, cpu, wgsl};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
@@ -45,7 +45,8 @@ fn emit(compiled: &Compiled, around: &Surroundings) -> Instance {
     let Demands { whole_workgroups, overwrites } = &compiled.demands;
     let private = &quote!(#root::__private);
     let wgsl = &compiled.wgsl;
-    let code = wgsl::gpu_code(&compiled.shipped().shader, private);
+    let GpuBuild { shader, plan, .. } = compiled.shipped();
+    let code = wgsl::gpu_code(shader, plan, private);
     let sites = cpu::sites(module, private);
     let cpu = cpu::code(module, twin, &cpu::Host { private, checked, binding, function, fields });
 

@@ -8,6 +8,7 @@ mod cpu;
 mod front;
 mod instance;
 mod ir;
+mod memory;
 mod passes;
 pub mod program;
 #[cfg(any(test, feature = "inspect"))]
@@ -20,6 +21,7 @@ pub use front::Failure;
 pub use instance::{Instance, Names, Surroundings};
 
 use analysis::demands::Demands;
+use analysis::survey::Survey;
 use program::{Program, Request};
 use wgsl::Sample;
 
@@ -30,8 +32,10 @@ pub fn compile(program: &Program, request: &Request) -> Result<Compiled, Failure
     let demands = Demands::of(&module);
     let build = |checks: bool| {
         let optimised = passes::optimise(&module, checks);
-        let shader = wgsl::print(&optimised, &demands).map_err(Failure::Refused)?;
-        Ok(GpuBuild { optimised, shader })
+        let survey = Survey::of(&optimised);
+        let plan = memory::plan(&optimised, &survey, &demands);
+        let shader = wgsl::print(&optimised, &survey, &plan, &demands).map_err(Failure::Refused)?;
+        Ok(GpuBuild { optimised, plan, shader })
     };
     let unchecked = build(false)?;
     let has_checks = debug_assertions && !module.sites.is_empty();
@@ -64,6 +68,7 @@ pub struct Compiled {
 /// The stages that lead to a GPU, run either with the checks of a debug build or without.
 struct GpuBuild {
     optimised: ir::Module,
+    plan: memory::Plan,
     shader: wgsl::Shader,
 }
 

@@ -8,5 +8,6 @@ pub mod demands;
 pub mod facts;
 pub mod query;
 pub mod reach;
+pub mod survey;
 pub mod traits;
 pub mod uniformity;

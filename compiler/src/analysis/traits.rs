@@ -1,6 +1,8 @@
 //! Facts about a whole kernel, which decide how it is launched and what each function is passed.
 
-use crate::ir::{Expr, Function, Module, ParamKind, Stmt, ThreadValue, visit};
+use crate::ir::{
+    Expr, Function, Matrix, MatrixRole, Module, ParamKind, Scalar, Stmt, ThreadValue, Type, visit,
+};
 use std::collections::BTreeSet;
 
 /// What the entry point works out for a thread, and passes to the functions that use it.
@@ -69,12 +71,55 @@ pub struct Traits {
     pub checks: bool,
     pub prints: bool,
     pub loops: bool,
-
     /// Its threads need their whole workgroup.
     pub cooperates: bool,
     pub subgroups: bool,
     /// The number of statements.
     pub size: usize,
+    /// The parameters, by index, that it tests with [`Expr::IsRound`].
+    pub round_params: BTreeSet<usize>,
+    pub matrices: BTreeSet<MatrixUse>,
+}
+
+/// A square product that the device must offer. A matrix that is only moved fixes one scalar of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct MatrixUse {
+    pub side: u32,
+    /// The scalar of the left and right matrices.
+    pub input: Option<Scalar>,
+    /// The scalar of the accumulator.
+    pub output: Option<Scalar>,
+}
+
+impl MatrixUse {
+    /// Adds what it takes to hold a value of `ty`.
+    fn note(ty: &Type, uses: &mut BTreeSet<Self>) {
+        match ty {
+            Type::Scalar(_) | Type::Atomic(_) => {}
+            Type::Array(element, _) => Self::note(element, uses),
+            Type::Struct(it) => it.fields.iter().for_each(|field| Self::note(&field.ty, uses)),
+            &Type::Matrix(Matrix { scalar, side, role }) => {
+                uses.insert(match role {
+                    MatrixRole::Left | MatrixRole::Right => {
+                        Self { side, input: Some(scalar), output: None }
+                    }
+                    MatrixRole::Accumulator => Self { side, input: None, output: Some(scalar) },
+                });
+            }
+        }
+    }
+
+    fn includes(self, other: Self) -> bool {
+        self.side == other.side
+            && (other.input.is_none() || other.input == self.input)
+            && (other.output.is_none() || other.output == self.output)
+    }
+
+    /// What it takes to multiply `left` into `sum`.
+    fn product(left: &Type, sum: &Type) -> Option<Self> {
+        let (Type::Matrix(left), Type::Matrix(sum)) = (left, sum) else { return None };
+        Some(Self { side: left.side, input: Some(left.scalar), output: Some(sum.scalar) })
+    }
 }
 
 /// Each helper's traits, then the kernel's.
@@ -92,7 +137,17 @@ fn function_traits(function: &Function, helpers: &[Traits]) -> Traits {
     let mut traits = Traits::default();
     visit::walk(&function.body, &mut |stmt| {
         traits.size = traits.size.saturating_add(1);
+        if let Stmt::Let(value, expr) = stmt {
+            let ty = &function.values[value.index()].ty;
+            MatrixUse::note(ty, &mut traits.matrices);
+            if let &Expr::MatrixMulAdd { a, .. } = expr {
+                traits.matrices.extend(MatrixUse::product(&function.type_of(a), ty));
+            }
+        }
         match stmt {
+            Stmt::Let(_, Expr::IsRound(param, _)) => {
+                traits.round_params.insert(param.index());
+            }
             Stmt::Let(_, Expr::Thread(value)) => drop(traits.inputs.insert(Input::of(*value).0)),
             Stmt::Check { .. } => traits.checks = true,
             Stmt::Print { .. } => traits.prints = true,
@@ -108,6 +163,9 @@ fn function_traits(function: &Function, helpers: &[Traits]) -> Traits {
             traits.size = traits.size.saturating_add(callee.size);
         }
     });
+    // A product says all that its matrices do.
+    let all = traits.matrices.clone();
+    traits.matrices.retain(|&it| !all.iter().any(|&other| other != it && other.includes(it)));
     traits.subgroups |= traits.inputs.last() >= Some(&Input::SubgroupSize);
     traits.cooperates |= traits.subgroups;
     traits

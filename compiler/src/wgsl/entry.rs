@@ -3,13 +3,14 @@
 //!
 //! Elements pass between those steps as raw words, so that fused stages need agree on no type.
 
-use super::Context;
-use super::memory::{Address, Layout, Memory, array};
-use super::params::{Home, Stream, raw_type};
+use super::context::Context;
+use super::memory::{Address, Memory};
+use super::params::{Home, Stream, is_written};
 use super::text::Code;
 use super::writer::{Feature, Writer};
 use crate::analysis::traits::Input;
-use crate::ir::{Access, Extent, Param, ParamKind, Scalar, Type};
+use crate::ir::{Extent, Param, Scalar, Type};
+use crate::memory::{BATCH, Layout, array, raw_type};
 use kernelgraph_abi::markup::{Blank, Choice};
 
 /// The entry point's text, in the order in which fused stages take turns.
@@ -27,14 +28,14 @@ pub fn write(w: &mut Writer, cx: &Context, kernel: &str) -> Entry {
     let head = head(w, cx);
     let mut names = vec![None; cx.params.homes.len()];
     for (index, param, stream) in streams(cx) {
-        names[index] = Some(load(w, param, stream, cx.params.lanes));
+        names[index] = Some(load(w, param, stream, cx.plan.lanes));
     }
     let loads = w.out.take();
     cx.table_setup.iter().for_each(|line| w.out.line(line));
     call(w, cx, kernel, 0);
-    if cx.params.lanes > 1 {
+    if cx.plan.lanes > 1 {
         w.out.when(Choice::Batched);
-        for lane in 1..cx.params.lanes.into() {
+        for lane in 1..cx.plan.lanes.into() {
             w.out.open(&format!("if left > {lane}u"));
             call(w, cx, kernel, lane);
             w.out.close();
@@ -58,10 +59,6 @@ fn streams<'m>(cx: &Context<'m>) -> impl Iterator<Item = (usize, &'m Param, &'m 
     })
 }
 
-fn is_written(param: &Param) -> bool {
-    param.kind == ParamKind::Each(Access::Write)
-}
-
 /// The sides of the workgroup.
 fn sides(cx: &Context) -> [String; 3] {
     cx.module.kernel.workgroup.map(|extent| match extent {
@@ -76,7 +73,9 @@ fn sides(cx: &Context) -> [String; 3] {
 /// The signature and the lines that work out the thread's inputs.
 fn head(w: &mut Writer, cx: &Context) -> String {
     let sides = sides(cx);
-    let used = sides.iter().rposition(|side| side != "1u").map_or(1, |last| last + 1);
+    let extents = cx.module.kernel.workgroup;
+    let used =
+        extents.iter().rposition(|&side| side != Extent::Fixed(1)).map_or(1, |last| last + 1);
     // Subgroups are laid along x, and naga allows their built-ins in one dimension only.
     let is_flat = used > 1 && (cx.traits.subgroups || w.features.contains(&Feature::Matrices));
     let mut builtins = vec![
@@ -84,7 +83,7 @@ fn head(w: &mut Writer, cx: &Context) -> String {
         ("local_invocation_index", "local_index: u32"),
     ];
     w.out.line(format!("let grid = {};", Choice::Indirect.either("indirect_grid", "launch.grid")));
-    if cx.params.linear {
+    if cx.plan.linear {
         place_in_line(w, cx, &sides[..used].join(" * "));
     } else {
         w.out.line(format!("let group_size = vec3u({});", sides.join(", ")));
@@ -105,9 +104,12 @@ fn head(w: &mut Writer, cx: &Context) -> String {
     }
     let builtins =
         builtins.iter().map(|(builtin, param)| format!("    @builtin({builtin}) {param},\n"));
-    let size = sides[..used].join(if is_flat { " * " } else { ", " });
     // A plain number reads better, and WGSL converts it.
-    let size = if size.contains('(') { size } else { size.replace('u', "") };
+    let plain = extents[..used].iter().zip(&sides).map(|(extent, side)| match extent {
+        Extent::Fixed(threads) => threads.to_string(),
+        Extent::Spec(_) => side.clone(),
+    });
+    let size = plain.collect::<Vec<_>>().join(if is_flat { " * " } else { ", " });
     format!(
         "@compute @workgroup_size({size})\nfn main(\n{}) {{\n{}",
         builtins.collect::<String>(),
@@ -133,7 +135,7 @@ fn return_if(w: &mut Writer, condition: &str) {
 
 /// Each comparison is arranged so that it cannot wrap, even in a grid of `u32::MAX` threads.
 fn place_in_line(w: &mut Writer, cx: &Context, group_size: &str) {
-    let lanes = cx.params.lanes;
+    let lanes = cx.plan.lanes;
     let per_thread =
         if lanes > 1 { Choice::Batched.when(&format!(" * {lanes}u")) } else { String::new() };
     if lanes > 1 {
@@ -252,7 +254,7 @@ fn transfer(
         to.0.store(w, &to.1, ty, value);
     };
     let Some(batch) = batch else { return copy(w, &stream.single, size, 0, &raw_type(size)) };
-    let stride = size * u64::from(super::params::LANES);
+    let stride = size * u64::from(BATCH);
     for at in (0..stride).step_by(batch.unit as usize) {
         // A unit that holds none of the slot's elements may not be bound.
         if at >= size {

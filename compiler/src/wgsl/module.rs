@@ -1,23 +1,21 @@
 //! Writes a whole module as the sections that the runtime joins.
 
-use super::memory::Memory;
-use super::params::{Home, Params};
+use super::context::Context;
+use super::params::{Home, Params, is_written};
 use super::report::Reporter;
 use super::writer::{Feature, Writer};
-use super::{Context, entry, function};
-use crate::analysis::barriers::storage_barriers;
+use super::{entry, function};
 use crate::analysis::demands::Demands;
-use crate::analysis::traits::{Input, called, traits};
-use crate::ir::{Access, Expr, Module, ParamKind, ROUND, Scalar, Stmt};
+use crate::analysis::survey::Survey;
+use crate::analysis::traits::{Input, MatrixUse};
+use crate::ir::{Module, Param, ParamKind, ROUND};
+use crate::memory::{Form, Placement, Plan};
 use kernelgraph_abi::markup::{Blank, Choice, SUFFIX};
 use kernelgraph_abi::{ParamCode, Section, launch};
 use std::collections::{BTreeSet, HashMap};
 
 /// WGSL allows 127 levels of braces; the writer's own functions and the entry point need a few.
 const DEEPEST: usize = 120;
-
-/// More launch words than this would crowd a fused chain's uniform buffer.
-const MOST_FUSED_FIELDS: usize = 120;
 
 /// One field of the binding struct.
 pub struct Field {
@@ -33,44 +31,42 @@ pub struct Shader {
     pub sections: Vec<Section<String>>,
     pub fields: Vec<Field>,
     pub features: BTreeSet<Feature>,
-    /// The side, the input scalar and the output scalar of each product.
-    pub matrices: BTreeSet<(u32, Scalar, Scalar)>,
-    pub workgroup_bytes: u64,
-    pub linear: bool,
-    pub lanes: u32,
-    pub fusible: bool,
+    pub matrices: BTreeSet<MatrixUse>,
     pub checks: bool,
     pub prints: bool,
     pub loops: Vec<(String, u32)>,
 }
 
-/// `module` is optimised.
-pub fn print(module: &Module, demands: &Demands) -> syn::Result<Shader> {
-    let Demands { whole_workgroups, ref overwrites } = *demands;
+/// `module` is optimised, and the rest describe it.
+pub fn print(
+    module: &Module,
+    survey: &Survey,
+    plan: &Plan,
+    demands: &Demands,
+) -> syn::Result<Shader> {
     let w = &mut Writer::default();
     let kernel = &module.kernel;
-    let (helper_traits, mut traits) = traits(module);
-    let linear =
-        !whole_workgroups && traits.inputs.iter().all(|&input| input == Input::GlobalIndex);
     let kernel_name = w.names.global(&kernel.body.name);
-    let params = Params::new(w, kernel, &traits, linear);
-    let in_place = kernel.params.iter().zip(&params.homes).any(|(param, home)| {
-        matches!((param.kind, home), (ParamKind::Each(_), Home::Memory { .. }))
-    });
-    traits.inputs.extend(in_place.then_some(Input::Element));
+    let params = Params::new(w, kernel, plan);
+    let mut traits = survey.kernel.clone();
+    let is_used_in_place = |(param, placement): (&Param, &Placement)| {
+        matches!((param.kind, placement), (ParamKind::Each(_), Placement::Buffer(_)))
+    };
+    if kernel.params.iter().zip(&plan.params).any(is_used_in_place) {
+        traits.inputs.insert(Input::Element);
+    }
     w.features.extend(traits.subgroups.then_some(Feature::Subgroups));
     let mut cx = Context {
         module,
+        survey,
+        plan,
         params: &params,
         traits: &traits,
-        helper_traits: &helper_traits,
         helper_names: Vec::new(),
-        whole_workgroups,
-        storage_barriers: storage_barriers(kernel),
+        whole_workgroups: demands.whole_workgroups,
         reporter: Reporter::new(w, module.sites.len(), kernel.span),
         tables: HashMap::new(),
         table_setup: Vec::new(),
-        matrices: BTreeSet::new(),
         refusal: None,
     };
     let functions = write_functions(w, &mut cx, &kernel_name)?;
@@ -80,9 +76,8 @@ pub fn print(module: &Module, demands: &Demands) -> syn::Result<Shader> {
 
     let items =
         [&params.declarations, "\n", &w.declarations, &reporting, &w.support, &functions].concat();
-    let has_tables = params.homes.iter().any(|home| matches!(home, Home::Table(_)));
     Ok(Shader {
-        fields: fields(&cx, &entry.streams, overwrites),
+        fields: fields(&cx, &entry.streams, &demands.overwrites),
         sections: vec![
             Section::EachStage(directives(&w.features)),
             Section::Once(format!("{}\nstruct Launch {{\n    grid: Grid,\n", launch::GRID_STRUCT)),
@@ -96,32 +91,24 @@ pub fn print(module: &Module, demands: &Demands) -> syn::Result<Shader> {
             Section::Once("}\n".into()),
         ],
         features: std::mem::take(&mut w.features),
-        workgroup_bytes: params.workgroup_bytes,
-        linear,
-        lanes: params.lanes,
-        fusible: linear
-            && cx.has_each()
-            && !in_place
-            && !has_tables
-            && params.fields.lines().count() <= MOST_FUSED_FIELDS,
         checks: traits.checks,
         prints: traits.prints,
-        matrices: cx.matrices,
+        matrices: traits.matrices.clone(),
         loops: if watches { cx.reporter.loops } else { Vec::new() },
     })
 }
 
 fn write_functions(w: &mut Writer, cx: &mut Context, kernel_name: &str) -> syn::Result<String> {
-    let (module, helper_traits) = (cx.module, cx.helper_traits);
-    let helpers = || module.functions.iter().zip(helper_traits).zip(called(module));
-    let name = |((helper, _), called): ((&crate::ir::Function, _), bool)| {
-        if called { w.names.global(&helper.name) } else { String::new() }
-    };
-    let names: Vec<_> = helpers().map(name).collect();
-    cx.helper_names.clone_from(&names);
+    let (module, survey) = (cx.module, cx.survey);
+    for (helper, &is_called) in module.functions.iter().zip(&survey.called) {
+        cx.helper_names.push(if is_called { w.names.global(&helper.name) } else { String::new() });
+    }
     let mut text = String::new();
-    for (((helper, traits), _), name) in helpers().zip(&names).filter(|((_, called), _)| *called) {
-        text += &function::write(w, cx, helper, (name, traits));
+    for (index, helper) in module.functions.iter().enumerate() {
+        if survey.called[index] {
+            let name = cx.helper_names[index].clone();
+            text += &function::write(w, cx, helper, (&name, &survey.helpers[index]));
+        }
     }
     text += &function::write(w, cx, &module.kernel.body, (kernel_name, cx.traits));
     if w.out.deepest > DEEPEST {
@@ -163,34 +150,28 @@ fn directives(features: &BTreeSet<Feature>) -> String {
 }
 
 fn fields(cx: &Context, streams: &[Option<String>], overwrites: &[bool]) -> Vec<Field> {
+    // The runtime adds each stage's suffix itself.
     let plain = |name: &str| name.trim_end_matches(SUFFIX).to_owned();
-    let is_tested = |index| {
-        let tests = |stmt: &Stmt| matches!(stmt, Stmt::Let(_, Expr::IsRound(param, _)) if param.index() == index);
-        cx.module.kernel.body.body.iter().any(tests)
-    };
-    let params = cx.module.kernel.params.iter().zip(&cx.params.homes).enumerate();
-    let field = |(index, (param, home)): (usize, (&crate::ir::Param, &Home))| {
-        let buffer = |memory: &Memory| ParamCode::Buffer {
-            unit: memory.unit.max(4),
-            lane_stores: memory.lane_stores,
-            tiled: memory.tiled,
+    let mut fields = Vec::new();
+    for (index, param) in cx.module.kernel.params.iter().enumerate() {
+        let buffer = |form: Form| ParamCode::Buffer {
+            unit: form.unit.max(4),
+            lane_stores: form.lane_stores,
+            tiled: form.tiled,
             stream: streams[index].as_deref().map(plain),
         };
-        let round = if is_tested(index) { ROUND } else { 0 };
-        let code = match home {
-            Home::Override(name) => ParamCode::Spec { name: plain(name) },
-            Home::Fields(_) => ParamCode::Value { is_array: false, round },
-            Home::Table(_) => ParamCode::Value { is_array: true, round },
-            Home::Stream(stream) => buffer(stream.batch.as_ref().unwrap_or(&stream.single)),
-            Home::Memory { memory, .. } => buffer(memory),
+        let round = if cx.traits.round_params.contains(&index) { ROUND } else { 0 };
+        let code = match (&cx.plan.params[index], &cx.params.homes[index]) {
+            (Placement::Workgroup { .. }, _) => continue,
+            (Placement::Fields, _) => ParamCode::Value { is_array: false, round },
+            (Placement::Array, _) => ParamCode::Value { is_array: true, round },
+            (Placement::Override, Home::Override(name)) => ParamCode::Spec { name: plain(name) },
+            (Placement::Override, _) => unreachable!("an override has a name"),
+            (&Placement::Buffer(form), _) => buffer(form),
+            (&Placement::Stream { single, batch }, _) => buffer(batch.unwrap_or(single)),
         };
-        let is_written = match param.kind {
-            ParamKind::Slice(access) | ParamKind::Single(access) | ParamKind::Each(access) => {
-                access != Access::Read
-            }
-            ParamKind::Value | ParamKind::Spec | ParamKind::Shared => false,
-        };
-        Field { code, is_written, is_overwritten: overwrites[index] }
-    };
-    params.filter(|(_, (param, _))| param.kind != ParamKind::Shared).map(field).collect()
+        let (is_written, is_overwritten) = (is_written(param), overwrites[index]);
+        fields.push(Field { code, is_written, is_overwritten });
+    }
+    fields
 }

@@ -42,7 +42,9 @@ impl Answers for SampleAnswers<'_> {
             Choice::Bound(_) | Choice::Owner(_) => true,
             Choice::Browser | Choice::Exact => false,
             Choice::Indirect | Choice::Watch | Choice::Round(_) | Choice::Shifted(_) => opposite,
-            Choice::Batched | Choice::WholeVectors => !opposite,
+            Choice::AtomicsOverlap => opposite,
+            Choice::Batched => !opposite,
+            Choice::ScalarCells => !native,
             Choice::FloatAtomics | Choice::Fuses => native,
             Choice::Immediates => {
                 let is_array = |code: &_| matches!(code, &ParamCode::Value { is_array: true, .. });
@@ -50,7 +52,12 @@ impl Answers for SampleAnswers<'_> {
             }
             Choice::Reports => opposite || *checks || *prints,
             Choice::Split(at) => {
-                opposite || matches!(fields[at].code, ParamCode::Buffer { lane_stores: true, .. })
+                opposite
+                    || matches!(
+                        fields[at].code,
+                        ParamCode::Buffer { lane_stores: true, .. }
+                            | ParamCode::Buffer { tiled: true, .. }
+                    )
             }
             Choice::Writable(at) => opposite || fields[at].is_written,
             Choice::Stored(at) => fields[at].is_written,

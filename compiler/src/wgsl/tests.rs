@@ -2,8 +2,9 @@
 
 use super::{Sample, print, validate};
 use crate::analysis::demands::Demands;
+use crate::analysis::survey::Survey;
 use crate::ir::*;
-use crate::passes;
+use crate::{memory, passes};
 use proc_macro2::Span;
 use std::rc::Rc;
 
@@ -92,7 +93,10 @@ impl Sketch {
         let (workgroup, span) = ([8, 8, 1].map(Extent::Fixed), Span::call_site());
         let kernel = Kernel { params: self.params, workgroup, body: self.function, span };
         let module = Module { kernel, functions: vec![], tables: vec![], sites: vec![] };
-        let shader = print(&passes::optimise(&module, true), &Demands::of(&module));
+        let (optimised, demands) = (passes::optimise(&module, true), Demands::of(&module));
+        let survey = Survey::of(&optimised);
+        let plan = memory::plan(&optimised, &survey, &demands);
+        let shader = print(&optimised, &survey, &plan, &demands);
         for sample in [Sample::Standard, Sample::Opposite] {
             let text = shader.as_ref().unwrap().text(sample);
             validate(&text, span).unwrap_or_else(|error| panic!("{text}\n{error}"));

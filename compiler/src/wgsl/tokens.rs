@@ -2,13 +2,16 @@
 
 use super::module::Shader;
 use super::writer::Feature;
+use crate::analysis::traits::MatrixUse;
 use crate::ir::Scalar;
+use crate::memory::Plan;
 use kernelgraph_abi::{ParamCode, Section};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-pub fn gpu_code(shader: &Shader, private: &TokenStream) -> TokenStream {
-    let Shader { workgroup_bytes, linear, lanes, fusible, checks, prints, .. } = shader;
+pub fn gpu_code(shader: &Shader, plan: &Plan, private: &TokenStream) -> TokenStream {
+    let Shader { checks, prints, .. } = shader;
+    let Plan { workgroup_bytes, linear, lanes, fusible, .. } = plan;
     let path = quote!(#private::shader);
     let sections = shader.sections.iter().map(|section| match section {
         Section::Once(text) => quote!(#path::Section::Once(#text)),
@@ -17,10 +20,11 @@ pub fn gpu_code(shader: &Shader, private: &TokenStream) -> TokenStream {
     let params = shader.fields.iter().map(|field| param_code(&field.code, &path));
     let features =
         shader.features.iter().map(|&feature| format_ident!("{}", feature_name(feature)));
-    let matrices = shader.matrices.iter().map(|&(side, input, output)| {
+    let matrices = shader.matrices.iter().map(|&MatrixUse { side, input, output }| {
         let [input, output] = [input, output].map(|scalar| match scalar {
-            Scalar::F16 => quote!(#path::MatrixScalar::F16),
-            _ => quote!(#path::MatrixScalar::F32),
+            Some(Scalar::F16) => quote!(::core::option::Option::Some(#path::MatrixScalar::F16)),
+            Some(_) => quote!(::core::option::Option::Some(#path::MatrixScalar::F32)),
+            None => quote!(::core::option::Option::None),
         });
         quote!(#path::MatrixShape { side: #side, input: #input, output: #output })
     });

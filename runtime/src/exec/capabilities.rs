@@ -89,10 +89,7 @@ impl Capabilities {
         if let Some(shape) =
             needs.matrices.iter().find(|shape| !shape.is_among(&self.cooperative_matrices))
         {
-            let shader::MatrixShape { side, input, output } = shape;
-            let features = format!(
-                "EXPERIMENTAL_COOPERATIVE_MATRIX for {side} x {side} {input:?} into {output:?}"
-            );
+            let features = format!("EXPERIMENTAL_COOPERATIVE_MATRIX for {shape}");
             return Err(Problem::MissingFeatures { features });
         }
         let within = |what, needed, limit: u32| {

@@ -32,42 +32,56 @@ fn block_energy(global_index: u32, local_index: u32, group_index: u32) {
     tile[lane] = t1;
     workgroupBarrier();
     if lane < 128u {
-        tile[lane] += tile[lane + 128u];
+        let t2 = tile[lane + 128u];
+        let t3 = tile[lane];
+        tile[lane] = t3 + t2;
     }
     workgroupBarrier();
     if lane < 64u {
-        tile[lane] += tile[lane + 64u];
+        let t4 = tile[lane + 64u];
+        let t5 = tile[lane];
+        tile[lane] = t5 + t4;
     }
     workgroupBarrier();
     if lane < 32u {
-        tile[lane] += tile[lane + 32u];
+        let t6 = tile[lane + 32u];
+        let t7 = tile[lane];
+        tile[lane] = t7 + t6;
     }
     workgroupBarrier();
     if lane < 16u {
-        tile[lane] += tile[lane + 16u];
+        let t8 = tile[lane + 16u];
+        let t9 = tile[lane];
+        tile[lane] = t9 + t8;
     }
     workgroupBarrier();
     if lane < 8u {
-        tile[lane] += tile[lane + 8u];
+        let t10 = tile[lane + 8u];
+        let t11 = tile[lane];
+        tile[lane] = t11 + t10;
     }
     workgroupBarrier();
     if lane < 4u {
-        tile[lane] += tile[lane + 4u];
+        let t12 = tile[lane + 4u];
+        let t13 = tile[lane];
+        tile[lane] = t13 + t12;
     }
     workgroupBarrier();
     if lane < 2u {
-        tile[lane] += tile[lane + 2u];
+        let t14 = tile[lane + 2u];
+        let t15 = tile[lane];
+        tile[lane] = t15 + t14;
     }
     workgroupBarrier();
     if lane < 1u {
-        let t2 = tile[0u];
-        let t3 = tile[1u];
-        tile[0u] = t2 + t3;
+        let t16 = tile[0u];
+        let t17 = tile[1u];
+        tile[0u] = t16 + t17;
     }
     if lane == 0u {
-        let t4 = tile[0u];
+        let t18 = tile[0u];
         if group_index < launch.sums_len {
-            sums[group_index] = t4;
+            sums[group_index] = t18;
         }
     }
 }

@@ -16,20 +16,30 @@ struct Launch {
 @group(0) @binding(0) var<uniform> launch: Launch;
 @group(0) @binding(1) var<storage, read> a: array<vec4u>;
 @group(0) @binding(2) var<storage, read_write> c: array<f32>;
-var<workgroup> tile: array<vec4h, 64>;
+var<workgroup> tile: array<f16, 256>;
 
 fn gram(global_index: u32, local_index: u32) {
     let t1 = a[min(global_index, max(launch.a_len, 1u) - 1u)];
-    tile[local_index * 2u] = bitcast<vec4h>(vec2u(t1.x, t1.y));
-    tile[local_index * 2u + 1u] = bitcast<vec4h>(vec2u(t1.z, t1.w));
+    let t2 = bitcast<vec2h>(t1.x);
+    tile[local_index * 8u] = t2.x;
+    tile[local_index * 8u + 1u] = t2.y;
+    let t3 = bitcast<vec2h>(t1.y);
+    tile[local_index * 8u + 2u] = t3.x;
+    tile[local_index * 8u + 3u] = t3.y;
+    let t4 = bitcast<vec2h>(t1.z);
+    tile[local_index * 8u + 4u] = t4.x;
+    tile[local_index * 8u + 5u] = t4.y;
+    let t5 = bitcast<vec2h>(t1.w);
+    tile[local_index * 8u + 6u] = t5.x;
+    tile[local_index * 8u + 7u] = t5.y;
     workgroupBarrier();
-    let left_1 = coopLoadT<coop_mat16x16<f16, A>>(&tile[0u], 2u * 2u);
-    let right = coopLoad<coop_mat16x16<f16, B>>(&tile[0u], 2u * 2u);
+    let left_1 = coopLoadT<coop_mat16x16<f16, A>>(&tile[0u], 2u * 8u);
+    let right = coopLoad<coop_mat16x16<f16, B>>(&tile[0u], 2u * 8u);
     var zero: coop_mat16x16<f32, C>;
-    let t2 = coopMultiplyAdd(left_1, right, zero);
-    let t3 = &c[0u];
-    let t4 = 16u;
-    coopStoreT(t2, t3, t4);
+    let t6 = coopMultiplyAdd(left_1, right, zero);
+    let t7 = &c[0u];
+    let t8 = 16u;
+    coopStoreT(t6, t7, t8);
 }
 
 @compute @workgroup_size(32)

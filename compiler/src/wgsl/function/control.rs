@@ -8,8 +8,10 @@ use super::FunctionWriter;
 use crate::ir::{Expr, ForLoop, Label, Operand, SiteId, Stmt, Target};
 use crate::wgsl::report::MOST_FAULT_OPERANDS;
 
+use crate::analysis::barriers::BufferOrder;
 use crate::wgsl::text::Code;
 use crate::wgsl::types::Value;
+use kernelgraph_abi::markup::Choice;
 use proc_macro2::Span;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -100,8 +102,12 @@ impl<'m> FunctionWriter<'_, 'm> {
         if self.cx.traits.checks {
             self.cx.reporter.publish(self.w);
         }
-        if self.cx.storage_barriers.contains(&std::ptr::from_ref(stmt)) {
-            self.w.out.line("storageBarrier();");
+        match self.cx.survey.buffer_orders.get(&std::ptr::from_ref(stmt)) {
+            Some(BufferOrder::Always) => self.w.out.line("storageBarrier();"),
+            Some(BufferOrder::IfAtomicsOverlap) => {
+                self.w.out.line_when(Choice::AtomicsOverlap, "storageBarrier();");
+            }
+            None => {}
         }
     }
 

@@ -5,7 +5,8 @@ use crate::analysis::traits::Input;
 use crate::ir::{
     Expr, FunctionId, Literal, Operand, ParamId, ParamKind, Scalar, SubgroupOp, Type, ValueId,
 };
-use crate::wgsl::memory::{LANES, Layout};
+use crate::memory::{Layout, array};
+use crate::wgsl::memory::LANES;
 use crate::wgsl::params::Home;
 use crate::wgsl::scalar;
 use crate::wgsl::text::{Code, Reads};
@@ -103,7 +104,7 @@ impl FunctionWriter<'_, '_> {
         }
         let (mut part, mut len) = (self.w.stable(code), ty.part_count().unwrap_or(0));
         if let Some((scalar, per_word, words)) = packing(ty) {
-            let word_type = crate::wgsl::memory::array(scalar, per_word.into());
+            let word_type = array(scalar, per_word.into());
             let word = self.w.construct(vec![Value::Whole(part); per_word as usize], &word_type);
             let word = self.w.held(&word, &word_type, 0);
             let word = self.w.whole(word, &held_part(ty, 0));
@@ -167,20 +168,20 @@ impl FunctionWriter<'_, '_> {
 
     pub(super) fn call(&mut self, function: FunctionId, args: &[Operand]) -> Code {
         let mut args = self.codes(args);
-        let inputs = &self.cx.helper_traits[function.index()].inputs;
+        let inputs = &self.cx.survey.helpers[function.index()].inputs;
         args.extend(inputs.iter().map(|input| Code::atom(input.name())));
         Code::call(&self.cx.helper_names[function.index()], &args)
     }
 
     pub(super) fn after_call(&mut self, function: FunctionId) {
-        if self.is_kernel && !self.in_loop() && self.cx.helper_traits[function.index()].loops {
+        if self.is_kernel && !self.in_loop() && self.cx.survey.helpers[function.index()].loops {
             self.cx.reporter.check_loops(self.w);
         }
     }
 
     fn call_for_value(&mut self, id: ValueId, function: FunctionId, args: &[Operand]) {
         let call = Value::Whole(self.call(function, args));
-        let traits = &self.cx.helper_traits[function.index()];
+        let traits = &self.cx.survey.helpers[function.index()];
         if traits.checks || traits.prints || traits.loops {
             self.define_here(id, call);
             self.after_call(function);
@@ -212,11 +213,6 @@ impl FunctionWriter<'_, '_> {
     }
 
     fn multiply_add(&mut self, operands: [Operand; 3]) -> Code {
-        if let [Type::Matrix(left), _, Type::Matrix(sum)] =
-            operands.map(|x| self.function.type_of(x))
-        {
-            self.cx.matrices.insert((left.side, left.scalar, sum.scalar));
-        }
         // Like a load, it must not cross a barrier.
         Code::call("coopMultiplyAdd", &self.codes(&operands)).reading(Reads::MEMORY)
     }

@@ -1,7 +1,8 @@
 //! Writes the kernel's function and its helpers.
 //!
 //! A temporary that is used once is nested in its use, unless something that it reads may change or
-//! a block starts first: then it is named there.
+//! a block starts first: then it is named there. A load of memory that other threads can write is
+//! always named where it stands, so that nothing which is built from it can repeat it.
 
 mod control;
 mod expr;
@@ -9,7 +10,7 @@ mod place;
 mod unwritten;
 mod usage;
 
-use super::Context;
+use super::context::Context;
 use super::params::Home;
 use super::text::{Code, Reads};
 use super::types::Value;
@@ -105,7 +106,7 @@ impl FunctionWriter<'_, '_> {
             let (name, ty) = (&stream.single.name, self.w.type_name(&param.ty));
             let variable = if param.kind == ParamKind::Each(Access::Write) {
                 declared.push(format!("{name}: ptr<function, {ty}>"));
-                Code::atom(format!("*{name}")).reading(Reads::variable(id.index()))
+                Code::atom(name).pointee().reading(Reads::variable(id.index()))
             } else {
                 declared.push(format!("{name}: {ty}"));
                 Code::atom(name)
@@ -146,7 +147,7 @@ impl FunctionWriter<'_, '_> {
     fn define(&mut self, id: ValueId, value: Value) {
         let is_named = self.function.values[id.index()].name.is_some();
         let (weight, is_steady) = (value.weight(), value.reads() == Reads::NOTHING);
-        let is_cheap = weight == 0 && matches!(value, Value::Whole(_));
+        let is_cheap = matches!(&value, Value::Whole(code) if code.is_repeatable());
         let can_nest = is_cheap || self.usage.uses[id.index()] <= 1 && weight <= MOST_NESTED;
         if is_named || !can_nest {
             return self.define_here(id, value);

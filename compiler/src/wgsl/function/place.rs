@@ -5,8 +5,9 @@ use crate::ir::{
     Access, AtomicOp, AtomicUpdate, Constant, LocalId, Operand, Param, ParamId, ParamKind, Place,
     Root, Scalar, Step, Stmt, TableId, Tile, Type, ValueId,
 };
+use crate::memory::root_type;
 use crate::wgsl::memory::{Address, Memory, Space};
-use crate::wgsl::params::{Home, overhangs, root_address, root_type};
+use crate::wgsl::params::{Home, overhangs, root_address};
 use crate::wgsl::text::{Code, Reads};
 use crate::wgsl::types::{Value, bits, is_finite, packing, unpack};
 use crate::wgsl::writer::Feature;
@@ -156,7 +157,7 @@ impl<'m> FunctionWriter<'_, 'm> {
     }
 
     pub(super) fn load_from_table(&mut self, part: InTable, ty: &Type, path: &[Step]) -> Value {
-        let Home::Table(memory) = &self.cx.params.homes[part.param.index()] else {
+        let Home::Array(memory) = &self.cx.params.homes[part.param.index()] else {
             return Value::Whole(Code::invalid());
         };
         let start = Address::default().plus(part.offset);
@@ -184,10 +185,24 @@ impl<'m> FunctionWriter<'_, 'm> {
             return;
         };
         let is_element = matches!(place.root, Root::Param(_)) && place.path.is_empty();
-        if is_element && value.weight() == 0 && value.reads() == Reads::NOTHING {
+        // Read twice, it could give two values: one to a guard, and another to what that guards.
+        if self.is_contested(place.root) && value.reads().overlaps(Reads::MEMORY) {
+            self.define_here(id, value);
+        } else if is_element && value.weight() == 0 && value.reads() == Reads::NOTHING {
             self.alias(id, value);
         } else {
             self.define_read(id, value);
+        }
+    }
+
+    /// Whether another thread can write it.
+    fn is_contested(&self, root: Root) -> bool {
+        let Root::Param(id) = root else { return false };
+        let param = &self.cx.module.kernel.params[id.index()];
+        match param.kind {
+            ParamKind::Shared => true,
+            ParamKind::Slice(access) | ParamKind::Single(access) => access != Access::Read,
+            ParamKind::Value | ParamKind::Spec | ParamKind::Each(_) => false,
         }
     }
 

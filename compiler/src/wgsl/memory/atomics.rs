@@ -2,9 +2,9 @@
 //!
 //! Where WGSL or the device lacks an operation, it is a loop around compare-exchange.
 
-use super::layout::Address;
-use super::{Cells, Memory, Space};
+use super::{Address, Memory, Space};
 use crate::ir::{AtomicUpdate, Scalar};
+use crate::memory::Cells;
 use crate::wgsl::text::Code;
 use crate::wgsl::writer::Writer;
 use kernelgraph_abi::markup::Choice;
@@ -142,6 +142,13 @@ impl Memory {
 
     /// The pointer and the stride of a matrix whose rows are `stride` elements of `size` bytes apart.
     pub fn tile(&self, address: &Address, stride: &Code, size: u64) -> [Code; 2] {
+        let usual = self.tile_in_own_cells(address, stride, size);
+        let Some(halves) = self.as_halves() else { return usual };
+        let in_halves = halves.tile_in_own_cells(address, stride, size);
+        [0, 1].map(|at| Code::either(Choice::ScalarCells, &in_halves[at], &usual[at]))
+    }
+
+    fn tile_in_own_cells(&self, address: &Address, stride: &Code, size: u64) -> [Code; 2] {
         let in_scalars = || stride.by("*", size / self.scalar_bytes());
         if !self.has_vectors() {
             return [self.scalar(address, 0).unary("&"), in_scalars()];

@@ -3,12 +3,12 @@
 //! A slot that starts in the middle of a word is reached through two functions, which show it as if
 //! it did not.
 
-use super::layout::Address;
-use super::{Cells, Memory, Shift, Space};
+use super::{Address, Memory, Shift, Space};
 use crate::ir::Scalar;
+use crate::memory::Cells;
 use crate::wgsl::text::{Code, Reads};
 use crate::wgsl::writer::{Feature, Writer};
-use kernelgraph_abi::markup::SUFFIX;
+use kernelgraph_abi::markup::{Choice, SUFFIX};
 
 pub const LANES: [&str; 4] = ["x", "y", "z", "w"];
 
@@ -48,9 +48,13 @@ impl Memory {
             None => format!("array<{element}>"),
         };
         let plain = match self.cells {
-            Cells::Halves | Cells::HalfVectors => {
+            Cells::Halves => {
                 w.features.insert(Feature::F16);
-                array(self.half_type(), self.unit)
+                array("f16", 2)
+            }
+            Cells::HalfVectors => {
+                w.features.insert(Feature::F16);
+                Choice::ScalarCells.either(&array("f16", 2), &array(self.half_type(), self.unit))
             }
             Cells::Atomics(_) => array(&format!("atomic<{}>", self.atomic_type(w)), self.unit),
             Cells::Words(lane) if self.unit == 4 => array(lane.name(), 4),
@@ -68,7 +72,31 @@ impl Memory {
     }
 
     fn half_type(&self) -> &'static str {
-        ["f16", "vec2h", "vec4h"][self.unit as usize / 4]
+        if self.unit == 4 { "vec2h" } else { "vec4h" }
+    }
+
+    /// What vectors of halves are under [`Choice::ScalarCells`]. `None` for any other cells.
+    pub(super) fn as_halves(&self) -> Option<Self> {
+        let is_in_vectors = self.cells == Cells::HalfVectors;
+        is_in_vectors.then(|| Self { cells: Cells::Halves, unit: 2, ..self.clone() })
+    }
+
+    /// Writes words in each form that the array can have. `usual` does so for its own cells.
+    fn write_halves_or(
+        &self,
+        w: &mut Writer,
+        (address, at): (&Address, u64),
+        words: &[Code],
+        usual: impl FnOnce(&mut Writer),
+    ) {
+        let Some(halves) = self.as_halves() else { return usual(w) };
+        w.out.when(Choice::ScalarCells);
+        for (at, word) in (at..).step_by(4).zip(words) {
+            halves.write_own_word(w, address, at, word);
+        }
+        w.out.when_not();
+        usual(w);
+        w.out.end_when();
     }
 
     /// Words as the array holds them.
@@ -95,9 +123,7 @@ impl Memory {
     /// The slot's element at `index`, in an array whose elements have `bytes` each.
     pub(super) fn in_slot(&self, index: Code, bytes: u64, overhangs: bool) -> Code {
         let index = match self.shift.as_ref().filter(|shift| !shift.straddles) {
-            Some(Shift { choice, start, .. }) => {
-                index.plus_when(*choice, &format!("{start} / {bytes}u"))
-            }
+            Some(Shift { choice, start, .. }) => index.plus_when(*choice, start.by("/", bytes)),
             None => index,
         };
         self.element(index, overhangs)
@@ -146,15 +172,21 @@ impl Memory {
         (address, at): (&Address, u64),
         read: impl Fn(&mut Writer, Code) -> Code,
     ) -> Code {
-        let word = match self.cells {
-            Cells::Halves => {
-                let halves = [at, at + 2].map(|at| read(w, self.scalar(address, at)));
-                Code::call("vec2h", &halves).apply("bitcast<u32>")
+        let word = match (self.cells, self.as_halves()) {
+            (Cells::Halves, _) => {
+                join_halves([at, at + 2].map(|at| read(w, self.scalar(address, at))))
             }
-            Cells::HalfVectors => read(w, self.word(address, at)).apply("bitcast<u32>"),
-            Cells::Atomics(_) | Cells::Words(_) => read(w, self.word(address, at)),
+            (_, Some(halves)) => {
+                let in_vector = read(w, self.word(address, at)).apply("bitcast<u32>");
+                Code::either(Choice::ScalarCells, &halves.two_halves(address, at), &in_vector)
+            }
+            (_, None) => read(w, self.word(address, at)),
         };
         self.straddled_or(w, address, at, word)
+    }
+
+    fn two_halves(&self, address: &Address, at: u64) -> Code {
+        join_halves([at, at + 2].map(|at| self.scalar(address, at)))
     }
 
     fn straddled_or(&self, w: &mut Writer, address: &Address, at: u64, word: Code) -> Code {
@@ -172,10 +204,17 @@ impl Memory {
             Code::call(&self.vector_type(), &words.collect::<Vec<_>>())
         };
         let vector = self.split_or(scalars, self.vector(address, at));
-        if self.cells == Cells::HalfVectors { vector.apply("bitcast<vec2u>") } else { vector }
+        let Some(halves) = self.as_halves() else { return vector };
+        let words = Code::call("vec2u", &[at, at + 4].map(|at| halves.two_halves(address, at)));
+        Code::either(Choice::ScalarCells, &words, &vector.apply("bitcast<vec2u>"))
     }
 
     pub(super) fn write_word(&self, w: &mut Writer, address: &Address, at: u64, word: &Code) {
+        let usual = |w: &mut Writer| self.write_own_word(w, address, at, word);
+        self.write_halves_or(w, (address, at), std::slice::from_ref(word), usual);
+    }
+
+    fn write_own_word(&self, w: &mut Writer, address: &Address, at: u64, word: &Code) {
         let statement = match self.cells {
             Cells::Halves => {
                 let halves = w.bind(None, &word.clone().apply("bitcast<vec2h>"));
@@ -221,7 +260,9 @@ impl Memory {
             w.out.when_not();
         }
         let vector = self.as_cell(Code::call(&self.vector_type(), words));
-        w.out.line(format!("{} = {vector};", self.vector(address, at)));
+        let usual =
+            |w: &mut Writer| w.out.line(format!("{} = {vector};", self.vector(address, at)));
+        self.write_halves_or(w, (address, at), words, usual);
         if self.split.is_some() {
             w.out.end_when();
         }
@@ -292,4 +333,9 @@ impl Memory {
             None => function,
         }
     }
+}
+
+/// Two of WGSL's `f16`s as a word.
+fn join_halves(halves: [Code; 2]) -> Code {
+    Code::call("vec2h", &halves).apply("bitcast<u32>")
 }

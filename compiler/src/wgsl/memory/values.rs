@@ -1,9 +1,9 @@
 //! Moves whole values to and from memory, in as few accesses as their alignment allows.
 
 use super::cells::LANES;
-use super::layout::{Address, Layout, WIDEST, gcd, is_large};
-use super::{Cells, Memory};
+use super::{Address, Memory};
 use crate::ir::{Scalar, Type};
+use crate::memory::{Cells, Layout, WIDEST, gcd, is_large};
 use crate::wgsl::text::{Code, Reads};
 use crate::wgsl::types::{Value, bits, held_part, holder, low_bits, pack, packing, unpack};
 use crate::wgsl::writer::Writer;
@@ -55,7 +55,8 @@ impl Memory {
 
     /// Makes the index safe to repeat, if an access of `ty` will repeat it.
     fn settle(&self, w: &mut Writer, address: &Address, ty: &Type) -> Address {
-        let is_one_word = self.layout.size(ty) == 4 && self.cells != Cells::Halves;
+        let is_one_word =
+            self.layout.size(ty) == 4 && !matches!(self.cells, Cells::Halves | Cells::HalfVectors);
         let is_direct = address.alignment() >= self.unit;
         let is_one_unit = self.layout.size(ty) == self.unit && ty.leaf_count() > 0;
         address.map(|index| {

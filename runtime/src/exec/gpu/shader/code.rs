@@ -1,6 +1,7 @@
 //! What the macro's WGSL writer tells the runtime about a kernel.
 
 use crate::fault::Site;
+use std::fmt;
 
 pub use kernelgraph_abi::{ParamCode, Section};
 
@@ -13,7 +14,7 @@ pub struct GpuCode {
     pub params: &'static [ParamCode],
     /// The optional features that it uses.
     pub features: wgpu::Features,
-    /// The cooperative-matrix products that it uses.
+    /// The cooperative matrices that it uses.
     pub matrices: &'static [MatrixShape],
     /// Its workgroup memory, as wgpu counts it.
     pub workgroup_bytes: u64,
@@ -31,15 +32,15 @@ pub struct GpuCode {
     pub loops: &'static [Site],
 }
 
-/// A square cooperative-matrix product.
+/// A square cooperative-matrix product. A matrix that is only moved fixes one of its scalars.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MatrixShape {
     /// Rows, columns and depth.
     pub side: u32,
-    /// The scalar of the left and right matrices.
-    pub input: MatrixScalar,
-    /// The scalar of the accumulator.
-    pub output: MatrixScalar,
+    /// The scalar of the left and right matrices, or `None` if any will do.
+    pub input: Option<MatrixScalar>,
+    /// The scalar of the accumulator, or `None` if any will do.
+    pub output: Option<MatrixScalar>,
 }
 
 /// What a cooperative matrix holds.
@@ -50,7 +51,20 @@ impl MatrixShape {
     pub fn is_among(self, offered: &[wgpu::CooperativeMatrixProperties]) -> bool {
         offered.iter().any(|shape| {
             [shape.m_size, shape.n_size, shape.k_size] == [self.side; 3]
-                && (shape.ab_type, shape.cr_type) == (self.input, self.output)
+                && self.input.is_none_or(|input| input == shape.ab_type)
+                && self.output.is_none_or(|output| output == shape.cr_type)
         })
+    }
+}
+
+impl fmt::Display for MatrixShape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{0} x {0}", self.side)?;
+        match (self.input, self.output) {
+            (Some(input), Some(output)) => write!(f, " {input:?} into {output:?}"),
+            (Some(input), None) => write!(f, " factors of {input:?}"),
+            (None, Some(output)) => write!(f, " sums of {output:?}"),
+            (None, None) => Ok(()),
+        }
     }
 }

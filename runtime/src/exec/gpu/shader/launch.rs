@@ -239,7 +239,8 @@ fn variant(
         watch: target.cuts_loops && stages.iter().any(|stage| !stage.kernel.gpu.loops.is_empty()),
         float_atomics: target.float_atomics,
         fuses: target.fuses,
-        whole_vectors: !target.lane_stores,
+        scalar_cells: target.scalar_cells,
+        atomics_overlap: slots::atomics_overlap(slots),
     }
 }
 

@@ -110,9 +110,15 @@ pub(super) fn choose_forms(
         slot.form.shifted = unbatched || slot.shift(target) != 0;
         slot.form.split = slot.form.shifted
             || !slot.has_whole_units(target)
-            || (slot.lane_stores && !target.lane_stores);
+            || (target.scalar_cells && (slot.lane_stores || slot.tiled));
     }
     Ok(batched)
+}
+
+/// Whether some stage has two atomic parameters that share memory.
+pub(super) fn atomics_overlap(slots: &[Slot]) -> bool {
+    let atomics = || slots.iter().filter(|slot| slot.access == Access::Atomic);
+    atomics().enumerate().any(|(at, slot)| atomics().take(at).any(|other| slot.overlaps(other)))
 }
 
 /// How many workgroups a chunk can have so that every `#[each]` slot fits a binding and keeps its
@@ -137,6 +143,12 @@ impl Slot {
     /// The bytes from the start of the binding to the start of the slot.
     pub fn shift(&self, target: &Target) -> u64 {
         if self.bytes() == 0 { 0 } else { self.view.offset % target.binding_alignment }
+    }
+
+    fn overlaps(&self, other: &Self) -> bool {
+        let end = |slot: &Self| slot.view.offset + slot.bytes();
+        self.view.buffer == other.view.buffer
+            && self.view.offset.max(other.view.offset) < end(self).min(end(other))
     }
 
     fn writes_to(&self, buffer: usize) -> bool {

@@ -10,8 +10,11 @@ pub struct Target {
     pub(super) uniform_bytes: u64,
     pub(super) binding_bytes: u64,
     pub(super) binding_alignment: u64,
-    /// A store to one lane of a vector leaves the others alone, which WGSL does not promise.
-    pub(super) lane_stores: bool,
+    /// Memory must be an array of scalars if single lanes are stored or matrices lie in it.
+    ///
+    /// WGSL lets a store to one lane disturb the others, Direct3D's FXC refuses one at a run-time
+    /// index, and Metal's matrices take no pointer to a vector. Only Vulkan is free of all three.
+    pub(super) scalar_cells: bool,
     pub(super) float_atomics: bool,
     /// `fma` is known to round only once. Elsewhere shaders do without it.
     pub(super) fuses: bool,
@@ -28,7 +31,7 @@ impl Target {
             // Shaders count bytes in 32 bits.
             binding_bytes: limits.max_storage_buffer_binding_size.min(u32::MAX.into()) & !3,
             binding_alignment: limits.min_storage_buffer_offset_alignment.max(16).into(),
-            lane_stores: matches!(info.backend, wgpu::Backend::Vulkan | wgpu::Backend::Dx12),
+            scalar_cells: info.backend != wgpu::Backend::Vulkan,
             float_atomics: features.contains(wgpu::Features::SHADER_FLOAT32_ATOMIC),
             // Metal's specification promises it, and NVIDIA's driver is tested for it.
             fuses: match info.backend {

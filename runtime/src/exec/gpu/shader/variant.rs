@@ -19,8 +19,8 @@ pub struct Variant {
     pub(super) watch: bool,
     pub(super) float_atomics: bool,
     pub(super) fuses: bool,
-    /// Workgroup memory may not be written lane by lane.
-    pub(super) whole_vectors: bool,
+    pub(super) scalar_cells: bool,
+    pub(super) atomics_overlap: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -178,7 +178,8 @@ impl Answers for StageAnswers<'_> {
             Choice::Exact => variant.exact,
             Choice::FloatAtomics => variant.float_atomics,
             Choice::Fuses => variant.fuses,
-            Choice::WholeVectors => variant.whole_vectors,
+            Choice::ScalarCells => variant.scalar_cells,
+            Choice::AtomicsOverlap => variant.atomics_overlap,
             Choice::Round(field) => params[field].round == Some(true),
             Choice::Bound(field) => params[field].bound,
             Choice::Writable(field) => params[field].writable,

@@ -1,65 +1,8 @@
-//! Where the bytes of a place lie.
+//! The byte at which a place lies, as far as a shader has to work it out.
 
-use crate::ir::{Operand, Scalar, Step, Target, Type};
+use crate::ir::{Operand, Step, Type};
+use crate::memory::{Layout, Move, WIDEST, gcd};
 use crate::wgsl::text::Code;
-use std::rc::Rc;
-
-/// The widest access, in bytes.
-pub const WIDEST: u64 = 16;
-
-/// A type with more scalars than this is moved in a loop.
-const MOST_UNROLLED: u64 = 64;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layout {
-    /// Rust's, byte for byte.
-    Host,
-    /// A word for each scalar, extended as its sign asks, and two for a 64-bit one.
-    Words,
-}
-
-impl Layout {
-    pub fn size(self, ty: &Type) -> u64 {
-        match (self, ty) {
-            (Self::Host, _) | (_, Type::Matrix(_)) => ty.layout().size,
-            (_, Type::Scalar(scalar) | Type::Atomic(scalar)) => {
-                u64::from(scalar.bits(Target::Gpu).max(32) / 8)
-            }
-            (_, Type::Array(element, len)) => self.size(element).saturating_mul((*len).into()),
-            (_, Type::Struct(fields)) => {
-                fields.fields.iter().map(|field| self.size(&field.ty)).fold(0, u64::saturating_add)
-            }
-        }
-    }
-
-    /// Of a field or an element.
-    pub fn offset(self, ty: &Type, index: u32) -> u64 {
-        match (self, ty) {
-            (Self::Host, Type::Struct(fields)) => fields.fields[index as usize].offset,
-            (Self::Words, Type::Struct(fields)) => {
-                fields.fields[..index as usize].iter().map(|field| self.size(&field.ty)).sum()
-            }
-            _ => ty.part(index).map_or(0, |element| self.size(element) * u64::from(index)),
-        }
-    }
-}
-
-pub fn is_large(ty: &Type) -> bool {
-    ty.leaf_count() > MOST_UNROLLED
-}
-
-/// Whether some scalar or atomic of `ty` passes `test`.
-pub fn any_leaf(ty: &Type, test: &impl Fn(&Type) -> bool) -> bool {
-    match ty {
-        Type::Array(element, _) => any_leaf(element, test),
-        Type::Struct(fields) => fields.fields.iter().any(|field| any_leaf(&field.ty, test)),
-        _ => test(ty),
-    }
-}
-
-pub fn array(element: Scalar, len: u64) -> Type {
-    Type::Array(Rc::new(Type::Scalar(element)), len as u32)
-}
 
 /// The byte `rows * WIDEST + index * scale + offset` of some memory.
 #[derive(Clone, Debug, Default)]
@@ -82,24 +25,12 @@ impl Address {
         path: &[Step],
         mut code: impl FnMut(Operand) -> Code,
     ) -> (Self, Type) {
-        let mut ty = ty.clone();
-        for step in path {
-            let field = if let Step::Field(field) = step { *field } else { 0 };
-            let Some(part) = ty.part(field).cloned() else { break };
-            let part = match *step {
-                Step::Run { count, .. } => Type::Array(Rc::new(part), count),
-                _ => part,
+        let (moves, ty) = layout.follow(ty, path);
+        for step in moves {
+            self = match step {
+                Move::Bytes(bytes) => self.plus(bytes),
+                Move::Strides { count, stride } => self.indexed(&code(count), stride),
             };
-            self = match *step {
-                Step::Field(_) => self.plus(layout.offset(&ty, field)),
-                Step::Element { index, .. } | Step::Run { index, .. } => match index {
-                    Operand::Literal(index) => {
-                        self.plus(layout.size(&part).wrapping_mul(index.bits as u32 as u64))
-                    }
-                    Operand::Value(_) => self.indexed(&code(index), layout.size(&part)),
-                },
-            };
-            ty = part;
         }
         (self, ty)
     }
@@ -163,8 +94,4 @@ impl Address {
                 .binary("%", &Code::number(unit / part)))
         }
     }
-}
-
-pub fn gcd(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { gcd(b, a % b) }
 }

@@ -1,0 +1,194 @@
+//! Memory planning: decides where each of a kernel's parameters lies on a GPU, and in what form.
+//!
+//! It reads optimised IR and writes no text. A plan holds for every slot and every device: what
+//! depends on those is left for the runtime to choose.
+
+mod form;
+mod layout;
+
+pub use form::{Cells, Form};
+pub use layout::{Layout, Move, WIDEST, array, gcd, is_large, raw_type, root_type};
+
+use crate::analysis::demands::Demands;
+use crate::analysis::survey::Survey;
+use crate::analysis::traits::{Input, Traits};
+use crate::ir::{Access, Kernel, Module, Param, ParamKind, Root, Scalar, Stmt, Type};
+use form::{Use, UseKind};
+use layout::any_leaf;
+
+/// A larger value is an array in the uniform buffer, and is read only where it is used.
+const MOST_FIELD_BYTES: u64 = 128;
+
+/// More launch words than this would crowd a fused chain's uniform buffer.
+const MOST_FUSED_WORDS: u64 = 120;
+
+/// The workgroup memory that every device has.
+const PORTABLE_WORKGROUP_BYTES: u64 = 16_384;
+
+/// The elements that a thread of a simple map takes: a 16-byte access of words, or a word of bytes.
+pub const BATCH: u32 = 4;
+
+/// A longer body is not worth repeating for each element of a batch.
+const MOST_BATCHED_STATEMENTS: usize = 1000;
+
+#[derive(Debug)]
+pub struct Plan {
+    /// One for each of the kernel's parameters.
+    pub params: Vec<Placement>,
+    /// The kernel knows a thread only by its global index, so any grid may run as a line.
+    pub linear: bool,
+    /// How many `#[each]` elements one thread can take.
+    pub lanes: u32,
+    /// It is a map that can share a dispatch with others.
+    pub fusible: bool,
+    /// As wgpu counts them.
+    pub workgroup_bytes: u64,
+}
+
+/// Where a parameter lies.
+#[derive(Debug)]
+pub enum Placement {
+    /// In the launch struct, with a field for each word.
+    Fields,
+    /// In the launch struct, as an array of vectors.
+    Array,
+    Override,
+    Workgroup {
+        form: Form,
+        bytes: u64,
+    },
+    /// In a buffer, where the kernel reads and writes it.
+    Buffer(Form),
+    /// An `#[each]` element that the entry point loads, passes to the kernel, and stores.
+    Stream {
+        /// The buffer, when a thread takes one element.
+        single: Form,
+        /// The buffer, when a thread takes several.
+        batch: Option<Form>,
+    },
+}
+
+pub fn plan(module: &Module, survey: &Survey, demands: &Demands) -> Plan {
+    let kernel = &module.kernel;
+    let linear = !demands.whole_workgroups
+        && survey.kernel.inputs.iter().all(|&input| input == Input::GlobalIndex);
+    let lanes = if linear { lanes(kernel, &survey.kernel) } else { 1 };
+
+    let mut accesses = vec![Vec::new(); kernel.params.len()];
+    collect_accesses(&kernel.body.body, &mut accesses);
+    let place = |(param, accesses): (&Param, &Vec<&Stmt>)| match param.kind {
+        ParamKind::Value => value(&param.ty),
+        ParamKind::Spec => Placement::Override,
+        ParamKind::Shared => shared(kernel, param, accesses),
+        ParamKind::Each(_) if is_streamed(param) => stream(param, lanes),
+        ParamKind::Slice(_) | ParamKind::Single(_) | ParamKind::Each(_) => {
+            let uses = uses(kernel, param, Layout::Host, accesses);
+            Placement::Buffer(Form::choose(Layout::Host, &param.ty, &uses))
+        }
+    };
+    let params: Vec<_> = kernel.params.iter().zip(&accesses).map(place).collect();
+
+    let workgroup_bytes = params.iter().map(|placement| match placement {
+        Placement::Workgroup { bytes, .. } => bytes.next_multiple_of(16),
+        _ => 0,
+    });
+    let workgroup_bytes = workgroup_bytes.sum();
+    let fusible = linear && is_plain_map(kernel, &params);
+    Plan { params, linear, lanes, fusible, workgroup_bytes }
+}
+
+/// Adds to each parameter's list the statements that read or write it.
+fn collect_accesses<'k>(block: &'k [Stmt], accesses: &mut [Vec<&'k Stmt>]) {
+    for stmt in block {
+        if let Some(Root::Param(param)) = stmt.place().map(|place| place.root) {
+            accesses[param.index()].push(stmt);
+        }
+        stmt.blocks().for_each(|inner| collect_accesses(inner, accesses));
+    }
+}
+
+fn uses(kernel: &Kernel, param: &Param, layout: Layout, accesses: &[&Stmt]) -> Vec<Use> {
+    // An `#[each]` element is already one step into its buffer.
+    let stride = if matches!(param.kind, ParamKind::Each(_)) { param.ty.layout().size } else { 0 };
+    let root = root_type(param);
+    let to_use = |stmt: &&Stmt| {
+        let (moves, ty) = layout.follow(&root, &stmt.place()?.path);
+        Some(Use::new(UseKind::of(&kernel.body, stmt), ty, stride, &moves))
+    };
+    accesses.iter().filter_map(to_use).collect()
+}
+
+fn value(ty: &Type) -> Placement {
+    if Layout::Words.size(ty) > MOST_FIELD_BYTES || is_large(ty) {
+        Placement::Array
+    } else {
+        Placement::Fields
+    }
+}
+
+/// Narrow scalars get a word each if that spares atomics and every device has the room.
+fn shared(kernel: &Kernel, param: &Param, accesses: &[&Stmt]) -> Placement {
+    let all_shared = kernel.params.iter().filter(|param| param.kind == ParamKind::Shared);
+    let spread = all_shared.map(|param| Layout::Words.size(&param.ty).saturating_add(15) & !15);
+    let has_room = spread.fold(0, u64::saturating_add) <= PORTABLE_WORKGROUP_BYTES;
+
+    let packed_uses = uses(kernel, param, Layout::Host, accesses);
+    let mut form = Form::choose(Layout::Host, &param.ty, &packed_uses);
+    let has_usize =
+        any_leaf(&param.ty, &|leaf| leaf.as_scalar().is_some_and(Scalar::is_pointer_sized));
+    let is_narrow = any_leaf(&param.ty, &|leaf| leaf.layout().size < 4);
+    let splits_words = is_narrow && packed_uses.iter().any(|it| it.splits_words(Layout::Host));
+    if !form.tiled && (has_usize || splits_words && has_room) {
+        form =
+            Form::choose(Layout::Words, &param.ty, &uses(kernel, param, Layout::Words, accesses));
+    }
+    Placement::Workgroup { form, bytes: form.layout.size(&param.ty).clamp(1, u32::MAX.into()) }
+}
+
+fn is_streamed(param: &Param) -> bool {
+    matches!(param.kind, ParamKind::Each(Access::Read | Access::Write))
+        && !is_large(&param.ty)
+        && !is_large(&raw_type(param.ty.layout().size))
+}
+
+fn stream(param: &Param, lanes: u32) -> Placement {
+    let is_written = param.kind == ParamKind::Each(Access::Write);
+    let kind = if is_written { UseKind::Store } else { UseKind::Load };
+    let form = |elements: u32| {
+        let size = param.ty.layout().size * u64::from(elements);
+        let raw = raw_type(size);
+        Form::choose(Layout::Host, &raw, &[Use::new(kind, raw.clone(), size, &[])])
+    };
+    Placement::Stream { single: form(1), batch: (lanes > 1).then(|| form(lanes)) }
+}
+
+/// Several lanes pay where a map is bound by memory and its elements are smaller than an access.
+fn lanes(kernel: &Kernel, traits: &Traits) -> u32 {
+    let each = || kernel.params.iter().filter(|param| matches!(param.kind, ParamKind::Each(_)));
+    let size = |param: &Param| param.ty.layout().size;
+    let largest = each().map(size).max().unwrap_or(0);
+    let splits_words = each().any(|p| p.kind == ParamKind::Each(Access::Write) && size(p) % 4 != 0);
+    let gathers = kernel.params.iter().any(|param| matches!(param.kind, ParamKind::Slice(_)));
+    let is_simple =
+        !traits.loops && traits.size <= MOST_BATCHED_STATEMENTS && each().all(is_streamed);
+    let pays = if splits_words { largest <= 32 } else { (1..16).contains(&largest) && !gathers };
+    if is_simple && pays { BATCH } else { 1 }
+}
+
+/// Whether it has `#[each]` elements, all of them streams, and few launch words.
+fn is_plain_map(kernel: &Kernel, placements: &[Placement]) -> bool {
+    // The first word is the node's.
+    let (mut words, mut has_stream) = (1, false);
+    for (param, placement) in kernel.params.iter().zip(placements) {
+        words += match (placement, param.kind) {
+            (Placement::Array, _) | (Placement::Buffer(_), ParamKind::Each(_)) => return false,
+            (Placement::Fields, _) => Layout::Words.size(&param.ty) / 4,
+            (Placement::Override | Placement::Workgroup { .. }, _) => 0,
+            // Its start, and its length too if it is a slice.
+            (Placement::Buffer(_), ParamKind::Slice(_)) => 2,
+            (Placement::Buffer(_) | Placement::Stream { .. }, _) => 1,
+        };
+        has_stream |= matches!(placement, Placement::Stream { .. });
+    }
+    has_stream && words <= MOST_FUSED_WORDS
+}

@@ -1,0 +1,40 @@
+//! What is known of the kernel, and what its functions have asked for so far.
+
+use super::params::Params;
+use super::report::Reporter;
+use super::text::Code;
+use super::writer::Writer;
+use crate::analysis::survey::Survey;
+use crate::analysis::traits::Traits;
+use crate::ir::{Module, ParamKind, TableId};
+use crate::memory::Plan;
+use std::collections::HashMap;
+
+pub struct Context<'m> {
+    pub module: &'m Module,
+    pub survey: &'m Survey,
+    pub plan: &'m Plan,
+    pub params: &'m Params,
+    /// The kernel's, with the inputs that its plan adds.
+    pub traits: &'m Traits,
+    pub helper_names: Vec<String>,
+    pub whole_workgroups: bool,
+    pub reporter: Reporter,
+    /// The variables of the tables that are declared so far.
+    pub tables: HashMap<TableId, Code>,
+    /// Statements that fill the tables which no constant expression can.
+    pub table_setup: Vec<String>,
+    /// The first thing found that a GPU cannot do.
+    pub refusal: Option<syn::Error>,
+}
+
+impl Context<'_> {
+    pub fn has_each(&self) -> bool {
+        self.module.kernel.params.iter().any(|param| matches!(param.kind, ParamKind::Each(_)))
+    }
+
+    /// Whether there is a loop for a driver to cut short. Known once the functions are written.
+    pub fn watches(&self, w: &Writer) -> bool {
+        self.traits.loops || w.has_loops
+    }
+}
