@@ -111,13 +111,16 @@ pub fn compare(device: &Device, case: &Case) -> kernelgraph::Result<Option<Strin
 
     // The CPU executor reports a stray access in any build, and then only the canaries are known.
     let may_fault = case.has_strays && device.kind() == DeviceKind::Cpu;
-    let is_stray = |error: &kernelgraph::Error| {
-        error.fault().is_some_and(|fault| fault.kind() == FaultKind::Bounds)
-    };
     let has_finished = match g.run() {
         Ok(_) => true,
-        Err(error) if may_fault && is_stray(&error) => false,
-        Err(error) => return Err(error),
+        Err(error) => match error.fault() {
+            Some(fault) if may_fault && fault.kind() == FaultKind::Bounds => false,
+            Some(fault) => {
+                let (line, thread, message) = (fault.line(), fault.thread(), fault.message());
+                return Ok(Some(format!("thread {thread} faults at line {line}: {message}")));
+            }
+            None => return Err(error),
+        },
     };
     let mut found = Vec::new();
     for buffer in buffers {

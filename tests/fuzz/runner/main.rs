@@ -78,3 +78,11 @@ fn kernels_match_rustc_without_64_bit_integers() {
 fn kernels_match_rustc_on_the_cpu() {
     assert_all_match("kernels_match_rustc_on_the_cpu", Device::cpu, &chosen_cases());
 }
+
+/// This also shows that no kernel has a race. The sanitizer reports overflow in any build, so it
+/// cannot run those that wrap.
+#[cfg(debug_assertions)]
+#[test]
+fn kernels_match_rustc_in_the_sanitizer() {
+    assert_all_match("kernels_match_rustc_in_the_sanitizer", Device::sanitizer, &chosen_cases());
+}
