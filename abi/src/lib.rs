@@ -14,6 +14,6 @@ mod subgroup;
 
 pub use param::{Access, Extent, Param, ParamKind, Shape, SpecType};
 pub use report::SiteKind;
-pub use scalar::{Scalar, Target};
+pub use scalar::Scalar;
 pub use shader::{ParamCode, Section};
 pub use subgroup::SubgroupOp;

@@ -17,7 +17,7 @@ pub struct Param {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ParamKind {
-    /// Each scalar in declaration order, in as many words as it [takes](crate::Scalar::word_count).
+    /// Each scalar in declaration order, in as many words as it [takes](crate::Scalar::launch_word_count).
     Value {
         words: usize,
     },

@@ -1,7 +1,6 @@
 //! The scalar types of a kernel.
 
-/// `Usize` and `Isize` are 32 bits wide on a GPU and 64 in the CPU twin and in constants, so
-/// whatever folds them must know its target.
+/// `Usize` and `Isize` have 64 bits, as on the host.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Scalar {
     Bool,
@@ -21,13 +20,6 @@ pub enum Scalar {
     F64,
 }
 
-/// The width of `usize` and `isize`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Target {
-    Gpu,
-    Host,
-}
-
 impl Scalar {
     pub const ALL: [Self; 14] = {
         use Scalar::*;
@@ -42,13 +34,12 @@ impl Scalar {
         ][self as usize]
     }
 
-    pub fn bits(self, target: Target) -> u32 {
+    pub fn bits(self) -> u32 {
         match self {
             Self::Bool => 1,
             Self::U8 | Self::I8 => 8,
             Self::U16 | Self::I16 | Self::F16 => 16,
             Self::U32 | Self::I32 | Self::F32 => 32,
-            Self::Usize | Self::Isize if target == Target::Gpu => 32,
             Self::U64 | Self::I64 | Self::F64 | Self::Usize | Self::Isize => 64,
         }
     }
@@ -73,8 +64,13 @@ impl Scalar {
         matches!(self, Self::Usize | Self::Isize)
     }
 
-    /// How many words it takes as a launch word or in a report, the low one first.
+    /// How many words it takes in a report, the low one first.
     pub fn word_count(self) -> usize {
-        if self.bits(Target::Gpu) == 64 { 2 } else { 1 }
+        if self.bits() == 64 { 2 } else { 1 }
+    }
+
+    /// The same as a parameter. A `usize` or an `isize` takes one, and a wider value is an error.
+    pub fn launch_word_count(self) -> usize {
+        if self.is_pointer_sized() { 1 } else { self.word_count() }
     }
 }

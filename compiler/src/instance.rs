@@ -147,7 +147,7 @@ fn size(param: &ir::Param) -> usize {
 /// As [`ParamKind::Value`] counts them.
 fn words(ty: &ir::Type) -> usize {
     match ty {
-        ir::Type::Scalar(scalar) => scalar.word_count(),
+        ir::Type::Scalar(scalar) => scalar.launch_word_count(),
         ir::Type::Array(element, len) => words(element).saturating_mul(*len as usize),
         ir::Type::Struct(it) => it.fields.iter().map(|field| words(&field.ty)).sum(),
         ir::Type::Atomic(_) | ir::Type::Matrix(_) => 0,

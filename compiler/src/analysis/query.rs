@@ -10,23 +10,22 @@ use std::hash::BuildHasherDefault;
 pub type Map<K, V> = std::collections::HashMap<K, V, BuildHasherDefault<rustc_hash::FxHasher>>;
 
 pub fn integer(scalar: Scalar, value: i128) -> Operand {
-    Operand::Literal(crate::ir::fold::wrap(scalar, value, crate::ir::Target::Gpu))
+    Operand::Literal(Literal::integer(scalar, value))
 }
 
+/// An index as it is once `usize` has been narrowed.
 pub fn index(value: u32) -> Operand {
-    integer(Scalar::Usize, value.into())
+    integer(Scalar::U32, value.into())
 }
 
 pub fn boolean(value: bool) -> Operand {
     Operand::Literal(Literal::bool(value))
 }
 
-/// The number that an integer or `bool` literal stands for on a GPU.
+/// The number that an integer or `bool` literal stands for.
 pub fn constant(operand: Operand) -> Option<i128> {
     match operand {
-        Operand::Literal(literal) if !literal.scalar.is_float() => {
-            Some(literal.to_integer(crate::ir::Target::Gpu))
-        }
+        Operand::Literal(literal) if !literal.scalar.is_float() => Some(literal.to_integer()),
         _ => None,
     }
 }

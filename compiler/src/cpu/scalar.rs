@@ -2,7 +2,7 @@
 //!
 //! Every text that comes in or goes out binds as tightly as a method call.
 
-use crate::ir::{BinaryOp, Literal, MathFn, Scalar, Target, UnaryOp};
+use crate::ir::{BinaryOp, Literal, MathFn, Scalar, UnaryOp};
 
 pub fn literal(literal: Literal) -> String {
     let (name, bits) = (literal.scalar.name(), literal.bits);
@@ -13,14 +13,14 @@ pub fn literal(literal: Literal) -> String {
         }
         Scalar::F64 if f64::from_bits(bits).is_finite() => format!("{:?}f64", f64::from_bits(bits)),
         Scalar::F16 | Scalar::F32 | Scalar::F64 => format!("{name}::from_bits({bits})"),
-        _ => format!("{}{name}", literal.to_integer(Target::Host)),
+        _ => format!("{}{name}", literal.to_integer()),
     };
     if text.starts_with('-') { format!("({text})") } else { text }
 }
 
 /// How many bits it takes in memory.
 pub fn width(scalar: Scalar) -> u32 {
-    scalar.bits(Target::Host).max(8)
+    scalar.bits().max(8)
 }
 
 /// As the unsigned integer of its [`width`].

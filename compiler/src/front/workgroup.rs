@@ -4,7 +4,7 @@ use super::context::Context;
 use super::lower;
 use super::syntax::name_of;
 use super::ty::Instance;
-use crate::ir::{self, Constant, Extent, ParamId, ParamKind, Scalar, Target};
+use crate::ir::{self, Constant, Extent, ParamId, ParamKind, Scalar};
 use crate::program::ScopeId;
 use std::rc::Rc;
 use syn::spanned::Spanned;
@@ -41,9 +41,7 @@ pub fn workgroup(
         let value =
             match lower::evaluate(cx, &Instance { function, ..kernel.clone() }, Some(side.span()))?
             {
-                Constant::Scalar(literal) if literal.scalar.is_integer() => {
-                    literal.to_integer(Target::Host)
-                }
+                Constant::Scalar(literal) if literal.scalar.is_integer() => literal.to_integer(),
                 _ => {
                     return refuse(
                         "a workgroup is `N`, `[X, Y]` or `[X, Y, Z]`, each side an integer",

@@ -5,7 +5,7 @@
 
 use super::{
     BinaryOp, Constant, Expr, ForLoop, Function, FunctionId, Label, Literal, Operand, ParamId,
-    Place, Root, Scalar, SiteId, Step, Stmt, Table, Target, ThreadValue, Type, fold,
+    Place, Root, SiteId, Step, Stmt, Table, ThreadValue, Type, fold,
 };
 
 /// How many statements one evaluation may run. Building or copying a scalar counts as one too.
@@ -61,15 +61,13 @@ pub fn run(
     args: &[Constant],
     functions: &[Function],
     tables: &[Table],
-    target: Target,
 ) -> Result<Option<Constant>, Stop> {
-    Machine { functions, tables, target, fuel: FUEL, world: &mut () }.call(function, args.to_vec())
+    Machine { functions, tables, fuel: FUEL, world: &mut () }.call(function, args.to_vec())
 }
 
 pub struct Machine<'a> {
     pub functions: &'a [Function],
     pub tables: &'a [Table],
-    pub target: Target,
     pub fuel: u64,
     pub world: &'a mut dyn World,
 }
@@ -209,7 +207,7 @@ impl Machine<'_> {
     fn count(&mut self, frame: &mut Frame, header: &ForLoop) -> Result<Flow, Stop> {
         let start = frame.literal(header.start)?;
         let (end, step) = (self.integer(frame, header.end)?, self.integer(frame, header.step)?);
-        let mut counter = start.to_integer(self.target);
+        let mut counter = start.to_integer();
         while counter < end {
             frame.values[header.counter.index()] =
                 Constant::Scalar(Literal::integer(start.scalar, counter));
@@ -218,14 +216,14 @@ impl Machine<'_> {
             }
             counter += step;
         }
-        if counter > fold::bounds(start.scalar, self.target).1 {
+        if counter > fold::bounds(start.scalar).1 {
             self.world.notice(Hazard::CounterWraps);
         }
         Ok(Flow::Next)
     }
 
     fn integer(&self, frame: &Frame, operand: Operand) -> Result<i128, Stop> {
-        Ok(frame.literal(operand)?.to_integer(self.target))
+        Ok(frame.literal(operand)?.to_integer())
     }
 
     fn call_helper(
@@ -266,27 +264,25 @@ impl Machine<'_> {
     }
 
     fn scalar(&mut self, frame: &Frame, expr: &Expr, ty: &Type) -> Result<Option<Literal>, Stop> {
-        let (target, to) = (self.target, ty.as_scalar().ok_or(Stop::NotConstant)?);
+        let to = ty.as_scalar().ok_or(Stop::NotConstant)?;
         Ok(match *expr {
-            Expr::Unary(op, a) => fold::unary(op, frame.literal(a)?, target),
+            Expr::Unary(op, a) => fold::unary(op, frame.literal(a)?),
             Expr::Binary(op, a, b) => {
                 let (a, b) = (frame.literal(a)?, frame.literal(b)?);
-                if let Some(hazard) = hazard(op, a, b, target) {
+                if let Some(hazard) = hazard(op, a, b) {
                     self.world.notice(hazard);
                 }
-                fold::binary(op, a, b, target)
+                fold::binary(op, a, b)
             }
-            Expr::Overflows(op, a, b) => {
-                fold::overflows(op, frame.literal(a)?, frame.literal(b)?, target)
-            }
-            Expr::Cast(a) => fold::cast(frame.literal(a)?, to, target),
-            Expr::Bitcast(a) => fold::bitcast(frame.literal(a)?, to, target),
-            Expr::Math(function, ref args) => fold::math(function, &frame.literals(args)?, target),
+            Expr::Overflows(op, a, b) => fold::overflows(op, frame.literal(a)?, frame.literal(b)?),
+            Expr::Cast(a) => fold::cast(frame.literal(a)?, to),
+            Expr::Bitcast(a) => fold::bitcast(frame.literal(a)?, to),
+            Expr::Math(function, ref args) => fold::math(function, &frame.literals(args)?),
             Expr::Len(param) => {
-                Some(Literal::integer(Scalar::Usize, parts(self.world.param(param)?).len() as i128))
+                Some(Literal::integer(to, parts(self.world.param(param)?).len() as i128))
             }
             Expr::HasFaulted => Some(Literal::bool(self.world.has_faulted())),
-            Expr::Thread(value) => Some(self.world.thread(value)?),
+            Expr::Thread(value) => fold::cast(self.world.thread(value)?, to),
             _ => None,
         })
     }
@@ -380,14 +376,14 @@ fn parts_mut(whole: &mut Constant) -> &mut [Constant] {
     }
 }
 
-fn hazard(op: BinaryOp, a: Literal, b: Literal, target: Target) -> Option<Hazard> {
+fn hazard(op: BinaryOp, a: Literal, b: Literal) -> Option<Hazard> {
     match op {
         BinaryOp::Div | BinaryOp::Rem if a.scalar.is_integer() => {
-            let (x, y) = (a.to_integer(target), b.to_integer(target));
-            (y == 0 || y == -1 && x == fold::bounds(a.scalar, target).0).then_some(Hazard::Division)
+            let (x, y) = (a.to_integer(), b.to_integer());
+            (y == 0 || y == -1 && x == fold::bounds(a.scalar).0).then_some(Hazard::Division)
         }
         BinaryOp::Shl | BinaryOp::Shr => {
-            (b.bits >= a.scalar.bits(target).into()).then_some(Hazard::Shift)
+            (b.bits >= a.scalar.bits().into()).then_some(Hazard::Shift)
         }
         _ => None,
     }

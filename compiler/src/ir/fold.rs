@@ -2,23 +2,18 @@
 //!
 //! A function gives `None` only for operands of a type that the operation does not take.
 
-use super::{BinaryOp, Literal, MathFn, Scalar, Target, UnaryOp};
+use super::{BinaryOp, Literal, MathFn, Scalar, UnaryOp};
 use half::f16;
 use std::cmp::Ordering;
 
 /// The least and the greatest value of an integer type or of `bool`.
-pub fn bounds(scalar: Scalar, target: Target) -> (i128, i128) {
-    let bits = scalar.bits(target);
+pub fn bounds(scalar: Scalar) -> (i128, i128) {
+    let bits = scalar.bits();
     if scalar.is_signed() {
         (-(1 << (bits - 1)), (1 << (bits - 1)) - 1)
     } else {
         (0, (1 << bits) - 1)
     }
-}
-
-/// `value`, wrapped to the type's width on the target.
-pub fn wrap(scalar: Scalar, value: i128, target: Target) -> Literal {
-    Literal::integer(scalar, Literal::integer(scalar, value).to_integer(target))
 }
 
 /// `value`, rounded to `f32` or kept as `f64`.
@@ -47,25 +42,25 @@ fn to_single(literal: Literal) -> Option<f32> {
     (literal.scalar == Scalar::F32).then(|| f32::from_bits(literal.bits as u32))
 }
 
-pub fn unary(op: UnaryOp, a: Literal, target: Target) -> Option<Literal> {
+pub fn unary(op: UnaryOp, a: Literal) -> Option<Literal> {
     match (op, a.scalar.is_float()) {
         (UnaryOp::Neg, true) => Some(Literal { bits: a.bits ^ sign_bit(a.scalar), ..a }),
-        (UnaryOp::Neg, false) => Some(wrap(a.scalar, -a.to_integer(target), target)),
+        (UnaryOp::Neg, false) => Some(Literal::integer(a.scalar, -a.to_integer())),
         (UnaryOp::Not, true) => None,
-        (UnaryOp::Not, false) => Some(wrap(a.scalar, !a.to_integer(target), target)),
+        (UnaryOp::Not, false) => Some(Literal::integer(a.scalar, !a.to_integer())),
     }
 }
 
 fn sign_bit(scalar: Scalar) -> u64 {
-    1 << (scalar.bits(Target::Host) - 1)
+    1 << (scalar.bits() - 1)
 }
 
-pub fn binary(op: BinaryOp, a: Literal, b: Literal, target: Target) -> Option<Literal> {
+pub fn binary(op: BinaryOp, a: Literal, b: Literal) -> Option<Literal> {
     if a.scalar.is_float() {
         return float_binary(op, a.scalar, to_float(a)?, to_float(b)?);
     }
-    let (x, y) = (a.to_integer(target), b.to_integer(target));
-    let count = y as u32 % a.scalar.bits(target);
+    let (x, y) = (a.to_integer(), b.to_integer());
+    let count = y as u32 % a.scalar.bits();
     let value = match op {
         BinaryOp::Add => x + y,
         BinaryOp::Sub => x - y,
@@ -79,7 +74,7 @@ pub fn binary(op: BinaryOp, a: Literal, b: Literal, target: Target) -> Option<Li
         BinaryOp::Shr => x >> count,
         _ => return compare(op, Some(x.cmp(&y))),
     };
-    Some(wrap(a.scalar, value, target))
+    Some(Literal::integer(a.scalar, value))
 }
 
 /// An `f64` holds over twice the digits of an `f32`, so rounding twice changes none of these.
@@ -106,8 +101,8 @@ fn compare(op: BinaryOp, order: Option<Ordering>) -> Option<Literal> {
     Some(Literal::bool(order.map_or(op == BinaryOp::Ne, test)))
 }
 
-pub fn overflows(op: BinaryOp, a: Literal, b: Literal, target: Target) -> Option<Literal> {
-    let (x, y) = (a.to_integer(target), b.to_integer(target));
+pub fn overflows(op: BinaryOp, a: Literal, b: Literal) -> Option<Literal> {
+    let (x, y) = (a.to_integer(), b.to_integer());
     let exact = match op {
         _ if !a.scalar.is_integer() => return None,
         BinaryOp::Add => x + y,
@@ -115,11 +110,11 @@ pub fn overflows(op: BinaryOp, a: Literal, b: Literal, target: Target) -> Option
         BinaryOp::Mul => x.saturating_mul(y),
         _ => return None,
     };
-    let (min, max) = bounds(a.scalar, target);
+    let (min, max) = bounds(a.scalar);
     Some(Literal::bool(exact < min || exact > max))
 }
 
-pub fn cast(a: Literal, to: Scalar, target: Target) -> Option<Literal> {
+pub fn cast(a: Literal, to: Scalar) -> Option<Literal> {
     match (a.scalar, to) {
         (from, to) if from == to => Some(a),
         (Scalar::F16, Scalar::F32) => Some(single(f16::from_bits(a.bits as u16).to_f32())),
@@ -129,23 +124,23 @@ pub fn cast(a: Literal, to: Scalar, target: Target) -> Option<Literal> {
         (Scalar::F16, _) | (_, Scalar::F16 | Scalar::Bool) => None,
         (from, to) if from.is_float() && to.is_float() => float(to, to_float(a)?),
         (from, to) if from.is_float() => {
-            let (min, max) = bounds(to, target);
+            let (min, max) = bounds(to);
             Some(Literal::integer(to, (to_float(a)? as i128).clamp(min, max)))
         }
-        (_, Scalar::F32) => Some(single(a.to_integer(target) as f32)),
-        (_, Scalar::F64) => float(to, a.to_integer(target) as f64),
-        _ => Some(wrap(to, a.to_integer(target), target)),
+        (_, Scalar::F32) => Some(single(a.to_integer() as f32)),
+        (_, Scalar::F64) => float(to, a.to_integer() as f64),
+        _ => Some(Literal::integer(to, a.to_integer())),
     }
 }
 
-pub fn bitcast(a: Literal, to: Scalar, target: Target) -> Option<Literal> {
-    (a.scalar.bits(target) == to.bits(target)).then(|| wrap(to, a.bits.into(), target))
+pub fn bitcast(a: Literal, to: Scalar) -> Option<Literal> {
+    (a.scalar.bits() == to.bits()).then(|| Literal::integer(to, a.bits.into()))
 }
 
-pub fn math(function: MathFn, args: &[Literal], target: Target) -> Option<Literal> {
+pub fn math(function: MathFn, args: &[Literal]) -> Option<Literal> {
     let first = *args.first()?;
     if !first.scalar.is_float() {
-        return integer_math(function, args, target);
+        return integer_math(function, args);
     }
     if let MathFn::Fence(_) = function {
         return Some(first);
@@ -186,8 +181,8 @@ pub fn math(function: MathFn, args: &[Literal], target: Target) -> Option<Litera
     float(first.scalar, value)
 }
 
-fn integer_math(function: MathFn, args: &[Literal], target: Target) -> Option<Literal> {
-    let arg = |index: usize| args.get(index).map(|literal| literal.to_integer(target));
+fn integer_math(function: MathFn, args: &[Literal]) -> Option<Literal> {
+    let arg = |index: usize| args.get(index).map(|literal| literal.to_integer());
     let (scalar, x) = (args.first()?.scalar, arg(0)?);
     let dot = |widen: fn(u8) -> i128| {
         let pairs = (x as u32).to_le_bytes().into_iter().zip((arg(1)? as u32).to_le_bytes());
@@ -213,8 +208,6 @@ fn integer_math(function: MathFn, args: &[Literal], target: Target) -> Option<Li
 mod tests {
     use super::*;
 
-    const GPU: Target = Target::Gpu;
-
     #[test]
     fn every_pair_of_bytes_matches_rust() {
         let literal = |value: i8| Literal::integer(Scalar::I8, value.into());
@@ -228,29 +221,27 @@ mod tests {
                 (BinaryOp::Shl, x.wrapping_shl(y as u32)),
                 (BinaryOp::Shr, x.wrapping_shr(y as u32)),
             ] {
-                assert_eq!(binary(op, a, b, GPU), Some(literal(expected)), "{x} {op:?} {y}");
+                assert_eq!(binary(op, a, b), Some(literal(expected)), "{x} {op:?} {y}");
             }
             let overflowed = Literal::bool(x.checked_mul(y).is_none());
-            assert_eq!(overflows(BinaryOp::Mul, a, b, GPU), Some(overflowed));
+            assert_eq!(overflows(BinaryOp::Mul, a, b), Some(overflowed));
         }
     }
 
     #[test]
-    fn usize_has_the_width_of_its_target() {
+    fn usize_has_the_width_of_the_host() {
         let n = Literal::integer(Scalar::Usize, 100_000);
-        let square = |target| binary(BinaryOp::Mul, n, n, target).map(|literal| literal.bits);
-        assert_eq!(square(Target::Host), Some(10_000_000_000));
-        assert_eq!(square(GPU), Some(100_000_u32.wrapping_mul(100_000).into()));
+        assert_eq!(binary(BinaryOp::Mul, n, n).map(|literal| literal.bits), Some(10_000_000_000));
     }
 
     #[test]
     fn casts_saturate_and_round_once() {
-        let to = |value, scalar| cast(single(value), scalar, GPU).map(|x| x.to_integer(GPU));
+        let to = |value, scalar| cast(single(value), scalar).map(|x| x.to_integer());
         assert_eq!(to(f32::NAN, Scalar::I32), Some(0));
-        assert_eq!(to(1e20, Scalar::Usize), Some(u32::MAX.into()));
+        assert_eq!(to(1e20, Scalar::Usize), Some(u64::MAX.into()));
         assert_eq!(to(-300.0, Scalar::I8), Some(-128));
         let above_a_tie = (1_u64 << 60) + (1 << 36) + 1;
-        let rounded = cast(Literal::integer(Scalar::U64, above_a_tie.into()), Scalar::F32, GPU);
+        let rounded = cast(Literal::integer(Scalar::U64, above_a_tie.into()), Scalar::F32);
         assert_eq!(rounded, Some(single(above_a_tie as f32)));
     }
 }

@@ -28,6 +28,13 @@ pub struct Param {
     pub span: Span,
 }
 
+impl Param {
+    /// The most elements that a slice can have: the runtime binds no slot of 4 GiB or more.
+    pub fn longest(&self) -> u32 {
+        u32::MAX / u32::try_from(self.ty.layout().size.max(1)).unwrap_or(u32::MAX)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ParamKind {
     /// The host sends it as words: one for each scalar in declaration order, extended as its sign

@@ -274,7 +274,7 @@ impl Display for Literal {
             (Scalar::F16, _) => write!(f, "{:#06x}_{suffix}", self.bits),
             (Scalar::F32, Some(number)) => write!(f, "{:?}_{suffix}", number as f32),
             (_, Some(number)) => write!(f, "{number:?}_{suffix}"),
-            (_, None) => write!(f, "{}_{suffix}", self.to_integer(super::Target::Host)),
+            (_, None) => write!(f, "{}_{suffix}", self.to_integer()),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-pub use kernelgraph_abi::{Scalar, Target};
+pub use kernelgraph_abi::Scalar;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
@@ -30,7 +30,7 @@ impl Type {
     pub fn layout(&self) -> Layout {
         match self {
             Self::Scalar(scalar) | Self::Atomic(scalar) => {
-                let size = u64::from(scalar.bits(Target::Host).div_ceil(8));
+                let size = u64::from(scalar.bits().div_ceil(8));
                 Layout { size, align: size }
             }
             Self::Array(element, len) => {
@@ -60,6 +60,21 @@ pub struct Struct {
     pub layout: Layout,
 }
 
+impl Struct {
+    /// Lays the fields out as `#[repr(C, align(..))]` does, unless the size would pass 64 bits.
+    pub fn in_order(name: String, parts: Vec<(String, Type)>, mut align: u64) -> Option<Self> {
+        let (mut fields, mut end) = (Vec::new(), 0_u64);
+        for (name, ty) in parts {
+            let layout = ty.layout();
+            let offset = end.checked_next_multiple_of(layout.align)?;
+            (end, align) = (offset.checked_add(layout.size)?, align.max(layout.align));
+            fields.push(Field { name, ty, offset });
+        }
+        let layout = Layout { size: end.checked_next_multiple_of(align)?, align };
+        Some(Self { name, fields, layout })
+    }
+}
+
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Field {
     pub name: String,
@@ -83,8 +98,7 @@ pub enum MatrixRole {
     Accumulator,
 }
 
-/// A scalar's bits, zero-extended from its width on the host. A GPU keeps the low half of a
-/// `usize` or `isize`.
+/// A scalar's bits, zero-extended from its width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Literal {
     pub scalar: Scalar,
@@ -94,7 +108,7 @@ pub struct Literal {
 impl Literal {
     /// `value`, wrapped to the type.
     pub fn integer(scalar: Scalar, value: i128) -> Self {
-        Self { scalar, bits: value as u64 & u64::MAX >> (64 - scalar.bits(Target::Host)) }
+        Self { scalar, bits: value as u64 & u64::MAX >> (64 - scalar.bits()) }
     }
 
     pub fn bool(value: bool) -> Self {
@@ -102,8 +116,8 @@ impl Literal {
     }
 
     /// The number that an integer or a `bool` stands for.
-    pub fn to_integer(self, target: Target) -> i128 {
-        let unused = 64 - self.scalar.bits(target);
+    pub fn to_integer(self) -> i128 {
+        let unused = 64 - self.scalar.bits();
         if self.scalar.is_signed() {
             i128::from((self.bits << unused).cast_signed() >> unused)
         } else {

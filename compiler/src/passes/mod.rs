@@ -2,6 +2,7 @@
 //!
 //! [`optimise`] gives a module that a writer may emit with no checks of its own:
 //!
+//! - There is no `usize` or `isize`. Indices, lengths and thread values are `u32`s.
 //! - No place has a window, and every index is in range where it is used. The one exception is a
 //!   read of an empty slice, at index 0.
 //! - No divisor is zero, no division is `MIN / -1`, and no shift is as long as its type.
@@ -12,6 +13,7 @@
 
 mod bail;
 mod dead;
+mod narrow;
 mod prefetch;
 mod rewrite;
 mod split;
@@ -33,6 +35,25 @@ const ROUNDS: usize = 3;
 pub fn optimise(module: &Module, checked: bool) -> Module {
     #[cfg(any(test, feature = "inspect"))]
     verify::after_stage("the front end", module, verify::Form::Lowered);
+    let (simplified, reports) = simplify_all(module, checked);
+    let mut module = narrow::narrow(&simplified);
+    let mut body = std::mem::take(&mut module.kernel.body);
+    let Module { kernel, tables, functions, .. } = &module;
+    let context = Context { kernel, tables, helpers: functions };
+    verify_after("narrow", &body, context);
+    dead::remove(&mut body, &reports);
+    vectorise::vectorise(&mut body, kernel, !checked);
+    verify_after("vectorise", &body, context);
+    let guard = |function| sweep(function, context, Stage::Guard, &reports);
+    (module.kernel.body, module.functions) = (guard(&body), functions.iter().map(guard).collect());
+    bail::leave_loops_after_faults(&mut module);
+    #[cfg(any(test, feature = "inspect"))]
+    verify::after_stage("the last pass", &module, verify::Form::Guarded);
+    module
+}
+
+/// Also gives, for each helper, whether it can fault or print.
+fn simplify_all(module: &Module, checked: bool) -> (Module, Vec<bool>) {
     let Module { kernel, tables, sites, .. } = module;
     let (mut helpers, mut reports) = (Vec::new(), Vec::new());
     for helper in &module.functions {
@@ -47,19 +68,8 @@ pub fn optimise(module: &Module, checked: bool) -> Module {
     let mut body = simplify(&kernel.body, checked, context, &reports);
     prefetch::drop_last_pass_tests(&mut body);
     verify_after("prefetch", &body, context);
-    vectorise::vectorise(&mut body, kernel, !checked);
-    verify_after("vectorise", &body, context);
-    let guard = |function| sweep(function, context, Stage::Guard, &reports);
-    let mut module = Module {
-        kernel: Kernel { body: guard(&body), params: kernel.params.clone(), ..*kernel },
-        functions: helpers.iter().map(guard).collect(),
-        tables: tables.clone(),
-        sites: sites.clone(),
-    };
-    bail::leave_loops_after_faults(&mut module);
-    #[cfg(any(test, feature = "inspect"))]
-    verify::after_stage("the last pass", &module, verify::Form::Guarded);
-    module
+    let kernel = Kernel { body, params: kernel.params.clone(), ..*kernel };
+    (Module { kernel, functions: helpers, tables: tables.clone(), sites: sites.clone() }, reports)
 }
 
 fn simplify(source: &Function, checked: bool, context: Context, reports: &[bool]) -> Function {

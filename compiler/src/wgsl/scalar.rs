@@ -3,7 +3,7 @@
 use super::text::Code;
 use super::types::{bits, holder, is_narrow};
 use super::writer::Writer;
-use crate::ir::{BinaryOp, MathFn, Scalar, Target, UnaryOp, fold};
+use crate::ir::{BinaryOp, MathFn, Scalar, UnaryOp, fold};
 
 impl Writer {
     pub fn unary(&mut self, op: UnaryOp, a: &Code, scalar: Scalar) -> Code {
@@ -62,12 +62,12 @@ impl Writer {
             let exact = self.stable(a.binary(op.symbol(), &b));
             return wrap(exact.clone(), scalar).binary("!=", &exact);
         }
-        let factor = b.literal.map(|literal| literal.to_integer(Target::Gpu));
+        let factor = b.literal.map(|literal| literal.to_integer());
         match (op, scalar.is_signed(), factor) {
             (BinaryOp::Add, false, _) => a.binary(">", &b.unary("~")),
             (BinaryOp::Sub, false, _) => a.binary("<", &b),
             (_, false, Some(factor @ 1..)) => {
-                let most = fold::bounds(scalar, Target::Gpu).1 / factor;
+                let most = fold::bounds(scalar).1 / factor;
                 a.binary(">", &self.integer(scalar, most))
             }
             _ => Code::call(&self.overflow_test(op, holder(scalar)), &[a, b]),
@@ -78,7 +78,7 @@ impl Writer {
         let ty = self.scalar_name(scalar);
         let key = format!("{op:?}_overflows_{ty}").to_lowercase();
         self.support_function(&key, |w, name| {
-            let (half, most) = (bits(scalar) / 2, fold::bounds(scalar, Target::Gpu).1);
+            let (half, most) = (bits(scalar) / 2, fold::bounds(scalar).1);
             let body = match op {
                 BinaryOp::Add => "return ((a ^ (a + b)) & (b ^ (a + b))) < 0;".into(),
                 BinaryOp::Sub => "return ((a ^ b) & (a ^ (a - b))) < 0;".into(),
@@ -128,14 +128,14 @@ impl Writer {
         if resized != holder(to) {
             a = a.apply(self.scalar_name(to));
         }
-        let (source, target) = (fold::bounds(from, Target::Gpu), fold::bounds(to, Target::Gpu));
+        let (source, target) = (fold::bounds(from), fold::bounds(to));
         if target.0 <= source.0 && source.1 <= target.1 { a } else { wrap(a, to) }
     }
 
     fn saturating_cast(&mut self, from: Scalar, to: Scalar) -> String {
         self.support_function(&format!("{}_to_{}", from.name(), to.name()), |w, name| {
             let (float, int) = (w.scalar_name(from), w.scalar_name(to));
-            let (least, most) = fold::bounds(to, Target::Gpu);
+            let (least, most) = fold::bounds(to);
             let (limit, most) = (most + 1, w.integer(to, most));
             // Drivers may assume that floats are never NaN, but not that bits never say so.
             let is_nan = if from == Scalar::F32 {
@@ -176,7 +176,7 @@ impl Writer {
             }
             (_, 1) => vec![a.apply("u32")],
             (Some(literal), _) if scalar.is_signed() => {
-                vec![self.integer(Scalar::U32, literal.to_integer(Target::Gpu))]
+                vec![self.integer(Scalar::U32, literal.to_integer())]
             }
             _ => vec![self.bitcast(a, holder(scalar), Scalar::U32)],
         }
@@ -228,7 +228,7 @@ pub fn math(function: MathFn, args: &[Code]) -> Code {
 
 fn value_of(code: &Code) -> Option<i128> {
     let integer = code.literal.filter(|literal| literal.scalar.is_integer());
-    integer.map(|literal| literal.to_integer(Target::Gpu))
+    integer.map(|literal| literal.to_integer())
 }
 
 /// Brings a 32-bit result back into the range of a narrow type.

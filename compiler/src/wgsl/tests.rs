@@ -138,7 +138,7 @@ fn every_scalar_has_its_operations_casts_and_edge_literals() {
     for scalar in Scalar::ALL {
         let (mut sketch, ty) = (Sketch::default(), Type::Scalar(scalar));
         let a = sketch.input(&ty);
-        let top = 1 << (scalar.bits(Target::Gpu) - 1);
+        let top = 1 << (scalar.bits() - 1);
         let edges = [0, 1, top, top - 1, -1].map(|bits| Literal::integer(scalar, bits));
         let others = edges.map(Operand::Literal).into_iter().chain([sketch.input(&ty)]);
         let operators: &[_] = match scalar {
@@ -163,7 +163,7 @@ fn every_scalar_has_its_operations_casts_and_edge_literals() {
             if !pair.contains(&Scalar::F16) || pair.contains(&Scalar::F32) {
                 sketch.output(Expr::Cast(a), &Type::Scalar(to));
             }
-            if scalar.bits(Target::Gpu) == to.bits(Target::Gpu) {
+            if scalar.bits() == to.bits() {
                 sketch.output(Expr::Bitcast(a), &Type::Scalar(to));
             }
         }

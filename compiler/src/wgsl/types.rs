@@ -6,7 +6,7 @@
 
 use super::text::{Code, Namer, Reads};
 use super::writer::{Feature, StructNames, Writer};
-use crate::ir::{Constant, Literal, MatrixRole, Scalar, Struct, Target, Type};
+use crate::ir::{Constant, Literal, MatrixRole, Scalar, Struct, Type};
 use std::fmt::Write;
 use std::rc::Rc;
 
@@ -36,7 +36,7 @@ impl Value {
 }
 
 pub fn bits(scalar: Scalar) -> u32 {
-    scalar.bits(Target::Gpu)
+    scalar.bits()
 }
 
 pub fn is_narrow(scalar: Scalar) -> bool {
@@ -46,8 +46,8 @@ pub fn is_narrow(scalar: Scalar) -> bool {
 /// The scalar of WGSL that holds it.
 pub fn holder(scalar: Scalar) -> Scalar {
     match scalar {
-        Scalar::U8 | Scalar::U16 | Scalar::Usize | Scalar::F16 => Scalar::U32,
-        Scalar::I8 | Scalar::I16 | Scalar::Isize => Scalar::I32,
+        Scalar::U8 | Scalar::U16 | Scalar::F16 => Scalar::U32,
+        Scalar::I8 | Scalar::I16 => Scalar::I32,
         _ => scalar,
     }
 }
@@ -158,7 +158,7 @@ impl Writer {
 
     pub fn literal(&mut self, literal: Literal) -> Code {
         let name = self.scalar_name(literal.scalar);
-        let number = || literal.to_integer(Target::Gpu);
+        let number = || literal.to_integer();
         let mut code = Code::atom(match holder(literal.scalar) {
             Scalar::Bool => (literal.bits != 0).to_string(),
             // The least integer has no literal: its digits are out of range before the minus.

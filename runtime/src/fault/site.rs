@@ -56,9 +56,8 @@ impl Site {
     pub(crate) fn message_from_words(&self, words: &[u32]) -> String {
         let mut words = words.iter().copied();
         let mut next = || words.next().unwrap_or(0);
-        let widen = |&operand: &Scalar| match operand {
-            Scalar::Isize => i64::from(next().cast_signed()).cast_unsigned(),
-            _ if operand.word_count() == 2 => u64::from(next()) | u64::from(next()) << 32,
+        let widen = |&operand: &Scalar| match operand.word_count() {
+            2 => u64::from(next()) | u64::from(next()) << 32,
             _ => u64::from(next()),
         };
         self.message(&self.operands.iter().map(widen).collect::<Vec<_>>())

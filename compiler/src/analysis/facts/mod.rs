@@ -4,6 +4,7 @@
 //! point: never from a `Check`, a second load or the exit of a loop. Every change is logged, so
 //! leaving a block takes back all that was learnt in it.
 
+mod inputs;
 mod order;
 mod range;
 

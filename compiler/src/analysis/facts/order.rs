@@ -5,7 +5,7 @@
 
 use super::{Change, Facts, Range};
 use crate::analysis::query::constant;
-use crate::ir::{BinaryOp, Expr, MathFn, Operand, Target};
+use crate::ir::{BinaryOp, Expr, MathFn, Operand};
 
 const SEARCH_DEPTH: u32 = 6;
 const SEARCH_STEPS: u32 = 48;
@@ -183,7 +183,7 @@ impl<'a> Search<'a> {
                     || self.ordered(p, gap - i128::from(left.low > 0 && right.low > 1), b)
             }
             BinaryOp::Shr if natural => {
-                let narrowest = crate::ir::Scalar::U8.bits(Target::Gpu).into();
+                let narrowest = crate::ir::Scalar::U8.bits().into();
                 let shrinks = left.low > 0 && right.low > 0 && right.high < narrowest;
                 self.ordered(p, gap - i128::from(shrinks), b)
             }

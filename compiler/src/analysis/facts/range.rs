@@ -3,7 +3,7 @@
 //! Arithmetic wraps: a result that may leave its type says nothing but the type's own bounds.
 
 use crate::analysis::query::constant;
-use crate::ir::{BinaryOp, Expr, MathFn, Operand, Scalar, Target, UnaryOp, fold};
+use crate::ir::{BinaryOp, Expr, Literal, MathFn, Operand, Scalar, UnaryOp, fold};
 
 /// The values from `low` to `high`, inclusive, whose lowest `zeros` bits are clear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +32,7 @@ impl Range {
         if scalar.is_float() {
             return Self::ANY;
         }
-        let (low, high) = fold::bounds(scalar, Target::Gpu);
+        let (low, high) = fold::bounds(scalar);
         Self::new(low, high)
     }
 
@@ -72,7 +72,7 @@ impl Range {
     }
 
     fn wrapped(self, scalar: Scalar) -> Option<Self> {
-        let wrap = |value| fold::wrap(scalar, value, Target::Gpu).to_integer(Target::Gpu);
+        let wrap = |value| Literal::integer(scalar, value).to_integer();
         let (low, high) = (wrap(self.low), wrap(self.high));
         (self.high.checked_sub(self.low)? == high - low).then_some(Self::new(low, high))
     }
@@ -93,7 +93,7 @@ fn interval(expr: &Expr, scalar: Scalar, of: &impl Fn(Operand) -> Range) -> Opti
         Expr::Cast(a) | Expr::Bitcast(a) => of(a),
         Expr::Unary(UnaryOp::Neg, a) => Range::new(-of(a).high, -of(a).low),
         Expr::Unary(UnaryOp::Not, a) => Range::new(!of(a).high, !of(a).low),
-        Expr::Binary(op, a, b) => binary(op, of(a), of(b), scalar.bits(Target::Gpu))?,
+        Expr::Binary(op, a, b) => binary(op, of(a), of(b), scalar.bits())?,
         Expr::Select { then, otherwise, .. } => of(then).join(of(otherwise)),
         Expr::Math(MathFn::Min, ref args) => {
             of(args[0]).corners(of(args[1]), |a, b| Some(a.min(b)))?

@@ -5,7 +5,7 @@ use super::solve::{Goal, TraitGoal};
 use crate::front::ast::*;
 use crate::front::limits;
 use crate::front::ty::{Instance, Ty};
-use crate::ir::{Constant, Target};
+use crate::ir::Constant;
 use std::rc::Rc;
 
 /// Generic parameters with their arguments.
@@ -142,7 +142,7 @@ impl Inference<'_> {
             _ => return self.ty(value, env),
         };
         match (self.cx.evaluate)(self.cx, &instance, value.span.or(self.caller)) {
-            Some(Constant::Scalar(literal)) => Ty::Const(literal.to_integer(Target::Host)),
+            Some(Constant::Scalar(literal)) => Ty::Const(literal.to_integer()),
             _ => {
                 self.tainted = true;
                 Ty::Error

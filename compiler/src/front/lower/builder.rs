@@ -1,8 +1,8 @@
-//! Appends statements to an IR function, folding what is the same on the GPU and on the host.
+//! Appends statements to an IR function, folding operations on literals.
 
 use super::value::{Exit, Place};
 use crate::ir::{
-    self, BinaryOp, Expr, Literal, MathFn, Operand, Scalar, Stmt, Target, Type, UnaryOp, fold,
+    self, BinaryOp, Expr, Literal, MathFn, Operand, Scalar, Stmt, Type, UnaryOp, fold,
 };
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -44,10 +44,9 @@ pub fn known(condition: Operand) -> Option<bool> {
     condition.as_literal().map(|literal| literal.bits != 0)
 }
 
-/// The result of `compute`, if the two widths of `usize` agree on it.
-fn portable(compute: impl Fn(Target) -> Option<Literal>) -> Option<Operand> {
-    let (host, gpu) = (compute(Target::Host)?, compute(Target::Gpu)?);
-    (host.to_integer(Target::Gpu) == gpu.to_integer(Target::Gpu)).then_some(Operand::Literal(host))
+/// The result of an operation on literals, if those are all that it has.
+fn folded(compute: impl FnOnce() -> Option<Literal>) -> Option<Operand> {
+    compute().map(Operand::Literal)
 }
 
 impl Builder {
@@ -92,7 +91,7 @@ impl Builder {
     }
 
     pub fn unary(&mut self, op: UnaryOp, a: Operand) -> Operand {
-        portable(|target| fold::unary(op, a.as_literal()?, target))
+        folded(|| fold::unary(op, a.as_literal()?))
             .unwrap_or_else(|| self.scalar(self.scalar_of(a), Expr::Unary(op, a)))
     }
 
@@ -101,10 +100,8 @@ impl Builder {
     }
 
     pub fn binary(&mut self, op: BinaryOp, a: Operand, b: Operand) -> Operand {
-        if let Some(folded) =
-            portable(|target| fold::binary(op, a.as_literal()?, b.as_literal()?, target))
-        {
-            return folded;
+        if let Some(literal) = folded(|| fold::binary(op, a.as_literal()?, b.as_literal()?)) {
+            return literal;
         }
         let scalar = self.scalar_of(a);
         if scalar == Scalar::Bool && matches!(op, BinaryOp::And | BinaryOp::Or) {
@@ -118,7 +115,7 @@ impl Builder {
     }
 
     pub fn overflows(&mut self, op: BinaryOp, a: Operand, b: Operand) -> Operand {
-        portable(|target| fold::overflows(op, a.as_literal()?, b.as_literal()?, target))
+        folded(|| fold::overflows(op, a.as_literal()?, b.as_literal()?))
             .unwrap_or_else(|| self.scalar(Scalar::Bool, Expr::Overflows(op, a, b)))
     }
 
@@ -126,21 +123,20 @@ impl Builder {
         if self.scalar_of(a) == to {
             return a;
         }
-        portable(|target| fold::cast(a.as_literal()?, to, target))
-            .unwrap_or_else(|| self.scalar(to, Expr::Cast(a)))
+        folded(|| fold::cast(a.as_literal()?, to)).unwrap_or_else(|| self.scalar(to, Expr::Cast(a)))
     }
 
     pub fn bitcast(&mut self, a: Operand, to: Scalar) -> Operand {
         if self.scalar_of(a).is_integer() && to.is_integer() || self.scalar_of(a) == to {
             return self.cast(a, to);
         }
-        portable(|target| fold::bitcast(a.as_literal()?, to, target))
+        folded(|| fold::bitcast(a.as_literal()?, to))
             .unwrap_or_else(|| self.scalar(to, Expr::Bitcast(a)))
     }
 
     pub fn math(&mut self, function: MathFn, args: Vec<Operand>, result: Scalar) -> Operand {
         let literals: Option<Vec<_>> = args.iter().map(|arg| arg.as_literal()).collect();
-        portable(|target| fold::math(function, literals.as_ref()?, target))
+        folded(|| fold::math(function, literals.as_ref()?))
             .unwrap_or_else(|| self.scalar(result, Expr::Math(function, args)))
     }
 
@@ -160,15 +156,5 @@ impl Builder {
             let is_chosen = self.binary(BinaryOp::Eq, selector, word(position));
             self.select(is_chosen, *option, otherwise)
         }))
-    }
-
-    /// As a `u32`. That of `usize` is left for each target to work out.
-    pub fn bit_width(&mut self, scalar: Scalar) -> Operand {
-        if !scalar.is_pointer_sized() {
-            return word(scalar.bits(Target::Host) as usize);
-        }
-        let high = self.binary(BinaryOp::Shr, integer(Scalar::Usize, -1), word(31));
-        let is_narrow = self.binary(BinaryOp::Eq, high, index(1));
-        self.select(is_narrow, word(32), word(64))
     }
 }

@@ -1,4 +1,4 @@
-//! Evaluates the user's constants as rustc does, by lowering each and running it with a 64-bit `usize`.
+//! Evaluates the user's constants as rustc does, by lowering each and running it.
 
 use super::Lowerer;
 use super::value::{Address, Place, Value};
@@ -6,7 +6,7 @@ use crate::front::ast::Span;
 use crate::front::context::Context;
 use crate::front::ty::{Instance, Ty};
 use crate::front::{infer, reach};
-use crate::ir::{self, Constant, Literal, Operand, Root, Target, Type, eval};
+use crate::ir::{self, Constant, Operand, Root, Type, eval};
 
 pub fn evaluate(cx: &Context, instance: &Instance, used_at: Span) -> Option<Constant> {
     let instance = infer::dispatch(cx, instance, used_at)?;
@@ -25,14 +25,13 @@ pub fn evaluate(cx: &Context, instance: &Instance, used_at: Span) -> Option<Cons
 fn run(cx: &Context, instance: &Instance, span: Span) -> Option<Constant> {
     let (errors, typed) = (cx.error_count(), reach::check_all(cx, instance, span)?);
     let mut lowerer = Lowerer::new(cx, typed.clone(), cx.locate(span));
-    lowerer.in_constant = true;
     lowerer.builder.function.result = Some(lowerer.stored(&typed.result, span)?);
     let function = lowerer.finish_function(Vec::new());
     if cx.error_count() > errors {
         return None;
     }
     let output = &lowerer.output;
-    match eval::run(&function, &[], &output.functions, &output.tables, Target::Host) {
+    match eval::run(&function, &[], &output.functions, &output.tables) {
         Ok(value) => return value,
         Err(eval::Stop::OutOfFuel) => cx.refuse(
             span,
@@ -46,7 +45,7 @@ fn run(cx: &Context, instance: &Instance, span: Span) -> Option<Constant> {
 impl Lowerer<'_> {
     pub(super) fn constant(&mut self, instance: &Instance, ty: &Ty, span: Span) -> Option<Value> {
         let instance = infer::dispatch(self.cx, instance, Some(self.locate(span)))?;
-        // The library's depend on the target's `usize`, and references have no value to keep.
+        // The library's fold as they are lowered, and references have no value to keep.
         let Some(plain) = self.plain(ty).filter(|_| !instance.function.in_library) else {
             return self.call(&instance, Vec::new(), span);
         };
@@ -54,27 +53,20 @@ impl Lowerer<'_> {
             &instance.function.name,
             evaluate(self.cx, &instance, span)?,
             &plain,
-            span,
         )?;
         self.load(&place, ty, span)
     }
 
-    fn constant_place(
-        &mut self,
-        name: &str,
-        value: Constant,
-        ty: &Type,
-        span: Span,
-    ) -> Option<Place> {
+    fn constant_place(&mut self, name: &str, value: Constant, ty: &Type) -> Option<Place> {
         match (value, ty) {
             (Constant::Scalar(literal), _) => {
-                Some(Place::Fixed(Value::Data(self.fitting(literal, span)?)))
+                Some(Place::Fixed(Value::Data(Operand::Literal(literal))))
             }
             (Constant::Composite(values), Type::Struct(plain)) => {
                 let fields = values
                     .into_iter()
                     .zip(&plain.fields)
-                    .map(|(value, field)| self.constant_place(name, value, &field.ty, span));
+                    .map(|(value, field)| self.constant_place(name, value, &field.ty));
                 Some(Place::Fields(fields.collect::<Option<_>>()?))
             }
             (value, _) => {
@@ -86,7 +78,6 @@ impl Lowerer<'_> {
                         .unwrap_or(tables.len()) as u32,
                 );
                 if id.index() == tables.len() {
-                    self.all_fitting(&value, span)?;
                     self.output.tables.push(ir::Table { name: name.into(), ty: ty.clone(), value });
                 }
                 Some(Place::at(Address {
@@ -95,32 +86,5 @@ impl Lowerer<'_> {
                 }))
             }
         }
-    }
-
-    fn all_fitting(&mut self, value: &Constant, span: Span) -> Option<()> {
-        match value {
-            Constant::Scalar(literal) => self.fitting(*literal, span).map(drop),
-            Constant::Composite(parts) => {
-                parts.iter().try_for_each(|part| self.all_fitting(part, span))
-            }
-        }
-    }
-
-    /// Refuses a `usize` that a GPU cannot hold. One just below `usize::MAX` keeps its distance from it.
-    pub(super) fn fitting(&mut self, literal: Literal, span: Span) -> Option<Operand> {
-        let value = literal.to_integer(Target::Host);
-        let is_near_top = i32::try_from(literal.bits.cast_signed()).is_ok();
-        if value != literal.to_integer(Target::Gpu)
-            && !is_near_top
-            && !self.in_constant
-            && span.is_some()
-        {
-            let name = literal.scalar.name();
-            return self.refuse(
-                span,
-                format!("`{name}` has 32 bits on a GPU, too few for {value}; use a 64-bit integer"),
-            );
-        }
-        Some(Operand::Literal(literal))
     }
 }

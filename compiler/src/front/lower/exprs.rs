@@ -185,7 +185,7 @@ impl Lowerer<'_> {
             (Literal::Text(text), _) => return Some(Value::Text(text.clone())),
             (Literal::Bool(value), _) => return Some(Value::Data(boolean(*value))),
             (Literal::Integer(value, _), Some(scalar)) => {
-                return self.fitting(ir::Literal::integer(scalar, *value), span).map(Value::Data);
+                return Some(Value::Data(integer(scalar, *value)));
             }
             (Literal::Float(digits, _), Some(Scalar::F32)) => {
                 digits.parse().ok().map(|it: f32| it.to_bits().into())
@@ -204,9 +204,7 @@ impl Lowerer<'_> {
     fn path(&mut self, expr: &Expr, ty: &Ty) -> Option<Value> {
         let callable = match (self.target_of(expr)?, ty) {
             (Target::Number(value), _) => {
-                return self
-                    .fitting(ir::Literal::integer(ty.as_scalar()?, value.as_const()?), expr.span)
-                    .map(Value::Data);
+                return Some(Value::Data(integer(ty.as_scalar()?, value.as_const()?)));
             }
             (Target::Item(instance, _), _) if instance.function.is_const_item => {
                 return self.constant(&instance, ty, expr.span);

@@ -1,12 +1,12 @@
 //! The functions that the library declares without a body, because the IR has them as operations.
 
 use super::Lowerer;
-use super::builder::index;
+use super::builder::{index, word};
 use super::value::{Place, Value};
 use crate::front::ast::Span;
 use crate::front::context::Typed;
 use crate::front::ty::Ty;
-use crate::ir::{BinaryOp, MathFn, Operand, Scalar};
+use crate::ir::{BinaryOp, MathFn, Operand};
 
 const MATH: &[(&str, MathFn)] = &[
     ("min", MathFn::Min),
@@ -83,7 +83,7 @@ impl Lowerer<'_> {
             ("transmute", &[value]) => self.builder.bitcast(value, result?),
             ("cast", _) => return self.cast_bytes(&args[0], [generic, &typed.result], span),
             ("f16_to_f32" | "f32_to_f16", &[value]) => self.builder.cast(value, result?),
-            ("bit_width", _) => self.builder.bit_width(generic.as_scalar()?),
+            ("bit_width", _) => word(generic.as_scalar()?.bits() as usize),
             ("size_of", _) => self.size_of(generic, span)?,
             ("discriminant", _) => self.discriminant(&call.pointee(0), generic, result?)?,
             ("add_overflows", &[a, b]) => self.builder.overflows(BinaryOp::Add, a, b),
@@ -104,11 +104,6 @@ impl Lowerer<'_> {
     }
 
     fn size_of(&mut self, ty: &Ty, span: Span) -> Option<Operand> {
-        if let Some(scalar) = ty.as_scalar().filter(|scalar| scalar.is_pointer_sized()) {
-            let bits = self.builder.bit_width(scalar);
-            let bits = self.builder.cast(bits, Scalar::Usize);
-            return Some(self.builder.binary(BinaryOp::Div, bits, index(8)));
-        }
         if let Some(why) = self.unknown_layout(ty) {
             return self.refuse(span, format!("a kernel does not know this size: {why}"));
         }

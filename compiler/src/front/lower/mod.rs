@@ -41,8 +41,6 @@ struct Lowerer<'a> {
     output: Output,
     params: Vec<ir::Param>,
     workgroup: [ir::Extent; 3],
-    /// It runs on the host, where `usize` is wide.
-    in_constant: bool,
     /// The user's calls that led here, outermost first.
     chain: Vec<proc_macro2::Span>,
     /// While salvaging, the user's functions that are being lowered: recursion stops at them.
@@ -74,7 +72,6 @@ impl<'a> Lowerer<'a> {
             output: Output::default(),
             params: Vec::new(),
             workgroup: [ir::Extent::Fixed(1); 3],
-            in_constant: false,
             chain: Vec::new(),
             active: Vec::new(),
             current: None,

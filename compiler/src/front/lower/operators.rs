@@ -6,7 +6,7 @@ use super::value::{Place, Value};
 use crate::front::ast::*;
 use crate::front::context::Target;
 use crate::front::ty::{Instance, Ty};
-use crate::ir::{self, BinaryOp, Operand, Scalar, SiteKind, UnaryOp};
+use crate::ir::{BinaryOp, Operand, Scalar, SiteKind, UnaryOp};
 
 impl Lowerer<'_> {
     /// The operand as a `wanted`, without the references that the operator sees through.
@@ -193,10 +193,8 @@ impl Lowerer<'_> {
             Scalar::Usize | Scalar::Isize => Scalar::Usize,
             _ => Scalar::U32,
         };
-        let width = self.builder.bit_width(shifted);
-        let (count, width) =
-            (self.builder.cast(count, unsigned), self.builder.cast(width, unsigned));
-        self.builder.binary(BinaryOp::Ge, count, width)
+        let count = self.builder.cast(count, unsigned);
+        self.builder.binary(BinaryOp::Ge, count, integer(unsigned, shifted.bits().into()))
     }
 
     pub(super) fn cast(&mut self, operand: &Expr, to: &Ty) -> Option<Value> {
@@ -225,9 +223,7 @@ impl Lowerer<'_> {
         if numbers.iter().copied().eq(0..numbers.len() as i128) {
             return Some(self.builder.cast(tag, to));
         }
-        let numbers =
-            numbers.into_iter().map(|number| self.fitting(ir::Literal::integer(to, number), None));
-        let numbers: Vec<_> = numbers.collect::<Option<_>>()?;
+        let numbers: Vec<_> = numbers.into_iter().map(|number| integer(to, number)).collect();
         self.builder.pick(tag, &numbers).or(Some(word(0)))
     }
 }

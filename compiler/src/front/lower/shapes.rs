@@ -4,7 +4,7 @@ use super::Lowerer;
 use crate::front::ast::{Adt, Span};
 use crate::front::ty::Ty;
 use crate::front::{infer, limits};
-use crate::ir::{self, Layout, MatrixRole, Scalar, Type};
+use crate::ir::{self, MatrixRole, Scalar, Type};
 use std::rc::Rc;
 
 impl<'a> Lowerer<'a> {
@@ -101,19 +101,14 @@ impl<'a> Lowerer<'a> {
     }
 
     fn plain_struct(&mut self, ty: &Ty) -> Option<Type> {
-        let (mut fields, mut end, mut align) = (Vec::new(), 0u64, 1);
+        let mut fields = Vec::new();
         for (name, field) in self.field_names(ty).into_iter().zip(self.fields(ty).iter()) {
-            let ty = self.plain(field)?;
-            let layout = ty.layout();
-            let offset = end.checked_next_multiple_of(layout.align)?;
-            (end, align) = (offset.checked_add(layout.size)?, align.max(layout.align));
-            fields.push(ir::Field { name, ty, offset });
+            fields.push((name, self.plain(field)?));
         }
         let adt = self.adt_of(ty);
-        let align = align.max(adt.and_then(|adt| adt.repr.align).unwrap_or(1));
-        let layout = Layout { size: end.checked_next_multiple_of(align)?, align };
+        let align = adt.and_then(|adt| adt.repr.align).unwrap_or(1);
         let name = adt.map_or("Tuple", |adt| &adt.name).into();
-        Some(Type::Struct(Rc::new(ir::Struct { name, fields, layout })))
+        Some(Type::Struct(Rc::new(ir::Struct::in_order(name, fields, align)?)))
     }
 
     /// Why the type's layout on the host is not the IR's, if it is not.

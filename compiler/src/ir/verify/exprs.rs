@@ -2,10 +2,10 @@
 
 use super::places::Use;
 use super::{Verdict, Verifier, require};
-use crate::ir::Scalar::{Bool, F16, F32, F64, I32, U32, Usize};
+use crate::ir::Scalar::{Bool, F16, F32, F64, I32, U32};
 use crate::ir::{
     AtomicOp, AtomicUpdate, BinaryOp, Expr, MathFn, MatrixRole, Operand, ParamKind, Root, Scalar,
-    SubgroupOp, Target, ThreadValue, Type, UnaryOp,
+    SubgroupOp, ThreadValue, Type, UnaryOp,
 };
 
 /// An `f16` is only stored.
@@ -67,8 +67,7 @@ impl Verifier<'_> {
             }
             Expr::Bitcast(a) => {
                 let (from, to) = (self.scalar(*a)?, declared_scalar()?);
-                let agree = |target| from.bits(target) == to.bits(target);
-                require!(agree(Target::Gpu) || agree(Target::Host), "the widths differ");
+                require!(from.bits() == to.bits(), "the widths differ");
                 declared.clone()
             }
             Expr::Math(function, args) => Type::Scalar(self.math(*function, args)?),
@@ -104,7 +103,8 @@ impl Verifier<'_> {
                 self.in_kernel("a parameter")?;
                 let is_slice = matches!(self.param(*param)?.kind, ParamKind::Slice(_));
                 require!(is_slice, "the parameter is no slice");
-                Type::Scalar(Usize)
+                self.expect_index(declared)?;
+                declared.clone()
             }
             Expr::Param(param) => {
                 self.in_kernel("a parameter")?;
@@ -115,7 +115,8 @@ impl Verifier<'_> {
             }
             Expr::Thread(value) => {
                 require!(axis(*value).is_none_or(|axis| axis < 3), "no such axis");
-                Type::Scalar(Usize)
+                self.expect_index(declared)?;
+                declared.clone()
             }
             Expr::HasFaulted => {
                 self.by_passes("`HasFaulted`")?;

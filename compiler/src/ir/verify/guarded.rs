@@ -3,11 +3,13 @@
 //! That a computed index or divisor is safe takes a proof; the passes' own tests run the IR for that.
 
 use super::{Verdict, Verifier, require};
-use crate::ir::{BinaryOp, Expr, Operand, Stmt, Target};
+use crate::ir::{BinaryOp, Expr, Operand, Scalar, Stmt};
 
 impl Verifier<'_> {
     pub(super) fn guarded(&self, stmt: &Stmt) -> Verdict {
-        let Stmt::Let(_, expr) = stmt else { return Ok(()) };
+        let Stmt::Let(value, expr) = stmt else { return Ok(()) };
+        let scalar = self.function.scalar_of(Operand::Value(*value));
+        require!(!scalar.is_some_and(Scalar::is_pointer_sized), "a pointer-sized value is left");
         if is_foldable(expr) {
             let mut has_value = false;
             expr.for_each_operand(&mut |operand| has_value |= operand.as_value().is_some());
@@ -16,7 +18,7 @@ impl Verifier<'_> {
         if let Expr::Binary(op, a, Operand::Literal(b)) = *expr
             && b.scalar.is_integer()
         {
-            let (number, width) = (b.to_integer(Target::Gpu), self.scalar(a)?.bits(Target::Gpu));
+            let (number, width) = (b.to_integer(), self.scalar(a)?.bits());
             let divides = matches!(op, BinaryOp::Div | BinaryOp::Rem);
             require!(!divides || number != 0, "the divisor is zero");
             let shifts = matches!(op, BinaryOp::Shl | BinaryOp::Shr);

@@ -12,7 +12,7 @@ mod tests;
 use super::print::{self, Globals};
 use super::{
     Constant, Expr, Extent, ForLoop, Function, FunctionId, Label, Literal, Module, Operand, Param,
-    ParamId, ParamKind, Scalar, SiteId, SiteKind, Stmt, Target, Type, ValueId,
+    ParamId, ParamKind, Scalar, SiteId, SiteKind, Stmt, Type, ValueId,
 };
 use places::Use;
 use std::collections::HashSet;
@@ -145,7 +145,7 @@ fn is_of(constant: &Constant, ty: &Type) -> bool {
 }
 
 fn fits_its_type(literal: Literal) -> bool {
-    literal.bits.checked_shr(literal.scalar.bits(Target::Host)).unwrap_or(0) == 0
+    literal.bits.checked_shr(literal.scalar.bits()).unwrap_or(0) == 0
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -270,7 +270,7 @@ impl<'a> Verifier<'a> {
         for bound in [header.start, header.end, header.step] {
             self.expect_scalar(bound, scalar)?;
         }
-        let step = header.step.as_literal().map(|step| step.to_integer(Target::Host));
+        let step = header.step.as_literal().map(|step| step.to_integer());
         require!(step.is_none_or(|step| step >= 1), "the step is less than 1");
         Ok(())
     }
@@ -354,6 +354,18 @@ impl<'a> Verifier<'a> {
     fn expect(&self, operand: Operand, expected: &Type) -> Verdict {
         let found = self.function.type_of(operand);
         require!(found == *expected, "expected {expected}, found {found}");
+        Ok(())
+    }
+
+    /// An index or a length is a `u32`, or a `usize` that the passes have yet to narrow.
+    fn expect_index(&self, found: &Type) -> Verdict {
+        let fits = match found.as_scalar() {
+            Some(Scalar::Usize) => self.form != Form::Guarded,
+            Some(Scalar::U32) => true,
+            _ => false,
+        };
+        let expected = if self.form == Form::Guarded { "u32" } else { "usize" };
+        require!(fits, "expected {expected}, found {found}");
         Ok(())
     }
 

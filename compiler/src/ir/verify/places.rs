@@ -1,7 +1,7 @@
 //! The type that a place holds, and whether it may be used as it is.
 
 use super::{Form, Verdict, Verifier, require};
-use crate::ir::{Access, Operand, ParamKind, Place, Root, Scalar, Step, Target, Tile, Type};
+use crate::ir::{Access, Operand, ParamKind, Place, Root, Scalar, Step, Tile, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Use {
@@ -79,9 +79,9 @@ impl Verifier<'_> {
 
     /// An index that counts in runs of `count` elements, of which an array has `len`.
     fn index(&self, index: Operand, count: u32, len: Option<u32>) -> Verdict {
-        self.expect_scalar(index, Scalar::Usize)?;
+        self.expect_index(&self.function.type_of(index))?;
         if let (Form::Guarded, Operand::Literal(index), Some(len)) = (self.form, index, len) {
-            let end = (index.to_integer(Target::Host) + 1) * i128::from(count);
+            let end = (index.to_integer() + 1) * i128::from(count);
             require!(end <= len.into(), "the index is out of range");
         }
         Ok(())
@@ -108,6 +108,6 @@ impl Verifier<'_> {
             other => other.as_scalar(),
         };
         require!(scalar == Some(matrix.scalar), "the matrix cannot lie in elements of {element}");
-        self.expect_scalar(tile.stride, Scalar::Usize)
+        self.expect_index(&self.function.type_of(tile.stride))
     }
 }

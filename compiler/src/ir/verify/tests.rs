@@ -25,10 +25,6 @@ fn word(value: i128) -> Operand {
     literal(U32, value)
 }
 
-fn index(value: u32) -> Operand {
-    crate::analysis::query::index(value)
-}
-
 fn matrix(role: MatrixRole) -> Type {
     Type::Matrix(Matrix { scalar: F32, side: 8, role })
 }
@@ -216,7 +212,7 @@ fn the_interface_tables_and_sites_are_checked() {
 fn what_the_front_end_may_write_the_passes_may_not_leave() {
     let left = |rule, write: &dyn Fn(&mut Sketch, Operand)| {
         let module = Sketch::kernel(|s| {
-            let loaded = s.read(at(INPUT, &[index(0)]));
+            let loaded = s.read(at(INPUT, &[word(0)]));
             write(s, loaded);
         });
         assert_eq!(super::module(&module, Lowered), Ok(()));
@@ -225,11 +221,11 @@ fn what_the_front_end_may_write_the_passes_may_not_leave() {
     left("the divisor is zero", &|s, x| _ = s.binary(Rem, x, word(0)));
     left("the shift is as long", &|s, x| _ = s.binary(Shl, x, word(32)));
     left("all its operands are literals", &|s, _| _ = s.binary(Add, word(1), word(2)));
-    left("out of range", &|s, _| _ = s.read(at(TILE, &[index(4), index(0)])));
+    left("out of range", &|s, _| _ = s.read(at(TILE, &[word(4), word(0)])));
     left("statements follow a jump", &|s, _| (0..2).for_each(|_| s.push(Stmt::Return(None))));
     left("a window is left", &|s, _| {
         let window = Some(Window { start: index(0), len: index(1) });
-        s.read(Place { path: vec![Step::Element { index: index(0), window }], ..at(INPUT, &[]) });
+        s.read(Place { path: vec![Step::Element { index: word(0), window }], ..at(INPUT, &[]) });
     });
 }
 

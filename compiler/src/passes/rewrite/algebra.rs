@@ -3,9 +3,7 @@
 use super::Rewriter;
 use crate::analysis::facts::{self, Range};
 use crate::analysis::query::{self, constant};
-use crate::ir::{BinaryOp, Expr, Literal, MathFn, Operand, Scalar, Target, Type, UnaryOp, fold};
-
-const GPU: Target = Target::Gpu;
+use crate::ir::{BinaryOp, Expr, Literal, MathFn, Operand, Scalar, Type, UnaryOp, fold};
 
 impl Rewriter<'_> {
     /// An operand with the expression's value. Failing that, it may leave the expression in a more
@@ -21,7 +19,7 @@ impl Rewriter<'_> {
                     std::mem::swap(a, b);
                 }
                 if let (BinaryOp::Shl | BinaryOp::Shr, Some(count)) = (op, constant(*b)) {
-                    *b = self.number(*b, count % i128::from(self.scalar(*a).bits(GPU)));
+                    *b = self.number(*b, count % i128::from(self.scalar(*a).bits()));
                 }
                 self.simplify_binary(op, *a, *b)
             }
@@ -85,7 +83,7 @@ impl Rewriter<'_> {
                 Some(a)
             }
             (And, Some(mask)) if mask >> left.zeros == 0 => Some(self.number(a, 0)),
-            (And, None) if is_bool => self.implies(b, a).then_some(b),
+            (And, None) if is_bool => self.simplify_both(a, b),
             (Rem, _) if left.low >= 0 && self.facts.ordered(a, 1, b) => Some(a),
             (Add | Mul, Some(_)) => match *self.facts.definition(a)? {
                 Expr::Binary(inner, p, q)
@@ -102,6 +100,21 @@ impl Rewriter<'_> {
                 _ => None,
             },
             _ => None,
+        }
+    }
+
+    /// `a && b`. Neighbouring indices share a test that they fit a word, which is taken out, so that
+    /// the last one's comparison can stand for all.
+    fn simplify_both(&mut self, a: Operand, b: Operand) -> Option<Operand> {
+        use BinaryOp::And;
+        match (self.facts.definition(a), self.facts.definition(b)) {
+            (Some(&Expr::Binary(And, shared, p)), Some(&Expr::Binary(And, same, q)))
+                if shared == same =>
+            {
+                let rest = self.binary(And, p, q);
+                Some(self.binary(And, shared, rest))
+            }
+            _ => self.implies(b, a).then_some(b),
         }
     }
 
@@ -201,14 +214,14 @@ fn folded(expr: &Expr, scalar: Scalar) -> Option<Literal> {
     use Operand::Literal as L;
     match *expr {
         Expr::Zero => Some(Literal { scalar, bits: 0 }),
-        Expr::Unary(op, L(a)) => fold::unary(op, a, GPU),
-        Expr::Binary(op, L(a), L(b)) => fold::binary(op, a, b, GPU),
-        Expr::Overflows(op, L(a), L(b)) => fold::overflows(op, a, b, GPU),
-        Expr::Cast(L(a)) => fold::cast(a, scalar, GPU),
-        Expr::Bitcast(L(a)) => fold::bitcast(a, scalar, GPU),
+        Expr::Unary(op, L(a)) => fold::unary(op, a),
+        Expr::Binary(op, L(a), L(b)) => fold::binary(op, a, b),
+        Expr::Overflows(op, L(a), L(b)) => fold::overflows(op, a, b),
+        Expr::Cast(L(a)) => fold::cast(a, scalar),
+        Expr::Bitcast(L(a)) => fold::bitcast(a, scalar),
         Expr::Math(function, ref args) => {
             let args: Option<Vec<_>> = args.iter().map(|arg| arg.as_literal()).collect();
-            fold::math(function, &args?, GPU)
+            fold::math(function, &args?)
         }
         _ => None,
     }

@@ -1,17 +1,14 @@
 //! Appends statements to the result. An expression is written only if it neither simplifies nor
 //! equals a value that is in sight.
 
-use super::Rewriter;
 use super::memory::Changes;
+use super::{Rewriter, Stage};
 use crate::analysis::facts::Range;
 use crate::analysis::query;
 use crate::ir::{
-    BinaryOp, Expr, Extent, Label, LocalId, MathFn, Operand, Root, Scalar, Step, Stmt, ThreadValue,
-    Type, UnaryOp, ValueId, Variable,
+    BinaryOp, Expr, Label, LocalId, MathFn, Operand, Root, Scalar, Step, Stmt, ThreadValue, Type,
+    UnaryOp, ValueId, Variable,
 };
-
-/// No device has wider subgroups.
-const MOST_LANES: i128 = 128;
 
 /// Equal keys give equal values.
 #[derive(PartialEq, Eq, Hash)]
@@ -91,7 +88,8 @@ impl Rewriter<'_> {
             return self.facts.resolve(simpler);
         }
         let integer = ty.as_scalar().filter(|scalar| !scalar.is_float());
-        let range = integer.map_or(Range::ANY, |scalar| self.range_of(&expr, scalar));
+        let range = integer
+            .map_or(Range::ANY, |scalar| self.facts.range_of(&expr, scalar, self.context.kernel));
         if let Some(scalar) = integer.filter(|_| range.low == range.high) {
             return query::integer(scalar, range.low);
         }
@@ -109,45 +107,17 @@ impl Rewriter<'_> {
         self.facts.resolve(result)
     }
 
-    fn range_of(&mut self, expr: &Expr, scalar: Scalar) -> Range {
-        match *expr {
-            Expr::Thread(value) => self.thread_range(value),
-            // The runtime binds no slot of 4 GiB or more.
-            Expr::Len(param) => {
-                let size = self.context.kernel.params[param.index()].ty.layout().size;
-                Range::new(0, i128::from(u32::MAX) / i128::from(size.max(1)))
-            }
-            Expr::Select { condition, then, otherwise } => {
-                let then = self.facts.supposing(condition, true, |facts| facts.range(then));
-                then.join(self.facts.supposing(condition, false, |facts| facts.range(otherwise)))
-            }
-            _ => Range::of_expr(expr, scalar, &|operand| self.facts.range(operand)),
-        }
-    }
-
-    fn thread_range(&self, value: ThreadValue) -> Range {
-        let most = i128::from(u32::MAX);
-        let sides = self.context.kernel.workgroup.map(|extent| match extent {
-            Extent::Fixed(side) => i128::from(side.max(1)),
-            Extent::Spec(_) => most,
-        });
-        let threads = sides.iter().product::<i128>().min(most);
-        match value {
-            ThreadValue::LocalIndex | ThreadValue::SubgroupIndex => Range::new(0, threads - 1),
-            ThreadValue::LocalId(axis) => Range::new(0, sides[usize::from(axis)] - 1),
-            ThreadValue::GlobalIndex | ThreadValue::GlobalId(_) => Range::new(0, most - 1),
-            ThreadValue::SubgroupSize => Range::new(1, MOST_LANES),
-            ThreadValue::SubgroupLane => Range::new(0, MOST_LANES - 1),
-            ThreadValue::SubgroupCount => Range::new(1, threads),
-            ThreadValue::GroupIndex | ThreadValue::GroupId(_) | ThreadValue::GridSize(_) => {
-                Range::new(0, most)
-            }
-        }
-    }
-
     /// The type of an operand that the IR's rules make a scalar.
     pub(super) fn scalar(&self, operand: Operand) -> Scalar {
         self.out.scalar_of(operand).expect("arithmetic takes scalars")
+    }
+
+    /// A literal index. Those are `usize`s until they are narrowed, ahead of the guards.
+    pub(super) fn index(&self, value: u32) -> Operand {
+        match self.stage {
+            Stage::Simplify => query::integer(Scalar::Usize, value.into()),
+            Stage::Guard => query::index(value),
+        }
     }
 
     /// A literal of the same type as `like`.

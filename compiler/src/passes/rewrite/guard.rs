@@ -7,9 +7,7 @@
 use super::{Flow, Rewriter, Stage};
 use crate::analysis::facts::Range;
 use crate::analysis::query::{self, constant};
-use crate::ir::{
-    BinaryOp, Expr, MathFn, Operand, ParamKind, Place, Root, Step, Stmt, Target, Tile, Type,
-};
+use crate::ir::{BinaryOp, Expr, MathFn, Operand, ParamKind, Place, Root, Step, Stmt, Tile, Type};
 
 /// How many operations deep a run's index is taken apart.
 const SUM_DEPTH: u32 = 4;
@@ -21,7 +19,7 @@ impl Rewriter<'_> {
         match op {
             _ if b.as_literal().is_some() || !scalar.is_integer() => b,
             BinaryOp::Shl | BinaryOp::Shr => {
-                self.with_number(BinaryOp::And, b, i128::from(scalar.bits(Target::Gpu)) - 1)
+                self.with_number(BinaryOp::And, b, i128::from(scalar.bits()) - 1)
             }
             BinaryOp::Div | BinaryOp::Rem if scalar.is_unsigned() => {
                 self.math(MathFn::Max, b, self.number(b, 1))
@@ -47,13 +45,13 @@ impl Rewriter<'_> {
             Root::Param(id) => {
                 let param = &self.context.kernel.params[id.index()];
                 if let ParamKind::Slice(_) = param.kind {
-                    lengths.push(self.pure(Expr::Len(id), self.out.type_of(query::index(0))));
+                    lengths.push(self.pure(Expr::Len(id), self.out.type_of(self.index(0))));
                 }
                 param.ty.clone()
             }
         };
         for step in place.path.iter().skip(lengths.len()) {
-            lengths.push(query::index(ty.part_count().unwrap_or(0)));
+            lengths.push(self.index(ty.part_count().unwrap_or(0)));
             let field = if let Step::Field(field) = step { *field } else { 0 };
             ty = ty.part(field).unwrap_or(&ty).clone();
         }
@@ -84,7 +82,7 @@ impl Rewriter<'_> {
             self.facts.refresh(*index);
             let whole = self.with_number(BinaryOp::Div, len, count.into());
             if !self.facts.ordered(*index, 1, whole) {
-                let len = self.math(MathFn::Max, len, query::index(1));
+                let len = self.math(MathFn::Max, len, self.index(1));
                 let last = self.with_number(BinaryOp::Sub, len, 1);
                 let last = self.with_number(BinaryOp::Div, last, count.into());
                 *index = self.math(MathFn::Min, *index, last);
@@ -99,8 +97,7 @@ impl Rewriter<'_> {
         let Some(&Expr::Binary(Div, sum, by)) = self.facts.definition(index) else { return index };
         let Some(&Expr::Binary(op, a, b)) = self.facts.definition(sum) else { return index };
         let divides = |operand| self.facts.range(operand).zeros >= count.trailing_zeros();
-        if depth == 0 || by != query::index(count) || !divides(b) || !self.never_overflows(op, a, b)
-        {
+        if depth == 0 || by != self.index(count) || !divides(b) || !self.never_overflows(op, a, b) {
             return index;
         }
         let part = |this: &mut Self, operand| {
@@ -138,7 +135,7 @@ impl Rewriter<'_> {
         let lengths = if self.stage == Stage::Guard { self.lengths(place).0 } else { Vec::new() };
         let (mut admitted, steps) = (query::boolean(true), place.path.len());
         for (position, step) in place.path.iter_mut().enumerate() {
-            let extent = if position + 1 == steps { extent } else { query::index(1) };
+            let extent = if position + 1 == steps { extent } else { self.index(1) };
             let (index, window, count) = match step {
                 Step::Field(_) => continue,
                 Step::Element { index, window } => (index, window.take(), 1),
@@ -164,7 +161,7 @@ impl Rewriter<'_> {
     fn tile_extent(&mut self, tile: &Tile, matrix: &Type) -> Operand {
         let side = if let Type::Matrix(matrix) = matrix { matrix.side } else { 2 };
         let packed = self.lengths(&tile.first).1.part_count().unwrap_or(1);
-        let longest = query::index((u32::MAX - side) / (side - 1));
+        let longest = self.index((u32::MAX - side) / (side - 1));
         let stride = self.math(MathFn::Min, tile.stride, longest);
         let last_row = self.with_number(BinaryOp::Mul, stride, (side - 1).into());
         self.with_number(BinaryOp::Add, last_row, side.div_ceil(packed).into())
@@ -174,7 +171,7 @@ impl Rewriter<'_> {
     pub(super) fn confine(&mut self, mut stmt: Stmt) {
         let extent = match &stmt {
             Stmt::MatrixStore { tile, value } => self.tile_extent(tile, &self.out.type_of(*value)),
-            _ => query::index(1),
+            _ => self.index(1),
         };
         let admitted =
             stmt.place_mut().map_or(query::boolean(true), |place| self.admit(place, extent));
@@ -195,7 +192,7 @@ impl Rewriter<'_> {
             Expr::MatrixLoad(tile) => self.aim_tile(tile, &ty),
             other => other
                 .place_mut()
-                .map_or(query::boolean(true), |place| self.admit(place, query::index(1))),
+                .map_or(query::boolean(true), |place| self.admit(place, self.index(1))),
         };
         if admitted == query::boolean(true) {
             return self.emit(expr, ty);
@@ -217,7 +214,7 @@ impl Rewriter<'_> {
         let admitted = self.admit(&mut tile.first, extent);
         match (&mut tile.first.path[..], len) {
             ([Step::Element { index, .. }], Some(len)) if self.facts.ordered(extent, 0, len) => {
-                *index = self.select(admitted, *index, query::index(0));
+                *index = self.select(admitted, *index, self.index(0));
                 query::boolean(true)
             }
             _ => admitted,
@@ -232,7 +229,7 @@ impl Rewriter<'_> {
         count: u32,
         value: Operand,
     ) {
-        let admitted = self.admit(&mut place, query::index(1));
+        let admitted = self.admit(&mut place, self.index(1));
         let whole = Stmt::Store { place: place.clone(), value };
         // An array holds whole runs, so only a slice can end within one.
         let in_slice = place.path.len() == 1 && constant(self.lengths(&place).0[0]).is_none();

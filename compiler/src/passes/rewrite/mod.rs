@@ -163,13 +163,7 @@ impl<'a> Rewriter<'a> {
     fn operand(&self, operand: Operand) -> Operand {
         match operand {
             Operand::Value(value) => self.facts.resolve(self.frame.values[value.index()]),
-            // Equal numbers then compare equal, whatever their upper half was on the host.
-            Operand::Literal(literal) => match query::constant(operand) {
-                Some(value) if literal.scalar.is_pointer_sized() => {
-                    query::integer(literal.scalar, value)
-                }
-                _ => operand,
-            },
+            Operand::Literal(_) => operand,
         }
     }
 

@@ -51,7 +51,8 @@ impl Thread {
             words(lens[1]),
             Constant::Composite((0..4).map(|_| words(8)).collect()),
         ];
-        params.push(Constant::Scalar(random::edge_number(rng, Scalar::Usize)));
+        let n = random::edge_number(rng, Scalar::U32);
+        params.push(Constant::Scalar(Literal { scalar: Scalar::Usize, ..n }));
         Self {
             lane: Literal::integer(Scalar::Usize, lane.into()),
             params,
@@ -62,7 +63,11 @@ impl Thread {
 
     fn run(mut self, module: &Module, fuel: u64) -> Result<Self, Stop> {
         let Module { functions, tables, .. } = module;
-        Machine { functions, tables, target: Target::Gpu, fuel, world: &mut self }
+        let n = sketch::N.index();
+        if let Constant::Scalar(literal) = &mut self.params[n] {
+            literal.scalar = module.kernel.params[n].ty.as_scalar().unwrap();
+        }
+        Machine { functions, tables, fuel, world: &mut self }
             .call(&module.kernel.body, Vec::new())?;
         Ok(self)
     }
@@ -88,7 +93,7 @@ fn compare(seed: u64) -> usize {
             // Only a thread's first fault is reported, and after it the thread may cut loops short.
             let fault = expected.faults.first().filter(|_| checked);
             assert_eq!(actual.faults.first(), fault, "seed {seed}");
-            assert!(fault.is_some() || actual.params == expected.params, "seed {seed}");
+            assert!(fault.is_some() || actual.params[..3] == expected.params[..3], "seed {seed}");
             compared += 1;
         }
     }

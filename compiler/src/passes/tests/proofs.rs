@@ -1,7 +1,7 @@
 //! Which guards are proved away, and which must stay.
 
 use super::sketch::*;
-use crate::analysis::query::index;
+use crate::analysis::query::integer;
 use crate::ir::{BinaryOp::*, *};
 use crate::passes::optimise;
 
@@ -27,7 +27,9 @@ fn a_dominating_comparison_proves_an_index() {
 fn a_sum_that_may_wrap_proves_nothing() {
     let guards = store_guards(|k, store| {
         let (i, len) = (k.n(), k.len(OUTPUT));
-        let next = k.with(Add, i, 1);
+        let word = k.scalar(Expr::Cast(i), Scalar::U32);
+        let next = k.binary(Add, word, integer(Scalar::U32, 1));
+        let next = k.scalar(Expr::Cast(next), Scalar::Usize);
         let inside = k.binary(Lt, next, len);
         k.when(inside, |k| store(k, i));
     });
@@ -71,6 +73,7 @@ fn the_exit_of_a_loop_proves_nothing() {
         k.repeat((i, Ge, len), |k, now, _| {
             let less = k.with(Div, now, 2);
             let less = k.binary(Sub, less, len);
+            let less = k.with(And, less, u32::MAX);
             k.set(i, less);
         });
         let i = k.get(i);

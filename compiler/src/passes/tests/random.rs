@@ -1,26 +1,26 @@
 //! Seeded random kernels, leaning toward edge values and the shapes that the passes look for.
 
 use super::sketch::*;
-use crate::analysis::query::{self, index};
+use crate::analysis::query;
 use crate::ir::{BinaryOp::*, *};
 use proc_macro2::Span;
 
-const INTEGERS: [Scalar; 8] = {
+const INTEGERS: [Scalar; 9] = {
     use Scalar::*;
-    [Usize, Usize, Usize, U32, I32, U8, I8, U64]
+    [Usize, Usize, Usize, Isize, U32, I32, U8, I8, U64]
 };
 const COMPARISONS: [BinaryOp; 8] = [Lt, Lt, Lt, Le, Gt, Ge, Eq, Ne];
 
 pub fn edge_number(rng: &mut fastrand::Rng, scalar: Scalar) -> Literal {
-    let (min, max) = fold::bounds(scalar, Target::Gpu);
+    let (min, max) = fold::bounds(scalar);
     let value = match rng.u8(..10) {
         0 => max - rng.i128(0..5),
         1 => min + rng.i128(0..2),
-        2 => 1 << rng.u32(..32),
+        2 => (1 << rng.u32(..34)) - rng.i128(0..2),
         3 => -1,
         _ => rng.i128(0..10),
     };
-    fold::wrap(scalar, value, Target::Gpu)
+    Literal::integer(scalar, value)
 }
 
 pub fn kernel(seed: u64) -> Module {

@@ -1,7 +1,7 @@
 //! What unrolling, splitting and vectorising leave.
 
 use super::sketch::*;
-use crate::analysis::query::{index, integer};
+use crate::analysis::query::integer;
 use crate::ir::{BinaryOp::*, *};
 use crate::passes::optimise;
 use crate::passes::split::split_locals;

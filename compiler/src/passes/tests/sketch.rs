@@ -1,6 +1,6 @@
 //! Writes small kernels in the naive style of the front end.
 
-use crate::analysis::query::{self, index};
+use crate::analysis::query;
 use crate::ir::*;
 use proc_macro2::Span;
 use std::rc::Rc;
@@ -14,6 +14,11 @@ pub const TILE: ParamId = ParamId(2);
 /// `n: usize`
 pub const N: ParamId = ParamId(3);
 pub const WORKGROUP: u32 = 32;
+
+/// A `usize`.
+pub fn index(value: u32) -> Operand {
+    query::integer(Scalar::Usize, value.into())
+}
 
 pub fn array(element: Type, len: u32) -> Type {
     Type::Array(Rc::new(element), len)

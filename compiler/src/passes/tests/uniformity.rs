@@ -1,7 +1,6 @@
 //! Which barriers are refused, and what the user is told.
 
 use super::sketch::*;
-use crate::analysis::query::index;
 use crate::analysis::uniformity;
 use crate::ir::{BinaryOp::*, *};
 use crate::passes::optimise;

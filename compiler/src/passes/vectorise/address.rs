@@ -5,7 +5,7 @@
 use crate::analysis::facts::{ALL_ZEROS, low_zeros};
 use crate::analysis::query::{self, Map, constant};
 use crate::ir::{
-    BinaryOp, Expr, Function, Operand, Place, Root, Scalar, Step, Stmt, Target, ValueId, visit,
+    BinaryOp, Expr, Function, Operand, Place, Root, Scalar, Step, Stmt, ValueId, visit,
 };
 
 /// A sum of more terms than this is left as one value.
@@ -60,7 +60,7 @@ impl Addresses {
         let is_word = |operand| {
             function
                 .scalar_of(operand)
-                .is_some_and(|scalar| scalar.is_integer() && scalar.bits(Target::Gpu) == 32)
+                .is_some_and(|scalar| scalar.is_integer() && scalar.bits() == 32)
         };
         visit::walk(&function.body, &mut |stmt| match *stmt {
             Stmt::Let(value, Expr::Binary(op, a, b)) if is_word(a) => {

@@ -144,7 +144,7 @@ impl Vectoriser<'_> {
             };
             ty = Some(part).filter(|_| (start | ty.layout().size).is_multiple_of(width))?;
         }
-        ty.as_scalar().filter(|&scalar| scalar != Scalar::Bool && !scalar.is_pointer_sized())
+        ty.as_scalar().filter(|&scalar| scalar != Scalar::Bool)
     }
 
     /// The run that holds the element at `place`. Unless that element's own index is `in_sight`,
@@ -156,7 +156,7 @@ impl Vectoriser<'_> {
             Some(Step::Element { index, .. }) => index,
             _ => query::index(0),
         };
-        let mut emit = |expr| bind(self.values, block, expr, Type::Scalar(Scalar::Usize));
+        let mut emit = |expr| bind(self.values, block, expr, Type::Scalar(Scalar::U32));
         let first = if in_sight {
             emit(Expr::Binary(Sub, own, query::index(lane.position())))
         } else {

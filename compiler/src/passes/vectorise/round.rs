@@ -8,7 +8,7 @@ use super::join;
 use crate::analysis::query::{self, Map, bind};
 use crate::ir::{
     BinaryOp, Block, Expr, Function, Kernel, Label, Operand, ParamId, ParamKind, Place, ROUND,
-    Root, Scalar, Stmt, Target, Type, ValueId, visit,
+    Root, Scalar, Stmt, Type, ValueId, visit,
 };
 
 /// A kernel with more statements than this is not doubled.
@@ -93,7 +93,7 @@ fn sizes(function: &Function, sources: &Map<ValueId, Size>) -> Vec<Size> {
         if let Stmt::Let(value, _) = stmt
             && let Some(scalar) = function.values[value.index()].ty.as_scalar()
             && scalar.is_integer()
-            && scalar.bits(Target::Gpu) == 32
+            && scalar.bits() == 32
             && let Some(size) = sources.get(value)
             && sizes.len() < MOST_SIZES
             && !sizes.contains(size)

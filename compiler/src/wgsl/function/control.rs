@@ -5,7 +5,7 @@
 //! the flag is declared next to its target, so it starts out uniform each time.
 
 use super::FunctionWriter;
-use crate::ir::{Expr, ForLoop, Label, Operand, SiteId, Stmt, Target};
+use crate::ir::{Expr, ForLoop, Label, Operand, SiteId, Stmt};
 use crate::wgsl::report::MOST_FAULT_OPERANDS;
 
 use crate::analysis::barriers::BufferOrder;
@@ -199,7 +199,7 @@ impl<'m> FunctionWriter<'_, 'm> {
         self.settle_all();
         let name = self.function.values[header.counter.index()].name.as_deref();
         let counter = Code::atom(self.w.local_name(name.or(Some("i"))));
-        let is_one = step.literal.is_some_and(|step| step.to_integer(Target::Gpu) == 1);
+        let is_one = step.literal.is_some_and(|step| step.to_integer() == 1);
         let advance = if is_one { format!("{counter}++") } else { format!("{counter} += {step}") };
         let head = format!("for (var {counter} = {start}; {counter} < {end}; {advance})");
         self.values[header.counter.index()] = Some(Value::Whole(counter));

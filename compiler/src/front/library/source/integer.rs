@@ -7,7 +7,7 @@ trait Integer {
     type Signed;
     type Bytes;
     const IS_SIGNED: bool = !(0 as Self) < 0;
-    // Whether it is wider than a GPU's `usize`.
+    // Whether std leaves its ranges without an exact length.
     const IS_LONG: bool = false;
 }
 trait SignedInteger {}
@@ -118,11 +118,6 @@ fn low_word<T: Integer>(x: T) -> u32 {
 }
 fn high_word<T>(x: T) -> u32 {
     (x >> 32) as u32
-}
-fn check_byte_count<T: Integer>() {
-    if size_of::<T::Bytes>() != size_of::<T>() {
-        refuse!("`usize` has fewer bytes on a GPU; cast it to `u32` or `u64` first")
-    }
 }
 
 impl<T: Integer> T {
@@ -396,7 +391,6 @@ impl<T: Integer> T {
         x.swap_bytes()
     }
     fn to_le_bytes(self) -> T::Bytes {
-        check_byte_count::<T>();
         from_fn(|byte| (self >> (8 * byte)) as u8)
     }
     fn to_be_bytes(self) -> T::Bytes {
@@ -406,7 +400,6 @@ impl<T: Integer> T {
         self.to_le_bytes()
     }
     fn from_le_bytes(bytes: T::Bytes) -> T {
-        check_byte_count::<T>();
         let mut x: T = 0;
         for byte in 0..size_of::<T>() {
             x |= (bytes[byte] as T) << (8 * byte);
