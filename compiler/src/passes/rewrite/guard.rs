@@ -78,10 +78,10 @@ impl Rewriter<'_> {
                 Step::Element { index, .. } => (index, 1),
                 Step::Run { index, count } => (index, *count),
             };
-            *index = self.distributed(*index, count, SUM_DEPTH);
-            self.facts.refresh(*index);
             let whole = self.with_number(BinaryOp::Div, len, count.into());
-            if !self.facts.ordered(*index, 1, whole) {
+            let is_proved = self.distribute_run(index, count, whole);
+            self.facts.refresh(*index);
+            if !is_proved && !self.facts.ordered(*index, 1, whole) {
                 let len = self.math(MathFn::Max, len, self.index(1));
                 let last = self.with_number(BinaryOp::Sub, len, 1);
                 let last = self.with_number(BinaryOp::Div, last, count.into());
@@ -89,6 +89,14 @@ impl Rewriter<'_> {
             }
         }
         true
+    }
+
+    /// Gives whether the index is a run's and is proved to be below `runs`. That is asked first,
+    /// since a condition speaks of the elements' indices, which distributing hides.
+    fn distribute_run(&mut self, index: &mut Operand, count: u32, runs: Operand) -> bool {
+        let is_proved = count > 1 && self.facts.ordered(*index, 1, runs);
+        *index = self.distributed(*index, count, SUM_DEPTH);
+        is_proved
     }
 
     /// A run's index `(4 * i + 64) / 4` as `i + 16`, so that drivers see which runs share a base.
@@ -147,10 +155,11 @@ impl Rewriter<'_> {
                 *index = self.binary(BinaryOp::Add, window.start, *index);
             }
             if let Some(&len) = lengths.get(position) {
-                *index = self.distributed(*index, count, SUM_DEPTH);
                 let whole = self.with_number(BinaryOp::Div, len, count.into());
-                let inside = self.fits(*index, extent, whole);
-                admitted = self.binary(BinaryOp::And, admitted, inside);
+                if !self.distribute_run(index, count, whole) {
+                    let inside = self.fits(*index, extent, whole);
+                    admitted = self.binary(BinaryOp::And, admitted, inside);
+                }
             }
         }
         admitted
