@@ -72,6 +72,8 @@ spelt_by_name! {
         FloatAtomics,
         /// `fma` is known to round only once, which WGSL does not promise.
         Fuses,
+        /// The device has 64-bit integers of its own.
+        Int64,
         /// Two atomic parameters share some of their memory.
         AtomicsOverlap,
         /// Memory is an array of scalars if single lanes are stored or matrices lie in it.

@@ -8,6 +8,14 @@ use kernelgraph::prelude::*;
 use std::fmt::Debug;
 use std::sync::LazyLock;
 
+/// A GPU that has to make its 64-bit integers of pairs of words.
+pub static WITHOUT_INT64: LazyLock<Device> = LazyLock::new(|| {
+    use kernelgraph::wgpu::Features;
+    let atomics = Features::SHADER_INT64_ATOMIC_MIN_MAX | Features::SHADER_INT64_ATOMIC_ALL_OPS;
+    let options = Device::options().without(Features::SHADER_INT64 | atomics);
+    options.open_gpu().expect("the tests need a wgpu adapter")
+});
+
 pub static DEVICES: LazyLock<[Device; 2]> =
     LazyLock::new(|| [Device::cpu(), Device::gpu().expect("the tests need a wgpu adapter")]);
 
@@ -43,6 +51,7 @@ macro_rules! agree {
                     &texts,
                     &inputs,
                     0.0 $(+ $tolerance)?,
+                    Subject::WGSL,
                     |$a, $b, out| subject($a, $b, 0, out),
                     |$a, $b, out| Subject { $a, $b, width: texts.len(), out },
                 );
@@ -139,6 +148,7 @@ pub fn compare<A: Number, B: Number, Out: Number, K: Kernel>(
     texts: &[&str],
     inputs: &[(A, B)],
     tolerance: f64,
+    wgsl: &str,
     host: impl Fn(A, B, &mut [Out]),
     bind: impl Fn(Slot<A>, Slot<B>, Slot<Out>) -> K,
 ) {
@@ -149,7 +159,11 @@ pub fn compare<A: Number, B: Number, Out: Number, K: Kernel>(
     let (left, right): (Vec<A>, Vec<B>) = inputs.iter().copied().unzip();
 
     let mut mismatches = Vec::new();
-    for (device, name) in DEVICES.iter().zip(["CPU", "GPU"]) {
+    let mut devices = vec![(&DEVICES[0], "CPU"), (&DEVICES[1], "GPU")];
+    if wgsl.contains("alias U64") || wgsl.contains("alias I64") {
+        devices.push((&WITHOUT_INT64, "GPU without 64-bit integers"));
+    }
+    for (device, name) in devices {
         if !device.capabilities().supports::<K>() && name == "GPU" {
             skips::cannot_run(format!("{device} lacks a feature that `{}` needs", texts[0]));
             continue;

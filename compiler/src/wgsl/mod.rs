@@ -23,6 +23,7 @@ mod text;
 mod tokens;
 mod types;
 mod validate;
+mod wide;
 mod writer;
 
 pub use dump::dump;

@@ -1,6 +1,7 @@
 //! The variants of a shader that the build looks at. The runtime picks among all the others.
 
 use super::module::Shader;
+use super::writer::Feature;
 use kernelgraph_abi::ParamCode;
 use kernelgraph_abi::markup::{Answers, Blank, Choice, expand};
 
@@ -46,6 +47,7 @@ impl Answers for SampleAnswers<'_> {
             Choice::Batched => !opposite,
             Choice::ScalarCells => !native,
             Choice::FloatAtomics | Choice::Fuses => native,
+            Choice::Int64 => native || self.shader.features.contains(&Feature::Int64),
             Choice::Immediates => {
                 let is_array = |code: &_| matches!(code, &ParamCode::Value { is_array: true, .. });
                 native && !fields.iter().any(|field| is_array(&field.code))

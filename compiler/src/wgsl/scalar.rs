@@ -1,7 +1,8 @@
 //! The IR's scalar operations, each with the IR's exact meaning.
 
 use super::text::Code;
-use super::types::{bits, holder, is_narrow};
+use super::types::{bits, holder, is_narrow, sign_extend};
+use super::wide::is_wide;
 use super::writer::Writer;
 use crate::ir::{BinaryOp, MathFn, Scalar, UnaryOp, fold};
 
@@ -10,51 +11,25 @@ impl Writer {
         match op {
             UnaryOp::Not if scalar == Scalar::Bool => a.not(),
             UnaryOp::Not => wrap(a.unary("~"), scalar),
-            UnaryOp::Neg if scalar.is_unsigned() => {
-                wrap(self.integer(scalar, 0).binary("-", a), scalar)
+            UnaryOp::Neg if scalar.is_unsigned() || is_wide(scalar) => {
+                let zero = self.integer(scalar, 0);
+                self.binary(BinaryOp::Sub, &zero, a, scalar)
             }
             UnaryOp::Neg => wrap(a.unary("-"), scalar),
         }
     }
 
     pub fn binary(&mut self, op: BinaryOp, a: &Code, b: &Code, scalar: Scalar) -> Code {
-        use BinaryOp::{Add, Ge, Gt, Le, Lt, Mul, Shl, Shr, Sub, Xor};
+        use BinaryOp::{Add, Ge, Gt, Le, Lt, Mul, Shl, Sub, Xor};
         match op {
+            _ if is_wide(scalar) => self.wide_binary(op, a, b, scalar),
             Xor if scalar == Scalar::Bool => a.binary("!=", b),
             Lt | Le | Gt | Ge if scalar == Scalar::Bool => {
                 a.clone().apply("u32").binary(op.symbol(), &b.clone().apply("u32"))
             }
             Add | Sub | Mul | Shl => wrap(a.binary(op.symbol(), b), scalar),
-            // NVIDIA's compiler finds a 16-bit byte swap in shifts, and gets it wrong in a shader
-            // that also divides or converts to 64-bit integers. It does not see through this.
-            Shr if bits(scalar) == 16 && value_of(b) == Some(8) => {
-                Code::call("extractBits", &[a.clone(), Code::number(8), Code::number(8)])
-            }
             _ => a.binary(op.symbol(), b),
         }
-    }
-
-    /// A choice of -1 is written as a mask. NVIDIA's compiler would find a three-way comparison in
-    /// a choice of -1, 0 or 1, and then refuse a shader that also divides or converts to 64-bit
-    /// integers.
-    pub fn select(&mut self, holds: &Code, then: &Code, otherwise: &Code, scalar: Scalar) -> Code {
-        let is_minus_one = |arm: &Code, other: &Code| match value_of(arm) {
-            Some(-1) => true,
-            Some(value) if !is_narrow(scalar) => {
-                value == (1 << bits(scalar)) - 1 && value_of(other) == Some(1)
-            }
-            _ => false,
-        };
-        let (is_chosen, other) = if is_minus_one(then, otherwise) {
-            (holds.clone(), otherwise)
-        } else if is_minus_one(otherwise, then) {
-            (holds.not(), then)
-        } else {
-            return Code::call("select", &[otherwise.clone(), then.clone(), holds.clone()]);
-        };
-        let mask =
-            Code::call("extractBits", &[is_chosen.apply("i32"), Code::number(0), Code::number(1)]);
-        other.binary("|", &self.integer_cast(mask, Scalar::I32, holder(scalar)))
     }
 
     pub fn overflows(&mut self, op: BinaryOp, a: Code, b: Code, scalar: Scalar) -> Code {
@@ -64,16 +39,20 @@ impl Writer {
         }
         let factor = b.literal.map(|literal| literal.to_integer());
         match (op, scalar.is_signed(), factor) {
-            (BinaryOp::Add, false, _) => a.binary(">", &b.unary("~")),
-            (BinaryOp::Sub, false, _) => a.binary("<", &b),
+            (BinaryOp::Add, false, _) => self.binary(BinaryOp::Gt, &a, &b.unary("~"), scalar),
+            (BinaryOp::Sub, false, _) => self.binary(BinaryOp::Lt, &a, &b, scalar),
             (_, false, Some(factor @ 1..)) => {
-                let most = fold::bounds(scalar).1 / factor;
-                a.binary(">", &self.integer(scalar, most))
+                let most = self.integer(scalar, fold::bounds(scalar).1 / factor);
+                self.binary(BinaryOp::Gt, &a, &most, scalar)
+            }
+            _ if is_wide(scalar) => {
+                self.wide(&format!("{op:?}_overflows").to_lowercase(), scalar, &[a, b])
             }
             _ => Code::call(&self.overflow_test(op, holder(scalar)), &[a, b]),
         }
     }
 
+    /// Of `u32` or `i32`.
     fn overflow_test(&mut self, op: BinaryOp, scalar: Scalar) -> String {
         let ty = self.scalar_name(scalar);
         let key = format!("{op:?}_overflows_{ty}").to_lowercase();
@@ -92,7 +71,7 @@ impl Writer {
                     )
                 }
                 _ => {
-                    let unsigned = with_sign(scalar, false);
+                    let unsigned = Scalar::U32;
                     let (test, word) = (w.overflow_test(op, unsigned), unsigned.name());
                     let (most, sign) = (w.integer(unsigned, most), bits(scalar) - 1);
                     format!(
@@ -112,20 +91,17 @@ impl Writer {
             _ if from == to => a,
             (Scalar::F16, _) => a.apply("unpack2x16float").member("x"),
             (_, Scalar::F16) => a.apply(&self.support_function("f32_to_f16", |_, f| f32_to_f16(f))),
-            (Scalar::Bool, _) if bits(to) == 64 => a.apply("u32").apply(name),
+            _ if is_wide(from) || is_wide(to) => self.wide_cast(a, from, to),
+            (Scalar::Bool, Scalar::F64) => a.apply("u32").apply(name),
             (Scalar::Bool, _) | (_, Scalar::F32 | Scalar::F64) => a.apply(name),
             (Scalar::F32 | Scalar::F64, _) => a.apply(&self.saturating_cast(from, to)),
             _ => self.integer_cast(a, from, to),
         }
     }
 
-    /// The width changes before the sign, because naga extends by the sign of the result.
+    /// Between integers of at most 32 bits.
     fn integer_cast(&mut self, mut a: Code, from: Scalar, to: Scalar) -> Code {
-        let resized = with_sign(to, from.is_signed());
-        if resized != holder(from) {
-            a = a.apply(self.scalar_name(resized));
-        }
-        if resized != holder(to) {
+        if holder(from) != holder(to) {
             a = a.apply(self.scalar_name(to));
         }
         let (source, target) = (fold::bounds(from), fold::bounds(to));
@@ -139,10 +115,9 @@ impl Writer {
             let (limit, most) = (most + 1, w.integer(to, most));
             // Drivers may assume that floats are never NaN, but not that bits never say so.
             let is_nan = if from == Scalar::F32 {
-                "(bitcast<u32>(x) & 0x7fffffffu) > 0x7f800000u".into()
+                "(bitcast<u32>(x) & 0x7fffffffu) > 0x7f800000u"
             } else {
-                let word = w.scalar_name(Scalar::U64);
-                format!("(bitcast<{word}>(x) & 0x7ffffffffffffffflu) > 0x7ff0000000000000lu")
+                "((bitcast<vec2u>(x).y << 1u) | u32(bitcast<vec2u>(x).x != 0u)) > 0xffe00000u"
             };
             format!(
                 "fn {name}(x: {float}) -> {int} {{
@@ -160,6 +135,10 @@ impl Writer {
             (from, to) if is_narrow(to) => self.integer_cast(a, from, to),
             _ => match a.literal {
                 Some(literal) => self.integer(to, literal.bits.into()),
+                None if bits(to) == 64 => {
+                    let words = self.split_wide(a, from);
+                    self.join_wide(words, to)
+                }
                 None => a.apply(&format!("bitcast<{}>", self.scalar_name(to))),
             },
         }
@@ -170,9 +149,9 @@ impl Writer {
         match (a.literal, bits(scalar)) {
             (Some(literal), 64) => [literal.bits, literal.bits >> 32].map(Code::number).into(),
             (_, 64) => {
-                let both = self.bitcast(a, scalar, Scalar::U64);
+                let both = self.split_wide(a, scalar);
                 let both = self.stable(both);
-                vec![both.clone().apply("u32"), both.by(">>", 32).apply("u32")]
+                vec![both.member("x"), both.member("y")]
             }
             (_, 1) => vec![a.apply("u32")],
             (Some(literal), _) if scalar.is_signed() => {
@@ -184,9 +163,7 @@ impl Writer {
 
     /// A 64-bit scalar from two `u32`s.
     pub fn join_words(&mut self, low: Code, high: Code, scalar: Scalar) -> Code {
-        let word = self.scalar_name(Scalar::U64);
-        let both = low.apply(word).binary("|", &high.apply(word).by("<<", 32));
-        self.bitcast(both, Scalar::U64, scalar)
+        self.join_wide(Code::call("vec2u", &[low, high]), scalar)
     }
 }
 
@@ -226,29 +203,14 @@ pub fn math(function: MathFn, args: &[Code]) -> Code {
     Code::call(name, args)
 }
 
-fn value_of(code: &Code) -> Option<i128> {
-    let integer = code.literal.filter(|literal| literal.scalar.is_integer());
-    integer.map(|literal| literal.to_integer())
-}
-
 /// Brings a 32-bit result back into the range of a narrow type.
 fn wrap(code: Code, scalar: Scalar) -> Code {
     if !is_narrow(scalar) {
         code
     } else if scalar.is_signed() {
-        Code::call("extractBits", &[code, Code::number(0), Code::number(bits(scalar).into())])
+        sign_extend(&code, scalar)
     } else {
         code.binary("&", &Code::mask((1 << bits(scalar)) - 1))
-    }
-}
-
-/// WGSL's integer that is as wide as the holder of `scalar`.
-fn with_sign(scalar: Scalar, signed: bool) -> Scalar {
-    match (bits(scalar) == 64, signed) {
-        (false, false) => Scalar::U32,
-        (false, true) => Scalar::I32,
-        (true, false) => Scalar::U64,
-        (true, true) => Scalar::I64,
     }
 }
 

@@ -5,6 +5,7 @@
 //! unused element. This is not the layout of memory, which `memory` keeps.
 
 use super::text::{Code, Namer, Reads};
+use super::wide;
 use super::writer::{Feature, StructNames, Writer};
 use crate::ir::{Constant, Literal, MatrixRole, Scalar, Struct, Type};
 use std::fmt::Write;
@@ -73,9 +74,19 @@ fn low_mask(scalar: Scalar) -> u32 {
 /// The narrow scalar or `bool` that starts `shift` bits into a word.
 pub fn unpack(word: &Code, shift: &Code, scalar: Scalar) -> Code {
     let width = Code::number(bits(scalar).max(8).into());
-    let word = if scalar.is_signed() { word.clone().apply("i32") } else { word.clone() };
-    let field = Code::call("extractBits", &[word, shift.clone(), width]);
-    if scalar == Scalar::Bool { field.binary("!=", &Code::number(0)) } else { field }
+    let field = Code::call("extractBits", &[word.clone(), shift.clone(), width]);
+    match scalar {
+        Scalar::Bool => field.binary("!=", &Code::number(0)),
+        _ if scalar.is_signed() => sign_extend(&field.apply("i32"), scalar),
+        _ => field,
+    }
+}
+
+/// The `i8` or `i16` in the low bits of an `i32`. A signed `extractBits` would be shorter, but
+/// NVIDIA's driver then takes the result to be small and positive, and divides it wrongly.
+pub fn sign_extend(word: &Code, scalar: Scalar) -> Code {
+    let unused = u64::from(32 - bits(scalar));
+    word.by("<<", unused).by(">>", unused)
 }
 
 /// A narrow scalar or a `bool` as a `u32` with no other bits set.
@@ -109,11 +120,11 @@ pub fn pack(fields: &[(u32, Scalar, Code)]) -> (Code, u32) {
 
 impl Writer {
     pub fn scalar_name(&mut self, scalar: Scalar) -> &'static str {
-        match scalar {
-            Scalar::U64 | Scalar::I64 => self.features.insert(Feature::Int64),
-            Scalar::F64 => self.features.insert(Feature::F64),
-            _ => false,
-        };
+        if wide::is_wide(scalar) {
+            return self.wide_type(scalar);
+        } else if scalar == Scalar::F64 {
+            self.features.insert(Feature::F64);
+        }
         holder(scalar).name()
     }
 
@@ -163,24 +174,23 @@ impl Writer {
             Scalar::Bool => (literal.bits != 0).to_string(),
             // The least integer has no literal: its digits are out of range before the minus.
             Scalar::I32 if number() == i32::MIN.into() => "i32(-2147483648)".into(),
-            Scalar::I64 if number() == i64::MIN.into() => "i64(-9223372036854775807 - 1)".into(),
             Scalar::I32 => format!("{}i", number()),
-            Scalar::I64 => format!("{}li", number()),
-            Scalar::U64 => format!("{}lu", number()),
+            Scalar::I64 | Scalar::U64 => wide::literal(literal),
             Scalar::F32 | Scalar::F64 if !is_finite(literal) => {
-                let word = if literal.scalar == Scalar::F32 { Scalar::U32 } else { Scalar::U64 };
-                let word_name = self.scalar_name(word);
+                let (words, bits) = match literal.scalar {
+                    Scalar::F32 => ("u32", format!("{:#x}u", literal.bits)),
+                    _ => (
+                        "vec2u",
+                        format!("vec2u({:#x}u, {:#x}u)", literal.bits as u32, literal.bits >> 32),
+                    ),
+                };
                 // No constant expression may be infinite or NaN, but a call is not one.
                 let function = self.support_function(&format!("{name}_from_bits"), |_, function| {
                     format!(
-                        "fn {function}(bits: {word_name}) -> {name} {{\n    return bitcast<{name}>(bits);\n}}\n\n"
+                        "fn {function}(bits: {words}) -> {name} {{\n    return bitcast<{name}>(bits);\n}}\n\n"
                     )
                 });
-                format!(
-                    "{function}({:#x}{})",
-                    literal.bits,
-                    if word == Scalar::U32 { "u" } else { "lu" }
-                )
+                format!("{function}({bits})")
             }
             Scalar::F32 => f32_text(f32::from_bits(literal.bits as u32)),
             Scalar::F64 => format!("{:?}lf", f64::from_bits(literal.bits)),

@@ -5,8 +5,9 @@
 //! the flag is declared next to its target, so it starts out uniform each time.
 
 use super::FunctionWriter;
-use crate::ir::{Expr, ForLoop, Label, Operand, SiteId, Stmt};
+use crate::ir::{BinaryOp, Expr, ForLoop, Label, Operand, SiteId, Stmt};
 use crate::wgsl::report::MOST_FAULT_OPERANDS;
+use crate::wgsl::wide::is_wide;
 
 use crate::analysis::barriers::BufferOrder;
 use crate::wgsl::text::Code;
@@ -200,8 +201,16 @@ impl<'m> FunctionWriter<'_, 'm> {
         let name = self.function.values[header.counter.index()].name.as_deref();
         let counter = Code::atom(self.w.local_name(name.or(Some("i"))));
         let is_one = step.literal.is_some_and(|step| step.to_integer() == 1);
-        let advance = if is_one { format!("{counter}++") } else { format!("{counter} += {step}") };
-        let head = format!("for (var {counter} = {start}; {counter} < {end}; {advance})");
+        let scalar = self.scalar(header.start);
+        let advance = if is_wide(scalar) {
+            format!("{counter} = {}", self.w.binary(BinaryOp::Add, &counter, &step, scalar))
+        } else if is_one {
+            format!("{counter}++")
+        } else {
+            format!("{counter} += {step}")
+        };
+        let goes_on = self.w.binary(BinaryOp::Lt, &counter, &end, scalar);
+        let head = format!("for (var {counter} = {start}; {goes_on}; {advance})");
         self.values[header.counter.index()] = Some(Value::Whole(counter));
         self.framed(header.label, &head, &header.body, Some(header.span));
     }

@@ -3,7 +3,8 @@
 use super::{FunctionWriter, InTable};
 use crate::analysis::traits::Input;
 use crate::ir::{
-    Expr, FunctionId, Literal, Operand, ParamId, ParamKind, Scalar, SubgroupOp, Type, ValueId,
+    Expr, FunctionId, Literal, MathFn, Operand, ParamId, ParamKind, Scalar, SubgroupOp, Type,
+    ValueId,
 };
 use crate::memory::{Layout, array};
 use crate::wgsl::memory::LANES;
@@ -11,6 +12,7 @@ use crate::wgsl::params::Home;
 use crate::wgsl::scalar;
 use crate::wgsl::text::{Code, Reads};
 use crate::wgsl::types::{Value, held_part, packing};
+use crate::wgsl::wide::is_wide;
 use kernelgraph_abi::markup::Choice;
 
 /// A longer array of copies is filled in a loop.
@@ -65,9 +67,11 @@ impl FunctionWriter<'_, '_> {
             (Expr::Overflows(op, ..), [a, b]) => self.w.overflows(*op, a.clone(), b.clone(), first),
             (Expr::Cast(_), [a]) => self.w.cast(a.clone(), first, result),
             (Expr::Bitcast(_), [a]) => self.w.bitcast(a.clone(), first, result),
+            (Expr::Math(MathFn::Min, _), args) if is_wide(first) => self.w.wide("min", first, args),
+            (Expr::Math(MathFn::Max, _), args) if is_wide(first) => self.w.wide("max", first, args),
             (Expr::Math(function, _), args) => scalar::math(*function, args),
             (Expr::Select { .. }, [condition, then, otherwise]) => {
-                self.w.select(condition, then, otherwise, result)
+                Code::call("select", &[otherwise.clone(), then.clone(), condition.clone()])
             }
             (Expr::IsRound(param, _), [test]) => {
                 let earlier = &self.cx.module.kernel.params[..param.index()];

@@ -242,6 +242,7 @@ impl<'m> FunctionWriter<'_, 'm> {
         let address =
             address.map(|index| if index.has_choices() { self.w.stable(index) } else { index });
         if bits(scalar) == 64 {
+            self.w.features.insert(Feature::Int64);
             let is_basic = is_blind_extreme && memory.space != Space::Workgroup;
             self.w.features.insert(if is_basic {
                 Feature::Int64AtomicMinMax

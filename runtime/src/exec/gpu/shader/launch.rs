@@ -241,6 +241,7 @@ fn variant(
         fuses: target.fuses,
         scalar_cells: target.scalar_cells,
         atomics_overlap: slots::atomics_overlap(slots),
+        int64: target.int64,
     }
 }
 

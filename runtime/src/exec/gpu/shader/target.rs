@@ -18,6 +18,7 @@ pub struct Target {
     pub(super) float_atomics: bool,
     /// `fma` is known to round only once. Elsewhere shaders do without it.
     pub(super) fuses: bool,
+    pub(super) int64: bool,
     /// The driver may end a loop early without a word.
     pub(super) cuts_loops: bool,
 }
@@ -39,6 +40,7 @@ impl Target {
                 wgpu::Backend::Vulkan => info.driver == "NVIDIA",
                 _ => false,
             },
+            int64: features.contains(wgpu::Features::SHADER_INT64),
             // Which releases of Mesa have the limit is not documented, so all are watched.
             cuts_loops: info.name.contains("llvmpipe"),
         }

@@ -21,6 +21,7 @@ pub struct Variant {
     pub(super) fuses: bool,
     pub(super) scalar_cells: bool,
     pub(super) atomics_overlap: bool,
+    pub(super) int64: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -180,6 +181,7 @@ impl Answers for StageAnswers<'_> {
             Choice::Fuses => variant.fuses,
             Choice::ScalarCells => variant.scalar_cells,
             Choice::AtomicsOverlap => variant.atomics_overlap,
+            Choice::Int64 => variant.int64,
             Choice::Round(field) => params[field].round == Some(true),
             Choice::Bound(field) => params[field].bound,
             Choice::Writable(field) => params[field].writable,
