@@ -131,9 +131,37 @@ agree!(wrapping_type(a: u32, b: u8) -> u32 => {
     [a, a].map(Wrapping).iter().sum::<Wrapping<u32>>().0; Wrapping(a) < Wrapping(9);
 });
 
-// NVIDIA's compiler mishandles these idioms only in a shader that divides 64-bit integers.
+// NVIDIA's driver mishandles these idioms in a shader that uses its own 64-bit division.
 agree!(beside_wide_division(a: u64, b: i32) -> i64 => {
     a % 5; a.cmp(&(b as u64)) as i8; b.cmp(&7) as u32; b.cmp(&7) as u64; b.cmp(&7) as i64;
     if b < 7 { -1 } else if b > 7 { 1 } else { 0 }; if a > 9 { b as i16 } else { -1 };
     (b as u16).swap_bytes(); (b as i16).swap_bytes(); (b as u16).rotate_left(8); b as i16 >> 8;
+    (b > 7) as i32 - (b < 7) as i32; b as f32 as i64; a.checked_sub(b as u64).unwrap_or(77);
 });
+
+// NVIDIA's driver takes what a signed `extractBits` gives to be small and positive.
+agree!(division_of_extended_signs(a: [u32; 2], b: u32) -> u32,
+    in (0..256).flat_map(|a| (1..40).map(move |m| ([a, a << 8], m))).collect() => {
+    (a[0] as i8 as u32) % b; (a[0] as i8 as u32) / b; (a[1] as i16 as u32) % b; (a[1] as i16 as u32) / b;
+    kernelgraph::bytemuck::cast::<u32, [i8; 4]>(a[1])[b as usize % 4] as u32 % b;
+});
+
+agree!(long_division(a: u64, b: u64) -> u64, in hard_quotients() => {
+    a / b; a % b; (a as i64).wrapping_div(b as i64); (a as i64).wrapping_rem(b as i64);
+    a % 2_147_483_647; a / 10_000_000_019;
+});
+
+/// Dividends just round a multiple of the divisor, where a guessed digit is most often wrong.
+fn hard_quotients() -> Vec<(u64, u64)> {
+    let mut rng = fastrand::Rng::with_seed(11);
+    let mut digits = || {
+        (0..4).fold(0, |all, _| {
+            all << 16 | [0, 1, 0x7fff, 0x8000, 0xffff, rng.u64(..1 << 16)][rng.usize(..6)]
+        })
+    };
+    let pair = |round: u32| {
+        let divisor: u64 = (digits() >> (round % 64)).max(1);
+        ((digits() / divisor * divisor).wrapping_sub(u64::from(round % 3)), divisor)
+    };
+    (0..20_000).map(pair).collect()
+}

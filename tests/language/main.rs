@@ -14,5 +14,7 @@ mod iterators;
 mod linking;
 mod oracle;
 mod references;
+#[rustfmt::skip]
+mod sizes;
 mod slices;
 mod vectors;

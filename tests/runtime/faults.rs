@@ -44,9 +44,9 @@ fn a_race_gives_some_threads_value_and_the_sanitizer_reports_it() {
 }
 
 #[kernel]
-fn store_if_next_fits(i: usize, y: &mut [u32]) {
-    if i + 1 < y.len() {
-        y[i] = 1;
+fn store_if_next_fits(i: u32, y: &mut [u32]) {
+    if i + 1 < y.len() as u32 {
+        y[i as usize] = 1;
     }
 }
 
@@ -93,7 +93,7 @@ fn a_stray_write_is_judged_by_the_slots_own_length() {
 fn neither_a_wrapping_test_nor_an_assert_removes_a_guard() {
     on_gpus(|device| {
         let i = u32::MAX as usize;
-        assert_eq!(stray(device, 2..5, |y| StoreIfNextFits { i, y }).is_err(), CHECKED);
+        assert_eq!(stray(device, 2..5, |y| StoreIfNextFits { i: u32::MAX, y }).is_err(), CHECKED);
         assert_eq!(stray(device, 2..5, |y| StoreAsserted { i, y }).is_err(), CHECKED);
         Ok(())
     });
@@ -141,17 +141,30 @@ fn square_and_divide(n: usize, y: &mut u32) {
 }
 
 #[test]
-fn usize_is_32_bits_on_a_gpu() {
+fn usize_is_as_wide_as_on_the_host() {
     everywhere(|device| {
         let g = Graph::new(device);
         let y = g.zeros(1);
         g.dispatch(SquareAndDivide { n: 100_000, y }, 1);
-        match (device.kind(), finish(&g, y)) {
-            (DeviceKind::Cpu, result) => assert_eq!(result?, [100_000]),
-            (_, result) if CHECKED => drop(assert_names(result, &["overflow"])),
-            (_, result) => assert_eq!(result?, [14_100]),
-        }
+        assert_eq!(finish(&g, y)?, [100_000]);
         Ok(())
+    });
+}
+
+#[kernel]
+fn store_in_row(row: usize, width: usize, y: &mut [u32]) {
+    y[row * width + 1] = 1;
+}
+
+#[test]
+fn an_index_past_32_bits_does_not_wrap_into_range() {
+    on_gpus(|device| {
+        let result = stray(device, 0..8, |y| StoreInRow { row: 1 << 16, width: 1 << 16, y });
+        if CHECKED {
+            assert_names(result, &["index is 4294967297"]);
+            return Ok(());
+        }
+        result
     });
 }
 

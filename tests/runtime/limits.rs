@@ -107,8 +107,8 @@ fn fusion_keeps_within_the_bindings() -> Result<()> {
 }
 
 #[kernel]
-fn widen(#[each] x: u32, #[each] y: &mut u64) {
-    *y = x as u64 * 3;
+fn widen(#[each] x: u32, #[each] y: &mut f64) {
+    *y = x as f64 * 3.0;
 }
 
 #[kernel]
@@ -120,7 +120,7 @@ fn big_tile(y: &mut [u32], #[shared] tile: &mut [u32; 5000]) {
 
 #[test]
 fn what_the_device_lacks_is_named() {
-    assert_refused(&plain_gpu(), &["Widen", "SHADER_INT64"], |g| {
+    assert_refused(&plain_gpu(), &["Widen", "SHADER_F64"], |g| {
         g.map(Widen { x: g.zeros(1), y: g.zeros(1) })
     });
     assert_refused(&plain_gpu(), &["workgroup memory", "20000", "16384"], |g| {

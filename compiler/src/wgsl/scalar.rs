@@ -3,7 +3,7 @@
 use super::text::Code;
 use super::types::{bits, holder, is_narrow, sign_extend};
 use super::wide::is_wide;
-use super::writer::Writer;
+use super::writer::{Feature, Writer};
 use crate::ir::{BinaryOp, MathFn, Scalar, UnaryOp, fold};
 
 impl Writer {
@@ -117,7 +117,8 @@ impl Writer {
             let is_nan = if from == Scalar::F32 {
                 "(bitcast<u32>(x) & 0x7fffffffu) > 0x7f800000u"
             } else {
-                "((bitcast<vec2u>(x).y << 1u) | u32(bitcast<vec2u>(x).x != 0u)) > 0xffe00000u"
+                w.features.insert(Feature::Int64);
+                "(bitcast<u64>(x) & 0x7ffffffffffffffflu) > 0x7ff0000000000000lu"
             };
             format!(
                 "fn {name}(x: {float}) -> {int} {{

@@ -177,20 +177,20 @@ impl Writer {
             Scalar::I32 => format!("{}i", number()),
             Scalar::I64 | Scalar::U64 => wide::literal(literal),
             Scalar::F32 | Scalar::F64 if !is_finite(literal) => {
-                let (words, bits) = match literal.scalar {
-                    Scalar::F32 => ("u32", format!("{:#x}u", literal.bits)),
-                    _ => (
-                        "vec2u",
-                        format!("vec2u({:#x}u, {:#x}u)", literal.bits as u32, literal.bits >> 32),
-                    ),
-                };
+                let word = if literal.scalar == Scalar::F32 { Scalar::U32 } else { Scalar::U64 };
+                self.features.extend((word == Scalar::U64).then_some(Feature::Int64));
+                let word_name = word.name();
                 // No constant expression may be infinite or NaN, but a call is not one.
                 let function = self.support_function(&format!("{name}_from_bits"), |_, function| {
                     format!(
-                        "fn {function}(bits: {words}) -> {name} {{\n    return bitcast<{name}>(bits);\n}}\n\n"
+                        "fn {function}(bits: {word_name}) -> {name} {{\n    return bitcast<{name}>(bits);\n}}\n\n"
                     )
                 });
-                format!("{function}({bits})")
+                format!(
+                    "{function}({:#x}{})",
+                    literal.bits,
+                    if word == Scalar::U32 { "u" } else { "lu" }
+                )
             }
             Scalar::F32 => f32_text(f32::from_bits(literal.bits as u32)),
             Scalar::F64 => format!("{:?}lf", f64::from_bits(literal.bits)),

@@ -4,7 +4,7 @@
 //! routines, the two types and the literals hold the choice. Nothing else may spell such a type.
 
 use super::text::Code;
-use super::writer::Writer;
+use super::writer::{Feature, Writer};
 use crate::ir::{BinaryOp, Literal, Scalar};
 use kernelgraph_abi::markup::Choice;
 
@@ -99,8 +99,11 @@ impl Writer {
             } else {
                 self.cast(words.member("x"), Scalar::U32, to)
             }
-        } else if from.is_float() {
-            self.wide(&format!("from_{}", from.name()), to, &[a])
+        } else if from == Scalar::F64 {
+            let bits = self.split_wide(a, from);
+            self.wide("from_f64", to, &[bits])
+        } else if from == Scalar::F32 {
+            self.wide("from_f32", to, &[a])
         } else {
             let word = if from.is_signed() { Scalar::I32 } else { Scalar::U32 };
             let a = self.cast(a, from, word);
@@ -110,15 +113,20 @@ impl Writer {
 
     /// The bits of a 64-bit integer or an `f64`, as a `vec2u`.
     pub(super) fn split_wide(&mut self, a: Code, scalar: Scalar) -> Code {
-        if is_wide(scalar) { self.wide("words", scalar, &[a]) } else { a.apply("bitcast<vec2u>") }
+        if is_wide(scalar) {
+            return self.wide("words", scalar, &[a]);
+        }
+        // naga reaches the bits of an `f64` only through the device's own integers.
+        self.features.insert(Feature::Int64);
+        self.wide("words", Scalar::U64, &[a.apply("bitcast<u64>")])
     }
 
     /// The reverse of [`Self::split_wide`].
     pub(super) fn join_wide(&mut self, words: Code, scalar: Scalar) -> Code {
         if is_wide(scalar) {
-            self.wide("from_words", scalar, &[words])
-        } else {
-            words.apply(&format!("bitcast<{}>", self.scalar_name(scalar)))
+            return self.wide("from_words", scalar, &[words]);
         }
+        self.features.extend([Feature::Int64, Feature::F64]);
+        self.wide("from_words", Scalar::U64, &[words]).apply("bitcast<f64>")
     }
 }

@@ -181,8 +181,7 @@ fn $from_f32(x: f32) -> $T {
     return $from_float(digits, exponent, bits >= 0x80000000u, (bits << 1u) > 0xff000000u);
 }
 
-fn $from_f64(x: f64) -> $T {
-    let bits = bitcast<vec2u>(x);
+fn $from_f64(bits: vec2u) -> $T {
     let digits = vec2u(bits.x << 11u, (bits.y << 11u) | (bits.x >> 21u) | 0x80000000u);
     let exponent = i32((bits.y >> 20u) & 0x7ffu) - 1023;
     let is_nan = ((bits.y << 1u) | u32(bits.x != 0u)) > 0xffe00000u;
