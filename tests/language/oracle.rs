@@ -160,7 +160,8 @@ pub fn compare<A: Number, B: Number, Out: Number, K: Kernel>(
 
     let mut mismatches = Vec::new();
     let mut devices = vec![(&DEVICES[0], "CPU"), (&DEVICES[1], "GPU")];
-    if wgsl.contains("alias U64") || wgsl.contains("alias I64") {
+    // The bits of an `f64` are reached through the device's own 64-bit integers.
+    if (wgsl.contains("alias U64") || wgsl.contains("alias I64")) && !wgsl.contains("f64") {
         devices.push((&WITHOUT_INT64, "GPU without 64-bit integers"));
     }
     for (device, name) in devices {
