@@ -1,6 +1,6 @@
 //! Where the bytes of a value lie.
 
-use crate::ir::{Operand, Param, ParamKind, Scalar, Step, Target, Type};
+use crate::ir::{Operand, Param, ParamKind, Scalar, Step, Type};
 use std::rc::Rc;
 
 /// The widest access, in bytes.
@@ -22,7 +22,7 @@ impl Layout {
         match (self, ty) {
             (Self::Host, _) | (_, Type::Matrix(_)) => ty.layout().size,
             (_, Type::Scalar(scalar) | Type::Atomic(scalar)) => {
-                u64::from(scalar.bits(Target::Gpu).max(32) / 8)
+                u64::from(scalar.bits().max(32) / 8)
             }
             (_, Type::Array(element, len)) => self.size(element).saturating_mul((*len).into()),
             (_, Type::Struct(fields)) => {

@@ -12,7 +12,7 @@ pub use layout::{Layout, Move, WIDEST, array, gcd, is_large, raw_type, root_type
 use crate::analysis::demands::Demands;
 use crate::analysis::survey::Survey;
 use crate::analysis::traits::{Input, Traits};
-use crate::ir::{Access, Kernel, Module, Param, ParamKind, Root, Scalar, Stmt, Type};
+use crate::ir::{Access, Kernel, Module, Param, ParamKind, Root, Stmt, Type};
 use form::{Use, UseKind};
 use layout::any_leaf;
 
@@ -134,11 +134,9 @@ fn shared(kernel: &Kernel, param: &Param, accesses: &[&Stmt]) -> Placement {
 
     let packed_uses = uses(kernel, param, Layout::Host, accesses);
     let mut form = Form::choose(Layout::Host, &param.ty, &packed_uses);
-    let has_usize =
-        any_leaf(&param.ty, &|leaf| leaf.as_scalar().is_some_and(Scalar::is_pointer_sized));
     let is_narrow = any_leaf(&param.ty, &|leaf| leaf.layout().size < 4);
     let splits_words = is_narrow && packed_uses.iter().any(|it| it.splits_words(Layout::Host));
-    if !form.tiled && (has_usize || splits_words && has_room) {
+    if !form.tiled && splits_words && has_room {
         form =
             Form::choose(Layout::Words, &param.ty, &uses(kernel, param, Layout::Words, accesses));
     }

@@ -4,7 +4,7 @@
 
 use super::compiled;
 use crate::ir::eval::{self, Stop};
-use crate::ir::{Constant, Literal, Scalar, Target};
+use crate::ir::{Constant, Literal, Scalar};
 use std::panic::catch_unwind;
 
 const INPUTS: [u32; 12] = [0, 1, 2, 3, 5, 8, 31, 100, 255, 1000, 1 << 31, u32::MAX];
@@ -31,7 +31,7 @@ fn compare(items: &str, native: fn(u32, u32) -> u64) {
     let mut values = 0;
     for (a, b) in INPUTS.into_iter().flat_map(|a| INPUTS.map(|b| (a, b))) {
         let args = [a, b].map(|arg| scalar(Scalar::U32, arg.into()));
-        let found = eval::run(f, &args, &module.functions, &module.tables, Target::Host);
+        let found = eval::run(f, &args, &module.functions, &module.tables);
         match (catch_unwind(|| native(a, b)), found) {
             (Ok(expected), Ok(found)) => {
                 assert_eq!(found, Some(scalar(Scalar::U64, expected)), "f({a}, {b})");
