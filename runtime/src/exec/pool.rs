@@ -184,7 +184,9 @@ impl<R, K: BufferKind> Drop for Lease<R, K> {
     fn drop(&mut self) {
         let mut shelves = lock(&self.pool.0);
         shelves.usage.in_use -= self.class.1;
-        if let Some(resource) = self.resource.take_if(|_| self.reusable) {
+        if self.reusable
+            && let Some(resource) = self.resource.take()
+        {
             shelves.put(self.class, resource);
         }
     }

@@ -4,7 +4,7 @@
 use super::Matrix;
 use super::blocks::Method;
 use super::layout::{Lines, Parts};
-use super::panel::{Strip, Tiling, chunks};
+use super::panel::{Strip, Tiling, chunked_factors};
 use crate::ops::{Accumulator, LeftMatrix, RightMatrix, subgroup_count, subgroup_index};
 use crate::{Graph, Grid, Kernel, Slot, barrier, f16, gpu, group_id, kernel};
 use core::array::from_fn;
@@ -170,26 +170,25 @@ where
 
     fn dispatch(g: &Graph, a: Matrix<f16>, b: Matrix<f16>, c: Slot<f32>, parts: Parts) {
         let ([x, y], [rows, depth], columns) = (Self::groups(a, b), a.shape(), b.columns());
-        let (a_along_depth, b_along_depth) = (a.has_contiguous_rows(), !b.has_contiguous_rows());
-        let ((a, a_lines), (b, b_lines)) = (chunks(g, a), chunks(g, b));
+        let [a, b] = chunked_factors(g, a, b);
         let sizes = g.device().capabilities().subgroup_sizes.clone().unwrap_or(4..=128);
         let [most, fewest] =
             [sizes.start(), sizes.end()].map(|&size| THREADS.div_ceil(size as usize));
         let (groups_per_tile, has_spare_subgroups) = (QUARTERS.div_ceil(fewest), most > QUARTERS);
         g.dispatch(
             Self {
-                a,
-                b,
+                a: a.data,
+                b: b.data,
                 c,
-                a_lines,
-                b_lines,
+                a_lines: a.lines,
+                b_lines: b.lines,
                 rows,
                 depth,
                 columns,
                 parts,
                 groups_per_tile,
-                a_along_depth,
-                b_along_depth,
+                a_along_depth: a.along_depth,
+                b_along_depth: b.along_depth,
                 has_spare_subgroups,
             },
             Grid::groups([x, y, parts.count * groups_per_tile]),

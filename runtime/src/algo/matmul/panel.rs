@@ -85,12 +85,33 @@ pub(super) fn copied_len<T>(len: usize) -> usize {
     len.next_multiple_of(unit / size_of::<T>())
 }
 
+/// A factor as a kernel takes it: see [`Strip`].
+pub(super) struct ChunkedFactor<T, const W: usize> {
+    pub data: Slot<[T; W]>,
+    pub lines: Lines,
+    pub along_depth: bool,
+}
+
+/// Both factors of `a·b`, in chunks of `W`.
+#[track_caller]
+pub(super) fn chunked_factors<T: Factor, const W: usize>(
+    g: &Graph,
+    a: Matrix<T>,
+    b: Matrix<T>,
+) -> [ChunkedFactor<T, W>; 2]
+where
+    Align<T, W>: Kernel,
+{
+    let ((a_data, a_lines), (b_data, b_lines)) = (chunks(g, a), chunks(g, b));
+    [
+        ChunkedFactor { data: a_data, lines: a_lines, along_depth: a.has_contiguous_rows() },
+        ChunkedFactor { data: b_data, lines: b_lines, along_depth: !b.has_contiguous_rows() },
+    ]
+}
+
 /// The matrix as chunks of `W`, and its lines counted in those. Zeros may follow each line.
 #[track_caller]
-pub(super) fn chunks<T: Factor, const W: usize>(
-    g: &Graph,
-    matrix: Matrix<T>,
-) -> (Slot<[T; W]>, Lines)
+fn chunks<T: Factor, const W: usize>(g: &Graph, matrix: Matrix<T>) -> (Slot<[T; W]>, Lines)
 where
     Align<T, W>: Kernel,
 {

@@ -6,7 +6,7 @@
 
 use super::blocks::Method;
 use super::layout::{Lines, Parts};
-use super::panel::{Align, Strip, Tiling, chunks};
+use super::panel::{Align, Strip, Tiling, chunked_factors};
 use super::{Factor, Matrix};
 use crate::{Graph, Grid, Kernel, Slot, barrier, f16, gpu, group_id, kernel, local_index};
 use core::array::from_fn;
@@ -133,21 +133,20 @@ where
 
     fn dispatch(g: &Graph, a: Matrix<T>, b: Matrix<T>, sums: Slot<f32>, parts: Parts) {
         let ([x, y], [rows, depth], columns) = (Self::groups(a, b), a.shape(), b.columns());
-        let (a_along_depth, b_along_depth) = (a.has_contiguous_rows(), !b.has_contiguous_rows());
-        let ((a, a_lines), (b, b_lines), c) = (chunks(g, a), chunks(g, b), sums.cast());
+        let ([a, b], c) = (chunked_factors(g, a, b), sums.cast());
         g.dispatch(
             Self {
-                a,
-                b,
+                a: a.data,
+                b: b.data,
                 c,
-                a_lines,
-                b_lines,
+                a_lines: a.lines,
+                b_lines: b.lines,
                 rows,
                 depth,
                 columns,
                 parts,
-                a_along_depth,
-                b_along_depth,
+                a_along_depth: a.along_depth,
+                b_along_depth: b.along_depth,
             },
             Grid::groups([x, y, parts.count]),
         );

@@ -34,7 +34,7 @@ impl DiskCache {
     pub fn open(gpu: &Gpu, folder: &Path) -> Option<Self> {
         let info = gpu.device.adapter_info();
         let supported = gpu.capabilities.features.contains(wgpu::Features::PIPELINE_CACHE);
-        let Some(name) = wgpu::util::pipeline_cache_key(&info).filter(|_| supported) else {
+        let (Some(name), true) = (wgpu::util::pipeline_cache_key(&info), supported) else {
             log::info!("{} has no pipeline cache", info.name);
             return None;
         };

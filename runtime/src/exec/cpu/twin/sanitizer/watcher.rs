@@ -63,12 +63,15 @@ impl<'a> Watcher<'a> {
                 matches!(param.kind, ParamKind::Buffer { shape, access, .. }
                     if shape != Shape::Each && access != Access::Read)
             });
-            let shadow = region.layout.smallest_scalar(false).filter(|_| can_race).map(|scalar| {
-                let shadow = Shadow::new(bytes.len(), scalar, buffer.is_none(), threads);
-                shadow.ok_or_else(|| out_of_memory(run, index))
-            });
+            let shadow = match region.layout.smallest_scalar(false) {
+                Some(scalar) if can_race => {
+                    let shadow = Shadow::new(bytes.len(), scalar, buffer.is_none(), threads);
+                    Some(shadow.ok_or_else(|| out_of_memory(run, index))?)
+                }
+                _ => None,
+            };
             let unwritten = buffer.and_then(|buffer| buffer.unwritten);
-            Ok(Watched { shadow: shadow.transpose()?, unwritten, bytes })
+            Ok(Watched { shadow, unwritten, bytes })
         });
         let regions = regions.collect::<Result<_, _>>()?;
         Ok(Self { regions, epoch: Cell::new(Epoch::FIRST), idle_passes: Cell::new(0) })
