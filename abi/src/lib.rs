@@ -4,6 +4,7 @@
 //! Shaders run without bounds checks, which makes a number on which they differ a memory error.
 //! Each such number, and each name that passes between them, is written here once.
 
+mod first_use;
 pub mod launch;
 pub mod markup;
 mod param;
@@ -12,6 +13,7 @@ mod scalar;
 mod shader;
 mod subgroup;
 
+pub use first_use::{Coordinate, FirstUse, HostNumber, HostProduct, Sweep, WritePattern};
 pub use param::{Access, Extent, Param, ParamKind, Shape, SpecType};
 pub use report::SiteKind;
 pub use scalar::Scalar;

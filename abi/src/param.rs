@@ -1,5 +1,7 @@
 //! A kernel's parameters, as the host passes them. Shared memory is not among them.
 
+use crate::first_use::FirstUse;
+
 /// One side of a workgroup.
 #[derive(Clone, Copy, Debug)]
 pub enum Extent {
@@ -13,6 +15,7 @@ pub enum Extent {
 pub struct Param {
     pub name: &'static str,
     pub kind: ParamKind,
+    pub first_use: FirstUse,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,8 +1,10 @@
 //! Writes what the runtime knows of a checked kernel: its `KernelInfo`, and how it is bound.
 
 use crate::analysis::demands::Demands;
+use crate::analysis::first_use::{ProvedPattern, ProvedSweep, ProvedUse, first_uses};
 use crate::ir::{self, Access, ParamKind, Scalar};
 use crate::{Compiled, GpuBuild, cpu, wgsl};
+use kernelgraph_abi::{Coordinate, HostNumber};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
@@ -51,9 +53,10 @@ fn emit(compiled: &Compiled, around: &Surroundings) -> Instance {
     let cpu = cpu::code(module, twin, &cpu::Host { private, checked, binding, function, fields });
 
     let all = &module.kernel.params;
-    let bound = || all.iter().zip(overwrites).filter(|it| it.0.kind != ParamKind::Shared);
-    let params = bound().map(|(param, &overwrites)| describe(private, param, overwrites));
-    let pairs = || bound().map(|it| it.0).zip(fields);
+    let first_uses = first_uses(&module.kernel);
+    let bound = || (0..all.len()).filter(|&at| all[at].kind != ParamKind::Shared);
+    let params = bound().map(|at| describe(private, &all[at], overwrites[at], &first_uses[at]));
+    let pairs = || bound().map(|at| &all[at]).zip(fields);
     let binds = pairs().map(|(param, field)| match param.kind {
         ParamKind::Value => quote!(__arguments.value(&self.#field);),
         ParamKind::Spec => quote!(__arguments.spec(&self.#field);),
@@ -91,7 +94,12 @@ fn emit(compiled: &Compiled, around: &Surroundings) -> Instance {
     Instance { assertions: quote!(const _: () = { #(#assertions)* };), body }
 }
 
-fn describe(private: &TokenStream, param: &ir::Param, overwrites: bool) -> TokenStream {
+fn describe(
+    private: &TokenStream,
+    param: &ir::Param,
+    overwrites: bool,
+    first_use: &ProvedUse,
+) -> TokenStream {
     let buffer = |shape, access| {
         let access = match access {
             Access::Read => quote!(Read),
@@ -117,12 +125,61 @@ fn describe(private: &TokenStream, param: &ir::Param, overwrites: bool) -> Token
             _ => quote!(Spec(#private::SpecType::U32)),
         },
         ParamKind::Value | ParamKind::Shared => {
-            let words = words(&param.ty);
+            let words = param.ty.launch_word_count();
             quote!(Value { words: #words })
         }
     };
     let name = &param.name;
-    quote!(#private::Param { name: #name, kind: #private::ParamKind::#kind })
+    let first_use = match first_use {
+        ProvedUse::Unknown => quote!(Unknown),
+        ProvedUse::Read => quote!(Read),
+        ProvedUse::Write(pattern) => {
+            let pattern = describe_pattern(private, pattern);
+            quote!(Write(&#pattern))
+        }
+    };
+    quote!(#private::Param {
+        name: #name,
+        kind: #private::ParamKind::#kind,
+        first_use: #private::FirstUse::#first_use,
+    })
+}
+
+fn describe_pattern(private: &TokenStream, pattern: &ProvedPattern) -> TokenStream {
+    let product = |factors: &Vec<HostNumber>| {
+        let factors = factors.iter().map(|factor| match factor {
+            HostNumber::Constant(value) => quote!(Constant(#value)),
+            HostNumber::Word { field, word } => quote!(Word { field: #field, word: #word }),
+            HostNumber::Len { field } => quote!(Len { field: #field }),
+            HostNumber::GridSize(axis) => quote!(GridSize(#axis)),
+        });
+        quote!(&[#(#private::HostNumber::#factors),*])
+    };
+    let ProvedPattern { sweeps, limits, array_lens } = pattern;
+    let sweeps = sweeps.iter().map(|ProvedSweep { coordinate, bounds, level, stride }| {
+        let coordinate = match coordinate {
+            Coordinate::GlobalIndex => quote!(GlobalIndex),
+            Coordinate::GlobalId(axis) => quote!(GlobalId(#axis)),
+            Coordinate::GroupIndex => quote!(GroupIndex),
+            Coordinate::GroupId(axis) => quote!(GroupId(#axis)),
+            Coordinate::LocalIndex => quote!(LocalIndex),
+            Coordinate::LocalId(axis) => quote!(LocalId(#axis)),
+            Coordinate::Counter(number) => quote!(Counter(#number)),
+        };
+        let (bounds, stride) = (bounds.iter().map(product), product(stride));
+        quote!(#private::Sweep {
+            coordinate: #private::Coordinate::#coordinate,
+            bounds: &[#(#bounds),*],
+            level: #level,
+            stride: #stride,
+        })
+    });
+    let limits = limits.iter().map(product);
+    quote!(#private::WritePattern {
+        sweeps: &[#(#sweeps),*],
+        limits: &[#(#limits),*],
+        array_lens: &[#(#array_lens),*],
+    })
 }
 
 fn assert_layout(
@@ -132,7 +189,7 @@ fn assert_layout(
     field: &Ident,
 ) -> TokenStream {
     let (check, expected) = match param.kind {
-        ParamKind::Value | ParamKind::Spec => ("check_value", words(&param.ty)),
+        ParamKind::Value | ParamKind::Spec => ("check_value", param.ty.launch_word_count()),
         _ => ("check_element", size(param)),
     };
     let span = Span::mixed_site().located_at(param.span);
@@ -142,14 +199,4 @@ fn assert_layout(
 
 fn size(param: &ir::Param) -> usize {
     usize::try_from(param.ty.layout().size).unwrap_or(usize::MAX)
-}
-
-/// As [`ParamKind::Value`] counts them.
-fn words(ty: &ir::Type) -> usize {
-    match ty {
-        ir::Type::Scalar(scalar) => scalar.launch_word_count(),
-        ir::Type::Array(element, len) => words(element).saturating_mul(*len as usize),
-        ir::Type::Struct(it) => it.fields.iter().map(|field| words(&field.ty)).sum(),
-        ir::Type::Atomic(_) | ir::Type::Matrix(_) => 0,
-    }
 }

@@ -2,7 +2,10 @@
 //!
 //! Only the macro builds these values, and its version is pinned, so none of it is public interface.
 
-pub use kernelgraph_abi::{Access, Extent, Param, ParamKind, Shape, SpecType};
+pub use kernelgraph_abi::{
+    Access, Coordinate, Extent, FirstUse, HostNumber, HostProduct, Param, ParamKind, Shape,
+    SpecType, Sweep, WritePattern,
+};
 
 /// Everything that is fixed when a kernel is built.
 #[derive(Debug)]

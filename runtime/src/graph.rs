@@ -91,12 +91,22 @@ impl Graph {
         self.add_root(Source::Input, len, Origin::here("input"), Ok(None))
     }
 
-    /// A slot whose content is unspecified until a node writes it.
+    /// A slot for a node to write, which never shows what its memory held before.
     ///
-    /// Reading a range that no earlier node binds for writing is an error.
+    /// Reading a range that no earlier node binds for writing is an error, and so is a kernel that
+    /// is certain to accumulate into one. Any other read of what nothing wrote gives zeros, and the
+    /// sanitizer reports it.
     #[track_caller]
     pub fn scratch<T: Pod>(&self, len: usize) -> Slot<T> {
         self.add_root(Source::Scratch, len, Origin::here("scratch"), Ok(None))
+    }
+
+    /// Scratch that is never cleared. The caller's nodes write all of it that anything can read,
+    /// which the sanitizer verifies.
+    #[cfg(feature = "algo")]
+    #[track_caller]
+    pub(crate) fn workspace<T: Pod>(&self, len: usize) -> Slot<T> {
+        self.add_root(Source::Workspace, len, Origin::here("scratch"), Ok(None))
     }
 
     /// A slot that is `buffer` itself, changed in place. Importing it again gives the same slot.
@@ -224,6 +234,21 @@ impl Graph {
         AlgorithmScope { graph: self, algorithm, first_root, first_node }
     }
 
+    /// Where the next node will be, for [`Graph::assign_route`].
+    #[cfg(feature = "algo")]
+    pub(crate) fn node_count(&self) -> usize {
+        self.state.borrow().recording.nodes.len()
+    }
+
+    /// Has the nodes from `first` on run only if the plan takes `route`.
+    #[cfg(feature = "algo")]
+    pub(crate) fn assign_route(&self, first: usize, route: crate::error::KernelRoute) {
+        let state = &mut *self.state.borrow_mut();
+        for node in &mut Arc::make_mut(&mut state.recording).nodes[first..] {
+            node.origin.route = Some(route);
+        }
+    }
+
     /// Names a slot, a node or a read in errors, printed plans, profiles and graphics debuggers,
     /// and hands it back. A slice names the whole slot that it was cut from.
     #[track_caller]
@@ -270,12 +295,9 @@ impl Graph {
                 Err(state.recording.roots[root].origin.blame(problem))
             }
             Some((problem, Culprit::Call(origin))) => Err(origin.blame(problem)),
-            None => Plan::new(
-                &self.device,
-                state.recording.clone(),
-                state.resident.clone(),
-                state.settings,
-            ),
+            None => {
+                Plan::new(&self.device, state.recording.clone(), &state.resident, state.settings)
+            }
         }
     }
 

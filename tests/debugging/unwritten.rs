@@ -135,3 +135,12 @@ fn maps_fills_and_copies_all_write() {
     let y = g.read(y);
     assert_eq!(g.run().unwrap()[y], [2, 2, 5, 5, 2, 5]);
 }
+
+#[test]
+fn a_short_grid_over_each_elements() {
+    assert_unwritten("`x[4]`", "gather", |g| {
+        let y = g.scratch(5);
+        g.dispatch(Overwrite { y }, 4);
+        read_all(g, y);
+    });
+}

@@ -14,6 +14,7 @@ mod mistakes;
 mod planning;
 mod plans;
 mod random;
+mod scratch;
 mod seeing;
 mod support;
 mod transfers;

@@ -242,6 +242,16 @@ impl Type {
         }
     }
 
+    /// How many words the host sends for a value of this type.
+    pub fn launch_word_count(&self) -> usize {
+        match self {
+            Self::Scalar(scalar) => scalar.launch_word_count(),
+            Self::Array(element, len) => element.launch_word_count().saturating_mul(*len as usize),
+            Self::Struct(it) => it.fields.iter().map(|field| field.ty.launch_word_count()).sum(),
+            Self::Atomic(_) | Self::Matrix(_) => 0,
+        }
+    }
+
     /// How many scalars, atomics and matrices it holds in all.
     pub fn leaf_count(&self) -> u64 {
         match self {

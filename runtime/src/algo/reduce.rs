@@ -71,7 +71,7 @@ where
             let tile = THREADS * ROWS * RUN;
             let tiles = if commutes { x.len().div_ceil(tile * MOST_GROUPS).max(1) } else { 1 };
             let span = tile * tiles;
-            let all = g.scratch(x.len().div_ceil(span).max(1));
+            let all = g.workspace(x.len().div_ceil(span).max(1));
             for piece in pieces(g, x.len(), size_of::<T>(), span) {
                 let totals = all.slice(piece.start / span..piece.end.div_ceil(span).max(1));
                 let kernel = Self { x: x.slice(piece), totals, tiles, identity, variant };

@@ -68,7 +68,8 @@ impl Device {
     /// An application's device, within the features and limits that it has.
     ///
     /// No handler or callback is installed on it. Cooperative matrices need
-    /// [`DeviceOptions::wrap`], since only the adapter knows their shapes.
+    /// [`DeviceOptions::wrap`], since only the adapter knows their shapes. On an OpenGL device,
+    /// compiling a graph is an error.
     pub fn from_wgpu(device: wgpu::Device, queue: wgpu::Queue) -> Self {
         Self::options().gpu_executor(device, queue, None)
     }
@@ -152,6 +153,17 @@ impl Device {
 
     pub(crate) fn executor(&self) -> &Executor {
         &self.0
+    }
+
+    /// Lets a test make a new GPU device behave as another would.
+    #[cfg(test)]
+    pub(crate) fn with_changed_gpu(
+        mut self,
+        change: impl FnOnce(&mut crate::exec::gpu::Gpu),
+    ) -> Self {
+        let Executor::Gpu(gpu) = &mut self.0 else { panic!("this is the CPU executor") };
+        change(std::sync::Arc::get_mut(gpu).expect("nothing else holds the device yet"));
+        self
     }
 }
 

@@ -3,7 +3,11 @@
 use super::Device;
 use crate::error::{Problem, Result};
 use crate::exec::cpu::twin::Sanitizer;
-use crate::exec::{Executor, USEFUL_FEATURES, cpu::Cpu, gpu::Gpu};
+use crate::exec::{
+    Executor, USEFUL_FEATURES,
+    cpu::Cpu,
+    gpu::{Gpu, check_backend},
+};
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 use wgpu::{DeviceType, Features};
@@ -209,7 +213,9 @@ impl DeviceOptions {
             }))?;
         log::info!("opened {} with {required_features}", adapter.get_info().name);
         let device = self.gpu_executor(device, queue, Some(adapter));
-        device.0.as_gpu().inspect(|gpu| gpu.listen_for_loss());
+        if let Some(gpu) = device.0.as_gpu() {
+            gpu.listen_for_loss();
+        }
         Ok(device)
     }
 }
@@ -224,7 +230,7 @@ impl Choice {
     }
 }
 
-/// The adapters that have compute shaders, best first.
+/// The adapters that can run kernels, best first.
 pub(super) fn adapters() -> Vec<wgpu::Adapter> {
     // Loading the drivers is slow, and some do not survive being unloaded while other threads use
     // them.
@@ -233,7 +239,9 @@ pub(super) fn adapters() -> Vec<wgpu::Adapter> {
     });
     let mut adapters = pollster::block_on(INSTANCE.enumerate_adapters(wgpu::Backends::all()));
     adapters.retain(|adapter| {
-        adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+        let flags = adapter.get_downlevel_capabilities().flags;
+        flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+            && check_backend(adapter.get_info().backend).is_ok()
     });
     adapters.sort_by_cached_key(|adapter| match adapter.get_info().device_type {
         DeviceType::DiscreteGpu => 0,

@@ -67,6 +67,11 @@ impl Error {
         Self(Box::new(Details { problem, origin: origin.cloned() }))
     }
 
+    /// The route of the node at fault.
+    pub(crate) fn route(&self) -> Option<KernelRoute> {
+        self.0.origin.as_ref()?.route
+    }
+
     pub(crate) fn or_blame(mut self, origin: &Origin) -> Self {
         self.0.origin.get_or_insert_with(|| origin.clone());
         self
@@ -105,14 +110,25 @@ pub(crate) struct Origin {
     pub what: &'static str,
     /// The `algo` function that recorded it, which errors name instead.
     pub algorithm: Option<&'static str>,
+    /// Set if that function recorded two ways to its result.
+    pub route: Option<KernelRoute>,
     pub label: Option<Arc<str>>,
     pub location: &'static Location<'static>,
+}
+
+/// One of two ways to the same result. A plan takes the same one throughout.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum KernelRoute {
+    /// The faster one, with kernels that a driver might refuse.
+    Preferred,
+    /// The one with kernels that every device takes.
+    Portable,
 }
 
 impl Origin {
     #[track_caller]
     pub fn here(what: &'static str) -> Self {
-        Self { what, algorithm: None, label: None, location: Location::caller() }
+        Self { what, algorithm: None, route: None, label: None, location: Location::caller() }
     }
 
     pub fn name(&self) -> &str {

@@ -23,6 +23,8 @@ pub(crate) enum Problem {
     NoSuchDevice { wanted: String, found: Vec<String> },
     #[error("{adapter} could not be opened: {cause}")]
     CannotOpen { adapter: String, cause: String },
+    #[error("kernels cannot run on {name}; open the device on Vulkan, Metal or DirectX 12")]
+    UnsupportedBackend { name: Name },
     #[error("{0}")]
     BadSanitizer(String),
 
@@ -109,6 +111,11 @@ pub(crate) enum Problem {
     MisalignedMatrices { param: Name, offset: u64, alignment: u64 },
     #[error("{len} elements take {bytes} bytes, but a buffer on this device holds at most {limit}")]
     BufferTooLarge { len: usize, bytes: u128, limit: u64 },
+    #[error(
+        "this device can time at most {limit} steps and uploads at once; wait for earlier profiled \
+         runs, or profile a smaller graph"
+    )]
+    TooManyTimers { limit: usize },
     #[error("out of memory: {bytes} bytes could not be allocated")]
     OutOfMemory { bytes: usize },
     #[error("the driver ran out of memory")]
@@ -188,6 +195,8 @@ impl Problem {
             | TooManyElements { .. }
             | MisalignedMatrices { .. }
             | MatrixTooLarge { .. }
+            | TooManyTimers { .. }
+            | UnsupportedBackend { .. }
             | NotWgpu => ErrorKind::Unsupported,
             BadWorkgroupSide { value, .. } if *value > 0 => ErrorKind::Unsupported,
             OutOfMemory { .. } | DriverOutOfMemory => ErrorKind::OutOfMemory,

@@ -14,7 +14,7 @@ pub use results::Results;
 
 use crate::abi::Param;
 use crate::device::{Buffer, Device};
-use crate::error::{Origin, Problem, Result};
+use crate::error::{ErrorKind, KernelRoute, Origin, Problem, Result};
 use crate::exec::{Arrays, Replay, Storage};
 use crate::recording::{
     Argument, Dispatch, Grid, Kernel, Node, NodeRef, Op, Recording, Root, Sides, Slot, Source,
@@ -46,11 +46,30 @@ pub struct Plan {
     spares: Spares,
     /// An import was rebound since the last check that all of them differ.
     rebound: bool,
-    profiling: bool,
+    settings: Settings,
 }
 
 impl Plan {
     pub(crate) fn new(
+        device: &Device,
+        mut recording: Arc<Recording>,
+        resident: &[Option<Storage>],
+        settings: Settings,
+    ) -> Result<Self> {
+        match Self::on_route(device, recording.clone(), resident.to_vec(), settings) {
+            Err(error)
+                if error.route() == Some(KernelRoute::Preferred)
+                    && matches!(error.kind(), ErrorKind::Backend | ErrorKind::Unsupported) =>
+            {
+                log::warn!("compiling again with portable kernels, after: {error}");
+                Arc::make_mut(&mut recording).route = KernelRoute::Portable;
+                Self::on_route(device, recording, resident.to_vec(), settings)
+            }
+            plan => plan,
+        }
+    }
+
+    fn on_route(
         device: &Device,
         recording: Arc<Recording>,
         mut resident: Vec<Option<Storage>>,
@@ -79,7 +98,7 @@ impl Plan {
             reads: (0..recording.nodes.len()).filter(is_read).collect(),
             spares: Spares::default(),
             rebound: false,
-            profiling: settings.profiling,
+            settings,
         })
     }
 
@@ -112,12 +131,12 @@ impl Plan {
             self.rebound = false;
         }
         let arrays = self.arrays()?;
-        let flight = self.replay.submit(&self.script, arrays, self.profiling)?;
+        let flight = self.replay.submit(&self.script, arrays, self.settings.profiling)?;
         Ok(Pending::new(
             flight,
             self.script.clone(),
             self.spares.lend(),
-            self.profiling.then(|| self.device.clone()),
+            self.settings.profiling.then(|| self.device.clone()),
         ))
     }
 
@@ -136,7 +155,7 @@ impl Plan {
                 .blame(Problem::WrongLength { given: data.len(), expected: input.len() }));
         }
         let storage = self.resident[index].as_ref().expect("an input is resident");
-        storage.write(bytemuck::cast_slice(data), self.profiling)?;
+        storage.write(bytemuck::cast_slice(data), self.settings.profiling)?;
         self.unwritten_inputs.remove(&index);
         Ok(())
     }
@@ -215,7 +234,7 @@ impl Plan {
 
     /// Whether the writes and runs that follow are timed, for [`Results::profile`].
     pub fn set_profiling(&mut self, on: bool) {
-        self.profiling = on;
+        self.settings.profiling = on;
     }
 
     #[track_caller]
@@ -255,12 +274,27 @@ impl Plan {
         new: Dispatch,
         follow: fn(&mut Replay, &Script, usize) -> Result<()>,
     ) -> Result<()> {
+        let recording = &self.script.recording;
+        if recording.would_lose_coverage(recording.dispatch(node), &new) {
+            return self.plan_with_clears(node, new);
+        }
         let swap = |script: &mut Script, with| {
             std::mem::replace(Arc::make_mut(&mut script.recording).dispatch_mut(node), with)
         };
         let old = swap(&mut self.script, new);
         follow(&mut self.replay, &self.script, node)
             .inspect_err(|_| drop(swap(&mut self.script, old)))
+    }
+
+    /// As [`Plan::replace`], for a dispatch that leaves holes in scratch which the old one filled.
+    fn plan_with_clears(&mut self, node: usize, new: Dispatch) -> Result<()> {
+        let mut recording = Recording::clone(&self.script.recording);
+        *recording.dispatch_mut(node) = new;
+        recording.has_lost_coverage = true;
+        let (executor, recording) = (self.device.executor(), Arc::new(recording));
+        (self.script, self.replay) =
+            executor.prepare(&recording, self.settings.fusion, &self.resident)?;
+        Ok(())
     }
 
     fn check_imports_differ(&self) -> Result<()> {

@@ -42,7 +42,7 @@ pub enum SpanKind {
     Dispatch,
     /// Within the device: a `copy`, or the restoring of an upload or input that the run changes.
     Copy,
-    /// A `fill`, or the clearing of `zeros`.
+    /// A `fill`, or the clearing of `zeros` or `scratch`.
     Fill,
     /// From the device to the host.
     Readback,

@@ -84,21 +84,27 @@ impl Plan {
             .iter()
             .filter_map(|task| task.work.node())
             .for_each(|node| runs[node] = true);
-        (0..runs.len()).filter(move |&node| !runs[node])
+        self.script
+            .recording
+            .nodes_on_route()
+            .map(|(node, _)| node)
+            .filter(move |&node| !runs[node])
     }
 
     fn write_buffers(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let memory = &self.script.schedule.memory;
         let mut tenants = vec![Vec::new(); memory.buffers.len()];
         for (root, home) in memory.homes.iter().enumerate() {
-            home.inspect(|&buffer| tenants[buffer].push(self.script.root_name(root)));
+            if let &Some(buffer) = home {
+                tenants[buffer].push(self.script.root_name(root));
+            }
         }
         memory.buffers.iter().zip(tenants).try_for_each(|(buffer, tenants)| {
             let role = match buffer.role {
                 Role::Constant(root) | Role::Import(root) => {
                     self.script.recording.roots[root].origin.what
                 }
-                Role::Zeros | Role::Scratch => "transient",
+                Role::Zeros | Role::Uncleared => "transient",
                 Role::Launch(_) => return Ok(()),
             };
             write!(

@@ -1,11 +1,11 @@
 //! Finds the first mistake in a recording, in the order that it was recorded.
 
-use super::{Binding, DeviceLimits, Dispatch, Op, RangeSet, Recording, Source, Unit};
+use super::{Binding, DeviceLimits, Dispatch, Op, RangeSet, Recording, Unit};
 use crate::abi::{Access, Extent, Shape};
 use crate::error::{Problem, Result};
 
 impl Recording {
-    /// Checks every node, including those that the planner will drop.
+    /// Checks every node of its route, including those that the planner will drop.
     ///
     /// `fits_device` adds an executor's own demands of a dispatch that is otherwise valid.
     pub fn check(
@@ -19,7 +19,7 @@ impl Recording {
                 .map_err(|problem| root.origin.blame(problem))?;
         }
         let mut written = vec![RangeSet::default(); self.roots.len()];
-        for node in &self.nodes {
+        for (_, node) in self.nodes_on_route() {
             self.check_op(&node.op, limits, &fits_device)
                 .and_then(|()| self.check_scratch(&node.op, &mut written))
                 .map_err(|problem| node.origin.blame(problem))?;
@@ -63,27 +63,6 @@ impl Recording {
                     slot: self.roots[first.slot.root].describe(),
                 });
             }
-        }
-        Ok(())
-    }
-
-    /// `written` holds what earlier nodes bound for writing, and gains this node's share.
-    fn check_scratch(&self, op: &Op, written: &mut [RangeSet]) -> Result<(), Problem> {
-        let scratch =
-            || op.slots().filter(|binding| self.roots[binding.slot.root].source == Source::Scratch);
-        for Binding { name, slot, .. } in scratch().filter(|binding| binding.access == Access::Read)
-        {
-            if let Some(gap) = written[slot.root].first_gap(slot.bytes()) {
-                let root = &self.roots[slot.root];
-                return Err(Problem::UnwrittenScratch {
-                    param: name,
-                    range: root.element.indices(gap),
-                    slot: root.describe(),
-                });
-            }
-        }
-        for Binding { slot, .. } in scratch().filter(|binding| binding.access != Access::Read) {
-            written[slot.root].insert(slot.bytes());
         }
         Ok(())
     }

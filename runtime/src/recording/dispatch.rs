@@ -1,7 +1,7 @@
 //! A recorded kernel call, and what follows from its arguments.
 
 use super::{Arguments, Grid, Kernel, Sides, SlotRef, Unit};
-use crate::abi::{Access, Extent, KernelInfo, Param, ParamKind, Shape, SpecType};
+use crate::abi::{Access, Extent, FirstUse, KernelInfo, Param, ParamKind, Shape, SpecType};
 use crate::error::Problem;
 use std::{any::Any, sync::Arc};
 
@@ -22,6 +22,7 @@ pub(crate) struct Binding<'a> {
     pub slot: &'a SlotRef,
     pub shape: Shape,
     pub access: Access,
+    pub first_use: FirstUse,
 }
 
 /// What one parameter is given.
@@ -66,11 +67,12 @@ impl Dispatch {
     /// The buffer parameters, in order.
     pub fn bindings(&self) -> impl Iterator<Item = Binding<'_>> + Clone {
         let buffers = self.info.params.iter().filter_map(|param| match param.kind {
-            ParamKind::Buffer { shape, access, .. } => Some((param.name, shape, access)),
+            ParamKind::Buffer { shape, access, .. } => Some((param, shape, access)),
             _ => None,
         });
-        buffers.zip(&self.arguments.slots).map(|((name, shape, access), slot)| Binding {
-            name,
+        buffers.zip(&self.arguments.slots).map(|((param, shape, access), slot)| Binding {
+            name: param.name,
+            first_use: param.first_use,
             slot,
             shape,
             access,

@@ -4,12 +4,14 @@
 //! may assume that slots are this graph's and in bounds.
 
 mod check;
+mod coverage;
 mod dispatch;
 mod grid;
 mod host;
 mod kernel;
 mod limits;
 mod ranges;
+mod scratch;
 mod slot;
 
 pub(crate) use dispatch::{Argument, Binding, Dispatch};
@@ -22,8 +24,8 @@ pub(crate) use ranges::RangeSet;
 pub(crate) use slot::{Element, GraphId, NodeRef, SlotRef};
 pub use slot::{Node, Readback, Slot};
 
-use crate::abi::{Access, Shape};
-use crate::error::Origin;
+use crate::abi::{Access, FirstUse, Shape};
+use crate::error::{KernelRoute, Origin};
 use std::sync::Arc;
 
 #[derive(Clone, Debug)]
@@ -31,6 +33,11 @@ pub(crate) struct Recording {
     pub id: GraphId,
     pub roots: Vec<Root>,
     pub nodes: Vec<Recorded>,
+    /// Which nodes run where an algorithm recorded two ways to its result.
+    pub route: KernelRoute,
+    /// A plan changed a dispatch that had filled a scratch slot, so that it no longer does. From
+    /// then on no dispatch is counted on for that, so that a plan is made anew at most once.
+    pub has_lost_coverage: bool,
 }
 
 /// A whole slot, before any slicing.
@@ -48,8 +55,18 @@ pub(crate) enum Source {
     Upload,
     Input,
     Zeros,
+    /// Zeros too, but a read that can find nothing else is a mistake.
     Scratch,
+    /// Scratch that is never cleared: an algorithm promises to write all of it that is read.
+    #[cfg_attr(not(feature = "algo"), allow(dead_code))]
+    Workspace,
     Import,
+}
+
+impl Source {
+    pub fn is_scratch(self) -> bool {
+        matches!(self, Self::Scratch | Self::Workspace)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -68,7 +85,19 @@ pub(crate) enum Op {
 
 impl Recording {
     pub fn new() -> Self {
-        Self { id: GraphId::fresh(), roots: Vec::new(), nodes: Vec::new() }
+        Self {
+            id: GraphId::fresh(),
+            roots: Vec::new(),
+            nodes: Vec::new(),
+            route: KernelRoute::Preferred,
+            has_lost_coverage: false,
+        }
+    }
+
+    /// The nodes that make up the graph, each with its index.
+    pub fn nodes_on_route(&self) -> impl Iterator<Item = (usize, &Recorded)> {
+        let nodes = self.nodes.iter().enumerate();
+        nodes.filter(|(_, node)| node.origin.route.is_none_or(|route| route == self.route))
     }
 
     /// The dispatch that the node `index` is known to be.
@@ -108,7 +137,9 @@ impl Root {
 impl Op {
     /// Every slot that it names, with the sources first.
     pub fn slots(&self) -> impl Iterator<Item = Binding<'_>> {
-        let plain = |name, slot, access| Some(Binding { name, slot, shape: Shape::Slice, access });
+        let plain = |name, slot, access| {
+            Some(Binding { name, slot, shape: Shape::Slice, access, first_use: FirstUse::Unknown })
+        };
         let (from, dispatch, to) = match self {
             Self::Dispatch(it) => {
                 (it.grid_slot().and_then(|slot| plain("grid", slot, Access::Read)), Some(it), None)

@@ -60,11 +60,15 @@ pub(super) fn fuse(outline: &Outline, hazards: &Hazards, limits: Option<ChainLim
             fuser.add_step(map.and_then(|(task, _)| Chain::starting_with(task)))
         });
         fuser.steps[step].tasks.extend(hazards[node]);
-        fuser.chains[step.index()].iter_mut().for_each(|chain| chain.members.push(node));
+        if let Some(chain) = &mut fuser.chains[step.index()] {
+            chain.members.push(node);
+        }
         fuser.step_of.push(step);
         for &before in earlier.iter().filter(|&&before| before != step) {
             fuser.steps.add_edge(before, step, ());
-            fuser.chains[before.index()].iter_mut().for_each(|chain| chain.expose_to(task));
+            if let Some(chain) = &mut fuser.chains[before.index()] {
+                chain.expose_to(task);
+            }
         }
     }
     for (step, chain) in fuser.steps.node_weights_mut().zip(fuser.chains) {
@@ -148,7 +152,7 @@ impl ChainOperand {
             (false, true) => Access::Overwrite,
             (true, true) => Access::Write,
         };
-        Some(Use { access, ..self.latest.clone() })
+        Some(Use { access, replaces: access == Access::Overwrite, ..self.latest.clone() })
     }
 }
 

@@ -44,11 +44,11 @@ fn prune(outline: &mut Outline) -> Vec<RangeSet> {
         if live {
             task.uses
                 .iter()
-                .filter(|it| !it.reads())
+                .filter(|it| it.replaces)
                 .for_each(|it| needed[it.root].remove(it.bytes.clone()));
             task.uses
                 .iter()
-                .filter(|it| it.reads())
+                .filter(|it| !it.replaces)
                 .for_each(|it| needed[it.root].insert(it.bytes.clone()));
         }
         live
@@ -67,7 +67,7 @@ fn initialise(outline: &mut Outline, root: usize, needed: Range<usize>, written:
             outline.tasks.push(Task::new(Work::Clear { root }, vec![target]))
         }
         Role::Constant(_) if written => {
-            outline.roots[root].role = Role::Scratch;
+            outline.roots[root].role = Role::Uncleared;
             if !needed.is_empty() {
                 let original = Use::new(outline.add_root(bytes, role), words, Access::Read);
                 outline.tasks.push(Task::new(Work::Restore { root }, vec![original, target]));

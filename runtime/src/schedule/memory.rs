@@ -14,7 +14,7 @@ const WASTE_LIMIT: usize = 4;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct MemoryPlan {
-    /// What each buffer is for. A transient one has the role `Scratch`, whatever it holds.
+    /// What each buffer is for. A transient one has the role `Uncleared`, whatever it holds.
     pub buffers: Vec<PlannedRoot>,
     /// For each root, its buffer, unless no step touches it.
     pub homes: Vec<Option<usize>>,
@@ -79,7 +79,7 @@ impl FreeBuffers {
                 buffer
             }
             None => {
-                buffers.push(PlannedRoot { bytes: root.bytes, role: Role::Scratch });
+                buffers.push(PlannedRoot { bytes: root.bytes, role: Role::Uncleared });
                 buffers.len() - 1
             }
         }

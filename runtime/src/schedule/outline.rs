@@ -22,9 +22,9 @@ impl Outline {
                 .collect(),
             tasks: Vec::with_capacity(recording.nodes.len()),
         };
-        for (node, recorded) in recording.nodes.iter().enumerate() {
+        for (node, recorded) in recording.nodes_on_route() {
             match &recorded.op {
-                Op::Dispatch(dispatch) => outline.add_dispatch(node, dispatch, traits(dispatch)),
+                Op::Dispatch(dispatch) => outline.add_dispatch(recording, node, traits(dispatch)),
                 Op::Copy { from, to } => {
                     outline.add_copy(node, used(from, Access::Read), used(to, Access::Overwrite))
                 }
@@ -41,15 +41,18 @@ impl Outline {
 
     fn add_dispatch(
         &mut self,
+        recording: &Recording,
         node: usize,
-        dispatch: &Dispatch,
         DispatchTraits { observable, fusible }: DispatchTraits,
     ) {
+        let dispatch = recording.dispatch(node);
         let uses = dispatch.bindings().map(|binding| {
             // Only a map is certain to reach every element: any other grid can be changed later.
             let partial = binding.access == Access::Overwrite && dispatch.grid.is_some();
             let each = (binding.shape == Shape::Each).then_some(binding.slot.element.name);
-            Use { each, ..used(binding.slot, if partial { Access::Write } else { binding.access }) }
+            let it = used(binding.slot, if partial { Access::Write } else { binding.access });
+            let replaces = it.replaces || recording.counts_on_filling(dispatch, &binding);
+            Use { each, replaces, ..it }
         });
         let mut uses: Vec<Use> = uses.collect();
         if let Some(sides) = dispatch.grid_slot() {
@@ -70,7 +73,7 @@ impl Outline {
             self.tasks.push(Task::new(Work::Copy(node), vec![from, to]));
         } else if from.bytes != to.bytes {
             let bytes = from.bytes.len();
-            let temporary = self.add_root(bytes, Role::Scratch);
+            let temporary = self.add_root(bytes, Role::Uncleared);
             self.add_copy(node, from, Use::new(temporary, 0..bytes, Access::Overwrite));
             self.add_copy(node, Use::new(temporary, 0..bytes, Access::Read), to);
         }

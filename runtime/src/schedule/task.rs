@@ -24,8 +24,10 @@ pub(crate) enum Role {
     Constant(usize),
     /// This recorded root's buffer, whose content counts after the run.
     Import(usize),
+    /// Cleared wherever a task may read it before another has written it.
     Zeros,
-    Scratch,
+    /// Tasks write all of it that is read.
+    Uncleared,
     /// What launches this node's indirect grid.
     Launch(usize),
 }
@@ -35,14 +37,14 @@ impl Role {
         match source {
             Source::Upload | Source::Input => Self::Constant(root),
             Source::Import => Self::Import(root),
-            Source::Zeros => Self::Zeros,
-            Source::Scratch => Self::Scratch,
+            Source::Zeros | Source::Scratch => Self::Zeros,
+            Source::Workspace => Self::Uncleared,
         }
     }
 
     /// Whether it needs memory only from its first use to its last.
     pub fn is_transient(self) -> bool {
-        matches!(self, Self::Zeros | Self::Scratch)
+        matches!(self, Self::Zeros | Self::Uncleared)
     }
 }
 
@@ -106,6 +108,9 @@ pub(crate) struct Use {
     pub bytes: Range<usize>,
     /// `Overwrite` only if every byte is certain to be written.
     pub access: Access,
+    /// Nothing of what the bytes held shows in the task or after it. That is so with `Overwrite`,
+    /// and with a `Write` that happens to reach them all.
+    pub replaces: bool,
     /// The element's type, where thread `i` touches element `i` and no other.
     pub each: Option<&'static str>,
     /// Whether anything reads these bytes after the task. [`super::liveness`] sets it.
@@ -114,7 +119,14 @@ pub(crate) struct Use {
 
 impl Use {
     pub fn new(root: usize, bytes: Range<usize>, access: Access) -> Self {
-        Self { root, bytes, access, each: None, needed_after: true }
+        Self {
+            root,
+            bytes,
+            access,
+            replaces: access == Access::Overwrite,
+            each: None,
+            needed_after: true,
+        }
     }
 
     pub fn reads(&self) -> bool {

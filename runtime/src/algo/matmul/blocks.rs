@@ -82,7 +82,7 @@ impl<T: Pod> Product<T> {
             M::dispatch(g, self.a, self.b, self.c.data, parts);
         } else {
             let Self { a, b, c, adds } = self;
-            let sums = g.scratch(parts.count * parts.size);
+            let sums = g.workspace(parts.count * parts.size);
             M::dispatch(g, a, b, sums, parts);
             let kernel = AddParts { sums, parts, c: c.data, rows: c.lines, adds };
             g.dispatch(kernel, c.rows().div_ceil(BAND) * c.columns());

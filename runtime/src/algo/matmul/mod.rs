@@ -13,7 +13,7 @@ mod vector;
 
 pub use matrix::Matrix;
 
-use crate::error::Problem;
+use crate::error::{KernelRoute, Problem};
 use crate::{Graph, Slot, f16};
 use blocks::{Method, Product};
 use bytemuck::Pod;
@@ -85,7 +85,7 @@ fn multiply<T: Factor>(
     if rows == 0 || columns == 0 || a.columns() == 0 {
         return g.zeros(rows * columns);
     }
-    let c = g.scratch(rows * columns);
+    let c = g.workspace(rows * columns);
     // A single row and a single column lie in memory alike.
     let (a, b) = if rows == 1 { (b.transposed(), a.transposed()) } else { (a, b) };
     T::record(g, a, b, Matrix::new(c, a.rows(), b.columns()));
@@ -125,13 +125,19 @@ impl sealed::Sealed for f32 {
 impl sealed::Sealed for f16 {
     fn record(g: &Graph, a: Matrix<Self>, b: Matrix<Self>, c: Matrix<f32>) {
         let (product, device) = (Product::new(a, b, c), g.device().capabilities());
+        let first = g.node_count();
         if !b.is_vector() && device.supports::<Cooperative16>() {
             product.record::<Cooperative16>(g);
         } else if !b.is_vector() && device.supports::<Cooperative8>() {
             product.record::<Cooperative8>(g);
         } else {
-            record_plainly::<Self, 8>(g, product);
+            return record_plainly::<Self, 8>(g, product);
         }
+        // A driver can list cooperative matrices and still refuse a shader that uses them.
+        g.assign_route(first, KernelRoute::Preferred);
+        let first = g.node_count();
+        record_plainly::<Self, 8>(g, product);
+        g.assign_route(first, KernelRoute::Portable);
     }
 }
 

@@ -148,7 +148,7 @@ where
     pub fn record(g: &Graph, x: Slot<T>, identity: T, variant: u32, kind: ScanKind) -> Slot<T> {
         let ScanKind { exclusive, silent } = kind;
         let tile_len = THREADS * ROWS * RUN;
-        let result = g.scratch(x.len());
+        let result = g.workspace(x.len());
         let board = g.zeros(board::place(x.len().div_ceil(tile_len), BYTES));
         for piece in pieces(g, x.len(), BYTES, tile_len) {
             let (first_tile, tiles) = (piece.start / tile_len, piece.len().div_ceil(tile_len));

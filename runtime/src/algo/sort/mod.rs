@@ -92,7 +92,7 @@ pub fn sort_by_key<K: SortKey, V: Pod>(
         return (keys, values.cast());
     }
     // Other values move only once, after their indices have been sorted.
-    let (indices, places, sorted) = (g.scratch(len), g.scratch(len), g.scratch(len));
+    let (indices, places, sorted) = (g.scratch(len), g.workspace(len), g.workspace(len));
     g.map(Enumerate { indices });
     let (keys, sources) = sort_words(g, keys, Some(indices));
     scatter(g, indices, Routes { places: sources, origin: 0, flags: None }, places);
@@ -117,14 +117,14 @@ fn sort_words<K: SortKey>(
     let pieces = pieces(g, len, size_of::<K>(), BATCH * TILE);
     let of_values = |piece: &std::ops::Range<usize>| if paired { piece.clone() } else { 0..0 };
     for shift in [0, 8, 16, 24] {
-        let counts = g.scratch(DIGITS * len.div_ceil(BATCH * TILE));
+        let counts = g.workspace(DIGITS * len.div_ceil(BATCH * TILE));
         for piece in &pieces {
             let (keys, first_batch) = (keys.slice(piece.clone()), piece.start / (BATCH * TILE));
             let grid = Grid::groups(piece.len().div_ceil(BATCH * TILE));
             g.dispatch(CountDigits { keys, counts, first_batch, shift, order }, grid);
         }
         let starts = exclusive_scan(g, counts.cast(), Sum);
-        let (new_keys, new_values) = (g.scratch(len), g.scratch(values.len()));
+        let (new_keys, new_values) = (g.workspace(len), g.workspace(values.len()));
         for from in &pieces {
             for to in &pieces {
                 let kernel = PlaceKeys {

@@ -41,12 +41,12 @@ impl CpuReplay {
         });
         let schedule = Arc::new(schedule::plan(outline, Strategy::Serial));
         let script = Script { recording: recording.clone(), schedule };
-        let stand_in = PlannedRoot { bytes: 0, role: Role::Scratch };
+        let stand_in = PlannedRoot { bytes: 0, role: Role::Uncleared };
         let buffers = script.schedule.memory.buffers.iter().chain([&stand_in]).map(|buffer| {
             match buffer.role {
                 Role::Constant(root) | Role::Import(root) => Ok(resident(root)),
                 Role::Launch(_) => CpuStorage::recycled(cpu, size_of::<[u32; 3]>()),
-                Role::Zeros | Role::Scratch => CpuStorage::recycled(cpu, buffer.bytes),
+                Role::Zeros | Role::Uncleared => CpuStorage::recycled(cpu, buffer.bytes),
             }
         });
         let buffers = Arc::new(buffers.collect::<Result<_, _>>()?);
@@ -129,10 +129,15 @@ impl CpuRun {
     fn mark_new_scratch(&self, task: &Task, alive: &mut [bool]) {
         for it in occupied(&task.uses) {
             let PlannedRoot { bytes, role } = self.script.schedule.outline.roots[it.root];
-            if !std::mem::replace(&mut alive[it.root], true) && role == Role::Scratch {
+            let is_new = !std::mem::replace(&mut alive[it.root], true);
+            if is_new && (role == Role::Uncleared || self.is_scratch(it.root)) {
                 self.memory(it).mark_unwritten(0..bytes);
             }
         }
+    }
+
+    fn is_scratch(&self, root: usize) -> bool {
+        self.script.recording.roots.get(root).is_some_and(|root| root.source.is_scratch())
     }
 
     fn task(&self, task: &Task, outcome: &mut Outcome) -> Result<(), Problem> {
@@ -149,7 +154,13 @@ impl CpuRun {
             (Work::Copy(_) | Work::Restore { .. }, [from, to]) => {
                 self.memory(to).copy_from(to.bytes.start, self.memory(from), from.bytes.clone());
             }
-            (Work::Clear { .. }, [to]) => self.memory(to).fill(to.bytes.clone(), &[0]),
+            (Work::Clear { root }, [to]) => {
+                self.memory(to).fill(to.bytes.clone(), &[0]);
+                // These zeros are no node's, so a kernel that reads them still has a bug.
+                if self.replay.sanitizer.is_some() && self.is_scratch(root) {
+                    self.memory(to).mark_unwritten(to.bytes.clone());
+                }
+            }
             (Work::Fill(node), [to]) => {
                 self.memory(to).fill(to.bytes.clone(), recording.fill_value(node))
             }

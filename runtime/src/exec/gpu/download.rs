@@ -17,6 +17,8 @@ pub(super) struct Downloads<T> {
     batches: Vec<Batch<T>>,
     /// The last submission, unless a batch waits for it anyway.
     unawaited: Option<wgpu::SubmissionIndex>,
+    /// The bytes count only if the receipts up to this one are in order.
+    last_receipt: u64,
 }
 
 struct Batch<T> {
@@ -41,7 +43,14 @@ impl<T: Copy + Send> Downloads<T> {
         let sizes = (0..bytes).step_by(CHUNK).rev().map(|start| CHUNK.min(bytes - start));
         let unused =
             sizes.map(|size| gpu.lease(Purpose::Download, size)).collect::<Result<_, _>>()?;
-        Ok(Self { unused, filling: Vec::new(), filled: 0, batches: Vec::new(), unawaited: None })
+        Ok(Self {
+            unused,
+            filling: Vec::new(),
+            filled: 0,
+            batches: Vec::new(),
+            unawaited: None,
+            last_receipt: 0,
+        })
     }
 
     pub fn push(
@@ -80,7 +89,10 @@ impl<T: Copy + Send> Downloads<T> {
     pub fn submit(&mut self, encoding: &mut Encoding) -> Result<wgpu::SubmissionIndex, Problem> {
         let (submission, filled) = (encoding.submit()?, std::mem::take(&mut self.filled));
         self.unawaited = (filled == 0).then(|| submission.clone());
-        if let Some(staging) = self.unused.pop_if(|_| filled > 0) {
+        self.last_receipt = encoding.gpu.receipts.latest();
+        if filled > 0
+            && let Some(staging) = self.unused.pop()
+        {
             let staging = Mapping::request(staging, wgpu::MapMode::Read, submission.clone());
             self.batches.push(Batch { staging, pieces: std::mem::take(&mut self.filling) });
         }
@@ -101,16 +113,12 @@ impl<T: Copy + Send> Downloads<T> {
             (staging, pieces.collect::<Vec<_>>())
         });
         gpu.lanes.for_each(batches.collect::<Vec<_>>().into_iter(), |(staging, pieces)| {
-            let staging = staging.wait(gpu)?;
-            let view = staging.get_mapped_range(..).map_err(|error| gpu.mapping_failed(&error))?;
-            pieces.into_iter().for_each(|(to, from)| to.copy_from_slice(&view[from]));
-            drop(view);
-            gpu.catching(|| {
-                staging.unmap();
-                Ok(())
+            staging.read(gpu, |bytes| {
+                pieces.into_iter().for_each(|(to, from)| to.copy_from_slice(&bytes[from]));
             })
         })?;
         self.unawaited.map_or(Ok(true), |last| gpu.wait(&last, None))?;
+        gpu.receipts.check_through(gpu, self.last_receipt)?;
         // Every earlier upload has now arrived.
         gpu.belt.recall(gpu, false)
     }

@@ -85,9 +85,10 @@ impl<'a> Encoding<'a> {
 
     /// Times whatever `work` encodes.
     pub fn timed<R>(&mut self, pair: Option<&QueryPair>, work: impl FnOnce(&mut Self) -> R) -> R {
-        pair.inspect(|(queries, first)| self.timestamp(queries, *first));
+        let Some((queries, first)) = pair else { return work(self) };
+        self.timestamp(queries, *first);
         let result = work(self);
-        pair.inspect(|(queries, first)| self.timestamp(queries, first + 1));
+        self.timestamp(queries, first + 1);
         result
     }
 
@@ -109,7 +110,15 @@ impl<'a> Encoding<'a> {
         self.end_pass();
         let submission = match (self.encoder.take(), self.last.take()) {
             (None, Some(last)) => last,
-            (encoder, _) => self.gpu.submit(encoder.map(CommandEncoder::finish))?,
+            (None, None) => self.gpu.submit(None)?,
+            (Some(mut encoder), _) => {
+                let receipt = self.gpu.receipts.issue(self.gpu, &mut encoder)?;
+                let submission = self.gpu.submit(Some(encoder.finish()))?;
+                if let Some(receipt) = receipt {
+                    self.gpu.receipts.expect(receipt, submission.clone());
+                }
+                submission
+            }
         };
         Ok(self.last.insert(submission).clone())
     }

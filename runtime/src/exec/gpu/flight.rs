@@ -4,7 +4,7 @@ use super::buffers::{BufferLease, Purpose};
 use super::commands::{Action, Command, Destination};
 use super::download::Downloads;
 use super::encoding::Encoding;
-use super::timer::{QueryPair, Timer, interval};
+use super::timer::{QueryPair, Timer, intervals};
 use super::upload::Unsubmitted;
 use super::waiter::WakerCell;
 use super::{Gpu, GpuReplay};
@@ -35,6 +35,8 @@ pub(crate) struct GpuFlight {
     report_bytes: usize,
     /// What each downloaded pair of timestamps measured.
     subjects: Vec<Subject>,
+    /// Their query sets count as alive for as long as the device may use them.
+    _timers: Vec<Timer>,
     /// Set once a future has had to wait.
     waker: Option<WakerCell>,
 }
@@ -53,7 +55,7 @@ impl GpuFlight {
             .report
             .as_ref()
             .map_or(0, |_| report::size(replay.resources.prints) as usize);
-        let clocks = if timed { gpu.catching(|| Clocks::new(replay, script))? } else { None };
+        let clocks = if timed { Clocks::new(replay, script)? } else { None };
         let clock_bytes =
             clocks.iter().flat_map(|clocks| &clocks.timers).map(Timer::bytes).sum::<usize>();
         let mut downloads = Downloads::new(&gpu, replay.read_bytes + report_bytes + clock_bytes)?;
@@ -63,20 +65,20 @@ impl GpuFlight {
             *unsubmitted = Unsubmitted::default();
             let mut encoding = Encoding::new(&gpu);
             let report = replay.resources.report.as_deref();
-            report.inspect(|report| {
-                encoding.encoder().clear_buffer(report, 0, Some(report_bytes as u64))
-            });
+            if let Some(report) = report {
+                encoding.encoder().clear_buffer(report, 0, Some(report_bytes as u64));
+            }
             encode(replay, clocks.as_ref(), &mut encoding, &mut downloads)?;
-            report.map_or(Ok(()), |report| {
-                downloads.push(&mut encoding, report, 0..report_bytes, Destination::Report)
-            })?;
-            clocks
-                .as_ref()
-                .map_or(Ok(()), |clocks| clocks.download(&mut encoding, &mut downloads))?;
+            if let Some(report) = report {
+                downloads.push(&mut encoding, report, 0..report_bytes, Destination::Report)?;
+            }
+            if let Some(clocks) = &clocks {
+                clocks.download(&mut encoding, &mut downloads)?;
+            }
             downloads.submit(&mut encoding)
         })?;
-        let subjects = clocks.map(|clocks| clocks.subjects).unwrap_or_default();
-        Ok(Self { gpu, last, downloads, arrays, report_bytes, subjects, waker: None })
+        let (subjects, _timers) = clocks.map(|it| (it.subjects, it.timers)).unwrap_or_default();
+        Ok(Self { gpu, last, downloads, arrays, report_bytes, subjects, _timers, waker: None })
     }
 
     pub fn wait_for(&self, limit: Duration) -> bool {
@@ -85,7 +87,10 @@ impl GpuFlight {
 
     pub fn done_or_wake(&mut self, waker: &Waker) -> bool {
         if let Some(cell) = &self.waker {
-            return lock(cell).as_mut().map(|waiting| waiting.clone_from(waker)).is_none();
+            // The waiter's thread takes the waker away once the run is over.
+            let Some(waiting) = &mut *lock(cell) else { return true };
+            waiting.clone_from(waker);
+            return false;
         }
         if self.wait_for(Duration::ZERO) {
             return true;
@@ -112,11 +117,11 @@ impl GpuFlight {
                 .and_then(|room| room.split_off_mut(..len))
                 .expect("every download has room")
         })?;
-        let origin = ticks.iter().map(|[start, _]| *start).min().unwrap_or(0);
+        let times = intervals(&ticks, gpu.queue.get_timestamp_period());
         let timings = subjects
             .into_iter()
-            .zip(ticks)
-            .map(|(subject, ticks)| Timing { subject, time: interval(&gpu, ticks, origin) });
+            .zip(times)
+            .filter_map(|(subject, time)| Some(Timing { subject, time: time? }));
         let mut outcome = Outcome {
             arrays,
             printed: Printed::default(),
@@ -168,9 +173,11 @@ impl Clocks {
     fn new(replay: &GpuReplay, script: &Script) -> Result<Option<Self>, Problem> {
         let (gpu, turns) = (&*replay.resources.gpu, replay.commands.len());
         let timers = (0..turns).step_by(Timer::PAIRS).map(|first| Timer::new(gpu, turns - first));
-        let Some(mut timers) = timers.collect::<Option<Vec<_>>>().filter(|_| turns > 0) else {
+        let mut timers: Vec<Timer> =
+            timers.filter_map(Result::transpose).collect::<Result<_, _>>()?;
+        if timers.is_empty() {
             return Ok(None);
-        };
+        }
         let mut subjects: Vec<_> = (0..turns).map(Subject::Turn).collect();
         for (buffer, storage) in
             script.schedule.memory.buffers.iter().zip(&replay.resources.buffers)
@@ -178,7 +185,7 @@ impl Clocks {
             if let (Role::Constant(root), Some(timer)) =
                 (buffer.role, lock(&storage.write_timer).take())
             {
-                subjects.extend((0..timer.pairs).map(|_| Subject::Upload(root)));
+                subjects.extend((0..timer.pairs()).map(|_| Subject::Upload(root)));
                 timers.push(timer);
             }
         }
@@ -214,12 +221,7 @@ impl Clocks {
         downloads: &mut Downloads<Destination>,
     ) -> Result<(), Problem> {
         self.timers.iter().try_for_each(|timer| {
-            encoding.encoder().resolve_query_set(
-                &timer.queries,
-                0..2 * timer.pairs,
-                &self.resolved,
-                0,
-            );
+            timer.resolve(encoding.encoder(), &self.resolved);
             downloads.push(encoding, &self.resolved, 0..timer.bytes(), Destination::Timestamps)
         })
     }

@@ -65,6 +65,15 @@ impl Gpu {
         &self,
         commands: Option<wgpu::CommandBuffer>,
     ) -> Result<SubmissionIndex, Problem> {
+        #[cfg(test)]
+        let commands = match commands {
+            Some(_)
+                if self.kills_next_submission.swap(false, std::sync::atomic::Ordering::Relaxed) =>
+            {
+                None
+            }
+            commands => commands,
+        };
         self.queue
             .submit(commands)
             .ok_or_else(|| Problem::Backend("wgpu refused a submission".to_owned()))

@@ -19,10 +19,13 @@ mod health;
 mod launch;
 mod pipelines;
 mod planning;
+mod receipts;
 mod replay;
 pub(crate) mod shader;
 mod staging;
 mod storage;
+#[cfg(test)]
+mod tests;
 mod timer;
 mod upload;
 mod waiter;
@@ -34,6 +37,7 @@ pub(crate) use storage::GpuStorage;
 
 use super::capabilities::{Capabilities, DeviceKind};
 use super::pool::Pool;
+use crate::error::Problem;
 use crate::lock;
 use crate::recording::DeviceLimits;
 use std::path::Path;
@@ -45,12 +49,17 @@ pub(crate) struct Gpu {
     pub queue: wgpu::Queue,
     pub capabilities: Capabilities,
     pub(super) pool: Pool<wgpu::Buffer, buffers::Purpose>,
+    backend: wgpu::Backend,
     target: shader::Target,
     pipelines: pipelines::Pipelines,
     turn: Mutex<upload::Unsubmitted>,
     belt: upload::Belt,
     lanes: staging::TransferLanes,
     waiter: waiter::Waiter,
+    receipts: receipts::Receipts,
+    query_sets: timer::QuerySets,
+    #[cfg(test)]
+    kills_next_submission: std::sync::atomic::AtomicBool,
     /// Why the device was lost, once it is.
     lost: Arc<OnceLock<String>>,
 }
@@ -94,6 +103,11 @@ impl Gpu {
             belt: upload::Belt::default(),
             lanes: staging::TransferLanes::default(),
             waiter: waiter::Waiter::default(),
+            backend: info.backend,
+            receipts: receipts::Receipts::new(info.backend),
+            query_sets: timer::QuerySets::new(info.backend),
+            #[cfg(test)]
+            kills_next_submission: false.into(),
             lost: Arc::default(),
             device,
             queue,
@@ -141,6 +155,17 @@ impl Gpu {
         unsafe { self.device.start_graphics_debugger_capture() };
         let _stop = Stop(self);
         work()
+    }
+}
+
+/// Shaders run with wgpu's checks off, which is known to be sound only where they are translated
+/// and tested. Another crate of the program can switch wgpu's other back ends on.
+pub(crate) fn check_backend(backend: wgpu::Backend) -> Result<(), Problem> {
+    use wgpu::Backend::{BrowserWebGpu, Dx12, Gl, Metal, Noop, Vulkan};
+    match backend {
+        Vulkan | Metal | Dx12 | BrowserWebGpu => Ok(()),
+        Gl => Err(Problem::UnsupportedBackend { name: "OpenGL" }),
+        Noop => Err(Problem::UnsupportedBackend { name: "wgpu's `noop` back end" }),
     }
 }
 

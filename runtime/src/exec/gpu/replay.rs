@@ -6,8 +6,8 @@ use super::buffers::Purpose;
 use super::commands::{Action, Command};
 use super::constants::Constants;
 use super::download::words_around;
-use super::{Gpu, GpuStorage, planning};
-use crate::error::{ErrorKind, Problem, Result};
+use super::{Gpu, GpuStorage, check_backend, planning};
+use crate::error::{ErrorKind, KernelRoute, Problem, Result};
 use crate::exec::gpu::shader::indirect;
 use crate::recording::{Op, Recording};
 use crate::schedule::{Role, Script, Step, Work, occupied};
@@ -32,12 +32,17 @@ impl GpuReplay {
         fuse: bool,
         resident: &dyn Fn(usize) -> Arc<GpuStorage>,
     ) -> Result<(Script, Self)> {
+        check_backend(gpu.backend)?;
         let (script, turns) = planning::plan(recording, &gpu.capabilities.limits, fuse);
         let has_chains = script.schedule.chains().next().is_some();
         match Self::new(gpu, &script, turns, resident) {
             Ok(replay) => Ok((script, replay)),
             // A driver may refuse a chain although it takes each of its maps.
-            Err(error) if error.kind() == ErrorKind::Backend && has_chains => {
+            Err(error)
+                if error.kind() == ErrorKind::Backend
+                    && has_chains
+                    && error.route() != Some(KernelRoute::Preferred) =>
+            {
                 log::warn!("compiling again without fusion, after: {error}");
                 Self::prepare(gpu, recording, false, resident)
             }
@@ -57,7 +62,7 @@ impl GpuReplay {
             Role::Launch(_) => {
                 Ok(GpuStorage::new(gpu, gpu.lease(Purpose::Launch, indirect::GRID_BYTES as usize)?))
             }
-            Role::Zeros | Role::Scratch => GpuStorage::recycled(gpu, buffer.bytes),
+            Role::Zeros | Role::Uncleared => GpuStorage::recycled(gpu, buffer.bytes),
         });
         let resources = Resources {
             gpu: gpu.clone(),
@@ -166,7 +171,9 @@ impl GpuReplay {
         let commands = gpu.catching(|| {
             turns.map(|turn| binder.command(script.schedule.step(turn), &self.turn_of)).collect()
         });
-        gpu.pipelines.disk.as_ref().inspect(|disk| disk.save_if_changed());
+        if let Some(disk) = &gpu.pipelines.disk {
+            disk.save_if_changed();
+        }
         commands
     }
 }

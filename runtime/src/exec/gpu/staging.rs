@@ -52,6 +52,17 @@ impl Mapping {
         self.staging.reusable = true;
         Ok(self.staging)
     }
+
+    /// Shows `read` the bytes of a buffer that was requested for reading, and gives it back.
+    pub fn read<R>(self, gpu: &Gpu, read: impl FnOnce(&[u8]) -> R) -> Result<R, Problem> {
+        let staging = self.wait(gpu)?;
+        let result =
+            read(&staging.get_mapped_range(..).map_err(|error| gpu.mapping_failed(&error))?);
+        gpu.catching(|| {
+            staging.unmap();
+            Ok(result)
+        })
+    }
 }
 
 impl Gpu {
@@ -76,13 +87,13 @@ impl TransferLanes {
         // While a rayon thread waits it runs other jobs, and one might want a lock that the caller
         // holds.
         let wanted = items.len() > 1 && rayon::current_thread_index().is_none();
-        let Some(pool) = wanted.then(|| self.0.get_or_init(start_helpers).as_ref()).flatten()
-        else {
+        let pool = if wanted { self.0.get_or_init(start_helpers).as_ref() } else { None };
+        let Some(pool) = pool else {
             return items.try_for_each(work);
         };
         let helpers = pool.current_num_threads().min(items.len() - 1);
         let (items, failure) = (Mutex::new(items), OnceLock::new());
-        let next = || lock(&items).next().filter(|_| failure.get().is_none());
+        let next = || if failure.get().is_none() { lock(&items).next() } else { None };
         let lane = || {
             if let Err(problem) = std::iter::from_fn(next).try_for_each(&work) {
                 failure.get_or_init(|| problem);

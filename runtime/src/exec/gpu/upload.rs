@@ -60,9 +60,7 @@ impl Gpu {
             return self.catching(|| self.write_small(&mut unsubmitted, to, bytes)).map(|()| None);
         }
         let chunks = bytes.chunks(CHUNK).enumerate();
-        let timer = self.catching(|| {
-            Ok::<_, Problem>(timed.then(|| Timer::new(self, chunks.len())).flatten())
-        })?;
+        let timer = if timed { Timer::new(self, chunks.len())? } else { None };
         self.lanes.for_each(chunks, |(index, chunk)| {
             let pair = timer.as_ref().and_then(|timer| timer.pair(index));
             self.catching(|| self.write_chunk(to, index * CHUNK, chunk, pair.as_ref()))

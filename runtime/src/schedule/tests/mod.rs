@@ -51,7 +51,7 @@ impl Sketch {
     }
 
     fn scratch(&mut self, bytes: usize) -> usize {
-        self.root(|_| Role::Scratch, bytes)
+        self.root(|_| Role::Uncleared, bytes)
     }
 
     fn whole(&self, root: usize, access: Access) -> Use {

@@ -128,7 +128,9 @@ pub fn try_run(
     }
     let outcome = DirectJob::new(invocation, &buffers, locked)?.run(direct.call);
     for buffer in buffers.iter().filter(|buffer| buffer.access != Access::Read) {
-        locked.contents[buffer.memory].overwrite(buffer.bytes.clone());
+        // The grid may have fewer threads than the slot has elements.
+        let end = buffer.bytes.start + invocation.thread_count() * buffer.stride;
+        locked.contents[buffer.memory].overwrite(buffer.bytes.start..end);
     }
     Some(outcome)
 }
@@ -208,6 +210,9 @@ impl<'a> DirectJob<'a> {
         let total = self.invocation.thread_count();
         let (next, rest) = &mut *lock(&self.rest);
         let len = (total / (8 * pool::thread_count())).clamp(16, 1 << 15).min(total - *next);
+        if len == 0 {
+            return None;
+        }
         let threads = *next..*next + len;
         *next += len;
         let cut = |(piece, &stride): (&mut ParamBytes<'a>, &usize)| match piece {
@@ -218,7 +223,7 @@ impl<'a> DirectJob<'a> {
             ParamBytes::Write(bytes) => bytes.split_off_mut(..len * stride).map(ParamBytes::Write),
         };
         let pieces = rest.iter_mut().zip(&self.strides).map(cut).collect::<Option<_>>();
-        pieces.filter(|_| len > 0).map(|pieces| (threads, pieces))
+        Some((threads, pieces?))
     }
 
     /// The function can still panic where a profile sets `overflow-checks` apart from
