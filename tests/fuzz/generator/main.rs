@@ -25,7 +25,8 @@ use style::{Family, Style};
 
 const FAMILIES: &str = "KERNELGRAPH_FUZZ_FAMILIES";
 /// The families that every device gets right.
-const USUAL_FAMILIES: [Family; 3] = [Family::Integers, Family::Buffers, Family::Groups];
+const USUAL_FAMILIES: [Family; 5] =
+    [Family::Integers, Family::Sizes, Family::Buffers, Family::Groups, Family::Strays];
 
 /// The modules of `runner/shared.rs`, and the words that show that a case needs one. Each import
 /// costs build time.
@@ -60,6 +61,9 @@ fn case(seed: u64, is_checked: bool) -> String {
     for (module, _) in IMPORTS.iter().filter(|(_, words)| mentions(words)) {
         imports += &format!("use crate::shared::{module}::*;\n");
     }
+    // The bits of an `f64` are reached through a device's own 64-bit integers, so it needs them.
+    let has_wide_integers =
+        (style.has_sizes || style.has_strays || mentions(&["u64", "i64"])) && !mentions(&["f64"]);
     let buffers =
         buffers.map(|(element, len)| format!("Extent::of::<{element}>({len})")).join(", ");
     format!(
@@ -79,7 +83,7 @@ pub const CASE: Case = Case {{
     buffers: [{buffers}], record, host,
 }};\n",
         family.name(),
-        style.has_sizes || mentions(&["u64", "i64", "f64"]),
+        has_wide_integers,
         style.has_strays,
     )
 }

@@ -13,7 +13,7 @@ pub struct Case {
     pub seed: u64,
     pub family: &'static str,
     pub file: &'static str,
-    /// Whether a device without 64-bit integers gets another shader.
+    /// Whether it is worth running on a device without 64-bit integers too.
     pub has_wide_integers: bool,
     pub has_strays: bool,
     /// In the order of [`BUFFERS`].

@@ -63,7 +63,6 @@ fn kernels_match_rustc_on_the_gpu() {
 }
 
 #[test]
-#[ignore = "64-bit integers still need the feature"]
 fn kernels_match_rustc_without_64_bit_integers() {
     let open = || {
         let options = Device::options().without(Features::SHADER_INT64);
