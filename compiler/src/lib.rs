@@ -17,7 +17,7 @@ mod stages;
 mod tests;
 mod wgsl;
 
-pub use front::Failure;
+pub use front::{Failure, review};
 pub use instance::{Instance, Names, Surroundings};
 
 use analysis::demands::Demands;
@@ -28,7 +28,7 @@ use wgsl::Sample;
 /// Compiles one instance of a kernel.
 pub fn compile(program: &Program, request: &Request) -> Result<Compiled, Failure> {
     let debug_assertions = request.debug_assertions;
-    let module = front::compile(program, request, analysis::uniformity::check)?;
+    let (module, claims) = front::compile(program, request, analysis::uniformity::check)?;
     let demands = Demands::of(&module);
     let build = |checks: bool| {
         let optimised = passes::optimise(&module, checks);
@@ -44,14 +44,16 @@ pub fn compile(program: &Program, request: &Request) -> Result<Compiled, Failure
     let wgsl = unchecked.shader.text(Sample::Standard);
     let opposite = checked.as_ref().unwrap_or(&unchecked).shader.text(Sample::Opposite);
     for text in [&wgsl, &opposite] {
-        wgsl::validate(text, module.kernel.span).map_err(Failure::Refused)?;
+        wgsl::validate(text, module.kernel.span).map_err(Failure::Bug)?;
     }
     let twin = cpu::twin(&module, debug_assertions);
-    Ok(Compiled { debug_assertions, module, demands, unchecked, checked, wgsl, twin })
+    Ok(Compiled { claims, debug_assertions, module, demands, unchecked, checked, wgsl, twin })
 }
 
 /// What each stage made of a kernel. [`Instance::new`] turns it into Rust.
 pub struct Compiled {
+    /// What rustc must confirm in the kernel's scope, beyond what [`review`] has claimed.
+    pub claims: Vec<program::claims::Claim>,
     debug_assertions: bool,
     /// The front end's IR.
     module: ir::Module,

@@ -104,6 +104,13 @@ pub fn proceed(outcomes: TokenStream, _: TokenStream) -> TokenStream {
     guard::run(|| link::proceed(outcomes.into()), Tokens::new).into()
 }
 
+/// Gives back a path. If rustc finds fault with it, this name is in the message.
+#[doc(hidden)]
+#[proc_macro]
+pub fn put_gpu_on_this_function(path: TokenStream) -> TokenStream {
+    link::claim_path(path.into()).into()
+}
+
 #[doc(hidden)]
 #[proc_macro]
 pub fn link(state: TokenStream) -> TokenStream {

@@ -42,19 +42,3 @@ fn there_is_an_adapter() {
     println!("adapter: {device}");
     println!("cooperative matrix shapes: {}", device.capabilities().cooperative_matrices.len());
 }
-
-/// Mistakes whose messages hold a hash of the path of the checkout, and so can have no snapshot.
-macro_rules! refused {
-    ($($module:ident: $file:literal,)*) => {$(
-        #[cfg(doctest)]
-        #[doc = concat!("```compile_fail\n", include_str!(concat!("../ui/hashed/", $file)), "```")]
-        mod $module {}
-    )*};
-}
-
-refused! {
-    unmarked_const_named_like_std: "unmarked-const-named-like-std.rs",
-    unmarked_const_shadows_marked: "unmarked-const-shadows-marked.rs",
-    unmarked_generic_fn_shadows_marked: "unmarked-generic-fn-shadows-marked.rs",
-    unmarked_type_shadows_marked: "unmarked-type-shadows-marked.rs",
-}

@@ -2,6 +2,8 @@
 //!
 //! `TRYBUILD=overwrite` accepts new messages.
 
+mod built;
+
 #[test]
 fn each_mistake_gets_its_message() {
     trybuild::TestCases::new().compile_fail("tests/ui/*.rs");

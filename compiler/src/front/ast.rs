@@ -5,7 +5,8 @@
 //! reaches it. The library's trees hold no compiler handle, so they can outlive one expansion.
 
 use crate::ir::{BinaryOp, Scalar, SiteKind, UnaryOp};
-use crate::program::ItemId;
+use crate::program::route::Route;
+use crate::program::{ItemId, ScopeId};
 use std::rc::Rc;
 
 pub type Name = Rc<str>;
@@ -52,6 +53,35 @@ pub enum Bound {
     Trait(TraitRef),
     /// `Fn`, `FnMut` or `FnOnce`, as a [`TypeKind::Function`].
     Callable(Type),
+    /// A trait that is neither marked nor built in, such as `Copy`.
+    Unknown(Name),
+}
+
+impl Bound {
+    /// Whether an unknown trait is one of std's or ours, whose members we could not mistake.
+    pub fn hides_nothing(name: &str) -> bool {
+        "Sized Copy Send Sync Unpin Eq Hash Debug Display Pod Zeroable DoubleEndedIterator \
+         ExactSizeIterator"
+            .split_whitespace()
+            .any(|known| known == name)
+    }
+}
+
+impl Generics {
+    /// Whether the front end can tell by itself that the bounds hold.
+    pub fn has_only_known_bounds(&self) -> bool {
+        !self
+            .bounds
+            .iter()
+            .any(|(_, bound)| matches!(bound, Bound::Unknown(it) if &**it != "Sized"))
+    }
+}
+
+/// A path that the user has written to an item of another module or crate.
+pub struct Mention {
+    pub item: ItemId,
+    pub path: Route,
+    pub scope: ScopeId,
 }
 
 #[derive(Clone)]
@@ -115,6 +145,8 @@ pub struct Trait {
 }
 
 pub struct Impl {
+    /// `None` in the library, and for what is derived.
+    pub item: Option<ItemId>,
     pub generics: Rc<Generics>,
     pub self_type: Type,
     pub implements: Option<TraitRef>,
@@ -128,6 +160,8 @@ pub struct Function {
     pub span: Span,
     pub is_const_item: bool,
     pub in_library: bool,
+    /// The user's item that it is, or is part of.
+    pub item: Option<ItemId>,
     pub owner: Owner,
     /// Those of the `impl` or `trait`. They come first in an instance's arguments.
     pub outer: Rc<Generics>,
@@ -140,6 +174,8 @@ pub struct Function {
     pub hints: Hints,
     pub variables: Vec<Variable>,
     pub node_count: usize,
+    /// For each node of the user's, the scope that it stands in.
+    pub scopes: Vec<ScopeId>,
     pub target_count: usize,
 }
 
@@ -149,7 +185,7 @@ pub enum Owner {
     Trait(DefId),
 }
 
-/// What the library's attributes say of a function.
+/// What attributes, and other such marks, say of a function.
 #[derive(Default)]
 pub struct Hints {
     /// `#[outline]` or `#[host]`: it stays a function in the output.
@@ -158,6 +194,10 @@ pub struct Hints {
     pub host: bool,
     /// `#[consumes]`: std's method takes `&mut self`, where ours takes `self`.
     pub consumes: bool,
+    /// It is a method such as `zyx`, which glam has in a trait.
+    pub is_swizzle: bool,
+    /// It is the user's inherent member, and privacy or a bound may keep a caller from it.
+    pub is_restricted: bool,
 }
 
 pub struct Variable {
@@ -199,6 +239,8 @@ pub enum TypeKind {
     /// A constant expression. Its one generic parameter is its type.
     Computed(Rc<Function>),
     Refused(String),
+    /// A name that may be a misspelt variable, which rustc reports.
+    Unresolved(String),
 }
 
 /// `base`, `base::member` or `<base as of>::member`, where `base` may name a function too.

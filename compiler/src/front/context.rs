@@ -1,15 +1,18 @@
 //! What the stages share while one kernel compiles: definitions, finished work and errors.
 
 use super::Failure;
+use super::assumptions::Assumptions;
 use super::ast::*;
 use super::defs::Defs;
 use super::library::Library;
 use super::syntax::{Converter, UserScope};
 use super::ty::{Instance, Ty};
 use crate::ir::Constant;
+use crate::program::claims::{Choice, ReceiverForm};
 use crate::program::{ItemId, Program, Request, ScopeId};
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
 /// Types hold constants and constants have types, so inference is handed the later stage's evaluator.
@@ -26,6 +29,65 @@ pub struct Typed {
     pub adjustments: HashMap<NodeId, Adjustment>,
     /// Mistakes were reported in it, so it cannot be lowered.
     pub broken: bool,
+    /// It holds something that no kernel can, whatever else is linked.
+    pub is_refused: bool,
+    /// Only the user's functions have them.
+    pub decisions: Vec<Decision>,
+}
+
+/// A choice of inference's that an unmarked item could make wrong.
+pub enum Decision {
+    Member(MemberDecision),
+    /// A field of a marked struct was used.
+    Field {
+        span: Span,
+        owner: Ty,
+        name: Name,
+    },
+    /// A generic item, or a trait, was named and given these arguments.
+    Named {
+        item: ItemId,
+        args: Vec<Ty>,
+        meaning: Ty,
+    },
+    /// The only impl of `of` that fits has decided a literal's type. `args` have its default.
+    Literal {
+        span: Span,
+        of: DefId,
+        args: Vec<Ty>,
+    },
+}
+
+/// What a method call, or a path such as `Point::new`, was taken to mean.
+pub struct MemberDecision {
+    pub node: NodeId,
+    pub span: Span,
+    pub function: Rc<Function>,
+    /// Its `Self`, and the arguments of its `impl` or trait.
+    pub subject: Ty,
+    pub owner_args: Vec<Ty>,
+    /// The code knows the subject only by its bounds.
+    pub on_parameter: bool,
+    /// The receiver's type and what it led to, up to the one that fitted in `form`. A path has none.
+    pub receivers: Vec<Ty>,
+    pub form: ReceiverForm,
+    /// A review has made this choice already.
+    pub is_confirmed: bool,
+}
+
+impl MemberDecision {
+    pub fn is_sound(&self) -> bool {
+        !self.subject.has_error() && !self.receivers.iter().any(Ty::has_error)
+    }
+
+    pub fn choice(&self, cx: &Context, caller: &Function) -> Choice {
+        Choice {
+            function: caller.name.to_string(),
+            node: self.node,
+            owner: cx.owner_key(&self.function),
+            attempt: self.receivers.len().saturating_sub(1) * 3 + self.form as usize,
+        }
+    }
 }
 
 /// What a path, a method call, an operator, a struct literal or a pattern refers to.
@@ -51,7 +113,7 @@ pub type Memo<T> = RefCell<HashMap<Instance, Option<T>>>;
 
 pub struct Context<'a> {
     pub library: Rc<Library>,
-    user: Defs,
+    pub user: Defs,
     root: UserScope<'a>,
     pub evaluate: Evaluator,
     pub typed: Memo<Rc<Typed>>,
@@ -59,6 +121,11 @@ pub struct Context<'a> {
     pub constants: Memo<Constant>,
     /// The kernel is known to have mistakes, and what goes wrong now may only follow from them.
     pub salvaging: Cell<bool>,
+    pub assumptions: RefCell<Assumptions>,
+    /// The user's types that are made anywhere, and so must have no `Drop`.
+    pub constructed: RefCell<Vec<(Ty, Span)>>,
+    /// The impls that were chosen though they have bounds that we cannot check.
+    pub unproved_impls: RefCell<Vec<(Rc<Impl>, Vec<Ty>, Span)>>,
     swizzles: RefCell<HashMap<Name, Option<Rc<Function>>>>,
     errors: RefCell<Errors>,
     fallback_span: proc_macro2::Span,
@@ -81,9 +148,14 @@ impl<'a> Context<'a> {
         };
         let library = Library::get();
         let mut user = Defs::default();
-        for (id, item) in (0..).map(|index| DefId::User(ItemId(index))).zip(&program.items) {
+        for (id, item) in (0..).map(ItemId).zip(&program.items) {
             let scope = UserScope { scope: item.scope, ..root };
-            user.add(id, Converter::new(&library.names, Some(scope)).item(id, &item.syntax));
+            let mut converter = Converter::new(&library.names, Some(scope));
+            let converted = converter.item(DefId::User(id), &item.syntax);
+            if program.origin(id).is_some_and(|origin| origin.is_own) {
+                user.add_reviewed(id, converter.reviewed(&converted));
+            }
+            user.add(DefId::User(id), converted);
         }
         Self {
             library,
@@ -94,9 +166,42 @@ impl<'a> Context<'a> {
             dispatched: Memo::default(),
             constants: Memo::default(),
             salvaging: Cell::new(false),
+            assumptions: RefCell::default(),
+            constructed: RefCell::default(),
+            unproved_impls: RefCell::default(),
             swizzles: RefCell::default(),
             errors: RefCell::default(),
             fallback_span: request.span,
+        }
+    }
+
+    pub fn program(&self) -> &'a Program {
+        self.root.program
+    }
+
+    pub fn is_own(&self, item: ItemId) -> bool {
+        self.program().origin(item).is_some_and(|origin| origin.is_own)
+    }
+
+    /// Whether it is a struct or an enum that any module may speak of.
+    pub fn is_public(&self, item: ItemId) -> bool {
+        matches!(
+            &self.program().items[item.0 as usize].syntax,
+            syn::Item::Struct(syn::ItemStruct { vis: syn::Visibility::Public(_), .. })
+                | syn::Item::Enum(syn::ItemEnum { vis: syn::Visibility::Public(_), .. })
+        )
+    }
+
+    /// As in [`Choice::owner`].
+    pub fn owner_key(&self, member: &Function) -> u64 {
+        match member.owner {
+            Owner::Trait(DefId::User(item)) => self.program().origin(item).map_or(0, |it| it.key),
+            Owner::Trait(library) => {
+                let mut hasher = DefaultHasher::new();
+                self.as_trait(library).map(|it| &it.name).hash(&mut hasher);
+                hasher.finish()
+            }
+            Owner::Impl(_) | Owner::None => 0,
         }
     }
 
@@ -213,7 +318,7 @@ impl<'a> Context<'a> {
             .unwrap_or_else(|| {
                 let message =
                     "kernelgraph gave up on this kernel without a reason; please report this bug";
-                Failure::Refused(syn::Error::new(self.fallback_span, message))
+                Failure::Bug(syn::Error::new(self.fallback_span, message))
             })
     }
 
@@ -239,7 +344,7 @@ impl<'a> Context<'a> {
             Ty::Function(parts) => format!("fn({})", list(&parts[..parts.len() - 1])),
             Ty::Const(value) => value.to_string(),
             Ty::Generic(inner) => self.describe(inner),
-            Ty::Var(_) | Ty::Error => "_".into(),
+            Ty::Parameter(_) | Ty::Var(_) | Ty::Error => "_".into(),
         }
     }
 }

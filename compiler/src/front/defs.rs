@@ -1,6 +1,7 @@
 //! Definitions, indexed for the questions that inference asks. Each index keeps source order.
 
 use super::ast::*;
+use crate::program::ItemId;
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -12,6 +13,14 @@ pub struct Defs {
     impls: HashMap<DefId, Vec<Rc<Impl>>>,
     /// The traits that declare an associated type, by its name.
     declaring: HashMap<Name, Vec<DefId>>,
+    /// What a review infers of each item of the user's, and the paths in it.
+    reviewed: HashMap<ItemId, Reviewed>,
+}
+
+#[derive(Default)]
+pub struct Reviewed {
+    pub functions: Vec<Rc<Function>>,
+    pub mentions: Vec<Mention>,
 }
 
 impl Defs {
@@ -30,10 +39,36 @@ impl Defs {
     pub fn add_impl(&mut self, block: Impl) {
         match &block.implements {
             Some(implemented) => {
-                self.impls.entry(implemented.def).or_default().push(Rc::new(block))
+                // Impls do not overlap, so one that surely fits rules out any that only might.
+                let impls = self.impls.entry(implemented.def).or_default();
+                let mut at = impls.len();
+                if block.generics.has_only_known_bounds() {
+                    at = impls.partition_point(|it| it.generics.has_only_known_bounds());
+                }
+                impls.insert(at, Rc::new(block));
             }
             None => self.add_members(&block.members),
         }
+    }
+
+    pub fn add_reviewed(&mut self, item: ItemId, reviewed: Reviewed) {
+        self.reviewed.insert(item, reviewed);
+    }
+
+    pub fn functions(&self, item: ItemId) -> &[Rc<Function>] {
+        self.reviewed.get(&item).map_or(&[], |it| &it.functions)
+    }
+
+    pub fn mentions(&self, item: ItemId) -> &[Mention] {
+        self.reviewed.get(&item).map_or(&[], |it| &it.mentions)
+    }
+
+    /// Of the user's items.
+    pub fn traits_without_parameters(&self) -> impl Iterator<Item = DefId> {
+        (0..).zip(&self.items).filter_map(|(index, def)| match def {
+            Def::Trait(it) if it.generics.params.len() == 1 => Some(DefId::User(ItemId(index))),
+            _ => None,
+        })
     }
 
     fn add_members(&mut self, members: &[Rc<Function>]) {

@@ -1,9 +1,12 @@
 //! The front end: linked Rust items in, typed IR out.
 //!
 //! `syntax` reads the items into a small `ast`, `infer` types each instance that the kernel can
-//! `reach`, and `lower` writes the IR. The built-ins are Rust too, in `library`.
+//! `reach`, and `lower` writes the IR. The built-ins are Rust too, in `library`. `confirm` says what
+//! rustc must find for all this to be right.
 
+mod assumptions;
 mod ast;
+mod confirm;
 mod context;
 mod defs;
 mod infer;
@@ -15,7 +18,10 @@ mod syntax;
 mod ty;
 mod workgroup;
 
+pub use confirm::review;
+
 use crate::ir;
+use crate::program::claims::Claim;
 use crate::program::{Program, Request};
 use ast::{Def, DefId};
 use context::Context;
@@ -28,6 +34,8 @@ pub enum Failure {
     /// A type or name error, which rustc words better when it checks the kept function. It must
     /// still fail the build if rustc finds nothing.
     IllTyped(syn::Error),
+    /// Our own fault, unless the program is one that rustc refuses.
+    Bug(syn::Error),
 }
 
 /// `check` also sees what can be lowered of a kernel with mistakes, so that one build reports all.
@@ -35,16 +43,27 @@ pub fn compile(
     program: &Program,
     request: &Request,
     check: fn(&ir::Module) -> syn::Result<()>,
-) -> Result<ir::Module, Failure> {
+) -> Result<(ir::Module, Vec<Claim>), Failure> {
     let cx = Context::new(program, request, lower::evaluate);
-    let module = compile_in(&cx, program, request);
-    if let Some(Err(error)) = module.as_ref().map(check) {
+    let lowered = compile_in(&cx, program, request);
+    if let Some((module, _)) = &lowered
+        && let Err(error) = check(module)
+    {
         cx.add_refusal(error);
     }
-    module.filter(|_| cx.error_count() == 0).ok_or_else(|| cx.into_failure())
+    match lowered {
+        Some((module, kernel)) if cx.error_count() == 0 => {
+            Ok((module, confirm::for_instance(&cx, &kernel)))
+        }
+        _ => Err(cx.into_failure()),
+    }
 }
 
-fn compile_in(cx: &Context, program: &Program, request: &Request) -> Option<ir::Module> {
+fn compile_in(
+    cx: &Context,
+    program: &Program,
+    request: &Request,
+) -> Option<(ir::Module, ty::Instance)> {
     let Def::Function(function) = cx.def(DefId::User(request.function)) else { return None };
     if function.own.params.iter().any(|param| param.name.is_empty()) {
         cx.refuse(
@@ -61,5 +80,5 @@ fn compile_in(cx: &Context, program: &Program, request: &Request) -> Option<ir::
     let scope = program.items[request.function.0 as usize].scope;
     let workgroup = workgroup::workgroup(cx, &kernel, scope, &request.workgroup, &params)?;
     cx.salvaging.set(!is_sound);
-    Some(lower::kernel(cx, &typed, params, workgroup))
+    Some((lower::kernel(cx, &typed, params, workgroup), kernel))
 }

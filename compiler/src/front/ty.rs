@@ -23,6 +23,8 @@ pub enum Ty {
     Var(usize),
     /// This type, known to the code only as a generic parameter, which has no inherent methods.
     Generic(Rc<Ty>),
+    /// A generic parameter that a review has left open.
+    Parameter(usize),
     /// Already reported; it agrees with everything.
     Error,
 }
@@ -95,6 +97,14 @@ impl Ty {
             Self::Generic(inner) => Self::Generic(map(inner).into()),
             leaf => leaf.clone(),
         }
+    }
+
+    pub fn has_parameter(&self) -> bool {
+        matches!(self, Self::Parameter(_)) || self.parts().any(Self::has_parameter)
+    }
+
+    pub fn has_marked_type(&self) -> bool {
+        matches!(self, Self::Adt(DefId::User(_), _)) || self.parts().any(Self::has_marked_type)
     }
 
     pub fn has_error(&self) -> bool {

@@ -8,8 +8,8 @@ use quote::quote;
 
 const NUMBERS: &str = "bool u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64";
 
-/// The methods that an array has only by way of its slice.
-pub const SLICE_METHODS: [&str; 5] = ["len", "is_empty", "iter", "iter_mut", "swap"];
+/// The derives of std whose impls the front end writes for itself.
+pub const DERIVES: [&str; 5] = ["Clone", "Default", "PartialEq", "PartialOrd", "Ord"];
 
 /// How a name is compared with the real thing.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -3,6 +3,7 @@
 //! Every `#[cfg]` is already evaluated, and resolution needs no further word from rustc.
 
 pub mod builtins;
+pub mod claims;
 mod locals;
 pub mod names;
 pub mod nesting;
@@ -50,12 +51,18 @@ pub enum Resolution {
 pub struct Program {
     /// The linked items, those of function bodies too. The first is the one that asked for them.
     pub items: Vec<Item>,
+    /// One for each item, or none at all if there is no rustc to confirm anything.
+    pub origins: Vec<claims::Origin>,
     scopes: HashMap<String, ScopeId>,
     /// By the leading segments of a path, with `::` between them.
     paths: HashMap<(ScopeId, Namespace, String), Resolution>,
 }
 
 impl Program {
+    pub fn origin(&self, item: ItemId) -> Option<&claims::Origin> {
+        self.origins.get(item.0 as usize)
+    }
+
     /// `segments` carry no `r#`; a leading `::` is an empty first one. The caller has already
     /// ruled out locals, generic parameters and `Self`.
     pub fn resolve(&self, scope: ScopeId, segments: &[String], namespace: Namespace) -> Resolution {

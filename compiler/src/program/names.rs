@@ -22,6 +22,10 @@ pub trait Listener {
     fn enter_block(&mut self, items: Vec<syn::Item>) -> Stmt;
     fn leave_block(&mut self);
     fn method(&mut self, name: &Ident);
+    /// The name of one of std's macros is called. Says whether it may still be std's.
+    fn is_std_macro(&mut self, _: &Ident) -> bool {
+        true
+    }
     fn cfg_holds(&self, predicate: &TokenStream) -> bool;
 }
 
@@ -341,6 +345,12 @@ impl VisitMut for Walker<'_> {
             "matches" => (|input: ParseStream| self.matches_arguments(input)).parse2(tokens).ok(),
             _ => None,
         };
+        if let Some(name) = invocation.path.get_ident()
+            && walked.is_some()
+            && !self.listener.is_std_macro(name)
+        {
+            invocation.path = syn::parse_quote!(self::#name);
+        }
         invocation.tokens = walked.unwrap_or_default();
     }
 }

@@ -24,6 +24,16 @@ pub fn is_capitalised(ident: &Ident) -> bool {
     spelling(ident).trim_start_matches('_').starts_with(char::is_uppercase)
 }
 
+/// Makes a path that starts with `self` or `super` mean the same `depth` modules further in.
+pub fn rebase(path: &mut syn::Path, depth: usize) {
+    let first = Route::of(path, 1);
+    if path.segments.len() > 1 && first.starts_with(&["self", "super"]) {
+        let start = first.seen_from(depth).segments.into_iter().map(syn::PathSegment::from);
+        path.segments =
+            start.chain(std::mem::take(&mut path.segments).into_iter().skip(1)).collect();
+    }
+}
+
 impl Route {
     pub fn of(path: &syn::Path, len: usize) -> Self {
         let segments = path.segments.iter().take(len).map(|s| s.ident.clone()).collect();

@@ -2,7 +2,8 @@
 
 use super::binding::{MAX_TYPE_PARAMS, peel, stub_body};
 use super::guard;
-use crate::link::Linked;
+use crate::link::{self, Linked};
+use kernelgraph_compiler::program::route::rebase;
 use kernelgraph_compiler::program::signature::{self, Errors};
 use kernelgraph_compiler::program::{ItemId, Namespace, Program, Request, Resolution, Role};
 use kernelgraph_compiler::{Failure, Instance, Names, Surroundings};
@@ -50,13 +51,16 @@ struct Prepared {
 
 struct Compiler {
     root: TokenStream,
+    /// How far the output stands below the kernel, and what to put before a name from there.
+    depth: usize,
     scope: TokenStream,
     task: Task,
     program: Program,
     kernels: HashMap<ItemId, Prepared>,
 }
 
-pub fn compile(Linked { root, task, scope, program }: Linked) -> syn::Result<TokenStream> {
+pub fn compile(Linked { root, task, depth, program }: Linked) -> syn::Result<TokenStream> {
+    let scope: TokenStream = (0..depth).map(|_| quote!(super::)).collect();
     let task: Task = syn::parse2(task)?;
     let mut program = match program {
         Ok(program) if !program.items.is_empty() => program,
@@ -71,7 +75,7 @@ pub fn compile(Linked { root, task, scope, program }: Linked) -> syn::Result<Tok
     let items = program.items.iter_mut().zip(0..);
     let kernels = items.filter_map(|(item, id)| Some((ItemId(id), prepare(&mut item.syntax)?)));
     let kernels = kernels.collect();
-    Ok(Compiler { root, scope, task, program, kernels }.all())
+    Ok(Compiler { root, depth, scope, task, program, kernels }.all())
 }
 
 fn prepare(item: &mut Item) -> Option<Prepared> {
@@ -115,7 +119,7 @@ impl Compiler {
     fn listed(&self, ty: &Type) -> syn::Result<TokenStream> {
         let (function, arguments) = self.find_kernel(ty)?;
         let mut here = ty.clone();
-        Rebase(&self.scope).visit_type_mut(&mut here);
+        Rebase(self.depth).visit_type_mut(&mut here);
         let is_type = &self.kernels[&function].is_type;
         let types = generic_arguments(&here).into_iter().zip(is_type).filter(|it| *it.1);
         let mut types: Vec<_> = types.map(|it| it.0).take(MAX_TYPE_PARAMS).collect();
@@ -171,13 +175,20 @@ impl Compiler {
         let surroundings = Surroundings { root, names, fields: &kernel.fields };
         let pipeline = || {
             let compiled = kernelgraph_compiler::compile(&self.program, &request)?;
-            Ok(Instance::new(&compiled, &surroundings))
+            let claims = link::confirm(root, self.depth, &self.program, &compiled.claims);
+            Ok((Instance::new(&compiled, &surroundings), claims))
         };
-        let outcome = guard::catch(span, pipeline).unwrap_or_else(|bug| Err(Failure::Refused(bug)));
+        let outcome = guard::catch(span, pipeline).unwrap_or_else(|bug| Err(Failure::Bug(bug)));
         let (beside, body) = match outcome {
-            Ok(Instance { assertions, body }) => (assertions, body),
+            Ok((Instance { assertions, body }, claims)) => (quote!(#assertions #claims), body),
             Err(Failure::Refused(error)) => (self.report(error), stub_body(root)),
-            Err(Failure::IllTyped(error)) => (report_last(&error), stub_body(root)),
+            Err(Failure::IllTyped(error)) => {
+                let message = format!("kernelgraph cannot compile this: {error}");
+                (report_last(error.span(), &message), stub_body(root))
+            }
+            Err(Failure::Bug(error)) => {
+                (report_last(error.span(), &error.to_string()), stub_body(root))
+            }
         };
         let binding = &names.binding;
         quote! {
@@ -199,20 +210,17 @@ impl Compiler {
     }
 }
 
-/// Fails the build only if rustc has found nothing, since it words type errors better.
+/// Fails the build only if rustc has found nothing, since what it finds is the cause.
 ///
-/// Lints run once all else has passed. Where they are capped, the generic constant fails instead.
-fn report_last(error: &syn::Error) -> TokenStream {
-    let message = format!("kernelgraph cannot compile this: {error}");
-    quote_spanned! {Span::call_site().located_at(error.span())=>
+/// A constant in a generic function is evaluated as code is generated, once all else has passed.
+fn report_last(span: Span, message: &str) -> TokenStream {
+    quote_spanned! {Span::call_site().located_at(span)=>
         const _: () = {
-            #[must_use = #message]
-            fn kernel_error<T>() -> ::core::primitive::bool {
+            fn kernel_error<T>() {
                 const { ::core::panic!("{}", #message) }
             }
             #[used]
-            #[deny(unused_must_use)]
-            static REPORT: fn() = || { kernel_error::<()>(); };
+            static REPORT: fn() = kernel_error::<()>;
         };
     }
 }
@@ -246,15 +254,11 @@ fn label(ty: &Type) -> String {
 }
 
 /// Keeps `self::` and `super::` paths meaning the same in the hidden module.
-struct Rebase<'a>(&'a TokenStream);
+struct Rebase(usize);
 
-impl VisitMut for Rebase<'_> {
+impl VisitMut for Rebase {
     fn visit_path_mut(&mut self, path: &mut syn::Path) {
         visit_mut::visit_path_mut(self, path);
-        let (scope, first) = (self.0, &path.segments[0].ident);
-        if !scope.is_empty() && path.segments.len() > 1 && (first == "self" || first == "super") {
-            let rest = path.segments.iter().skip(usize::from(first == "self"));
-            *path = syn::parse_quote!(#scope #(#rest)::*);
-        }
+        rebase(path, self.0);
     }
 }

@@ -42,7 +42,7 @@ pub fn gpu(options: TokenStream, tokens: TokenStream) -> syn::Result<TokenStream
         return Ok(quote!(#item));
     }
     let parcel = Parcel::send(&root, &link::unique_name(&tokens), &item, &Goal::Export(None));
-    link::stamp_function(&mut item);
+    link::add_witnesses(&root, &mut item);
     // A module comes back from the parcel, with more in it.
     Ok(if let Item::Mod(_) = item { parcel } else { quote!(#item #parcel) })
 }
@@ -169,7 +169,7 @@ pub fn begin_linking(tokens: TokenStream, place: Place) -> syn::Result<TokenStre
         let Parcel { root, goal, item, .. } = parcel;
         match goal {
             Goal::Compile(task) => {
-                compile::compile(Linked { root, task, scope: quote!(), program: Err(error) })
+                compile::compile(Linked { root, task, depth: 0, program: Err(error) })
             }
             Goal::Export(_) => {
                 let (error, module) =

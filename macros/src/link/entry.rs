@@ -17,6 +17,12 @@ pub enum Kind {
     Function,
     /// A constant that is an integer or a float.
     Number,
+    /// A constant that is a `bool`, or an integer by way of an alias.
+    Whole,
+    /// A constant of any other type. A module of its name holds its second name.
+    Compound,
+    /// A constant that is not yet known to be either.
+    Constant,
     /// A struct, enum or alias with no parameters.
     Type,
     Trait,
@@ -28,9 +34,12 @@ pub enum Kind {
 }
 
 impl Kind {
-    const ALL: [Self; 7] = [
+    const ALL: [Self; 10] = [
         Self::Function,
         Self::Number,
+        Self::Whole,
+        Self::Compound,
+        Self::Constant,
         Self::Type,
         Self::Trait,
         Self::OtherItem,
@@ -40,7 +49,7 @@ impl Kind {
 
     /// An impl vouches for it, so it needs no second name.
     pub fn has_stamp(self) -> bool {
-        matches!(self, Self::Number | Self::Type)
+        matches!(self, Self::Number | Self::Whole | Self::Type)
     }
 
     pub fn is_item(self) -> bool {
@@ -55,14 +64,29 @@ pub struct Entry {
     pub kind: Kind,
     /// An id that no entry has is an unmarked name.
     pub needs: Vec<String>,
-    /// A trait's methods; or a type's variants, and its own methods that borrow `self`.
-    pub members: Vec<String>,
+    /// An enum's.
+    pub variants: Vec<String>,
+    /// It stands in a module, where others can ask for it.
+    pub is_exported: bool,
+    /// It has the stamps that claims use.
+    pub is_stamped: bool,
+    /// What its review has chosen, as text.
+    pub choices: String,
     pub body: Group,
 }
 
 impl Entry {
     pub fn new(id: String, kind: Kind, needs: Vec<String>, body: TokenStream) -> Self {
-        Self { id, kind, needs, members: Vec::new(), body: Group::new(Delimiter::Brace, body) }
+        Self {
+            id,
+            kind,
+            needs,
+            variants: Vec::new(),
+            is_exported: false,
+            is_stamped: false,
+            choices: String::new(),
+            body: Group::new(Delimiter::Brace, body),
+        }
     }
 
     pub fn alias(id: String, needs: Vec<String>) -> Self {
@@ -70,7 +94,7 @@ impl Entry {
     }
 
     pub fn is_enum(&self) -> bool {
-        self.members.iter().any(|name| name.starts_with(char::is_uppercase))
+        !self.variants.is_empty()
     }
 
     /// An item's id ends in its name.
@@ -80,23 +104,27 @@ impl Entry {
 
     fn read(head: &TokenTree, body: TokenTree) -> Option<Self> {
         let head = head.to_string();
-        let (head, members) = head.trim_matches('"').split_once(';')?;
-        let members = members.split_terminator(' ').map(str::to_owned).collect();
-        let mut words = head.split(' ');
+        let mut parts = head.trim_matches('"').split(';');
+        let mut words = parts.next()?.split(' ');
         let id = words.next()?.to_owned();
         let kind = *Kind::ALL.get(words.next()?.parse::<usize>().ok()?)?;
+        let (is_exported, is_stamped) = (words.next()? == "1", words.next()? == "1");
+        let needs = words.map(str::to_owned).collect();
+        let variants = parts.next()?.split_terminator(' ').map(str::to_owned).collect();
+        let choices = parts.next()?.to_owned();
         let TokenTree::Group(body) = body else { return None };
-        Some(Self { id, kind, needs: words.map(str::to_owned).collect(), members, body })
+        Some(Self { id, kind, needs, variants, is_exported, is_stamped, choices, body })
     }
 }
 
 impl ToTokens for Entry {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let mut head = format!("{} {}", self.id, self.kind as usize);
+        let [is_exported, is_stamped] = [self.is_exported, self.is_stamped].map(u8::from);
+        let mut head = format!("{} {} {is_exported} {is_stamped}", self.id, self.kind as usize);
         for need in &self.needs {
             head.extend([" ", need]);
         }
-        head.extend([";", &self.members.join(" ")]);
+        head.extend([";", &self.variants.join(" "), ";", &self.choices]);
         head.to_tokens(tokens);
         self.body.to_tokens(tokens);
     }

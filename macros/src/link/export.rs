@@ -2,23 +2,33 @@
 
 use super::entry::{Entries, carrier_macro, ident};
 use super::unit::Export;
-use proc_macro2::{Ident, TokenStream, TokenTree};
+use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
-/// Asks the last step for an item's macro.
-pub fn request(export: &Export) -> TokenStream {
-    let id = ident(&export.id);
-    let public = matches!(export.visibility, syn::Visibility::Public(_)).then(|| quote!(pub));
-    quote!(#public #id)
+/// What the last step needs to know to define an item's macro.
+pub struct Request {
+    pub id: String,
+    pub host: usize,
+    /// Other crates may ask for it.
+    pub is_public: bool,
 }
 
-/// The ids in a list of requests, and whether other crates may ask for each.
-pub fn requests(tokens: TokenStream) -> impl Iterator<Item = (String, bool)> {
-    let mut words = tokens.into_iter().map(|token: TokenTree| token.to_string());
-    std::iter::from_fn(move || match words.next()? {
-        public if public == "pub" => Some((words.next()?, true)),
-        id => Some((id, false)),
-    })
+impl Request {
+    pub fn write(export: &Export, host: usize) -> TokenStream {
+        let (id, host) = (ident(&export.id), Literal::usize_unsuffixed(host));
+        let is_public = matches!(export.visibility, syn::Visibility::Public(_));
+        quote!(#id #host #is_public)
+    }
+
+    pub fn read_all(tokens: TokenStream) -> Vec<Self> {
+        let words: Vec<_> = tokens.into_iter().map(|token| token.to_string()).collect();
+        let read = |[id, host, is_public]: &[String; 3]| Self {
+            id: id.clone(),
+            host: host.parse().unwrap_or_default(),
+            is_public: is_public == "true",
+        };
+        words.as_chunks().0.iter().map(read).collect()
+    }
 }
 
 /// Defines the macro and imports it as `name`.

@@ -6,9 +6,11 @@
 
 use super::entry::{Entries, Entry, Kind, chain, ident, next_group};
 use super::export;
+use super::generated::allow_lints;
 use super::parcel::{Goal, Parcel};
-use super::pin::{Pins, allow_lints};
+use super::pin::Pins;
 use super::question::{Question, Topic};
+use super::review::UNREVIEWED;
 use super::unit::Unit;
 use kernelgraph_compiler::program::Namespace;
 use kernelgraph_compiler::program::builtins::Builtin;
@@ -20,7 +22,7 @@ use quote::{ToTokens, format_ident, quote};
 const MAX_LEVELS: usize = 100;
 
 pub fn ask(parcel: &Parcel, unit: Unit) -> TokenStream {
-    let Unit { mut entries, hosts } = unit;
+    let Unit { mut entries, hosts, places, .. } = unit;
     let (Some(host), root) = (hosts.first(), &parcel.root) else { return TokenStream::new() };
     let mut pins = Pins::new(root, 0);
     let mut tokens = TokenStream::new();
@@ -41,11 +43,24 @@ pub fn ask(parcel: &Parcel, unit: Unit) -> TokenStream {
     let last = match &parcel.goal {
         Goal::Export(name) => {
             item.stamp.to_tokens(&mut tokens);
+            host.stamps.to_tokens(&mut tokens);
+            // It has no answers yet, so its review is left to the kernel.
+            let left_id = format!("{}{UNREVIEWED}", parcel.unit);
+            entries.insert(Entry::new(left_id.clone(), Kind::Alias, Vec::new(), places));
+            if let Some(mut entry) = entries.get(&item.id).cloned() {
+                entry.needs.push(left_id);
+                entries.insert(entry);
+            }
+            // Nothing can import it from here, so it needs no module for its second name.
+            if let Some(entry) = entries.get(&item.id).filter(|it| it.kind == Kind::Compound) {
+                entries.insert(Entry { kind: Kind::Constant, ..entry.clone() });
+            }
             export::define(&entries, &item.id, name.as_ref().unwrap_or(&item.name), false)
         }
         Goal::Compile(task) => {
-            let id = ident(&item.id);
-            quote!(const _: () = { #root::__private::link! { resume (#root) (#task) (#id 0) (#entries) () } };)
+            let (id, unit) = (ident(&item.id), ident(&parcel.unit));
+            let state = quote!(resume (#root) (#task) (#id #unit 0) (#places) (#entries) ());
+            quote!(const _: () = { #root::__private::link! { #state } };)
         }
     };
     quote!(#tokens #last)
@@ -71,6 +86,8 @@ pub struct Progress {
     pub root: TokenStream,
     pub task: TokenStream,
     pub id: String,
+    pub unit: String,
+    pub places: TokenStream,
     pub entries: Entries,
     pub pins: TokenStream,
     levels: usize,
@@ -82,7 +99,9 @@ impl Progress {
         let (root, task) = (next_group(&mut tokens)?, next_group(&mut tokens)?);
         let mut words = next_group(&mut tokens)?.into_iter().map(|word| word.to_string());
         let id = words.next().unwrap_or_default();
+        let unit = words.next().unwrap_or_default();
         let levels = words.next().and_then(|levels| levels.parse().ok()).unwrap_or_default();
+        let places = next_group(&mut tokens)?;
         let mut entries = Entries::default();
         entries.absorb(next_group(&mut tokens)?);
         let mut pins = Pins::new(&root, 0);
@@ -91,12 +110,12 @@ impl Progress {
             pins.add(&question, item.as_ref());
         }
         let pins = pins.into_token_stream();
-        Ok(Self { root, task, id, entries, pins, levels })
+        Ok(Self { root, task, id, unit, places, entries, pins, levels })
     }
 
     /// Asks all the questions that are open, if there are any.
     pub fn next_round(&self) -> syn::Result<Option<TokenStream>> {
-        let Self { root, task, entries, .. } = self;
+        let Self { root, task, places, entries, .. } = self;
         let open = entries.reach(&self.id)?.into_iter().filter(|it| it.kind == Kind::Question);
         let questions = Question::read_all(open.map(|entry| entry.body.stream()).collect())?;
         if questions.is_empty() {
@@ -112,7 +131,8 @@ impl Progress {
         let mut macros: Vec<_> = probes.iter().map(ToTokens::to_token_stream).collect();
         macros.push(quote!(#root::__private::link));
         let (id, levels) = (ident(&self.id), proc_macro2::Literal::usize_unsuffixed(levels));
-        let state = quote!(resume (#root) (#task) (#id #levels) (#entries) (#(#questions)*));
+        let unit = ident(&self.unit);
+        let state = quote!(resume (#root) (#task) (#id #unit #levels) (#places) (#entries) (#(#questions)*));
         let (allow, chain) = (allow_lints(), chain(&macros, state));
         let aliases = questions.iter().map(|question| &question.route);
         Ok(Some(quote! {

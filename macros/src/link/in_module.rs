@@ -4,9 +4,10 @@
 //! expansion that waits for an answer stands in the child. The child grows in three steps: probes,
 //! once the user's module has settled; then the batches that gather their answers; then `linked`.
 
-use super::entry::{Entries, carrier_macro, chain, ident, next_group};
+use super::entry::{Entries, Kind, carrier_macro, chain, ident, next_group};
+use super::generated::allow_lints;
 use super::parcel::{Goal, Parcel};
-use super::pin::{Pins, allow_lints, second_name};
+use super::pin::{Pins, second_name};
 use super::question::Question;
 use super::unit::{Export, Host, Unit, child_name};
 use super::waiting::{self, Waiter};
@@ -68,7 +69,7 @@ impl<'a> Asker<'a> {
         self.next_host += 1;
         let mut additions = TokenStream::new();
         for item in items.iter_mut() {
-            stamp::function(item);
+            stamp::add_witnesses(&self.parcel.root, item);
             if let syn::Item::Mod(inner) = item {
                 let first = self.next_host;
                 self.fill_module(inner, depth + 1);
@@ -84,7 +85,7 @@ impl<'a> Asker<'a> {
 
     /// Host 0 comes last, when all the others' batches are known.
     fn host(&mut self, number: usize, depth: usize) -> TokenStream {
-        let Host { questions, exports } = &self.unit.hosts[number];
+        let Host { questions, exports, stamps } = &self.unit.hosts[number];
         let (probed, others): (Vec<_>, Vec<_>) = questions.iter().partition(|it| it.is_probed());
         let mut pins = Pins::new(&self.parcel.root, 0);
         others.iter().for_each(|question| pins.add(question, None));
@@ -102,6 +103,13 @@ impl<'a> Asker<'a> {
             self.wait_for_all(&mut waiter);
         }
         let rest = waiter.into_tokens(&self.parcel.root);
+        let carriers = exports.iter().filter_map(constant_module);
+        // The first host's checks are written by the last step. The others have to fetch theirs.
+        let checks = (number > 0).then(|| {
+            let first_child = Route::keyword("self").join(&self.child(0)).seen_from(depth + DEPTH);
+            let name = checks_macro(number);
+            quote!(mod confirmed { #first_child::linked::#name! {} })
+        });
         // The child has no macro of its own name, so the probes wait until the user's module has
         // settled. Any sooner, a glob could bring an item that is about to be shadowed.
         let steps = quote! {
@@ -110,9 +118,11 @@ impl<'a> Asker<'a> {
                 cfg_select! { _ => { #probes } }
             }
             #rest
+            #(#carriers)*
+            #checks
         };
         let names = exports.iter().map(|export| self.names(export, &child, depth));
-        quote!(#pins #allow pub(crate) mod #child { #steps } #(#names)*)
+        quote!(#pins #allow pub(crate) mod #child { #steps } #stamps #(#names)*)
     }
 
     /// Gives an item its macro, and what its pins look for.
@@ -162,7 +172,8 @@ impl<'a> Asker<'a> {
 
     /// Makes the first host's waiter end in `linked`, which gets no entries if it is stuck.
     fn wait_for_all(&self, waiter: &mut Waiter<'a>) {
-        let (Parcel { root, goal, .. }, Unit { hosts, entries }) = (self.parcel, self.unit);
+        let (Parcel { root, goal, unit, .. }, Unit { hosts, entries, places, names_members }) =
+            (self.parcel, self.unit);
         let exports = || hosts.iter().flat_map(|host| &host.exports);
         let questions = || hosts.iter().flat_map(|host| &host.questions);
         waiter.children = (0..hosts.len()).map(|host| self.child(host)).collect();
@@ -171,14 +182,43 @@ impl<'a> Asker<'a> {
             waiter.defines = exports().map(|export| &export.name).collect();
         }
 
-        let (link, wanted) = (quote!(#root::__private::link), exports().map(export::request));
-        let order = quote!(finish (#root) (#goal) (#(#wanted)*));
+        let link = quote!(#root::__private::link);
+        let wanted = hosts.iter().enumerate().flat_map(|(number, host)| {
+            host.exports.iter().map(move |export| export::Request::write(export, number))
+        });
+        let host_count = proc_macro2::Literal::usize_unsuffixed(hosts.len());
+        let about = quote!(#unit #host_count #names_members);
+        let order = quote!(finish (#root) (#goal) (#(#wanted)*) (#about) (#places));
         let unpinned = questions().filter(|_| self.is_single());
         let macros = [&self.batches[..], std::slice::from_ref(&link)].concat();
         let chain = chain(&macros, quote!(#order (#(#unpinned)*) (#entries)));
         waiter.answered.extend(quote!(pub(crate) mod linked { #chain }));
         waiter.stuck = quote!(pub(crate) mod linked { #link! { #order () } });
     }
+}
+
+/// The macro that holds the checks of a host other than the first.
+pub fn checks_macro(host: usize) -> Ident {
+    format_ident!("checks{host}")
+}
+
+/// A module that can go by the constant's name, and holds its second name.
+///
+/// An unmarked constant hides only the value of that name, so the module still leads to this one.
+fn constant_module(export: &Export) -> Option<TokenStream> {
+    if !matches!(export.kind, Kind::Compound | Kind::Constant) {
+        return None;
+    }
+    let visibility = match &export.visibility {
+        syn::Visibility::Inherited => quote!(pub(in super::super)),
+        syn::Visibility::Restricted(to) => {
+            let module = Route::of(&to.path, usize::MAX).seen_from(DEPTH);
+            quote!(pub(in #module))
+        }
+        syn::Visibility::Public(_) => quote!(pub),
+    };
+    let (id, second) = (ident(&export.id), second_name(&export.id));
+    Some(quote!(#[doc(hidden)] pub mod #id { #visibility use super::super::#second; }))
 }
 
 /// Takes the answers to one batch: pins them, and defines the macro that holds them all.

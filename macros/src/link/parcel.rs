@@ -4,11 +4,10 @@
 //! child, and a function body cannot.
 
 use super::entry::{ident, next_group};
-use super::pin::allow_lints;
+use super::generated::{allow_lints, hash_of};
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use std::collections::{BTreeMap, HashSet};
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Mutex, PoisonError};
 
 /// What becomes of an item once it is linked.
@@ -124,12 +123,6 @@ fn without_stray_commas(tokens: TokenStream) -> TokenStream {
         Some(group.into())
     });
     kept.collect()
-}
-
-pub(super) fn hash_of(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
 }
 
 fn predicate_key(predicate: &TokenStream) -> String {

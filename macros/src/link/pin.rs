@@ -2,10 +2,12 @@
 //!
 //! Macros have a namespace of their own, so an unmarked item can shadow a marked one, or a
 //! built-in, and leave its macro in sight. Without pins the GPU would then run other code than the
-//! host. A type or a number is known by its stamp. For the rest, only a glob can be shadowed, and a
-//! glob also brings the item's hidden second name, so the two names are compared.
+//! host. A type or a number is known by its stamp, and a function by its witness. Only a glob can be
+//! shadowed, and a glob also brings an item's hidden second name, so the two names are compared too.
+//! Generic items and traits need arguments to be named with, so `confirm` has the last word on them.
 
 use super::entry::{Entry, Kind, ident};
+use super::generated::{allow_lints, generated_at, path_at};
 use super::probe::VIEW;
 use super::question::{Question, Topic};
 use super::stamp;
@@ -20,11 +22,6 @@ use std::collections::{BTreeMap, HashMap};
 /// that this name is ambiguous is the whole message.
 pub fn second_name(id: &str) -> Ident {
     ident(&format!("{id}_is_shadowed_by_an_unmarked_item"))
-}
-
-/// What generated imports and checks would set off.
-pub fn allow_lints() -> TokenStream {
-    quote!(#[allow(unused_imports, unused_qualifications, deprecated, non_local_definitions)])
 }
 
 pub struct Pins<'a> {
@@ -52,11 +49,19 @@ impl<'a> Pins<'a> {
 
     pub fn add(&mut self, question: &Question, answer: Option<&Entry>) {
         let Some(name) = question.route.segments.last() else { return };
-        let span = generated_at(name);
+        let span = generated_at(name.span());
         match (question.topic, answer) {
             (Topic::Path(_), Some(item)) if item.kind.has_stamp() => self.stamped(question, item),
             (Topic::Path(_), Some(item)) => self.second_named(question, item),
-            (Topic::Hint | Topic::Method, _) => {}
+            (Topic::Hint, _) => {}
+            (Topic::Macro, _) => self.std_macro(question, name),
+            (Topic::Derive, _) => {
+                let private = self.private(span);
+                let host = Route::keyword("self").seen_from(self.depth + 1);
+                // Two globs may bring one name only if they bring the same macro by it.
+                let both = quote!(pub(super) use {#host::*, #private::derives::*};);
+                self.check(question, quote!({ mod both { #both } use both::#name as _; }));
+            }
             (Topic::Exists, _) => {
                 let route = question.route.seen_from(self.depth);
                 self.check(question, quote!(use #route as _;));
@@ -91,28 +96,30 @@ impl<'a> Pins<'a> {
         self.same_import(outer, question, name, &expected);
     }
 
-    /// Checks that no trait takes the method's calls on `receiver` or, with none, on arrays.
-    ///
-    /// Such a trait would tie with a rival of ours, and rustc would name them both.
-    pub fn method(&mut self, question: &Question, receiver: Option<&Route>) {
-        let Some(name) = question.route.bare() else { return };
-        let span = generated_at(name);
-        let private = self.private(span);
-        let calls = match receiver.map(|ty| ty.seen_from(self.depth)) {
-            Some(ty) => quote_spanned! {span=>
-                trait AnUnmarkedTraitTakesThisCall: ::core::marker::Sized { fn #name(self) {} }
-                impl AnUnmarkedTraitTakesThisCall for #ty {}
-                #private::any::<#ty>().#name();
-            },
-            // Each call gives an array of unknown type to the next, so the first tie is the last.
-            None => quote_spanned! {span=>
-                let array = #private::any::<[_; _]>();
-                let array = { use #private::rivals::ByValue as _; array.#name() };
-                let mut array = { use #private::rivals::ByReference as _; array.#name() };
-                let _: [(); 0] = { use #private::rivals::ByMutableReference as _; array.#name() };
-            },
-        };
-        self.check(question, quote_spanned!(span=> let _ = || { #calls };));
+    /// Adds items that need all the names and traits of the user's scope.
+    pub fn in_scope(&mut self, items: TokenStream) {
+        if !items.is_empty() {
+            self.group(Vec::new(), self.host().into_iter().collect(), 0).checks.extend(items);
+        }
+    }
+
+    /// An import cannot choose between std's macro and a `macro_rules!`, or one from a glob.
+    fn std_macro(&mut self, question: &Question, name: &Ident) {
+        let mut globs = vec![Route::keyword("self")];
+        globs.extend(question.globs.iter().cloned());
+        // `core` has a `panic!` of its own, which the user may well have imported.
+        if name == "panic" {
+            globs.clear();
+        }
+        let copy = usize::MAX - self.count_use(spelling(name));
+        let group = self.group(Vec::new(), globs, copy);
+        group.imports.extend(quote!(use ::std::#name;));
+        group.checks.extend(quote!(use #name as _;));
+    }
+
+    /// The glob that gives a block the user's module, unless it stands there.
+    fn host(&self) -> Option<Route> {
+        (self.depth > 0).then(|| Route::keyword("self"))
     }
 
     fn check(&mut self, question: &Question, check: TokenStream) {
@@ -121,8 +128,7 @@ impl<'a> Pins<'a> {
 
     /// The globs that give a block the question's scope.
     fn replica(&self, question: &Question) -> Vec<Route> {
-        let host = (self.depth > 0).then(|| Route::keyword("self"));
-        host.into_iter().chain(question.globs.iter().cloned()).collect()
+        self.host().into_iter().chain(question.globs.iter().cloned()).collect()
     }
 
     fn group(&mut self, outer: Vec<Route>, inner: Vec<Route>, copy: usize) -> &mut Group {
@@ -157,7 +163,7 @@ impl<'a> Pins<'a> {
         let check = if item.kind == Kind::Type {
             quote_spanned!(span=> #private::is_stamped::<#found, _, #key>();)
         } else {
-            let bits = stamp::number_bits(found.clone(), span);
+            let bits = stamp::number_bits(found.clone(), item.kind, span);
             quote_spanned!(span=> #private::is_stamped_number::<_, _, #key>(&#found, #bits);)
         };
         self.check(question, check);
@@ -176,16 +182,18 @@ impl<'a> Pins<'a> {
         }
         let outer = if route.is_anchored() { Vec::new() } else { self.replica(question) };
 
-        let span = generated_at(name);
+        let span = generated_at(name.span());
         let found = Ident::new(&format!("{}_found", question.id), span);
         let mut real = second_name(id);
         real.set_span(span);
         let private = self.private(span);
-        // Where no glob brought the second name, the stamp is all that there is to go by.
+        // Where no glob brought the second name, both imports are of the same item.
         let check = match kind {
             Kind::Function => quote_spanned! {span=>
-                #private::Pair(&#found, &#real::<'static>).is_marked();
+                #private::Pair(&#found, &#private::put_gpu_on_this_function!(#real::<'static>))
+                    .is_marked();
             },
+            Kind::Compound => quote_spanned!(span=> { use #found::*; use #real as _; }),
             _ => quote_spanned!(span=> use #real as _;),
         };
         let copy = self.count_use(id.to_owned());
@@ -195,7 +203,7 @@ impl<'a> Pins<'a> {
     }
 
     fn builtin(&mut self, question: &Question, name: &Ident, builtin: &Builtin) {
-        let span = generated_at(name);
+        let span = generated_at(name.span());
         let (private, found) = (self.private(span), question.route.seen_from(self.depth));
         let (real, arguments) = (builtin.path(self.root), builtin.arguments());
         let same_value = quote_spanned! {span=>
@@ -208,7 +216,8 @@ impl<'a> Pins<'a> {
             },
             Form::Float => {
                 let message = format!("this `{name}` is not std's, and is not marked `#[gpu]`");
-                let [a, b] = [quote!(#found), real].map(|it| stamp::number_bits(it, span));
+                let [a, b] =
+                    [quote!(#found), real].map(|it| stamp::number_bits(it, Kind::Number, span));
                 quote_spanned!(span=> #same_value #private::is_same_number(#a, #b, #message);)
             }
             Form::Trait if found.bare().is_some() => {
@@ -220,11 +229,8 @@ impl<'a> Pins<'a> {
     }
 
     fn private(&self, span: Span) -> TokenStream {
-        let root = self.root.clone().into_iter().map(|mut token| {
-            token.set_span(token.span().located_at(span));
-            token
-        });
-        quote_spanned!(span=> #(#root)*::__private)
+        let root = path_at(self.root, span);
+        quote_spanned!(span=> #root::__private)
     }
 
     fn under_globs(&self, globs: &[Route], inside: TokenStream) -> TokenStream {
@@ -241,11 +247,6 @@ fn from_host(name: &Ident, depth: usize) -> Route {
         return Route::keyword("self").join(name).seen_from(depth);
     }
     Route::keyword("super").join(&ident("probes")).join(&ident(VIEW)).join(name)
-}
-
-/// Errors point at `name`, and lints know that the code is not the user's.
-fn generated_at(name: &Ident) -> Span {
-    Span::mixed_site().located_at(name.span())
 }
 
 impl ToTokens for Pins<'_> {

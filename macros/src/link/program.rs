@@ -3,6 +3,8 @@
 //! A path that no marked item answers is left for the front end to find among the built-ins.
 
 use super::entry::{Entry, Kind};
+use super::stamp;
+use kernelgraph_compiler::program::claims::{Choice, Origin};
 use kernelgraph_compiler::program::signature::is_kernel;
 use kernelgraph_compiler::program::{Item, ItemId, Namespace, Program, Resolution, namespaces};
 use proc_macro2::TokenStream;
@@ -10,8 +12,8 @@ use quote::quote;
 use std::collections::HashMap;
 use syn::ext::IdentExt;
 
-/// Opens the entries. Whatever they need and lack is unmarked.
-pub(super) fn open(entries: &[&Entry]) -> syn::Result<Program> {
+/// Opens the entries, with those of `own_units` to be reviewed. Whatever they need and lack is unmarked.
+pub(super) fn open(entries: &[&Entry], own_units: &[&str]) -> syn::Result<Program> {
     let mut program = Program::default();
     let mut ids = HashMap::new();
     let mut tables = Vec::new();
@@ -22,6 +24,12 @@ pub(super) fn open(entries: &[&Entry]) -> syn::Result<Program> {
         ids.insert(&entry.id, ItemId(program.items.len() as u32));
         let scope = program.scope_named(&entry.id);
         program.items.push(Item { syntax, scope });
+        program.origins.push(Origin {
+            key: stamp::key(&entry.id),
+            is_own: own_units.iter().any(|unit| entry.id.starts_with(unit)),
+            is_stamped: entry.is_stamped,
+            choices: entry.choices.split_terminator(',').filter_map(read_choice).collect(),
+        });
         tables.push(table.value());
     }
     for answer in entries.iter().filter(|entry| entry.kind == Kind::Alias) {
@@ -35,6 +43,23 @@ pub(super) fn open(entries: &[&Entry]) -> syn::Result<Program> {
         program.define(scope, row.namespace, row.written, resolution);
     }
     Ok(program)
+}
+
+pub(super) fn write_choices(choices: &[Choice]) -> String {
+    let write = |Choice { function, node, owner, attempt }: &Choice| {
+        format!("{function} {node} {owner} {attempt},")
+    };
+    choices.iter().map(write).collect()
+}
+
+fn read_choice(text: &str) -> Option<Choice> {
+    let mut words = text.split(' ');
+    Some(Choice {
+        function: words.next()?.to_owned(),
+        node: words.next()?.parse().ok()?,
+        owner: words.next()?.parse().ok()?,
+        attempt: words.next()?.parse().ok()?,
+    })
 }
 
 /// The first candidate that is marked and fits the way in which the path is used.

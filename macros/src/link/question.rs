@@ -18,19 +18,22 @@ pub enum Topic {
     Unshadowed(Namespace),
     /// Whether a name that the item does not mention is a marked trait or enum in its scope.
     Hint,
-    /// That no unmarked trait takes calls of this method.
-    Method,
+    /// That the macro of this name is std's.
+    Macro,
+    /// The same for a derive.
+    Derive,
     /// That the path can be imported.
     Exists,
 }
 
 impl Topic {
-    const ALL: [Self; 8] = [
+    const ALL: [Self; 9] = [
         Self::Path(Namespace::Type),
         Self::Path(Namespace::Value),
         Self::Binding,
         Self::Hint,
-        Self::Method,
+        Self::Macro,
+        Self::Derive,
         Self::Exists,
         Self::Unshadowed(Namespace::Type),
         Self::Unshadowed(Namespace::Value),

@@ -3,6 +3,8 @@
 //! Items nested in modules and function bodies become entries of their own, so that a kernel
 //! receives only what it reaches.
 
+use super::bodies::Bodies;
+use super::derives::derives_in_doubt;
 use super::entry::{Entries, Entry, Kind, ident};
 use super::parcel::Parcel;
 use super::program::{self, Candidate, Row};
@@ -13,7 +15,7 @@ use kernelgraph_compiler::program::names::{Listener, Walker};
 use kernelgraph_compiler::program::route::{Route, is_capitalised, spelling};
 use kernelgraph_compiler::program::scopes::{Meaning, Outside, ScopeKind, Scopes, Target};
 use kernelgraph_compiler::program::{Namespace, block_marker, builtins, namespaces, signature};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use std::collections::{BTreeSet, HashMap, HashSet};
 use syn::visit_mut::VisitMut;
 use syn::{Item, Visibility};
@@ -25,12 +27,18 @@ pub struct Unit {
     pub entries: Entries,
     /// The marked module and those within it, parents first; or the scope around a single item.
     pub hosts: Vec<Host>,
+    /// Where its scopes stand, for its review.
+    pub places: TokenStream,
+    /// It calls a method, or has a path such as `f32::abs`.
+    pub names_members: bool,
 }
 
 #[derive(Default)]
 pub struct Host {
     pub questions: Vec<Question>,
     pub exports: Vec<Export>,
+    /// Those of its items that claims use.
+    pub stamps: TokenStream,
 }
 
 /// An item that others can ask for.
@@ -38,6 +46,7 @@ pub struct Export {
     pub id: String,
     pub name: Ident,
     pub visibility: Visibility,
+    pub kind: Kind,
     pub stamp: Option<TokenStream>,
 }
 
@@ -50,7 +59,8 @@ struct Draft {
     is_const: bool,
     scope: usize,
     needs: BTreeSet<String>,
-    members: Vec<String>,
+    variants: Vec<String>,
+    is_stamped: bool,
     rows: Vec<Row>,
 }
 
@@ -69,6 +79,11 @@ struct Builder<'a> {
     current: usize,
     blocks: Vec<usize>,
     seen: HashSet<(usize, Namespace, String)>,
+    bodies: Bodies,
+    places: TokenStream,
+    names_members: bool,
+    /// Where it calls methods, which tells what files to look for traits in.
+    method_spans: Vec<Span>,
 }
 
 pub fn analyse(parcel: &Parcel, binding_name: BindingName) -> Unit {
@@ -84,6 +99,10 @@ pub fn analyse(parcel: &Parcel, binding_name: BindingName) -> Unit {
         current: 0,
         blocks: Vec::new(),
         seen: HashSet::new(),
+        bodies: Bodies::default(),
+        places: TokenStream::new(),
+        names_members: false,
+        method_spans: Vec::new(),
     };
     let root = builder.scopes.open(ScopeKind::Host(0), None);
     match parcel.item.clone() {
@@ -108,7 +127,8 @@ pub fn analyse(parcel: &Parcel, binding_name: BindingName) -> Unit {
         && signature::is_kernel(function)
     {
         let spans = builder.hosts[0].questions.iter().map(|question| question.route.span());
-        for name in hints::names_near(spans.chain([function.sig.ident.span()])) {
+        let spans = spans.chain(builder.method_spans.drain(..)).chain([function.sig.ident.span()]);
+        for name in hints::names_near(spans) {
             builder.ask(Topic::Hint, Outside::bare(0, &name));
         }
     }
@@ -118,23 +138,6 @@ pub fn analyse(parcel: &Parcel, binding_name: BindingName) -> Unit {
 /// The name of the hidden module that a host gains.
 pub fn child_name(unit: &str, host: usize) -> String {
     format!("{unit}_link{host}")
-}
-
-/// Of an inherent impl.
-fn borrowing_methods(block: &syn::ItemImpl) -> Vec<String> {
-    let borrows = |it: &syn::Receiver| matches!(it.kind, syn::ReceiverKind::Reference(..));
-    let methods = block.items.iter().filter_map(|item| match item {
-        syn::ImplItem::Fn(method) if method.sig.receiver().is_some_and(borrows) => Some(method),
-        _ => None,
-    });
-    methods.filter(|_| block.trait_.is_none()).map(|method| spelling(&method.sig.ident)).collect()
-}
-
-/// By Rust's conventions for names.
-fn may_be_trait(route: &Route) -> bool {
-    let is_camel_case =
-        |name: &Ident| is_capitalised(name) && name.to_string().contains(char::is_lowercase);
-    route.segments.last().is_some_and(is_camel_case)
 }
 
 impl Builder<'_> {
@@ -155,6 +158,9 @@ impl Builder<'_> {
                     self.hosts.push(Host::default());
                 }
                 let module = self.scopes.open(kind, Some(scope));
+                if kind == ScopeKind::Module {
+                    self.bodies.seal(module);
+                }
                 self.scopes.declare(scope, Some(&ident), &vis, Meaning::Module(module));
                 self.declare_all(module, items);
             }
@@ -184,29 +190,42 @@ impl Builder<'_> {
             let meaning = Meaning::Item(index, namespaces(&item));
             self.scopes.declare(scope, Some(name), visibility, meaning);
             if let ScopeKind::Host(host) = self.scopes.kind(scope) {
-                let stamp = stamp::implementation(&self.parcel.root, &id, &item);
+                let stamp = stamp::for_name(&self.parcel.root, &id, &item);
                 let (id, name, visibility) = (id.clone(), name.clone(), visibility.clone());
-                self.hosts[host].exports.push(Export { id, name, visibility, stamp });
+                self.hosts[host].exports.push(Export { id, name, visibility, kind, stamp });
             }
         }
-        let mut members = Vec::new();
+        let mut is_stamped = false;
+        if let ScopeKind::Host(host) = self.scopes.kind(scope) {
+            let stamps = stamp::for_claims(&self.parcel.root, &id, &item);
+            is_stamped = stamps.is_some();
+            self.hosts[host].stamps.extend(stamps);
+        }
+        for name in derives_in_doubt(&item) {
+            self.ask(Topic::Derive, Outside::bare(self.scopes.host_of(scope), &name));
+        }
+        let mut variants = Vec::new();
         match &item {
             Item::Enum(it) => {
-                members.extend(it.variants.iter().map(|variant| spelling(&variant.ident)));
-                self.scopes.declare_variants(index, members.iter().cloned());
+                variants.extend(it.variants.iter().map(|variant| spelling(&variant.ident)));
+                self.scopes.declare_variants(index, variants.iter().cloned());
             }
-            Item::Trait(it) => {
-                members.extend(it.items.iter().filter_map(|member| match member {
-                    syn::TraitItem::Fn(method) => Some(spelling(&method.sig.ident)),
-                    _ => None,
-                }));
-                self.common.insert(id.clone());
-            }
+            Item::Trait(_) => _ = self.common.insert(id.clone()),
             _ => {}
         }
         let (is_const, syntax) = (matches!(item, Item::Const(_)), Some(item));
         let (needs, rows) = Default::default();
-        self.drafts.push(Draft { id, kind, syntax, is_const, scope, needs, members, rows });
+        self.drafts.push(Draft {
+            id,
+            kind,
+            syntax,
+            is_const,
+            scope,
+            needs,
+            variants,
+            is_stamped,
+            rows,
+        });
     }
 
     /// The ids of what the newly declared imports bring.
@@ -219,6 +238,7 @@ impl Builder<'_> {
     fn walk_current(&mut self) {
         let Some(mut item) = self.drafts[self.current].syntax.take() else { return };
         self.seen.clear();
+        self.note_place();
         if let Item::Impl(block) = &item {
             self.attach_impl(block);
         }
@@ -242,15 +262,12 @@ impl Builder<'_> {
         let Draft { id, scope, .. } = &self.drafts[self.current];
         let (id, scope) = (id.clone(), *scope);
         let mut is_attached = false;
-        let mut methods = Some(borrowing_methods(block));
         for route in &paths.0 {
-            let methods = methods.take().unwrap_or_default();
             let resolved = self.scopes.resolve(scope, route, Namespace::Type);
             if let Some(Target::Item(owner, _)) = resolved.map(|it| it.target) {
                 // The users of a type need not name an alias of it.
                 is_attached |= !matches!(self.drafts[owner].syntax, Some(Item::Type(_)));
                 self.drafts[owner].needs.insert(id.clone());
-                self.drafts[owner].members.extend(methods);
             }
         }
         if !is_attached {
@@ -266,6 +283,15 @@ impl Builder<'_> {
     fn scope_name(&self) -> String {
         let id = &self.drafts[self.current].id;
         self.blocks.last().map_or_else(|| id.clone(), |block| format!("{id}_block{block}"))
+    }
+
+    /// Tells the review where the innermost scope stands, unless that is the first host.
+    fn note_place(&mut self) {
+        let scope = self.scope();
+        let place = self.bodies.place(scope, self.scopes.host_of(scope));
+        if !place.is_plain() {
+            self.places.extend(place.write(&self.scope_name()));
+        }
     }
 
     /// What `route` may mean in `scope`; the row's own scope is left for the caller.
@@ -344,24 +370,29 @@ impl Builder<'_> {
     fn finish(self) -> Unit {
         let common = format!("{}_common", self.parcel.unit);
         let mut entries = Entries::default();
-        for Draft { id, kind, syntax, mut needs, members, rows, .. } in self.drafts {
+        for Draft { id, kind, syntax, mut needs, variants, is_stamped, scope, rows, .. } in
+            self.drafts
+        {
             needs.extend((!self.common.is_empty()).then(|| common.clone()));
             let body = program::entry_body(&rows, syntax.as_ref());
             entries.insert(Entry {
-                members,
+                variants,
+                is_stamped,
+                is_exported: matches!(self.scopes.kind(scope), ScopeKind::Host(_)),
                 ..Entry::new(id, kind, needs.into_iter().collect(), body)
             });
         }
         if !self.common.is_empty() {
             entries.insert(Entry::alias(common, self.common.into_iter().collect()));
         }
-        Unit { entries, hosts: self.hosts }
+        Unit { entries, hosts: self.hosts, places: self.places, names_members: self.names_members }
     }
 }
 
 impl Listener for Builder<'_> {
     fn path(&mut self, route: &Route, namespace: Namespace) {
         let scope = self.scope();
+        self.names_members |= route.type_len().is_some_and(|len| len < route.segments.len());
         if self.seen.insert((scope, namespace, route.text()))
             && let Some(row) = self.row(scope, route, namespace)
         {
@@ -393,7 +424,9 @@ impl Listener for Builder<'_> {
 
     fn enter_block(&mut self, items: Vec<Item>) -> syn::Stmt {
         let block = self.scopes.open(ScopeKind::Block, Some(self.scope()));
+        self.bodies.enter(block, self.scope(), &items);
         self.blocks.push(block);
+        self.note_place();
         let first = self.drafts.len();
         self.declare_all(block, items);
         let mut needs = self.follow_imports();
@@ -407,10 +440,28 @@ impl Listener for Builder<'_> {
     }
 
     fn method(&mut self, name: &Ident) {
-        self.ask(Topic::Method, Outside::bare(self.scopes.host_of(self.scope()), name));
+        self.method_spans.push(name.span());
+        self.names_members = true;
+    }
+
+    fn is_std_macro(&mut self, name: &Ident) -> bool {
+        let resolved = self.scopes.resolve(self.scope(), &Route::name(name), Namespace::Value);
+        let outside = match resolved.map(|it| it.target) {
+            Some(Target::Outside(outside)) if outside.route.bare().is_some() => outside,
+            _ => Outside::bare(self.scopes.host_of(self.scope()), name),
+        };
+        self.ask(Topic::Macro, outside);
+        !self.bodies.may_have_macro(name)
     }
 
     fn cfg_holds(&self, predicate: &TokenStream) -> bool {
         self.parcel.cfg_holds(predicate)
     }
+}
+
+/// By Rust's conventions for names.
+fn may_be_trait(route: &Route) -> bool {
+    let is_camel_case =
+        |name: &Ident| is_capitalised(name) && name.to_string().contains(char::is_lowercase);
+    route.segments.last().is_some_and(is_camel_case)
 }

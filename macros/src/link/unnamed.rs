@@ -6,7 +6,7 @@ use super::entry::{Entries, Entry, Kind};
 use super::pin::Pins;
 use super::question::{Question, Topic};
 use kernelgraph_compiler::program::Namespace;
-use kernelgraph_compiler::program::builtins::{Builtin, SLICE_METHODS};
+use kernelgraph_compiler::program::builtins::Builtin;
 use kernelgraph_compiler::program::route::{is_capitalised, spelling};
 
 /// The id of the entry that stands for the enum, if the question's name is one of its variants.
@@ -24,19 +24,14 @@ pub fn settle(entries: &mut Entries, id: &str, questions: &[Question], pins: &mu
     let marked: Vec<_> = questions.iter().filter_map(|it| Some((it, answer(it)?))).collect();
     let mut additions = Vec::new();
     for question in questions {
-        let Some(name) = question.route.bare() else { continue };
-        match question.topic {
-            Topic::Path(Namespace::Value | Namespace::Type)
-                if is_capitalised(name) && answer(question).is_none() =>
-            {
-                let has_it = |it: &&(&Question, &Entry)| it.1.members.contains(&spelling(name));
-                if let Some((owner, entry)) = marked.iter().find(has_it) {
-                    pins.variant(question, name, &owner.route);
-                    additions.push(Entry::alias(variant_id(&question.id), vec![entry.id.clone()]));
-                }
-            }
-            Topic::Method => pin_method(entries, &marked, question, pins),
-            _ => {}
+        if let (Topic::Path(_), Some(name)) = (question.topic, question.route.bare())
+            && is_capitalised(name)
+            && answer(question).is_none()
+            && let Some((owner, entry)) =
+                marked.iter().find(|(_, entry)| entry.variants.contains(&spelling(name)))
+        {
+            pins.variant(question, name, &owner.route);
+            additions.push(Entry::alias(variant_id(&question.id), vec![entry.id.clone()]));
         }
     }
     let traits = marked.iter().filter(|it| it.0.topic == Topic::Hint && it.1.kind == Kind::Trait);
@@ -57,28 +52,6 @@ fn recover_types(entries: &mut Entries, questions: &[Question]) {
             && let Some(item) = entries.iter().find(is_it).cloned()
         {
             entries.insert(Entry::alias(question.id.clone(), vec![item.id]));
-        }
-    }
-}
-
-/// A method that borrows or unsizes its receiver loses to any trait's that need not.
-fn pin_method(
-    entries: &Entries,
-    marked: &[(&Question, &Entry)],
-    question: &Question,
-    pins: &mut Pins,
-) {
-    let name = question.route.text();
-    // The front end weighs marked traits itself.
-    if entries.iter().any(|it| it.kind == Kind::Trait && it.members.contains(&name)) {
-        return;
-    }
-    if SLICE_METHODS.contains(&&*name) {
-        pins.method(question, None);
-    }
-    for (owner, entry) in marked {
-        if entry.kind == Kind::Type && owner.topic != Topic::Hint && entry.members.contains(&name) {
-            pins.method(question, Some(&owner.route));
         }
     }
 }

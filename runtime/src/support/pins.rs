@@ -5,7 +5,7 @@ use crate::support::value::Value;
 use crate::{__private::Arguments, Slot};
 
 pub use crate::{__marked as marked, __unmarked as unmarked};
-pub use kernelgraph_macros::{InBody, InModule, erase, link, proceed};
+pub use kernelgraph_macros::{InBody, InModule, erase, link, proceed, put_gpu_on_this_function};
 
 /// Answers for a name that no `#[gpu]` item has: the chain of macros goes on with nothing added.
 #[doc(hidden)]
@@ -19,6 +19,21 @@ macro_rules! __unmarked {
 #[macro_export]
 macro_rules! __marked {
     (all() => $unmarked:tt _ => { $($marked:tt)* }) => { $($marked)* };
+}
+
+/// std's derives, without the traits of the same names.
+#[allow(hidden_glob_reexports, dead_code)]
+pub mod derives {
+    pub use with_traits::*;
+
+    mod with_traits {
+        pub use core::prelude::v1::{Clone, Default, Ord, PartialEq, PartialOrd};
+    }
+    enum Clone {}
+    enum Default {}
+    enum Ord {}
+    enum PartialEq {}
+    enum PartialOrd {}
 }
 
 /// A binding struct whose kernel has been compiled.
@@ -89,10 +104,10 @@ impl<K, T> Field<K, T> {
     label = "used in GPU code here",
     note = "put `#[gpu]` on its definition, or give it another name"
 )]
-pub trait IsMarked<Real> {}
+pub trait IsMarked<Real: ?Sized> {}
 
 #[diagnostic::do_not_recommend]
-impl<T> IsMarked<T> for T {}
+impl<T: ?Sized> IsMarked<T> for T {}
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not marked `#[gpu]`, and is not the built-in `{Real}`",
@@ -121,6 +136,8 @@ impl<Found, Real> Pair<'_, Found, Real> {
     }
 }
 
+pub const fn is_marked_type<Found: IsMarked<Real> + ?Sized, Real: ?Sized>() {}
+
 pub const fn is_builtin_type<Found: IsBuiltin<Real>, Real>() {}
 
 /// A number as an integer and as the bits of a float, so that no difference is lost.
@@ -143,29 +160,6 @@ pub const fn is_stamped<T: Stamp<Local, KEY> + ?Sized, Local, const KEY: u64>() 
 #[track_caller]
 pub const fn is_stamped_number<T: Stamp<Local, KEY>, Local, const KEY: u64>(_: &T, bits: Bits) {
     is_same_number(bits, T::BITS, "this constant is not marked `#[gpu]`, and shadows one that is");
-}
-
-/// Traits that tie with any of the user's that takes a slice method's calls on arrays.
-pub mod rivals {
-    macro_rules! rival {
-        ($name:ident, $receiver:ty, $($method:ident)*) => {
-            pub trait $name: Sized {
-                $(fn $method<T, const N: usize>(self: $receiver) -> [T; N] { super::any() })*
-            }
-
-            impl $name for [(); 0] {}
-        };
-        ($name:ident, $receiver:ty) => { rival!($name, $receiver, len is_empty iter iter_mut swap); };
-    }
-
-    rival!(ByValue, Self);
-    rival!(ByReference, &Self);
-    rival!(ByMutableReference, &mut Self);
-}
-
-/// A value for code that is checked and never run.
-pub fn any<T>() -> T {
-    unreachable!()
 }
 
 #[track_caller]

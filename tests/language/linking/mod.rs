@@ -2,6 +2,7 @@
 
 mod bindings;
 mod bodies;
+mod choices;
 mod crates;
 mod generics;
 mod modules;

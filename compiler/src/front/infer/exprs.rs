@@ -1,13 +1,16 @@
 //! Infers expressions and statements in source order, tracking where control cannot reach.
 
 use super::Inference;
-use super::operators::Operator;
+use super::goal::{Env, Operator};
 use super::table::VarKind;
-use super::types::Env;
 use crate::front::ast::*;
+use crate::front::context::Decision;
 use crate::front::limits;
 use crate::front::ty::Ty;
 use crate::ir::SiteKind;
+
+const NO_DEREF: &str =
+    "a kernel can dereference only references; call a method in place of `Deref`";
 
 impl Inference<'_> {
     /// Infers `expr` where a value of type `wanted` is needed.
@@ -132,7 +135,7 @@ impl Inference<'_> {
                     Ty::Never
                 }
             }
-            ExprKind::Refused(why) => self.refuse(expr.span, why),
+            ExprKind::Refused(why) => self.refuse_outright(expr.span, why),
             _ => Ty::Never,
         }
     }
@@ -206,7 +209,10 @@ impl Inference<'_> {
     }
 
     fn no_field(&mut self, span: Span, name: &Name) -> Ty {
-        self.ill_typed(span, format!("a kernel knows no field `{name}` here"))
+        self.ill_typed(
+            span,
+            format!("a kernel knows no field `{name}` here, and does not follow `Deref`"),
+        )
     }
 
     fn field(&mut self, expr: &Expr, base: &Expr, name: &Name) -> Ty {
@@ -216,10 +222,17 @@ impl Inference<'_> {
                 name.parse().ok().and_then(|index: usize| parts.get(index).cloned())
             }
             Ty::Adt(def, args) => {
+                if !def.is_library() {
+                    let owner = Ty::Adt(def, args.clone());
+                    self.decide(Decision::Field { span: expr.span, owner, name: name.clone() });
+                }
                 let adt = self.cx.adt(def);
-                let only = adt.variants.first().filter(|_| !adt.is_enum);
-                let field = only.and_then(|it| Some(&it.fields[it.field(name)?].1));
-                field.map(|ty| self.ty(ty, Env::new(&adt.generics, &args)))
+                match &adt.variants[..] {
+                    [only] if !adt.is_enum => only.field(name).map(|index| {
+                        self.ty(&only.fields[index].1, Env::new(&adt.generics, &args))
+                    }),
+                    _ => None,
+                }
             }
             _ => None,
         };
@@ -231,10 +244,7 @@ impl Inference<'_> {
         match self.known(pointer.span, &ty) {
             Ty::Ref(_, to) => (*to).clone(),
             Ty::Error => Ty::Error,
-            _ => self.ill_typed(
-                expr.span,
-                "a kernel can dereference only references; call a method in place of `Deref`",
-            ),
+            _ => self.ill_typed(expr.span, NO_DEREF),
         }
     }
 
@@ -246,7 +256,7 @@ impl Inference<'_> {
             Some(Ty::Ref(_, to)) => Some((*to).clone()),
             other => other,
         };
-        self.infer(place, inner.as_ref().filter(|_| takes_hint))
+        self.infer(place, if takes_hint { inner.as_ref() } else { None })
     }
 
     fn cast(&mut self, value: &Expr, ty: &Type) -> Ty {

@@ -5,22 +5,28 @@
 
 mod calls;
 mod exprs;
+mod generic;
+mod goal;
 mod members;
 mod operators;
+mod paths;
 mod patterns;
 mod solve;
 mod table;
 mod types;
 
+pub use generic::check_generically;
+
 use super::ast::*;
-use super::context::{Adjustment, Context, Target, Typed};
+use super::context::{Adjustment, Context, Decision, MemberDecision, Target, Typed};
 use super::limits;
 use super::ty::{Instance, Ty};
+use crate::program::claims::Choice;
+use goal::{Env, TraitGoal};
 use solve::Obligation;
 use std::collections::HashMap;
 use std::rc::Rc;
 use table::{Table, VarKind};
-use types::Env;
 
 struct Inference<'a> {
     cx: &'a Context<'a>,
@@ -44,6 +50,14 @@ struct Inference<'a> {
     diverges: bool,
     /// A type in it was already in error.
     tainted: bool,
+    /// The user's types that it makes.
+    constructed: Vec<(Ty, Span)>,
+    /// It holds something that no kernel can.
+    is_refused: bool,
+    /// What a review has chosen for this function.
+    confirmed: HashMap<NodeId, &'a Choice>,
+    /// `None` outside the user's functions.
+    decisions: Option<Vec<Decision>>,
 }
 
 /// Checks the instance once, and remembers the answer. `None` means that its own types depend on it.
@@ -88,6 +102,11 @@ fn check_body(cx: &Context, instance: &Instance, caller: Span) -> Typed {
     this.variables = function.variables.iter().map(|_| this.fresh()).collect();
     this.mutable = function.variables.iter().map(|variable| variable.mutable).collect();
     this.exits = vec![(Ty::Error, false); function.target_count];
+    if let Some(origin) = function.item.and_then(|item| cx.program().origin(item)) {
+        let choices = origin.choices.iter().filter(|choice| *choice.function == *function.name);
+        this.confirmed = choices.map(|choice| (choice.node, choice)).collect();
+        this.decisions = Some(Vec::new());
+    }
 
     let params: Vec<_> = function.params.iter().map(|(_, ty)| this.written(ty)).collect();
     function.params.iter().zip(&params).for_each(|((pattern, _), ty)| this.pattern(pattern, ty));
@@ -107,6 +126,25 @@ fn check_body(cx: &Context, instance: &Instance, caller: Span) -> Typed {
         Target::Number(value) => Target::Number(table.resolve(&value)),
         variant @ Target::Variant(_) => variant,
     };
+    let resolve_decision = |decision| match decision {
+        Decision::Member(member) => Decision::Member(MemberDecision {
+            subject: table.resolve(&member.subject),
+            owner_args: resolve_all(&member.owner_args),
+            receivers: resolve_all(&member.receivers),
+            ..member
+        }),
+        Decision::Named { item, args, meaning } => {
+            Decision::Named { item, args: resolve_all(&args), meaning: table.resolve(&meaning) }
+        }
+        Decision::Field { span, owner, name } => {
+            Decision::Field { span, owner: table.resolve(&owner), name }
+        }
+        Decision::Literal { span, of, args } => {
+            Decision::Literal { span, of, args: resolve_all(&args) }
+        }
+    };
+    let constructed = this.constructed.iter().map(|(ty, span)| (table.resolve(ty), *span));
+    cx.constructed.borrow_mut().extend(constructed);
     Typed {
         instance: instance.clone(),
         types: resolve_all(&this.types),
@@ -120,6 +158,8 @@ fn check_body(cx: &Context, instance: &Instance, caller: Span) -> Typed {
             .collect(),
         adjustments: this.adjustments,
         broken: this.tainted || cx.error_count() > errors,
+        is_refused: this.is_refused,
+        decisions: this.decisions.into_iter().flatten().map(resolve_decision).collect(),
     }
 }
 
@@ -158,6 +198,29 @@ pub fn instantiate(cx: &Context, function: &Rc<Function>, written: &[Type]) -> I
     }
 }
 
+/// What the type yields, if it is an iterator.
+pub fn iterator_item(cx: &Context, ty: &Ty) -> Option<Ty> {
+    let mut this = Inference::new(cx, None);
+    let goal = TraitGoal { of: cx.builtin("Iterator"), args: vec![ty.clone()] };
+    if !this.may_hold(&goal) {
+        return None;
+    }
+    let item = this.project(goal, &"Item".into(), None);
+    this.settle();
+    Some(this.table.resolve(&item))
+}
+
+/// Whether an `impl` for `owner`, with these parameters, applies to `ty`.
+pub fn impl_fits(cx: &Context, generics: &Generics, owner: &Type, ty: &Ty) -> bool {
+    Inference::new(cx, None).trial(|this| {
+        let args = this.arguments(generics, Vec::new(), &[], Env::EMPTY, false);
+        let env = Env::new(generics, &args);
+        let owner = this.ty(owner, env);
+        this.require_all(generics, env, None);
+        !owner.has_error() && this.table.unify(&owner, ty)
+    })
+}
+
 /// The value of a constant that stands among types.
 pub fn constant(cx: &Context, value: &Type, ty: &Ty) -> Option<i128> {
     let mut this = Inference::new(cx, None);
@@ -182,6 +245,10 @@ impl<'a> Inference<'a> {
             adjustments: HashMap::new(),
             diverges: false,
             tainted: false,
+            constructed: Vec::new(),
+            is_refused: false,
+            confirmed: HashMap::new(),
+            decisions: None,
         }
     }
 
@@ -199,6 +266,25 @@ impl<'a> Inference<'a> {
             self.cx.refuse(span.or(self.caller), message);
         }
         Ty::Error
+    }
+
+    /// Refuses what no other marked item could put right.
+    fn refuse_outright(&mut self, span: Span, message: impl Into<String>) -> Ty {
+        self.is_refused |= self.trials == 0;
+        self.refuse(span, message)
+    }
+
+    fn decide(&mut self, decision: Decision) {
+        if let (Some(decisions), 0) = (&mut self.decisions, self.trials) {
+            decisions.push(decision);
+        }
+    }
+
+    /// Notes the arguments of a marked item, by which a path to it can be confirmed.
+    fn decide_named(&mut self, def: DefId, args: &[Ty], meaning: &Ty) {
+        if let DefId::User(item) = def {
+            self.decide(Decision::Named { item, args: args.to_vec(), meaning: meaning.clone() });
+        }
     }
 
     fn ill_typed(&mut self, span: Span, message: impl Into<String>) -> Ty {

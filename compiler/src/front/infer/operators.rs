@@ -1,26 +1,12 @@
 //! Infers operators: built in between primitives, and a call of a trait's method otherwise.
 
 use super::Inference;
-use super::solve::{Goal, Outcome, TraitGoal};
+use super::goal::{Goal, Operation, Operator, Outcome, TraitGoal};
 use super::table::VarKind;
 use crate::front::ast::*;
 use crate::front::context::Target;
 use crate::front::ty::{Instance, Ty};
-use crate::ir::{BinaryOp, Scalar, UnaryOp};
-
-#[derive(Clone, Copy)]
-pub enum Operator {
-    Unary(UnaryOp),
-    Binary(BinaryOp),
-    Assigning(BinaryOp),
-}
-
-pub struct Operation {
-    node: NodeId,
-    operator: Operator,
-    pub operands: Vec<Ty>,
-    result: Ty,
-}
+use crate::ir::{BinaryOp, Scalar};
 
 impl Operator {
     fn is_comparison(self) -> bool {
@@ -75,6 +61,15 @@ impl Inference<'_> {
             {
                 operands = vec![(*a).clone(), (*b).clone()];
             }
+            return operands;
+        }
+        // std and glam have impls for references too, but whoever else has one may differ in it.
+        let is_users = |ty: &Ty| {
+            let ty = self.table.resolve(ty);
+            let referent = if let Ty::Ref(_, to) = &ty { to } else { &ty };
+            matches!(referent, Ty::Adt(DefId::User(_), _) | Ty::Parameter(_))
+        };
+        if operands.iter().any(is_users) {
             return operands;
         }
         for operand in &mut operands {

@@ -34,7 +34,8 @@ impl Inference<'_> {
             PatKind::Wild => {}
             PatKind::Bind { variable, by_ref, and } => {
                 // In edition 2021, `mut` resets the mode.
-                borrow = by_ref.or(mode.filter(|_| !self.mutable[*variable]));
+                let inherited = if self.mutable[*variable] { None } else { mode };
+                borrow = by_ref.or(inherited);
                 let bound =
                     borrow.map_or_else(|| ty.clone(), |mutable| Ty::reference(mutable, ty.clone()));
                 self.equate(pattern.span, &self.variables[*variable].clone(), &bound);
@@ -61,7 +62,7 @@ impl Inference<'_> {
             },
             PatKind::Struct(path, parts) => self.struct_pattern(pattern, path, parts, &ty, mode),
             PatKind::Slice(parts) => self.slice_pattern(pattern, parts, &ty, mode),
-            PatKind::Refused(why) => _ = self.refuse(pattern.span, why),
+            PatKind::Refused(why) => _ = self.refuse_outright(pattern.span, why),
         }
         if derefs > 0 || borrow.is_some() {
             self.adjustments.insert(pattern.id, Adjustment { derefs, borrow });

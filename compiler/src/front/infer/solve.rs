@@ -3,29 +3,13 @@
 //! An `impl` is chosen only once it is the sole one that can fit, so no choice depends on order.
 
 use super::Inference;
-use super::operators::Operation;
+use super::goal::{Env, Goal, Operation, Outcome, TraitGoal};
 use super::table::VarKind;
-use super::types::Env;
 use crate::front::ast::*;
+use crate::front::context::Decision;
 use crate::front::limits;
 use crate::front::ty::{Instance, Ty};
 use std::rc::Rc;
-
-/// The arguments start with `Self`.
-#[derive(Clone)]
-pub struct TraitGoal {
-    pub of: DefId,
-    pub args: Vec<Ty>,
-}
-
-pub enum Goal {
-    Implements(TraitGoal),
-    /// The named associated type is this type.
-    Projects(TraitGoal, Name, Ty),
-    Operates(Operation),
-    /// The `impl Trait` that the instance returns is this type.
-    Returns(Instance, Ty),
-}
 
 pub struct Obligation {
     goal: Goal,
@@ -34,27 +18,12 @@ pub struct Obligation {
     waits_for: Vec<usize>,
 }
 
-#[derive(PartialEq)]
-pub enum Outcome {
-    Solved,
-    Undecided,
-    Impossible,
-}
-
 enum Selection {
     One(Rc<Impl>),
+    /// A bound of the function under review, with its arguments and associated types.
+    Assumed(Vec<Ty>, Vec<(Name, Ty)>),
     Undecided,
     None,
-}
-
-impl Goal {
-    fn inputs(&self) -> &[Ty] {
-        match self {
-            Self::Implements(goal) | Self::Projects(goal, ..) => &goal.args,
-            Self::Operates(operation) => &operation.operands,
-            Self::Returns(instance, _) => &instance.args,
-        }
-    }
 }
 
 impl Inference<'_> {
@@ -187,24 +156,50 @@ impl Inference<'_> {
             Goal::Projects(goal, name, ty) => (goal, Some((name, ty))),
         };
         if goal.args.iter().any(|arg| self.table.shallow(arg) == Ty::Error) {
-            projection.inspect(|(_, ty)| _ = self.table.unify(ty, &Ty::Error));
+            if let Some((_, ty)) = projection {
+                self.table.unify(ty, &Ty::Error);
+            }
             return Outcome::Solved;
         }
         let chosen = match self.select(goal) {
             Selection::One(chosen) => chosen,
+            Selection::Assumed(args, types) => {
+                let own = |name: &Name| types.iter().find(|it| it.0 == *name).map(|it| &it.1);
+                let projected = projection.and_then(|(name, ty)| Some((own(name)?, ty)));
+                let mut pairs = args.iter().zip(&goal.args).chain(projected);
+                let fits = pairs.all(|(a, b)| self.table.unify(a, b));
+                return if fits { Outcome::Solved } else { Outcome::Impossible };
+            }
             Selection::None => return Outcome::Impossible,
             Selection::Undecided => return Outcome::Undecided,
         };
         if projection.is_none() && self.unknowns(&goal.args).is_empty() {
             return Outcome::Solved;
         }
+        let with_defaults: Vec<_> = goal.args.iter().map(|it| self.table.defaulted(it)).collect();
         let Some(args) = self.apply(&chosen, goal, span) else { return Outcome::Impossible };
+        self.note_decided_literals(goal, with_defaults, span);
         let Some((name, ty)) = projection else { return Outcome::Solved };
         let Some((_, written)) = chosen.types.iter().find(|(own, _)| own == name) else {
             return Outcome::Impossible;
         };
         let found = self.ty(written, Env::new(&chosen.generics, &args));
         if self.table.unify(ty, &found) { Outcome::Solved } else { Outcome::Impossible }
+    }
+
+    /// Given an unmarked impl for a literal's default type as well, rustc would choose that one.
+    fn note_decided_literals(&mut self, goal: &TraitGoal, with_defaults: Vec<Ty>, span: Span) {
+        if self.trials > 0 || self.decisions.is_none() {
+            return;
+        }
+        let resolve =
+            |args: &[Ty]| args.iter().map(|it| self.table.resolve(it)).collect::<Vec<_>>();
+        let chosen = resolve(&goal.args);
+        // The orphan rule keeps the user from adding any other.
+        let is_open_to_user = !goal.of.is_library() || chosen.iter().any(Ty::has_marked_type);
+        if is_open_to_user && chosen != resolve(&with_defaults) {
+            self.decide(Decision::Literal { span, of: goal.of, args: with_defaults });
+        }
     }
 
     fn reveal_result(&mut self, instance: &Instance, ty: &Ty, span: Span) -> Outcome {
@@ -273,9 +268,18 @@ impl Inference<'_> {
             return Selection::Undecided;
         }
         let (cx, subject) = (self.cx, self.table.shallow(&goal.args[0]));
+        if let Some(assumed) = self.select_assumed(goal) {
+            return assumed;
+        }
         let is_concrete = self.unknowns(&goal.args).is_empty();
+        // The library derives `+=` from `+`, which holds for none of the user's types.
+        let needs_users_impl = cx.as_trait(goal.of).is_some_and(|it| it.name.ends_with("Assign"))
+            && goal.args.iter().any(|arg| self.table.resolve(arg).has_marked_type());
         let mut selection = Selection::None;
         for candidate in cx.impls(goal.of).filter(|it| might_be(cx, &it.self_type, &subject)) {
+            if needs_users_impl && candidate.item.is_none() {
+                continue;
+            }
             if self.trial(|this| this.apply(candidate, goal, None).is_some()) {
                 if !matches!(selection, Selection::None) {
                     return Selection::Undecided;
@@ -290,6 +294,23 @@ impl Inference<'_> {
         selection
     }
 
+    /// As in rustc, a bound that fits comes before any `impl`.
+    fn select_assumed(&mut self, goal: &TraitGoal) -> Option<Selection> {
+        let assumptions = self.cx.assumptions.borrow();
+        let mut fitting = assumptions.bounds.iter().filter(|assumed| {
+            let snapshot = self.table.snapshot();
+            let fits = assumed.of == goal.of
+                && assumed.args.iter().zip(&goal.args).all(|(a, b)| self.table.unify(a, b));
+            self.table.undo(snapshot);
+            fits
+        });
+        let first = fitting.next()?;
+        Some(match fitting.next() {
+            None => Selection::Assumed(first.args.clone(), first.types.clone()),
+            Some(_) => Selection::Undecided,
+        })
+    }
+
     /// Unifies the goal with the `impl`'s header, and gives the `impl`'s arguments.
     fn apply(&mut self, chosen: &Impl, goal: &TraitGoal, span: Span) -> Option<Vec<Ty>> {
         let args = self.arguments(&chosen.generics, Vec::new(), &[], Env::EMPTY, false);
@@ -297,7 +318,9 @@ impl Inference<'_> {
         let subject = self.ty(&chosen.self_type, env);
         let header = self.trait_goal(subject, chosen.implements.as_ref()?, env)?;
         for (written, wanted) in header.args.iter().zip(&goal.args) {
-            (!written.has_error() && self.table.unify(written, wanted)).then_some(())?;
+            if written.has_error() || !self.table.unify(written, wanted) {
+                return None;
+            }
         }
         self.require_all(&chosen.generics, env, span);
         Some(args)
@@ -312,6 +335,10 @@ impl Inference<'_> {
         };
         let args = self.apply(&chosen, &goal, None)?;
         self.settle();
+        if chosen.item.is_some() && !chosen.generics.has_only_known_bounds() {
+            let args = args.iter().map(|arg| self.table.resolve(arg)).collect();
+            self.cx.unproved_impls.borrow_mut().push((chosen.clone(), args, self.caller));
+        }
         let name = &member.function.name;
         match chosen.members.iter().find(|it| it.name == *name) {
             Some(function) => {

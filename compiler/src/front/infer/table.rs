@@ -110,6 +110,14 @@ impl Table {
         }
     }
 
+    /// `ty` with their default types for the literals in it. Other unknowns stay as they are.
+    pub fn defaulted(&self, ty: &Ty) -> Ty {
+        match self.peek(ty) {
+            Ty::Var(var) => default_for(self.vars[*var].0).unwrap_or(Ty::Var(*var)),
+            known => known.map_parts(|part| self.defaulted(part)),
+        }
+    }
+
     /// Gives the literals that nothing has decided their default types.
     pub fn apply_defaults(&mut self) {
         for var in 0..self.vars.len() {

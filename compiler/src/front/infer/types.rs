@@ -1,41 +1,12 @@
 //! Turns written types into inferred ones, evaluating the constants in them.
 
 use super::Inference;
-use super::solve::{Goal, TraitGoal};
+use super::goal::{Env, Goal, TraitGoal};
 use crate::front::ast::*;
 use crate::front::limits;
 use crate::front::ty::{Instance, Ty};
 use crate::ir::Constant;
 use std::rc::Rc;
-
-/// Generic parameters with their arguments.
-#[derive(Clone, Copy)]
-pub struct Env<'e> {
-    generics: [Option<&'e Generics>; 2],
-    pub args: &'e [Ty],
-    /// How many aliases led here.
-    depth: usize,
-}
-
-impl<'e> Env<'e> {
-    pub const EMPTY: Self = Self { generics: [None, None], args: &[], depth: 0 };
-
-    pub fn new(generics: &'e Generics, args: &'e [Ty]) -> Self {
-        Self { generics: [Some(generics), None], args, depth: 0 }
-    }
-
-    pub fn of(function: &'e Function, args: &'e [Ty]) -> Self {
-        Self { generics: [Some(&function.outer), Some(&function.own)], args, depth: 0 }
-    }
-
-    pub fn bounds(self) -> impl Iterator<Item = &'e (Type, Bound)> {
-        self.generics.into_iter().flatten().flat_map(|generics| &generics.bounds)
-    }
-
-    pub fn param(self, index: usize) -> Option<&'e GenericParam> {
-        self.generics.into_iter().flatten().flat_map(|generics| &generics.params).nth(index)
-    }
-}
 
 impl Inference<'_> {
     pub(super) fn ty(&mut self, ty: &Type, env: Env) -> Ty {
@@ -67,7 +38,8 @@ impl Inference<'_> {
                 self.associated(base, of.as_ref(), name, env)
             }
             TypeKind::Number(_) | TypeKind::Computed(_) => self.constant(ty, &Ty::USIZE, env),
-            TypeKind::Refused(why) => self.refuse(ty.span, why),
+            TypeKind::Refused(why) => self.refuse_outright(ty.span, why),
+            TypeKind::Unresolved(why) => self.ill_typed(ty.span, why),
         }
     }
 
@@ -81,18 +53,26 @@ impl Inference<'_> {
         span: Span,
     ) -> Ty {
         match self.cx.def(def) {
-            Def::Adt(adt) => Ty::Adt(
-                def,
-                self.arguments(&adt.generics, Vec::new(), written, env, defaults).into(),
-            ),
+            Def::Adt(adt) => {
+                let args = self.arguments(&adt.generics, Vec::new(), written, env, defaults);
+                let meaning = Ty::Adt(def, args.as_slice().into());
+                if !args.is_empty() {
+                    self.decide_named(def, &args, &meaning);
+                }
+                meaning
+            }
             Def::Alias(..) if env.depth > limits::BOUND_DEPTH => {
                 self.ill_typed(span, "this type alias never ends")
             }
             Def::Alias(generics, aliased) => {
                 let args = self.arguments(generics, Vec::new(), written, env, defaults);
-                self.ty(aliased, Env { depth: env.depth + 1, ..Env::new(generics, &args) })
+                let meaning = self.ty(aliased, env.within_alias(generics, &args));
+                if !args.is_empty() {
+                    self.decide_named(def, &args, &meaning);
+                }
+                meaning
             }
-            Def::Refused(why) => self.refuse(span, *why),
+            Def::Refused(why) => self.refuse_outright(span, *why),
             Def::Function(_) | Def::Trait(_) => self.ill_typed(span, "this is not a type"),
         }
     }
@@ -173,6 +153,8 @@ impl Inference<'_> {
                 // A mismatch here is a `&F`, which is called just as `F` is.
                 self.table.unify(subject, &signature);
             }
+            // rustc checks these.
+            Bound::Unknown(_) => {}
             Bound::Trait(of) => {
                 let Some(goal) = self.trait_goal(subject.clone(), of, env) else { return };
                 for (name, ty) in &of.bindings {
@@ -187,8 +169,16 @@ impl Inference<'_> {
     }
 
     /// The trait itself, or the one that it builds on, which declares the associated type.
-    fn supertrait_with(&mut self, goal: TraitGoal, name: &Name, depth: usize) -> Option<TraitGoal> {
-        let declared = self.cx.as_trait(goal.of).filter(|_| depth < limits::BOUND_DEPTH)?;
+    pub(super) fn supertrait_with(
+        &mut self,
+        goal: TraitGoal,
+        name: &Name,
+        depth: usize,
+    ) -> Option<TraitGoal> {
+        if depth >= limits::BOUND_DEPTH {
+            return None;
+        }
+        let declared = self.cx.as_trait(goal.of)?;
         if declared.types.contains(name) {
             return Some(goal);
         }
@@ -228,7 +218,13 @@ impl Inference<'_> {
             return self.refuse(base.span, format!("a kernel cannot see the associated type `{name}`; put its trait in a `#[gpu] mod`"));
         };
         let projected = self.project(goal, name, base.span);
-        if self.table.is_generic(&subject) { Ty::Generic(projected.into()) } else { projected }
+        // A review knows whether a bound has said which type it is.
+        let is_open = |ty| matches!(self.table.shallow(ty), Ty::Parameter(_) | Ty::Var(_));
+        let is_told = is_open(&subject) && !is_open(&projected);
+        if self.table.is_generic(&subject) && !is_told {
+            return Ty::Generic(projected.into());
+        }
+        projected
     }
 
     fn any_trait_with(&mut self, subject: &Ty, name: &Name) -> Option<TraitGoal> {

@@ -89,7 +89,9 @@ impl Library {
         );
         let (_, mut impls) =
             Converter::new(&self.names, None).item(DefId::Library(0), &syn::parse_str(&text).ok()?);
-        impls.pop()?.members.pop()
+        let mut method = Rc::into_inner(impls.pop()?.members.pop()?)?;
+        method.hints.is_swizzle = true;
+        Some(Rc::new(method))
     }
 }
 

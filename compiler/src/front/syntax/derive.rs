@@ -2,11 +2,12 @@
 //!
 //! Each goes field by field through the field's own `impl`, as std's does.
 
+use super::macros::is_from_std;
 use super::{Converter, LibraryNames, make_type};
 use crate::front::ast::*;
+use crate::program::builtins::DERIVES;
 use std::rc::Rc;
 
-const DERIVABLE: [&str; 5] = ["Clone", "Default", "PartialEq", "PartialOrd", "Ord"];
 const LONGEST_TUPLE: usize = 6;
 
 /// One variant: its path, or none for a tuple, and its fields' names.
@@ -135,10 +136,9 @@ pub(super) fn derived_impls(
     let parser = syn::punctuated::Punctuated::<syn::Path, syn::Token![,]>::parse_terminated;
     (item.attrs.iter().filter(|attr| attr.path().is_ident("derive")))
         .flat_map(|attr| attr.parse_args_with(parser).unwrap_or_default())
+        .filter(is_from_std)
         .filter_map(|path| {
-            DERIVABLE
-                .into_iter()
-                .find(|name| path.segments.last().is_some_and(|it| it.ident == name))
+            DERIVES.into_iter().find(|name| path.segments.last().is_some_and(|it| it.ident == name))
         })
         .filter_map(|name| {
             derive(library, name, &adt.generics.params, self_type, &method(name, &shapes, default))
@@ -152,7 +152,7 @@ pub fn tuple_impls(library: &LibraryNames) -> impl Iterator<Item = Impl> {
         let fields = (0..len).map(|index| make_type(None, TypeKind::Generic(index)));
         let self_type = make_type(None, TypeKind::Tuple(fields.collect()));
         let shapes = [Shape { path: None, fields: vec![String::new(); len] }];
-        DERIVABLE.into_iter().filter_map(move |name| {
+        DERIVES.into_iter().filter_map(move |name| {
             derive(library, name, &params, &self_type, &method(name, &shapes, 0))
         })
     })

@@ -5,6 +5,7 @@ use crate::front::ast::*;
 use crate::front::limits;
 use crate::ir::{BinaryOp, Scalar, UnaryOp};
 use crate::program::Namespace;
+use crate::program::route::is_capitalised;
 use proc_macro2::Span as TokenSpan;
 use syn::spanned::Spanned;
 
@@ -82,7 +83,12 @@ impl Converter<'_> {
             }
             syn::Expr::Assign(it) => (it.eq_token.span, self.assignment(it)),
             syn::Expr::Call(it) => {
-                let callee = self.child(&it.func);
+                let mut callee = self.child(&it.func);
+                if let ExprKind::Path(Path { base, .. }) = &mut callee.kind
+                    && let TypeKind::Unresolved(why) = &*base.kind
+                {
+                    base.kind = TypeKind::Refused(why.clone()).into();
+                }
                 let span = callee.span.unwrap_or_else(|| it.paren_token.span.join());
                 (span, ExprKind::Call(callee, self.exprs(&it.args)))
             }
@@ -97,7 +103,14 @@ impl Converter<'_> {
         {
             return ExprKind::Variable(variable);
         }
-        ExprKind::Path(self.path(qself, path, Namespace::Value))
+        let mut converted = self.path(qself, path, Namespace::Value);
+        // Unless it is called, such a name is far more often a typo than an unmarked item.
+        if let (Some(name), TypeKind::Refused(why)) = (path.get_ident(), &*converted.base.kind)
+            && !is_capitalised(name)
+        {
+            converted.base.kind = TypeKind::Unresolved(why.clone()).into();
+        }
+        ExprKind::Path(converted)
     }
 
     fn method_call(&mut self, call: &syn::ExprMethodCall) -> ExprKind {

@@ -2,6 +2,7 @@
 
 use super::{Converter, make_type, name_of};
 use crate::front::ast::*;
+use crate::front::defs::Reviewed;
 use crate::ir::Scalar;
 use std::rc::Rc;
 use syn::spanned::Spanned;
@@ -9,6 +10,9 @@ use syn::spanned::Spanned;
 impl Converter<'_> {
     /// The item's definition, and the `impl`s that it is or derives.
     pub fn item(&mut self, id: DefId, item: &syn::Item) -> (Def, Vec<Impl>) {
+        if let DefId::User(item) = id {
+            self.item = Some(item);
+        }
         let def = match item {
             syn::Item::Fn(it) => {
                 Def::Function(Rc::new(self.function(&it.attrs, &it.sig, Some(&it.block))))
@@ -29,6 +33,28 @@ impl Converter<'_> {
             _ => Def::Refused("a kernel has no unions; use an enum, or `to_bits` and `from_bits`"),
         };
         (def, Vec::new())
+    }
+
+    /// What a review infers of the item that has just been read.
+    pub fn reviewed(mut self, (def, impls): &(Def, Vec<Impl>)) -> Reviewed {
+        let functions = match def {
+            Def::Function(function) => vec![function.clone()],
+            Def::Trait(declared) => declared.members.clone(),
+            Def::Adt(adt) => {
+                let fields = adt.variants.iter().flat_map(|it| &it.fields).map(|it| it.1.clone());
+                let all = make_type(None, TypeKind::Tuple(fields.collect()));
+                vec![self.function_of_type(&adt.generics, all)]
+            }
+            Def::Alias(generics, ty) => vec![self.function_of_type(generics, ty.clone())],
+            Def::Refused(_) => impls.iter().flat_map(|it| &it.members).cloned().collect(),
+        };
+        Reviewed { functions, mentions: self.mentions }
+    }
+
+    /// A function with no body, whose inference only works out `result`.
+    fn function_of_type(&mut self, generics: &Generics, result: Type) -> Rc<Function> {
+        let function = self.finish("".into(), proc_macro2::Span::call_site(), result, None);
+        Rc::new(Function { own: generics.clone(), ..function })
     }
 
     pub fn function(
@@ -57,6 +83,7 @@ impl Converter<'_> {
             outline: has("outline") || has("host"),
             host: has("host"),
             consumes: has("consumes"),
+            ..Hints::default()
         };
         let has_receiver = matches!(sig.inputs.first(), Some(syn::FnArg::Receiver(_)));
         Function {
@@ -121,6 +148,7 @@ impl Converter<'_> {
             span: self.span(span),
             is_const_item: false,
             in_library: self.user.is_none(),
+            item: self.item,
             owner: Owner::None,
             outer: Rc::default(),
             own: Generics::default(),
@@ -131,6 +159,7 @@ impl Converter<'_> {
             hints: Hints::default(),
             variables: state.variables,
             node_count: state.node_count,
+            scopes: state.scopes,
             target_count: state.last_target + 1,
         }
     }
@@ -254,14 +283,19 @@ impl Converter<'_> {
         }
         let mut members = Vec::new();
         for item in items {
-            let function = match item {
-                syn::ImplItem::Fn(it) => self.function(&it.attrs, &it.sig, Some(&it.block)),
-                syn::ImplItem::Const(it) => self.named_const(&it.ident, &it.ty, Some(&it.expr)),
+            let (mut function, visibility) = match item {
+                syn::ImplItem::Fn(it) => {
+                    (self.function(&it.attrs, &it.sig, Some(&it.block)), &it.vis)
+                }
+                syn::ImplItem::Const(it) => {
+                    (self.named_const(&it.ident, &it.ty, Some(&it.expr)), &it.vis)
+                }
                 syn::ImplItem::Macro(it) => {
                     let why = "a kernel cannot see the items that a macro adds to an `impl`; write them out";
                     let self_type =
                         make_type(self.span(it.mac.path.span()), TypeKind::Refused(why.into()));
                     return Impl {
+                        item: self.item,
                         generics,
                         self_type,
                         implements,
@@ -271,10 +305,14 @@ impl Converter<'_> {
                 }
                 _ => continue,
             };
+            let is_public = matches!(visibility, syn::Visibility::Public(_));
+            function.hints.is_restricted =
+                implements.is_none() && !(is_public && generics.has_only_known_bounds());
             let owner = Owner::Impl(self_type.clone());
             members.push(Rc::new(Function { owner, outer: generics.clone(), ..function }));
         }
         Impl {
+            item: self.item,
             generics,
             self_type,
             implements,

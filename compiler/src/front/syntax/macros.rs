@@ -25,16 +25,14 @@ impl Converter<'_> {
                 .into_iter()
                 .collect())
         };
-        let name = match written.strip_prefix("debug_") {
-            Some(_) if self.user.is_some_and(|user| !user.debug_assertions) => {
-                // Its arguments still take part in type inference.
-                let check = self.assertion(&written["debug_".len()..], &args()?, span)?;
-                let never = self.boxed(span, ExprKind::Literal(Literal::Bool(false)));
-                return Ok(ExprKind::If(never, self.boxed(span, check), None));
-            }
-            Some(name) => name,
-            None => &written,
-        };
+        if !is_from_std(&call.path) {
+            return Ok(unknown_macro(&written));
+        }
+        if let Some(name @ ("assert" | "assert_eq" | "assert_ne")) = written.strip_prefix("debug_")
+        {
+            return self.debug_assertion(name, &args()?, span);
+        }
+        let name = &*written;
         let mut report =
             |kind, heading| Ok(ExprKind::Report(kind, self.message(heading, &args()?)?));
         match name {
@@ -55,9 +53,7 @@ impl Converter<'_> {
             "dbg" => Ok(self.dbg(&args()?, span)),
             "matches" => self.matches(call, span),
             "vec" | "format" => Ok(ExprKind::Refused(NO_ALLOCATION.into())),
-            _ => Ok(ExprKind::Refused(format!(
-                "a kernel cannot see what `{written}!` expands to; write it out, or use a `#[gpu]` function"
-            ))),
+            _ => Ok(unknown_macro(name)),
         }
     }
 
@@ -104,6 +100,24 @@ impl Converter<'_> {
         let condition = self.boxed(span, ExprKind::Binary(op, left, right));
         let check = self.panic_unless(condition, format, span);
         Ok(ExprKind::Block(statements, Some(self.boxed(span, check))))
+    }
+
+    fn debug_assertion(
+        &mut self,
+        name: &str,
+        args: &[syn::Expr],
+        span: Span,
+    ) -> syn::Result<ExprKind> {
+        let check = self.assertion(name, args, span)?;
+        // Both builds number their nodes alike, since a review's choices go by those numbers.
+        let (condition_id, check_id) = (self.node(), self.node());
+        if self.user.is_none_or(|user| user.debug_assertions) {
+            return Ok(check);
+        }
+        // Its arguments still take part in type inference.
+        let never = Expr { id: condition_id, span, kind: ExprKind::Literal(Literal::Bool(false)) };
+        let check = Expr { id: check_id, span, kind: check };
+        Ok(ExprKind::If(Box::new(never), Box::new(check), None))
     }
 
     fn panic_unless(&mut self, condition: Box<Expr>, format: Format, span: Span) -> ExprKind {
@@ -162,6 +176,18 @@ impl Converter<'_> {
         };
         Ok(ExprKind::Match(value, vec![yes, no]))
     }
+}
+
+/// Linking has rustc confirm that a bare name is std's.
+pub(super) fn is_from_std(path: &syn::Path) -> bool {
+    let first = &path.segments[0].ident;
+    path.segments.len() == 1 || first == "std" || first == "core" || first == "alloc"
+}
+
+fn unknown_macro(name: &str) -> ExprKind {
+    ExprKind::Refused(format!(
+        "a kernel cannot see what `{name}!` expands to; write it out, or use a `#[gpu]` function"
+    ))
 }
 
 impl Format {

@@ -16,7 +16,7 @@ pub use derive::tuple_impls;
 pub use names::LibraryNames;
 
 use super::ast::*;
-use crate::program::{Program, ScopeId};
+use crate::program::{ItemId, Program, ScopeId};
 use std::rc::Rc;
 use syn::ext::IdentExt;
 
@@ -32,6 +32,9 @@ pub struct Converter<'a> {
     library: &'a LibraryNames,
     /// `None` while reading the library.
     user: Option<UserScope<'a>>,
+    /// The user's item that is being read, and the paths in it to those of other modules.
+    item: Option<ItemId>,
+    mentions: Vec<Mention>,
     generics: Vec<Name>,
     self_type: Option<Type>,
     /// The associated types of the `impl` being read.
@@ -53,6 +56,7 @@ struct Body {
     /// Every use of a variable so far, for `move` closures.
     uses: Vec<VariableId>,
     node_count: usize,
+    scopes: Vec<ScopeId>,
     last_target: TargetId,
 }
 
@@ -80,6 +84,8 @@ impl<'a> Converter<'a> {
         Self {
             library,
             user,
+            item: None,
+            mentions: Vec::new(),
             generics: Vec::new(),
             self_type: None,
             own_types: Vec::new(),
@@ -94,6 +100,7 @@ impl<'a> Converter<'a> {
     }
 
     fn node(&mut self) -> NodeId {
+        self.body.scopes.extend(self.user.map(|user| user.scope));
         self.body.node_count += 1;
         self.body.node_count - 1
     }

@@ -1,9 +1,10 @@
 //! Decides what a path refers to: a generic parameter, a marked item, else a built-in.
 
-use super::{Converter, make_type, name_of};
+use super::{Converter, UserScope, make_type, name_of};
 use crate::front::ast::*;
 use crate::ir::Scalar;
-use crate::program::{Namespace, Resolution};
+use crate::program::route::Route;
+use crate::program::{ItemId, Namespace, Resolution};
 use std::collections::HashMap;
 
 /// The library's items by their path within it.
@@ -184,7 +185,20 @@ impl Converter<'_> {
         if let (TypeKind::Def(_, args), Some(segment)) = (&mut kind, segment) {
             *args = self.generic_args(&segment.arguments);
         }
+        if let (TypeKind::Def(DefId::User(item), _), Some(_)) = (&kind, segment) {
+            self.mention(*item, rooted, &written[..written.len() - rest.len()]);
+        }
         (make_type(self.span(segment.unwrap_or(written[0]).ident.span()), kind), rest)
+    }
+
+    /// Notes a path that an unmarked item may have taken over, as it may any that leaves the module.
+    fn mention(&mut self, item: ItemId, absolute: bool, written: &[&syn::PathSegment]) {
+        let Some(UserScope { program, scope, .. }) = self.user else { return };
+        let is_own = |item| program.origin(item).is_some_and(|origin| origin.is_own);
+        if self.item.is_some_and(is_own) && !is_own(item) {
+            let segments = written.iter().map(|segment| segment.ident.clone()).collect();
+            self.mentions.push(Mention { item, path: Route { absolute, segments }, scope });
+        }
     }
 
     /// `names` are the last segments of `written`.

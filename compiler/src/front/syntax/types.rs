@@ -76,19 +76,22 @@ impl Converter<'_> {
         TypeKind::Generic(index)
     }
 
-    /// Bounds on traits that kernels do not know are left to rustc.
     pub(super) fn bounds<'t>(
         &mut self,
         bounds: impl IntoIterator<Item = &'t syn::TypeParamBound>,
     ) -> Vec<Bound> {
         let convert = |bound: &syn::TypeParamBound| {
             let syn::TypeParamBound::Trait(bound) = bound else { return None };
-            match &bound.path.segments.last()?.arguments {
+            let last = bound.path.segments.last()?;
+            match &last.arguments {
                 syn::PathArguments::Parenthesized(call) => Some(Bound::Callable(make_type(
                     None,
                     self.signature(&call.inputs, &call.output),
                 ))),
-                _ => self.trait_ref(&bound.path).map(Bound::Trait),
+                _ => Some(match self.trait_ref(&bound.path) {
+                    Some(known) => Bound::Trait(known),
+                    None => Bound::Unknown(name_of(&last.ident)),
+                }),
             }
         };
         bounds.into_iter().filter_map(convert).collect()
@@ -201,7 +204,7 @@ impl Converter<'_> {
     fn anonymous_const(&mut self, value: &syn::Expr) -> Function {
         let mut inner = Converter::new(self.library, self.user);
         inner.self_type = self.self_type.clone().filter(|_| self.generics.is_empty());
-        inner.depth = self.depth;
+        (inner.depth, inner.item) = (self.depth, self.item);
         let mut function = inner.const_item(
             "".into(),
             value.span(),

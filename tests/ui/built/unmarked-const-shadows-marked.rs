@@ -11,7 +11,7 @@ const GAIN: f32 = 2.5;
 
 #[kernel]
 fn apply(#[each] x: &mut f32) {
-    *x *= GAIN;
+    *x *= GAIN; //~ this constant is not marked `#[gpu]`, and shadows one that is
 }
 
 fn main() {}

@@ -1,0 +1,180 @@
+//! The claims that make a method call, or a path to a member, mean to rustc what it means to us.
+//!
+//! rustc tries the receiver as it is, borrowed, and borrowed mutably; then it dereferences it and
+//! tries again. At each attempt an inherent member beats a trait's, and two traits' tie. So ours is
+//! rustc's choice if no earlier attempt finds anything, no inherent member beats it, and it is
+//! really there.
+
+use super::Claimant;
+use super::spelling::{builtin_path, generic_list};
+use crate::front::ast::*;
+use crate::front::context::{MemberDecision, Typed};
+use crate::front::infer;
+use crate::front::ty::Ty;
+use crate::program::ScopeId;
+use crate::program::claims::{Fact, ROOT, ReceiverForm};
+use crate::program::route::Route;
+use std::rc::Rc;
+use syn::Visibility;
+
+/// The built-in traits that need no import.
+const PRELUDE: [&str; 11] = [
+    "Clone",
+    "Default",
+    "From",
+    "Into",
+    "IntoIterator",
+    "Iterator",
+    "Ord",
+    "PartialEq",
+    "PartialOrd",
+    "TryFrom",
+    "TryInto",
+];
+
+impl Claimant<'_> {
+    /// Without a `scope`, it leaves out what depends on being in the call's own.
+    pub(super) fn member(&mut self, member: &MemberDecision, scope: Option<ScopeId>) {
+        // The type behind an `impl Trait` has members that the caller cannot see.
+        let is_opaque = member.on_parameter && !matches!(member.subject, Ty::Parameter(_));
+        if !is_opaque {
+            self.nothing_earlier(member, scope);
+        }
+        self.no_inherent(member);
+        if let Some(fact) = self.presence(member, scope.is_some()) {
+            self.claim(fact, member.span, scope);
+        }
+    }
+
+    pub(super) fn member_of_instance(&mut self, member: &MemberDecision, typed: &Typed) {
+        if member.on_parameter {
+            return;
+        }
+        if !member.is_confirmed {
+            self.member(member, None);
+        } else if !typed.instance.args.is_empty() {
+            // The review could only try a stand-in for the function's parameters.
+            self.no_inherent(member);
+        }
+    }
+
+    fn nothing_earlier(&mut self, member: &MemberDecision, scope: Option<ScopeId>) {
+        let Some((chosen, passed)) = member.receivers.split_last() else { return };
+        let mut form = member.form;
+        // std's method takes `&mut self`, where ours takes `self`.
+        if member.function.hints.consumes && !matches!(chosen, Ty::Ref(true, _)) {
+            form = ReceiverForm::BorrowedMutably;
+        }
+        let before_chosen = match form {
+            ReceiverForm::Value => None,
+            ReceiverForm::Borrowed if self.speller.may_be_unsized(chosen) => None,
+            ReceiverForm::Borrowed => Some(ReceiverForm::Value),
+            ReceiverForm::BorrowedMutably => Some(ReceiverForm::Borrowed),
+        };
+        let attempts = passed.iter().map(|ty| (ty, ReceiverForm::BorrowedMutably));
+        for (ty, last) in attempts.chain(before_chosen.map(|last| (chosen, last))) {
+            let Some(receiver) = self.speller.ty(ty) else { continue };
+            let (name, arguments) =
+                (member.function.name.to_string(), member.function.params.len() - 1);
+            self.claim(Fact::NoMethod { receiver, last, name, arguments }, member.span, scope);
+        }
+    }
+
+    fn no_inherent(&mut self, member: &MemberDecision) -> Option<()> {
+        let Owner::Trait(of) = member.function.owner else { return None };
+        // Between a built-in type and a built-in trait, the library has made std's choice.
+        let is_marked_type = matches!(member.subject, Ty::Adt(DefId::User(_), _));
+        if member.on_parameter || (of.is_library() && !is_marked_type) {
+            return None;
+        }
+        let subject = self.speller.with_stand_ins(&member.subject)?;
+        // A marked inherent member of this name is tried later, and leaves no room for another.
+        let is_inherent = |other: &Rc<Function>| match &other.owner {
+            Owner::Impl(owner) => infer::impl_fits(self.cx, &other.outer, owner, &subject),
+            Owner::Trait(_) | Owner::None => false,
+        };
+        if self.cx.members(&member.function.name).iter().any(is_inherent) {
+            return None;
+        }
+        let owner = self.speller.ty(&subject)?;
+        let name = member.function.name.to_string();
+        self.claim(Fact::NoInherent { owner, name }, member.span, None);
+        Some(())
+    }
+
+    /// rustc passes over a field that is private, and goes on through any `Deref`.
+    pub(super) fn field(&mut self, owner: &Ty, name: &str, span: Span) -> Option<()> {
+        let Ty::Adt(DefId::User(item), _) = owner else { return None };
+        let syn::Item::Struct(declared) = &self.cx.program().items[item.0 as usize].syntax else {
+            return None;
+        };
+        let index = self.cx.adt(DefId::User(*item)).variants[0].field(name)?;
+        let visibility = &declared.fields.iter().nth(index)?.vis;
+        if matches!(declared.vis, Visibility::Inherited)
+            || matches!(visibility, Visibility::Public(_))
+        {
+            return None;
+        }
+        let fact = Fact::VisibleField { owner: self.speller.ty(owner)?, name: name.to_owned() };
+        self.claim(fact, span, None);
+        Some(())
+    }
+
+    /// That the member which we chose is there for rustc to choose.
+    fn presence(&self, member: &MemberDecision, is_in_scope: bool) -> Option<Fact> {
+        let (function, name) = (&member.function, member.function.name.to_string());
+        let owner = || self.speller.ty(&member.subject);
+        // A generic member cannot be named without its arguments, which std may list otherwise.
+        let is_plain = function.own.params.is_empty();
+        match &function.owner {
+            Owner::Impl(_) if function.hints.is_swizzle => {
+                let lanes =
+                    self.cx.builtin_name(&member.subject)?.matches(char::is_numeric).next()?;
+                let of = format!("{ROOT}::glam::Vec{lanes}Swizzles");
+                is_in_scope.then_some(Fact::OfBuiltinTrait { owner: owner()?, name, of })
+            }
+            // The library gives whole families of types a member, and some real ones lack it.
+            Owner::Impl(family) if function.in_library => {
+                let is_family = matches!(*family.kind, TypeKind::Generic(_));
+                (is_family && is_plain).then_some(Fact::Inherent { owner: owner()?, name })
+            }
+            Owner::Impl(_) => {
+                let has_witness =
+                    function.hints.is_restricted && self.speller.key(function.item?).is_some();
+                (is_in_scope && has_witness).then_some(Fact::Usable { owner: owner()?, name })
+            }
+            Owner::Trait(_) if !is_in_scope => None,
+            Owner::Trait(of @ DefId::User(item)) => {
+                self.speller.key(*item)?;
+                self.of_marked_trait(self.cx.as_trait(*of)?, &member.owner_args, None)
+            }
+            Owner::Trait(of) => {
+                let declared = self.cx.as_trait(*of)?;
+                let is_guess = self.speller.is_guessed(&member.subject);
+                if !is_plain || (PRELUDE.contains(&&*declared.name) && !is_guess) {
+                    return None;
+                }
+                let arguments = self.speller.types(&member.owner_args[1..])?;
+                let of = builtin_path(&declared.name)? + &generic_list(&arguments);
+                Some(Fact::OfBuiltinTrait { owner: owner()?, name, of })
+            }
+            Owner::None => None,
+        }
+    }
+
+    /// `args` start with `Self`.
+    pub(super) fn of_marked_trait(
+        &self,
+        declared: &Trait,
+        args: &[Ty],
+        path: Option<Route>,
+    ) -> Option<Fact> {
+        let (subject, rest) = args.split_first()?;
+        Some(Fact::OfMarkedTrait {
+            owner: self.speller.ty(subject)?,
+            trait_name: declared.name.to_string(),
+            arguments: self.speller.packed(&declared.generics.params[1..], rest)?,
+            path: path.map(|path| (path, rest.len())),
+        })
+    }
+}

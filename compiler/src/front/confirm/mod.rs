@@ -1,0 +1,234 @@
+//! Turns the front end's decisions into claims for rustc to confirm.
+//!
+//! Which method a call means depends on the traits in scope and on privacy, so it can be confirmed
+//! only where the call stands. [`review`] therefore infers each function as it is linked, with its
+//! generic parameters left open, and the choices that it makes bind every later instance.
+//! [`for_instance`] claims what is left, in the kernel's scope.
+
+mod members;
+mod spelling;
+
+use super::ast::*;
+use super::context::{Context, Decision, Typed};
+use super::ty::{Instance, Ty};
+use super::{infer, lower};
+use crate::program::claims::{Claim, Fact, Review, Site, TraitText, derives_copy};
+use crate::program::{ItemId, Program, Request, ScopeId};
+use spelling::Speller;
+use std::collections::HashSet;
+use std::rc::Rc;
+
+/// Infers the program's own items. Their mistakes are left for a kernel that reaches them.
+pub fn review(program: &Program) -> Review {
+    let mut review = Review::default();
+    let Some(first) = program.items.first() else { return review };
+    let request = Request {
+        function: ItemId(0),
+        roles: Vec::new(),
+        workgroup: Vec::new(),
+        arguments: Vec::new(),
+        arguments_scope: first.scope,
+        debug_assertions: true,
+        span: proc_macro2::Span::call_site(),
+    };
+    let cx = Context::new(program, &request, lower::evaluate);
+    for item in (0..program.items.len() as u32).map(ItemId).filter(|&item| cx.is_own(item)) {
+        let mut mentions: Vec<_> = cx.user.mentions(item).iter().collect();
+        for function in cx.user.functions(item) {
+            let Some(typed) = infer::check_generically(&cx, function) else { continue };
+            // No kernel can reach it, so it is the host's own business.
+            if typed.is_refused {
+                continue;
+            }
+            let mut claimant = Claimant::at_definition(&cx, item, function);
+            claimant.decisions(&typed, &mut review);
+            mentions.retain(|mention| !claimant.mention(mention, &typed));
+            claimant.generic_drops(&typed);
+            review.claims.append(&mut claimant.claims);
+        }
+    }
+    review
+}
+
+/// The claims that only the instances of a kernel give rise to, or that no review has made.
+pub fn for_instance(cx: &Context, kernel: &Instance) -> Vec<Claim> {
+    let all = cx.typed.borrow().values().flatten().cloned().collect::<Vec<_>>();
+    let users = || all.iter().filter_map(|typed| Some((typed.instance.function.item?, typed)));
+
+    // rustc refuses any mention of a type that is private to another module.
+    let mut in_reach = HashSet::new();
+    let own_types = users().filter(|(item, _)| cx.is_own(*item)).flat_map(|(_, it)| &it.types);
+    for ty in own_types.chain(&*kernel.args) {
+        marked_types_in(ty, &mut in_reach);
+    }
+    let mut claimant =
+        Claimant { cx, speller: Speller::new(cx, Some(in_reach)), home: None, claims: Vec::new() };
+
+    for (_, typed) in users() {
+        for decision in &typed.decisions {
+            match decision {
+                Decision::Member(member) => claimant.member_of_instance(member, typed),
+                Decision::Literal { span, of, args } => _ = claimant.literal(*span, *of, args),
+                Decision::Named { .. } | Decision::Field { .. } => {}
+            }
+        }
+    }
+    for (ty, span) in cx.constructed.borrow().iter() {
+        claimant.constructed(ty, *span);
+    }
+    for (block, args, span) in cx.unproved_impls.borrow().iter() {
+        claimant.impl_applies(block, args, *span);
+    }
+    let mut claims = claimant.claims;
+    claims.sort_by_cached_key(|claim| (claim.span.file(), claim.span.start()));
+    claims
+}
+
+fn marked_types_in(ty: &Ty, found: &mut HashSet<ItemId>) {
+    if let Ty::Adt(DefId::User(item), _) = ty {
+        found.insert(*item);
+    }
+    ty.parts().for_each(|part| marked_types_in(part, found));
+}
+
+/// Gathers claims. Its methods give `None` where a type cannot be written down.
+struct Claimant<'a> {
+    cx: &'a Context<'a>,
+    speller: Speller<'a>,
+    /// The function under review.
+    home: Option<(ItemId, &'a Function)>,
+    claims: Vec<Claim>,
+}
+
+impl<'a> Claimant<'a> {
+    fn at_definition(cx: &'a Context<'a>, item: ItemId, function: &'a Function) -> Self {
+        let speller = Speller::new(cx, None);
+        Self { cx, speller, home: Some((item, function)), claims: Vec::new() }
+    }
+
+    /// `scope` is that of the block, if it matters.
+    fn claim(&mut self, fact: Fact, span: Span, scope: Option<ScopeId>) {
+        let is_generic = self.speller.has_used_parameters.take();
+        let site = self.home.map(|(item, function)| Site {
+            item,
+            member: function.name.to_string(),
+            scope: scope.unwrap_or(self.cx.program().items[item.0 as usize].scope),
+            is_generic,
+        });
+        self.claims.push(Claim { fact, span: self.cx.locate(span), site });
+    }
+
+    fn decisions(&mut self, typed: &Typed, review: &mut Review) {
+        let Some((item, function)) = self.home else { return };
+        for decision in &typed.decisions {
+            match decision {
+                Decision::Member(member) if member.is_sound() => {
+                    self.member(member, Some(function.scopes[member.node]));
+                    review.choices.push((item, member.choice(self.cx, function)));
+                }
+                Decision::Literal { span, of, args } => _ = self.literal(*span, *of, args),
+                Decision::Field { span, owner, name } => _ = self.field(owner, name, *span),
+                Decision::Member(_) | Decision::Named { .. } => {}
+            }
+        }
+    }
+
+    /// Claims that the path leads to the marked item. Says whether the function has told enough.
+    fn mention(&mut self, mention: &Mention, typed: &Typed) -> bool {
+        typed.decisions.iter().any(|decision| match decision {
+            Decision::Named { item, args, meaning } if *item == mention.item => {
+                self.named(mention, args, meaning).is_some()
+            }
+            _ => false,
+        })
+    }
+
+    fn named(&mut self, mention: &Mention, args: &[Ty], meaning: &Ty) -> Option<()> {
+        let (path, item, speller) = (mention.path.clone(), mention.item, &self.speller);
+        let fact = match (self.cx.def(DefId::User(item)), meaning) {
+            (Def::Function(function), Ty::Function(parts)) => {
+                // Those of `impl Trait` arguments cannot be written, and are inferred.
+                let params = &function.own.params;
+                let written = params.iter().take_while(|param| !param.name.is_empty()).count();
+                let arguments = speller.arguments(&params[..written], args)?;
+                let params = speller.types(&parts[..parts.len() - 1])?;
+                Fact::IsFunction { path, item, arguments, params }
+            }
+            (Def::Adt(adt), _) => {
+                let arguments = speller.arguments(&adt.generics.params, args)?;
+                Fact::IsType { path, arguments, meaning: speller.ty(meaning)? }
+            }
+            (Def::Alias(generics, _), _) => {
+                let arguments = speller.arguments(&generics.params, args)?;
+                Fact::IsType { path, arguments, meaning: speller.ty(meaning)? }
+            }
+            (Def::Trait(declared), _) => self.of_marked_trait(declared, args, Some(path))?,
+            _ => return None,
+        };
+        self.claim(fact, Some(mention.path.span()), Some(mention.scope));
+        Some(())
+    }
+
+    /// A marked impl has decided the type of a literal. `args` have its default type instead.
+    fn literal(&mut self, span: Span, of: DefId, args: &[Ty]) -> Option<()> {
+        let declared = self.cx.as_trait(of)?;
+        let arguments = self.speller.packed(&declared.generics.params, args)?;
+        let of = match of {
+            DefId::User(item) => TraitText::Marked(self.speller.key(item)?),
+            DefId::Library(_) => {
+                TraitText::Builtin(spelling::builtin_path(&declared.name)?, args.len() - 1)
+            }
+        };
+        self.claim(Fact::NoImpl { of, arguments }, span, None);
+        Some(())
+    }
+
+    fn impl_applies(&mut self, block: &Rc<Impl>, args: &[Ty], span: Span) -> Option<()> {
+        let key = self.speller.key(block.item?)?;
+        let arguments = self.speller.packed(&block.generics.params, args)?;
+        self.claim(Fact::ImplApplies { key, arguments }, span, None);
+        Some(())
+    }
+
+    fn constructed(&mut self, ty: &Ty, span: Span) -> Option<()> {
+        let Ty::Adt(DefId::User(item), args) = ty else { return None };
+        if let syn::Item::Struct(syn::ItemStruct { attrs, .. })
+        | syn::Item::Enum(syn::ItemEnum { attrs, .. }) =
+            &self.cx.program().items[item.0 as usize].syntax
+            && derives_copy(attrs)
+        {
+            return None;
+        }
+        let fact = if args.is_empty() {
+            Fact::NoDropByKey { key: self.speller.key(*item)? }
+        } else {
+            Fact::NoDrop { ty: self.speller.ty(ty)? }
+        };
+        self.claim(fact, span, None);
+        Some(())
+    }
+
+    /// A kernel cannot ask about a generic type that is out of its reach, so those who hold one do.
+    fn generic_drops(&mut self, typed: &Typed) {
+        let mut seen = HashSet::new();
+        let mut open = typed.types.clone();
+        while let Some(ty) = open.pop() {
+            if matches!(ty, Ty::Ref(..) | Ty::Function(_)) || !seen.insert(ty.clone()) {
+                continue;
+            }
+            if let Ty::Adt(def @ DefId::User(item), args) = &ty {
+                let adt = self.cx.adt(*def);
+                if !args.is_empty() && !self.cx.is_public(*item) {
+                    let made = self.cx.constructed.borrow().iter().rfind(|it| it.0 == ty).cloned();
+                    self.constructed(&ty, made.map_or(typed.instance.function.span, |it| it.1));
+                }
+                // A field may hold the type itself with larger arguments, for ever.
+                if seen.len() < super::limits::BOUND_DEPTH {
+                    let fields = adt.variants.iter().flat_map(|it| &it.fields).map(|it| &it.1);
+                    open.extend(infer::substitute(self.cx, fields, &adt.generics, args));
+                }
+            }
+            open.extend(ty.parts().cloned());
+        }
+    }
+}

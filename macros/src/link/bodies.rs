@@ -1,0 +1,77 @@
+//! What the blocks of function bodies declare, which no check outside them can see.
+
+use super::confirm::Place;
+use super::generated::has_word;
+use super::stamp::describe;
+use proc_macro2::{Ident, TokenStream};
+use quote::ToTokens;
+use std::collections::{HashMap, HashSet};
+use syn::{Item, UseTree};
+
+#[derive(Default)]
+pub struct Bodies {
+    /// By their number among the unit's scopes. Their hosts are filled in later.
+    places: HashMap<usize, Place>,
+    /// What the blocks so far declare, or import from what they declare.
+    names: HashSet<String>,
+    /// The definitions of macros in them, and their imports from outside std.
+    macro_sources: Vec<TokenStream>,
+}
+
+impl Bodies {
+    pub fn enter(&mut self, block: usize, parent: usize, items: &[Item]) {
+        let mut place = self.places.get(&parent).cloned().unwrap_or_default();
+        for item in items {
+            let name = match item {
+                Item::Mod(module) => &module.ident,
+                Item::Macro(definition) => {
+                    self.macro_sources.push(definition.ident.to_token_stream());
+                    continue;
+                }
+                _ if let Some((name, ..)) = describe(item) => name,
+                _ => continue,
+            };
+            place.has_local_types |= !matches!(item, Item::Fn(_));
+            self.names.insert(name.to_string());
+        }
+        let mut imports = TokenStream::new();
+        for item in items {
+            let Item::Use(import) = item else { continue };
+            if !starts_with(&import.tree, &|name| name == "std" || name == "core") {
+                self.macro_sources.push(import.tree.to_token_stream());
+            }
+            if !starts_with(&import.tree, &|name| self.names.contains(&name.to_string())) {
+                let (root, tree) = (&import.leading_colon, &import.tree);
+                imports.extend(quote::quote!(use #root #tree;));
+            }
+        }
+        if !imports.is_empty() {
+            place.imports.push(imports);
+        }
+        self.places.insert(block, place);
+    }
+
+    /// Notes a module that stands in a body.
+    pub fn seal(&mut self, module: usize) {
+        self.places.insert(module, Place { is_sealed: true, ..Place::default() });
+    }
+
+    pub fn place(&self, scope: usize, host: usize) -> Place {
+        Place { host, ..self.places.get(&scope).cloned().unwrap_or_default() }
+    }
+
+    pub fn may_have_macro(&self, name: &Ident) -> bool {
+        self.macro_sources.iter().any(|source| has_word(source.clone(), &name.to_string()))
+    }
+}
+
+/// Whether any path in the tree starts with such a name.
+fn starts_with(tree: &UseTree, is_such: &dyn Fn(&Ident) -> bool) -> bool {
+    match tree {
+        UseTree::Path(syn::UsePath { ident, .. })
+        | UseTree::Name(syn::UseName { ident })
+        | UseTree::Rename(syn::UseRename { ident, .. }) => is_such(ident),
+        UseTree::Group(group) => group.items.iter().any(|tree| starts_with(tree, is_such)),
+        UseTree::Glob(_) => false,
+    }
+}

@@ -1,0 +1,111 @@
+//! Where each scope of a marked item stands, so that a claim can be made as if from within it.
+
+use crate::link::entry::next_group;
+use kernelgraph_compiler::program::claims::Site;
+use kernelgraph_compiler::program::route::Route;
+use kernelgraph_compiler::program::{Program, ScopeId};
+use proc_macro2::{Literal, TokenStream};
+use quote::{ToTokens, quote};
+use std::collections::HashMap;
+use syn::UseTree;
+use syn::parse::{ParseStream, Parser};
+
+#[derive(Clone, Default)]
+pub struct Place {
+    pub host: usize,
+    /// The `use` items of each block around it, outermost first.
+    pub imports: Vec<TokenStream>,
+    /// A body declares types or modules, which a copy of a generic header could not name.
+    pub has_local_types: bool,
+    /// It is in a module within a body, whose scope cannot be copied.
+    pub is_sealed: bool,
+}
+
+impl Place {
+    pub fn is_plain(&self) -> bool {
+        self.host == 0 && self.imports.is_empty() && !self.has_local_types && !self.is_sealed
+    }
+
+    /// Claims with equal keys can stand together.
+    pub fn key(&self, site: Option<&Site>) -> String {
+        let mut key: String = self.imports.iter().map(|block| format!("{{{block}}}")).collect();
+        if let Some(Site { item, member, is_generic: true, .. }) = site {
+            key += &format!("{} {member}", item.0);
+        }
+        key
+    }
+
+    pub fn under_imports(&self, depth: usize, inside: TokenStream) -> TokenStream {
+        self.imports.iter().rev().fold(inside, |inside, block| {
+            let file: Option<syn::File> = syn::parse2(block.clone()).ok();
+            let imports = file.into_iter().flat_map(|it| it.items).map(|item| match item {
+                syn::Item::Use(syn::ItemUse { leading_colon: None, tree, .. }) => {
+                    let tree = seen_from(&tree, depth);
+                    quote!(use #tree;)
+                }
+                absolute => absolute.into_token_stream(),
+            });
+            quote!(#(#imports)* { #inside })
+        })
+    }
+
+    /// The place with the name of its scope, as [`Places::read`] takes them.
+    pub fn write(&self, scope: &str) -> TokenStream {
+        let Self { host, imports, has_local_types, is_sealed } = self;
+        let host = Literal::usize_unsuffixed(*host);
+        quote!((#scope #host #has_local_types #is_sealed #((#imports))*))
+    }
+}
+
+fn seen_from(tree: &UseTree, depth: usize) -> TokenStream {
+    match tree {
+        UseTree::Path(path) => {
+            let (start, rest) = (Route::name(&path.ident).seen_from(depth), &path.tree);
+            quote!(#start::#rest)
+        }
+        UseTree::Group(group) => {
+            let trees = group.items.iter().map(|tree| seen_from(tree, depth));
+            quote!({ #(#trees),* })
+        }
+        UseTree::Name(_) | UseTree::Rename(_) | UseTree::Glob(_) => tree.to_token_stream(),
+    }
+}
+
+/// A scope that is not listed is that of the first host.
+#[derive(Default)]
+pub struct Places {
+    listed: HashMap<ScopeId, Place>,
+    plain: Place,
+}
+
+impl Places {
+    pub fn read(tokens: TokenStream, program: &mut Program) -> syn::Result<Self> {
+        let read = |input: ParseStream| {
+            let scope = input.parse::<syn::LitStr>()?.value();
+            let host = input.parse::<syn::LitInt>()?.base10_parse()?;
+            let has_local_types = input.parse::<syn::LitBool>()?.value;
+            let is_sealed = input.parse::<syn::LitBool>()?.value;
+            let mut blocks = input.parse::<TokenStream>()?.into_iter();
+            let imports = std::iter::from_fn(|| next_group(&mut blocks).ok()).collect();
+            Ok((scope, Place { host, imports, has_local_types, is_sealed }))
+        };
+        let (mut places, mut tokens) = (Self::default(), tokens.into_iter());
+        while let Ok(group) = next_group(&mut tokens) {
+            let (scope, place) = read.parse2(group)?;
+            places.listed.insert(program.scope_named(&scope), place);
+        }
+        Ok(places)
+    }
+
+    pub fn host_of(&self, scope: ScopeId) -> usize {
+        self.listed.get(&scope).map_or(0, |place| place.host)
+    }
+
+    /// `None` if no copy of the site's scope can be made.
+    pub fn of(&self, site: Option<&Site>) -> Option<&Place> {
+        let Some(site) = site else { return Some(&self.plain) };
+        let place = self.listed.get(&site.scope).unwrap_or(&self.plain);
+        let is_out_of_reach = place.is_sealed || (site.is_generic && place.has_local_types);
+        (!is_out_of_reach).then_some(place)
+    }
+}

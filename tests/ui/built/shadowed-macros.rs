@@ -1,0 +1,57 @@
+use kernelgraph::prelude::*;
+
+mod quiet {
+    macro_rules! same {
+        ($value:expr) => {
+            $value + 1
+        };
+    }
+    pub(crate) use same as dbg;
+}
+
+#[kernel]
+fn by_path(#[each] x: &mut u32) {
+    *x = quiet::dbg!(*x); //~ a kernel cannot see what `dbg!` expands to
+}
+
+#[kernel]
+fn in_the_body(#[each] x: &mut u32) {
+    macro_rules! todo {
+        () => {
+            1
+        };
+    }
+    *x = todo!(); //~ a kernel cannot see what `todo!` expands to
+}
+
+mod imported {
+    use crate::quiet::dbg;
+
+    #[kernelgraph::kernel]
+    fn apply(#[each] x: &mut u32) {
+        *x = dbg!(*x); //~ `dbg` is ambiguous
+    }
+}
+
+mod derived {
+    use kernelgraph::bytemuck::Zeroable as Default;
+
+    #[kernelgraph::gpu]
+    #[derive(Default)] //~ `Default` is ambiguous
+    #[zeroable(bound = "")]
+    #[bytemuck(crate = "kernelgraph::bytemuck")]
+    struct Count(u32);
+}
+
+macro_rules! matches {
+    ($($anything:tt)*) => {
+        true
+    };
+}
+
+#[kernel]
+fn above(#[each] x: &mut u32) {
+    *x = matches!(*x, 3) as u32; //~ `matches` is ambiguous
+}
+
+fn main() {}

@@ -1,0 +1,100 @@
+use kernelgraph::prelude::*;
+use std::ops::{AddAssign, Mul};
+
+#[gpu]
+mod units {
+    use std::ops::{Add, Mul};
+
+    #[derive(Clone, Copy)]
+    pub struct Metres(pub f32);
+
+    impl Mul<f32> for Metres {
+        type Output = Self;
+        fn mul(self, by: f32) -> Self {
+            Self(self.0 * by)
+        }
+    }
+
+    impl Add<Metres> for f32 {
+        type Output = f32;
+        fn add(self, other: Metres) -> f32 {
+            self + other.0
+        }
+    }
+
+    pub trait Width {
+        fn width(self) -> u32;
+    }
+
+    impl Width for u8 {
+        fn width(self) -> u32 {
+            8
+        }
+    }
+
+    pub fn width_of(x: impl Width) -> u32 {
+        x.width()
+    }
+
+    pub trait Cost {
+        fn cost(&self) -> u32;
+    }
+
+    impl<T: Copy> Cost for T {
+        fn cost(&self) -> u32 {
+            1
+        }
+    }
+
+    pub struct Unique;
+}
+use units::*;
+
+impl Mul<f64> for Metres {
+    type Output = Self;
+    fn mul(self, _: f64) -> Self {
+        self
+    }
+}
+
+impl Width for i32 {
+    fn width(self) -> u32 {
+        32
+    }
+}
+
+#[kernel]
+fn decides_a_literal(#[each] x: &mut f32) {
+    Metres(*x) = Metres(*x) * 2.0; //~ may give a number here another type
+    *x += width_of(1) as f32; //~ may give a number here another type
+}
+
+impl Cost for Unique {
+    fn cost(&self) -> u32 {
+        2
+    }
+}
+
+#[kernel]
+fn beside_a_generic_one(#[each] x: &mut u32) {
+    *x = Unique.cost(); //~ the `impl` that Rust chooses here is not marked `#[gpu]`
+}
+
+impl AddAssign<Metres> for f32 {
+    fn add_assign(&mut self, _: Metres) {}
+}
+
+impl Mul<&f32> for Metres {
+    type Output = Self;
+    fn mul(self, _: &f32) -> Self {
+        self
+    }
+}
+
+#[kernel]
+fn beside_an_operator(by: &f32, #[each] x: &mut f32) {
+    *x += Metres(1.0); //~ a kernel sees no `impl AddAssign<Metres> for f32`
+    *x = (Metres(*x) * by).0; //~ a kernel sees no `impl Mul<&f32> for Metres`
+}
+
+fn main() {}
