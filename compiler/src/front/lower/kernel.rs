@@ -62,41 +62,93 @@ pub fn kernel(
 impl Lowerer<'_> {
     fn classify(&mut self, role: Role, ty: &Ty, span: Span) -> Option<(ParamKind, Type)> {
         match (role, ty) {
-            (Role::Spec, &Ty::Scalar(scalar @ (Scalar::U32 | Scalar::I32 | Scalar::F32 | Scalar::Bool | Scalar::Usize))) => {
+            (Role::Spec, _) => self.spec_parameter(ty, span),
+            (Role::Shared, _) => self.shared_parameter(ty, span),
+            (Role::Each, _) => self.each_parameter(ty, span),
+            (Role::Plain, Ty::Ref(mutable, to)) => self.buffer_parameter(*mutable, to, span),
+            (Role::Plain, _) => self.value_parameter(ty, span),
+        }
+    }
+
+    fn spec_parameter(&mut self, ty: &Ty, span: Span) -> Option<(ParamKind, Type)> {
+        use Scalar::{Bool, F32, I32, U32, Usize};
+        match ty.as_scalar() {
+            Some(scalar @ (U32 | I32 | F32 | Bool | Usize)) => {
                 Some((ParamKind::Spec, Type::Scalar(scalar)))
             }
-            (Role::Spec, _) => self.refuse(span, "a `#[spec]` parameter is a `u32`, `i32`, `f32`, `usize` or `bool`"),
-            (Role::Shared, Ty::Ref(mutable, to)) if !matches!(**to, Ty::Slice(_)) => {
-                let plain = self.stored(to, span)?;
-                if has_matrix(&plain) || plain.leaf_count() == 0 {
-                    return self.refuse(span, "`#[shared]` memory holds numbers, and at least one");
-                }
-                self.access(*mutable, &plain, span).and_then(|access| match access {
-                    Access::Read => self.refuse(span, "`#[shared]` memory starts as zeros, so it must be `&mut`, or hold atomics"),
-                    _ => Some((ParamKind::Shared, plain)),
-                })
+            _ => {
+                let why = "a `#[spec]` parameter is a `u32`, `i32`, `f32`, `usize` or `bool`";
+                self.refuse(span, why)
             }
-            (Role::Shared, _) => self.refuse(span, "a `#[shared]` parameter refers to memory of a fixed size, such as `&mut [f32; 256]`"),
-            (Role::Each, Ty::Ref(_, to)) if matches!(**to, Ty::Slice(_)) => {
-                self.refuse(span, "`#[each]` gives a thread its own element; write `x: T` or `x: &mut T`, or remove `#[each]`")
-            }
-            (Role::Each, _) => {
-                let (mutable, element) = if let Ty::Ref(mutable, to) = ty { (*mutable, &**to) } else { (false, ty) };
-                match self.buffer(mutable, element, span)? {
-                    (Access::Atomic, _) => self.refuse(span, "no other thread sees an `#[each]` element, so it needs no `Atomic`; use `&mut`"),
-                    (access, plain) => Some((ParamKind::Each(access), plain)),
-                }
-            }
-            (Role::Plain, Ty::Ref(mutable, to)) => match &**to {
-                Ty::Slice(element) => self.buffer(*mutable, element, span).map(|(access, plain)| (ParamKind::Slice(access), plain)),
-                element => self.buffer(*mutable, element, span).map(|(access, plain)| (ParamKind::Single(access), plain)),
-            },
-            (Role::Plain, _) => match self.plain(ty) {
-                Some(plain) if has_atomic(&plain) => self.refuse(span, "threads share an atomic, so take it by reference: `&Atomic<u32>`"),
-                Some(plain) if !has_matrix(&plain) => Some((ParamKind::Value, self.stored(ty, span)?)),
-                _ => self.refuse(span, "the host can pass only plain data by value; make each buffer a parameter of its own"),
-            },
         }
+    }
+
+    fn shared_parameter(&mut self, ty: &Ty, span: Span) -> Option<(ParamKind, Type)> {
+        let (mutable, to) = match ty {
+            Ty::Ref(mutable, to) if !matches!(**to, Ty::Slice(_)) => (*mutable, to),
+            _ => {
+                let why = "a `#[shared]` parameter refers to memory of a fixed size, such as \
+                           `&mut [f32; 256]`";
+                return self.refuse(span, why);
+            }
+        };
+        let plain = self.stored(to, span)?;
+        if has_matrix(&plain) || plain.leaf_count() == 0 {
+            return self.refuse(span, "`#[shared]` memory holds numbers, and at least one");
+        }
+        if self.access(mutable, &plain, span)? == Access::Read {
+            let why = "`#[shared]` memory starts as zeros, so it must be `&mut`, or hold atomics";
+            return self.refuse(span, why);
+        }
+        Some((ParamKind::Shared, plain))
+    }
+
+    fn each_parameter(&mut self, ty: &Ty, span: Span) -> Option<(ParamKind, Type)> {
+        let (mutable, element) = match ty {
+            Ty::Ref(mutable, to) => (*mutable, &**to),
+            by_value => (false, by_value),
+        };
+        if let Ty::Slice(_) = element {
+            let why = "`#[each]` gives a thread its own element; write `x: T` or `x: &mut T`, or \
+                       remove `#[each]`";
+            return self.refuse(span, why);
+        }
+        let (access, plain) = self.buffer(mutable, element, span)?;
+        if access == Access::Atomic {
+            let why =
+                "no other thread sees an `#[each]` element, so it needs no `Atomic`; use `&mut`";
+            return self.refuse(span, why);
+        }
+        Some((ParamKind::Each(access), plain))
+    }
+
+    fn buffer_parameter(
+        &mut self,
+        mutable: bool,
+        to: &Ty,
+        span: Span,
+    ) -> Option<(ParamKind, Type)> {
+        if let Ty::Slice(element) = to {
+            let (access, plain) = self.buffer(mutable, element, span)?;
+            return Some((ParamKind::Slice(access), plain));
+        }
+        let (access, plain) = self.buffer(mutable, to, span)?;
+        Some((ParamKind::Single(access), plain))
+    }
+
+    fn value_parameter(&mut self, ty: &Ty, span: Span) -> Option<(ParamKind, Type)> {
+        let why = match self.plain(ty) {
+            Some(plain) if has_atomic(&plain) => {
+                "threads share an atomic, so take it by reference: `&Atomic<u32>`"
+            }
+            Some(plain) if !has_matrix(&plain) => {
+                return Some((ParamKind::Value, self.stored(ty, span)?));
+            }
+            _ => {
+                "the host can pass only plain data by value; make each buffer a parameter of its own"
+            }
+        };
+        self.refuse(span, why)
     }
 
     fn access(&mut self, mutable: bool, plain: &Type, span: Span) -> Option<Access> {
