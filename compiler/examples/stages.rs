@@ -32,8 +32,11 @@ fn show(file: &str, wanted: Option<&str>) -> Result<(), String> {
         return Err(format!("found no kernel to show; {file} has {names:?}"));
     }
     for kernel in kernels {
-        let compiled = compile(&program, &kernel.request)
-            .map_err(|(Failure::Refused(error) | Failure::IllTyped(error))| describe(error))?;
+        let compiled = compile(&program, &kernel.request).map_err(
+            |(Failure::Refused(error) | Failure::IllTyped(error) | Failure::Bug(error))| {
+                describe(error)
+            },
+        )?;
         for (stage, text) in compiled.stages() {
             writeln!(std::io::stdout(), "==== {}: {stage}\n\n{text}", kernel.name)
                 .map_err(|error| error.to_string())?;

@@ -38,6 +38,7 @@ fn refusals(text: &str) -> Vec<(String, String)> {
             errors.into_iter().map(|error| (error.to_string(), quote(&error))).collect()
         }
         Err(Failure::IllTyped(error)) => panic!("taken for ill-typed ({error}):\n{text}"),
+        Err(Failure::Bug(error)) => panic!("{error}:\n{text}"),
         Ok(_) => panic!("it compiles:\n{text}"),
     }
 }
@@ -49,7 +50,7 @@ fn kernel(body: &str) -> String {
 
 /// Whatever the compiler takes for its own fault, it asks the user to report.
 fn assert_is_no_bug(failure: &Failure) {
-    let (Failure::Refused(errors) | Failure::IllTyped(errors)) = failure;
+    let (Failure::Refused(errors) | Failure::IllTyped(errors) | Failure::Bug(errors)) = failure;
     for error in errors {
         assert!(!error.to_string().contains("please report"), "{error}");
     }
