@@ -120,6 +120,12 @@ fn replace_unseen(#[each] y: &mut u32) {
     _ = core::mem::replace(y, 1);
 }
 
+#[kernel]
+fn store_then_add(first: &Atomic<u32>, second: &Atomic<u32>) {
+    first.store(0);
+    second.fetch_add(1);
+}
+
 #[test]
 fn a_read_that_is_only_possible_finds_zeros() {
     on_fresh_devices(|device| {
@@ -137,6 +143,11 @@ fn a_read_that_is_only_possible_finds_zeros() {
             g.dispatch(AddRepeatedly { times: 1, total: y.slice(..1) }, 1);
         };
         assert_eq!(after(device, repeat)?, first);
+        let aliased = |g: &Graph, y: Slot<u32>| {
+            g.fill(y.slice(1..), 0);
+            g.dispatch(StoreThenAdd { first: y.slice(..1), second: y.slice(..1) }, 1);
+        };
+        assert_eq!(after(device, aliased)?, first);
         // Only the device knows whether this grid has any threads.
         assert_eq!(after(device, |g, x| g.dispatch(Increment { x }, g.upload(&[1_u32])))?, first);
         // An earlier node may have written what this one reads.
@@ -326,6 +337,93 @@ fn scratch_is_cleared_unless_a_kernel_is_sure_to_fill_it() {
         );
         let diagonal = |g: &Graph, y: Slot<u32>| g.dispatch(OnesOnTheDiagonal { y: y.cast() }, 12);
         assert_sets(device, |i| i / 8 % 8 == i % 8, diagonal);
+        Ok(())
+    });
+}
+
+#[kernel]
+fn ones_either_way(flags: &[u32], y: &mut [u32]) {
+    let i = global_index();
+    if flags[i] == 0 { y[i] = 1 } else { y[i] = flags[i] }
+}
+
+#[kernel]
+fn ones_at_a_changed_index(flags: &[u32], y: &mut [u32]) {
+    let mut i = global_index();
+    if flags[i] != 0 {
+        i = 0;
+    }
+    y[i] = 1;
+}
+
+#[gpu]
+fn set_unless(flag: u32, place: &mut u32) {
+    if flag != 0 {
+        return;
+    }
+    *place = 1;
+}
+
+#[kernel]
+fn ones_through_a_helper(flags: &[u32], y: &mut [u32]) {
+    set_unless(flags[global_index()], &mut y[global_index()]);
+}
+
+#[kernel]
+fn ones_but_for_a_pass(flags: &[u32], y: &mut [u32]) {
+    for i in 0..y.len() {
+        if flags[i] != 0 {
+            continue;
+        }
+        y[i] = 1;
+    }
+}
+
+#[kernel]
+fn ones_in_every_other_place(y: &mut [u32]) {
+    for i in (0..y.len()).step_by(2) {
+        y[i] = 1;
+    }
+}
+
+#[kernel]
+fn ones_at_a_doubled_index(y: &mut [u32]) {
+    y[global_index() + global_id()[0]] = 1;
+}
+
+#[kernel]
+fn ones_below_a_wrapped_bound(a: u32, b: u32, y: &mut [u32]) {
+    if (global_index() as u32) < a.wrapping_mul(b) {
+        y[global_index()] = 1;
+    }
+}
+
+#[kernel]
+fn ones_in_a_part(y: &mut [u32]) {
+    let part = &mut y[1..];
+    if global_index() < part.len() {
+        part[global_index()] = 1;
+    }
+}
+
+#[test]
+fn a_store_that_only_seems_to_fill_its_slot_is_not_counted_on() {
+    on_fresh_devices(|device| {
+        let (one, others) = (each(|i| i == 50), |i| i != 50);
+        let flags = |g: &Graph| g.upload(&one);
+        assert_sets(device, |_| true, |g, y| g.dispatch(OnesEitherWay { flags: flags(g), y }, LEN));
+        assert_sets(device, others, |g, y| {
+            g.dispatch(OnesAtAChangedIndex { flags: flags(g), y }, LEN)
+        });
+        assert_sets(device, others, |g, y| {
+            g.dispatch(OnesThroughAHelper { flags: flags(g), y }, LEN)
+        });
+        assert_sets(device, others, |g, y| g.dispatch(OnesButForAPass { flags: flags(g), y }, 1));
+        assert_sets(device, |i| i % 2 == 0, |g, y| g.dispatch(OnesInEveryOtherPlace { y }, 1));
+        assert_sets(device, |i| i % 2 == 0, |g, y| g.dispatch(OnesAtADoubledIndex { y }, LEN / 2));
+        let (a, b) = (2, (1 << 31) + 5);
+        assert_sets(device, |i| i < 10, |g, y| g.dispatch(OnesBelowAWrappedBound { a, b, y }, LEN));
+        assert_sets(device, |i| i > 0, |g, y| g.dispatch(OnesInAPart { y }, LEN));
         Ok(())
     });
 }

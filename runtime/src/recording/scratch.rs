@@ -59,8 +59,16 @@ fn surely_read_unwritten(
         return None;
     }
     if binding.shape != Shape::Each {
-        // Which of it is read depends on the run.
-        return if written.overlaps(&bytes) { None } else { Some(bytes) };
+        // Atomics may share a slot, and be written through one parameter before another reads them.
+        let shares_slot = |other: Binding| {
+            let theirs = other.slot.bytes();
+            other.name != binding.name
+                && other.slot.root == binding.slot.root
+                && theirs.start.max(bytes.start) < theirs.end.min(bytes.end)
+        };
+        // Which of it is read depends on the run, so all of it has to be unwritten.
+        let may_be_written = written.overlaps(&bytes) || dispatch.bindings().any(shares_slot);
+        return if may_be_written { None } else { Some(bytes) };
     }
     // A thread may read only a part of its element, so a gap counts only for its whole elements.
     let mut rest = bytes.start..bytes.start + threads * size;
