@@ -17,6 +17,13 @@ use std::fmt;
 ///
 /// Clones are the same device. Runs and transfers on it take effect whole, in the order that they
 /// were submitted, from any thread.
+///
+/// ```
+/// let device = kernelgraph::Device::new()?;
+/// let threads = device.capabilities().limits.max_compute_invocations_per_workgroup;
+/// println!("{device} has up to {threads} threads in a workgroup");
+/// # Ok::<(), kernelgraph::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Device(Executor);
 

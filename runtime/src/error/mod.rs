@@ -13,6 +13,20 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// What went wrong and, where a node or a slot is at fault, the line that recorded it.
 ///
 /// `Debug` prints the same text as `Display`, so that `unwrap` and `main` show a readable message.
+///
+/// ```
+/// use kernelgraph::{FaultKind, prelude::*};
+///
+/// #[kernel]
+/// fn look_up(table: &[u32], #[each] key: &mut u32) {
+///     *key = table[*key as usize];
+/// }
+///
+/// let g = Graph::new(&Device::cpu());
+/// g.map(LookUp { table: g.upload(&[10, 20]), key: g.upload(&[1, 5]) });
+/// let Err(error) = g.run() else { panic!("the table has no element 5") };
+/// assert_eq!(error.fault().map(|fault| fault.kind()), Some(FaultKind::Bounds));
+/// ```
 #[derive(Clone)]
 pub struct Error(Box<Details>);
 

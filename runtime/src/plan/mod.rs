@@ -34,6 +34,29 @@ pub(crate) struct Settings {
 /// A compiled [`Graph`](crate::Graph), which is cheap to run again and again.
 ///
 /// It prints as its steps, barriers and buffers.
+///
+/// ```
+/// use kernelgraph::prelude::*;
+///
+/// #[kernel]
+/// fn scale(by: u32, #[each] x: &mut u32) {
+///     *x *= by;
+/// }
+///
+/// fn main() -> kernelgraph::Result<()> {
+///     let g = Graph::new(&Device::cpu());
+///     let x = g.input(3);
+///     let scaling = g.map(Scale { by: 2, x });
+///     let out = g.read(x);
+///     let mut plan = g.compile()?;
+///
+///     plan.write(x, &[1, 2, 3])?;
+///     assert_eq!(plan.run()?[out], [2, 4, 6]);
+///     plan.set(scaling, |kernel| kernel.by = 10)?;
+///     assert_eq!(plan.run()?[out], [10, 20, 30]);
+///     Ok(())
+/// }
+/// ```
 pub struct Plan {
     device: Device,
     script: Script,

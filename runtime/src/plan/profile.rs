@@ -10,6 +10,23 @@ use std::time::Duration;
 /// How long each step of one run took on the device. It prints as a table.
 ///
 /// A profiled run keeps its steps from overlapping, so it can take longer than a plain one.
+///
+/// ```
+/// use kernelgraph::{SpanKind, prelude::*};
+///
+/// let g = Graph::new(&Device::cpu());
+/// g.set_profiling(true);
+/// let x = g.scratch(1000);
+/// let filling = g.label(g.fill(x, 1.0_f32), "ones");
+/// g.read(x);
+///
+/// let results = g.run()?;
+/// let profile = results.profile().expect("profiling is on");
+/// let span = profile.spans().iter().find(|span| span.kind == SpanKind::Fill).unwrap();
+/// assert_eq!(span.name, "ones");
+/// assert_eq!(profile.time_of(filling), Some(span.duration));
+/// # Ok::<(), kernelgraph::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Profile {
     device: String,

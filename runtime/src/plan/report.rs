@@ -6,6 +6,19 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 /// What the planner made of a graph.
+///
+/// ```
+/// use kernelgraph::prelude::*;
+///
+/// let g = Graph::new(&Device::cpu());
+/// let (wanted, unwanted) = (g.scratch(100), g.scratch(100));
+/// g.fill(wanted, 1);
+/// g.fill(unwanted, 2);
+/// g.read(wanted);
+/// let summary = g.compile()?.summary();
+/// assert_eq!((summary.steps, summary.dropped_nodes), (2, 1));
+/// # Ok::<(), kernelgraph::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PlanSummary {
