@@ -37,7 +37,7 @@
 //! | exchange values within a subgroup | [`ops`]: [`subgroup_sum`](ops::subgroup_sum), [`subgroup_shuffle`](ops::subgroup_shuffle), [`subgroup_ballot`](ops::subgroup_ballot) and [the rest](ops#subgroups) |
 //! | use the matrix units | [`ops::Accumulator`], [`ops::LeftMatrix`], [`ops::RightMatrix`] |
 //! | compute with vectors and halves | [`glam`], [`struct@f16`] |
-//! | read the shader | [`Kernel::WGSL`] |
+//! | read the shader | the constant `WGSL` of the kernel's struct |
 //!
 //! # Running them
 //!
