@@ -11,8 +11,8 @@ use syn::spanned::Spanned;
 
 /// The most that every device allows, and enough to hide the latency of memory.
 const DEFAULT_THREADS: u32 = 256;
-/// No device comes near it. `compile` checks the device's own limit.
-const MOST_THREADS: i128 = 65_536;
+/// The longest side that naga takes. No device comes near it, and `compile` checks the device's own.
+const MOST_THREADS: i128 = 16_384;
 
 pub fn workgroup(
     cx: &Context,

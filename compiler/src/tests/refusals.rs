@@ -30,6 +30,7 @@ fn rust_that_a_kernel_cannot_hold() {
             "what a `move` closure has copied",
             "n",
         ),
+        ("let m = Accumulator::<f32, 5>::zero();", "a side of 8 or 16", "zero"),
     ] {
         assert_refused(&kernel(body), message, tokens);
     }
@@ -63,6 +64,7 @@ fn workgroups_that_no_gpu_can_run() {
     for (sides, message, tokens) in [
         ("0", "cannot have 0 threads", "0"),
         ("[1024, 128]", "cannot have 131072 threads", "128"),
+        ("20_000", "cannot have 20000 threads", "20_000"),
         ("1.5", "each side an integer", "1.5"),
         ("n", "only an integer `#[spec]` parameter", "n"),
     ] {
@@ -105,5 +107,32 @@ fn what_rustc_refuses_is_left_for_it_to_word() {
         ("const N: u32 = 1 / 0; out[0] = N;", "cannot evaluate this constant"),
     ] {
         assert_ill_typed(&kernel(body), message);
+    }
+}
+
+#[test]
+fn no_mistake_gets_as_far_as_the_ir() {
+    for (body, message) in [
+        ("let y = !(x as f32);", "`f32` does not have this operator"),
+        ("let y = x as f32 >> 1;", "there is no `f32 >> i32`"),
+        ("let y = (x > 1) % true;", "there is no `bool % bool`"),
+        ("let y = x as u8 as _ + 1.5;", "cannot be cast to `()`"),
+        ("let y = x as Vec3;", "`u32` cannot be cast to `Vec3`"),
+        ("let y = x as f16;", "`u32` cannot be cast to `f16`"),
+        ("let y = [x] as u16;", "`[u32; 1]` cannot be cast to `u16`"),
+        ("let y: u8 = bytemuck::cast(x > 1);", "only `Pod` types"),
+        ("ops::subgroup_sum(x as u8);", "does not take `u8`"),
+        ("ops::subgroup_xor(1.5f32);", "does not take `f32`"),
+        ("Accumulator::<u8, 8>::zero();", "there is no `Accumulator<u8, 8>`"),
+    ] {
+        assert_ill_typed(&kernel(body), message);
+    }
+    for (param, body, message) in [
+        ("p: &[u32]", "p[0] = 1;", "written through a `&`"),
+        ("p: &[u32]", "p[1..].fill(1);", "written through a `&`"),
+        ("p: &Atomic<u8>", "", "there is no `Atomic<u8>`"),
+        ("p: &Atomic<f32>", "p.fetch_max(1.0);", "does not have this operation"),
+    ] {
+        assert_ill_typed(&format!("#[kernel] fn subject({param}) {{ {body} }}"), message);
     }
 }

@@ -241,6 +241,19 @@ agree! {
             }
         }
     }
+    an_operand_that_panics_has_no_type_of_its_own {
+        fn f(a: u32, b: u32) -> u64 {
+            let mut sum = u64::from(b);
+            match a {
+                1 => for i in 0..unreachable!() { sum += i as u8 as u64 },
+                2 => sum += (b as u8 == { panic!(); 0 }) as u64,
+                3 => sum += { todo!(); 1 },
+                5 => sum = panic!() as u64,
+                _ => {}
+            }
+            sum
+        }
+    }
     indices_slices_and_assertions_panic_where_rust_s_do {
         fn f(a: u32, b: u32) -> u64 {
             let cells = [3, 1, 4, 1, 5, 9, 2, 6];

@@ -2,6 +2,7 @@
 
 use super::Lowerer;
 use super::builder::{Builder, integer, word};
+use super::shapes::has_leaf;
 use super::value::Value;
 use crate::front::ast::Span;
 use crate::front::ty::Ty;
@@ -25,6 +26,10 @@ impl Lowerer<'_> {
             return self.refuse(span, format!("a kernel cannot cast these bytes: {why}"));
         }
         let (source, target) = (self.stored(from, span)?, self.stored(to, span)?);
+        let is_not_pod = |leaf: &Type| matches!(leaf, Type::Scalar(Scalar::Bool) | Type::Atomic(_));
+        if has_leaf(&source, &is_not_pod) || has_leaf(&target, &is_not_pod) {
+            return self.ill_typed(span, "`cast` takes and gives only `Pod` types");
+        }
         let (given, needed) = (source.layout().size, target.layout().size);
         if given != needed {
             let (from, to) = (self.cx.describe(from), self.cx.describe(to));

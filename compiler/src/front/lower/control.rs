@@ -236,6 +236,10 @@ impl Lowerer<'_> {
 
     fn for_range(&mut self, range: &ForRange, span: Span) -> Option<Value> {
         let (start, end) = (self.operand(&range.start)?, self.operand(&range.end)?);
+        if [&range.start, &range.end].iter().any(|bound| self.type_of(bound) == Ty::Never) {
+            // It has panicked, and left no number to count from or to.
+            return Some(Value::unit());
+        }
         let counter = self.builder.scalar_of(start);
         if !counter.is_integer() {
             return self.ill_typed(span, "only a range of integers can be counted through");

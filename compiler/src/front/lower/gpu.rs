@@ -165,6 +165,7 @@ impl Lowerer<'_> {
                 }
                 _ => AtomicOp::Load,
             };
+            this.require_atomic(op, scalar, call.span)?;
             Some(Value::Data(this.builder.scalar(scalar, Expr::Atomic { place, op })))
         })
     }
@@ -173,6 +174,7 @@ impl Lowerer<'_> {
         use SubgroupOp::{BroadcastFirst, Shuffle, ShuffleDown, ShuffleUp, ShuffleXor};
         let (result, span) = (self.stored(&call.typed.result, call.span)?, self.locate(call.span));
         if !matches!(op, BroadcastFirst | Shuffle | ShuffleUp | ShuffleDown | ShuffleXor) {
+            self.require_subgroup(op, &call.typed.params[0], call.span)?;
             let value = call.scalars.first().copied().unwrap_or(boolean(false));
             return Some(Value::Data(
                 self.builder.define(result, Expr::Subgroup { op, value, lane: None, span }),

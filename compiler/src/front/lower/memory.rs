@@ -176,6 +176,7 @@ impl Lowerer<'_> {
                 self.on_each(place, &Ty::unit(), store).map(drop)
             }
             (Place::Memory(address), &Value::Data(array)) if address.window.is_some() => {
+                self.require_writable(address, span)?;
                 for position in 0..self.builder.function.type_of(array).part_count()? {
                     let element = address.element(index(position as usize))?;
                     let value = self.builder.define(element.ty.clone(), Expr::Extract(array, position));
@@ -184,6 +185,7 @@ impl Lowerer<'_> {
                 Some(())
             }
             (Place::Memory(address), _) if !address.frozen => {
+                self.require_writable(address, span)?;
                 let value = self.pack(&value, &address.ty);
                 self.builder.push(Stmt::Store { place: self.ir_place(address, span), value });
                 Some(())

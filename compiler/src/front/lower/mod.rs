@@ -15,6 +15,7 @@ mod holders;
 mod intrinsics;
 mod kernel;
 mod memory;
+mod misuse;
 mod operators;
 mod patterns;
 mod reports;

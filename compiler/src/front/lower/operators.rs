@@ -28,13 +28,18 @@ impl Lowerer<'_> {
         self.load(&place, wanted, expr.span)
     }
 
-    fn primitive(&mut self, expr: &Expr) -> Option<Operand> {
+    /// `Value::Data`; or `Value::Absent`, if it panics and so has no type to give a value of.
+    fn primitive(&mut self, expr: &Expr) -> Option<Value> {
         let mut ty = self.type_of(expr);
         while let Ty::Ref(_, to) = ty {
             ty = (*to).clone();
         }
         let value = self.by_value(expr, &ty)?;
-        Some(self.scalar(&value, ty.as_scalar().unwrap_or(Scalar::U32)))
+        match ty {
+            Ty::Scalar(scalar) => Some(Value::Data(self.scalar(&value, scalar))),
+            Ty::Never | Ty::Error => Some(Value::Absent),
+            _ => self.ill_typed(expr.span, "kernelgraph cannot infer the type of this operand"),
+        }
     }
 
     fn overloaded(&self, expr: &Expr) -> Option<Instance> {
@@ -49,8 +54,9 @@ impl Lowerer<'_> {
             let value = self.by_value(operand, &method.args[0])?;
             return self.call(&method, vec![value], expr.span);
         }
-        let value = self.primitive(operand)?;
+        let Value::Data(value) = self.primitive(operand)? else { return Some(Value::Absent) };
         let scalar = self.builder.scalar_of(value);
+        self.require_unary(op, scalar, expr.span)?;
         if op == UnaryOp::Neg && scalar.is_integer() && self.checks() {
             let overflows = self.builder.overflows(BinaryOp::Sub, integer(scalar, 0), value);
             self.forbid(
@@ -107,7 +113,7 @@ impl Lowerer<'_> {
             return self.ill_typed(expr.span, "this needs a `*` before it");
         };
         let a = self.load(&place, &ty, target.span)?;
-        let result = self.arithmetic(op, self.scalar(&a, scalar), b, expr.span)?;
+        let result = self.arithmetic(op, Value::Data(self.scalar(&a, scalar)), b, expr.span)?;
         self.store(&place, result, target.span).map(|()| Value::unit())
     }
 
@@ -122,8 +128,10 @@ impl Lowerer<'_> {
         Some(self.builder.binary(BinaryOp::Eq, self.scalar(&a, scalar), self.scalar(&b, scalar)))
     }
 
-    fn arithmetic(&mut self, op: BinaryOp, a: Operand, b: Operand, span: Span) -> Option<Value> {
+    fn arithmetic(&mut self, op: BinaryOp, a: Value, b: Value, span: Span) -> Option<Value> {
+        let (Value::Data(a), Value::Data(b)) = (a, b) else { return Some(Value::Absent) };
         let scalar = self.builder.scalar_of(a);
+        self.require_binary(op, [scalar, self.builder.scalar_of(b)], span)?;
         if op == BinaryOp::Rem && scalar.is_float() {
             let Def::Function(function) = self.cx.def(self.cx.builtin("float_rem")) else {
                 return None;
@@ -199,7 +207,9 @@ impl Lowerer<'_> {
 
     pub(super) fn cast(&mut self, operand: &Expr, to: &Ty) -> Option<Value> {
         let (value, from) = (self.expr(operand)?, self.type_of(operand));
+        self.require_cast(&from, to, operand.span)?;
         match (&from, to.as_scalar()) {
+            (Ty::Never, _) => Some(Value::Absent),
             (Ty::Adt(..), Some(to)) => {
                 self.discriminant(&Place::Fixed(value), &from, to).map(Value::Data)
             }

@@ -85,19 +85,36 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn builtin_type(&self, ty: &Ty) -> Option<Type> {
+        use Scalar::{F16, F32, I32, I64, U32, U64};
         let Ty::Adt(_, args) = ty else { return None };
+        // After a mistake it gives a type that exists, so that lowering can go on.
+        let scalar_among = |scalars: &[Scalar]| match args[0].as_scalar() {
+            Some(scalar) if scalars.contains(&scalar) => scalar,
+            _ => {
+                let message = format!("there is no `{}`", self.cx.describe(ty));
+                self.cx.ill_typed(self.current, message);
+                scalars[0]
+            }
+        };
         let role = match self.cx.builtin_name(ty)? {
-            "Atomic" => return Some(Type::Atomic(args[0].as_scalar()?)),
+            "Atomic" => return Some(Type::Atomic(scalar_among(&[U32, I32, U64, I64, F32]))),
             "LeftMatrix" => MatrixRole::Left,
             "RightMatrix" => MatrixRole::Right,
             "Accumulator" => MatrixRole::Accumulator,
             _ => return None,
         };
-        Some(Type::Matrix(ir::Matrix {
-            scalar: args[0].as_scalar()?,
-            side: args[1].as_const()? as u32,
-            role,
-        }))
+        let side = match args[1].as_const() {
+            Some(side @ (8 | 16)) => side as u32,
+            _ => {
+                let message = format!(
+                    "a GPU has no `{}`; a cooperative matrix has a side of 8 or 16",
+                    self.cx.describe(ty)
+                );
+                self.cx.refuse(self.current, message);
+                8
+            }
+        };
+        Some(Type::Matrix(ir::Matrix { scalar: scalar_among(&[F32, F16]), side, role }))
     }
 
     fn plain_struct(&mut self, ty: &Ty) -> Option<Type> {
