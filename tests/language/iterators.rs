@@ -185,3 +185,58 @@ agree!(searches_leave_the_rest(a: u32, b: u32) -> u32 => {
     { let mut rest = 0..9; let at = rest.rposition(|i| i < a); digest(rest) ^ at.unwrap_or(77) as u32 };
     { let mut rest = 0..9; let lent = &mut rest; let all = lent.all(|i| i < b); digest(rest) ^ all as u32 };
 });
+
+/// Notes a call, so that the log depends on every call and on their order.
+#[gpu]
+fn note(log: &mut u32, item: u32) -> u32 {
+    *log = log.wrapping_mul(33).wrapping_add(item + 1);
+    item
+}
+
+agree!(zip_runs_closures_as_std_does(a: u32, b: u32) -> u32 => {
+    { let mut log = 0; digest((0..a % 6).map(|i| note(&mut log, i)).zip(0..b % 6).map(|(i, j)| i * j)) ^ log };
+    { let mut log = 0; (0..a % 6).map(|i| note(&mut log, i)).zip(&sample(a, b)[..3]).count() as u32 ^ log };
+    { let mut log = 0; let mut pairs = (0..a % 6).map(|i| note(&mut log, i)).zip(0..b % 3);
+      pairs.next(); pairs.next(); pairs.next(); log };
+    { let mut log = 0; digest((0..a % 6).map(|i| note(&mut log, i)).zip((0..b % 9).filter(|j| j % 2 == 0)).map(|(i, j)| i * j)) ^ log };
+    { let mut log = 0; (0..a % 6).inspect(|&i| _ = note(&mut log, i)).zip(0..b % 6).count() as u32 ^ log };
+    { let mut log = 0; digest((0..a % 6).rev().map(|i| note(&mut log, i)).zip(3..).map(|(i, j)| i * j)) ^ log };
+    { let mut log = 0; digest((0..a % 6).rev().zip((0..b % 6).map(|j| note(&mut log, j))).map(|(i, j)| i * j)) ^ log };
+    { let mut rest = 0..a % 9; digest(rest.by_ref().zip(0..b % 6).map(|(i, j)| i * j)) ^ digest(rest) };
+    { let mut rest = 0..a % 9; (0..b % 6).zip(rest.by_ref()).count() as u32 ^ digest(rest) };
+    { let mut log = 0; digest((0..a % 6).rev().map(|i| note(&mut log, i)).zip(0..b % 6).enumerate().map(|(k, (i, j))| k as u32 + i * j)) ^ log };
+    { let mut log = 0; digest(sample(a, b).into_iter().map(|i| note(&mut log, i)).zip(0..b % 6).map(|(i, j)| i * j)) ^ log };
+    { let mut log = 0; digest((0..a % 9).map(|i| note(&mut log, i)).zip(1..=b % 6).map(|(i, j)| i * j)) ^ log };
+    { let mut log = 0; digest((0..a % 9).map(|i| note(&mut log, i)).zip((0..b % 9).step_by(2)).map(|(i, j)| i * j)) ^ log };
+    { let mut log = 0; digest((0..a % 9).map(|i| note(&mut log, i)).zip((0..b % 9).skip(2)).map(|(i, j)| i * j)) ^ log };
+    { let mut log = 0; digest((0..a % 9).map(|i| note(&mut log, i)).zip((0..9).take(b as usize % 5)).map(|(i, j)| i * j)) ^ log };
+    { let mut log = 0; digest((0..a % 9).map(|i| note(&mut log, i)).zip(sample(a, b).chunks(4)).map(|(i, x)| i * x[0])) ^ log };
+    { let mut log = 0; (0..a % 9).rev().map(|i| note(&mut log, i)).zip(0..b % 6).any(|(i, j)| i == j) as u32 ^ log };
+});
+
+agree!(going_backwards_makes_the_surplus_first(a: u32, b: u32) -> u32 => {
+    { let mut log = 0; digest((0..a % 6).map(|i| note(&mut log, i)).zip(0..b % 6).rev().map(|(i, j)| i * j)) ^ log };
+    { let mut log = 0; digest((0..a % 6).zip((0..b % 6).map(|j| note(&mut log, j))).enumerate().rev().map(|(k, (i, j))| k as u32 + i * j)) ^ log };
+    { let mut log = 0; digest((0..a % 6).rev().zip((0..b % 6).map(|j| note(&mut log, j))).rev().map(|(i, j)| i * j)) ^ log };
+    { let mut log = 0; digest((0..a % 6).map(|i| note(&mut log, i)).zip(0..b % 6).skip(1).rev().map(|(i, j)| i * j)) ^ log };
+    { let mut log = 0; digest((0..9).map(|i| note(&mut log, i)).take(a as usize % 6).rev().enumerate().map(|(k, i)| k as u32 * i)) ^ log };
+});
+
+/// At this depth, a build that doubled with each level would take minutes.
+#[gpu]
+fn widened(a: u32, b: u32) -> impl DoubleEndedIterator<Item = u32> {
+    (0..a % 3)
+        .flat_map(move |i| (0..i % 2).chain(Some(i + b % 5)))
+        .flat_map(|i| (i..=i).chain(Some(i + 1).filter(|i| i % 7 == 0)))
+        .flat_map(|i| (0..i % 2).chain(i..i + 1))
+        .flat_map(|i| std::iter::once(i + 2).chain(0..(i % 5) / 4))
+        .chain(20..22)
+        .flat_map(|i| Some(i * 3).into_iter().chain(0..(i % 4) / 3))
+        .flat_map(|i| (0..(i % 4) / 3).chain(Some(i + 5)))
+        .flat_map(|i| (0..(i % 5) / 4).chain(Some(i ^ 9)))
+        .flat_map(|i| (0..(i % 6) / 5).chain(Some(i + 1)))
+}
+
+agree!(flat_maps_and_chains_in_depth(a: u32, b: u32) -> u32 => {
+    digest(widened(a, b)); digest(widened(a, b).rev());
+});

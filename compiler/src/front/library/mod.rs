@@ -19,6 +19,7 @@ const SOURCES: &[(&str, &str)] = &sources!(
     "option",
     "iter",
     "adapters",
+    "zip",
     "filters",
     "range",
     "slice",

@@ -21,6 +21,12 @@ pub struct Builder {
     pub origins: HashMap<ir::ValueId, Place>,
     /// It uses something that only the kernel's own body can hold.
     pub needs_kernel: bool,
+    /// How many of the enclosing loops have their bodies written twice.
+    pub copied_bodies: usize,
+    /// How many of the user's calls led to the innermost `fold`.
+    pub folding_at: Option<usize>,
+    /// What is being written will only be looked at, and never run.
+    pub is_probing: bool,
     labels: u32,
 }
 

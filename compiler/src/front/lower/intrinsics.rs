@@ -1,7 +1,7 @@
 //! The functions that the library declares without a body, because the IR has them as operations.
 
 use super::Lowerer;
-use super::builder::{index, word};
+use super::builder::{boolean, index, word};
 use super::value::{Place, Value};
 use crate::front::ast::Span;
 use crate::front::context::Typed;
@@ -89,6 +89,11 @@ impl Lowerer<'_> {
             ("add_overflows", &[a, b]) => self.builder.overflows(BinaryOp::Add, a, b),
             ("sub_overflows", &[a, b]) => self.builder.overflows(BinaryOp::Sub, a, b),
             ("mul_overflows", &[a, b]) => self.builder.overflows(BinaryOp::Mul, a, b),
+            ("has_effects", _) => boolean(self.has_effects(&args[0], span)),
+            ("folding", _) => return self.folding(&args[0], span),
+            ("is_folding", _) => boolean(self.builder.folding_at == Some(self.chain.len())),
+            ("may_copy_body", _) => boolean(self.may_copy_body(generic)),
+            ("copying_body", _) => return self.copying_body(&args[0], span),
             ("count_by", &[start, end, step]) => {
                 self.count([start, end, step], span, |this, _, counter| {
                     _ = this.call_value(&args[3], vec![Value::Data(counter)], span)

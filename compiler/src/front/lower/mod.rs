@@ -13,6 +13,7 @@ mod flow;
 mod gpu;
 mod holders;
 mod intrinsics;
+mod iteration;
 mod kernel;
 mod memory;
 mod misuse;

@@ -238,7 +238,7 @@ impl Converter<'_> {
         let closure = self.make(span, ExprKind::Closure(Rc::new(closure)));
         ExprKind::Scope(
             end,
-            Box::new(self.call_member(at, "Iterator", "for_each", vec![iterator, closure])),
+            Box::new(self.call_member(at, "Iterator", "__for_each", vec![iterator, closure])),
         )
     }
 

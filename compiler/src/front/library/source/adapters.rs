@@ -1,8 +1,9 @@
 //! The iterator adapters that keep a chain `__COUNTED`. Each runs the user's closures in std's order.
 
-struct Map<I, F, B>(I, F);
-impl<I: Iterator, B, F: FnMut(I::Item) -> B> Iterator for Map<I, F, B> {
+struct Map<I, F>(I, F);
+impl<I, A, B, F: FnMut(A) -> B> Iterator for Map<I, F> {
     type Item = B;
+    const __KIND: u32 = I::__KIND;
     const __COUNTED: bool = I::__COUNTED;
     fn next(&mut self) -> Option<B> {
         self.0.next().map(|item| (self.1)(item))
@@ -16,8 +17,8 @@ impl<I: Iterator, B, F: FnMut(I::Item) -> B> Iterator for Map<I, F, B> {
     fn __at(&self, index: usize) -> B {
         (self.1)(self.0.__at(index))
     }
-    fn for_each(self, body: impl FnMut(B)) {
-        self.0.for_each(|item| body((self.1)(item)));
+    fn __for_each(self, body: impl FnMut(B)) {
+        self.0.__for_each(|item| body((self.1)(item)));
     }
     fn __for_each_back(self, body: impl FnMut(B)) {
         self.0.__for_each_back(|item| body((self.1)(item)));
@@ -33,8 +34,9 @@ impl<T> Reference for &T {
 
 // The flag says whether to call `clone`.
 struct Cloned<I>(I, bool);
-impl<I: Iterator> Iterator for Cloned<I> {
+impl<I> Iterator for Cloned<I> {
     type Item = <I::Item as Reference>::Target;
+    const __KIND: u32 = I::__KIND;
     const __COUNTED: bool = I::__COUNTED;
     const __PURE: bool = I::__PURE;
     fn next(&mut self) -> Option<Self::Item> {
@@ -49,8 +51,8 @@ impl<I: Iterator> Iterator for Cloned<I> {
     fn __at(&self, index: usize) -> Self::Item {
         duplicate(self.0.__at(index), self.1)
     }
-    fn for_each(self, body: impl FnMut(Self::Item)) {
-        self.0.for_each(|item| body(duplicate(item, self.1)));
+    fn __for_each(self, body: impl FnMut(Self::Item)) {
+        self.0.__for_each(|item| body(duplicate(item, self.1)));
     }
     fn __for_each_back(self, body: impl FnMut(Self::Item)) {
         self.0.__for_each_back(|item| body(duplicate(item, self.1)));
@@ -62,8 +64,9 @@ fn duplicate<T>(item: &T, by_clone: bool) -> T {
 
 // With the number of the next item.
 struct Enumerate<I>(I, usize);
-impl<I: Iterator> Iterator for Enumerate<I> {
+impl<I> Iterator for Enumerate<I> {
     type Item = (usize, I::Item);
+    const __KIND: u32 = I::__KIND;
     const __COUNTED: bool = I::__COUNTED;
     const __PURE: bool = I::__PURE;
     fn next(&mut self) -> Option<Self::Item> {
@@ -81,7 +84,7 @@ impl<I: Iterator> Iterator for Enumerate<I> {
     fn __at(&self, index: usize) -> Self::Item {
         (self.1 + index, self.0.__at(index))
     }
-    fn for_each(self, body: impl FnMut(Self::Item)) {
+    fn __for_each(self, body: impl FnMut(Self::Item)) {
         if I::__COUNTED {
             for index in 0..self.__len() {
                 body(self.__at(index));
@@ -96,7 +99,7 @@ impl<I: Iterator> Iterator for Enumerate<I> {
     }
     fn __for_each_back(self, body: impl FnMut(Self::Item)) {
         let len = self.__len();
-        if I::__COUNTED {
+        if I::__COUNTED && is::<I>(NO_SURPLUS) {
             for index in 0..len {
                 body(self.__at(len - 1 - index));
             }
@@ -108,59 +111,24 @@ impl<I: Iterator> Iterator for Enumerate<I> {
     }
 }
 
-struct Zip<A, B>(A, B);
-impl<A: Iterator, B: Iterator> Iterator for Zip<A, B> {
-    type Item = (A::Item, B::Item);
-    const __COUNTED: bool = A::__COUNTED && B::__COUNTED;
-    const __PURE: bool = A::__PURE && B::__PURE;
-    fn next(&mut self) -> Option<Self::Item> {
-        Some((self.0.next()?, self.1.next()?))
-    }
-    fn next_back(&mut self) -> Option<Self::Item> {
-        let len = self.__len();
-        let (a, b) = (last_of(&mut self.0, len), last_of(&mut self.1, len));
-        a.zip(b)
-    }
-    fn __len(&self) -> usize {
-        math_min(self.0.__len(), self.1.__len())
-    }
-    fn __at(&self, index: usize) -> Self::Item {
-        (self.0.__at(index), self.1.__at(index))
-    }
-    fn for_each(self, body: impl FnMut(Self::Item)) {
-        if Self::__COUNTED {
-            for index in 0..self.__len() {
-                body(self.__at(index));
-            }
-        } else if B::__COUNTED {
-            for (index, a) in self.0.enumerate() {
-                if index >= self.1.__len() {
-                    return;
-                }
-                body((a, self.1.__at(index)));
-            }
-        } else {
-            let mut right = self.1;
-            for a in self.0 {
-                let Some(b) = right.next() else { return };
-                body((a, b));
-            }
-        }
+// Drops items from the end until `len` are left.
+fn trim<I: Iterator>(items: &mut I, len: usize) {
+    for _ in len..I::__len(items) {
+        I::next_back(items);
     }
 }
 
 // Takes the last of the first `len` items from the end, dropping those after it.
 fn last_of<I: Iterator>(items: &mut I, len: usize) -> Option<I::Item> {
-    for _ in len..I::__len(items) {
-        I::next_back(items);
-    }
+    trim(items, len);
     I::next_back(items)
 }
 
 struct Rev<I>(I);
-impl<I: Iterator> Iterator for Rev<I> {
+impl<I> Iterator for Rev<I> {
     type Item = I::Item;
-    const __COUNTED: bool = I::__COUNTED;
+    const __KIND: u32 = I::__KIND & !INDEXED;
+    const __COUNTED: bool = I::__COUNTED && I::__KIND & NO_SURPLUS != 0;
     const __PURE: bool = I::__PURE;
     fn next(&mut self) -> Option<I::Item> {
         self.0.next_back()
@@ -174,17 +142,18 @@ impl<I: Iterator> Iterator for Rev<I> {
     fn __at(&self, index: usize) -> I::Item {
         self.0.__at(self.0.__len() - 1 - index)
     }
-    fn for_each(self, body: impl FnMut(I::Item)) {
+    fn __for_each(self, body: impl FnMut(I::Item)) {
         self.0.__for_each_back(body);
     }
     fn __for_each_back(self, body: impl FnMut(I::Item)) {
-        self.0.for_each(body);
+        self.0.__for_each(body);
     }
 }
 
 struct Skip<I>(I, usize);
-impl<I: Iterator> Iterator for Skip<I> {
+impl<I> Iterator for Skip<I> {
     type Item = I::Item;
+    const __KIND: u32 = if I::__PURE { I::__KIND } else { I::__KIND & !ENDS_QUIETLY };
     const __COUNTED: bool = I::__PURE;
     const __PURE: bool = I::__PURE;
     fn next(&mut self) -> Option<I::Item> {
@@ -199,7 +168,7 @@ impl<I: Iterator> Iterator for Skip<I> {
     fn __at(&self, index: usize) -> I::Item {
         self.0.__at(self.1 + index)
     }
-    fn for_each(self, body: impl FnMut(I::Item)) {
+    fn __for_each(self, body: impl FnMut(I::Item)) {
         if I::__PURE {
             for index in self.1..self.0.__len() {
                 body(self.0.__at(index));
@@ -216,16 +185,21 @@ impl<I: Iterator> Iterator for Skip<I> {
         }
     }
     fn __for_each_back(self, body: impl FnMut(I::Item)) {
-        let len = self.0.__len();
-        for index in 0..self.__len() {
-            body(self.0.__at(len - 1 - index));
+        if I::__COUNTED && is::<I>(NO_SURPLUS) {
+            let len = self.0.__len();
+            for index in 0..self.__len() {
+                body(self.0.__at(len - 1 - index));
+            }
+        } else {
+            Take(Rev(self.0), self.__len()).__for_each(body);
         }
     }
 }
 
 struct Take<I>(I, usize);
-impl<I: Iterator> Iterator for Take<I> {
+impl<I> Iterator for Take<I> {
     type Item = I::Item;
+    const __KIND: u32 = I::__KIND & !(INDEXED | ENDLESS | if I::__PURE { 0 } else { NO_SURPLUS });
     const __COUNTED: bool = I::__COUNTED;
     const __PURE: bool = I::__PURE;
     fn next(&mut self) -> Option<I::Item> {
@@ -248,7 +222,7 @@ impl<I: Iterator> Iterator for Take<I> {
     fn __at(&self, index: usize) -> I::Item {
         self.0.__at(index)
     }
-    fn for_each(self, body: impl FnMut(I::Item)) {
+    fn __for_each(self, body: impl FnMut(I::Item)) {
         if I::__COUNTED {
             for index in 0..self.__len() {
                 body(self.0.__at(index));
@@ -268,15 +242,16 @@ impl<I: Iterator> Iterator for Take<I> {
         // The items past the end are made and dropped, unless none is wanted.
         if self.1 > 0 {
             let surplus = self.0.__len().saturating_sub(self.1);
-            Skip(Rev(self.0), surplus).for_each(body);
+            Skip(Rev(self.0), surplus).__for_each(body);
         }
     }
 }
 
 // With the step, and how many items the next call passes over.
 struct StepBy<I>(I, usize, usize);
-impl<I: Iterator> Iterator for StepBy<I> {
+impl<I> Iterator for StepBy<I> {
     type Item = I::Item;
+    const __KIND: u32 = I::__KIND & !(INDEXED | if I::__PURE { 0 } else { ENDS_QUIETLY });
     const __COUNTED: bool = I::__PURE;
     const __PURE: bool = I::__PURE;
     fn next(&mut self) -> Option<I::Item> {
@@ -292,7 +267,7 @@ impl<I: Iterator> Iterator for StepBy<I> {
     fn __at(&self, index: usize) -> I::Item {
         self.0.__at(self.2 + index * self.1)
     }
-    fn for_each(self, body: impl FnMut(I::Item)) {
+    fn __for_each(self, body: impl FnMut(I::Item)) {
         self.0.__for_each_step(self.2, self.1, body);
     }
     fn __for_each_back(self, body: impl FnMut(I::Item)) {
@@ -303,7 +278,7 @@ impl<I: Iterator> Iterator for StepBy<I> {
             }
         } else {
             let surplus = (self.0.__len() - self.2 - 1) % self.1;
-            Take(StepBy(Rev(self.0), self.1, surplus), len).for_each(body);
+            Take(StepBy(Rev(self.0), self.1, surplus), len).__for_each(body);
         }
     }
 }

@@ -47,6 +47,7 @@ impl<T, const N: usize> TryFrom<&[T]> for &[T; N] {
 
 trait Source {
     type Item;
+    const KIND: u32 = SOURCE | INDEXED;
     fn item(&self, index: usize) -> Self::Item;
 }
 impl<T> Source for &[T] {
@@ -63,6 +64,7 @@ impl<T> Source for &mut [T] {
 }
 impl<T, const N: usize> Source for [T; N] {
     type Item = T;
+    const KIND: u32 = SOURCE;
     fn item(&self, index: usize) -> T {
         self[index]
     }
@@ -100,6 +102,7 @@ fn chunked<S>(slice: S, size: usize, whole: bool) -> Iter<Parts<S>> {
 struct Iter<S>(S, usize, usize);
 impl<S> Iterator for Iter<S> {
     type Item = <S as Source>::Item;
+    const __KIND: u32 = <S as Source>::KIND;
     const __COUNTED: bool = true;
     const __PURE: bool = true;
     fn next(&mut self) -> Option<Self::Item> {

@@ -1,9 +1,10 @@
 //! The iterator adapters whose length is not known beforehand.
 
-// With whether the first is still going. It may give more after a `None`, so it is not asked again.
-struct Chain<A, B>(A, B, bool);
-impl<A: Iterator, B: Iterator> Iterator for Chain<A, B> {
+// With whether each part is still going. One may give more after a `None`, so it is not asked again.
+struct Chain<A, B>(A, B, bool, bool);
+impl<A, B> Iterator for Chain<A, B> {
     type Item = A::Item;
+    const __KIND: u32 = A::__KIND & B::__KIND & !INDEXED;
     fn next(&mut self) -> Option<A::Item> {
         if self.2 {
             if let Some(item) = self.0.next() {
@@ -11,25 +12,44 @@ impl<A: Iterator, B: Iterator> Iterator for Chain<A, B> {
             }
             self.2 = false;
         }
-        self.1.next()
+        if self.3 { self.1.next() } else { None }
     }
-    fn for_each(self, body: impl FnMut(A::Item)) {
-        if self.2 {
-            self.0.for_each(|item| body(item));
+    fn next_back(&mut self) -> Option<A::Item> {
+        if self.3 {
+            if let Some(item) = self.1.next_back() {
+                return Some(item);
+            }
+            self.3 = false;
         }
-        self.1.for_each(body);
+        if self.2 { self.0.next_back() } else { None }
+    }
+    // A loop for each part is fastest, but each holds a copy of the body.
+    fn __for_each(self, body: impl FnMut(A::Item)) {
+        if may_copy_body::<A::Item>() || !is::<Self>(STEPS) {
+            copying_body(|| {
+                if self.2 {
+                    self.0.__for_each(|item| body(item));
+                }
+                if self.3 {
+                    self.1.__for_each(|item| body(item));
+                }
+            });
+        } else {
+            let mut items = self;
+            while let Some(item) = items.next() {
+                body(item);
+            }
+        }
     }
     fn __for_each_back(self, body: impl FnMut(A::Item)) {
-        self.1.__for_each_back(|item| body(item));
-        if self.2 {
-            self.0.__for_each_back(body);
-        }
+        Chain(Rev(self.1), Rev(self.0), self.3, self.2).__for_each(body);
     }
 }
 
 struct Filter<I, F>(I, F);
-impl<I: Iterator, F: FnMut(&I::Item) -> bool> Iterator for Filter<I, F> {
+impl<I, F> Iterator for Filter<I, F> {
     type Item = I::Item;
+    const __KIND: u32 = I::__KIND & STEPS;
     fn next(&mut self) -> Option<I::Item> {
         while let Some(item) = self.0.next() {
             if (self.1)(&item) {
@@ -41,8 +61,8 @@ impl<I: Iterator, F: FnMut(&I::Item) -> bool> Iterator for Filter<I, F> {
     fn next_back(&mut self) -> Option<I::Item> {
         Rev(&mut self.0).find(|item| (self.1)(item))
     }
-    fn for_each(self, body: impl FnMut(I::Item)) {
-        self.0.for_each(|item| {
+    fn __for_each(self, body: impl FnMut(I::Item)) {
+        self.0.__for_each(|item| {
             if (self.1)(&item) {
                 body(item)
             }
@@ -58,12 +78,13 @@ impl<I: Iterator, F: FnMut(&I::Item) -> bool> Iterator for Filter<I, F> {
 }
 
 struct Inspect<I, F>(I, F);
-impl<I: Iterator, F: FnMut(&I::Item)> Iterator for Inspect<I, F> {
+impl<I, F> Iterator for Inspect<I, F> {
     type Item = I::Item;
+    const __KIND: u32 = I::__KIND & STEPS;
     fn next(&mut self) -> Option<I::Item> {
         self.0.next().inspect(|item| (self.1)(item))
     }
-    fn for_each(self, body: impl FnMut(I::Item)) {
+    fn __for_each(self, body: impl FnMut(I::Item)) {
         for item in self.0 {
             (self.1)(&item);
             body(item);
@@ -72,8 +93,9 @@ impl<I: Iterator, F: FnMut(&I::Item)> Iterator for Inspect<I, F> {
 }
 
 struct FilterMap<I, B>(I);
-impl<I: Iterator, B> Iterator for FilterMap<I, B> {
+impl<I, B> Iterator for FilterMap<I, B> {
     type Item = B;
+    const __KIND: u32 = I::__KIND & STEPS;
     fn next(&mut self) -> Option<B> {
         while let Some(item) = self.0.next() {
             if item.is_some() {
@@ -85,8 +107,8 @@ impl<I: Iterator, B> Iterator for FilterMap<I, B> {
     fn next_back(&mut self) -> Option<B> {
         Rev(&mut self.0).find_map(|item| item)
     }
-    fn for_each(self, body: impl FnMut(B)) {
-        self.0.for_each(|item| {
+    fn __for_each(self, body: impl FnMut(B)) {
+        self.0.__for_each(|item| {
             if let Some(item) = item {
                 body(item)
             }
@@ -102,12 +124,13 @@ impl<I: Iterator, B> Iterator for FilterMap<I, B> {
 }
 
 struct Flatten<I>(I);
-impl<I: Iterator> Iterator for Flatten<I> {
+impl<I> Iterator for Flatten<I> {
     type Item = <I::Item as IntoIterator>::Item;
+    const __KIND: u32 = I::__KIND & TRUSTED;
     fn next(&mut self) -> Option<Self::Item> {
         refuse!("a kernel cannot step a flattened iterator; use `for`, or put it first in `zip`")
     }
-    fn for_each(self, body: impl FnMut(Self::Item)) {
+    fn __for_each(self, body: impl FnMut(Self::Item)) {
         for inner in self.0 {
             for item in inner {
                 body(item);
@@ -121,8 +144,9 @@ impl<I: Iterator> Iterator for Flatten<I> {
 
 // With whether it is still taking.
 struct TakeWhile<I, F>(I, F, bool);
-impl<I: Iterator, F: FnMut(&I::Item) -> bool> Iterator for TakeWhile<I, F> {
+impl<I, F> Iterator for TakeWhile<I, F> {
     type Item = I::Item;
+    const __KIND: u32 = I::__KIND & STEPS;
     fn next(&mut self) -> Option<I::Item> {
         if !self.2 {
             return None;
@@ -131,7 +155,7 @@ impl<I: Iterator, F: FnMut(&I::Item) -> bool> Iterator for TakeWhile<I, F> {
         self.2 = (self.1)(&item);
         self.2.then_some(item)
     }
-    fn for_each(self, body: impl FnMut(I::Item)) {
+    fn __for_each(self, body: impl FnMut(I::Item)) {
         if !self.2 {
             return;
         }
@@ -146,8 +170,9 @@ impl<I: Iterator, F: FnMut(&I::Item) -> bool> Iterator for TakeWhile<I, F> {
 
 // With whether it is still skipping.
 struct SkipWhile<I, F>(I, F, bool);
-impl<I: Iterator, F: FnMut(&I::Item) -> bool> Iterator for SkipWhile<I, F> {
+impl<I, F> Iterator for SkipWhile<I, F> {
     type Item = I::Item;
+    const __KIND: u32 = I::__KIND & STEPS;
     fn next(&mut self) -> Option<I::Item> {
         while let Some(item) = self.0.next() {
             self.2 = self.2 && (self.1)(&item);
@@ -157,7 +182,7 @@ impl<I: Iterator, F: FnMut(&I::Item) -> bool> Iterator for SkipWhile<I, F> {
         }
         None
     }
-    fn for_each(self, body: impl FnMut(I::Item)) {
+    fn __for_each(self, body: impl FnMut(I::Item)) {
         let mut skipping = self.2;
         for item in self.0 {
             skipping = skipping && (self.1)(&item);
@@ -169,12 +194,13 @@ impl<I: Iterator, F: FnMut(&I::Item) -> bool> Iterator for SkipWhile<I, F> {
 }
 
 struct WhileSome<I, B>(I);
-impl<I: Iterator, B> Iterator for WhileSome<I, B> {
+impl<I, B> Iterator for WhileSome<I, B> {
     type Item = B;
+    const __KIND: u32 = I::__KIND & STEPS;
     fn next(&mut self) -> Option<B> {
         self.0.next().flatten()
     }
-    fn for_each(self, body: impl FnMut(B)) {
+    fn __for_each(self, body: impl FnMut(B)) {
         for item in self.0 {
             let Some(item) = item else { return };
             body(item);
@@ -183,13 +209,14 @@ impl<I: Iterator, B> Iterator for WhileSome<I, B> {
 }
 
 struct Scan<I, S, F, B>(I, S, F);
-impl<I: Iterator, S, B, F: FnMut(&mut S, I::Item) -> Option<B>> Iterator for Scan<I, S, F, B> {
+impl<I, S, B, F> Iterator for Scan<I, S, F, B> {
     type Item = B;
+    const __KIND: u32 = I::__KIND & STEPS;
     fn next(&mut self) -> Option<B> {
         let item = self.0.next()?;
         (self.2)(&mut self.1, item)
     }
-    fn for_each(self, body: impl FnMut(B)) {
+    fn __for_each(self, body: impl FnMut(B)) {
         let mut state = self.1;
         for item in self.0 {
             let Some(item) = (self.2)(&mut state, item) else { return };
@@ -200,8 +227,9 @@ impl<I: Iterator, S, B, F: FnMut(&mut S, I::Item) -> Option<B>> Iterator for Sca
 
 // A fresh copy, and the one in use.
 struct Cycle<I>(I, I);
-impl<I: Iterator> Iterator for Cycle<I> {
+impl<I> Iterator for Cycle<I> {
     type Item = I::Item;
+    const __KIND: u32 = I::__KIND & STEPS;
     fn next(&mut self) -> Option<I::Item> {
         self.1.next().or_else(|| {
             self.1 = self.0;
@@ -211,8 +239,9 @@ impl<I: Iterator> Iterator for Cycle<I> {
 }
 
 struct Peekable<I: Iterator>(I, Option<Option<I::Item>>);
-impl<I: Iterator> Iterator for Peekable<I> {
+impl<I> Iterator for Peekable<I> {
     type Item = I::Item;
+    const __KIND: u32 = I::__KIND & !INDEXED;
     fn next(&mut self) -> Option<I::Item> {
         self.1.take().unwrap_or_else(|| self.0.next())
     }

@@ -17,6 +17,17 @@ extern "intrinsic" {
     fn mul_overflows<T>(a: T, b: T) -> bool;
     // `step` is at least 1.
     fn count_by<T>(start: T, end: T, step: T, body: impl FnMut(T));
+    // Whether the closure, which is never run, could write to anything but its own variables. Its
+    // argument is not known at build time.
+    fn has_effects(probe: impl FnOnce(bool)) -> bool;
+    // Runs a closure that consumes an iterator as std's `fold` would.
+    fn folding(consume: impl FnOnce());
+    // Whether this is within such a closure, with no call of the user's between.
+    fn is_folding() -> bool;
+    // Whether the body of a loop over items of this type may be written once more.
+    fn may_copy_body<T>() -> bool;
+    // Runs a closure that writes such a body twice.
+    fn copying_body(loops: impl FnOnce());
     fn f16_to_f32(x: f16) -> f32;
     fn f32_to_f16(x: f32) -> f16;
 

@@ -1,7 +1,30 @@
-//! The `Iterator` trait. Iteration pushes: an iterator is handed the loop's body in `for_each`.
+//! The `Iterator` trait. Iteration pushes: an iterator is handed the loop's body in `__for_each`.
 //!
 //! An iterator that knows its length and can reach any item is `__COUNTED`, and a whole chain of
 //! those becomes one counted loop. `next` serves the rest, and calls by name.
+//!
+//! The adapters' `impl`s have no bounds: the methods that make them have checked those, and proving
+//! them again at each level of a long chain would take exponential time.
+
+// The bits of `Iterator::__KIND`.
+
+// `next` works.
+const STEPS: u32 = 1;
+// std may trust its length, and then lets `zip` stop without asking for an item too many.
+const TRUSTED: u32 = 2;
+// std's `zip` always goes by its length and an index.
+const INDEXED: u32 = 4;
+const ENDLESS: u32 = 8;
+// Asking for an item that is not there runs none of the user's code.
+const ENDS_QUIETLY: u32 = 16;
+// Going backwards starts at its last item, with no surplus for the user's code to make first.
+const NO_SURPLUS: u32 = 32;
+// What holds of the built-in sources, such as ranges.
+const SOURCE: u32 = STEPS | TRUSTED | ENDS_QUIETLY | NO_SURPLUS;
+
+fn is<I>(bits: u32) -> bool {
+    <I as Iterator>::__KIND & bits == bits
+}
 
 pub trait IntoIterator {
     type Item;
@@ -22,6 +45,7 @@ pub trait Iterator {
     const __COUNTED: bool = false;
     // Whether `__at` also runs none of the user's code, so that items may be passed over or reread.
     const __PURE: bool = false;
+    const __KIND: u32 = STEPS;
 
     fn next(&mut self) -> Option<Self::Item>;
     fn next_back(&mut self) -> Option<Self::Item> {
@@ -33,7 +57,7 @@ pub trait Iterator {
     fn __at(&self, index: usize) -> Self::Item {
         refuse!("a kernel cannot jump to an item of this iterator; loop over indices")
     }
-    fn for_each(self, body: impl FnMut(Self::Item)) {
+    fn __for_each(self, body: impl FnMut(Self::Item)) {
         if Self::__COUNTED {
             for index in 0..self.__len() {
                 body(self.__at(index));
@@ -73,28 +97,22 @@ pub trait Iterator {
         }
     }
 
-    fn map<B, F: FnMut(Self::Item) -> B>(self, f: F) -> Map<Self, F, B> {
+    fn map<B, F: FnMut(Self::Item) -> B>(self, f: F) -> Map<Self, F> {
         Map(self, f)
     }
     fn filter<F: FnMut(&Self::Item) -> bool>(self, keep: F) -> Filter<Self, F> {
         Filter(self, keep)
     }
-    fn filter_map<B, F: FnMut(Self::Item) -> Option<B>>(
-        self,
-        f: F,
-    ) -> FilterMap<Map<Self, F, Option<B>>, B> {
+    fn filter_map<B, F: FnMut(Self::Item) -> Option<B>>(self, f: F) -> FilterMap<Map<Self, F>, B> {
         FilterMap(Map(self, f))
     }
-    fn flat_map<B, F: FnMut(Self::Item) -> B>(self, f: F) -> Flatten<Map<Self, F, B>> {
+    fn flat_map<B, F: FnMut(Self::Item) -> B>(self, f: F) -> Flatten<Map<Self, F>> {
         Flatten(Map(self, f))
     }
     fn flatten(self) -> Flatten<Self> {
         Flatten(self)
     }
-    fn map_while<B, F: FnMut(Self::Item) -> Option<B>>(
-        self,
-        f: F,
-    ) -> WhileSome<Map<Self, F, Option<B>>, B> {
+    fn map_while<B, F: FnMut(Self::Item) -> Option<B>>(self, f: F) -> WhileSome<Map<Self, F>, B> {
         WhileSome(Map(self, f))
     }
     fn scan<S, B, F: FnMut(&mut S, Self::Item) -> Option<B>>(
@@ -123,10 +141,10 @@ pub trait Iterator {
         Enumerate(self, 0)
     }
     fn zip<U: IntoIterator>(self, other: U) -> Zip<Self, U::IntoIter> {
-        Zip(self, other.into_iter())
+        zip(self, other)
     }
     fn chain<U: IntoIterator<Item = Self::Item>>(self, other: U) -> Chain<Self, U::IntoIter> {
-        Chain(self, other.into_iter(), true)
+        Chain(self, other.into_iter(), true, true)
     }
     fn rev(self) -> Rev<Self> {
         Rev(self)
@@ -151,11 +169,12 @@ pub trait Iterator {
         self
     }
 
+    fn for_each(self, body: impl FnMut(Self::Item)) {
+        folding(|| self.__for_each(body));
+    }
     fn fold<B>(self, start: B, f: impl FnMut(B, Self::Item) -> B) -> B {
         let mut total = start;
-        for item in self {
-            total = f(total, item);
-        }
+        self.for_each(|item| total = f(total, item));
         total
     }
     fn rfold<B>(self, start: B, f: impl FnMut(B, Self::Item) -> B) -> B {
@@ -366,6 +385,7 @@ impl<T: Arithmetic> Product<&T> for T {
 
 impl<I: Iterator> Iterator for &mut I {
     type Item = I::Item;
+    const __KIND: u32 = I::__KIND & (STEPS | TRUSTED | ENDLESS | ENDS_QUIETLY);
     fn next(&mut self) -> Option<I::Item> {
         I::next(*self)
     }
@@ -397,16 +417,20 @@ impl<T> IntoIterator for &Option<T> {
 }
 impl<T> Iterator for Once<T> {
     type Item = T;
+    const __KIND: u32 = SOURCE;
     fn next(&mut self) -> Option<T> {
         self.0.take()
     }
-    fn for_each(self, body: impl FnMut(T)) {
+    fn next_back(&mut self) -> Option<T> {
+        self.0.take()
+    }
+    fn __for_each(self, body: impl FnMut(T)) {
         if let Some(item) = self.0 {
             body(item);
         }
     }
     fn __for_each_back(self, body: impl FnMut(T)) {
-        self.for_each(body);
+        self.__for_each(body);
     }
 }
 
@@ -416,6 +440,7 @@ pub fn repeat<T>(item: T) -> Repeat<T> {
 }
 impl<T> Iterator for Repeat<T> {
     type Item = T;
+    const __KIND: u32 = SOURCE | ENDLESS;
     fn next(&mut self) -> Option<T> {
         Some(Clone::clone(&self.0))
     }
@@ -432,8 +457,4 @@ impl<T, F: FnMut(&T) -> Option<T>> Iterator for Successors<T, F> {
         self.0 = (self.1)(&item);
         Some(item)
     }
-}
-
-pub fn zip<A: IntoIterator, B: IntoIterator>(a: A, b: B) -> Zip<A::IntoIter, B::IntoIter> {
-    Zip(a.into_iter(), b.into_iter())
 }

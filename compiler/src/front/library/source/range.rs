@@ -81,6 +81,7 @@ fn capped<U>(count: usize) -> U {
 
 impl<T> Iterator for Range<T> {
     type Item = T;
+    const __KIND: u32 = SOURCE | INDEXED;
     const __COUNTED: bool = !T::IS_LONG;
     const __PURE: bool = !T::IS_LONG;
     fn next(&mut self) -> Option<T> {
@@ -110,7 +111,7 @@ impl<T> Iterator for Range<T> {
     fn __at(&self, index: usize) -> T {
         self.start + index as T
     }
-    fn for_each(self, body: impl FnMut(T)) {
+    fn __for_each(self, body: impl FnMut(T)) {
         for item in self.start..self.end {
             body(item);
         }
@@ -132,6 +133,7 @@ impl<T> Iterator for Range<T> {
 
 impl<T> Iterator for RangeInclusive<T> {
     type Item = T;
+    const __KIND: u32 = SOURCE;
     const __COUNTED: bool = T::BITS < 32;
     const __PURE: bool = T::BITS < 32;
     fn next(&mut self) -> Option<T> {
@@ -164,7 +166,7 @@ impl<T> Iterator for RangeInclusive<T> {
     fn __at(&self, index: usize) -> T {
         self.start + index as T
     }
-    fn for_each(self, body: impl FnMut(T)) {
+    fn __for_each(self, body: impl FnMut(T)) {
         let mut item = self.start;
         while item <= self.end {
             let this = item;
@@ -208,6 +210,7 @@ impl<T> Iterator for RangeInclusive<T> {
 
 impl<T> Iterator for RangeFrom<T> {
     type Item = T;
+    const __KIND: u32 = SOURCE | ENDLESS;
     fn next(&mut self) -> Option<T> {
         let item = self.start;
         self.start = Add::add(item, 1 as T);
