@@ -31,7 +31,7 @@ pub fn compile(program: &Program, request: &Request) -> Result<Compiled, Failure
     let (module, claims) = front::compile(program, request, analysis::uniformity::check)?;
     let demands = Demands::of(&module);
     let build = |checks: bool| {
-        let optimised = passes::optimise(&module, checks);
+        let optimised = passes::optimise(&module, checks).map_err(Failure::Refused)?;
         let survey = Survey::of(&optimised);
         let plan = memory::plan(&optimised, &survey, &demands);
         let shader = wgsl::print(&optimised, &survey, &plan, &demands).map_err(Failure::Refused)?;

@@ -2,6 +2,7 @@
 
 mod assumptions;
 mod child;
+mod endless;
 mod executor;
 mod faults;
 mod loops;

@@ -7,6 +7,7 @@ pub mod barriers;
 pub mod demands;
 pub mod facts;
 pub mod first_use;
+pub mod nesting;
 pub mod query;
 pub mod reach;
 pub mod survey;

@@ -1,8 +1,8 @@
 //! Questions about the IR that several passes ask.
 
 use crate::ir::{
-    Access, Expr, Function, Kernel, Literal, LocalId, Operand, ParamKind, Place, Root, Scalar,
-    Step, Stmt, Type, ValueId, Variable, visit,
+    Access, Expr, Function, Kernel, Label, Literal, LocalId, Operand, ParamKind, Place, Root,
+    Scalar, Step, Stmt, Type, ValueId, Variable, visit,
 };
 use std::hash::BuildHasherDefault;
 
@@ -79,6 +79,13 @@ pub fn is_barrier(stmt: &Stmt) -> bool {
     matches!(stmt, Stmt::Barrier(_) | Stmt::Let(_, Expr::UniformLoad(..)))
 }
 
+pub fn is_matrix_operation(stmt: &Stmt) -> bool {
+    matches!(
+        stmt,
+        Stmt::MatrixStore { .. } | Stmt::Let(_, Expr::MatrixLoad(_) | Expr::MatrixMulAdd { .. })
+    )
+}
+
 /// Whether its result depends on nothing but its operands and the thread, and it has no effect.
 pub fn is_arithmetic(expr: &Expr) -> bool {
     match expr {
@@ -147,6 +154,15 @@ pub fn fixed_step(step: &Step) -> Option<u32> {
     match *step {
         Step::Field(field) => Some(field),
         Step::Element { index, window: None } => constant(index)?.try_into().ok(),
+        _ => None,
+    }
+}
+
+/// The label of a loop or a scope.
+pub fn label(stmt: &Stmt) -> Option<Label> {
+    match stmt {
+        Stmt::Scope { label, .. } | Stmt::Loop { label, .. } => Some(*label),
+        Stmt::For(header) => Some(header.label),
         _ => None,
     }
 }

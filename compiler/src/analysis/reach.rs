@@ -25,6 +25,17 @@ impl Graph {
         self.heads[from] = Some(self.edges.len() - 1);
     }
 
+    /// The same nodes, with every edge turned round.
+    pub fn reversed(&self) -> Self {
+        let mut reversed = Self::with_nodes(self.heads.len());
+        for (from, &head) in self.heads.iter().enumerate() {
+            for edge in std::iter::successors(head, |&edge| self.edges[edge].1) {
+                reversed.add_edge(self.edges[edge].0, from);
+            }
+        }
+        reversed
+    }
+
     /// For each node that `start` reaches, the one before it on a shortest path.
     pub fn search(&self, start: Node) -> Vec<Option<Node>> {
         let mut previous = vec![None; self.heads.len()];

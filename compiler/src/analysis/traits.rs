@@ -70,7 +70,8 @@ pub struct Traits {
     pub inputs: BTreeSet<Input>,
     pub checks: bool,
     pub prints: bool,
-    pub loops: bool,
+    /// How many loops it has, with its helpers inlined.
+    pub loops: usize,
     /// Its threads need their whole workgroup.
     pub cooperates: bool,
     pub subgroups: bool,
@@ -151,7 +152,7 @@ fn function_traits(function: &Function, helpers: &[Traits]) -> Traits {
             Stmt::Let(_, Expr::Thread(value)) => drop(traits.inputs.insert(Input::of(*value).0)),
             Stmt::Check { .. } => traits.checks = true,
             Stmt::Print { .. } => traits.prints = true,
-            Stmt::Loop { .. } | Stmt::For(_) => traits.loops = true,
+            Stmt::Loop { .. } | Stmt::For(_) => traits.loops = traits.loops.saturating_add(1),
             Stmt::Let(_, Expr::Subgroup { .. }) => traits.subgroups = true,
             _ => traits.cooperates |= is_meeting(stmt),
         }
@@ -159,7 +160,7 @@ fn function_traits(function: &Function, helpers: &[Traits]) -> Traits {
             traits.inputs.extend(&callee.inputs);
             traits.checks |= callee.checks;
             traits.prints |= callee.prints;
-            traits.loops |= callee.loops;
+            traits.loops = traits.loops.saturating_add(callee.loops);
             traits.size = traits.size.saturating_add(callee.size);
         }
     });

@@ -168,7 +168,7 @@ fn lanes(kernel: &Kernel, traits: &Traits) -> u32 {
     let splits_words = each().any(|p| p.kind == ParamKind::Each(Access::Write) && size(p) % 4 != 0);
     let gathers = kernel.params.iter().any(|param| matches!(param.kind, ParamKind::Slice(_)));
     let is_simple =
-        !traits.loops && traits.size <= MOST_BATCHED_STATEMENTS && each().all(is_streamed);
+        traits.loops == 0 && traits.size <= MOST_BATCHED_STATEMENTS && each().all(is_streamed);
     let pays = if splits_words { largest <= 32 } else { (1..16).contains(&largest) && !gathers };
     if is_simple && pays { BATCH } else { 1 }
 }

@@ -8,11 +8,15 @@
 //! - No divisor is zero, no division is `MIN / -1`, and no shift is as long as its type.
 //! - Every loop ends, and no `For`'s step wraps its counter.
 //! - No operation has only literal operands.
+//! - Branches and loops nest no deeper than every driver gets right.
 //!
 //! Values, locals, helpers and tables that nothing uses any more keep their places.
 
 mod bail;
 mod dead;
+mod edit;
+mod flatten;
+mod inline;
 mod narrow;
 mod prefetch;
 mod rewrite;
@@ -32,7 +36,7 @@ use rewrite::{Context, Stage, rewrite};
 const ROUNDS: usize = 3;
 
 /// Optimises a kernel for a GPU and guards what it cannot prove. `Check`s stay only if `checked`.
-pub fn optimise(module: &Module, checked: bool) -> Module {
+pub fn optimise(module: &Module, checked: bool) -> syn::Result<Module> {
     #[cfg(any(test, feature = "inspect"))]
     verify::after_stage("the front end", module, verify::Form::Lowered);
     let (simplified, reports) = simplify_all(module, checked);
@@ -46,10 +50,13 @@ pub fn optimise(module: &Module, checked: bool) -> Module {
     verify_after("vectorise", &body, context);
     let guard = |function| sweep(function, context, Stage::Guard, &reports);
     (module.kernel.body, module.functions) = (guard(&body), functions.iter().map(guard).collect());
-    bail::leave_loops_after_faults(&mut module);
+    if checked {
+        bail::leave_loops_after_faults(&mut module)?;
+    }
+    flatten::flatten(&mut module, flatten::FOR_DRIVERS, &reports)?;
     #[cfg(any(test, feature = "inspect"))]
     verify::after_stage("the last pass", &module, verify::Form::Guarded);
-    module
+    Ok(module)
 }
 
 /// Also gives, for each helper, whether it can fault or print.

@@ -69,13 +69,16 @@ fn choose(function: &Function) -> Vec<Option<Grain>> {
             }
         }
     });
-    let may_split =
-        |local: usize| fixed[local] && weight(&function.locals[local].ty) <= MOST_LEAVES;
+    let may_split = |local: usize| fixed[local] && may_fit_registers(&function.locals[local].ty);
     grains
         .into_iter()
         .enumerate()
         .map(|(local, grain)| grain.filter(|_| may_split(local)))
         .collect()
+}
+
+pub fn may_fit_registers(ty: &Type) -> bool {
+    weight(ty) <= MOST_LEAVES
 }
 
 /// Its leaves, with an empty part counting as one.

@@ -9,7 +9,7 @@ use crate::wgsl::{self, Sample};
 fn random_ir_becomes_valid_wgsl() {
     for seed in 0..200_u64 {
         let module = random::kernel(seed);
-        let optimised = passes::optimise(&module, seed.is_multiple_of(2));
+        let optimised = passes::optimise(&module, seed.is_multiple_of(2)).unwrap();
         let (survey, demands) = (Survey::of(&optimised), Demands::of(&module));
         let plan = memory::plan(&optimised, &survey, &demands);
         let shader = wgsl::print(&optimised, &survey, &plan, &demands).unwrap();

@@ -35,6 +35,6 @@ impl Context<'_> {
 
     /// Whether there is a loop for a driver to cut short. Known once the functions are written.
     pub fn watches(&self, w: &Writer) -> bool {
-        self.traits.loops || w.has_loops
+        self.traits.loops > 0 || w.has_loops
     }
 }

@@ -14,9 +14,6 @@ use kernelgraph_abi::markup::{Blank, Choice, SUFFIX};
 use kernelgraph_abi::{ParamCode, Section, launch};
 use std::collections::{BTreeSet, HashMap};
 
-/// WGSL allows 127 levels of braces; the writer's own functions and the entry point need a few.
-const DEEPEST: usize = 120;
-
 /// One field of the binding struct.
 pub struct Field {
     pub code: ParamCode<String>,
@@ -111,14 +108,6 @@ fn write_functions(w: &mut Writer, cx: &mut Context, kernel_name: &str) -> syn::
         }
     }
     text += &function::write(w, cx, &module.kernel.body, (kernel_name, cx.traits));
-    if w.out.deepest > DEEPEST {
-        let message = format!(
-            "this kernel nests branches and loops {} deep once its helpers are inlined, and a GPU \
-             allows {DEEPEST}; flatten them, or replace a long `else if` chain with a `const` table",
-            w.out.deepest
-        );
-        return Err(syn::Error::new(module.kernel.span, message));
-    }
     cx.refusal.take().map_or(Ok(text), Err)
 }
 

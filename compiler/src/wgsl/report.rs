@@ -17,6 +17,11 @@ use std::fmt::Write;
 
 const NO_SITE: &str = "0xffffffffu";
 
+/// Mesa 22 takes exponential time over a row of loops, as each goes on with the count of passes that
+/// the one before it left. A loop within a loop hides that count, so one ends each row of this many.
+/// The loops that watch them make a row up to twice as long.
+const LOOPS_IN_A_ROW: usize = 6;
+
 pub const MOST_FAULT_OPERANDS: usize = FAULT_WORDS - HEAD_WORDS;
 
 pub struct Reporter {
@@ -31,14 +36,23 @@ pub struct Reporter {
     fault_site: String,
     loop_site: String,
     check_loops: String,
+    end_row: String,
+    /// The loops since the last call of `end_row`.
+    row: usize,
     report_fault: String,
 }
 
 impl Reporter {
     pub fn new(w: &mut Writer, sites: usize, kernel: Span) -> Self {
-        let [thread, fault_site, loop_site, check_loops, report_fault] =
-            ["this_thread", "fault_site", "last_loop", "check_loops", "report_fault"]
-                .map(|name| w.names.global(name));
+        let [thread, fault_site, loop_site, check_loops, end_row, report_fault] = [
+            "this_thread",
+            "fault_site",
+            "last_loop",
+            "check_loops",
+            "end_row_of_loops",
+            "report_fault",
+        ]
+        .map(|name| w.names.global(name));
         let (checks, prints) = Default::default();
         let loops = vec![file_and_line(kernel)];
         Self {
@@ -50,6 +64,8 @@ impl Reporter {
             fault_site,
             loop_site,
             check_loops,
+            end_row,
+            row: 0,
             report_fault,
         }
     }
@@ -85,6 +101,15 @@ impl Reporter {
     /// Faults if the driver has cut some loop short.
     pub fn check_loops(&self, w: &mut Writer) {
         w.out.line_when(Choice::Watch, format!("{}();", self.check_loops));
+    }
+
+    /// Notes that this many loops have just been written, or called.
+    pub fn after_loops(&mut self, w: &mut Writer, count: usize) {
+        self.row = self.row.saturating_add(count);
+        if self.row >= LOOPS_IN_A_ROW {
+            self.row = 0;
+            w.out.line_when(Choice::Watch, format!("{}();", self.end_row));
+        }
     }
 
     pub fn has_faulted(&self) -> Code {
@@ -154,9 +179,20 @@ impl Reporter {
     /// a pass ahead.
     fn define_watch(&mut self, w: &mut Writer) -> String {
         let check = self.check_function(w, 0).to_owned();
-        let Self { sites, loop_site, check_loops, .. } = self;
-        format!(
-            "var<private> {loop_site} = {sites}u;
+        let Self { sites, loop_site, check_loops, end_row, .. } = self;
+        // These loops never run. The store keeps the driver from dropping them.
+        let end_row = format!(
+            "fn {end_row}() {{
+    while atomicLoad(&report[{ALWAYS_ZERO}]) != 0u {{
+        while atomicLoad(&report[{ALWAYS_ZERO}]) != 0u {{
+            atomicStore(&report[{ALWAYS_ZERO}], 0u);
+        }}
+    }}
+}}\n\n"
+        );
+        Choice::Watch.when(&end_row)
+            + &format!(
+                "var<private> {loop_site} = {sites}u;
 
 fn {check_loops}() {{
     let _goal = atomicLoad(&report[{ALWAYS_ZERO}]) + 4u;
@@ -169,7 +205,7 @@ fn {check_loops}() {{
     }}
     {check}(_passes > 3u, {loop_site});
 }}\n\n"
-        )
+            )
     }
 
     fn define_print(&self, name: &str, words: usize, text: &mut String) {

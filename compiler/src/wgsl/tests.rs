@@ -93,7 +93,7 @@ impl Sketch {
         let (workgroup, span) = ([8, 8, 1].map(Extent::Fixed), Span::call_site());
         let kernel = Kernel { params: self.params, workgroup, body: self.function, span };
         let module = Module { kernel, functions: vec![], tables: vec![], sites: vec![] };
-        let (optimised, demands) = (passes::optimise(&module, true), Demands::of(&module));
+        let (optimised, demands) = (passes::optimise(&module, true).unwrap(), Demands::of(&module));
         let survey = Survey::of(&optimised);
         let plan = memory::plan(&optimised, &survey, &demands);
         let shader = print(&optimised, &survey, &plan, &demands);

@@ -138,7 +138,10 @@ impl Verifier<'_> {
                     Root::Local(_) | Root::Table(_) => false,
                 };
                 require!(is_shared, "the place is not in shared memory");
-                self.place(place, Use::Read)?
+                match self.place(place, Use::Read)? {
+                    Type::Atomic(scalar) => Type::Scalar(scalar),
+                    plain => plain,
+                }
             }
             Expr::Subgroup { op, value, lane, .. } => self.subgroup(*op, *value, *lane)?,
             Expr::MatrixLoad(tile) => {

@@ -210,7 +210,7 @@ fn commutes(op: BinaryOp) -> bool {
 }
 
 /// The value of an operation on literals alone.
-fn folded(expr: &Expr, scalar: Scalar) -> Option<Literal> {
+pub fn folded(expr: &Expr, scalar: Scalar) -> Option<Literal> {
     use Operand::Literal as L;
     match *expr {
         Expr::Zero => Some(Literal { scalar, bits: 0 }),

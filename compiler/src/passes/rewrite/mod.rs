@@ -18,6 +18,7 @@ use crate::ir::{
     Block, Expr, Function, FunctionId, Kernel, Label, LocalId, Operand, Place, Root, Stmt, Table,
     Type, ValueId, Variable, visit,
 };
+pub use algebra::folded;
 use proc_macro2::Span;
 
 /// A helper of at most this many statements is inlined if proofs could use its result.

@@ -5,7 +5,11 @@
 
 use super::{Flow, Rewriter, Stage};
 use crate::analysis::query::{Map, constant};
-use crate::ir::{BinaryOp, Expr, ForLoop, Function, Label, Operand, Root, Step, Stmt, visit};
+use crate::ir::{
+    BinaryOp, Expr, ForLoop, Function, FunctionId, Label, Operand, Place, Root, Step, Stmt,
+    Variable, visit,
+};
+use crate::passes::split;
 
 /// The most passes, and the most operations in all of them together, of an unrolled loop.
 #[derive(Clone, Copy)]
@@ -34,6 +38,8 @@ pub struct Budget {
     deadline: Option<usize>,
     /// No loop is tried again after it failed, so nested attempts do not multiply.
     failed: Map<(*const Function, Label), ()>,
+    /// The size of each helper that has been called, once a driver has inlined its own calls.
+    helper_sizes: Map<FunctionId, usize>,
 }
 
 impl Budget {
@@ -48,7 +54,13 @@ impl Budget {
     }
 
     /// Counts a statement of the result, unless it is likely to vanish.
-    pub fn charge(&mut self, stmt: &Stmt) {
+    pub fn charge(&mut self, stmt: &Stmt, helpers: &[Function]) {
+        // A driver inlines each call, so copies of calls within copies of calls would multiply.
+        if let Some(size) = stmt.callee().map(|callee| self.inlined_size(callee, helpers))
+            && size > PLAIN.size
+        {
+            self.size += size;
+        }
         let is_free = match stmt.place() {
             Some(place) => {
                 matches!(place.root, Root::Local(_)) && !place.path.iter().any(is_dynamic)
@@ -56,6 +68,18 @@ impl Budget {
             None => matches!(stmt, Stmt::Break(_) | Stmt::Let(_, Expr::Extract(..))),
         };
         self.size += usize::from(!is_free);
+    }
+
+    fn inlined_size(&mut self, helper: FunctionId, helpers: &[Function]) -> usize {
+        if let Some(&size) = self.helper_sizes.get(&helper) {
+            return size;
+        }
+        let mut size = 0;
+        visit::walk(&helpers[helper.index()].body, &mut |stmt| {
+            size += stmt.callee().map_or(1, |callee| self.inlined_size(callee, helpers));
+        });
+        // No loop is unrolled around a larger one anyway.
+        *self.helper_sizes.entry(helper).or_insert(size.min(FOR_REGISTERS.size))
     }
 
     pub fn may_grow(&self) -> bool {
@@ -67,11 +91,12 @@ fn is_dynamic(step: &Step) -> bool {
     matches!(step, Step::Element { index: Operand::Value(_), .. })
 }
 
-fn limit(body: &[Stmt]) -> Limit {
-    let indexes_local = visit::any(body, &mut |stmt| {
-        stmt.place().is_some_and(|place| {
-            matches!(place.root, Root::Local(_)) && place.path.iter().any(is_dynamic)
-        })
+fn limit(body: &[Stmt], locals: &[Variable]) -> Limit {
+    let indexes_local = visit::any(body, &mut |stmt| match stmt.place() {
+        Some(Place { root: Root::Local(local), path, .. }) => {
+            path.iter().any(is_dynamic) && split::may_fit_registers(&locals[local.index()].ty)
+        }
+        _ => false,
     });
     if indexes_local { FOR_REGISTERS } else { PLAIN }
 }
@@ -86,7 +111,8 @@ impl<'a> Rewriter<'a> {
     ) -> Option<Flow> {
         let step = constant(step)?.max(1);
         let passes = self.passes(start, end, step)?;
-        let limit = Some(limit(&header.body)).filter(|limit| passes <= limit.passes)?;
+        let limit = Some(limit(&header.body, &self.frame.source.locals))
+            .filter(|limit| passes <= limit.passes)?;
         self.attempt(header.label, |this| {
             let never_runs = this.binary(BinaryOp::Ge, start, end);
             this.choose(never_runs, header.span, |this| this.leave(header.label), |_| Flow::Next);
@@ -125,7 +151,7 @@ impl<'a> Rewriter<'a> {
 
     /// Succeeds if in every pass a known condition says whether to go on.
     pub(super) fn unroll_loop(&mut self, source: Label, body: &'a [Stmt]) -> Option<Flow> {
-        let limit = limit(body);
+        let limit = limit(body, &self.frame.source.locals);
         self.attempt(source, |this| {
             let size = this.budget.size;
             for _ in 0..=limit.passes {

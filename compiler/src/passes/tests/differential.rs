@@ -4,6 +4,7 @@
 use super::{random, sketch};
 use crate::ir::eval::{self, Hazard, Machine, Stop, World};
 use crate::ir::*;
+use crate::passes::flatten::{Depths, flatten};
 use crate::passes::optimise;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -76,7 +77,13 @@ impl Thread {
 /// Gives how many runs it could compare in full.
 fn compare(seed: u64) -> usize {
     let (module, checked) = (random::kernel(seed), seed.is_multiple_of(3));
-    let optimised = optimise(&module, checked);
+    let mut optimised = optimise(&module, checked).unwrap();
+    if seed.is_multiple_of(2) {
+        // No random kernel is deep enough to be flattened for a driver's sake.
+        let depths = Depths { deep: 0, shallow: (seed / 2 % 8) as usize };
+        flatten(&mut optimised, depths, &[true]).unwrap();
+        verify::after_stage("flatten", &optimised, verify::Form::Guarded);
+    }
     let (mut rng, mut compared) = (fastrand::Rng::with_seed(seed), 0);
     for _ in 0..8 {
         let start = Thread::random(&mut rng);

@@ -9,7 +9,7 @@ use crate::passes::optimise;
 fn store_guards(write: impl FnOnce(&mut Sketch, &dyn Fn(&mut Sketch, Operand))) -> usize {
     let module = Sketch::kernel(|k| write(k, &|k, i| k.write(at(OUTPUT, &[i]), index(1))));
     let branches = |module: &Module| tally(module, |stmt| matches!(stmt, Stmt::If { .. }));
-    branches(&optimise(&module, true)) - branches(&module)
+    branches(&optimise(&module, true).unwrap()) - branches(&module)
 }
 
 #[test]
@@ -106,8 +106,9 @@ fn a_proved_check_goes_and_its_neighbour_stays() {
             k.check(holds, Vec::new());
         }
     });
-    let checks =
-        |checked| tally(&optimise(&module, checked), |stmt| matches!(stmt, Stmt::Check { .. }));
+    let checks = |checked| {
+        tally(&optimise(&module, checked).unwrap(), |stmt| matches!(stmt, Stmt::Check { .. }))
+    };
     assert_eq!([checks(true), checks(false)], [1, 0]);
 }
 
@@ -122,7 +123,13 @@ fn only_a_loop_that_may_not_end_counts_its_passes() {
                 k.set(i, next);
             });
         });
-        optimise(&module, false).kernel.body.locals.iter().any(|local| local.name.is_some())
+        optimise(&module, false)
+            .unwrap()
+            .kernel
+            .body
+            .locals
+            .iter()
+            .any(|local| local.name.is_some())
     };
     assert!(!is_bounded(Lt, Add, 1));
     assert!(!is_bounded(Gt, Div, 2));

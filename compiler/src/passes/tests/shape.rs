@@ -2,6 +2,7 @@
 
 use super::sketch::*;
 use crate::analysis::query::integer;
+use crate::analysis::uniformity;
 use crate::ir::{BinaryOp::*, *};
 use crate::passes::optimise;
 use crate::passes::split::split_locals;
@@ -32,7 +33,7 @@ fn a_halving_while_loop_unrolls() {
             k.set(half, next);
         });
     });
-    let module = optimise(&module, false);
+    let module = optimise(&module, false).unwrap();
     assert_eq!(visit::size(&module.kernel.body.body), 5);
     assert_eq!(tally(&module, |stmt| matches!(stmt, Stmt::Barrier(_))), 5);
 }
@@ -52,7 +53,7 @@ fn of_three_long_loops_only_the_innermost_unrolls() {
         let state = k.get(state);
         k.write(at(OUTPUT, &[index(0)]), state);
     });
-    let module = optimise(&module, false);
+    let module = optimise(&module, false).unwrap();
     assert_eq!(loops(&module), 2);
     assert!(visit::size(&module.kernel.body.body) < 200);
 }
@@ -75,7 +76,7 @@ fn an_array_of_accumulators_becomes_scalars_fed_by_runs() {
             k.write(at(TILE, &[index(0), j]), sum);
         });
     });
-    let module = optimise(&module, false);
+    let module = optimise(&module, false).unwrap();
     assert_eq!((loops(&module), accesses(&module, TILE)), (1, [4, 0]));
     assert_eq!(
         tally(&module, |stmt| stmt
@@ -106,7 +107,7 @@ fn copy_four(stride: u32, row: fn(&mut Sketch) -> Operand) -> Module {
             k.when(inside, |k| k.write(at(OUTPUT, &[i]), value));
         });
     });
-    optimise(&module, false)
+    optimise(&module, false).unwrap()
 }
 
 #[test]
@@ -138,7 +139,7 @@ fn no_access_crosses_a_barrier() {
             k.barrier();
         });
     });
-    let module = optimise(&module, false);
+    let module = optimise(&module, false).unwrap();
     assert_eq!([accesses(&module, TILE), accesses(&module, OUTPUT)], [[0, 4]; 2]);
 }
 
@@ -153,7 +154,9 @@ fn a_load_is_repeated_only_after_its_memory_may_have_changed() {
             let sum = k.binary(Add, first, second);
             k.write(at(OUTPUT, &[index(0)]), sum);
         });
-        tally(&optimise(&module, false), |stmt| matches!(stmt, Stmt::Let(_, Expr::Load(_))))
+        tally(&optimise(&module, false).unwrap(), |stmt| {
+            matches!(stmt, Stmt::Let(_, Expr::Load(_)))
+        })
     };
     assert_eq!(loads(|k| k.write(at(OUTPUT, &[index(9)]), index(0))), 1);
     assert_eq!(loads(|k| k.write(at(TILE, &[index(0), index(0)]), index(0))), 2);
@@ -161,7 +164,7 @@ fn a_load_is_repeated_only_after_its_memory_may_have_changed() {
 }
 
 #[test]
-fn a_thread_that_faulted_leaves_only_the_loops_that_steer_no_barrier() {
+fn a_fault_ends_every_loop_and_keeps_no_thread_from_a_barrier() {
     let module = Sketch::kernel(|k| {
         let n = k.n();
         let holds = k.with(Lt, n, 1000);
@@ -176,9 +179,11 @@ fn a_thread_that_faulted_leaves_only_the_loops_that_steer_no_barrier() {
         k.count(n, |k, i, _| k.write(at(OUTPUT, &[i]), i));
     });
     let exits = |checked| {
-        tally(&optimise(&module, checked), |stmt| matches!(stmt, Stmt::Let(_, Expr::HasFaulted)))
+        let module = optimise(&module, checked).unwrap();
+        assert!(uniformity::check(&module).is_ok());
+        tally(&module, |stmt| matches!(stmt, Stmt::Let(_, Expr::HasFaulted)))
     };
-    assert_eq!([exits(true), exits(false)], [1, 0]);
+    assert_eq!([exits(true), exits(false)], [3, 0]);
 }
 
 #[test]
@@ -219,7 +224,7 @@ fn a_prefetch_loses_its_test_unless_the_last_one_is_read() {
                 publish(k);
             }
         });
-        tally(&optimise(&module, false), |stmt| matches!(stmt, Stmt::If { .. }))
+        tally(&optimise(&module, false).unwrap(), |stmt| matches!(stmt, Stmt::If { .. }))
     };
     assert_eq!([false, true].map(branches), [0, 1]);
 }

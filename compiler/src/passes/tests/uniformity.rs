@@ -73,7 +73,7 @@ fn a_continue_after_the_barrier_is_accepted_and_rewritten() {
     });
     assert!(uniformity::check(&module).is_ok());
     assert_eq!(
-        tally(&optimise(&module, false), |stmt| matches!(
+        tally(&optimise(&module, false).unwrap(), |stmt| matches!(
             stmt,
             Stmt::Continue(_) | Stmt::Scope { .. }
         )),
@@ -125,4 +125,43 @@ fn only_read_only_memory_and_uniform_loads_are_uniform() {
     assert!(steered_by(Expr::UniformLoad(corner(), Vec::new())).is_empty());
     assert!(steered_by(Expr::Load(at(OUTPUT, &[index(0)])))[1].contains("`output`"));
     assert!(steered_by(Expr::Load(corner()))[1].contains("`tile`"));
+}
+
+/// Loads a matrix and stores it again.
+fn move_matrix(k: &mut Sketch, start: Operand, stride: Operand) {
+    let ty = Type::Matrix(Matrix { scalar: Scalar::F32, side: 8, role: MatrixRole::Accumulator });
+    let tile = |param| Box::new(Tile { first: at(param, &[start]), stride, row_major: true });
+    let value = k.bind(Expr::MatrixLoad(tile(INPUT)), ty);
+    k.push(Stmt::MatrixStore { tile: tile(OUTPUT), value });
+}
+
+#[test]
+fn a_matrix_operation_needs_its_whole_subgroup() {
+    let refused = complaints(|k| in_first_lane(k, |k| move_matrix(k, index(0), index(8))));
+    assert!(refused[0].contains("not every thread of the subgroup"), "{refused:?}");
+    assert!(refused[1].contains("`local_index()`"), "{refused:?}");
+    let accepted = complaints(|k| {
+        let subgroup = k.scalar(Expr::Thread(ThreadValue::SubgroupIndex), Scalar::Usize);
+        let is_early = k.with(Lt, subgroup, 2);
+        k.when(is_early, |k| move_matrix(k, subgroup, index(8)));
+    });
+    assert_eq!(accepted, [""; 0]);
+}
+
+#[test]
+fn a_subgroup_must_agree_on_the_start_and_the_stride_of_a_matrix() {
+    for is_stride in [false, true] {
+        let with = |op: SubgroupOp| {
+            complaints(|k| {
+                let (value, span) = (k.lane(), proc_macro2::Span::call_site());
+                let value = k.scalar(Expr::Cast(value), Scalar::U32);
+                let value = k.scalar(Expr::Subgroup { op, value, lane: None, span }, Scalar::U32);
+                let value = k.scalar(Expr::Cast(value), Scalar::Usize);
+                let [start, stride] = if is_stride { [index(0), value] } else { [value, index(8)] };
+                move_matrix(k, start, stride);
+            })
+        };
+        assert!(with(SubgroupOp::InclusiveAdd)[0].contains("the same matrices, start and stride"));
+        assert_eq!(with(SubgroupOp::BroadcastFirst), [""; 0]);
+    }
 }

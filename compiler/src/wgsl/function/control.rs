@@ -247,6 +247,7 @@ impl<'m> FunctionWriter<'_, 'm> {
         if watched.is_some() && self.is_kernel {
             self.cx.reporter.check_loops(self.w);
         }
+        self.cx.reporter.after_loops(self.w, usize::from(span.is_some()));
         for (target, jump) in passing {
             let flag = self.flag(target, jump);
             self.w.out.open(&format!("if {flag}"));

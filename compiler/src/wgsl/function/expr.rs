@@ -178,15 +178,17 @@ impl FunctionWriter<'_, '_> {
     }
 
     pub(super) fn after_call(&mut self, function: FunctionId) {
-        if self.is_kernel && !self.in_loop() && self.cx.survey.helpers[function.index()].loops {
+        let loops = self.cx.survey.helpers[function.index()].loops;
+        if self.is_kernel && !self.in_loop() && loops > 0 {
             self.cx.reporter.check_loops(self.w);
         }
+        self.cx.reporter.after_loops(self.w, loops);
     }
 
     fn call_for_value(&mut self, id: ValueId, function: FunctionId, args: &[Operand]) {
         let call = Value::Whole(self.call(function, args));
         let traits = &self.cx.survey.helpers[function.index()];
-        if traits.checks || traits.prints || traits.loops {
+        if traits.checks || traits.prints || traits.loops > 0 {
             self.define_here(id, call);
             self.after_call(function);
         } else {

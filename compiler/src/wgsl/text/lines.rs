@@ -8,8 +8,6 @@ pub struct Lines {
     /// The depth of each line, or `None` for markup, which takes no line of its own.
     lines: Vec<(Option<usize>, String)>,
     depth: usize,
-    /// The deepest nesting so far.
-    pub deepest: usize,
 }
 
 impl Lines {
@@ -21,7 +19,6 @@ impl Lines {
     pub fn open(&mut self, head: &str) {
         self.line(if head.is_empty() { "{".into() } else { format!("{head} {{") });
         self.depth += 1;
-        self.deepest = self.deepest.max(self.depth);
     }
 
     pub fn close(&mut self) {

@@ -1,93 +1,70 @@
-//! Refuses a barrier that not every thread of a workgroup reaches.
+//! The graph of what each value, and each point of a kernel's body, depends on.
 //!
-//! These are WGSL's rules, with one gift: threads meet again at the end of a loop's pass, since the
-//! optimiser turns a `continue` near a barrier into a form that WGSL accepts. It reads the
-//! unoptimised IR, so what is accepted never depends on what the optimiser can prove.
+//! An edge leads from each thing to what depends on it, so whatever a source of variation does not
+//! reach is the same in all threads.
 
-use super::query::{self, Map};
-use super::reach::{Graph, Node};
+use super::Team;
+use crate::analysis::query::{self, Map};
+use crate::analysis::reach::{Graph, Node};
 use crate::ir::{
-    Access, CallChain, Expr, ForLoop, Kernel, Label, LocalId, Module, Operand, ParamKind, Place,
-    Root, Stmt, ThreadValue, visit,
+    Access, Expr, ForLoop, Kernel, Label, LocalId, Module, Operand, ParamKind, Place, Root, Stmt,
+    SubgroupOp, ThreadValue, ValueId, visit,
 };
 use proc_macro2::Span;
 
-/// Whatever this node reaches may differ between threads.
-const VARYING: Node = 0;
+/// Whatever this node reaches may differ within a workgroup.
+const VARIES_IN_WORKGROUP: Node = 0;
+/// Whatever this one reaches may differ even within a subgroup.
+const VARIES_IN_SUBGROUP: Node = 1;
 /// Nothing leads here.
-const UNIFORM: Node = 1;
+const UNIFORM: Node = 2;
 
-pub fn check(module: &Module) -> syn::Result<()> {
-    let body = &module.kernel.body;
-    if !visit::any(&body.body, &mut query::is_barrier) {
-        return Ok(());
-    }
-    let mut varying_helpers = Vec::new();
-    for helper in &module.functions {
-        varying_helpers.push(query::reaches(helper, &varying_helpers, |stmt| {
-            matches!(stmt, Stmt::Let(_, Expr::Thread(value)) if varying(*value).is_some())
-                || matches!(stmt, Stmt::Let(_, Expr::HasFaulted))
-        }));
-    }
-    let mut analysis = Analysis {
-        module,
-        varying_helpers,
-        graph: Graph::with_nodes(2),
-        values: vec![UNIFORM; body.values.len()],
-        locals: vec![UNIFORM; body.locals.len()],
-        flow: UNIFORM,
-        targets: Vec::new(),
-        causes: Map::default(),
-        decisions: Map::default(),
-        barriers: Vec::new(),
-    };
-    analysis.block(&body.body);
-    let all = |mut all: syn::Error, next| {
-        all.combine(next);
-        all
-    };
-    analysis.errors().into_iter().reduce(all).map_or(Ok(()), Err)
-}
+pub struct Dependence<'a> {
+    pub graph: Graph,
+    /// How to tell the user of each source of variation.
+    pub causes: Map<Node, String>,
+    /// The nodes that steer control, and what to say of one that varies.
+    pub decisions: Map<Node, (Span, &'static str)>,
+    pub meetings: Vec<Meeting<'a>>,
+    /// Each loop, and whether a thread starts a pass of it.
+    pub loops: Vec<(Label, Node)>,
+    pub loads: Vec<(ValueId, Node)>,
 
-/// An edge leads from each thing to what depends on it.
-struct Analysis<'a> {
     module: &'a Module,
-    varying_helpers: Vec<bool>,
-    graph: Graph,
+    /// For each helper, the threads that get one result from equal arguments.
+    helper_teams: Vec<Team>,
     values: Vec<Node>,
     /// What each local holds at this point.
     locals: Vec<Node>,
     /// Whether a thread gets to this point.
     flow: Node,
     /// The enclosing loops and scopes.
-    targets: Vec<Target>,
-    /// How to tell the user of each source of variation.
-    causes: Map<Node, String>,
-    /// The nodes that steer control, and what to say of one that varies.
-    decisions: Map<Node, (Span, &'static str)>,
-    barriers: Vec<Barrier<'a>>,
+    landings: Vec<Landing>,
 }
 
 /// Where a `Break` or a `Continue` lands, and what the locals written on the way then hold.
-struct Target {
+struct Landing {
     label: Label,
     repeats: bool,
     locals: Vec<(LocalId, Node)>,
 }
 
-struct Barrier<'a> {
-    name: &'static str,
-    chain: &'a CallChain,
-    flow: Node,
-    /// What picks the memory that a `uniform_load` reads.
-    address: Node,
+/// An operation that a team must make together.
+pub struct Meeting<'a> {
+    pub name: &'static str,
+    pub team: Team,
+    /// Where it stands, then each call that led there.
+    pub chain: &'a [Span],
+    pub flow: Node,
+    /// The operands on which the team must agree.
+    pub operands: Node,
 }
 
 /// The ways out of a statement.
 #[derive(Clone, Copy)]
 struct Exits {
     falls_through: bool,
-    /// The fewest targets that are left around a thread after a jump.
+    /// The fewest landings that are left around a thread after a jump.
     jumps_to: usize,
 }
 
@@ -95,7 +72,37 @@ impl Exits {
     const NEXT: Self = Self { falls_through: true, jumps_to: usize::MAX };
 }
 
-impl<'a> Analysis<'a> {
+impl<'a> Dependence<'a> {
+    pub fn of(module: &'a Module) -> Self {
+        let body = &module.kernel.body;
+        let mut graph = Graph::with_nodes(3);
+        graph.add_edge(VARIES_IN_WORKGROUP, VARIES_IN_SUBGROUP);
+        let mut dependence = Self {
+            graph,
+            causes: Map::default(),
+            decisions: Map::default(),
+            meetings: Vec::new(),
+            loops: Vec::new(),
+            loads: Vec::new(),
+            module,
+            helper_teams: helper_teams(module),
+            values: vec![UNIFORM; body.values.len()],
+            locals: vec![UNIFORM; body.locals.len()],
+            flow: UNIFORM,
+            landings: Vec::new(),
+        };
+        dependence.block(&body.body);
+        dependence
+    }
+
+    /// For each node that may differ within the team, the node that it has this from.
+    pub fn variation(&self, team: Team) -> Vec<Option<Node>> {
+        match team {
+            Team::Workgroup => self.graph.search(VARIES_IN_WORKGROUP),
+            Team::Subgroup | Team::Thread => self.graph.search(VARIES_IN_SUBGROUP),
+        }
+    }
+
     fn join(&mut self, inputs: &[Node]) -> Node {
         let node = self.graph.add_node();
         inputs.iter().for_each(|&input| self.graph.add_edge(input, node));
@@ -134,13 +141,23 @@ impl<'a> Analysis<'a> {
 
     fn stmt(&mut self, stmt: &'a Stmt) -> Exits {
         match stmt {
-            Stmt::Let(value, expr) => self.values[value.index()] = self.expr(stmt, expr),
+            Stmt::Let(value, expr) => {
+                let node = self.expr(stmt, expr);
+                self.values[value.index()] = node;
+                if let Expr::Load(_) = expr {
+                    self.loads.push((*value, node));
+                }
+            }
             Stmt::Store { place: Place { root: Root::Local(local), path, .. }, .. } => {
                 let kept = if path.is_empty() { UNIFORM } else { self.locals[local.index()] };
                 let operands = self.operands(stmt);
                 self.locals[local.index()] = self.join(&[operands, kept, self.flow]);
             }
-            Stmt::Barrier(chain) => self.require("barrier", chain, UNIFORM),
+            Stmt::Barrier(chain) => self.meet("barrier", Team::Workgroup, chain, UNIFORM),
+            Stmt::MatrixStore { tile, .. } => {
+                let operands = self.operands(stmt);
+                self.meet_for_matrix(&tile.first.span, operands);
+            }
             Stmt::If { then, otherwise, span, .. } => {
                 return self.branch(stmt, [then, otherwise], *span);
             }
@@ -156,38 +173,77 @@ impl<'a> Analysis<'a> {
             Stmt::Return(_) => return Exits { falls_through: false, jumps_to: 0 },
             // Loads from these places vary, or not, whatever was stored.
             Stmt::Store { place: Place { root: Root::Param(_) | Root::Table(_), .. }, .. }
-            | Stmt::AtomicStore { .. }
-            | Stmt::MatrixStore { .. } => {}
+            | Stmt::AtomicStore { .. } => {}
             Stmt::Call { .. } | Stmt::Check { .. } | Stmt::Print { .. } => {}
         }
         Exits::NEXT
     }
 
-    fn require(&mut self, name: &'static str, chain: &'a CallChain, address: Node) {
-        self.barriers.push(Barrier { name, chain, flow: self.flow, address });
+    fn meet(&mut self, name: &'static str, team: Team, chain: &'a [Span], operands: Node) {
+        self.meetings.push(Meeting { name, team, chain, flow: self.flow, operands });
+    }
+
+    fn meet_for_matrix(&mut self, span: &'a Span, operands: Node) {
+        self.meet("matrix operation", Team::Subgroup, std::slice::from_ref(span), operands);
+    }
+
+    /// Notes that no more than `team` are sure to agree on the node.
+    fn limit(&mut self, node: Node, team: Team, cause: impl Into<String>) {
+        let source = match team {
+            Team::Thread => VARIES_IN_SUBGROUP,
+            Team::Subgroup => VARIES_IN_WORKGROUP,
+            Team::Workgroup => return,
+        };
+        self.graph.add_edge(source, node);
+        self.causes.insert(node, cause.into());
     }
 
     fn expr(&mut self, stmt: &Stmt, expr: &'a Expr) -> Node {
-        let node = self.operands(stmt);
-        let cause = match expr {
+        let mut node = self.operands(stmt);
+        match expr {
             Expr::UniformLoad(_, chain) => {
-                self.require("`uniform_load`", chain, node);
+                self.meet("`uniform_load`", Team::Workgroup, chain, node);
+                return UNIFORM;
+            }
+            // A subgroup holds one matrix between its threads, whatever memory that came from.
+            Expr::MatrixLoad(tile) => {
+                self.meet_for_matrix(&tile.first.span, node);
+                return UNIFORM;
+            }
+            Expr::MatrixMulAdd { span, .. } => {
+                self.meet_for_matrix(span, node);
                 return UNIFORM;
             }
             Expr::Load(Place { root: Root::Local(local), .. }) => {
-                return self.join(&[node, self.locals[local.index()]]);
-            }
-            Expr::Thread(value) => varying(*value).map(|name| format!("`{name}()`")),
-            Expr::HasFaulted => Some("whether the thread has panicked".to_owned()),
-            Expr::Subgroup { .. } => Some("the result of a subgroup operation".to_owned()),
-            Expr::Call { function, .. } if self.varying_helpers[function.index()] => {
-                let name = &self.module.functions[function.index()].name;
-                Some(format!("`{name}`, which asks for the thread's position"))
+                self.graph.add_edge(self.locals[local.index()], node);
             }
             Expr::Load(place) | Expr::Atomic { place, .. } => {
-                varying_memory(place.root, &self.module.kernel)
+                if let Some(cause) = varying_memory(place.root, &self.module.kernel) {
+                    self.limit(node, Team::Thread, cause);
+                }
             }
-            Expr::MatrixLoad(tile) => varying_memory(tile.first.root, &self.module.kernel),
+            Expr::Thread(value) => {
+                if let Some((team, name)) = varying(*value) {
+                    self.limit(node, team, format!("`{name}()`"));
+                }
+            }
+            Expr::HasFaulted => self.limit(node, Team::Thread, "whether the thread has panicked"),
+            Expr::Subgroup { op, lane, .. } => {
+                // Threads need not agree on what they put in, only on the lane that they read.
+                node = self.join(&[lane.map_or(UNIFORM, |lane| self.operand(lane))]);
+                self.limit(node, result_team(*op), "the result of a subgroup operation");
+            }
+            Expr::Call { function, .. } => {
+                let team = self.helper_teams[function.index()];
+                if team != Team::Workgroup {
+                    let name = &self.module.functions[function.index()].name;
+                    self.limit(
+                        node,
+                        team,
+                        format!("`{name}`, which asks for the thread's position"),
+                    );
+                }
+            }
             // These vary only as their operands do.
             Expr::Zero
             | Expr::Unary(..)
@@ -202,13 +258,7 @@ impl<'a> Analysis<'a> {
             | Expr::Extract(..)
             | Expr::Len(_)
             | Expr::Param(_)
-            | Expr::IsRound(..)
-            | Expr::Call { .. }
-            | Expr::MatrixMulAdd { .. } => None,
-        };
-        if let Some(cause) = cause {
-            self.graph.add_edge(VARYING, node);
-            self.causes.insert(node, cause);
+            | Expr::IsRound(..) => {}
         }
         node
     }
@@ -237,7 +287,7 @@ impl<'a> Analysis<'a> {
         exits
     }
 
-    /// Runs `inside` under a target. Threads meet again after it unless some jump further.
+    /// Runs `inside` under a landing. Threads meet again after it unless some jump further.
     fn enclose(
         &mut self,
         label: Label,
@@ -246,14 +296,14 @@ impl<'a> Analysis<'a> {
         inside: impl FnOnce(&mut Self) -> Exits,
     ) -> Exits {
         let (before, locals) = (self.flow, self.unknowns(&query::stored_locals(body)));
-        self.targets.push(Target { label, repeats, locals: locals.clone() });
+        self.landings.push(Landing { label, repeats, locals: locals.clone() });
         let exits = inside(self);
-        self.targets.pop();
+        self.landings.pop();
         if exits.falls_through {
             feed(&mut self.graph, &self.locals, &locals);
         }
         self.adopt(&locals);
-        if exits.jumps_to <= self.targets.len() {
+        if exits.jumps_to <= self.landings.len() {
             return Exits { falls_through: true, ..exits };
         }
         self.flow = before;
@@ -267,6 +317,7 @@ impl<'a> Analysis<'a> {
             feed(&mut this.graph, &this.locals, &carried);
             this.adopt(&carried);
             this.flow = head;
+            this.loops.push((label, head));
             header(this);
             let (first, rest) = body.split_at(query::first_jump(body, &Stmt::Continue(label)));
             let mut exits = this.block(first);
@@ -288,10 +339,10 @@ impl<'a> Analysis<'a> {
     }
 
     fn jump(&mut self, label: Label, repeats: bool) -> Exits {
-        let is_target = |target: &Target| target.label == label && target.repeats == repeats;
-        let depth = self.targets.iter().rposition(is_target);
+        let is_target = |landing: &Landing| landing.label == label && landing.repeats == repeats;
+        let depth = self.landings.iter().rposition(is_target);
         if let Some(depth) = depth {
-            feed(&mut self.graph, &self.locals, &self.targets[depth].locals);
+            feed(&mut self.graph, &self.locals, &self.landings[depth].locals);
         }
         Exits { falls_through: false, jumps_to: depth.map_or(0, |depth| depth + 1) }
     }
@@ -304,61 +355,50 @@ impl<'a> Analysis<'a> {
     fn adopt(&mut self, contents: &[(LocalId, Node)]) {
         contents.iter().for_each(|&(local, node)| self.locals[local.index()] = node);
     }
-
-    fn errors(&mut self) -> Vec<syn::Error> {
-        let previous = self.graph.search(VARYING);
-        let trace = |from: Node| {
-            std::iter::successors(Some(from), |&node| previous[node].filter(|_| node != VARYING))
-        };
-        let cause = |from| trace(from).find_map(|node| self.causes.get(&node));
-        let (mut errors, mut blamed) = (Vec::new(), Vec::new());
-        for barrier in &self.barriers {
-            let name = barrier.name;
-            let decision = trace(barrier.flow).find(|node| self.decisions.contains_key(node));
-            let message = match (decision, cause(barrier.address)) {
-                (Some(_), _) => {
-                    format!("not every thread of the workgroup is sure to reach this {name}")
-                }
-                (None, Some(cause)) => format!(
-                    "every thread must give {name} the same place, but this one depends on {cause}"
-                ),
-                (None, None) => continue,
-            };
-            let (own, calls) =
-                barrier.chain.split_first().unwrap_or((&self.module.kernel.span, &[]));
-            errors.push(syn::Error::new(*own, message));
-            let through = format!("the {name} is reached through this call");
-            errors.extend(calls.iter().map(|&call| syn::Error::new(call, &through)));
-            if let Some(decision) = decision.filter(|decision| !blamed.contains(decision))
-                && let Some(cause) = cause(decision)
-            {
-                blamed.push(decision);
-                let (span, complaint) = self.decisions[&decision];
-                let message = format!(
-                    "{complaint} between the threads of a workgroup, because it depends on {cause}; \
-                     let all threads reach the {name} and make only the work around it conditional, \
-                     or agree on a value with `ops::uniform_load`"
-                );
-                errors.push(syn::Error::new(span, message));
-            }
-        }
-        errors
-    }
 }
 
 fn feed(graph: &mut Graph, current: &[Node], merged: &[(LocalId, Node)]) {
     merged.iter().for_each(|&(local, node)| graph.add_edge(current[local.index()], node));
 }
 
-/// The built-in's name, if it differs within a workgroup.
-fn varying(value: ThreadValue) -> Option<&'static str> {
+fn helper_teams(module: &Module) -> Vec<Team> {
+    let mut teams: Vec<Team> = Vec::new();
+    for helper in &module.functions {
+        let mut narrowest = Team::Workgroup;
+        visit::walk(&helper.body, &mut |stmt| {
+            let team = match stmt {
+                Stmt::Let(_, Expr::Thread(value)) => varying(*value).map(|(team, _)| team),
+                Stmt::Let(_, Expr::HasFaulted) => Some(Team::Thread),
+                _ => stmt.callee().map(|callee| teams[callee.index()]),
+            };
+            narrowest = narrowest.min(team.unwrap_or(Team::Workgroup));
+        });
+        teams.push(narrowest);
+    }
+    teams
+}
+
+/// The threads that get one result from a subgroup operation.
+fn result_team(op: SubgroupOp) -> Team {
+    use SubgroupOp::*;
+    match op {
+        Add | Mul | Min | Max | And | Or | Xor | All | Any | Ballot | BroadcastFirst | Shuffle => {
+            Team::Subgroup
+        }
+        InclusiveAdd | ExclusiveAdd | InclusiveMul | ExclusiveMul => Team::Thread,
+        ShuffleUp | ShuffleDown | ShuffleXor => Team::Thread,
+    }
+}
+
+/// If the built-in differs within a workgroup, the threads that do agree on it, and its name.
+fn varying(value: ThreadValue) -> Option<(Team, &'static str)> {
     match value {
-        ThreadValue::GlobalIndex => Some("global_index"),
-        ThreadValue::LocalIndex => Some("local_index"),
-        ThreadValue::GlobalId(_) => Some("global_id"),
-        ThreadValue::LocalId(_) => Some("local_id"),
-        ThreadValue::SubgroupLane => Some("subgroup_lane"),
-        ThreadValue::SubgroupIndex => Some("subgroup_index"),
+        ThreadValue::GlobalIndex => Some((Team::Thread, "global_index")),
+        ThreadValue::LocalIndex => Some((Team::Thread, "local_index")),
+        ThreadValue::GlobalId(_) => Some((Team::Thread, "global_id")),
+        ThreadValue::LocalId(_) => Some((Team::Thread, "local_id")),
+        ThreadValue::SubgroupLane => Some((Team::Thread, "subgroup_lane")),
+        ThreadValue::SubgroupIndex => Some((Team::Subgroup, "subgroup_index")),
         ThreadValue::GroupIndex
         | ThreadValue::GroupId(_)
         | ThreadValue::GridSize(_)
