@@ -211,7 +211,7 @@ impl<'a> Context<'a> {
 
     pub fn def(&self, id: DefId) -> &Def {
         match id {
-            DefId::Library(index) => &self.library.defs.items[index as usize],
+            DefId::Library(index) => self.library.def(index),
             DefId::User(item) => &self.user.items[item.0 as usize],
         }
     }

@@ -26,6 +26,16 @@ impl Type {
         }
     }
 
+    /// Whether it is a float or holds one. A cooperative matrix does not count.
+    pub fn has_floats(&self) -> bool {
+        match self {
+            Self::Scalar(scalar) | Self::Atomic(scalar) => scalar.is_float(),
+            Self::Array(element, _) => element.has_floats(),
+            Self::Struct(fields) => fields.fields.iter().any(|field| field.ty.has_floats()),
+            Self::Matrix(_) => false,
+        }
+    }
+
     /// The size and alignment in bytes that `#[repr(C)]` gives it on the host.
     pub fn layout(&self) -> Layout {
         match self {

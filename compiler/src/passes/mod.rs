@@ -7,7 +7,8 @@
 //!   read of an empty slice, at index 0.
 //! - No divisor is zero, no division is `MIN / -1`, and no shift is as long as its type.
 //! - Every loop ends, and no `For`'s step wraps its counter.
-//! - No operation has only literal operands.
+//! - No operation but a fence has only literal operands.
+//! - No driver can cancel or regroup float operations.
 //! - Branches and loops nest no deeper than every driver gets right.
 //!
 //! Values, locals, helpers and tables that nothing uses any more keep their places.
@@ -15,6 +16,7 @@
 mod bail;
 mod dead;
 mod edit;
+mod fence;
 mod flatten;
 mod inline;
 mod narrow;
@@ -54,6 +56,7 @@ pub fn optimise(module: &Module, checked: bool) -> syn::Result<Module> {
         bail::leave_loops_after_faults(&mut module)?;
     }
     flatten::flatten(&mut module, flatten::FOR_DRIVERS, &reports)?;
+    fence::fence_floats(&mut module);
     #[cfg(any(test, feature = "inspect"))]
     verify::after_stage("the last pass", &module, verify::Form::Guarded);
     Ok(module)

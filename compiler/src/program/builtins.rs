@@ -72,6 +72,7 @@ const TABLE: &[(Form, &str, &str, &str)] = &[
         "",
         "vec2 vec3 vec3a vec4 ivec2 ivec3 ivec4 uvec2 uvec3 uvec4 bvec2 bvec3 bvec4 mat2 mat3 mat4",
     ),
+    (Form::Value, "kg::ops::fast", "", "div sqrt rsqrt exp exp2 ln log2 powf sin cos"),
     (Form::Value, "core::option::Option", "<u32>", "Some None"),
     (Form::Value, "core::result::Result", "<u32, u32>", "Ok Err"),
     (Form::Value, "core::cmp::Ordering", "", "Less Equal Greater"),
@@ -126,6 +127,11 @@ impl Builtin {
             let name = names.split(' ').find(|&other| other == name)?;
             Some(Self { form, module, arguments, name })
         })
+    }
+
+    /// Whether it is one of `ops::fast`, whose names users also give to their own functions.
+    pub fn is_approximation(&self) -> bool {
+        self.module == "kg::ops::fast"
     }
 
     /// Its path, given that of our crate.

@@ -32,12 +32,17 @@ pub fn write(w: &mut Writer, cx: &Context, kernel: &str) -> Entry {
     }
     let loads = w.out.take();
     cx.table_setup.iter().for_each(|line| w.out.line(line));
-    call(w, cx, kernel, 0);
+    let source = |(_, param, stream): (usize, &Param, &Stream)| {
+        let words = word_count(param, cx.plan.lanes);
+        Memory::own(super::float::fenced_stream(w, param, stream.field, words), Layout::Host, 4)
+    };
+    let sources: Vec<_> = streams(cx).map(source).collect();
+    call(w, cx, kernel, &sources, 0);
     if cx.plan.lanes > 1 {
         w.out.when(Choice::Batched);
         for lane in 1..cx.plan.lanes.into() {
             w.out.open(&format!("if left > {lane}u"));
-            call(w, cx, kernel, lane);
+            call(w, cx, kernel, &sources, lane);
             w.out.close();
         }
         w.out.end_when();
@@ -204,9 +209,14 @@ fn for_each_form(w: &mut Writer, stream: &Stream, write: impl Fn(&mut Writer, Op
     w.out.end_when();
 }
 
+/// The length of a stream's variable.
+fn word_count(param: &Param, lanes: u32) -> u64 {
+    (param.ty.layout().size * u64::from(lanes)).div_ceil(4).max(1)
+}
+
 /// Declares and fills the stream's variable, and gives its name.
 fn load(w: &mut Writer, param: &Param, stream: &Stream, lanes: u32) -> String {
-    let words = (param.ty.layout().size * u64::from(lanes)).div_ceil(4).max(1);
+    let words = word_count(param, lanes);
     w.out.when(Choice::Owner(stream.field));
     let name = w.variable(Some(&format!("{}_bits", param.name)), &format!("array<u32, {words}>"));
     w.out.end_when();
@@ -268,12 +278,12 @@ fn transfer(
 }
 
 /// Runs the kernel's function for one of the thread's elements.
-fn call(w: &mut Writer, cx: &Context, kernel: &str, lane: u64) {
+fn call(w: &mut Writer, cx: &Context, kernel: &str, sources: &[Memory], lane: u64) {
     let index = Code::atom("global_index").by("+", lane);
     let (mut args, mut results) = (Vec::new(), Vec::new());
-    for (_, param, stream) in streams(cx) {
+    for ((_, param, stream), source) in streams(cx).zip(sources) {
         let address = Address::default().plus(lane * param.ty.layout().size);
-        let value = words_of(stream).load(w, &address, &param.ty);
+        let value = source.load(w, &address, &param.ty);
         let value = w.whole(value, &param.ty);
         if is_written(param) {
             let variable = w.opaque(None, &value);

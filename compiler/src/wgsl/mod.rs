@@ -10,6 +10,7 @@
 mod context;
 mod dump;
 mod entry;
+mod float;
 mod function;
 mod memory;
 mod module;

@@ -168,7 +168,8 @@ impl Writer {
     }
 
     pub fn literal(&mut self, literal: Literal) -> Code {
-        let name = self.scalar_name(literal.scalar);
+        // Naming the type asks for the feature that it needs.
+        self.scalar_name(literal.scalar);
         let number = || literal.to_integer();
         let mut code = Code::atom(match holder(literal.scalar) {
             Scalar::Bool => (literal.bits != 0).to_string(),
@@ -176,22 +177,7 @@ impl Writer {
             Scalar::I32 if number() == i32::MIN.into() => "i32(-2147483648)".into(),
             Scalar::I32 => format!("{}i", number()),
             Scalar::I64 | Scalar::U64 => wide::literal(literal),
-            Scalar::F32 | Scalar::F64 if !is_finite(literal) => {
-                let word = if literal.scalar == Scalar::F32 { Scalar::U32 } else { Scalar::U64 };
-                self.features.extend((word == Scalar::U64).then_some(Feature::Int64));
-                let word_name = word.name();
-                // No constant expression may be infinite or NaN, but a call is not one.
-                let function = self.support_function(&format!("{name}_from_bits"), |_, function| {
-                    format!(
-                        "fn {function}(bits: {word_name}) -> {name} {{\n    return bitcast<{name}>(bits);\n}}\n\n"
-                    )
-                });
-                format!(
-                    "{function}({:#x}{})",
-                    literal.bits,
-                    if word == Scalar::U32 { "u" } else { "lu" }
-                )
-            }
+            Scalar::F32 | Scalar::F64 if !is_finite(literal) => self.non_finite(literal),
             Scalar::F32 => f32_text(f32::from_bits(literal.bits as u32)),
             Scalar::F64 => format!("{:?}lf", f64::from_bits(literal.bits)),
             _ => format!("{}u", number()),

@@ -68,7 +68,11 @@ pub fn ask(parcel: &Parcel, unit: Unit) -> TokenStream {
 
 /// Importing a prelude's name can be ambiguous, so built-ins are only pinned.
 fn is_builtin(question: &Question, namespace: Namespace) -> bool {
-    question.route.bare().is_some() && Builtin::named(&question.route.text(), namespace).is_some()
+    let may_be_imported =
+        |builtin: Builtin| builtin.is_approximation() && question.globs.is_empty();
+    question.route.bare().is_some()
+        && Builtin::named(&question.route.text(), namespace)
+            .is_some_and(|builtin| !may_be_imported(builtin))
 }
 
 /// Imports the question's name under an alias, by which the kernel can ask it later.

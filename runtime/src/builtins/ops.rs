@@ -67,6 +67,8 @@
 //! }
 //! ```
 
+pub mod fast;
+
 pub use super::matrix::{Accumulator, LeftMatrix, MatrixScalar, MatrixSource, RightMatrix};
 
 use super::sealed::Sealed;

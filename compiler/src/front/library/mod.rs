@@ -3,9 +3,12 @@
 //! Its functions are checked for each instance, with no borrow check, and its operators never
 //! fault: it raises faults itself, at its caller's line. It is read once for each thread.
 
+mod deferred;
+
 use super::ast::{Def, DefId, Function};
 use super::defs::Defs;
 use super::syntax::{Converter, LibraryNames, tuple_impls};
+use deferred::DeferredFunction;
 use std::rc::Rc;
 
 macro_rules! sources {
@@ -40,6 +43,8 @@ const SOURCES: &[(&str, &str)] = &sources!(
 pub struct Library {
     pub names: LibraryNames,
     pub defs: Defs,
+    /// They are numbered on from the items of `defs`.
+    deferred: Vec<DeferredFunction>,
 }
 
 thread_local! {
@@ -60,6 +65,10 @@ impl Library {
         }
         let Index { mut names, items, imports } = index;
         imports.iter().for_each(|import| add_aliases(&mut names, "", &import.tree));
+        let deferred = DeferredFunction::all();
+        for (index, function) in (items.len() as u32..).zip(&deferred) {
+            names.insert(function.name.into(), DefId::Library(index), false);
+        }
 
         let mut defs = Defs::default();
         for (id, item) in (0..).map(DefId::Library).zip(&items) {
@@ -74,7 +83,14 @@ impl Library {
             defs.add(id, converted);
         }
         tuple_impls(&names).for_each(|it| defs.add_impl(it));
-        Self { names, defs }
+        Self { names, defs, deferred }
+    }
+
+    pub fn def(&self, index: u32) -> &Def {
+        self.defs.items.get(index as usize).unwrap_or_else(|| {
+            let function = &self.deferred[index as usize - self.defs.items.len()];
+            function.def(DefId::Library(index), &self.names)
+        })
     }
 
     /// A method of glam's vectors such as `zyx`. There are too many to write out.

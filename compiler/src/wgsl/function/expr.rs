@@ -61,8 +61,18 @@ impl FunctionWriter<'_, '_> {
         let mut operands = Vec::new();
         expr.for_each_operand(&mut |&operand| operands.push(operand));
         let first = operands.first().map_or(result, |&operand| self.scalar(operand));
-        match (expr, &self.run_time(&operands)[..]) {
+        let is_fence = matches!(expr, Expr::Math(crate::ir::MathFn::Fence(_), _));
+        let codes = if is_fence { self.codes(&operands) } else { self.run_time(&operands) };
+        match (expr, &codes[..]) {
             (Expr::Unary(op, _), [a]) => self.w.unary(*op, a, first),
+            (Expr::Binary(op, ..), [a, b]) if first.is_float() => {
+                self.w.float_binary(*op, a, b, first)
+            }
+            (Expr::Math(function, _), args)
+                if let Some(code) = self.w.float_math(*function, args, first) =>
+            {
+                code
+            }
             (Expr::Binary(op, ..), [a, b]) => self.w.binary(*op, a, b, first),
             (Expr::Overflows(op, ..), [a, b]) => self.w.overflows(*op, a.clone(), b.clone(), first),
             (Expr::Cast(_), [a]) => self.w.cast(a.clone(), first, result),

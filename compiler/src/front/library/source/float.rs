@@ -6,9 +6,7 @@ trait Float {
     type Bits;
     type Bytes;
     const FRACTION_BITS: u32;
-    // Whether WGSL has its elementary functions.
-    const IS_NATIVE: bool = Self::FRACTION_BITS == 23;
-    const SERIES_TERMS: u32 = if Self::IS_NATIVE { 6 } else { 14 };
+    const IS_SINGLE: bool = Self::FRACTION_BITS == 23;
     const SIGN_BIT: Self::Bits = 1 << (bit_width::<Self>() - 1);
     const LEAST_NORMAL_BITS: Self::Bits = 1 << Self::FRACTION_BITS;
     const INFINITY_BITS: Self::Bits = Self::SIGN_BIT - Self::LEAST_NORMAL_BITS;
@@ -158,7 +156,7 @@ impl<T: Float> T {
         self - math_trunc(self)
     }
     fn round_ties_even(self) -> T {
-        if T::IS_NATIVE {
+        if T::IS_SINGLE {
             return math_round_ties_even(self);
         }
         // Mesa's software driver rounds an `f64` tie the wrong way.
@@ -215,29 +213,6 @@ impl<T: Float> T {
             }
         }
         if exponent < 0 { 1.0 / power } else { power }
-    }
-    #[host]
-    fn hypot(self, other: T) -> T {
-        // Powers of two that keep the squares in range.
-        let (large, small): (T, T) = if T::IS_NATIVE {
-            (4722366482869645213696.0, 2.117582368135751e-22)
-        } else {
-            (4.149515568880993e180, 2.409919865102884e-181)
-        };
-        let size = math_max(math_abs(self), math_abs(other));
-        let (scale, back) = if size > math_sqrt(large) {
-            (small, large)
-        } else if size < math_sqrt(small) {
-            (large, small)
-        } else {
-            (1.0, 1.0)
-        };
-        let (a, b) = (self * scale, other * scale);
-        if self.is_infinite() || other.is_infinite() {
-            T::INFINITY
-        } else {
-            math_sqrt(a * a + b * b) * back
-        }
     }
 }
 

@@ -10,6 +10,11 @@ trait Matrix {
     fn adjugate(self) -> Self;
 }
 
+// Products that cannot fuse into a sum. Fused, those of a singular matrix would not cancel.
+fn rounded_products<V: Vector>(a: V, b: V) -> V {
+    V::lanewise(a, b, |a, b| math_fence(a * b))
+}
+
 #[derive(PartialEq)]
 #[repr(C, align(16))]
 pub struct Mat2 {
@@ -99,7 +104,10 @@ impl Matrix for Mat3 {
     }
     fn adjugate(self) -> Mat3 {
         let Mat3 { x_axis: a, y_axis: b, z_axis: c } = self;
-        mat3(b.cross(c), c.cross(a), a.cross(b)).transpose()
+        let turn = |v: Vec3| vec3(v.y, v.z, v.x);
+        let cross =
+            |p: Vec3, q: Vec3| turn(rounded_products(p, turn(q)) - rounded_products(q, turn(p)));
+        mat3(cross(b, c), cross(c, a), cross(a, b)).transpose()
     }
 }
 
@@ -198,17 +206,21 @@ impl Matrix for Mat4 {
         self.x_axis * v.x + self.y_axis * v.y + self.z_axis * v.z + self.w_axis * v.w
     }
     fn adjugate(self) -> Mat4 {
-        let (a, b) = (self.x_axis.truncate(), self.y_axis.truncate());
-        let (c, d) = (self.z_axis.truncate(), self.w_axis.truncate());
-        let Vec4 { x, y, z, w } = self.row(3);
-        let (ab, cd, u, v) = (a.cross(b), c.cross(d), a * y - b * x, c * w - d * z);
-        Mat4::from_rows(
-            (b.cross(v) + cd * y).extend(-b.dot(cd)),
-            (v.cross(a) - cd * x).extend(a.dot(cd)),
-            (d.cross(u) + ab * w).extend(-d.dot(ab)),
-            (u.cross(c) - ab * z).extend(c.dot(ab)),
-        )
+        let Mat4 { x_axis: x, y_axis: y, z_axis: z, w_axis: w } = self;
+        let rows = (cofactors(y, z, w), cofactors(x, z, w), cofactors(x, y, w), cofactors(x, y, z));
+        Mat4::from_rows(rows.0, -rows.1, rows.2, -rows.3)
     }
+}
+
+// Those of a column that would stand before these three.
+fn cofactors(a: Vec4, b: Vec4, c: Vec4) -> Vec4 {
+    // For each row, the first, second and third of the other rows.
+    let others = |v: Vec4| (v.yxxx(), v.zzyy(), v.wwwz());
+    let (a, b, c) = (others(a), others(b), others(c));
+    let sums = rounded_products(a.0, rounded_products(b.1, c.2) - rounded_products(c.1, b.2))
+        - rounded_products(a.1, rounded_products(b.0, c.2) - rounded_products(c.0, b.2))
+        + rounded_products(a.2, rounded_products(b.0, c.1) - rounded_products(c.0, b.1));
+    vec4(sums.x, -sums.y, sums.z, -sums.w)
 }
 
 impl Mat4 {
@@ -311,13 +323,14 @@ impl<M: Matrix> M {
         M::from_columns(|at| self.row(at))
     }
     fn determinant(&self) -> f32 {
-        self.adjugate().row(0).dot(self.x_axis)
+        rounded_products(self.adjugate().row(0), self.x_axis).dot(M::Column::ONE)
     }
     fn inverse(&self) -> M {
         self.adjugate().mul_scalar(1.0 / self.determinant())
     }
     fn try_inverse(&self) -> Option<M> {
-        unless(self.determinant() == 0.0, self.inverse())
+        let inverse = self.inverse();
+        unless(!inverse.is_finite(), inverse)
     }
     fn inverse_or_zero(&self) -> M {
         self.try_inverse().unwrap_or(M::ZERO)

@@ -12,7 +12,10 @@ trait Vector {
 trait Mask {}
 trait Lanes2 {}
 trait Lanes3 {}
-trait Lanes4 {}
+trait Lanes4 {
+    // Whether the host combines its lanes two and two, which shows in rounding and at NaN.
+    const IS_PAIRED: bool = false;
+}
 
 #[repr(C)]
 pub struct Vec2 {
@@ -78,7 +81,9 @@ pub struct Vec4 {
 pub fn vec4(x: f32, y: f32, z: f32, w: f32) -> Vec4 {
     Vec4 { x, y, z, w }
 }
-impl Lanes4 for Vec4 {}
+impl Lanes4 for Vec4 {
+    const IS_PAIRED: bool = true;
+}
 impl Vector for Vec4 {
     type Scalar = f32;
     type Mask = BVec4;
@@ -363,7 +368,8 @@ impl<V: Lanes + Lanes4> Shape for V {
         }
     }
     fn combine(self, f: impl Fn(V::Lane, V::Lane) -> V::Lane) -> V::Lane {
-        f(f(f(self.x, self.y), self.z), self.w)
+        let first = f(self.x, self.y);
+        if V::IS_PAIRED { f(first, f(self.z, self.w)) } else { f(f(first, self.z), self.w) }
     }
 }
 impl<V: Lanes + Lanes4> V {
@@ -411,7 +417,7 @@ impl<M: Mask> M {
     fn all(self) -> bool {
         self.combine(|a, b| a & b)
     }
-    fn test(&self, index: usize) -> bool {
+    fn test(self, index: usize) -> bool {
         check_index(index, M::LANES);
         self.lanes()[index]
     }

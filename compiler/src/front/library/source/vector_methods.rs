@@ -56,6 +56,10 @@ impl<V: Vector + Shape> V {
         }
     }
     fn dot(self, rhs: V) -> V::Scalar {
+        if V::IS_SIMD && V::LANES == 4 {
+            let products = (self * rhs).lanes();
+            return (products[0] + products[2]) + (products[1] + products[3]);
+        }
         (self * rhs).element_sum()
     }
     fn dot_into_vec(self, rhs: V) -> V {
@@ -359,17 +363,17 @@ where
         math_sqrt(self.dot(self))
     }
     fn length_recip(self) -> f32 {
-        math_inverse_sqrt(self.dot(self))
+        1.0 / self.length()
     }
     fn distance(self, rhs: V) -> f32 {
         (self - rhs).length()
     }
     fn normalize(self) -> V {
-        self * self.length_recip()
+        if V::IS_SIMD { self / self.length() } else { self * self.length_recip() }
     }
     fn try_normalize(self) -> Option<V> {
-        let square = self.dot(self);
-        unless(!square.is_finite() || square == 0.0, self.normalize())
+        let scale = self.length_recip();
+        unless(!scale.is_finite() | (scale == 0.0), self * scale)
     }
     fn normalize_or(self, fallback: V) -> V {
         self.try_normalize().unwrap_or(fallback)
@@ -416,13 +420,17 @@ where
         if gap <= step || gap <= 1e-4 { rhs } else { self + (rhs - self) / gap * step }
     }
     fn clamp_length(self, min: f32, max: f32) -> V {
-        if self.dot(self) < min * min { self.normalize() * min } else { self.clamp_length_max(max) }
+        if self.dot(self) < min * min {
+            self / self.length() * min
+        } else {
+            self.clamp_length_max(max)
+        }
     }
     fn clamp_length_max(self, max: f32) -> V {
-        if self.dot(self) > max * max { self.normalize() * max } else { self }
+        if self.dot(self) > max * max { self / self.length() * max } else { self }
     }
     fn clamp_length_min(self, min: f32) -> V {
-        if self.dot(self) < min * min { self.normalize() * min } else { self }
+        if self.dot(self) < min * min { self / self.length() * min } else { self }
     }
     fn reflect(self, normal: V) -> V {
         self - normal * (2.0f32 * self.dot(normal))
@@ -435,12 +443,13 @@ where
 }
 
 fn angle_of<V>(a: V, b: V) -> f32 {
-    math_acos(math_min(math_max(a.dot(b) / (a.length() * b.length()), -1.0), 1.0))
+    let cosine: f32 = a.dot(b) / (a.length() * b.length());
+    cosine.clamp(-1.0, 1.0).acos()
 }
 
 impl Vec2 {
     fn from_angle(angle: f32) -> Vec2 {
-        vec2(math_cos(angle), math_sin(angle))
+        vec2(angle.cos(), angle.sin())
     }
     fn to_angle(self) -> f32 {
         self.y.atan2(self.x)

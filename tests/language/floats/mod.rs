@@ -1,4 +1,9 @@
-//! Floats: exact where Rust is and a GPU can be, and within WGSL's tolerances elsewhere.
+//! Floats have Rust's results.
+
+mod accuracy;
+mod extreme_vectors;
+mod fast;
+mod identities;
 
 use crate::oracle::{Number, agree, grid, pairs_where, random_pairs};
 
