@@ -111,11 +111,6 @@ pub fn math(function: MathFn, scalar: Scalar, arguments: &str) -> String {
         MathFn::Pow => "powf",
         MathFn::Sin => "sin",
         MathFn::Cos => "cos",
-        MathFn::Tan => "tan",
-        MathFn::Asin => "asin",
-        MathFn::Acos => "acos",
-        MathFn::Atan => "atan",
-        MathFn::Atan2 => "atan2",
     };
     format!("{}::{method}({arguments})", scalar.name())
 }

@@ -171,11 +171,6 @@ pub fn math(function: MathFn, args: &[Literal]) -> Option<Literal> {
         MathFn::Pow => x.powf(arg(1)?),
         MathFn::Sin => x.sin(),
         MathFn::Cos => x.cos(),
-        MathFn::Tan => x.tan(),
-        MathFn::Asin => x.asin(),
-        MathFn::Acos => x.acos(),
-        MathFn::Atan => x.atan(),
-        MathFn::Atan2 => x.atan2(arg(1)?),
         _ => return None,
     };
     float(first.scalar, value)

@@ -15,6 +15,7 @@ mod kernel;
 mod ops;
 #[cfg(any(test, feature = "inspect"))]
 pub mod print;
+pub mod std_floats;
 mod types;
 #[cfg(any(test, feature = "inspect"))]
 pub mod verify;

@@ -90,11 +90,6 @@ pub enum MathFn {
     Pow,
     Sin,
     Cos,
-    Tan,
-    Asin,
-    Acos,
-    Atan,
-    Atan2,
 }
 
 /// Each is a `usize`. An axis is 0, 1 or 2.

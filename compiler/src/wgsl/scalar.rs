@@ -183,10 +183,12 @@ pub fn math(function: MathFn, args: &[Code]) -> Code {
         MathFn::Ceil => "ceil",
         MathFn::Trunc => "trunc",
         MathFn::RoundTiesEven => "round",
-        MathFn::Sqrt | MathFn::FastSqrt => "sqrt",
-        MathFn::MulAdd | MathFn::Residual => "fma",
+        MathFn::FastSqrt => "sqrt",
         MathFn::FastDiv => return args[0].binary("/", &args[1]),
-        MathFn::Fence(_) => return args[0].clone(),
+        // `float` writes these.
+        MathFn::Sqrt | MathFn::MulAdd | MathFn::Residual | MathFn::Fence(_) => {
+            return Code::invalid();
+        }
         MathFn::InverseSqrt => "inverseSqrt",
         MathFn::Exp => "exp",
         MathFn::Exp2 => "exp2",
@@ -195,11 +197,6 @@ pub fn math(function: MathFn, args: &[Code]) -> Code {
         MathFn::Pow => "pow",
         MathFn::Sin => "sin",
         MathFn::Cos => "cos",
-        MathFn::Tan => "tan",
-        MathFn::Asin => "asin",
-        MathFn::Acos => "acos",
-        MathFn::Atan => "atan",
-        MathFn::Atan2 => "atan2",
     };
     Code::call(name, args)
 }

@@ -36,11 +36,6 @@ const MATH: &[(&str, MathFn)] = &[
     ("pow", MathFn::Pow),
     ("sin", MathFn::Sin),
     ("cos", MathFn::Cos),
-    ("tan", MathFn::Tan),
-    ("asin", MathFn::Asin),
-    ("acos", MathFn::Acos),
-    ("atan", MathFn::Atan),
-    ("atan2", MathFn::Atan2),
 ];
 
 pub fn find<T: Copy>(table: &[(&str, T)], prefix: &str, name: &str) -> Option<T> {

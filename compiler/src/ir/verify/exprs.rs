@@ -189,10 +189,8 @@ impl Verifier<'_> {
             MulAdd | Residual => (3, is_real(scalar)),
             Fence(key) => (1, scalar.is_float() && (1..16).contains(&key)),
             FastSqrt => (1, scalar == F32),
-            InverseSqrt | Exp | Exp2 | Ln | Log2 | Sin | Cos | Tan | Asin | Acos | Atan => {
-                (1, scalar == F32)
-            }
-            FastDiv | Pow | Atan2 => (2, scalar == F32),
+            InverseSqrt | Exp | Exp2 | Ln | Log2 | Sin | Cos => (1, scalar == F32),
+            FastDiv | Pow => (2, scalar == F32),
         };
         taking(scalar, is_taken)?;
         require!(args.len() == count, "the function takes {count} arguments");

@@ -16,7 +16,7 @@ use crate::analysis::facts::Facts;
 use crate::analysis::query::{self, Map};
 use crate::ir::{
     Block, Expr, Function, FunctionId, Kernel, Label, LocalId, Operand, Place, Root, Stmt, Table,
-    Type, ValueId, Variable, visit,
+    Type, ValueId, Variable, std_floats, visit,
 };
 pub use algebra::folded;
 use proc_macro2::Span;
@@ -171,6 +171,12 @@ impl<'a> Rewriter<'a> {
     fn expr(&mut self, expr: Expr, ty: Type) -> Operand {
         match expr {
             Expr::Load(place) => self.load(place, ty),
+            Expr::Call { function, ref args }
+                if let Some(value) =
+                    std_floats::evaluate(&self.context.helpers[function.index()], args) =>
+            {
+                Operand::Literal(value)
+            }
             Expr::Call { function, args } if self.should_inline(function, &args) => {
                 self.inline(function, &args, ty)
             }

@@ -61,7 +61,7 @@ impl FunctionWriter<'_, '_> {
         let mut operands = Vec::new();
         expr.for_each_operand(&mut |&operand| operands.push(operand));
         let first = operands.first().map_or(result, |&operand| self.scalar(operand));
-        let is_fence = matches!(expr, Expr::Math(crate::ir::MathFn::Fence(_), _));
+        let is_fence = matches!(expr, Expr::Math(MathFn::Fence(_), _));
         let codes = if is_fence { self.codes(&operands) } else { self.run_time(&operands) };
         match (expr, &codes[..]) {
             (Expr::Unary(op, _), [a]) => self.w.unary(*op, a, first),

@@ -58,11 +58,6 @@ extern "intrinsic" {
     fn math_pow(x: f32, y: f32) -> f32;
     fn math_sin(x: f32) -> f32;
     fn math_cos(x: f32) -> f32;
-    fn math_tan(x: f32) -> f32;
-    fn math_asin(x: f32) -> f32;
-    fn math_acos(x: f32) -> f32;
-    fn math_atan(x: f32) -> f32;
-    fn math_atan2(y: f32, x: f32) -> f32;
 
     pub fn global_index() -> usize;
     pub fn local_index() -> usize;
