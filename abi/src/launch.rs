@@ -1,7 +1,8 @@
 //! The launch words: what a dispatch tells its shader, as immediates or in a uniform buffer.
 //!
-//! The grid's words come first. Each stage then adds its node if the shader reports, and for each
-//! parameter in order: its value, or its length if it is a slice and its start if it is shifted.
+//! The grid's words come first, and then the window's if there is one. Each stage adds its node if
+//! the shader reports, and for each parameter in order: its value, or its length if it is a slice
+//! and its start if it is shifted.
 
 /// The most maps that one dispatch can fuse.
 pub const MAX_STAGES: usize = 32;
@@ -19,6 +20,10 @@ struct Grid {
     first_group: u32,
 }
 ";
+
+/// Under [`Choice::Windowed`](crate::markup::Choice::Windowed), the first global index that belongs
+/// to this call, and how many do. The bindings of `#[each]` slots start at the same index.
+pub const WINDOW_FIELDS: &str = "    window_start: u32,\n    window_len: u32,\n";
 
 /// The most workgroups that every device takes along one axis, and so the most that we dispatch.
 pub const AXIS_LIMIT: u32 = 65_535;

@@ -60,6 +60,8 @@ spelt_by_name! {
         Immediates,
         /// The grid is in a buffer that the device wrote.
         Indirect,
+        /// The dispatch is cut into calls, each of which runs one window of its threads.
+        Windowed,
         /// The report buffer is bound.
         Reports,
         /// The driver may end a loop early without a word, so the shader looks for that.

@@ -35,6 +35,8 @@ pub enum SiteKind {
     Overflow,
     /// `assert!`, `panic!`, `unwrap` and their kin.
     Panic,
+    /// A cooperative matrix whose start or stride is not aligned. Every build checks this.
+    Alignment,
     /// `println!`, and `print!` alike: each makes one line.
     Stdout,
     /// `eprintln!` and `dbg!`.

@@ -47,8 +47,8 @@ fn emit(compiled: &Compiled, around: &Surroundings) -> Instance {
     let Demands { whole_workgroups, overwrites } = &compiled.demands;
     let private = &quote!(#root::__private);
     let wgsl = &compiled.wgsl;
-    let GpuBuild { shader, plan, .. } = compiled.shipped();
-    let code = wgsl::gpu_code(shader, plan, private);
+    let GpuBuild { optimised, plan, shader } = compiled.shipped();
+    let code = wgsl::gpu_code(optimised, plan, shader, private);
     let sites = cpu::sites(module, private);
     let cpu = cpu::code(module, twin, &cpu::Host { private, checked, binding, function, fields });
 

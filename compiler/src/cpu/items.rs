@@ -75,6 +75,22 @@ impl Items {
         format!("{function}(t,{address})")
     }
 
+    /// Reads a `ty` at `address`, which is a table's bytes and an offset in them, as arguments.
+    pub fn look_up(&mut self, ty: &Type, address: &str) -> String {
+        let function = self.item("look_up_", ty, |items, name| {
+            let body = match *ty {
+                Type::Scalar(scalar) => {
+                    let width = scalar::width(scalar);
+                    let bytes = list((0..width / 8).map(|byte| format!("c[o+{byte}]")));
+                    scalar::from_bits(scalar, &format!("u{width}::from_le_bytes([{bytes}])"))
+                }
+                _ => items.gather(ty, |items, ty, at| items.look_up(ty, &format!("c,o+{at}"))),
+            };
+            format!("#[inline] fn {name}(c:&[u8],o:usize)->{}{{{body}}}", items.name(ty))
+        });
+        format!("{function}({address})")
+    }
+
     /// Writes `value` at `address`, as in [`Self::load`].
     pub fn store(&mut self, ty: &Type, address: &str, value: &str) -> String {
         if let Type::Scalar(scalar) | Type::Atomic(scalar) = *ty {
@@ -195,7 +211,8 @@ pub fn constant(value: &Constant, ty: &Type) -> String {
     match value {
         Constant::Scalar(literal) => scalar::literal(*literal),
         Constant::Composite(parts) => {
-            let parts = (0..).zip(parts).filter_map(|(i, part)| Some(constant(part, ty.part(i)?)));
+            let parts =
+                (0..).zip(parts.iter()).filter_map(|(i, part)| Some(constant(part, ty.part(i)?)));
             construct(ty, parts)
         }
     }

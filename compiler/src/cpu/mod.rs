@@ -11,6 +11,7 @@ mod items;
 mod place;
 mod scalar;
 mod sites;
+mod tables;
 
 pub use sites::sites;
 
@@ -44,6 +45,7 @@ pub fn twin(module: &ir::Module, checked: bool) -> String {
 pub fn code(module: &ir::Module, twin: &str, host: &Host) -> TokenStream {
     let private = host.private;
     let items = parse(twin);
+    let tables = tables::large(module);
     let direct = direct::emit(module, host);
     quote!({
         #[allow(
@@ -57,6 +59,7 @@ pub fn code(module: &ir::Module, twin: &str, host: &Host) -> TokenStream {
         )]
         mod __kernelgraph_twin {
             use #private::twin::*;
+            #tables
             #items
         }
         #private::twin::CpuCode { direct: #direct, ..__kernelgraph_twin::CODE }
@@ -97,10 +100,7 @@ impl<'a> Twin<'a> {
     fn write(mut self) -> String {
         let module = self.module;
         let mut text = String::new();
-        for (index, table) in module.tables.iter().enumerate() {
-            let value = items::constant(&table.value, &table.ty);
-            let _ = write!(text, "static C{index}:{}={value};", self.items.name(&table.ty));
-        }
+        text += &tables::small(module, &mut self.items);
         for (index, function) in module.functions.iter().enumerate() {
             let can_fail = self.may_fault(function);
             self.can_fail.push(can_fail);

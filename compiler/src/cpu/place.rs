@@ -1,17 +1,18 @@
-//! Writes accesses to places. Locals and tables are Rust's own; parameters go through views.
+//! Writes accesses to places. Locals are Rust's own; parameters go through views.
 //!
 //! An index that no check has covered is guarded, so that no access can panic.
 
 use super::function::{Writer, put};
-use super::{expr::is_f16_matrix, scalar};
+use super::{expr::is_f16_matrix, scalar, tables};
 use crate::ir::{Operand, ParamKind, Place, Root, Scalar, Step, Tile, Type, Window};
 use std::fmt::Write;
 
 /// A place, as text.
 struct Access {
     ty: Type,
-    /// A place expression or, in a parameter, the arguments that name a view and a byte offset.
+    /// A place expression or, in memory, the arguments that name that memory and a byte offset.
     path: String,
+    /// It lies in a parameter or in a large table.
     in_memory: bool,
     /// What has to hold for the place to exist.
     guards: Vec<String>,
@@ -38,7 +39,9 @@ impl Access {
 impl Writer<'_, '_> {
     pub fn load(&mut self, place: &Place) -> String {
         let access = self.access(place);
-        let value = if access.in_memory {
+        let value = if access.in_memory && matches!(place.root, Root::Table(_)) {
+            self.twin.items.look_up(&access.ty, &access.path)
+        } else if access.in_memory {
             let address = self.address(&access, place);
             self.twin.items.load(&access.ty, &address)
         } else {
@@ -98,12 +101,16 @@ impl Writer<'_, '_> {
 
     fn access(&self, place: &Place) -> Access {
         let module = self.twin.module;
-        let mut slice_len = None;
+        let (mut slice_len, mut in_memory) = (None, matches!(place.root, Root::Param(_)));
         let (ty, path) = match place.root {
             Root::Local(local) => {
                 (&self.function.locals[local.index()].ty, format!("l{}", local.0))
             }
-            Root::Table(table) => (&module.tables[table.index()].ty, format!("C{}", table.0)),
+            Root::Table(id) => {
+                let table = &module.tables[id.index()];
+                in_memory = tables::is_bytes(table);
+                (&table.ty, format!("C{}{}", id.0, if in_memory { ",0" } else { "" }))
+            }
             Root::Param(id) => {
                 let param = &module.kernel.params[id.index()];
                 slice_len = matches!(param.kind, ParamKind::Slice(_)).then(|| format!("n{}", id.0));
@@ -114,7 +121,6 @@ impl Writer<'_, '_> {
                 (&param.ty, format!("b{},{offset}", id.0))
             }
         };
-        let in_memory = matches!(place.root, Root::Param(_));
         let remaining = "1".to_owned();
         let mut access = Access { ty: ty.clone(), path, in_memory, guards: Vec::new(), remaining };
         for step in &place.path {

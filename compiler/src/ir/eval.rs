@@ -1,5 +1,4 @@
-//! An interpreter for the IR. It evaluates `const`s, and is the oracle that the passes are tested
-//! against.
+//! A plain interpreter for the IR: the oracle that the passes are tested against.
 //!
 //! Time and memory are bounded by [`FUEL`], whatever the program.
 
@@ -55,16 +54,6 @@ pub trait World {
 
 impl World for () {}
 
-/// Runs a pure function.
-pub fn run(
-    function: &Function,
-    args: &[Constant],
-    functions: &[Function],
-    tables: &[Table],
-) -> Result<Option<Constant>, Stop> {
-    Machine { functions, tables, fuel: FUEL, world: &mut () }.call(function, args.to_vec())
-}
-
 pub struct Machine<'a> {
     pub functions: &'a [Function],
     pub tables: &'a [Table],
@@ -115,7 +104,7 @@ impl Machine<'_> {
         args: Vec<Constant>,
     ) -> Result<Option<Constant>, Stop> {
         self.burn(function.values.len() as u64 / 8)?;
-        let values = vec![Constant::Composite(Vec::new()); function.values.len()];
+        let values = vec![Constant::from_iter([]); function.values.len()];
         let locals = function.locals.iter().map(|local| self.zero(&local.ty));
         let mut frame = Frame { function, values, locals: locals.collect::<Result<_, _>>()? };
         for (param, arg) in function.params.iter().zip(args) {
@@ -140,7 +129,7 @@ impl Machine<'_> {
             }
             (_, Some(count)) => {
                 let parts = (0..count).filter_map(|index| ty.part(index));
-                parts.map(|part| self.zero(part)).collect::<Result<_, _>>().map(Constant::Composite)
+                parts.map(|part| self.zero(part)).collect()
             }
             _ => Err(Stop::NotConstant),
         }
@@ -244,14 +233,12 @@ impl Machine<'_> {
             Expr::Select { condition, then, otherwise } => {
                 frame.get(if frame.literal(*condition)?.bits != 0 { *then } else { *otherwise })
             }
-            Expr::Construct(parts) => {
-                Constant::Composite(parts.iter().map(|&part| frame.get(part)).collect())
-            }
+            Expr::Construct(parts) => parts.iter().map(|&part| frame.get(part)).collect(),
             Expr::Repeat(part) => {
-                Constant::Composite(vec![frame.get(*part); ty.part_count().unwrap_or(0) as usize])
+                (0..ty.part_count().unwrap_or(0)).map(|_| frame.get(*part)).collect()
             }
             Expr::Extract(Operand::Value(whole), index) => {
-                let part = parts(&frame.values[whole.index()]).get(*index as usize);
+                let part = frame.values[whole.index()].parts().get(*index as usize);
                 part.ok_or(Stop::NotConstant)?.clone()
             }
             Expr::Load(place) => self.load(frame, place, ty)?,
@@ -279,7 +266,7 @@ impl Machine<'_> {
             Expr::Bitcast(a) => fold::bitcast(frame.literal(a)?, to),
             Expr::Math(function, ref args) => fold::math(function, &frame.literals(args)?),
             Expr::Len(param) => {
-                Some(Literal::integer(to, parts(self.world.param(param)?).len() as i128))
+                Some(Literal::integer(to, self.world.param(param)?.parts().len() as i128))
             }
             Expr::HasFaulted => Some(Literal::bool(self.world.has_faulted())),
             Expr::Thread(value) => fold::cast(self.world.thread(value)?, to),
@@ -310,12 +297,12 @@ impl Machine<'_> {
             Root::Table(table) => &self.tables.get(table.index()).ok_or(Stop::NotConstant)?.value,
             Root::Param(param) => self.world.param(param)?,
         };
-        let found = indices.iter().try_fold(root, |whole, &index| parts(whole).get(index));
+        let found = indices.iter().try_fold(root, |whole, &index| whole.parts().get(index));
         let found = match run {
             None => found.cloned(),
             Some((start, count)) => found.and_then(|whole| {
-                let rest = parts(whole).get(start..).filter(|rest| !rest.is_empty())?;
-                Some(Constant::Composite(rest.iter().cycle().take(count).cloned().collect()))
+                let rest = whole.parts().get(start..).filter(|rest| !rest.is_empty())?;
+                Some(rest.iter().cycle().take(count).cloned().collect())
             }),
         };
         found.map_or_else(
@@ -341,7 +328,7 @@ impl Machine<'_> {
             match run {
                 None => *found = value,
                 Some((start, count)) => {
-                    parts_mut(found).get_mut(start..start + count)?.clone_from_slice(parts(&value));
+                    parts_mut(found).get_mut(start..start + count)?.clone_from_slice(value.parts());
                 }
             }
             Some(())
@@ -361,18 +348,10 @@ fn take_run(place: &Place, indices: &mut Vec<usize>) -> Option<(usize, usize)> {
     }
 }
 
-/// A composite's fields or elements.
-pub fn parts(whole: &Constant) -> &[Constant] {
-    match whole {
-        Constant::Scalar(_) => &[],
-        Constant::Composite(parts) => parts,
-    }
-}
-
 fn parts_mut(whole: &mut Constant) -> &mut [Constant] {
     match whole {
         Constant::Scalar(_) => &mut [],
-        Constant::Composite(parts) => parts,
+        Constant::Composite(parts) => std::rc::Rc::make_mut(parts).as_mut_slice(),
     }
 }
 

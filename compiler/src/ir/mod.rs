@@ -9,6 +9,9 @@
 //! panic, a [`Stmt::Check`] comes first, so removing all checks leaves a valid program, and no
 //! proof may rest on one.
 
+mod bytes;
+pub mod constant;
+#[cfg(test)]
 pub mod eval;
 pub mod fold;
 mod kernel;

@@ -139,6 +139,22 @@ impl Literal {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Constant {
     Scalar(Literal),
-    /// A struct's fields or an array's elements.
-    Composite(Vec<Constant>),
+    /// A struct's fields or an array's elements. Copies of a table share them.
+    Composite(Rc<Vec<Constant>>),
+}
+
+impl Constant {
+    /// A scalar has none.
+    pub fn parts(&self) -> &[Self] {
+        match self {
+            Self::Scalar(_) => &[],
+            Self::Composite(parts) => parts,
+        }
+    }
+}
+
+impl FromIterator<Constant> for Constant {
+    fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
+        Self::Composite(Rc::new(parts.into_iter().collect()))
+    }
 }

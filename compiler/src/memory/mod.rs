@@ -1,13 +1,17 @@
-//! Memory planning: decides where each of a kernel's parameters lies on a GPU, and in what form.
+//! Memory planning: decides where a kernel's parameters and tables lie on a GPU, and in what form.
 //!
 //! It reads optimised IR and writes no text. A plan holds for every slot and every device: what
 //! depends on those is left for the runtime to choose.
 
 mod form;
 mod layout;
+mod per_thread;
+mod tables;
+mod zeroing;
 
 pub use form::{Cells, Form};
 pub use layout::{Layout, Move, WIDEST, array, gcd, is_large, raw_type, root_type};
+pub use tables::TableBuffer;
 
 use crate::analysis::demands::Demands;
 use crate::analysis::survey::Survey;
@@ -15,6 +19,7 @@ use crate::analysis::traits::{Input, Traits};
 use crate::ir::{Access, Kernel, Module, Param, ParamKind, Root, Stmt, Type};
 use form::{Use, UseKind};
 use layout::any_leaf;
+use std::ops::Range;
 
 /// A larger value is an array in the uniform buffer, and is read only where it is used.
 const MOST_FIELD_BYTES: u64 = 128;
@@ -35,6 +40,9 @@ const MOST_BATCHED_STATEMENTS: usize = 1000;
 pub struct Plan {
     /// One for each of the kernel's parameters.
     pub params: Vec<Placement>,
+    /// For each parameter, the bytes of it to zero at the start. Only shared memory has any.
+    pub zeroed: Vec<Range<u64>>,
+    pub tables: Option<TableBuffer>,
     /// The kernel knows a thread only by its global index, so any grid may run as a line.
     pub linear: bool,
     /// How many `#[each]` elements one thread can take.
@@ -94,7 +102,20 @@ pub fn plan(module: &Module, survey: &Survey, demands: &Demands) -> Plan {
     });
     let workgroup_bytes = workgroup_bytes.sum();
     let fusible = linear && is_plain_map(kernel, &params);
-    Plan { params, linear, lanes, fusible, workgroup_bytes }
+    let (zeroed, tables) = (zeroed(kernel, &params), TableBuffer::plan(module, survey));
+    Plan { params, zeroed, tables, linear, lanes, fusible, workgroup_bytes }
+}
+
+fn zeroed(kernel: &Kernel, placements: &[Placement]) -> Vec<Range<u64>> {
+    let layout = |placement: &Placement| match placement {
+        Placement::Workgroup { form, .. } => Some(form.layout),
+        _ => None,
+    };
+    let layouts: Vec<_> = placements.iter().map(layout).collect();
+    if layouts.iter().all(Option::is_none) {
+        return vec![0..0; layouts.len()];
+    }
+    zeroing::read_first(kernel, &layouts)
 }
 
 /// Adds to each parameter's list the statements that read or write it.

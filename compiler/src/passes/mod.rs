@@ -29,7 +29,7 @@ mod tidy;
 mod vectorise;
 
 use crate::analysis::query;
-use crate::ir::{Block, Function, Kernel, Module, Stmt};
+use crate::ir::{Block, Function, Kernel, Module, Site, SiteKind, Stmt};
 #[cfg(any(test, feature = "inspect"))]
 use crate::ir::{print::Globals, verify};
 use rewrite::{Context, Stage, rewrite};
@@ -67,25 +67,36 @@ fn simplify_all(module: &Module, checked: bool) -> (Module, Vec<bool>) {
     let Module { kernel, tables, sites, .. } = module;
     let (mut helpers, mut reports) = (Vec::new(), Vec::new());
     for helper in &module.functions {
-        let helper =
-            simplify(helper, checked, Context { kernel, tables, helpers: &helpers }, &reports);
+        let helper = simplify(
+            helper,
+            checked,
+            sites,
+            Context { kernel, tables, helpers: &helpers },
+            &reports,
+        );
         reports.push(query::reaches(&helper, &reports, |stmt| {
             matches!(stmt, Stmt::Check { .. } | Stmt::Print { .. })
         }));
         helpers.push(helper);
     }
     let context = Context { kernel, tables, helpers: &helpers };
-    let mut body = simplify(&kernel.body, checked, context, &reports);
+    let mut body = simplify(&kernel.body, checked, sites, context, &reports);
     prefetch::drop_last_pass_tests(&mut body);
     verify_after("prefetch", &body, context);
     let kernel = Kernel { body, params: kernel.params.clone(), ..*kernel };
     (Module { kernel, functions: helpers, tables: tables.clone(), sites: sites.clone() }, reports)
 }
 
-fn simplify(source: &Function, checked: bool, context: Context, reports: &[bool]) -> Function {
+fn simplify(
+    source: &Function,
+    checked: bool,
+    sites: &[Site],
+    context: Context,
+    reports: &[bool],
+) -> Function {
     let mut function = source.clone();
     if !checked {
-        strip_checks(&mut function.body);
+        strip_checks(&mut function.body, sites);
         dead::remove(&mut function, reports);
         verify_after("dead", &function, context);
     }
@@ -121,7 +132,11 @@ fn verify_after(pass: &str, function: &Function, Context { kernel, tables, helpe
 #[cfg(not(any(test, feature = "inspect")))]
 fn verify_after(_: &str, _: &Function, _: Context) {}
 
-fn strip_checks(block: &mut Block) {
-    block.retain(|stmt| !matches!(stmt, Stmt::Check { .. }));
-    block.iter_mut().flat_map(Stmt::blocks_mut).for_each(strip_checks);
+/// A matrix that is not aligned is no fault to Rust, so it must be reported in every build.
+fn strip_checks(block: &mut Block, sites: &[Site]) {
+    block.retain(|stmt| match stmt {
+        Stmt::Check { site, .. } => sites[site.index()].kind == SiteKind::Alignment,
+        _ => true,
+    });
+    block.iter_mut().flat_map(Stmt::blocks_mut).for_each(|inner| strip_checks(inner, sites));
 }

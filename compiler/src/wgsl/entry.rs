@@ -4,7 +4,7 @@
 //! Elements pass between those steps as raw words, so that fused stages need agree on no type.
 
 use super::context::Context;
-use super::memory::{Address, Memory};
+use super::memory::{Address, GroupSize, Memory};
 use super::params::{Home, Stream, is_written};
 use super::text::Code;
 use super::writer::{Feature, Writer};
@@ -98,6 +98,7 @@ fn head(w: &mut Writer, cx: &Context) -> String {
             builtins.push(("local_invocation_id", "local_id: vec3u"));
         }
         place_in_box(w, cx);
+        zero_shared_memory(w, cx, &sides[..used]);
     }
     for (input, builtin) in [
         (Input::SubgroupSize, ("subgroup_size", "subgroup_size: u32")),
@@ -122,6 +123,27 @@ fn head(w: &mut Writer, cx: &Context) -> String {
     )
 }
 
+/// Pipelines are made without wgpu's own zeroing, which on some devices one thread does alone.
+fn zero_shared_memory(w: &mut Writer, cx: &Context, sides: &[String]) {
+    let fixed = cx.module.kernel.workgroup.iter().try_fold(1, |total: u64, side| match *side {
+        Extent::Fixed(side) => Some(total.saturating_mul(side.into())),
+        Extent::Spec(_) => None,
+    });
+    let code = fixed.map_or_else(|| Code::atom(sides.join(" * ")), Code::number);
+    let threads = GroupSize { code, fixed };
+    let start = w.out.position();
+    for (home, bytes) in cx.params.homes.iter().zip(&cx.plan.zeroed) {
+        if let Home::Memory { memory, .. } = home
+            && !bytes.is_empty()
+        {
+            memory.zero(w, bytes, &threads);
+        }
+    }
+    if w.out.position() > start {
+        w.out.line("workgroupBarrier();");
+    }
+}
+
 fn fold(id: &str, size: &str) -> String {
     format!("{id}.x + {size}.x * ({id}.y + {size}.y * {id}.z)")
 }
@@ -136,6 +158,11 @@ fn return_if(w: &mut Writer, condition: &str) {
     w.out.open(&format!("if {condition}"));
     w.out.line("return;");
     w.out.close();
+}
+
+/// An index below the window wraps to one above it.
+fn return_outside_window(w: &mut Writer, index: &str) {
+    return_if(w, &format!("{index} - launch.window_start >= launch.window_len"));
 }
 
 /// Each comparison is arranged so that it cannot wrap, even in a grid of `u32::MAX` threads.
@@ -161,7 +188,14 @@ fn place_in_line(w: &mut Writer, cx: &Context, group_size: &str) {
     );
     w.out.line(format!("let global_index = first + local_index{per_thread};"));
     if cx.has_each() {
+        w.out.when(Choice::Windowed);
+        return_outside_window(w, "global_index");
+        let batch = Choice::Batched.when(&format!(" / {lanes}u"));
+        let batch = if lanes > 1 { &batch } else { "" };
+        w.out.line(format!("let element = (global_index - launch.window_start){batch};"));
+        w.out.when_not();
         w.out.line(format!("let element = group * {group_size} + local_index;"));
+        w.out.end_when();
     }
     if lanes > 1 {
         w.out.line_when(Choice::Batched, "let left = grid.threads.x - global_index;");
@@ -184,7 +218,16 @@ fn place_in_box(w: &mut Writer, cx: &Context) {
     w.out.line("let global_id = group_id * group_size + local_id;");
     w.out.line(format!("let global_index = {};", fold("global_id", "grid.threads")));
     if cx.has_each() {
-        w.out.line("let element = global_index - grid.first_group * group_size.x;");
+        w.out.when(Choice::Windowed);
+        if cx.whole_workgroups {
+            w.out.line("let first = group_id * group_size;");
+            return_outside_window(w, &fold("first", "grid.threads"));
+        } else {
+            return_outside_window(w, "global_index");
+        }
+        w.out.end_when();
+        let start = Choice::Windowed.when(" - launch.window_start");
+        w.out.line(format!("let element = global_index{start};"));
     }
     if cx.traits.inputs.contains(&Input::GroupIndex) {
         w.out.line(format!("let group_index = {};", fold("group_id", "group_count")));

@@ -44,7 +44,7 @@ pub fn print(
     let w = &mut Writer::default();
     let kernel = &module.kernel;
     let kernel_name = w.names.global(&kernel.body.name);
-    let params = Params::new(w, kernel, plan);
+    let params = Params::new(w, module, plan);
     let mut traits = survey.kernel.clone();
     let is_used_in_place = |(param, placement): (&Param, &Placement)| {
         matches!((param.kind, placement), (ParamKind::Each(_), Placement::Buffer(_)))
@@ -77,7 +77,7 @@ pub fn print(
         fields: fields(&cx, &entry.streams, &demands.overwrites),
         sections: vec![
             Section::EachStage(directives(&w.features)),
-            Section::Once(format!("{}\nstruct Launch {{\n    grid: Grid,\n", launch::GRID_STRUCT)),
+            Section::Once(launch_start()),
             Section::EachStage(params.fields.clone()),
             Section::Once(shared_bindings()),
             Section::EachStage(items),
@@ -109,6 +109,12 @@ fn write_functions(w: &mut Writer, cx: &mut Context, kernel_name: &str) -> syn::
     }
     text += &function::write(w, cx, &module.kernel.body, (kernel_name, cx.traits));
     cx.refusal.take().map_or(Ok(text), Err)
+}
+
+/// The launch struct, up to the fields of the first stage.
+fn launch_start() -> String {
+    let window = Choice::Windowed.when(launch::WINDOW_FIELDS);
+    format!("{}\nstruct Launch {{\n    grid: Grid,\n{window}", launch::GRID_STRUCT)
 }
 
 /// What follows the stages' fields of the launch struct: its end, and the bindings that they share.

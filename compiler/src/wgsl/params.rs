@@ -4,8 +4,8 @@ use super::memory::{Address, Memory, Shift, Space, assemble};
 use super::text::{Code, Namer};
 use super::types::{Value, bits, holder};
 use super::writer::Writer;
-use crate::ir::{Access, Kernel, Param, ParamKind, Scalar, Step};
-use crate::memory::{Cells, Form, Layout, Placement, Plan};
+use crate::ir::{Access, Module, Param, ParamKind, Scalar, Step};
+use crate::memory::{Cells, Form, Layout, Placement, Plan, TableBuffer};
 use kernelgraph_abi::markup::{Blank, Choice, SUFFIX};
 use std::fmt::Write;
 
@@ -36,6 +36,8 @@ pub struct Stream {
 
 pub struct Params {
     pub homes: Vec<Home>,
+    /// The buffer of the large tables, which is bound after the parameters.
+    pub tables: Option<Memory>,
     /// The kernel's fields of the launch struct.
     pub fields: String,
     /// Overrides, bindings and workgroup variables.
@@ -68,15 +70,16 @@ pub fn is_written(param: &Param) -> bool {
 }
 
 impl Params {
-    pub fn new(w: &mut Writer, kernel: &Kernel, plan: &Plan) -> Self {
+    pub fn new(w: &mut Writer, module: &Module, plan: &Plan) -> Self {
         let params = Self {
             homes: Vec::new(),
+            tables: None,
             fields: Choice::Reports.when(&format!("    node{SUFFIX}: u32,\n")),
             declarations: String::new(),
         };
         let mut builder = Builder { w, params, field_names: Namer::default(), field: 0 };
         builder.field_names.local("node");
-        for (param, placement) in kernel.params.iter().zip(&plan.params) {
+        for (param, placement) in module.kernel.params.iter().zip(&plan.params) {
             let home = match *placement {
                 Placement::Fields => builder.fields(param),
                 Placement::Array => builder.array(param),
@@ -88,6 +91,7 @@ impl Params {
             builder.params.homes.push(home);
             builder.field += usize::from(param.kind != ParamKind::Shared);
         }
+        builder.params.tables = plan.tables.as_ref().map(|buffer| builder.tables(module, buffer));
         builder.params
     }
 }
@@ -186,6 +190,20 @@ impl Builder<'_> {
         let binding = Blank::Binding;
         let line = format!("@group(0) @binding({binding}) var<storage, {access}> {name}: {ty};\n");
         self.params.declarations += &Choice::Bound(self.field).when(&line);
+    }
+
+    fn tables(&mut self, module: &Module, buffer: &TableBuffer) -> Memory {
+        let space = Space::Storage { written: false };
+        let memory = Memory::new(self.w.names.global("tables"), space, buffer.form);
+        let (name, ty) = (&memory.name, memory.declared_type(self.w, None));
+        let (text, binding) = (&mut self.params.declarations, Blank::Binding);
+        for (table, offset) in module.tables.iter().zip(&buffer.offsets) {
+            if let Some(offset) = offset {
+                let _ = writeln!(text, "// `{}` starts at byte {offset}.", table.name);
+            }
+        }
+        let _ = writeln!(text, "@group(0) @binding({binding}) var<storage, read> {name}: {ty};");
+        memory
     }
 
     fn buffer(&mut self, param: &Param, form: Form) -> Home {

@@ -43,7 +43,7 @@ impl Answers for SampleAnswers<'_> {
             Choice::Bound(_) | Choice::Owner(_) => true,
             Choice::Browser | Choice::Exact => false,
             Choice::Indirect | Choice::Watch | Choice::Round(_) | Choice::Shifted(_) => opposite,
-            Choice::AtomicsOverlap => opposite,
+            Choice::AtomicsOverlap | Choice::Windowed => opposite,
             Choice::Batched => !opposite,
             Choice::ScalarCells => !native,
             Choice::FloatAtomics | Choice::Fuses => native,

@@ -3,13 +3,18 @@
 use super::module::Shader;
 use super::writer::Feature;
 use crate::analysis::traits::MatrixUse;
-use crate::ir::Scalar;
+use crate::ir::{Module, Scalar};
 use crate::memory::Plan;
 use kernelgraph_abi::{ParamCode, Section};
-use proc_macro2::TokenStream;
+use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
-pub fn gpu_code(shader: &Shader, plan: &Plan, private: &TokenStream) -> TokenStream {
+pub fn gpu_code(
+    module: &Module,
+    plan: &Plan,
+    shader: &Shader,
+    private: &TokenStream,
+) -> TokenStream {
     let Shader { checks, prints, .. } = shader;
     let Plan { workgroup_bytes, linear, lanes, fusible, .. } = plan;
     let path = quote!(#private::shader);
@@ -29,10 +34,13 @@ pub fn gpu_code(shader: &Shader, plan: &Plan, private: &TokenStream) -> TokenStr
         quote!(#path::MatrixShape { side: #side, input: #input, output: #output })
     });
     let loops = shader.loops.iter().map(|(file, line)| quote!(#path::Site::loop_cut(#file, #line)));
+    let tables = plan.tables.as_ref().map(|buffer| buffer.contents(module));
+    let tables = Literal::byte_string(&tables.unwrap_or_default());
     quote! {
         #path::GpuCode {
             sections: &[#(#sections),*],
             params: &[#(#params),*],
+            tables: #tables,
             features: #path::Features::empty()#(.union(#path::Features::#features))*,
             matrices: &[#(#matrices),*],
             workgroup_bytes: #workgroup_bytes,

@@ -194,7 +194,8 @@ impl Writer {
         match constant {
             Constant::Scalar(literal) => Value::Whole(self.literal(*literal)),
             Constant::Composite(parts) => {
-                let typed = (0..).zip(parts).filter_map(|(at, part)| Some((part, ty.part(at)?)));
+                let typed =
+                    (0..).zip(parts.iter()).filter_map(|(at, part)| Some((part, ty.part(at)?)));
                 let parts = typed.map(|(part, ty)| self.constant(part, ty)).collect();
                 self.construct(parts, ty)
             }

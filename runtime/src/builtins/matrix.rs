@@ -56,7 +56,10 @@ macro_rules! matrices {
         ///
         /// It is `N` by `N`, with `N` 8 or 16, and the threads of a subgroup hold it together: all
         /// must make the same calls with the same arguments. The device must offer the size and
-        /// the types.
+        /// the types, and on a GPU the workgroup must be a multiple of the subgroup.
+        ///
+        /// In a kernel, a matrix must start at a multiple of 16 bytes within its parameter, and its
+        /// stride must be one too. Anything else fails the run, in every build.
         #[derive(Clone, Copy, Debug)]
         pub struct $name<T, const N: usize>([[T; N]; N]);
 

@@ -109,6 +109,16 @@ pub(crate) enum Problem {
         "`{param}` starts at byte {offset}, but a slot of cooperative matrices must start at a multiple of {alignment}"
     )]
     MisalignedMatrices { param: Name, offset: u64, alignment: u64 },
+    #[error(
+        "the kernel uses cooperative matrices, so its workgroup must be whole subgroups, but \
+         {threads} threads are not a multiple of this device's {subgroup}"
+    )]
+    PartialSubgroup { threads: u32, subgroup: u32 },
+    #[error(
+        "the `#[each]` elements of one workgroup lie too far apart for one binding; make the \
+         workgroup smaller, or give it fewer rows and layers"
+    )]
+    WorkgroupSpansBinding,
     #[error("{len} elements take {bytes} bytes, but a buffer on this device holds at most {limit}")]
     BufferTooLarge { len: usize, bytes: u128, limit: u64 },
     #[error(
@@ -194,6 +204,8 @@ impl Problem {
             | BufferTooLarge { .. }
             | TooManyElements { .. }
             | MisalignedMatrices { .. }
+            | PartialSubgroup { .. }
+            | WorkgroupSpansBinding
             | MatrixTooLarge { .. }
             | TooManyTimers { .. }
             | UnsupportedBackend { .. }

@@ -97,7 +97,13 @@ impl Capabilities {
             if needed > limit { Err(Problem::OverLimit { what, needed, limit }) } else { Ok(()) }
         };
         within("bytes of workgroup memory", needs.workgroup_bytes, limits.shared_bytes)?;
-        let buffers = "storage buffers (one is kept for reporting faults)";
+        let binding_bytes = limits.binding_bytes.try_into().unwrap_or(u32::MAX);
+        within("bytes of constant tables", needs.table_bytes, binding_bytes)?;
+        let buffers = if needs.table_bytes > 0 {
+            "storage buffers (one holds its constant tables, and one is kept for reporting faults)"
+        } else {
+            "storage buffers (one is kept for reporting faults)"
+        };
         within(buffers, needs.storage_buffers.into(), limits.bindings)
     }
 }

@@ -54,7 +54,9 @@ impl Fault {
             SiteKind::Division => FaultKind::Division,
             SiteKind::Overflow => FaultKind::Overflow,
             SiteKind::LoopCut => FaultKind::LoopCut,
-            SiteKind::Panic | SiteKind::Stdout | SiteKind::Stderr => FaultKind::Panic,
+            SiteKind::Panic | SiteKind::Alignment | SiteKind::Stdout | SiteKind::Stderr => {
+                FaultKind::Panic
+            }
         };
         Self { kernel, kind, location: site.location, thread, message }
     }

@@ -128,6 +128,7 @@ struct Chain {
     /// Its nodes in the hazards.
     members: Vec<NodeIndex>,
     words: usize,
+    own_bindings: usize,
     operands: Vec<ChainOperand>,
 }
 
@@ -158,13 +159,13 @@ impl ChainOperand {
 
 impl Chain {
     fn starting_with(task: &Task) -> Option<Box<Self>> {
-        let (Fusible { threads, words }, mut operands) = (task.fusible?, Vec::new());
+        let (Fusible { threads, words, own_bindings }, mut operands) = (task.fusible?, Vec::new());
         add_operands(&mut operands, task);
-        Some(Box::new(Self { threads, members: Vec::new(), words, operands }))
+        Some(Box::new(Self { threads, members: Vec::new(), words, own_bindings, operands }))
     }
 
     fn try_add(&mut self, task: &Task, limits: ChainLimits) -> bool {
-        let Some(Fusible { threads, words }) = task.fusible else { return false };
+        let Some(Fusible { threads, words, own_bindings }) = task.fusible else { return false };
         let has_room = self.members.len() < limits.tasks && self.words + words <= limits.words;
         if threads != self.threads
             || !has_room
@@ -174,9 +175,12 @@ impl Chain {
         }
         let mut operands = self.operands.clone();
         add_operands(&mut operands, task);
-        let fits = operands.iter().filter_map(ChainOperand::in_memory).count() <= limits.bindings;
+        let own_bindings = self.own_bindings + own_bindings;
+        let fits = own_bindings + operands.iter().filter_map(ChainOperand::in_memory).count()
+            <= limits.bindings;
         if fits {
             (self.operands, self.words) = (operands, self.words + words);
+            self.own_bindings = own_bindings;
         }
         fits
     }

@@ -100,6 +100,8 @@ pub(crate) struct Fusible {
     pub threads: u32,
     /// Its share of the launch words of a chain.
     pub words: usize,
+    /// The bindings that it needs beside those of its slots.
+    pub own_bindings: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

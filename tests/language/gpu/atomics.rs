@@ -72,3 +72,20 @@ fn wide_atomics_work_or_name_their_feature() {
         all
     });
 }
+
+#[kernel(workgroup = 64)]
+fn hand_over(to: &[Atomic<u32>], from: &[Atomic<u32>], #[each] y: &mut u32) {
+    to[local_index()].store(local_index() as u32 + 1);
+    barrier();
+    *y = from[63 - local_index()].load();
+}
+
+#[test]
+fn a_barrier_orders_two_parameters_only_if_they_overlap() {
+    expect(&Vec::from_iter((1..=64).rev()), |g| {
+        let (cells, y) = (g.zeros(64), g.zeros(64));
+        g.map(HandOver { to: cells, from: cells, y });
+        y
+    });
+    assert!(!HandOver::WGSL.contains("storageBarrier"));
+}

@@ -121,3 +121,57 @@ fn a_map_is_split_where_its_slot_exceeds_a_binding() {
     let expected = (0..len as u32).map(|i| i + i.saturating_sub(1) / 96);
     assert!(g.run().unwrap()[out].iter().copied().eq(expected));
 }
+
+#[kernel(instances = [4, 65, 5000])]
+fn change_both<const N: usize>(step: u32, #[each] a: &mut [u32; N], #[each] b: &mut [u32; N]) {
+    a[0] = 1;
+    b[1] = b[0] + step;
+    b[2] += a[0] + a[1];
+}
+
+#[kernel]
+fn bytes_to_words(#[each] bytes: &mut [u8; 128], #[each] words: &mut [u32; 32]) {
+    bytes[0] = 9;
+    words[1] = words[0] + u32::from(bytes[4]);
+}
+
+fn sees_only_its_own_changes<const N: usize>()
+where
+    ChangeBoth<N>: kernelgraph::Kernel,
+{
+    let mut changed = [7; N];
+    (changed[1], changed[2]) = (10, 15);
+    expect(&[[7; N], changed, changed], |g| {
+        let x = g.upload(&[[7; N]; 3]);
+        g.map(ChangeBoth::<N> { step: 3, a: x.slice(1..), b: x.slice(1..) });
+        x
+    });
+}
+
+#[test]
+fn parameters_of_any_size_see_only_their_own_changes() {
+    sees_only_its_own_changes::<4>();
+    sees_only_its_own_changes::<65>();
+    sees_only_its_own_changes::<5000>();
+    let mut changed = [7; 32];
+    changed[1] = 14;
+    expect(&[changed; 2], |g| {
+        let words = g.upload(&[[7; 32]; 2]);
+        g.map(BytesToWords { bytes: words.cast(), words });
+        words
+    });
+}
+
+#[test]
+fn a_replay_copies_a_shared_range_afresh() -> kernelgraph::Result<()> {
+    for (name, device) in devices() {
+        let g = Graph::new(device);
+        let x = g.import(&device.upload(&[[7; 65]])?);
+        let node = g.map(ChangeBoth::<65> { step: 3, a: x, b: x });
+        let (out, mut plan) = (g.read(x), g.compile()?);
+        plan.run()?;
+        plan.set(node, |kernel| kernel.step = 5)?;
+        assert_eq!(plan.run()?[out][0][..3], [7, 12, 26], "on {name}");
+    }
+    Ok(())
+}

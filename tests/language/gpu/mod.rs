@@ -6,9 +6,12 @@ mod holding;
 mod layouts;
 mod maps;
 mod matrices;
+mod shared;
 mod sizes;
 mod subgroups;
+mod tables;
 mod values;
+mod windows;
 
 use kernelgraph::prelude::*;
 use kernelgraph::wgpu;

@@ -26,6 +26,9 @@ impl Frame {
     }
 }
 
+/// A helper that takes or gives a larger value is inlined, so that a table need not be copied.
+const PASSED_SCALARS: u64 = 256;
+
 impl Lowerer<'_> {
     pub(super) fn call_target(&mut self, expr: &Expr, args: Vec<Value>) -> Option<Value> {
         let Target::Item(instance, _) = self.target_of(expr)? else { return None };
@@ -154,7 +157,12 @@ impl Lowerer<'_> {
         });
         let (name, body) =
             (typed.instance.function.name.to_string(), std::mem::take(&mut self.builder.block));
-        ir::Function { name, body, ..std::mem::take(&mut self.builder.function) }
+        let mut function =
+            ir::Function { name, body, ..std::mem::take(&mut self.builder.function) };
+        if !self.output.tables.is_empty() {
+            super::tables::read_in_place(&mut function);
+        }
+        function
     }
 
     /// The IR's type for what crosses a call by value.
@@ -163,7 +171,7 @@ impl Lowerer<'_> {
             Ty::Ref(false, to) => {
                 self.plain(to).filter(|plain| plain.leaf_count() <= COPIED_SCALARS)
             }
-            _ => self.plain(ty),
+            _ => self.plain(ty).filter(|plain| plain.leaf_count() <= PASSED_SCALARS),
         };
         plain.filter(|plain| !has_atomic(plain) && !has_matrix(plain))
     }

@@ -6,7 +6,7 @@ use crate::front::ast::Span;
 use crate::front::context::Context;
 use crate::front::ty::{Instance, Ty};
 use crate::front::{infer, reach};
-use crate::ir::{self, Constant, Operand, Root, Type, eval};
+use crate::ir::{self, Constant, Operand, Root, Type, constant};
 
 pub fn evaluate(cx: &Context, instance: &Instance, used_at: Span) -> Option<Constant> {
     let instance = infer::dispatch(cx, instance, used_at)?;
@@ -31,9 +31,9 @@ fn run(cx: &Context, instance: &Instance, span: Span) -> Option<Constant> {
         return None;
     }
     let output = &lowerer.output;
-    match eval::run(&function, &[], &output.functions, &output.tables) {
-        Ok(value) => return value,
-        Err(eval::Stop::OutOfFuel) => cx.refuse(
+    match constant::evaluate(&function, &output.functions, &output.tables) {
+        Ok(value) => return Some(value),
+        Err(constant::Stop::TooCostly) => cx.refuse(
             span,
             "this constant takes too long to evaluate; compute it on the host and pass it in",
         ),
@@ -64,9 +64,9 @@ impl Lowerer<'_> {
             }
             (Constant::Composite(values), Type::Struct(plain)) => {
                 let fields = values
-                    .into_iter()
+                    .iter()
                     .zip(&plain.fields)
-                    .map(|(value, field)| self.constant_place(name, value, &field.ty));
+                    .map(|(value, field)| self.constant_place(name, value.clone(), &field.ty));
                 Some(Place::Fields(fields.collect::<Option<_>>()?))
             }
             (value, _) => {

@@ -123,7 +123,11 @@ impl Lowerer<'_> {
     }
 
     /// The address, if it is in a parameter whose kind passes `test`.
-    fn in_param(&self, place: &Place, test: impl Fn(ParamKind) -> bool) -> Option<Address> {
+    pub(super) fn in_param(
+        &self,
+        place: &Place,
+        test: impl Fn(ParamKind) -> bool,
+    ) -> Option<Address> {
         let Place::Memory(address) = place else { return None };
         matches!(address.root, Root::Param(param) if test(self.params[param.index()].kind))
             .then(|| (**address).clone())
@@ -235,33 +239,5 @@ impl Lowerer<'_> {
                 }
             }
         })
-    }
-
-    fn matrix(&mut self, call: &Call) -> Option<Value> {
-        let mut matrices = Vec::new();
-        for (arg, ty) in call.args.iter().zip(&call.typed.params) {
-            matrices.extend(self.builtin_type(ty).map(|ty| self.pack(arg, &ty)));
-        }
-        let (result, span) = (self.builtin_type(&call.typed.result), self.locate(call.span));
-        if let [a, b, c] = matrices[..] {
-            return Some(Value::Data(
-                self.builder.define(result?, Expr::MatrixMulAdd { a, b, c, span }),
-            ));
-        }
-        let [start, stride, row_major] = call.scalars[..] else { return None };
-        let first = self.element(&call.pointee(matrices.len()), start);
-        let Some(first) = self.in_param(&first, |kind| !matches!(kind, ParamKind::Each(_))) else {
-            return self.refuse(call.span, "a cooperative matrix moves to and from one buffer or `#[shared]` parameter; stage it there");
-        };
-        let tile = Box::new(ir::Tile {
-            first: self.ir_place(&first, call.span),
-            stride,
-            row_major: row_major == boolean(true),
-        });
-        let Some(&value) = matrices.first() else {
-            return Some(Value::Data(self.builder.define(result?, Expr::MatrixLoad(tile))));
-        };
-        self.builder.push(Stmt::MatrixStore { tile, value });
-        Some(Value::unit())
     }
 }

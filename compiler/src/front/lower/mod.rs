@@ -15,12 +15,14 @@ mod holders;
 mod intrinsics;
 mod iteration;
 mod kernel;
+mod matrices;
 mod memory;
 mod misuse;
 mod operators;
 mod patterns;
 mod reports;
 mod shapes;
+mod tables;
 mod value;
 
 pub use constants::evaluate;

@@ -139,7 +139,7 @@ fn is_of(constant: &Constant, ty: &Type) -> bool {
         Constant::Scalar(literal) => *ty == Type::Scalar(literal.scalar) && fits_its_type(*literal),
         Constant::Composite(parts) => {
             let is_part = |(index, part)| ty.part(index).is_some_and(|ty| is_of(part, ty));
-            ty.part_count() == Some(parts.len() as u32) && (0..).zip(parts).all(is_part)
+            ty.part_count() == Some(parts.len() as u32) && (0..).zip(parts.iter()).all(is_part)
         }
     }
 }
@@ -325,7 +325,11 @@ impl<'a> Verifier<'a> {
         }
         let prints = match site.kind {
             SiteKind::Stdout | SiteKind::Stderr => true,
-            SiteKind::Bounds | SiteKind::Division | SiteKind::Overflow | SiteKind::Panic => false,
+            SiteKind::Bounds
+            | SiteKind::Division
+            | SiteKind::Overflow
+            | SiteKind::Panic
+            | SiteKind::Alignment => false,
             SiteKind::LoopCut => return Err("only the writer makes such a site".to_owned()),
         };
         require!(prints == is_print, "the site is of the wrong kind");

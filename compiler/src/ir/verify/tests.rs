@@ -203,7 +203,7 @@ fn the_interface_tables_and_sites_are_checked() {
     changed("cannot be Atomic<u32>", |it| it.kernel.params[0].ty = Type::Atomic(U32));
     changed("no side of a workgroup", |it| it.kernel.workgroup[1] = Extent::Spec(N));
     changed("table T is no [u32; 2]", |it| {
-        let (ty, value) = (array(Type::Scalar(U32), 2), Constant::Composite(vec![]));
+        let (ty, value) = (array(Type::Scalar(U32), 2), Constant::from_iter([]));
         it.tables.push(Table { name: "T".into(), ty, value });
     });
 }

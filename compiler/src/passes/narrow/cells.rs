@@ -5,7 +5,7 @@ use super::twin_type;
 use crate::analysis::facts::Range;
 use crate::analysis::query::Map;
 use crate::ir::{
-    Constant, FunctionId, Literal, LocalId, Module, ParamId, ParamKind, Scalar, Struct, Type, eval,
+    Constant, FunctionId, Literal, LocalId, Module, ParamId, ParamKind, Scalar, Struct, Type,
 };
 use std::rc::Rc;
 
@@ -90,7 +90,7 @@ impl Cells {
     }
 
     fn hold_constant(&mut self, constant: &Constant, whole: &Type) {
-        for (index, part) in (0..).zip(eval::parts(constant)) {
+        for (index, part) in (0..).zip(constant.parts()) {
             match (part, whole.part(index)) {
                 (Constant::Scalar(literal), _) if literal.scalar.is_pointer_sized() => {
                     self.hold(&Cell::part(whole, index), ranges::of_literal(*literal));
@@ -161,8 +161,9 @@ pub fn retyped(constant: &Constant, ty: &Type) -> Constant {
         }
         (Constant::Scalar(_), _) => constant.clone(),
         (Constant::Composite(parts), _) => {
-            let typed = (0..).zip(parts).filter_map(|(index, part)| Some((part, ty.part(index)?)));
-            Constant::Composite(typed.map(|(part, ty)| retyped(part, ty)).collect())
+            let typed =
+                (0..).zip(parts.iter()).filter_map(|(index, part)| Some((part, ty.part(index)?)));
+            typed.map(|(part, ty)| retyped(part, ty)).collect()
         }
     }
 }

@@ -68,6 +68,9 @@ fn narrow_site(site: &Site) -> Site {
 
 fn narrow_table(table: &Table, cells: &Cells) -> Table {
     let ty = cells.value_type(&table.ty);
+    if ty == table.ty {
+        return table.clone();
+    }
     Table { name: table.name.clone(), value: cells::retyped(&table.value, &ty), ty }
 }
 

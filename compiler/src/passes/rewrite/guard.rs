@@ -126,6 +126,10 @@ impl Rewriter<'_> {
         if constant(extent) == Some(1) {
             return self.binary(BinaryOp::Lt, index, len);
         }
+        // No length is so great, and naga would refuse such an index even in dead code.
+        if self.facts.range(index).low + self.facts.range(extent).low > u32::MAX.into() {
+            return query::boolean(false);
+        }
         if self.facts.range(index).high + self.facts.range(extent).high - 1 <= u32::MAX.into() {
             let reach = self.with_number(BinaryOp::Sub, extent, 1);
             let last = self.binary(BinaryOp::Add, index, reach);

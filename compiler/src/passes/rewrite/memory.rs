@@ -5,7 +5,6 @@ use super::{Rewriter, Stage};
 use crate::analysis::query;
 use crate::ir::{
     Constant, Expr, Kernel, LocalId, Operand, ParamId, ParamKind, Place, Root, Step, Stmt, Type,
-    eval,
 };
 
 /// When each parameter's memory may last have changed, in the order that statements are written.
@@ -103,9 +102,7 @@ impl Rewriter<'_> {
                 .try_fold(self.facts.content(local)?, |whole, index| self.extract(whole, index?)),
             Root::Table(table) => {
                 let table = &self.context.tables[table.index()].value;
-                match path
-                    .try_fold(table, |whole, index| eval::parts(whole).get(index? as usize))?
-                {
+                match path.try_fold(table, |whole, index| whole.parts().get(index? as usize))? {
                     Constant::Scalar(literal) => Some(self.operand(Operand::Literal(*literal))),
                     Constant::Composite(_) => None,
                 }

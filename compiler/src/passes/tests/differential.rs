@@ -43,15 +43,11 @@ impl Thread {
         let (lens, lane) =
             ([rng.usize(..20), rng.usize(..20)], rng.u32(..sketch::WORKGROUP) >> rng.u8(..5));
         let mut words = |len| {
-            Constant::Composite(
-                (0..len).map(|_| Constant::Scalar(random::edge_number(rng, Scalar::U32))).collect(),
-            )
+            (0..len)
+                .map(|_| Constant::Scalar(random::edge_number(rng, Scalar::U32)))
+                .collect::<Constant>()
         };
-        let mut params = vec![
-            words(lens[0]),
-            words(lens[1]),
-            Constant::Composite((0..4).map(|_| words(8)).collect()),
-        ];
+        let mut params = vec![words(lens[0]), words(lens[1]), (0..4).map(|_| words(8)).collect()];
         let n = random::edge_number(rng, Scalar::U32);
         params.push(Constant::Scalar(Literal { scalar: Scalar::Usize, ..n }));
         Self {

@@ -1,6 +1,6 @@
 //! Expressions.
 
-use super::{FunctionWriter, InTable};
+use super::{FunctionWriter, InValueArray};
 use crate::analysis::traits::Input;
 use crate::ir::{
     Expr, FunctionId, Literal, MathFn, Operand, ParamId, ParamKind, Scalar, SubgroupOp, Type,
@@ -137,26 +137,26 @@ impl FunctionWriter<'_, '_> {
 
     fn extract(&mut self, id: ValueId, whole: Operand, index: u32) {
         let ty = self.function.type_of(whole);
-        let Some(&InTable { param, offset }) =
-            whole.as_value().and_then(|v| self.table_values.get(&v))
+        let Some(&InValueArray { param, offset }) =
+            whole.as_value().and_then(|v| self.array_values.get(&v))
         else {
             let whole = self.value(whole);
             let part = self.w.extract(&whole, &ty, index);
             return self.define_read(id, part);
         };
-        self.define_in_table(
+        self.define_in_array(
             id,
-            InTable { param, offset: offset + Layout::Words.offset(&ty, index) },
+            InValueArray { param, offset: offset + Layout::Words.offset(&ty, index) },
         );
     }
 
-    pub(super) fn define_in_table(&mut self, id: ValueId, part: InTable) {
+    pub(super) fn define_in_array(&mut self, id: ValueId, part: InValueArray) {
         let ty = &self.function.values[id.index()].ty;
         if ty.as_scalar().is_some() {
-            let value = self.load_from_table(part, ty, &[]);
+            let value = self.load_from_array(part, ty, &[]);
             self.define(id, value);
         } else {
-            self.table_values.insert(id, part);
+            self.array_values.insert(id, part);
         }
     }
 
@@ -170,7 +170,7 @@ impl FunctionWriter<'_, '_> {
                 let is_bits = declared.ty == Type::Scalar(Scalar::F32);
                 Value::Whole(if is_bits { value.apply("bitcast<f32>") } else { value })
             }
-            _ => return self.define_in_table(id, InTable { param, offset: 0 }),
+            _ => return self.define_in_array(id, InValueArray { param, offset: 0 }),
         };
         let name = self.function.values[id.index()].name.as_ref();
         if value.weight() == 0 && name.is_none_or(|name| *name == declared.name) {

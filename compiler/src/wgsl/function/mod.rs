@@ -26,7 +26,7 @@ const MOST_NESTED: u32 = 7;
 
 /// Part of a large value parameter, which is read only where it is used.
 #[derive(Clone, Copy)]
-struct InTable {
+struct InValueArray {
     param: ParamId,
     offset: u64,
 }
@@ -41,8 +41,8 @@ struct FunctionWriter<'a, 'm> {
     values: Vec<Option<Value>>,
     /// Values that are not yet written anywhere and read no changeable state, then those that do.
     pending: [Vec<ValueId>; 2],
-    table_values: HashMap<ValueId, InTable>,
-    table_roots: HashMap<Root, InTable>,
+    array_values: HashMap<ValueId, InValueArray>,
+    array_roots: HashMap<Root, InValueArray>,
     /// The WGSL variable or parameter behind each root that is not in memory.
     variables: HashMap<Root, Code>,
     frames: Vec<Frame>,
@@ -60,8 +60,8 @@ pub fn write<'m>(
         usage: Usage::of(function),
         values: vec![None; function.values.len()],
         pending: Default::default(),
-        table_values: HashMap::new(),
-        table_roots: HashMap::new(),
+        array_values: HashMap::new(),
+        array_roots: HashMap::new(),
         variables: HashMap::new(),
         frames: Vec::new(),
         w,
@@ -98,10 +98,7 @@ impl FunctionWriter<'_, '_> {
         }
         let params = if self.is_kernel { &self.cx.module.kernel.params[..] } else { &[] };
         for (id, param) in (0..).map(ParamId).zip(params) {
-            let Home::Stream(stream) = &self.cx.params.homes[id.index()] else {
-                self.copy_if_aliased(id);
-                continue;
-            };
+            let Home::Stream(stream) = &self.cx.params.homes[id.index()] else { continue };
             // It can take its buffer's name, since only the entry point uses the buffer.
             let (name, ty) = (&stream.single.name, self.w.type_name(&param.ty));
             let variable = if param.kind == ParamKind::Each(Access::Write) {
@@ -128,8 +125,8 @@ impl FunctionWriter<'_, '_> {
             return value.clone();
         }
         let ty = &self.function.values[id.index()].ty;
-        match self.table_values.get(&id) {
-            Some(&part) => self.load_from_table(part, ty, &[]),
+        match self.array_values.get(&id) {
+            Some(&part) => self.load_from_array(part, ty, &[]),
             None => Value::Whole(Code::invalid()),
         }
     }

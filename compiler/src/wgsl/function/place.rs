@@ -1,9 +1,9 @@
 //! Reads and writes of places: variables, tables, buffers and workgroup memory.
 
-use super::{FunctionWriter, InTable};
+use super::{FunctionWriter, InValueArray};
 use crate::ir::{
-    Access, AtomicOp, AtomicUpdate, Constant, LocalId, Operand, Param, ParamId, ParamKind, Place,
-    Root, Scalar, Step, Stmt, TableId, Tile, Type, ValueId,
+    Access, AtomicOp, AtomicUpdate, Constant, LocalId, Operand, ParamKind, Place, Root, Scalar,
+    Step, Stmt, TableId, Tile, Type, ValueId,
 };
 use crate::memory::root_type;
 use crate::wgsl::memory::{Address, Memory, Space};
@@ -33,7 +33,7 @@ impl<'m> FunctionWriter<'_, 'm> {
                     if place.root == Root::Local(local) && place.path.is_empty() =>
                 {
                     is_done = true;
-                    if self.alias_table(local, value) {
+                    if self.alias_array(local, value) {
                         continue;
                     }
                     let value = self.code(value);
@@ -50,35 +50,21 @@ impl<'m> FunctionWriter<'_, 'm> {
     }
 
     /// Spares each thread its own copy of a large value that it only reads.
-    fn alias_table(&mut self, local: LocalId, value: Operand) -> bool {
-        let part = value.as_value().and_then(|value| self.table_values.get(&value));
+    fn alias_array(&mut self, local: LocalId, value: Operand) -> bool {
+        let part = value.as_value().and_then(|value| self.array_values.get(&value));
         let Some(&part) = part.filter(|_| self.usage.stores[local.index()] == 1) else {
             return false;
         };
-        self.table_roots.insert(Root::Local(local), part);
+        self.array_roots.insert(Root::Local(local), part);
         true
     }
 
-    /// A large `#[each]` element is used where it lies. One passed by value must keep that value,
-    /// though, even if another parameter writes the very same range.
-    pub(super) fn copy_if_aliased(&mut self, id: ParamId) {
-        let params = &self.cx.module.kernel.params;
-        let param = &params[id.index()];
-        let may_alias = |other: &Param| {
-            other.kind == ParamKind::Each(Access::Write)
-                && other.ty.layout().size == param.ty.layout().size
-        };
-        if let Home::Memory { memory, .. } = &self.cx.params.homes[id.index()]
-            && param.kind == ParamKind::Each(Access::Read)
-            && params.iter().any(may_alias)
-        {
-            let value = memory.load(self.w, &root_address(param), &param.ty);
-            let value = self.w.whole(value, &param.ty);
-            self.variables.insert(Root::Param(id), self.w.opaque(Some(&param.name), &value));
-        }
+    /// Where a table starts in the buffer, if it is not in the shader.
+    fn table_offset(&self, id: TableId) -> Option<u64> {
+        self.cx.plan.tables.as_ref()?.offsets[id.index()]
     }
 
-    /// Declares the table on first use.
+    /// Declares a table of the shader on first use.
     fn table(&mut self, id: TableId) -> Code {
         if let Some(name) = self.cx.tables.get(&id) {
             return name.clone();
@@ -108,6 +94,7 @@ impl<'m> FunctionWriter<'_, 'm> {
     /// `None` if the place is in memory.
     fn held(&mut self, place: &Place) -> Option<Held> {
         let mut code = match place.root {
+            Root::Table(table) if self.table_offset(table).is_some() => return None,
             Root::Table(table) => self.table(table),
             root => self.variables.get(&root)?.clone(),
         };
@@ -147,16 +134,28 @@ impl<'m> FunctionWriter<'_, 'm> {
 
     /// The memory, the address and the type of a place that is not [`Self::held`].
     fn locate(&mut self, place: &Place) -> Option<(&'m Memory, Address, Type)> {
-        let Root::Param(id) = place.root else { return None };
-        let Home::Memory { memory, .. } = &self.cx.params.homes[id.index()] else { return None };
-        let param = &self.cx.module.kernel.params[id.index()];
-        let (address, ty) =
-            root_address(param)
-                .walk(memory.layout, &root_type(param), &place.path, |index| self.code(index));
+        let params = self.cx.params;
+        let (memory, start) = match place.root {
+            Root::Local(_) => return None,
+            Root::Table(id) => {
+                (params.tables.as_ref()?, Address::default().plus(self.table_offset(id)?))
+            }
+            Root::Param(id) => {
+                let Home::Memory { memory, .. } = &params.homes[id.index()] else { return None };
+                (memory, root_address(&self.cx.module.kernel.params[id.index()]))
+            }
+        };
+        let root = self.type_of_root(place.root);
+        let (address, ty) = start.walk(memory.layout, &root, &place.path, |index| self.code(index));
         Some((memory, address, ty))
     }
 
-    pub(super) fn load_from_table(&mut self, part: InTable, ty: &Type, path: &[Step]) -> Value {
+    pub(super) fn load_from_array(
+        &mut self,
+        part: InValueArray,
+        ty: &Type,
+        path: &[Step],
+    ) -> Value {
         let Home::Array(memory) = &self.cx.params.homes[part.param.index()] else {
             return Value::Whole(Code::invalid());
         };
@@ -166,20 +165,20 @@ impl<'m> FunctionWriter<'_, 'm> {
     }
 
     pub(super) fn load(&mut self, id: ValueId, place: &Place) {
-        let value = if let Some(&part) = self.table_roots.get(&place.root) {
+        let value = if let Some(&part) = self.array_roots.get(&place.root) {
             if place.path.is_empty() {
-                return self.define_in_table(id, part);
+                return self.define_in_array(id, part);
             }
-            self.load_from_table(part, &self.type_of_root(place.root), &place.path)
+            self.load_from_array(part, &self.type_of_root(place.root), &place.path)
         } else if let Some(Held { code, field }) = self.held(place) {
             Value::Whole(
                 field.map_or(code.clone(), |(scalar, shift)| unpack(&code, &shift, scalar)),
             )
-        } else if let (Some((memory, mut address, ty)), Root::Param(param)) =
-            (self.locate(place), place.root)
-        {
-            address.overhangs =
-                overhangs(&self.cx.module.kernel.params[param.index()], &place.path);
+        } else if let Some((memory, mut address, ty)) = self.locate(place) {
+            if let Root::Param(param) = place.root {
+                address.overhangs =
+                    overhangs(&self.cx.module.kernel.params[param.index()], &place.path);
+            }
             memory.load(self.w, &address, &ty)
         } else {
             return;

@@ -71,7 +71,7 @@ impl Memory {
         }
     }
 
-    fn half_type(&self) -> &'static str {
+    pub(super) fn half_type(&self) -> &'static str {
         if self.unit == 4 { "vec2h" } else { "vec4h" }
     }
 
@@ -107,7 +107,7 @@ impl Memory {
         }
     }
 
-    fn vector_type(&self) -> String {
+    pub(super) fn vector_type(&self) -> String {
         format!("vec{}{}", self.unit / 4, &self.lane().name()[..1])
     }
 

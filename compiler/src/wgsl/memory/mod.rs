@@ -7,10 +7,12 @@ mod address;
 mod atomics;
 mod cells;
 mod values;
+mod zero;
 
 pub use address::Address;
 pub use cells::LANES;
 pub use values::assemble;
+pub use zero::GroupSize;
 
 use super::text::Code;
 use crate::memory::{Cells, Form, Layout};

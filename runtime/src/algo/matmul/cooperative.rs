@@ -144,12 +144,14 @@ pub(super) fn cooperative_product<const N: usize, const SHARE: usize, const PANE
         barrier();
     }
 
+    // Both are multiples of `N` already. This shows the compiler that the stores are aligned.
+    let (size, stride) = (parts.size / 4 * 4, parts.stride / 4 * 4);
     for i in 0..4 {
         for j in 0..4 {
             let (row, column) = (top + y + i * N, left + x + j * N);
             if quarter < QUARTERS && row < rows && column < columns {
-                let at = part * parts.size + row * parts.stride + column;
-                sums[i][j].store_rows(c, at, parts.stride);
+                let at = part * size + row * stride + column;
+                sums[i][j].store_rows(c, at, stride);
             }
         }
     }

@@ -24,8 +24,17 @@ pub(super) struct Resources {
     pub report: Option<BufferLease>,
     /// Whether any kernel prints, which sets the report's size.
     pub prints: bool,
-    /// Stand-ins for empty slots, by whether they are written and by size.
-    pub stand_ins: HashMap<(bool, u64), BufferLease>,
+    /// By their job and their size. Steps take turns with them.
+    pub stand_ins: HashMap<(StandIn, u64), BufferLease>,
+}
+
+/// What a buffer that no slot owns is for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum StandIn {
+    /// Binding an empty slot. One buffer cannot be both kinds.
+    Empty { writable: bool },
+    /// The copy that the buffer parameter at this index has to itself.
+    Private(usize),
 }
 
 /// Turns steps into commands. It lives for one batch of them, within which bind groups are shared.
@@ -58,13 +67,13 @@ impl<'a> Binder<'a> {
             .buffer()
     }
 
-    /// The smallest binding that holds `bytes` of a use's buffer, and where in it they start.
-    pub fn around(&self, it: &Use, bytes: Range<usize>) -> (Entry, usize) {
+    /// The smallest binding that holds `bytes` of a buffer, and where in it they start.
+    pub fn around(&self, buffer: &wgpu::Buffer, bytes: Range<usize>) -> (Entry, usize) {
         let shift = bytes.start
             % self.gpu().capabilities.limits.min_storage_buffer_offset_alignment as usize;
         let (offset, size) =
             ((bytes.start - shift) as u64, (shift + bytes.len()).next_multiple_of(4) as u64);
-        (Entry::Bound(Bound { buffer: self.buffer(it).clone(), offset, size }), shift)
+        (Entry::Bound(Bound { buffer: buffer.clone(), offset, size }), shift)
     }
 
     pub fn report(&mut self) -> Result<Entry, Problem> {
@@ -77,15 +86,15 @@ impl<'a> Binder<'a> {
         Ok(Entry::start_of(buffer, size))
     }
 
-    pub fn stand_in(&mut self, writable: bool, size: u64) -> Result<Entry, Problem> {
+    pub fn stand_in(&mut self, job: StandIn, size: u64) -> Result<wgpu::Buffer, Problem> {
         let Resources { gpu, stand_ins, .. } = &mut *self.resources;
-        let buffer = match stand_ins.entry((writable, size)) {
+        let buffer = match stand_ins.entry((job, size)) {
             hash_map::Entry::Occupied(found) => found.into_mut(),
             hash_map::Entry::Vacant(room) => {
                 room.insert(gpu.lease(Purpose::Storage, size as usize)?)
             }
         };
-        Ok(Entry::start_of(buffer, size))
+        Ok(wgpu::Buffer::clone(buffer))
     }
 
     /// A call with no immediates.

@@ -35,9 +35,19 @@ impl Binder<'_> {
                 offset: words.start,
             });
         }
-        self.blit(to, |binder, piece| {
-            let start = from.bytes.start + (piece.start - to.bytes.start);
-            let (entry, start) = binder.around(from, start..start + piece.len());
+        self.copy_in_calls(from, &self.buffer(to).clone(), to.bytes.start).map(Action::Dispatch)
+    }
+
+    /// Copies a use that is not empty to byte `offset` of another buffer, within a compute pass.
+    pub fn copy_in_calls(
+        &mut self,
+        from: &Use,
+        to: &wgpu::Buffer,
+        offset: usize,
+    ) -> Result<Vec<Call>, Problem> {
+        self.blit(to, offset..offset + from.bytes.len(), |binder, piece| {
+            let start = from.bytes.start + (piece.start - offset);
+            let (entry, start) = binder.around(binder.buffer(from), start..start + piece.len());
             BlitSource { entry, start, period: u32::MAX }
         })
     }
@@ -49,13 +59,14 @@ impl Binder<'_> {
         }
         // The fewest words that hold whole values.
         let period = value.len() >> value.len().trailing_zeros().min(2);
-        self.blit(to, |_, piece| {
+        let calls = self.blit(&self.buffer(to).clone(), to.bytes.clone(), |_, piece| {
             let (start, done) = (piece.start % 4, piece.start - to.bytes.start);
             let byte = |at: usize| value[(at + done + 4 * value.len() - start) % value.len()];
             let words = (0..period)
                 .map(|word| u32::from_le_bytes(std::array::from_fn(|at| byte(4 * word + at))));
             BlitSource { entry: Entry::Constants(words.collect()), start, period: period as u32 }
-        })
+        });
+        calls.map(Action::Dispatch)
     }
 
     /// `to` as whole words, if that changes nothing but the padding after its root.
@@ -68,22 +79,23 @@ impl Binder<'_> {
 
     fn blit(
         &mut self,
-        to: &Use,
+        to: &wgpu::Buffer,
+        bytes: Range<usize>,
         source: impl Fn(&Self, Range<usize>) -> BlitSource,
-    ) -> Result<Action, Problem> {
+    ) -> Result<Vec<Call>, Problem> {
         let most = PIECE_BYTES
             .min(self.gpu().capabilities.limits.max_storage_buffer_binding_size / 2)
             as usize;
-        let calls = to.bytes.clone().step_by(most).map(|start| {
-            let piece = start..to.bytes.end.min(start + most);
+        let calls = bytes.clone().step_by(most).map(|start| {
+            let piece = start..bytes.end.min(start + most);
             self.blit_piece(to, piece.clone(), source(self, piece))
         });
-        calls.collect::<Result<_, _>>().map(Action::Dispatch)
+        calls.collect()
     }
 
     fn blit_piece(
         &mut self,
-        to: &Use,
+        to: &wgpu::Buffer,
         piece: Range<usize>,
         source: BlitSource,
     ) -> Result<Call, Problem> {

@@ -30,13 +30,9 @@ pub(super) fn decode(words: &[u32], recording: &Recording, outcome: &mut Outcome
         )
     });
     let bad_grid = report.bad_grid.map(|bad| {
+        // The device has one reason to refuse a grid that the host would take.
         let refused = recording.dispatch(bad.node as usize).indirect_threads(&bad.counts).err();
-        (
-            bad.node,
-            refused.unwrap_or_else(|| Problem::TooManyThreads {
-                threads: format!("{:?}", bad.counts),
-            }),
-        )
+        (bad.node, refused.unwrap_or(Problem::WorkgroupSpansBinding))
     });
     let earliest = fault.into_iter().chain(bad_grid).min_by_key(|(node, _)| *node);
     outcome.failure =

@@ -1,18 +1,20 @@
 //! Turns a dispatch, or a fused chain of them, into calls.
 
-use super::bind::{Binder, Entry};
+use super::bind::{Binder, Entry, StandIn};
 use super::buffers::Bound;
 use super::commands::{Call, Workgroups};
 use super::pipelines::Shader;
+use crate::abi::{Access, ParamKind, Shape};
 use crate::error::{Problem, Result};
 use crate::exec::gpu::shader::{
-    self, Argument, Binding, Launch, Stage, Threads, Unfit, View, indirect,
+    self, BindingSource, BufferName, Launch, SlotExtent, Stage, StageArgument, ThreadCount, Unfit,
+    indirect,
 };
-use crate::recording::{self, Unit};
+use crate::recording::{self, Dispatch, Unit};
 use crate::schedule::{Step, Task, Use};
 
 impl Binder<'_> {
-    /// The calls of a step that dispatches kernels.
+    /// The calls of a step that dispatches kernels. The last ones are those of its launch's chunks.
     pub fn dispatch(&mut self, step: &Step) -> Result<Vec<Call>> {
         let script = self.script;
         let Some(launch) = self.launch(step)? else { return Ok(Vec::new()) };
@@ -23,18 +25,30 @@ impl Binder<'_> {
             names().collect::<Vec<_>>().join(" + ")
         })?;
         let grid = self.launch_buffer(step);
-        let calls = launch.chunks.into_iter().map(|chunk| {
+        let (mut calls, mut copies) = (Vec::new(), Vec::new());
+        for (node, task) in script.schedule.nodes(step).zip(script.schedule.tasks(step)) {
+            for index in private_copies(script.recording.dispatch(node)) {
+                let original = &task.uses[index];
+                let copy = self.stand_in(StandIn::Private(index), copy_size(original))?;
+                calls.extend(self.copy_in_calls(original, &copy, 0)?);
+                copies.push((index, copy));
+            }
+        }
+        for chunk in launch.chunks {
             let entries = chunk
                 .bindings
                 .iter()
-                .map(|&binding| self.entry(binding, &chunk.words, grid.as_ref()));
+                .map(|&binding| self.entry(binding, &chunk.words, grid.as_ref(), &copies));
             let entries = entries.collect::<Result<_, _>>()?;
             let workgroups =
                 grid.clone().map_or(Workgroups::Fixed(chunk.workgroups), Workgroups::Indirect);
             let call = self.call(pipeline.clone(), entries, workgroups)?;
-            Ok(Call { immediates: if immediate { chunk.words } else { Vec::new() }, ..call })
-        });
-        calls.collect()
+            calls.push(Call {
+                immediates: if immediate { chunk.words } else { Vec::new() },
+                ..call
+            });
+        }
+        Ok(calls)
     }
 
     /// The call that turns a node's counts into its grid.
@@ -47,7 +61,7 @@ impl Binder<'_> {
     ) -> Result<Call> {
         let dispatch = self.script.recording.dispatch(node);
         let launch = self.launch(step)?.expect("an indirect dispatch is never known to be empty");
-        let (counts, start) = self.around(sides, sides.bytes.clone());
+        let (counts, start) = self.around(self.buffer(sides), sides.bytes.clone());
         let workgroups_if =
             |unit| if dispatch.unit() == unit { dispatch.workgroup() } else { [1; 3] };
         let shortest = dispatch.each_bindings().map(|binding| binding.slot.len).min();
@@ -75,7 +89,7 @@ impl Binder<'_> {
         let nodes: Vec<usize> = schedule.nodes(step).collect();
         let threads = match recording.dispatch(nodes[0]).threads()? {
             Some([0, ..]) => return Ok(None),
-            threads => threads.map_or(Threads::Indirect, Threads::Exactly),
+            threads => threads.map_or(ThreadCount::Indirect, ThreadCount::Exactly),
         };
         let arguments = nodes
             .iter()
@@ -101,6 +115,10 @@ impl Binder<'_> {
                     stage,
                     Problem::MisalignedMatrices { param: name(stage, param), offset, alignment },
                 ),
+                Unfit::PartialSubgroup { threads, subgroup } => {
+                    (0, Problem::PartialSubgroup { threads, subgroup })
+                }
+                Unfit::WorkgroupSpansBinding => (0, Problem::WorkgroupSpansBinding),
                 Unfit::Values { bytes, limit } => {
                     (0, Problem::OverLimit { what: "bytes of values", needed: bytes, limit })
                 }
@@ -109,19 +127,29 @@ impl Binder<'_> {
         })
     }
 
-    fn arguments(&self, step: &Step, node: usize, task: &Task) -> Vec<Argument<'_>> {
-        let arguments =
-            self.script.recording.dispatch(node).arguments().map(|argument| match argument {
-                recording::Argument::Value(words) => Argument::Value(words),
-                recording::Argument::Spec(&word) => Argument::Spec(word),
-                recording::Argument::Slot { index, slot } => {
-                    Argument::Buffer(self.view(step, &task.uses[index], slot.len))
-                }
-            });
+    fn arguments(&self, step: &Step, node: usize, task: &Task) -> Vec<StageArgument<'_>> {
+        let dispatch = self.script.recording.dispatch(node);
+        let copied = private_copies(dispatch);
+        let arguments = dispatch.arguments().map(|argument| match argument {
+            recording::Argument::Value(words) => StageArgument::Value(words),
+            recording::Argument::Spec(&word) => StageArgument::Spec(word),
+            recording::Argument::Slot { index, slot } if copied.contains(&index) => {
+                StageArgument::Buffer(SlotExtent {
+                    buffer: BufferName::Private(index),
+                    buffer_size: copy_size(&task.uses[index]),
+                    offset: 0,
+                    len: slot.len as u64,
+                    discard: true,
+                })
+            }
+            recording::Argument::Slot { index, slot } => {
+                StageArgument::Buffer(self.extent(step, &task.uses[index], slot.len))
+            }
+        });
         arguments.collect()
     }
 
-    fn view(&self, step: &Step, it: &Use, len: usize) -> View {
+    fn extent(&self, step: &Step, it: &Use, len: usize) -> SlotExtent {
         let (schedule, buffers) = (&self.script.schedule, &self.resources.buffers);
         let mut in_memory = step
             .uses(&schedule.outline)
@@ -130,13 +158,16 @@ impl Binder<'_> {
         let discard = it.each.is_some() && !in_memory.clone().any(Use::writes);
         let (offset, len) = (it.bytes.start as u64, len as u64);
         match in_memory.next().and_then(|used| schedule.buffer(used)) {
-            Some(buffer) => {
-                View { buffer, buffer_size: buffers[buffer].buffer().size(), offset, len, discard }
-            }
+            Some(buffer) => SlotExtent {
+                buffer: BufferName::Planned(buffer),
+                buffer_size: buffers[buffer].buffer().size(),
+                offset,
+                len,
+                discard,
+            },
             // It is empty, or lives in registers while its root's buffer may hold another root.
-            // So it gets a number that is no buffer's.
-            None => View {
-                buffer: buffers.len() + it.root,
+            None => SlotExtent {
+                buffer: BufferName::Unbacked(it.root),
                 buffer_size: u64::MAX,
                 offset,
                 len,
@@ -154,23 +185,73 @@ impl Binder<'_> {
 
     fn entry(
         &mut self,
-        binding: Binding,
+        binding: BindingSource,
         words: &[u32],
         grid: Option<&wgpu::Buffer>,
+        copies: &[(usize, wgpu::Buffer)],
     ) -> Result<Entry, Problem> {
         Ok(match binding {
-            Binding::Launch => Entry::Constants(words.to_vec()),
-            Binding::Grid => Entry::start_of(
+            BindingSource::Launch => Entry::Constants(words.to_vec()),
+            BindingSource::Grid => Entry::start_of(
                 grid.expect("only an indirect variant binds a grid"),
                 shader::indirect::GRID_BYTES,
             ),
-            Binding::Report => self.report()?,
-            Binding::Empty { writable, size } => self.stand_in(writable, size)?,
-            Binding::Slot { buffer, offset, size } => Entry::Bound(Bound {
-                buffer: self.resources.buffers[buffer].buffer().clone(),
-                offset,
-                size,
-            }),
+            BindingSource::Report => self.report()?,
+            BindingSource::Tables(contents) => {
+                Entry::start_of(&self.gpu().table_buffer(contents)?, contents.len() as u64)
+            }
+            BindingSource::Empty { writable, size } => {
+                Entry::start_of(&self.stand_in(StandIn::Empty { writable }, size)?, size)
+            }
+            BindingSource::Slot { buffer, offset, size } => {
+                let buffer = match buffer {
+                    BufferName::Planned(index) => Some(self.resources.buffers[index].buffer()),
+                    BufferName::Private(index) => {
+                        copies.iter().find(|(owner, _)| *owner == index).map(|(_, copy)| copy)
+                    }
+                    BufferName::Unbacked(_) => None,
+                };
+                let buffer = buffer.expect("a slot that is bound has a buffer").clone();
+                Entry::Bound(Bound { buffer, offset, size })
+            }
         })
     }
+}
+
+/// The buffer parameters, by index, that need a copy of their slot to themselves.
+///
+/// `#[each]` parameters may be bound to the very same elements. Each then sees only its own changes,
+/// and the last `&mut` one decides the result. A shader sees to that for elements that pass through
+/// variables, but a large element is used where it lies.
+fn private_copies(dispatch: &Dispatch) -> Vec<usize> {
+    let codes = dispatch.info.params.iter().zip(dispatch.info.gpu.params);
+    let is_in_place = codes.filter_map(|(param, code)| match (param.kind, code) {
+        (ParamKind::Buffer { shape, .. }, shader::ParamCode::Buffer { stream, .. }) => {
+            Some(shape == Shape::Each && stream.is_none())
+        }
+        _ => None,
+    });
+    if !is_in_place.clone().any(|is_in_place| is_in_place) {
+        return Vec::new();
+    }
+    let each: Vec<_> = (dispatch.bindings().zip(is_in_place).enumerate())
+        .filter(|(_, (it, _))| it.shape == Shape::Each && !it.slot.bytes().is_empty())
+        .map(|(index, (it, is_in_place))| {
+            (index, (it.slot.root, it.slot.bytes()), it.access != Access::Read, is_in_place)
+        })
+        .collect();
+    let mut copied = Vec::new();
+    for (index, range, ..) in &each {
+        let mut sharers = each.iter().filter(|(_, other, ..)| other == range);
+        let decider = sharers.clone().rfind(|&&(.., writes, _)| writes).map(|&(index, ..)| index);
+        if decider.is_some_and(|it| it != *index) && sharers.any(|&(.., is_in_place)| is_in_place) {
+            copied.push(*index);
+        }
+    }
+    copied
+}
+
+/// A buffer ends on a whole word.
+fn copy_size(original: &Use) -> u64 {
+    original.bytes.len().next_multiple_of(4) as u64
 }

@@ -24,6 +24,7 @@ mod replay;
 pub(crate) mod shader;
 mod staging;
 mod storage;
+mod tables;
 #[cfg(test)]
 mod tests;
 mod timer;
@@ -50,8 +51,9 @@ pub(crate) struct Gpu {
     pub capabilities: Capabilities,
     pub(super) pool: Pool<wgpu::Buffer, buffers::Purpose>,
     backend: wgpu::Backend,
-    target: shader::Target,
+    target: shader::ShaderTarget,
     pipelines: pipelines::Pipelines,
+    tables: tables::TableBuffers,
     turn: Mutex<upload::Unsubmitted>,
     belt: upload::Belt,
     lanes: staging::TransferLanes,
@@ -81,7 +83,8 @@ impl Gpu {
             _ => Vec::new(),
         };
         let mut gpu = Self {
-            target: shader::Target::new(&info, features, &limits),
+            tables: tables::TableBuffers::default(),
+            target: shader::ShaderTarget::new(&info, features, &limits),
             capabilities: Capabilities {
                 kind: if info.device_type == wgpu::DeviceType::Cpu {
                     DeviceKind::SoftwareGpu

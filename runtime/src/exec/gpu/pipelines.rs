@@ -92,7 +92,8 @@ impl Gpu {
             entry_point: Some("main"),
             compilation_options: wgpu::PipelineCompilationOptions {
                 constants: &constants,
-                ..Default::default()
+                // A kernel zeroes what it must, and our other shaders have no such memory.
+                zero_initialize_workgroup_memory: false,
             },
             cache: self.pipelines.disk.as_ref().map(|disk| &disk.cache),
         });

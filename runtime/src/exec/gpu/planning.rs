@@ -37,5 +37,6 @@ fn fusible(dispatch: &Dispatch) -> Option<Fusible> {
     let [threads, ..] = dispatch.threads().ok()??;
     // A parameter adds at most six words to its value's: padding, or a length and a start.
     let words = 1 + dispatch.arguments.values.len() + 6 * dispatch.info.params.len();
-    (threads > 0).then_some(Fusible { threads, words })
+    let own_bindings = usize::from(!dispatch.info.gpu.tables.is_empty());
+    (threads > 0).then_some(Fusible { threads, words, own_bindings })
 }

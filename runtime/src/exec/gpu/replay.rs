@@ -110,9 +110,8 @@ impl GpuReplay {
             unreachable!("a dispatch is lowered to calls")
         };
         // Other values change nothing but the launch words.
-        for (call, chunk) in
-            calls.iter_mut().zip(launch.into_iter().flat_map(|launch| launch.chunks))
-        {
+        let chunks = launch.map_or(Vec::new(), |launch| launch.chunks);
+        for (call, chunk) in calls.iter_mut().rev().zip(chunks.into_iter().rev()) {
             match call.cells.first() {
                 Some(&cell) => self.resources.constants.write(cell, &chunk.words),
                 None => call.immediates = chunk.words,

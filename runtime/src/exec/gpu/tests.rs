@@ -130,3 +130,30 @@ fn a_graph_on_opengl_is_refused() {
     assert!(error.to_string().contains("Vulkan, Metal or DirectX 12"), "{error}");
     assert!(check_backend(wgpu::Backend::Metal).and(check_backend(wgpu::Backend::Dx12)).is_ok());
 }
+
+#[cfg(feature = "algo")]
+#[test]
+fn products_are_right_where_memory_is_kept_in_scalars() -> Result<()> {
+    use crate::algo::{self, Matrix};
+
+    let device = open(|gpu| {
+        let info = wgpu::AdapterInfo { backend: wgpu::Backend::Dx12, ..gpu.device.adapter_info() };
+        let (features, limits) = (gpu.device.features(), gpu.device.limits());
+        gpu.target = super::shader::ShaderTarget::new(&info, features, &limits);
+    });
+    const SIDE: usize = 64;
+    let entries = Vec::from_iter((0..SIDE * SIDE).map(|i| (i * 7 % 13) as f32 - 6.0));
+    let halves = Vec::from_iter(entries.iter().map(|&entry| crate::f16::from_f32(entry)));
+    let dot = |i: usize| -> f32 {
+        (0..SIDE).map(|k| entries[i / SIDE * SIDE + k] * entries[k * SIDE + i % SIDE]).sum()
+    };
+    let g = Graph::new(&device);
+    let single = Matrix::new(g.upload(&entries), SIDE, SIDE);
+    let half = Matrix::new(g.upload(&halves), SIDE, SIDE);
+    let products = [algo::matmul(&g, single, single), algo::matmul(&g, half, half)];
+    let (products, results) = (products.map(|product| g.read(product)), g.run()?);
+    for product in products {
+        assert_eq!(results[product], Vec::from_iter((0..SIDE * SIDE).map(dot)));
+    }
+    Ok(())
+}

@@ -76,7 +76,8 @@ impl Sketch {
     fn make_last_a_map(&mut self) {
         let task = self.0.tasks.last_mut().unwrap();
         task.uses.iter_mut().for_each(|it| it.each = Some("u8"));
-        task.fusible = Some(Fusible { threads: task.uses[0].bytes.len() as u32, words: 1 });
+        task.fusible =
+            Some(Fusible { threads: task.uses[0].bytes.len() as u32, words: 1, own_bindings: 0 });
     }
 
     fn read(&mut self, root: usize) {

@@ -12,6 +12,8 @@ pub struct GpuCode {
     pub sections: &'static [Section],
     /// One for each of the kernel's parameters.
     pub params: &'static [ParamCode],
+    /// What the buffer of its large constant tables holds. If this is empty, there is none.
+    pub tables: &'static [u8],
     /// The optional features that it uses.
     pub features: wgpu::Features,
     /// The cooperative matrices that it uses.

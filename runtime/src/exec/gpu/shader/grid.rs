@@ -7,14 +7,14 @@ use kernelgraph_abi::launch::{AXIS_LIMIT, GRID_WORDS};
 
 /// How threads fall into workgroups.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Tiling {
+pub(super) struct GroupTiling {
     /// The threads of the kernel that one workgroup runs along each axis.
     pub per_group: [u32; 3],
     /// The grid runs as a line, whatever its shape.
     pub linear: bool,
 }
 
-impl Tiling {
+impl GroupTiling {
     /// `threads` as the shader sees them. Their product fits a `u32`.
     pub fn shape(self, threads: [u32; 3]) -> [u32; 3] {
         if self.linear { [product(threads), 1, 1] } else { threads }
@@ -23,6 +23,12 @@ impl Tiling {
     pub fn groups(self, threads: [u32; 3]) -> [u32; 3] {
         let threads = self.shape(threads);
         [0, 1, 2].map(|axis| threads[axis].div_ceil(self.per_group[axis]))
+    }
+
+    /// The first thread of the workgroup that has this number among `groups`.
+    pub fn origin(self, group: u32, [across, down, _]: [u32; 3]) -> [u32; 3] {
+        let id = [group % across, group / across % down, group / across / down];
+        [0, 1, 2].map(|axis| id[axis] * self.per_group[axis])
     }
 
     /// The words for a dispatch of `groups`, which start at workgroup `first` of the whole grid.

@@ -1,7 +1,7 @@
 //! A one-thread shader that turns counts on the device into the grid of another dispatch.
 //!
 //! It writes [`GRID_BYTES`] bytes. They serve both as the arguments of
-//! `dispatch_workgroups_indirect` and as [`Binding::Grid`](super::Binding::Grid). Counts that are
+//! `dispatch_workgroups_indirect` and as [`BindingSource::Grid`](super::BindingSource::Grid). Counts that are
 //! too large run nothing, and leave a [`BadGrid`](super::report::BadGrid) in the report buffer.
 
 use super::Launch;
@@ -42,5 +42,6 @@ pub fn words(launch: &Launch, counts: Counts) -> [u32; 16] {
     let [d, e, f] = counts.round_to;
     let [x, y, z] = launch.tiling.per_group;
     let linear = launch.tiling.linear.into();
-    [a, b, c, counts.first, d, e, f, counts.axes, x, y, z, linear, counts.limit, counts.node, 0, 0]
+    let Counts { first, axes, limit, node, .. } = counts;
+    [a, b, c, first, d, e, f, axes, x, y, z, linear, limit, node, launch.most_reach, 0]
 }

@@ -1,4 +1,4 @@
-// The device's copy of `Tiling::words` in grid.rs.
+// The device's copy of `GroupTiling::words` in grid.rs.
 
 struct Counts {
     scale: vec3u,
@@ -9,6 +9,8 @@ struct Counts {
     as_line: u32,
     limit: u32,
     node: u32,
+    // The most elements that a workgroup may span.
+    most_reach: u32,
 }
 
 struct Grid {
@@ -39,33 +41,43 @@ fn fold(count: u32) -> vec3u {
     return vec3u(div_ceil(count, rows), rows, 1u);
 }
 
+// The count along an axis.
+fn given_along(axis: u32) -> u32 {
+    if axis < counts.axes {
+        return source[counts.first + axis];
+    }
+    return 1u;
+}
+
+fn refuse(given: vec3u) {
+    if atomicMax(&report[BAD_GRID], ~counts.node) < ~counts.node {
+        atomicStore(&report[BAD_GRID + 1u], given.x);
+        atomicStore(&report[BAD_GRID + 2u], given.y);
+        atomicStore(&report[BAD_GRID + 3u], given.z);
+        atomicStore(&report[BAD_GRID + 4u], counts.limit);
+    }
+}
+
 @compute @workgroup_size(1)
 fn main() {
     grid = Grid();
-    var given = vec3u(1u);
-    for (var axis = 0u; axis < counts.axes; axis++) {
-        given[axis] = source[counts.first + axis];
-    }
+    let given = vec3u(given_along(0u), given_along(1u), given_along(2u));
     if any(given == vec3u()) {
         return;
     }
 
-    var threads = vec3u();
-    var room = counts.limit;
-    for (var axis = 0u; axis < 3u; axis++) {
-        let unit = max(counts.scale[axis], counts.round_to[axis]);
-        let units = div_ceil(given[axis], unit / counts.scale[axis]);
-        if units > room / unit {
-            if atomicMax(&report[BAD_GRID], ~counts.node) < ~counts.node {
-                atomicStore(&report[BAD_GRID + 1u], given.x);
-                atomicStore(&report[BAD_GRID + 2u], given.y);
-                atomicStore(&report[BAD_GRID + 3u], given.z);
-                atomicStore(&report[BAD_GRID + 4u], counts.limit);
-            }
-            return;
-        }
-        threads[axis] = units * unit;
-        room /= threads[axis];
+    // A side that wraps fails its own test below, whatever that does to the others.
+    let unit = max(counts.scale, counts.round_to);
+    let units = (given - 1u) / (unit / counts.scale) + 1u;
+    var threads = units * unit;
+    let room_for_y = counts.limit / max(threads.x, 1u);
+    let room = vec3u(counts.limit, room_for_y, room_for_y / max(threads.y, 1u));
+    let last = counts.per_group - 1u;
+    let reach = last.x + threads.x * (last.y + threads.y * last.z);
+    let spans_too_much = counts.most_reach != ~0u && reach >= counts.most_reach;
+    if any(units > room / unit) || spans_too_much {
+        refuse(given);
+        return;
     }
     if counts.as_line != 0u {
         threads = vec3u(threads.x * threads.y * threads.z, 1u, 1u);

@@ -1,85 +1,21 @@
 //! Works out one dispatch: its variant, its bindings and its launch words.
 
-use super::grid::{Tiling, product};
-use super::slots::{self, Slot};
+use super::grid::{GroupTiling, product};
+use super::slots::{self, BoundSlot};
+use super::stage::{BindingSource, Stage, StageArgument, ThreadCount, Unfit};
 use super::variant::{KernelRef, ParamVariant, StageVariant};
-use super::{ParamCode, Target, Variant};
-use crate::abi::{Extent, KernelInfo, ParamKind, Shape};
+use super::windows::{Window, Windows};
+use super::{ParamCode, ShaderTarget, Variant};
+use crate::abi::{Extent, ParamKind, Shape};
 use kernelgraph_abi::launch::{ARRAY_ALIGNMENT_WORDS, GRID_WORDS, MAX_STAGES};
-
-/// One node of a dispatch.
-#[derive(Clone, Copy, Debug)]
-pub struct Stage<'a> {
-    pub kernel: &'static KernelInfo,
-    /// Its place in the recording, by which faults are ranked and printed lines are told apart.
-    pub node: u32,
-    /// One for each of the kernel's parameters.
-    pub arguments: &'a [Argument<'a>],
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Argument<'a> {
-    Value(&'a [u32]),
-    Spec(u32),
-    Buffer(View),
-}
-
-/// Where a slot lies.
-#[derive(Clone, Copy, Debug)]
-pub struct View {
-    /// The caller's number for the `wgpu::Buffer`.
-    pub buffer: usize,
-    /// In bytes, a multiple of 4.
-    pub buffer_size: u64,
-    /// In bytes.
-    pub offset: u64,
-    /// In elements.
-    pub len: u64,
-    /// Nothing after this dispatch reads what an `#[each]` parameter writes here.
-    pub discard: bool,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Threads {
-    /// At most `u32::MAX` in all, and no more than any `#[each]` slot has elements.
-    Exactly([u32; 3]),
-    /// As the [`indirect`](super::indirect) shader works out.
-    Indirect,
-}
-
-/// What to bind at one index of the bind group.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Binding {
-    /// A uniform buffer that holds [`Chunk::words`].
-    Launch,
-    /// What the [`indirect`](super::indirect) shader wrote, as a uniform buffer.
-    Grid,
-    /// The whole [`report`](super::report) buffer.
-    Report,
-    /// A range of bytes of the buffer that [`View::buffer`] names.
-    Slot { buffer: usize, offset: u64, size: u64 },
-    /// A stand-in of at least `size` bytes for an empty slot. One buffer cannot be both kinds.
-    Empty { writable: bool, size: u64 },
-}
 
 /// One call of `dispatch_workgroups`.
 #[derive(Clone, Debug)]
-pub struct Chunk {
-    pub bindings: Vec<Binding>,
+pub struct LaunchChunk {
+    pub bindings: Vec<BindingSource>,
     pub words: Vec<u32>,
     /// All zero for an indirect grid.
     pub workgroups: [u32; 3],
-}
-
-/// Why a device cannot run a dispatch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unfit {
-    /// A slot is too large to bind, and the work cannot be split.
-    Binding { stage: usize, param: usize, bytes: u64, limit: u64 },
-    /// A slot of cooperative matrices does not start at a multiple of `alignment` bytes.
-    Misaligned { stage: usize, param: usize, offset: u64, alignment: u64 },
-    /// The values do not fit a uniform buffer.
-    Values { bytes: u64, limit: u64 },
 }
 
 /// All that it takes to run one kernel, or a fused chain of maps.
@@ -87,47 +23,94 @@ pub enum Unfit {
 pub struct Launch {
     pub variant: Variant,
     /// More than one only if an `#[each]` slot is too large to bind whole.
-    pub chunks: Vec<Chunk>,
-    pub(super) tiling: Tiling,
+    pub chunks: Vec<LaunchChunk>,
+    pub(super) tiling: GroupTiling,
+    /// The most elements that one workgroup may span, from its first thread's to its last's.
+    pub(super) most_reach: u32,
 }
 
 impl Launch {
     /// There are 1 to [`MAX_STAGES`] stages; if several, all are fusible. No side of the
     /// workgroup is zero.
-    pub fn new(target: &Target, stages: &[Stage], threads: Threads) -> Result<Self, Unfit> {
+    pub fn new(
+        target: &ShaderTarget,
+        stages: &[Stage],
+        threads: ThreadCount,
+    ) -> Result<Self, Unfit> {
         assert!(stages.len() <= MAX_STAGES, "a chain of {} maps", stages.len());
+        let (kernel, workgroup) = (stages[0].kernel, workgroup(&stages[0]));
+        let (group_threads, subgroup) = (product(workgroup), target.matrix_subgroup);
+        if !kernel.gpu.matrices.is_empty() && !group_threads.is_multiple_of(subgroup) {
+            return Err(Unfit::PartialSubgroup { threads: group_threads, subgroup });
+        }
         let mut slots = slots::gather(stages);
-        let batched = slots::choose_forms(target, stages, &mut slots)?;
+        let windows = Windows::new(target, stages, &slots, (workgroup, threads))?;
+        let batched = slots::choose_forms(target, stages, &mut slots, windows.are_aligned)?;
+        let lanes = if batched { kernel.gpu.lanes } else { 1 };
+        let line = [group_threads.saturating_mul(lanes), 1, 1];
+        let is_limited = windows.are_needed() && kernel.whole_workgroups;
         let mut launch = Self {
             variant: variant(target, stages, &slots, batched, threads),
             chunks: Vec::with_capacity(1),
-            tiling: tiling(&stages[0], batched),
+            tiling: GroupTiling {
+                per_group: if kernel.gpu.linear { line } else { workgroup },
+                linear: kernel.gpu.linear,
+            },
+            most_reach: if is_limited { windows.reach as u32 } else { u32::MAX },
         };
-        let words = launch.pack(target, stages, &slots)?;
-        launch.split(target, &slots, threads, words)?;
-        if let (Threads::Exactly(threads), [only]) = (threads, &launch.chunks[..]) {
-            let covered = only.workgroups[0].checked_mul(launch.tiling.per_group[0]);
+        launch.variant.windowed = windows.are_needed();
+        for window in windows.all() {
+            if let Some(grid) = launch.grid_words(&windows, &window, threads) {
+                let words = launch.words(target, stages, &slots, (grid, &window))?;
+                let bindings = launch.bindings(target, stages, &slots, &window)?;
+                let workgroups = [grid[0], grid[1], grid[2]];
+                launch.chunks.push(LaunchChunk { bindings, words, workgroups });
+            }
+        }
+        if let (ThreadCount::Exactly(threads), false) = (threads, windows.are_needed()) {
+            let covered = launch.chunks[0].workgroups[0].checked_mul(launch.tiling.per_group[0]);
             launch.variant.exact = batched && covered == Some(product(threads));
         }
         Ok(launch)
     }
 
-    /// The launch words, with the grid's left zero.
-    fn pack(
+    /// `None` if no workgroup runs in the window.
+    fn grid_words(
+        &self,
+        windows: &Windows,
+        window: &Window,
+        threads: ThreadCount,
+    ) -> Option<[u32; GRID_WORDS]> {
+        // The device writes an indirect grid, and all of it is dispatched for each window.
+        let ThreadCount::Exactly(threads) = threads else { return Some([0; GRID_WORDS]) };
+        if !windows.are_needed() {
+            return Some(self.tiling.words(threads, self.tiling.groups(threads), 0));
+        }
+        let groups = windows.groups_of(window, self.tiling, threads);
+        let line = [groups.len() as u32, 1, 1];
+        (!groups.is_empty()).then(|| self.tiling.words(threads, line, groups.start))
+    }
+
+    /// The launch words of one call. It also settles whether they are immediates.
+    fn words(
         &mut self,
-        target: &Target,
+        target: &ShaderTarget,
         stages: &[Stage],
-        slots: &[Slot],
+        slots: &[BoundSlot],
+        (grid, window): ([u32; GRID_WORDS], &Window),
     ) -> Result<Vec<u32>, Unfit> {
-        let mut words = vec![0; GRID_WORDS];
+        let mut words = grid.to_vec();
+        if self.variant.windowed {
+            let threads = &window.threads;
+            words.extend([threads.start as u32, (threads.end - threads.start) as u32]);
+        }
         let (mut slots, mut has_arrays) = (slots.iter(), false);
         let reports = self.variant.reports();
         for stage in stages {
             words.extend(reports.then_some(stage.node));
-            for (param, argument) in stage.arguments.iter().enumerate() {
+            for (argument, code) in stage.arguments.iter().zip(stage.kernel.gpu.params) {
                 match argument {
-                    Argument::Value(value) => {
-                        let code = stage.kernel.gpu.params[param];
+                    StageArgument::Value(value) => {
                         let is_array = matches!(code, ParamCode::Value { is_array: true, .. });
                         let alignment = if is_array { ARRAY_ALIGNMENT_WORDS } else { 1 };
                         words.resize(words.len().next_multiple_of(alignment), 0);
@@ -135,13 +118,14 @@ impl Launch {
                         words.resize(words.len().next_multiple_of(alignment), 0);
                         has_arrays |= is_array;
                     }
-                    Argument::Spec(_) => {}
-                    Argument::Buffer(view) => {
+                    StageArgument::Spec(_) => {}
+                    StageArgument::Buffer(extent) => {
                         let slot = slots.next().expect("one slot for each buffer argument");
                         // Only a slice of empty elements can be this long and still be bound.
-                        let len = u32::try_from(view.len).unwrap_or(u32::MAX);
+                        let len = u32::try_from(extent.len).unwrap_or(u32::MAX);
                         words.extend((slot.shape == Shape::Slice).then_some(len));
-                        words.extend(slot.form.shifted.then(|| slot.shift(target) as u32));
+                        let shift = slot.shift(target, window.elements.start);
+                        words.extend(slot.form.shifted.then_some(shift as u32));
                     }
                 }
             }
@@ -156,66 +140,41 @@ impl Launch {
         Ok(words)
     }
 
-    /// Makes as few chunks as the binding limit allows.
-    fn split(
-        &mut self,
-        target: &Target,
-        slots: &[Slot],
-        threads: Threads,
-        mut words: Vec<u32>,
-    ) -> Result<(), Unfit> {
-        let Threads::Exactly(threads) = threads else {
-            return self.push_chunk(target, slots, 0..u64::MAX, words);
-        };
-        let groups = self.tiling.groups(threads);
-        let per_group = u64::from(self.tiling.per_group[0]);
-        let is_line = self.tiling.shape(threads)[1..] == [1, 1];
-        let most = slots::groups_per_chunk(target, slots, per_group).filter(|_| is_line);
-        let Some(most) = most.filter(|&most| most < groups[0]) else {
-            words[..GRID_WORDS].copy_from_slice(&self.tiling.words(threads, groups, 0));
-            return self.push_chunk(target, slots, 0..u64::MAX, words);
-        };
-        for first in (0..groups[0]).step_by(most as usize) {
-            let count = most.min(groups[0] - first);
-            words[..GRID_WORDS].copy_from_slice(&self.tiling.words(threads, [count, 1, 1], first));
-            let elements = u64::from(first) * per_group..u64::from(first + count) * per_group;
-            self.push_chunk(target, slots, elements, words.clone())?;
-        }
-        Ok(())
-    }
-
-    /// `elements` limits the `#[each]` slots.
-    fn push_chunk(
-        &mut self,
-        target: &Target,
-        slots: &[Slot],
-        elements: std::ops::Range<u64>,
-        words: Vec<u32>,
-    ) -> Result<(), Unfit> {
+    /// In the order of [`Variant::layout`].
+    fn bindings(
+        &self,
+        target: &ShaderTarget,
+        stages: &[Stage],
+        slots: &[BoundSlot],
+        window: &Window,
+    ) -> Result<Vec<BindingSource>, Unfit> {
         let mut bindings = Vec::with_capacity(slots.len() + 2);
-        bindings.extend((self.variant.immediate_size == 0).then_some(Binding::Launch));
-        bindings.extend(self.variant.indirect.then_some(Binding::Grid));
-        bindings.extend(self.variant.reports().then_some(Binding::Report));
-        for slot in slots.iter().filter(|slot| slot.form.bound) {
-            bindings.push(slot.binding(target, elements.clone())?);
+        bindings.extend((self.variant.immediate_size == 0).then_some(BindingSource::Launch));
+        bindings.extend(self.variant.indirect.then_some(BindingSource::Grid));
+        bindings.extend(self.variant.reports().then_some(BindingSource::Report));
+        for (index, stage) in stages.iter().enumerate() {
+            for slot in slots.iter().filter(|slot| slot.stage == index && slot.form.bound) {
+                bindings.push(slot.binding(target, window.elements.clone())?);
+            }
+            let tables = stage.kernel.gpu.tables;
+            bindings.extend((!tables.is_empty()).then_some(BindingSource::Tables(tables)));
         }
-        self.chunks.push(Chunk { bindings, workgroups: [words[0], words[1], words[2]], words });
-        Ok(())
+        Ok(bindings)
     }
 }
 
 fn variant(
-    target: &Target,
+    target: &ShaderTarget,
     stages: &[Stage],
-    slots: &[Slot],
+    slots: &[BoundSlot],
     batched: bool,
-    threads: Threads,
+    threads: ThreadCount,
 ) -> Variant {
     let mut forms = slots.iter().map(|slot| slot.form);
     let mut stage_variant = |stage: &Stage| {
         let params = stage.arguments.iter().zip(stage.kernel.gpu.params).map(|(argument, code)| {
             match *argument {
-                Argument::Value(&[word])
+                StageArgument::Value(&[word])
                     if let ParamCode::Value { round: round @ 1.., .. } = *code =>
                 {
                     ParamVariant {
@@ -223,9 +182,11 @@ fn variant(
                         ..ParamVariant::default()
                     }
                 }
-                Argument::Value(_) => ParamVariant::default(),
-                Argument::Spec(spec) => ParamVariant { spec, ..ParamVariant::default() },
-                Argument::Buffer(_) => forms.next().expect("one slot for each buffer argument"),
+                StageArgument::Value(_) => ParamVariant::default(),
+                StageArgument::Spec(spec) => ParamVariant { spec, ..ParamVariant::default() },
+                StageArgument::Buffer(_) => {
+                    forms.next().expect("one slot for each buffer argument")
+                }
             }
         });
         StageVariant { kernel: KernelRef(stage.kernel), params: params.collect() }
@@ -233,9 +194,10 @@ fn variant(
     Variant {
         stages: stages.iter().map(&mut stage_variant).collect(),
         immediate_size: 0,
-        indirect: matches!(threads, Threads::Indirect),
+        indirect: matches!(threads, ThreadCount::Indirect),
         batched,
         exact: false,
+        windowed: false,
         watch: target.cuts_loops && stages.iter().any(|stage| !stage.kernel.gpu.loops.is_empty()),
         float_atomics: target.float_atomics,
         fuses: target.fuses,
@@ -246,16 +208,12 @@ fn variant(
 }
 
 /// A fused chain runs in the workgroups of its first stage.
-fn tiling(stage: &Stage, batched: bool) -> Tiling {
-    let KernelInfo { workgroup, gpu, params, .. } = stage.kernel;
-    let sides = workgroup.map(|extent| match extent {
+fn workgroup(stage: &Stage) -> [u32; 3] {
+    stage.kernel.workgroup.map(|extent| match extent {
         Extent::Fixed(side) => side,
-        Extent::Spec(param) => match (params[param].kind, stage.arguments[param]) {
-            (ParamKind::Spec(_), Argument::Spec(side)) => side,
+        Extent::Spec(param) => match (stage.kernel.params[param].kind, stage.arguments[param]) {
+            (ParamKind::Spec(_), StageArgument::Spec(side)) => side,
             _ => unreachable!("a workgroup is sized by a `#[spec]` parameter"),
         },
-    });
-    let lanes = if batched { gpu.lanes } else { 1 };
-    let per_group = if gpu.linear { [product(sides).saturating_mul(lanes), 1, 1] } else { sides };
-    Tiling { per_group, linear: gpu.linear }
+    })
 }

@@ -11,13 +11,16 @@ pub mod indirect;
 mod launch;
 pub mod report;
 mod slots;
+mod stage;
 mod target;
 mod variant;
+mod windows;
 
 pub use crate::fault::Site;
 pub use code::{GpuCode, MatrixScalar, MatrixShape, ParamCode, Section};
 pub use kernelgraph_abi::launch::MAX_STAGES;
-pub use launch::{Argument, Binding, Launch, Stage, Threads, Unfit, View};
-pub use target::{Target, needs};
+pub use launch::Launch;
+pub use stage::{BindingSource, BufferName, SlotExtent, Stage, StageArgument, ThreadCount, Unfit};
+pub use target::{ShaderTarget, needs};
 pub use variant::{Variant, layout};
 pub use wgpu::Features;

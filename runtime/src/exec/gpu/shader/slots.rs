@@ -3,20 +3,21 @@
 //! A binding starts at the aligned offset at or before its slot, and ends at a whole unit at or
 //! after it. It may so cover its neighbours' bytes, which the shader never changes.
 
+use super::stage::{BindingSource, BufferName, SlotExtent, Stage, StageArgument, Unfit};
 use super::variant::ParamVariant;
-use super::{Argument, Binding, ParamCode, Stage, Target, Unfit, View};
+use super::{ParamCode, ShaderTarget};
 use crate::abi::{Access, ParamKind, Shape};
 use kernelgraph_abi::launch::MATRIX_ALIGNMENT;
 use std::ops::Range;
 
 /// One buffer argument.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Slot {
-    stage: usize,
+pub(super) struct BoundSlot {
+    pub stage: usize,
     param: usize,
-    view: View,
+    extent: SlotExtent,
     access: Access,
-    element_size: u64,
+    pub element_size: u64,
     unit: u64,
     lane_stores: bool,
     tiled: bool,
@@ -28,20 +29,20 @@ pub(super) struct Slot {
 }
 
 /// The buffer arguments in order, with all that does not depend on a device decided.
-pub(super) fn gather(stages: &[Stage]) -> Vec<Slot> {
+pub(super) fn gather(stages: &[Stage]) -> Vec<BoundSlot> {
     let mut slots = Vec::new();
     for (stage, Stage { kernel, arguments, .. }) in stages.iter().enumerate() {
         for (param, argument) in arguments.iter().enumerate() {
             if let (
-                &Argument::Buffer(view),
+                &StageArgument::Buffer(extent),
                 ParamKind::Buffer { shape, access, element_size },
                 ParamCode::Buffer { unit, lane_stores, tiled, stream },
             ) = (argument, kernel.params[param].kind, kernel.gpu.params[param])
             {
-                slots.push(Slot {
+                slots.push(BoundSlot {
                     stage,
                     param,
-                    view,
+                    extent,
                     access,
                     element_size: element_size as u64,
                     unit,
@@ -63,21 +64,21 @@ pub(super) fn gather(stages: &[Stage]) -> Vec<Slot> {
     // wgpu refuses one buffer as both read-only and read-write, even at disjoint ranges.
     for at in 0..slots.len() {
         let slot = slots[at];
-        let written = slots.iter().any(|other| other.writes_to(slot.view.buffer));
+        let written = slots.iter().any(|other| other.writes_to(slot.extent.buffer));
         slots[at].form.writable = slot.form.bound && (written || slot.access != Access::Read);
     }
     slots
 }
 
 /// Gives the first slot, and all others over the same elements, one variable and one binding.
-fn join_stream(slots: &mut [Slot]) {
+fn join_stream(slots: &mut [BoundSlot]) {
     let first = slots[0];
-    let elements = |slot: &Slot| (slot.view.buffer, slot.view.offset, slot.element_size);
-    let joins = |slot: &Slot| slot.streamed && elements(slot) == elements(&first);
+    let elements = |slot: &BoundSlot| (slot.extent.buffer, slot.extent.offset, slot.element_size);
+    let joins = |slot: &BoundSlot| slot.streamed && elements(slot) == elements(&first);
     let members = || slots.iter().enumerate().filter(|(_, slot)| joins(slot));
     let loaded = members().any(|(_, s)| s.stage == first.stage && s.access != Access::Overwrite);
     let writer = members().rfind(|(_, slot)| slot.access != Access::Read);
-    let stored = writer.is_some_and(|(_, slot)| !slot.view.discard);
+    let stored = writer.is_some_and(|(_, slot)| !slot.extent.discard);
     // Only a writer has the text that stores.
     let owner = writer.filter(|_| stored).map_or(0, |(at, _)| at);
     let name = (slots[owner].stage, slots[owner].param);
@@ -90,24 +91,28 @@ fn join_stream(slots: &mut [Slot]) {
 
 /// Chooses the fastest form that each slot allows, and says whether threads take several elements.
 pub(super) fn choose_forms(
-    target: &Target,
+    target: &ShaderTarget,
     stages: &[Stage],
-    slots: &mut [Slot],
+    slots: &mut [BoundSlot],
+    windows_are_aligned: bool,
 ) -> Result<bool, Unfit> {
+    let is_shifted = |slot: &BoundSlot| {
+        slot.shift(target, 0) != 0 || (slot.shape == Shape::Each && !windows_are_aligned)
+    };
     let lanes = stages[0].kernel.gpu.lanes;
     let batched = lanes > 1
         && stages.iter().all(|stage| stage.kernel.gpu.lanes == lanes)
         && slots.iter().filter(|slot| slot.streamed && slot.form.bound).all(|slot| {
-            slot.shift(target) == 0 && slot.has_whole_units(target) && !slot.shares_tail(slots)
+            !is_shifted(slot) && slot.has_whole_units(target) && !slot.shares_tail(slots)
         });
     for slot in slots.iter_mut().filter(|slot| slot.form.bound) {
-        let &mut Slot { stage, param, view: View { offset, .. }, .. } = slot;
+        let &mut BoundSlot { stage, param, extent: SlotExtent { offset, .. }, .. } = slot;
         if slot.tiled && !offset.is_multiple_of(MATRIX_ALIGNMENT) {
             return Err(Unfit::Misaligned { stage, param, offset, alignment: MATRIX_ALIGNMENT });
         }
         // A kernel with lanes has one other form, which takes any offset.
         let unbatched = slot.streamed && slot.lanes > 1 && !batched;
-        slot.form.shifted = unbatched || slot.shift(target) != 0;
+        slot.form.shifted = unbatched || is_shifted(slot);
         slot.form.split = slot.form.shifted
             || !slot.has_whole_units(target)
             || (target.scalar_cells && (slot.lane_stores || slot.tiled));
@@ -116,78 +121,85 @@ pub(super) fn choose_forms(
 }
 
 /// Whether some stage has two atomic parameters that share memory.
-pub(super) fn atomics_overlap(slots: &[Slot]) -> bool {
+pub(super) fn atomics_overlap(slots: &[BoundSlot]) -> bool {
     let atomics = || slots.iter().filter(|slot| slot.access == Access::Atomic);
     atomics().enumerate().any(|(at, slot)| atomics().take(at).any(|other| slot.overlaps(other)))
 }
 
-/// How many workgroups a chunk can have so that every `#[each]` slot fits a binding and keeps its
-/// shift from chunk to chunk. `None` if splitting is needless or of no use.
-pub(super) fn groups_per_chunk(target: &Target, slots: &[Slot], per_group: u64) -> Option<u32> {
-    let each = || slots.iter().filter(|s| s.shape == Shape::Each && s.form.bound && s.bytes() > 0);
-    if each().all(|slot| slot.shift(target) + slot.bytes() <= target.binding_bytes) {
-        return None;
-    }
-    let group_bytes = |slot: &Slot| slot.element_size.saturating_mul(per_group);
-    let room = target.binding_bytes - target.binding_alignment;
-    let most = each().map(|slot| room / group_bytes(slot)).min()?;
-    let step = each().map(|s| target.binding_alignment >> group_bytes(s).trailing_zeros()).max()?;
-    u32::try_from(most - most % step.max(1)).ok().filter(|&groups| groups > 0)
-}
-
-impl Slot {
-    fn bytes(&self) -> u64 {
-        self.view.len * self.element_size
+impl BoundSlot {
+    pub fn len(&self) -> u64 {
+        self.extent.len
     }
 
-    /// The bytes from the start of the binding to the start of the slot.
-    pub fn shift(&self, target: &Target) -> u64 {
-        if self.bytes() == 0 { 0 } else { self.view.offset % target.binding_alignment }
+    pub fn bytes(&self) -> u64 {
+        self.extent.len * self.element_size
+    }
+
+    /// The bytes from the start of the binding to the first element that it is for. That is
+    /// `first` for an `#[each]` slot, and otherwise 0.
+    pub fn shift(&self, target: &ShaderTarget, first: u64) -> u64 {
+        let first = if self.shape == Shape::Each { first } else { 0 };
+        let offset = self.extent.offset + first * self.element_size;
+        if self.bytes() == 0 { 0 } else { offset % target.binding_alignment }
+    }
+
+    /// Whether one binding can hold its first `len` elements, in whole units.
+    pub fn fits_whole(&self, target: &ShaderTarget, len: u64) -> bool {
+        let bytes = self.shift(target, 0) + len * self.element_size;
+        bytes.next_multiple_of(self.unit) <= target.binding_bytes
+    }
+
+    pub fn too_large(&self, bytes: u64, limit: u64) -> Unfit {
+        Unfit::Binding { stage: self.stage, param: self.param, bytes, limit }
     }
 
     fn overlaps(&self, other: &Self) -> bool {
-        let end = |slot: &Self| slot.view.offset + slot.bytes();
-        self.view.buffer == other.view.buffer
-            && self.view.offset.max(other.view.offset) < end(self).min(end(other))
+        let end = |slot: &Self| slot.extent.offset + slot.bytes();
+        self.extent.buffer == other.extent.buffer
+            && self.extent.offset.max(other.extent.offset) < end(self).min(end(other))
     }
 
-    fn writes_to(&self, buffer: usize) -> bool {
-        self.form.bound && self.access != Access::Read && self.view.buffer == buffer
+    fn writes_to(&self, buffer: BufferName) -> bool {
+        self.form.bound && self.access != Access::Read && self.extent.buffer == buffer
     }
 
     /// Whether there is room to bind the last unit whole.
-    fn has_whole_units(&self, target: &Target) -> bool {
+    fn has_whole_units(&self, target: &ShaderTarget) -> bool {
         let padded = self.bytes().next_multiple_of(self.unit);
-        let is_chunked = self.shape == Shape::Each && self.bytes() > target.binding_bytes;
-        self.view.offset + padded <= self.view.buffer_size
-            && (padded <= target.binding_bytes || is_chunked)
+        // The windows of an `#[each]` slot leave that room.
+        self.extent.offset + padded <= self.extent.buffer_size
+            && (padded <= target.binding_bytes || self.shape == Shape::Each)
     }
 
     /// A batch writes back the rest of its last unit, which another slot may be changing.
-    fn shares_tail(&self, slots: &[Slot]) -> bool {
-        let writers = slots.iter().filter(|other| other.writes_to(self.view.buffer));
+    fn shares_tail(&self, slots: &[BoundSlot]) -> bool {
+        let writers = slots.iter().filter(|other| other.writes_to(self.extent.buffer));
         self.form.stored && writers.count() > 1
     }
 
     /// `elements` limits an `#[each]` slot.
-    pub fn binding(&self, target: &Target, elements: Range<u64>) -> Result<Binding, Unfit> {
+    pub fn binding(
+        &self,
+        target: &ShaderTarget,
+        elements: Range<u64>,
+    ) -> Result<BindingSource, Unfit> {
         if self.bytes() == 0 {
             // A stray read goes to the first element.
             let size = self.element_size.max(1).next_multiple_of(16);
-            return Ok(Binding::Empty { writable: self.form.writable, size });
+            return Ok(BindingSource::Empty { writable: self.form.writable, size });
         }
         let (start, end) = match self.shape {
-            Shape::Each => (elements.start, elements.end.min(self.view.len)),
-            Shape::Slice | Shape::Single => (0, self.view.len),
+            // Another slot may be empty, so that no thread runs, but no binding can be.
+            Shape::Each => (elements.start, elements.end.max(1).min(self.extent.len)),
+            Shape::Slice | Shape::Single => (0, self.extent.len),
         };
-        let shift = self.shift(target);
+        let shift = self.shift(target, start);
         let bytes = shift + (end - start) * self.element_size;
         let size = bytes.next_multiple_of(if self.form.split { 4 } else { self.unit });
         if size > target.binding_bytes {
-            let Self { stage, param, .. } = *self;
-            return Err(Unfit::Binding { stage, param, bytes, limit: target.binding_bytes });
+            return Err(self.too_large(bytes, target.binding_bytes));
         }
-        let offset = self.view.offset + start * self.element_size - shift;
-        Ok(Binding::Slot { buffer: self.view.buffer, offset, size })
+        let offset = self.extent.offset + start * self.element_size - shift;
+        Ok(BindingSource::Slot { buffer: self.extent.buffer, offset, size })
     }
 }

@@ -5,7 +5,7 @@ use crate::abi::{KernelInfo, ParamKind};
 
 /// The traits of a device that shape a shader or its bindings.
 #[derive(Clone, Debug)]
-pub struct Target {
+pub struct ShaderTarget {
     pub(super) immediate_bytes: u64,
     pub(super) uniform_bytes: u64,
     pub(super) binding_bytes: u64,
@@ -16,6 +16,8 @@ pub struct Target {
     /// index, and Metal's matrices take no pointer to a vector. Only Vulkan is free of all three.
     pub(super) scalar_cells: bool,
     pub(super) float_atomics: bool,
+    /// A workgroup with cooperative matrices must be a multiple of this many threads.
+    pub(super) matrix_subgroup: u32,
     /// `fma` is known to round only once. Elsewhere shaders do without it.
     pub(super) fuses: bool,
     pub(super) int64: bool,
@@ -23,7 +25,7 @@ pub struct Target {
     pub(super) cuts_loops: bool,
 }
 
-impl Target {
+impl ShaderTarget {
     pub fn new(info: &wgpu::AdapterInfo, features: wgpu::Features, limits: &wgpu::Limits) -> Self {
         let immediates = features.contains(wgpu::Features::IMMEDIATES);
         Self {
@@ -33,6 +35,11 @@ impl Target {
             binding_bytes: limits.max_storage_buffer_binding_size.min(u32::MAX.into()) & !3,
             binding_alignment: limits.min_storage_buffer_offset_alignment.max(16).into(),
             scalar_cells: info.backend != wgpu::Backend::Vulkan,
+            matrix_subgroup: match info.backend {
+                // Only Apple's GPUs have them there. wgpu gives the range for all of Metal.
+                wgpu::Backend::Metal => 32,
+                _ => info.subgroup_max_size.max(1),
+            },
             float_atomics: features.contains(wgpu::Features::SHADER_FLOAT32_ATOMIC),
             // Metal's specification promises it, and NVIDIA's driver is tested for it.
             fuses: match info.backend {
@@ -55,6 +62,8 @@ pub struct Needs {
     pub workgroup_bytes: u64,
     /// The report buffer always counts, so that every build accepts the same kernels.
     pub storage_buffers: u32,
+    /// The size of the binding that holds its tables.
+    pub table_bytes: u64,
 }
 
 pub fn needs(kernel: &KernelInfo) -> Needs {
@@ -63,6 +72,7 @@ pub fn needs(kernel: &KernelInfo) -> Needs {
         features: kernel.gpu.features,
         matrices: kernel.gpu.matrices,
         workgroup_bytes: kernel.gpu.workgroup_bytes,
-        storage_buffers: buffers.count() as u32 + 1,
+        table_bytes: kernel.gpu.tables.len() as u64,
+        storage_buffers: buffers.count() as u32 + u32::from(!kernel.gpu.tables.is_empty()) + 1,
     }
 }

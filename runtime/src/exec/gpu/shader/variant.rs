@@ -13,6 +13,7 @@ pub struct Variant {
     /// Zero if the launch words come in a uniform buffer.
     pub(super) immediate_size: u32,
     pub(super) indirect: bool,
+    pub(super) windowed: bool,
     pub(super) batched: bool,
     /// It is batched, and its workgroups are all full and lie along one axis.
     pub(super) exact: bool,
@@ -115,9 +116,12 @@ impl Variant {
             self.indirect.then_some(Uniform),
             self.reports().then_some(Storage { read_only: false }),
         ];
-        let params = self.stages.iter().flat_map(|stage| &stage.params);
-        let slots = params.filter(|p| p.bound).map(|p| Storage { read_only: !p.writable });
-        layout(fixed.into_iter().flatten().chain(slots))
+        let stages = self.stages.iter().flat_map(|StageVariant { kernel, params }| {
+            let slots =
+                params.iter().filter(|p| p.bound).map(|p| Storage { read_only: !p.writable });
+            slots.chain((!kernel.0.gpu.tables.is_empty()).then_some(Storage { read_only: true }))
+        });
+        layout(fixed.into_iter().flatten().chain(stages))
     }
 
     /// The bytes of immediates, or zero if the launch words go in a uniform buffer.
@@ -173,6 +177,7 @@ impl Answers for StageAnswers<'_> {
             Choice::Browser => cfg!(target_family = "wasm"),
             Choice::Immediates => variant.immediate_size > 0,
             Choice::Indirect => variant.indirect,
+            Choice::Windowed => variant.windowed,
             Choice::Reports => variant.reports(),
             Choice::Watch => variant.watch,
             Choice::Batched => variant.batched,

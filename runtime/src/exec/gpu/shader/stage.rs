@@ -1,0 +1,85 @@
+//! What a launch is made from, what it binds, and why one cannot be made.
+
+use crate::abi::KernelInfo;
+
+/// One node of a dispatch.
+#[derive(Clone, Copy, Debug)]
+pub struct Stage<'a> {
+    pub kernel: &'static KernelInfo,
+    /// Its place in the recording, by which faults are ranked and printed lines are told apart.
+    pub node: u32,
+    /// One for each of the kernel's parameters.
+    pub arguments: &'a [StageArgument<'a>],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum StageArgument<'a> {
+    Value(&'a [u32]),
+    Spec(u32),
+    Buffer(SlotExtent),
+}
+
+/// Tells buffers apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BufferName {
+    /// One of the schedule's.
+    Planned(usize),
+    /// No buffer: the slot, of this root, is empty or lives in registers.
+    Unbacked(usize),
+    /// A copy that the buffer parameter at this index has to itself.
+    Private(usize),
+}
+
+/// Where a slot lies.
+#[derive(Clone, Copy, Debug)]
+pub struct SlotExtent {
+    pub buffer: BufferName,
+    /// In bytes, a multiple of 4.
+    pub buffer_size: u64,
+    /// In bytes.
+    pub offset: u64,
+    /// In elements.
+    pub len: u64,
+    /// Nothing after this dispatch reads what an `#[each]` parameter writes here.
+    pub discard: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum ThreadCount {
+    /// At most `u32::MAX` in all, and no more than any `#[each]` slot has elements.
+    Exactly([u32; 3]),
+    /// As the [`indirect`](super::indirect) shader works out.
+    Indirect,
+}
+
+/// What to bind at one index of the bind group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BindingSource {
+    /// A uniform buffer that holds the words of a [`LaunchChunk`](super::launch::LaunchChunk).
+    Launch,
+    /// What the [`indirect`](super::indirect) shader wrote, as a uniform buffer.
+    Grid,
+    /// The whole [`report`](super::report) buffer.
+    Report,
+    /// A range of bytes of the buffer that [`SlotExtent::buffer`] names.
+    Slot { buffer: BufferName, offset: u64, size: u64 },
+    /// The [tables](super::GpuCode::tables) of one stage.
+    Tables(&'static [u8]),
+    /// A stand-in of at least `size` bytes for an empty slot. One buffer cannot be both kinds.
+    Empty { writable: bool, size: u64 },
+}
+
+/// Why a device cannot run a dispatch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unfit {
+    /// A slot is too large to bind, and the work cannot be split.
+    Binding { stage: usize, param: usize, bytes: u64, limit: u64 },
+    /// A slot of cooperative matrices does not start at a multiple of `alignment` bytes.
+    Misaligned { stage: usize, param: usize, offset: u64, alignment: u64 },
+    /// The `#[each]` elements of threads that cooperate do not fit one binding.
+    WorkgroupSpansBinding,
+    /// A workgroup with cooperative matrices is not made of whole subgroups.
+    PartialSubgroup { threads: u32, subgroup: u32 },
+    /// The values do not fit a uniform buffer.
+    Values { bytes: u64, limit: u64 },
+}

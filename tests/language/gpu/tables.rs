@@ -1,0 +1,249 @@
+//! Large constant tables, which lie in a buffer.
+
+use super::{devices, expect, expect_with};
+use kernelgraph::prelude::*;
+
+#[gpu]
+const fn mix(i: usize) -> u32 {
+    (i as u32).wrapping_mul(2_654_435_761) >> 7
+}
+
+#[gpu]
+const fn mixed<const N: usize>(from: usize) -> [u32; N] {
+    let (mut table, mut i) = ([0; N], 0);
+    while i < N {
+        table[i] = mix(from + i);
+        i += 1;
+    }
+    table
+}
+
+#[gpu]
+const WORDS: [u32; 2048] = mixed(0);
+#[gpu]
+const ROWS: [[u32; 300]; 3] = [mixed(1), mixed(1000), mixed(2000)];
+
+#[gpu]
+const MEBIBYTE: [[u32; 4096]; 64] = {
+    let (mut table, mut row) = ([mixed(5); 64], 0);
+    while row < 64 {
+        table[row][4095 - row] = row as u32;
+        row += 1;
+    }
+    table
+};
+
+/// Built from another table.
+#[gpu]
+const BYTES: [i8; 1001] = {
+    let (mut table, mut i) = ([0; 1001], 0);
+    while i < table.len() {
+        table[i] = WORDS[2 * i] as i8;
+        i += 1;
+    }
+    table
+};
+
+#[gpu]
+#[derive(Clone, Copy)]
+enum Shade {
+    Clear,
+    Grey(u16),
+}
+
+#[gpu]
+#[derive(Clone, Copy)]
+struct Entry {
+    is_odd: bool,
+    weight: f32,
+    shade: Shade,
+    place: usize,
+    pair: (i16, [u8; 3]),
+}
+
+#[gpu]
+const ENTRIES: [Entry; 200] = {
+    let blank = Entry {
+        is_odd: false,
+        weight: f32::INFINITY,
+        shade: Shade::Clear,
+        place: 0,
+        pair: (0, [0; 3]),
+    };
+    let (mut table, mut i) = ([blank; 200], 1);
+    while i < table.len() {
+        let shade = if i % 3 == 0 { Shade::Clear } else { Shade::Grey(mix(i) as u16) };
+        let pair = (-(i as i16), [i as u8, 7, mix(i) as u8]);
+        table[i] = Entry { is_odd: i % 2 == 1, weight: i as f32 / 4.0, shade, place: 3 * i, pair };
+        i += 1;
+    }
+    table
+};
+
+#[gpu]
+const WIDE: [(u64, f64); 300] = {
+    let (mut table, mut i) = ([(0, 0.0); 300], 0);
+    while i < table.len() {
+        table[i] = ((mix(i) as u64) << 30, i as f64 / 3.0);
+        i += 1;
+    }
+    table
+};
+
+/// Maps `kernel` over some indices on every device, and expects what `function` makes of them.
+#[track_caller]
+fn agrees<K: kernelgraph::Kernel>(
+    len: u32,
+    function: fn(&mut u32),
+    kernel: impl Fn(Slot<u32>) -> K,
+) {
+    let indices: Vec<u32> = (0..500).map(|i| mix(i) % len).chain([0, len - 1]).collect();
+    let mut expected = indices.clone();
+    expected.iter_mut().for_each(function);
+    expect_with(&["SHADER_F64"], &expected, |g| {
+        let x = g.upload(&indices);
+        g.map(kernel(x));
+        x
+    });
+}
+
+#[kernel]
+fn look_up(#[each] x: &mut u32) {
+    *x = WORDS[*x as usize];
+}
+
+#[kernel]
+fn look_up_far(#[each] x: &mut u32) {
+    *x = MEBIBYTE[*x as usize / 4096][*x as usize % 4096];
+}
+
+#[test]
+fn a_table_can_have_up_to_a_mebibyte() {
+    agrees(2048, look_up, |x| LookUp { x });
+    agrees(1 << 18, look_up_far, |x| LookUpFar { x });
+    assert!(LookUpFar::WGSL.len() < 4000, "{}", LookUpFar::WGSL);
+}
+
+#[kernel]
+fn unpack_entry(#[each] x: &mut u32) {
+    let entry = ENTRIES[*x as usize];
+    let grey = if let Shade::Grey(level) = entry.shade { u32::from(level) } else { 1 };
+    let (short, bytes) = entry.pair;
+    let small =
+        i32::from(short) * i32::from(BYTES[entry.place]) + i32::from(bytes[*x as usize % 3]);
+    *x = entry.weight.to_bits() ^ (grey << u32::from(entry.is_odd)) ^ small.cast_unsigned();
+}
+
+#[kernel]
+fn unpack_wide(#[each] x: &mut u32) {
+    let (whole, part) = WIDE[*x as usize];
+    *x = (whole >> 28) as u32 ^ (part.to_bits() >> 20) as u32;
+}
+
+#[test]
+fn elements_can_be_of_any_type() {
+    agrees(200, unpack_entry, |x| UnpackEntry { x });
+    agrees(300, unpack_wide, |x| UnpackWide { x });
+}
+
+#[gpu]
+fn in_helper(i: u32) -> u32 {
+    WORDS[i as usize % 2048] ^ ROWS[i as usize % 3][i as usize % 300]
+}
+
+#[gpu]
+fn by_value(table: [u32; 2048], i: u32) -> u32 {
+    table[i as usize]
+}
+
+#[gpu]
+fn handed_out() -> [u32; 2048] {
+    WORDS
+}
+
+#[gpu]
+fn total(part: &[u32]) -> u32 {
+    part.iter().fold(0, |sum, word| sum.wrapping_add(*word))
+}
+
+#[kernel]
+fn pass_around(#[each] x: &mut u32) {
+    let (i, copy) = (*x as usize, WORDS);
+    let mut sum = in_helper(*x) ^ by_value(WORDS, *x) ^ handed_out()[2047 - i] ^ copy[i / 2];
+    sum ^= total(&WORDS[i..(i + 5).min(2048)]);
+    sum ^= total(if i % 2 == 0 { &ROWS[0] } else { &WORDS });
+    for word in WORDS {
+        sum = sum.rotate_left(1) ^ word;
+    }
+    for row in ROWS {
+        sum ^= row[i % 300];
+    }
+    *x = sum ^ WORDS.into_iter().skip(i).take(3).fold(0, |a, b| a ^ b);
+}
+
+#[kernel]
+fn change_a_copy(#[each] x: &mut u32) {
+    let mut row = ROWS[*x as usize % 3];
+    row[*x as usize / 2] = 1;
+    *x = row[*x as usize] ^ row[7] ^ ROWS[0][*x as usize / 2];
+}
+
+#[test]
+fn a_table_is_copied_only_to_be_changed() {
+    agrees(2048, pass_around, |x| PassAround { x });
+    assert!(!PassAround::WGSL.contains("2048>") && !PassAround::WGSL.contains("300>"));
+    agrees(300, change_a_copy, |x| ChangeACopy { x });
+}
+
+#[kernel]
+fn scramble(#[each] x: &mut u32) {
+    *x = ROWS[1][*x as usize % 300] % 2048;
+}
+
+#[test]
+fn each_fused_map_counts_a_binding_for_its_tables() {
+    let mut expected: Vec<u32> = (0..100).collect();
+    for x in &mut expected {
+        (0..5).for_each(|_| [look_up, scramble].iter().for_each(|function| function(x)));
+    }
+    let record = |g: &Graph| {
+        let x = g.upload(&Vec::from_iter(0..100));
+        for _ in 0..5 {
+            g.map(LookUp { x });
+            g.map(Scramble { x });
+        }
+        x
+    };
+    expect(&expected, record);
+
+    // Of eight bindings, one is kept for reports and one holds `x`.
+    let [.., (_, default_limits)] = devices();
+    let g = Graph::new(default_limits);
+    g.read(record(&g));
+    assert_eq!(g.compile().unwrap().summary().dispatches, 2);
+}
+
+#[kernel]
+fn crowded(a: &u32, b: &u32, c: &u32, d: &u32, e: &u32, f: &u32, #[each] x: &mut u32) {
+    *x = ROWS[2][*x as usize] + a + b + c + d + e + f;
+}
+
+#[kernel]
+fn overcrowded(a: &u32, b: &u32, c: &u32, d: &u32, e: &u32, f: &u32, #[each] x: &mut u32) {
+    *x = WORDS[*x as usize] + a + b + c + d + e + f;
+}
+
+#[test]
+fn a_kernel_with_no_binding_to_spare_keeps_what_tables_it_can() {
+    expect(&[ROWS[2][299] + 6], |g| {
+        let ([a, b, c, d, e, f], x) = ([g.upload(&[1]); 6], g.upload(&[299]));
+        g.map(Crowded { a, b, c, d, e, f, x });
+        x
+    });
+    let [.., (_, default_limits)] = devices();
+    let g = Graph::new(default_limits);
+    let ([a, b, c, d, e, f], x) = ([g.upload(&[1]); 6], g.upload(&[0]));
+    g.map(Overcrowded { a, b, c, d, e, f, x });
+    let error = g.run().err().unwrap().to_string();
+    assert!(error.contains("needs 9") && error.contains("constant tables"), "{error}");
+}
