@@ -33,7 +33,7 @@ impl Language {
     fn capabilities(self) -> Capabilities {
         match self {
             Self::Metal => msl::supported_capabilities(),
-            Self::Hlsl(ShaderModel::V5_1) => Capabilities::SHADER_FLOAT16_IN_FLOAT32,
+            Self::Hlsl(ShaderModel::V5_1) => Capabilities::empty(),
             // naga lists `f64`, but wgpu does not offer it on Direct3D.
             Self::Hlsl(_) => hlsl::supported_capabilities() - Capabilities::FLOAT64,
         }

@@ -54,6 +54,16 @@ pub trait World {
 
 impl World for () {}
 
+/// Runs a pure function.
+pub fn run(
+    function: &Function,
+    args: &[Constant],
+    functions: &[Function],
+    tables: &[Table],
+) -> Result<Option<Constant>, Stop> {
+    Machine { functions, tables, fuel: FUEL, world: &mut () }.call(function, args.to_vec())
+}
+
 pub struct Machine<'a> {
     pub functions: &'a [Function],
     pub tables: &'a [Table],

@@ -34,20 +34,21 @@ fn drift(global_index: u32) {
     let wind_1 = launch.wind_1;
     let wind_2 = launch.wind_2;
     let t1 = particles[min(global_index, max(launch.particles_len, 1u) - 1u)];
-    let particle_position_x = bitcast<f32>(t1.x);
-    let particle_position_y = bitcast<f32>(t1.y);
-    let particle_position_z = bitcast<f32>(t1.z);
-    let particle_age = extractBits(t1.w, 0u, 16u);
-    let particle_charge = extractBits(i32(t1.w), 16u, 8u);
-    let particle_kind = extractBits(t1.w, 24u, 8u);
-    let t2 = f32(particle_charge);
-    let particle_position_x_1 = particle_position_x + wind * t2;
-    let particle_position_y_1 = particle_position_y + wind_1 * t2;
-    let particle_position_z_1 = particle_position_z + wind_2 * t2;
+    let t2 = Particle(Vec3(bitcast<f32>(t1.x), bitcast<f32>(t1.y), bitcast<f32>(t1.z)), extractBits(t1.w, 0u, 16u), (i32(extractBits(t1.w, 16u, 8u)) << 24u) >> 24u, extractBits(t1.w, 24u, 8u));
+    let particle_position_x = t2.position.x;
+    let particle_position_y = t2.position.y;
+    let particle_position_z = t2.position.z;
+    let particle_age = t2.age;
+    let particle_charge = t2.charge;
+    let particle_kind = t2.kind;
+    let t3 = f32(particle_charge);
+    let particle_position_x_1 = particle_position_x + wind * t3;
+    let particle_position_y_1 = particle_position_y + wind_1 * t3;
+    let particle_position_z_1 = particle_position_z + wind_2 * t3;
     let particle_age_1 = (particle_age + min(1u, ~particle_age & 0xffffu)) & 0xffffu;
-    let t3 = Particle(Vec3(particle_position_x_1, particle_position_y_1, particle_position_z_1), particle_age_1, particle_charge, particle_kind);
+    let t4 = Particle(Vec3(particle_position_x_1, particle_position_y_1, particle_position_z_1), particle_age_1, particle_charge, particle_kind);
     if global_index < launch.particles_len {
-        particles[global_index] = vec4u(bitcast<u32>(t3.position.x), bitcast<u32>(t3.position.y), bitcast<u32>(t3.position.z), (t3.age | ((u32(t3.charge) & 0xffu) << 16u)) | (t3.kind << 24u));
+        particles[global_index] = vec4u(bitcast<u32>(t4.position.x), bitcast<u32>(t4.position.y), bitcast<u32>(t4.position.z), (t4.age | ((u32(t4.charge) & 0xffu) << 16u)) | (t4.kind << 24u));
     }
 }
 

@@ -55,7 +55,7 @@ fn main(
     }
     let global_id = group_id * group_size + local_id;
     let global_index = global_id.x + grid.threads.x * (global_id.y + grid.threads.y * global_id.z);
-    let element = global_index - grid.first_group * group_size.x;
+    let element = global_index;
     var x_bits: array<u32, 1>;
     x_bits[0u] = (x_bits[0u] & ~0xffffu) | extractBits(x[element / 2u], element * 2u % 4u * 8u, 16u);
     total(extractBits(x_bits[0u], 0u, 16u), subgroup_lane);

@@ -89,7 +89,7 @@ fn compare(seed: u64) -> usize {
             Err(Stop::OutOfFuel) if !is_defined => continue,
             outcome => outcome.unwrap_or_else(|stop| panic!("seed {seed}: {stop:?}")),
         };
-        let has_empty_slice = start.params[..2].iter().any(|slice| eval::parts(slice).is_empty());
+        let has_empty_slice = start.params[..2].iter().any(|slice| slice.parts().is_empty());
         let is_allowed = |&hazard: &Hazard| hazard == Hazard::StrayRead && has_empty_slice;
         assert!(actual.hazards.iter().all(is_allowed), "seed {seed}: {:?}", actual.hazards);
         if is_defined {
