@@ -28,6 +28,7 @@ pages! {
     debugging: "docs/debugging.md",
     graphs: "docs/graphs.md",
     language: "docs/language.md",
+    linker: "docs/linker.md",
     performance: "docs/performance.md",
     shaders: "docs/shaders.md",
     sharing: "docs/sharing.md",
