@@ -47,6 +47,10 @@ impl Assumptions {
         &mut self.open[index]
     }
 
+    pub fn is_associated(&self, index: usize) -> bool {
+        matches!(self.open[index].name, OpenName::Associated(..))
+    }
+
     /// How the function can write the type, if it can without naming a trait.
     pub fn text_of(&self, index: usize) -> Option<String> {
         match &self.open[index].name {

@@ -139,6 +139,8 @@ pub struct Trait {
     /// `Self` comes first, and its first bound is the trait itself.
     pub generics: Rc<Generics>,
     pub types: Vec<Name>,
+    /// The bounds that the user has put on those.
+    pub type_bounds: Vec<(Name, Bound)>,
     pub members: Vec<Rc<Function>>,
     /// False for the library's own helpers, whose methods users cannot call.
     pub visible: bool,
@@ -177,6 +179,16 @@ pub struct Function {
     /// For each node of the user's, the scope that it stands in.
     pub scopes: Vec<ScopeId>,
     pub target_count: usize,
+}
+
+impl Function {
+    /// Whether the generic parameter has a bound such as `Fn(u32)`.
+    pub fn is_closure_parameter(&self, index: usize) -> bool {
+        self.outer.bounds.iter().chain(&self.own.bounds).any(|(subject, bound)| {
+            matches!(bound, Bound::Callable(_))
+                && matches!(*subject.kind, TypeKind::Generic(other) if other == index)
+        })
+    }
 }
 
 pub enum Owner {

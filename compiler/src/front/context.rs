@@ -124,6 +124,8 @@ pub struct Context<'a> {
     pub assumptions: RefCell<Assumptions>,
     /// The user's types that are made anywhere, and so must have no `Drop`.
     pub constructed: RefCell<Vec<(Ty, Span)>>,
+    /// The types that were found behind an `impl Trait`, which may be private to its module.
+    pub revealed: RefCell<HashSet<ItemId>>,
     /// The impls that were chosen though they have bounds that we cannot check.
     pub unproved_impls: RefCell<Vec<(Rc<Impl>, Vec<Ty>, Span)>>,
     swizzles: RefCell<HashMap<Name, Option<Rc<Function>>>>,
@@ -168,6 +170,7 @@ impl<'a> Context<'a> {
             salvaging: Cell::new(false),
             assumptions: RefCell::default(),
             constructed: RefCell::default(),
+            revealed: RefCell::default(),
             unproved_impls: RefCell::default(),
             swizzles: RefCell::default(),
             errors: RefCell::default(),

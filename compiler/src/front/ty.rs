@@ -2,6 +2,8 @@
 
 use super::ast::{DefId, Function};
 use crate::ir::Scalar;
+use crate::program::ItemId;
+use std::collections::HashSet;
 use std::rc::Rc;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -105,6 +107,13 @@ impl Ty {
 
     pub fn has_marked_type(&self) -> bool {
         matches!(self, Self::Adt(DefId::User(_), _)) || self.parts().any(Self::has_marked_type)
+    }
+
+    pub fn find_marked_types(&self, found: &mut HashSet<ItemId>) {
+        if let Self::Adt(DefId::User(item), _) = self {
+            found.insert(*item);
+        }
+        self.parts().for_each(|part| part.find_marked_types(found));
     }
 
     pub fn has_error(&self) -> bool {

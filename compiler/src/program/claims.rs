@@ -120,12 +120,12 @@ pub enum Fact {
         arguments: TypeText,
         path: Option<(Route, usize)>,
     },
-    /// The path leads to the marked generic function.
+    /// The path leads to the marked generic function, which can be called with these.
     IsFunction {
         path: Route,
         item: ItemId,
         arguments: Vec<TypeText>,
-        params: Vec<TypeText>,
+        values: Vec<String>,
     },
     /// The path, with these arguments, is the type `meaning`.
     IsType {

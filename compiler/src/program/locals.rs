@@ -25,7 +25,9 @@ impl Locals {
 
     pub fn forget_since(&mut self, mark: usize) {
         for key in self.order.drain(mark..) {
-            self.bound.entry(key).and_modify(|bindings| _ = bindings.pop());
+            if let Some(bindings) = self.bound.get_mut(&key) {
+                bindings.pop();
+            }
         }
     }
 

@@ -122,7 +122,9 @@ impl<'a> Walker<'a> {
         self.visit_expr_mut(&mut value);
         self.scoped(|this| {
             this.pattern(&mut pattern, true);
-            guard.iter_mut().for_each(|guard| this.visit_expr_mut(guard));
+            if let Some(guard) = &mut guard {
+                this.visit_expr_mut(guard);
+            }
         });
         Ok(quote!(#value #comma #pattern #if_token #guard))
     }
@@ -243,7 +245,9 @@ impl VisitMut for Walker<'_> {
     fn visit_stmt_mut(&mut self, stmt: &mut Stmt) {
         match stmt {
             Stmt::Local(local) => {
-                local.init.iter_mut().for_each(|init| self.visit_local_init_mut(init));
+                if let Some(init) = &mut local.init {
+                    self.visit_local_init_mut(init);
+                }
                 let refutable = local.init.as_ref().is_some_and(|init| init.diverge.is_some());
                 self.pattern(&mut local.pat, refutable);
             }
@@ -266,7 +270,9 @@ impl VisitMut for Walker<'_> {
                     this.visit_expr_mut(&mut it.cond);
                     this.visit_block_mut(&mut it.then_branch);
                 });
-                it.else_branch.iter_mut().for_each(|(_, other)| self.visit_expr_mut(other));
+                if let Some((_, other)) = &mut it.else_branch {
+                    self.visit_expr_mut(other);
+                }
             }
             Expr::While(it) => self.scoped(|this| this.visit_expr_while_mut(it)),
             Expr::ForLoop(it) => self.scoped(|this| {
@@ -286,7 +292,9 @@ impl VisitMut for Walker<'_> {
                     field.colon_token.get_or_insert_default();
                     self.visit_expr_mut(&mut field.expr);
                 }
-                it.rest.iter_mut().for_each(|rest| self.visit_expr_mut(rest));
+                if let Some(rest) = &mut it.rest {
+                    self.visit_expr_mut(rest);
+                }
             }
             _ => visit_mut::visit_expr_mut(self, expr),
         }
@@ -315,7 +323,9 @@ impl VisitMut for Walker<'_> {
                 } else if !may_be_constant || self.listener.is_binding(&it.ident) {
                     self.locals.bind_variable(&mut it.ident);
                 }
-                it.subpat.iter_mut().for_each(|(_, inner)| self.visit_pat_mut(inner));
+                if let Some((_, inner)) = &mut it.subpat {
+                    self.visit_pat_mut(inner);
+                }
             }
             Pat::Struct(it) => {
                 self.path(it.qself.as_mut(), &mut it.path, Namespace::Type);

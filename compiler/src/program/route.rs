@@ -65,7 +65,10 @@ impl Route {
 
     /// The name, if there is nothing else.
     pub fn bare(&self) -> Option<&Ident> {
-        self.segments.first().filter(|_| !self.absolute && self.segments.len() == 1)
+        match &self.segments[..] {
+            [name] if !self.absolute => Some(name),
+            _ => None,
+        }
     }
 
     pub fn starts_with(&self, names: &[&str]) -> bool {

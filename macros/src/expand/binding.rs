@@ -57,7 +57,9 @@ impl<'a> Binding<'a> {
         let words: Vec<_> = words.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
         let names = self.generics.type_params().map(|param| &param.ident);
         let unused: Vec<_> = names.filter(|name| !words.iter().any(|word| name == word)).collect();
-        if let Some(Field { ty, .. }) = self.fields.first_mut().filter(|_| !unused.is_empty()) {
+        if !unused.is_empty()
+            && let Some(Field { ty, .. }) = self.fields.first_mut()
+        {
             let root = self.root;
             *ty = quote!(<(#(#unused,)*) as #root::__private::Along<#ty>>::Field);
         }

@@ -37,7 +37,10 @@ fn renaming(manifest: &str) -> Option<String> {
     entries(manifest).find_map(|(keys, value)| {
         let renames = format!("{}={value}", keys.last()?).contains(&format!("package={PACKAGE}"));
         let is_whole = value.split(['=', ',', '}']).any(|word| word == PACKAGE);
-        dependency(&keys).filter(|_| renames && is_whole).map(str::to_owned)
+        if !renames || !is_whole {
+            return None;
+        }
+        dependency(&keys).map(str::to_owned)
     })
 }
 

@@ -134,7 +134,7 @@ fn check_generics(
     is_generic: bool,
     errors: &mut Errors,
 ) {
-    if let Some(instance) = options.instances.first().filter(|_| !is_generic) {
+    if !is_generic && let Some(instance) = options.instances.first() {
         errors.at(instance, "only a generic kernel has instances");
     }
     if let Some(extra) = function.sig.generics.type_params().nth(MAX_TYPE_PARAMS) {

@@ -189,7 +189,7 @@ impl<'a> Asker<'a> {
         let host_count = proc_macro2::Literal::usize_unsuffixed(hosts.len());
         let about = quote!(#unit #host_count #names_members);
         let order = quote!(finish (#root) (#goal) (#(#wanted)*) (#about) (#places));
-        let unpinned = questions().filter(|_| self.is_single());
+        let unpinned: Vec<_> = if self.is_single() { questions().collect() } else { Vec::new() };
         let macros = [&self.batches[..], std::slice::from_ref(&link)].concat();
         let chain = chain(&macros, quote!(#order (#(#unpinned)*) (#entries)));
         waiter.answered.extend(quote!(pub(crate) mod linked { #chain }));

@@ -220,12 +220,24 @@ impl<'a> Pins<'a> {
                     [quote!(#found), real].map(|it| stamp::number_bits(it, Kind::Number, span));
                 quote_spanned!(span=> #same_value #private::is_same_number(#a, #b, #message);)
             }
-            Form::Trait if found.bare().is_some() => {
-                return self.same_import(Vec::new(), question, name, &real);
-            }
-            Form::Trait | Form::Alias => return,
+            Form::Trait => return self.builtin_trait(question, name, &real),
+            Form::Alias => return,
         };
         self.check(question, check);
+    }
+
+    /// A trait cannot be compared as a type can, so an import has to choose between the two.
+    fn builtin_trait(&mut self, question: &Question, name: &Ident, real: &TokenStream) {
+        let Some((_, module)) = question.route.split_last() else { return };
+        if question.route.bare().is_some() {
+            return self.same_import(Vec::new(), question, name, real);
+        }
+        let outer = if module.is_anchored() { Vec::new() } else { self.replica(question) };
+        let copy = usize::MAX - self.count_use(spelling(name));
+        // The innermost scope that has the name is the module's glob, and the next is the real one.
+        let group = self.group(outer, vec![module], copy);
+        group.imports.extend(quote!(use #real as #name;));
+        group.checks.extend(quote!(use #name as _;));
     }
 
     fn private(&self, span: Span) -> TokenStream {

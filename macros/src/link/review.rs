@@ -58,8 +58,8 @@ impl Reviewer<'_> {
         let gives_choices = |entry: &Entry| match entry.kind {
             Kind::Function | Kind::Number | Kind::Whole | Kind::Compound => false,
             Kind::Alias | Kind::Question => false,
-            Kind::Type | Kind::Trait | Kind::OtherItem => !is_alone,
-            Kind::Constant => true,
+            Kind::Type => !is_alone,
+            Kind::Trait | Kind::OtherItem | Kind::Constant => true,
         };
         if !names_members && !entries.iter().any(gives_choices) {
             return Ok(Checks::new());

@@ -251,3 +251,139 @@ mod constants_through_imports {
         x * STEPS[1] + CORNER.y + size::<LEN, IS_ON>()
     });
 }
+
+mod hidden_types {
+    mod source {
+        #[kernelgraph::gpu]
+        pub mod codes {
+            pub trait Code {
+                fn code(&self) -> u32;
+            }
+
+            struct Secret<T>(T);
+
+            pub struct Sealed(Secret<u32>);
+
+            impl Code for Secret<u32> {
+                fn code(&self) -> u32 {
+                    self.0 + 7
+                }
+            }
+
+            pub fn secret(x: u32) -> impl Code {
+                Secret(x)
+            }
+
+            pub fn seal(x: u32) -> Sealed {
+                Sealed(Secret(x))
+            }
+
+            pub fn unseal(sealed: Sealed) -> u32 {
+                sealed.0.code()
+            }
+
+            pub fn code_of(coded: impl Code) -> u32 {
+                coded.code()
+            }
+        }
+    }
+    use source::codes::{self, Code};
+
+    crate::linking::agrees!(private_types_need_not_be_named, |x| {
+        codes::secret(x).code() + codes::code_of(codes::secret(1)) + codes::unseal(codes::seal(x))
+    });
+}
+
+mod traits_without_imports {
+    #[kernelgraph::gpu]
+    mod declared {
+        pub trait Widen {
+            type Wide: Into<u64>;
+
+            fn widen(self) -> Self::Wide;
+
+            fn again(self) -> Self::Wide;
+        }
+
+        pub fn successor<T: Widen>(x: T) -> u64 {
+            x.again().into() + 1u64
+        }
+    }
+
+    #[kernelgraph::gpu]
+    mod implemented {
+        pub struct Small(pub u8);
+
+        impl super::declared::Widen for Small {
+            type Wide = u16;
+
+            fn widen(self) -> u16 {
+                self.0.into()
+            }
+
+            fn again(self) -> u16 {
+                self.widen() * 2
+            }
+        }
+
+        impl std::ops::Add for Small {
+            type Output = u8;
+
+            fn add(self, other: Self) -> u8 {
+                (self.0 / 2).add(other.0)
+            }
+        }
+    }
+    use implemented::Small;
+
+    crate::linking::agrees!(an_impl_has_its_trait_in_scope, |x| {
+        declared::successor(Small(Small(x as u8) + Small(1))) as u32
+    });
+}
+
+mod closures_as_arguments {
+    use kernelgraph::prelude::*;
+
+    #[gpu]
+    struct Pair<'a>(&'a u32, u32);
+
+    #[gpu]
+    fn project<T, U: Copy>(from: &T, part: impl Fn(&T) -> &U) -> U {
+        *part(from)
+    }
+
+    #[gpu]
+    fn visit<'a, F>(x: &'a u32, mut visitor: F) -> &'a u32
+    where
+        F: FnMut(Pair<'_>, &u32),
+    {
+        visitor(Pair(x, 2), x);
+        x
+    }
+
+    #[gpu]
+    fn pick<'a, T: 'a, R>(items: &'a [T], mut get: impl FnMut(&'a T) -> R) -> R {
+        get(&items[1])
+    }
+
+    #[gpu]
+    fn second<T: Copy>(items: &[T]) -> T {
+        *pick(items, |item| item)
+    }
+
+    #[gpu]
+    fn total<'a, I: IntoIterator<Item = &'a u32>, const BY: u32>(items: I) -> u32 {
+        items.into_iter().sum::<u32>() * BY
+    }
+
+    crate::linking::agrees!(generic_functions_take_arguments_of_every_form, |x| {
+        let (mut sum, items) = (0, [x, 2, 3]);
+        let first = *visit(&x, |pair, more| sum += pair.0 + pair.1 + more) + second(&items);
+        let skipped = total::<_, 2>(items.iter().skip(1).step_by(2)) + total::<_, 3>(&items);
+        project(&(x, 5), |pair| &pair.1)
+            + first
+            + sum
+            + skipped
+            + UVec2::X.cmpeq(UVec2::X).any() as u32
+    });
+}

@@ -125,4 +125,21 @@ fn bounded(x: impl Scale) -> u32 {
     x.scale() //~ is not in scope here, so Rust uses another
 }
 
+mod arithmetic {
+    pub trait Neg {
+        fn neg(self) -> Self;
+    }
+
+    impl Neg for i32 {
+        fn neg(self) -> Self {
+            self
+        }
+    }
+}
+
+#[kernel]
+fn named_like_a_builtin(#[each] x: &mut i32) {
+    *x = arithmetic::Neg::neg(*x); //~ `Neg` is ambiguous
+}
+
 fn main() {}

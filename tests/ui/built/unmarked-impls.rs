@@ -97,4 +97,20 @@ fn beside_an_operator(by: &f32, #[each] x: &mut f32) {
     *x = (Metres(*x) * by).0; //~ a kernel sees no `impl Mul<&f32> for Metres`
 }
 
+#[gpu]
+#[derive(Default)]
+struct Slot<T>(Option<T>);
+
+impl Default for Slot<Unique> {
+    fn default() -> Self {
+        Self(Some(Unique))
+    }
+}
+
+#[kernel]
+fn beside_a_derive(#[each] x: &mut u32) {
+    let slot: Slot<Unique> = Default::default(); //~ a kernel sees no `impl Default for Slot<Unique>`
+    *x = slot.0.is_some() as u32;
+}
+
 fn main() {}

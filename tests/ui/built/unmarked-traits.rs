@@ -48,7 +48,7 @@ mod extensions {
 }
 
 mod on_a_float {
-    use crate::extensions::Loud;
+    use crate::extensions::Loud as _;
 
     #[kernelgraph::gpu]
     pub fn total(values: &[f32]) -> f32 {

@@ -5,6 +5,7 @@
 //! generic parameters left open, and the choices that it makes bind every later instance.
 //! [`for_instance`] claims what is left, in the kernel's scope.
 
+mod call;
 mod members;
 mod spelling;
 
@@ -59,7 +60,7 @@ pub fn for_instance(cx: &Context, kernel: &Instance) -> Vec<Claim> {
     let mut in_reach = HashSet::new();
     let own_types = users().filter(|(item, _)| cx.is_own(*item)).flat_map(|(_, it)| &it.types);
     for ty in own_types.chain(&*kernel.args) {
-        marked_types_in(ty, &mut in_reach);
+        ty.find_marked_types(&mut in_reach);
     }
     let mut claimant =
         Claimant { cx, speller: Speller::new(cx, Some(in_reach)), home: None, claims: Vec::new() };
@@ -82,13 +83,6 @@ pub fn for_instance(cx: &Context, kernel: &Instance) -> Vec<Claim> {
     let mut claims = claimant.claims;
     claims.sort_by_cached_key(|claim| (claim.span.file(), claim.span.start()));
     claims
-}
-
-fn marked_types_in(ty: &Ty, found: &mut HashSet<ItemId>) {
-    if let Ty::Adt(DefId::User(item), _) = ty {
-        found.insert(*item);
-    }
-    ty.parts().for_each(|part| marked_types_in(part, found));
 }
 
 /// Gathers claims. Its methods give `None` where a type cannot be written down.
@@ -147,12 +141,8 @@ impl<'a> Claimant<'a> {
         let (path, item, speller) = (mention.path.clone(), mention.item, &self.speller);
         let fact = match (self.cx.def(DefId::User(item)), meaning) {
             (Def::Function(function), Ty::Function(parts)) => {
-                // Those of `impl Trait` arguments cannot be written, and are inferred.
-                let params = &function.own.params;
-                let written = params.iter().take_while(|param| !param.name.is_empty()).count();
-                let arguments = speller.arguments(&params[..written], args)?;
-                let params = speller.types(&parts[..parts.len() - 1])?;
-                Fact::IsFunction { path, item, arguments, params }
+                let (arguments, values) = call::spell(speller, function, args, parts)?;
+                Fact::IsFunction { path, item, arguments, values }
             }
             (Def::Adt(adt), _) => {
                 let arguments = speller.arguments(&adt.generics.params, args)?;
@@ -211,24 +201,19 @@ impl<'a> Claimant<'a> {
     /// A kernel cannot ask about a generic type that is out of its reach, so those who hold one do.
     fn generic_drops(&mut self, typed: &Typed) {
         let mut seen = HashSet::new();
-        let mut open = typed.types.clone();
+        let mut open: Vec<_> = typed.types.iter().chain([&typed.result]).collect();
         while let Some(ty) = open.pop() {
-            if matches!(ty, Ty::Ref(..) | Ty::Function(_)) || !seen.insert(ty.clone()) {
+            if matches!(ty, Ty::Ref(..) | Ty::Function(_)) || !seen.insert(ty) {
                 continue;
             }
-            if let Ty::Adt(def @ DefId::User(item), args) = &ty {
-                let adt = self.cx.adt(*def);
-                if !args.is_empty() && !self.cx.is_public(*item) {
-                    let made = self.cx.constructed.borrow().iter().rfind(|it| it.0 == ty).cloned();
-                    self.constructed(&ty, made.map_or(typed.instance.function.span, |it| it.1));
-                }
-                // A field may hold the type itself with larger arguments, for ever.
-                if seen.len() < super::limits::BOUND_DEPTH {
-                    let fields = adt.variants.iter().flat_map(|it| &it.fields).map(|it| &it.1);
-                    open.extend(infer::substitute(self.cx, fields, &adt.generics, args));
-                }
+            if let Ty::Adt(DefId::User(item), args) = ty
+                && !args.is_empty()
+                && !self.cx.is_public(*item)
+            {
+                let made = self.cx.constructed.borrow().iter().rfind(|it| it.0 == *ty).cloned();
+                self.constructed(ty, made.map_or(typed.instance.function.span, |it| it.1));
             }
-            open.extend(ty.parts().cloned());
+            open.extend(ty.parts());
         }
     }
 }

@@ -60,9 +60,13 @@ impl<'a> Speller<'a> {
             Ty::Adt(def, args) => self.builtin(*def, args).or_else(|| self.any_iterator(ty))?,
             Ty::Function(parts) => {
                 let (result, params) = parts.split_last()?;
-                // A reference in the result would need a lifetime, and only `'static` is at hand.
-                let result = self.ty(result)?.replace('&', "&'static ").replace("'_", "'static");
-                format!("fn({}) -> {result}", self.types(params)?.join(", "))
+                // Nothing says what the result borrows from, or what a marked type does.
+                let hides_lifetime = |ty: &Ty| self.has_hidden_lifetime(ty);
+                let result_text = self.ty(result)?;
+                if result_text.contains(['&', '\'']) || parts.iter().any(hides_lifetime) {
+                    return None;
+                }
+                format!("fn({}) -> {result_text}", self.types(params)?.join(", "))
             }
             Ty::Const(value) => format!("{{ {value} }}"),
             Ty::Parameter(index) => {
@@ -71,6 +75,18 @@ impl<'a> Speller<'a> {
             }
             Ty::Never | Ty::Var(_) | Ty::Generic(_) | Ty::Error => return None,
         })
+    }
+
+    fn has_hidden_lifetime(&self, ty: &Ty) -> bool {
+        if let Ty::Adt(DefId::User(item), _) = ty
+            && let syn::Item::Struct(syn::ItemStruct { generics, .. })
+            | syn::Item::Enum(syn::ItemEnum { generics, .. }) =
+                &self.cx.program().items[item.0 as usize].syntax
+            && generics.lifetimes().next().is_some()
+        {
+            return true;
+        }
+        ty.parts().any(|part| self.has_hidden_lifetime(part))
     }
 
     pub fn types(&self, types: &[Ty]) -> Option<Vec<TypeText>> {
@@ -82,7 +98,7 @@ impl<'a> Speller<'a> {
         params.iter().zip(args).map(|(param, arg)| self.argument(param, arg)).collect()
     }
 
-    fn argument(&self, param: &GenericParam, arg: &Ty) -> Option<TypeText> {
+    pub fn argument(&self, param: &GenericParam, arg: &Ty) -> Option<TypeText> {
         match (&param.const_type, arg) {
             (Some(_), Ty::Const(value)) if const_scalar(param)? == Scalar::Bool => {
                 Some((*value != 0).to_string())
@@ -105,8 +121,9 @@ impl<'a> Speller<'a> {
     }
 
     fn marked(&self, item: ItemId, args: &[Ty]) -> Option<TypeText> {
-        let is_hidden = |reach: &HashSet<_>| !reach.contains(&item) && !self.cx.is_public(item);
-        if self.in_reach.as_ref().is_some_and(is_hidden) {
+        let is_out_of_reach = self.cx.revealed.borrow().contains(&item)
+            || self.in_reach.as_ref().is_some_and(|reach| !reach.contains(&item));
+        if is_out_of_reach && !self.cx.is_public(item) {
             return None;
         }
         let packed = self.packed(&self.cx.adt(DefId::User(item)).generics.params, args)?;

@@ -80,7 +80,18 @@ impl Inference<'_> {
                 self.method_call(expr, name, generics, args)
             }
             ExprKind::Closure(closure) => self.closure(closure, hint),
-            _ => self.control(expr, hint),
+            ExprKind::Block(..)
+            | ExprKind::If(..)
+            | ExprKind::Let(..)
+            | ExprKind::Match(..)
+            | ExprKind::Scope(..)
+            | ExprKind::Loop(..)
+            | ExprKind::ForRange(_)
+            | ExprKind::Break(..)
+            | ExprKind::Continue(_)
+            | ExprKind::Report(..)
+            | ExprKind::Unsupported(_)
+            | ExprKind::Refused(_) => self.control(expr, hint),
         }
     }
 
@@ -128,7 +139,9 @@ impl Inference<'_> {
                 Ty::Never
             }
             ExprKind::Report(kind, format) => {
-                format.args.iter().for_each(|arg| _ = self.infer(arg, None));
+                for arg in &format.args {
+                    self.infer(arg, None);
+                }
                 if matches!(kind, SiteKind::Stdout | SiteKind::Stderr) {
                     Ty::unit()
                 } else {
@@ -136,7 +149,8 @@ impl Inference<'_> {
                 }
             }
             ExprKind::Refused(why) => self.refuse_outright(expr.span, why),
-            _ => Ty::Never,
+            ExprKind::Continue(_) | ExprKind::Unsupported(_) => Ty::Never,
+            _ => unreachable!("`infer_kind` has inferred every other kind"),
         }
     }
 
@@ -195,7 +209,9 @@ impl Inference<'_> {
             return Ty::Error;
         };
         self.forbid_drop(ty, expr.span);
-        hint.inspect(|hint| _ = self.table.unify(hint, ty));
+        if let Some(hint) = hint {
+            self.table.unify(hint, ty);
+        }
         let (declared, types) =
             (&self.cx.adt(*def).variants[*variant], self.field_types(ty, *variant));
         for (name, value) in fields {
@@ -204,7 +220,9 @@ impl Inference<'_> {
                 .map_or_else(|| self.no_field(value.span, name), |it| types[it].clone());
             self.expect(value, &wanted);
         }
-        rest.inspect(|rest| self.expect(rest, ty));
+        if let Some(rest) = rest {
+            self.expect(rest, ty);
+        }
         ty.clone()
     }
 
@@ -294,7 +312,9 @@ impl Inference<'_> {
     fn binding(&mut self, binding: &Let) {
         let ty = binding.ty.as_ref().map(|ty| self.written(ty));
         let ty = self.joined(ty.as_ref());
-        binding.value.iter().for_each(|value| self.expect(value, &ty));
+        if let Some(value) = &binding.value {
+            self.expect(value, &ty);
+        }
         self.pattern(&binding.pattern, &ty);
         if let Some(otherwise) = &binding.otherwise {
             self.perhaps(|this| _ = this.infer(otherwise, None));
@@ -306,7 +326,9 @@ impl Inference<'_> {
         arms.iter().for_each(|arm| self.pattern(&arm.pattern, &matched));
         let (result, mut all_end) = (self.joined(hint), true);
         for arm in arms {
-            self.perhaps(|this| arm.guard.iter().for_each(|guard| this.expect(guard, &Ty::BOOL)));
+            if let Some(guard) = &arm.guard {
+                self.perhaps(|this| this.expect(guard, &Ty::BOOL));
+            }
             all_end &= self.perhaps(|this| this.expect(&arm.body, &result));
         }
         if all_end { Ty::Never } else { result }

@@ -3,7 +3,7 @@
 //! Only a review does this. Each parameter becomes a type that has its bounds and nothing else.
 
 use super::goal::{Env, TraitGoal};
-use super::{Inference, check_body};
+use super::{Inference, Purpose, check_body};
 use crate::front::assumptions::{Assumption, OpenName};
 use crate::front::ast::*;
 use crate::front::context::{Context, Typed};
@@ -31,20 +31,15 @@ const GUESSED: &str = "Clone Default Ord Add Sub Mul Div Rem Neg Not BitAnd BitO
 pub fn check_generically(cx: &Context, function: &Rc<Function>) -> Option<Typed> {
     let errors = cx.error_count();
     cx.assumptions.borrow_mut().bounds.clear();
+    cx.revealed.borrow_mut().clear();
     let args = Inference::new(cx, None).open_parameters(function);
     let instance = Instance { function: function.clone(), args: args.into() };
-    (cx.error_count() == errors).then(|| check_body(cx, &instance, None))
+    (cx.error_count() == errors).then(|| check_body(cx, &instance, None, Purpose::Review))
 }
 
 impl Inference<'_> {
     fn open_parameters(&mut self, function: &Function) -> Vec<Ty> {
         let bounds = || function.outer.bounds.iter().chain(&function.own.bounds);
-        let is_closure = |index| {
-            bounds().any(|(subject, bound)| {
-                matches!(bound, Bound::Callable(_))
-                    && matches!(*subject.kind, TypeKind::Generic(other) if other == index)
-            })
-        };
         let (mut args, mut anonymous) = (Vec::new(), 0);
         for (index, param) in function.outer.params.iter().chain(&function.own.params).enumerate() {
             let name = match &*param.name {
@@ -56,7 +51,7 @@ impl Inference<'_> {
                 name => name.to_owned(),
             };
             // A closure's type is its signature, which its bound fills in below.
-            let arg = if is_closure(index) {
+            let arg = if function.is_closure_parameter(index) {
                 self.fresh()
             } else {
                 self.cx.assumptions.borrow_mut().open(OpenName::Parameter(name))
@@ -104,6 +99,10 @@ impl Inference<'_> {
     /// Assumes the goal and all that its trait builds on. Says whether that is news.
     fn assume(&mut self, goal: &TraitGoal, depth: usize) -> bool {
         let (cx, args) = (self.cx, self.resolve_all(&goal.args));
+        // For known types, the impl tells more than the bound does.
+        if !args.iter().any(Ty::has_parameter) {
+            return false;
+        }
         let Some(declared) = cx.as_trait(goal.of) else { return false };
         let is_known = |it: &Assumption| it.of == goal.of && it.args == args;
         if depth > limits::BOUND_DEPTH || cx.assumptions.borrow().bounds.iter().any(is_known) {
@@ -124,6 +123,13 @@ impl Inference<'_> {
         for (subject, bound) in &declared.generics.bounds[1..] {
             if let TypeKind::Generic(0) = *subject.kind {
                 self.assume_bound(&args[0], bound, Env::new(&declared.generics, &args), depth + 1);
+            }
+        }
+        // An associated type may be bound by its own trait, and so on for ever.
+        if !matches!(args[0], Ty::Parameter(at) if cx.assumptions.borrow().is_associated(at)) {
+            for (name, bound) in &declared.type_bounds {
+                let ty = self.project(goal.clone(), name, None);
+                self.assume_bound(&ty, bound, Env::new(&declared.generics, &args), depth + 1);
             }
         }
         if goal.of.is_library() {

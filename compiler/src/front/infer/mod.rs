@@ -85,12 +85,18 @@ pub fn check(cx: &Context, instance: &Instance, caller: Span) -> Option<Rc<Typed
         return None;
     }
     cx.typed.borrow_mut().insert(instance.clone(), None);
-    let typed = Rc::new(check_body(cx, instance, caller));
+    let typed = Rc::new(check_body(cx, instance, caller, Purpose::Instance));
     cx.typed.borrow_mut().insert(instance.clone(), Some(typed.clone()));
     Some(typed)
 }
 
-fn check_body(cx: &Context, instance: &Instance, caller: Span) -> Typed {
+#[derive(PartialEq)]
+enum Purpose {
+    Instance,
+    Review,
+}
+
+fn check_body(cx: &Context, instance: &Instance, caller: Span, purpose: Purpose) -> Typed {
     let (function, errors) = (&*instance.function, cx.error_count());
     let as_written =
         |arg: &Ty| if function.in_library { arg.clone() } else { Ty::Generic(arg.clone().into()) };
@@ -109,11 +115,18 @@ fn check_body(cx: &Context, instance: &Instance, caller: Span) -> Typed {
     }
 
     let params: Vec<_> = function.params.iter().map(|(_, ty)| this.written(ty)).collect();
-    function.params.iter().zip(&params).for_each(|((pattern, _), ty)| this.pattern(pattern, ty));
+    for ((pattern, _), ty) in function.params.iter().zip(&params) {
+        this.pattern(pattern, ty);
+    }
     let result = this.written(&function.result);
     this.exits[FUNCTION_TARGET].0 = result.clone();
     if let Some(body) = &function.body {
         this.expect(body, &result);
+    }
+    this.solve();
+    // What a mistake has left open must not pass for known, or claims would be made about it.
+    if purpose == Purpose::Review && (this.tainted || cx.error_count() > errors) {
+        this.table.give_up();
     }
     this.settle();
 

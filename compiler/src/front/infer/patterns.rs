@@ -39,7 +39,9 @@ impl Inference<'_> {
                 let bound =
                     borrow.map_or_else(|| ty.clone(), |mutable| Ty::reference(mutable, ty.clone()));
                 self.equate(pattern.span, &self.variables[*variable].clone(), &bound);
-                and.iter().for_each(|inner| self.subpattern(inner, ty.clone(), mode));
+                if let Some(inner) = and {
+                    self.subpattern(inner, ty.clone(), mode);
+                }
             }
             PatKind::Value(value) => self.expect(value, &ty),
             PatKind::Range { start, end, .. } => {
@@ -69,6 +71,13 @@ impl Inference<'_> {
         }
     }
 
+    fn mismatch(&mut self, pattern: &Pat, ty: &Ty) {
+        if *ty != Ty::Error {
+            self.ill_typed(pattern.span, "this pattern does not fit its value");
+        }
+        self.abandon(pattern);
+    }
+
     /// Keeps the variables of a pattern in error from causing more errors.
     fn abandon(&mut self, pattern: &Pat) {
         self.tainted = true;
@@ -94,7 +103,7 @@ impl Inference<'_> {
         }
         match self.known(pattern.span, ty) {
             Ty::Tuple(types) => self.sequence(pattern, parts, &types, mode),
-            _ => self.abandon(pattern),
+            other => self.mismatch(pattern, &other),
         }
     }
 
@@ -153,13 +162,15 @@ impl Inference<'_> {
                     .map_or(Ty::Error, |len| Ty::Const((len - fixed).max(0)));
                 (element, Ty::Array(element.clone(), left.into()))
             }
-            _ => return self.abandon(pattern),
+            other => return self.mismatch(pattern, other),
         };
         parts
             .before
             .iter()
             .chain(&parts.after)
             .for_each(|part| self.subpattern(part, (**element).clone(), mode));
-        parts.rest.iter().for_each(|part| self.subpattern(part, rest.clone(), mode));
+        if let Some(part) = &parts.rest {
+            self.subpattern(part, rest, mode);
+        }
     }
 }

@@ -9,6 +9,7 @@ use crate::front::ast::*;
 use crate::front::context::Decision;
 use crate::front::limits;
 use crate::front::ty::{Instance, Ty};
+use crate::ir::Scalar;
 use std::rc::Rc;
 
 pub struct Obligation {
@@ -53,6 +54,9 @@ impl Inference<'_> {
     /// Solves everything, giving literals their default types once nothing else decides them.
     pub(super) fn settle(&mut self) {
         self.solve();
+        if !self.in_library && !self.obligations.is_empty() {
+            self.assume_bounds();
+        }
         self.table.apply_defaults();
         self.solve();
         while let Some(index) = self.obligations.iter().position(|it| self.can_assume(&it.goal)) {
@@ -77,7 +81,9 @@ impl Inference<'_> {
         });
         for goal in open.collect::<Vec<_>>() {
             if let [only] = &self.promised_arguments(&goal)[..] {
-                only.iter().zip(&goal.args).for_each(|(a, b)| _ = self.table.unify(a, b));
+                for (promised, wanted) in only.iter().zip(&goal.args) {
+                    self.table.unify(promised, wanted);
+                }
             }
         }
         self.solve();
@@ -89,25 +95,47 @@ impl Inference<'_> {
         if !self.unknowns(&goal.args[..1]).is_empty() {
             return found;
         }
-        for (subject, bound) in env.bounds() {
-            let Bound::Trait(of) = bound else { continue };
-            if of.def != goal.of {
-                continue;
-            }
-            let subject = self.ty(subject, env);
-            let Some(promise) = self.trait_goal(subject, of, env) else { continue };
+        for promise in self.promises(env) {
             let args: Vec<_> = promise.args.iter().map(|arg| self.table.resolve(arg)).collect();
-            if args[0] == self.table.resolve(&goal.args[0]) && !found.contains(&args) {
+            let is_about_it = promise.of == goal.of && args[0] == self.table.resolve(&goal.args[0]);
+            if is_about_it && !found.contains(&args) {
                 found.push(args);
             }
         }
         found
     }
 
+    /// What the function's bounds say, of their subjects and of the associated types of those.
+    fn promises(&mut self, env: Env) -> Vec<TraitGoal> {
+        let (cx, mut promises) = (self.cx, Vec::new());
+        for (subject, bound) in env.bounds() {
+            let Bound::Trait(of) = bound else { continue };
+            let subject = self.ty(subject, env);
+            let (Some(promise), Some(declared)) =
+                (self.trait_goal(subject, of, env), cx.as_trait(of.def))
+            else {
+                continue;
+            };
+            for (name, bound) in &declared.type_bounds {
+                if let Bound::Trait(of) = bound {
+                    let ty = self.project(promise.clone(), name, None);
+                    promises.extend(self.trait_goal(
+                        ty,
+                        of,
+                        Env::new(&declared.generics, &promise.args),
+                    ));
+                }
+            }
+            promises.push(promise);
+        }
+        promises
+    }
+
     /// An operator whose right side nothing decides takes the left side's type.
     fn can_assume(&self, goal: &Goal) -> bool {
         let Goal::Operates(Operation { operands, .. }) = goal else { return false };
-        matches!(&operands[..], [left, right] if self.table.unknown(right).is_some() && self.table.shallow(left).as_scalar().is_some())
+        let [left, right] = &operands[..] else { return false };
+        self.table.unknown(right).is_some() && self.table.shallow(left).as_scalar().is_some()
     }
 
     /// Returns whether every obligation from `first` on may still hold.
@@ -195,6 +223,14 @@ impl Inference<'_> {
         let resolve =
             |args: &[Ty]| args.iter().map(|it| self.table.resolve(it)).collect::<Vec<_>>();
         let chosen = resolve(&goal.args);
+        // A type that was still open might have met a literal later on.
+        let as_literal = |(before, now): (Ty, &Ty)| match (before, now.as_primitive()) {
+            (Ty::Var(_), Some(number)) if number.is_integer() => Ty::Scalar(Scalar::I32),
+            (Ty::Var(_), Some(number)) if number.is_float() => Ty::Scalar(Scalar::F64),
+            (before, _) => before,
+        };
+        let with_defaults: Vec<_> =
+            with_defaults.into_iter().zip(&chosen).map(as_literal).collect();
         // The orphan rule keeps the user from adding any other.
         let is_open_to_user = !goal.of.is_library() || chosen.iter().any(Ty::has_marked_type);
         if is_open_to_user && chosen != resolve(&with_defaults) {
@@ -209,7 +245,9 @@ impl Inference<'_> {
         let args = instance.args.iter().map(|arg| self.table.resolve(arg)).collect();
         let callee = super::dispatch(self.cx, &Instance { args, ..instance.clone() }, span);
         let typed = callee.and_then(|callee| super::check(self.cx, &callee, span));
-        self.equate(span, ty, typed.as_ref().map_or(&Ty::Error, |typed| &typed.result));
+        let result = typed.as_ref().map_or(&Ty::Error, |typed| &typed.result);
+        result.find_marked_types(&mut self.cx.revealed.borrow_mut());
+        self.equate(span, ty, result);
         Outcome::Solved
     }
 
@@ -349,7 +387,11 @@ impl Inference<'_> {
             None if member.function.body.is_some() => Some(member.clone()),
             None => {
                 let subject = self.describe(&goal.args[0]);
-                self.refuse(None, format!("a kernel has no `{name}` for `{subject}`; write what it does in a `#[gpu]` helper"));
+                let message = format!(
+                    "a kernel has no `{name}` for `{subject}`; write what it does in a `#[gpu]` \
+                     helper"
+                );
+                self.refuse(None, message);
                 None
             }
         }

@@ -129,6 +129,15 @@ impl Table {
         }
     }
 
+    /// Makes an error of all that is still unknown.
+    pub fn give_up(&mut self) {
+        for var in 0..self.vars.len() {
+            if !self.is_bound(var) {
+                self.bind(var, &Ty::Error);
+            }
+        }
+    }
+
     /// Makes the two equal, or changes nothing and returns false.
     pub fn unify(&mut self, a: &Ty, b: &Ty) -> bool {
         let snapshot = self.snapshot();

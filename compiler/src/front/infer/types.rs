@@ -215,7 +215,10 @@ impl Inference<'_> {
             }),
         };
         let Some(goal) = goal.or_else(|| self.any_trait_with(&subject, name)) else {
-            return self.refuse(base.span, format!("a kernel cannot see the associated type `{name}`; put its trait in a `#[gpu] mod`"));
+            let message = format!(
+                "a kernel cannot see the associated type `{name}`; put its trait in a `#[gpu] mod`"
+            );
+            return self.refuse(base.span, message);
         };
         let projected = self.project(goal, name, base.span);
         // A review knows whether a bound has said which type it is.

@@ -94,22 +94,29 @@ fn method(derive: &str, shapes: &[Shape], default: usize) -> String {
 fn derive(
     library: &LibraryNames,
     name: &str,
-    params: &[GenericParam],
+    generics: Generics,
     self_type: &Type,
     method: &str,
 ) -> Option<Impl> {
     let mut converter = Converter::new(library, None);
     // The user's parameter names must not hide the library's.
-    converter.generics = vec!["".into(); params.len()];
+    converter.generics = vec!["".into(); generics.params.len()];
     converter.self_type = Some(self_type.clone());
-    let generics = Rc::new(Generics { params: params.to_vec(), bounds: Vec::new() });
     let implements = TraitRef { def: library.item(name), args: Vec::new(), bindings: Vec::new() };
     Some(converter.impl_of(
-        generics,
+        Rc::new(generics),
         self_type.clone(),
         Some(implements),
         &[syn::parse_str(method).ok()?],
     ))
+}
+
+/// A derive holds only where each type parameter has the trait. Elsewhere another impl may.
+fn bounded_by(def: DefId, params: &[GenericParam]) -> Generics {
+    let types = params.iter().enumerate().filter(|(_, param)| param.const_type.is_none());
+    let bound = Bound::Trait(TraitRef { def, args: Vec::new(), bindings: Vec::new() });
+    let bounds = types.map(|(index, _)| (make_type(None, TypeKind::Generic(index)), bound.clone()));
+    Generics { params: params.to_vec(), bounds: bounds.collect() }
 }
 
 pub(super) fn derived_impls(
@@ -141,7 +148,8 @@ pub(super) fn derived_impls(
             DERIVES.into_iter().find(|name| path.segments.last().is_some_and(|it| it.ident == name))
         })
         .filter_map(|name| {
-            derive(library, name, &adt.generics.params, self_type, &method(name, &shapes, default))
+            let generics = bounded_by(library.item(name), &adt.generics.params);
+            derive(library, name, generics, self_type, &method(name, &shapes, default))
         })
         .collect()
 }
@@ -153,7 +161,8 @@ pub fn tuple_impls(library: &LibraryNames) -> impl Iterator<Item = Impl> {
         let self_type = make_type(None, TypeKind::Tuple(fields.collect()));
         let shapes = [Shape { path: None, fields: vec![String::new(); len] }];
         DERIVES.into_iter().filter_map(move |name| {
-            derive(library, name, &params, &self_type, &method(name, &shapes, 0))
+            let generics = Generics { params: params.clone(), bounds: Vec::new() };
+            derive(library, name, generics, &self_type, &method(name, &shapes, 0))
         })
     })
 }

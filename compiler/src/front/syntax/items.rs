@@ -226,7 +226,7 @@ impl Converter<'_> {
         self.self_type = Some(this);
 
         let generics = Rc::new(generics);
-        let (mut types, mut members) = (Vec::new(), Vec::new());
+        let (mut types, mut type_bounds, mut members) = (Vec::new(), Vec::new(), Vec::new());
         for member in &item.items {
             let function = match member {
                 syn::TraitItem::Fn(it) => self.function(&it.attrs, &it.sig, it.default.as_ref()),
@@ -234,7 +234,12 @@ impl Converter<'_> {
                     self.named_const(&it.ident, &it.ty, it.default.as_ref().map(|it| &it.1))
                 }
                 syn::TraitItem::Type(it) => {
-                    types.push(name_of(&it.ident));
+                    let name = name_of(&it.ident);
+                    if self.user.is_some() && it.generics.params.is_empty() {
+                        let bounds = self.bounds(&it.bounds).into_iter();
+                        type_bounds.extend(bounds.map(|bound| (name.clone(), bound)));
+                    }
+                    types.push(name);
                     continue;
                 }
                 _ => continue,
@@ -246,7 +251,7 @@ impl Converter<'_> {
             }));
         }
         let visible = self.user.is_some() || matches!(item.vis, syn::Visibility::Public(_));
-        Trait { name: name_of(&item.ident), generics, types, members, visible }
+        Trait { name: name_of(&item.ident), generics, types, type_bounds, members, visible }
     }
 
     /// `None` if its trait is unknown to kernels, like `Display`.

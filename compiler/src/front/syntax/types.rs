@@ -203,7 +203,9 @@ impl Converter<'_> {
     /// Stable Rust lets no generic parameter into such an expression, so it stands alone.
     fn anonymous_const(&mut self, value: &syn::Expr) -> Function {
         let mut inner = Converter::new(self.library, self.user);
-        inner.self_type = self.self_type.clone().filter(|_| self.generics.is_empty());
+        if self.generics.is_empty() {
+            inner.self_type = self.self_type.clone();
+        }
         (inner.depth, inner.item) = (self.depth, self.item);
         let mut function = inner.const_item(
             "".into(),

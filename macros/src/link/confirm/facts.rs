@@ -73,15 +73,15 @@ impl Writer<'_> {
                 &self.lex(arguments),
                 path.as_ref(),
             ),
-            Fact::IsFunction { path, item, arguments, params } => {
+            Fact::IsFunction { path, item, arguments, values } => {
                 let item = &self.confirmation.program.items[item.0 as usize];
                 let syn::Item::Fn(function) = &item.syntax else { return None };
-                let lifetimes = (0..stamp::early_lifetimes(function)?).map(|_| quote!('static));
-                let (path, arguments, params) =
-                    (self.path(path), self.all(arguments), self.all(params));
+                let lifetimes = (0..stamp::early_lifetimes(function)?).map(|_| quote!('_));
+                let (path, arguments, values) =
+                    (self.path(path), self.all(arguments), self.all(values));
                 quote_spanned! {span=>
                     let _ = #private::put_gpu_on_this_function!(
-                        #path::<#(#lifetimes,)* #(#arguments),*>(#(#private::any::<#params>()),*)
+                        #path::<#(#lifetimes,)* #(#arguments),*>(#(#values),*)
                     );
                 }
             }

@@ -56,7 +56,9 @@ pub fn of(program: &Program, site: &Site, depth: usize) -> Option<TokenStream> {
 
     // A parameter of the type brings the bounds on lifetimes that the type implies.
     let mut this = rewriter.this.clone();
-    this.iter_mut().for_each(|ty| rewriter.visit_type_mut(ty));
+    if let Some(ty) = &mut this {
+        rewriter.visit_type_mut(ty);
+    }
     let (this, (params, _, where_clause)) = (this.iter(), generics.split_for_impl());
     Some(quote!(#params (#(_: &#this)*) #where_clause))
 }

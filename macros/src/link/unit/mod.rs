@@ -3,18 +3,20 @@
 //! Items nested in modules and function bodies become entries of their own, so that a kernel
 //! receives only what it reaches.
 
+mod paths;
+
 use super::bodies::Bodies;
 use super::derives::derives_in_doubt;
 use super::entry::{Entries, Entry, Kind, ident};
+use super::hints;
 use super::parcel::Parcel;
-use super::program::{self, Candidate, Row};
+use super::program::{self, Row};
 use super::question::{Question, Topic};
 use super::stamp::{self, describe};
-use super::{hints, unnamed};
-use kernelgraph_compiler::program::names::{Listener, Walker};
+use kernelgraph_compiler::program::names::Walker;
 use kernelgraph_compiler::program::route::{Route, is_capitalised, spelling};
 use kernelgraph_compiler::program::scopes::{Meaning, Outside, ScopeKind, Scopes, Target};
-use kernelgraph_compiler::program::{Namespace, block_marker, builtins, namespaces, signature};
+use kernelgraph_compiler::program::{Namespace, namespaces, signature};
 use proc_macro2::{Ident, Span, TokenStream};
 use std::collections::{BTreeSet, HashMap, HashSet};
 use syn::visit_mut::VisitMut;
@@ -79,6 +81,8 @@ struct Builder<'a> {
     current: usize,
     blocks: Vec<usize>,
     seen: HashSet<(usize, Namespace, String)>,
+    /// The trait, if that draft is an impl of one.
+    implemented: Option<Route>,
     bodies: Bodies,
     places: TokenStream,
     names_members: bool,
@@ -99,6 +103,7 @@ pub fn analyse(parcel: &Parcel, binding_name: BindingName) -> Unit {
         current: 0,
         blocks: Vec::new(),
         seen: HashSet::new(),
+        implemented: None,
         bodies: Bodies::default(),
         places: TokenStream::new(),
         names_members: false,
@@ -210,7 +215,9 @@ impl Builder<'_> {
                 variants.extend(it.variants.iter().map(|variant| spelling(&variant.ident)));
                 self.scopes.declare_variants(index, variants.iter().cloned());
             }
-            Item::Trait(_) => _ = self.common.insert(id.clone()),
+            Item::Trait(_) => {
+                self.common.insert(id.clone());
+            }
             _ => {}
         }
         let (is_const, syntax) = (matches!(item, Item::Const(_)), Some(item));
@@ -238,10 +245,12 @@ impl Builder<'_> {
     fn walk_current(&mut self) {
         let Some(mut item) = self.drafts[self.current].syntax.take() else { return };
         self.seen.clear();
-        self.note_place();
+        self.implemented = None;
         if let Item::Impl(block) = &item {
+            self.implemented = block.trait_.as_ref().map(|(path, _)| Route::of(path, usize::MAX));
             self.attach_impl(block);
         }
+        self.note_place();
         Walker::new(self).visit_item_mut(&mut item);
         self.drafts[self.current].syntax = Some(item);
     }
@@ -257,7 +266,9 @@ impl Builder<'_> {
         }
         let mut paths = Paths(Vec::new());
         syn::visit::visit_type(&mut paths, &block.self_ty);
-        block.trait_.iter().for_each(|(path, _)| syn::visit::Visit::visit_path(&mut paths, path));
+        if let Some((path, _)) = &block.trait_ {
+            syn::visit::Visit::visit_path(&mut paths, path);
+        }
 
         let Draft { id, scope, .. } = &self.drafts[self.current];
         let (id, scope) = (id.clone(), *scope);
@@ -288,83 +299,17 @@ impl Builder<'_> {
     /// Tells the review where the innermost scope stands, unless that is the first host.
     fn note_place(&mut self) {
         let scope = self.scope();
-        let place = self.bodies.place(scope, self.scopes.host_of(scope));
+        let mut place = self.bodies.place(scope, self.scopes.host_of(scope));
+        // Within its impl a trait is in scope, imported or not.
+        if let Some(path) = &self.implemented
+            && path.bare().is_none()
+            && !place.has_local_types
+        {
+            place.imports.push(quote::quote!(use #path as _;));
+        }
         if !place.is_plain() {
             self.places.extend(place.write(&self.scope_name()));
         }
-    }
-
-    /// What `route` may mean in `scope`; the row's own scope is left for the caller.
-    fn row(&mut self, scope: usize, route: &Route, namespace: Namespace) -> Option<Row> {
-        let resolved = self.scopes.resolve(scope, route, namespace)?;
-        let written = route.prefix(resolved.len);
-        let namespace =
-            if resolved.len < route.segments.len() { Namespace::Type } else { namespace };
-        let mut row = Row::new(namespace, written.text());
-        let first = route.prefix(1);
-        for outside in resolved.passed.enums {
-            let route = outside.route.join(&first.segments[0]);
-            row.candidates.extend(self.ask_path(Outside { route, ..outside }, namespace));
-        }
-        match resolved.target {
-            Target::Item(item, variant) => {
-                if !resolved.passed.modules.is_empty() {
-                    let globs = resolved.passed.modules.into_iter().rev().collect();
-                    let outside = Outside { host: self.scopes.host_of(scope), globs, route: first };
-                    let space = if resolved.len == 1 { namespace } else { Namespace::Type };
-                    self.ask(Topic::Unshadowed(space), outside);
-                }
-                let variant = variant.first().map(spelling);
-                row.candidates.push(Candidate { id: self.drafts[item].id.clone(), variant });
-            }
-            // Its macro would be the unit's own, which cannot exist before the answer does.
-            Target::Outside(_) if self.is_own_in_other_namespace(scope, &written, namespace) => {}
-            Target::Outside(outside) => {
-                // `use std::f32` leaves the type of that name in scope.
-                if !(outside.route.is_in_std() && builtins::is_primitive(&row.written)) {
-                    row.unmarked = outside.route.text();
-                }
-                let may_be_variant = outside.route.bare().filter(|it| is_capitalised(it));
-                let variant = may_be_variant.map(spelling);
-                if let Some(named) = self.ask_path(outside, namespace) {
-                    let id = unnamed::variant_id(&named.id);
-                    row.candidates.push(named);
-                    row.candidates.extend(variant.is_some().then_some(Candidate { id, variant }));
-                }
-            }
-            Target::Module(_) | Target::HostOnly => {}
-        }
-        Some(row)
-    }
-
-    fn is_own_in_other_namespace(&self, scope: usize, route: &Route, namespace: Namespace) -> bool {
-        let other = if namespace == Namespace::Type { Namespace::Value } else { Namespace::Type };
-        let resolved = self.scopes.resolve(scope, route, other);
-        matches!(resolved.map(|it| it.target), Some(Target::Item(..)))
-    }
-
-    /// Asks about the path up to its type, which only a variant may follow.
-    fn ask_path(&mut self, outside: Outside, namespace: Namespace) -> Option<Candidate> {
-        let route = &outside.route;
-        if route.is_in_std() || (route.is_anchored() && route.segments.len() == 1) {
-            return None;
-        }
-        let len = route.type_len().unwrap_or(route.segments.len());
-        let variant = route.segments.get(len).map(spelling);
-        let topic = Topic::Path(if variant.is_some() { Namespace::Type } else { namespace });
-        let id = self.ask(topic, Outside { route: route.prefix(len), ..outside });
-        Some(Candidate { id, variant })
-    }
-
-    fn ask(&mut self, topic: Topic, Outside { host, globs, route }: Outside) -> String {
-        let id = format!("{}_q{}", self.parcel.unit, self.question_ids.len());
-        let question = Question { id, topic, globs, route };
-        let key = (host, topic, question.globs_key() + &question.route.text());
-        let id = self.question_ids.entry(key).or_insert_with(|| {
-            self.hosts[host].questions.push(question.clone());
-            question.id
-        });
-        id.clone()
     }
 
     fn finish(self) -> Unit {
@@ -386,76 +331,6 @@ impl Builder<'_> {
             entries.insert(Entry::alias(common, self.common.into_iter().collect()));
         }
         Unit { entries, hosts: self.hosts, places: self.places, names_members: self.names_members }
-    }
-}
-
-impl Listener for Builder<'_> {
-    fn path(&mut self, route: &Route, namespace: Namespace) {
-        let scope = self.scope();
-        self.names_members |= route.type_len().is_some_and(|len| len < route.segments.len());
-        if self.seen.insert((scope, namespace, route.text()))
-            && let Some(row) = self.row(scope, route, namespace)
-        {
-            let row = Row { scope: self.scope_name(), ..row };
-            let draft = &mut self.drafts[self.current];
-            draft.needs.extend(row.candidates.iter().map(|candidate| candidate.id.clone()));
-            draft.rows.push(row);
-        }
-    }
-
-    fn is_binding(&mut self, name: &Ident) -> bool {
-        let route = Route::name(name);
-        match self.scopes.resolve(self.scope(), &route, Namespace::Value).map(|it| it.target) {
-            Some(Target::Item(item, variant))
-                if self.drafts[item].is_const || !variant.is_empty() =>
-            {
-                self.path(&route, Namespace::Value);
-                return false;
-            }
-            Some(Target::Outside(outside)) if outside.route.bare().is_some() => {
-                self.ask(Topic::Binding, outside);
-            }
-            // An import of that name: a function, which a binding may shadow, or a constant.
-            Some(Target::Outside(_)) => self.path(&route, Namespace::Value),
-            _ => {}
-        }
-        true
-    }
-
-    fn enter_block(&mut self, items: Vec<Item>) -> syn::Stmt {
-        let block = self.scopes.open(ScopeKind::Block, Some(self.scope()));
-        self.bodies.enter(block, self.scope(), &items);
-        self.blocks.push(block);
-        self.note_place();
-        let first = self.drafts.len();
-        self.declare_all(block, items);
-        let mut needs = self.follow_imports();
-        needs.extend(self.drafts[first..].iter().map(|nested| nested.id.clone()));
-        self.drafts[self.current].needs.extend(needs);
-        block_marker(&ident(&self.scope_name()))
-    }
-
-    fn leave_block(&mut self) {
-        self.blocks.pop();
-    }
-
-    fn method(&mut self, name: &Ident) {
-        self.method_spans.push(name.span());
-        self.names_members = true;
-    }
-
-    fn is_std_macro(&mut self, name: &Ident) -> bool {
-        let resolved = self.scopes.resolve(self.scope(), &Route::name(name), Namespace::Value);
-        let outside = match resolved.map(|it| it.target) {
-            Some(Target::Outside(outside)) if outside.route.bare().is_some() => outside,
-            _ => Outside::bare(self.scopes.host_of(self.scope()), name),
-        };
-        self.ask(Topic::Macro, outside);
-        !self.bodies.may_have_macro(name)
-    }
-
-    fn cfg_holds(&self, predicate: &TokenStream) -> bool {
-        self.parcel.cfg_holds(predicate)
     }
 }
 
