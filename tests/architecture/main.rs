@@ -72,6 +72,11 @@ fn imports_run_down_the_tables_of_the_architecture_page() {
 }
 
 #[test]
+fn no_import_runs_in_a_circle() {
+    assert_none(|folder| circles::find(&imports_of(folder).1));
+}
+
+#[test]
 fn planted_mistakes_are_found() {
     let source = |file: &str| {
         let text = match file {

@@ -79,7 +79,7 @@ impl<'a, 'm> Writer<'a, 'm> {
         let mut writer = Self::new(twin, &kernel.body, Exit::Kernel);
         let (signature, start, end) = if cooperative {
             (
-                "<'a>(t:&'a Thread<'a>)->Task<'a>",
+                "<'a>(t:&'a Thread<'a>)->LaneTask<'a>",
                 "Box::pin(async move{loop{let g=t.global_index();",
                 "t.finish().await}})",
             )

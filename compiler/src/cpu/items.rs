@@ -174,8 +174,10 @@ impl Items {
                 let mut fields = String::new();
                 for crate::ir::Field { name, ty, offset } in &layout.fields {
                     let layout = items.layout(ty);
-                    let _ =
-                        write!(fields, "Field{{name:{name:?},offset:{offset},layout:&{layout}}},");
+                    let _ = write!(
+                        fields,
+                        "LayoutField{{name:{name:?},offset:{offset},layout:&{layout}}},"
+                    );
                 }
                 format!("const {name}:Layout=Layout::Struct{{fields:&[{fields}],size:{size}}};")
             }),

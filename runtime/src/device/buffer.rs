@@ -3,7 +3,7 @@
 use super::Device;
 use crate::error::{Problem, Result};
 use crate::exec::{Storage, gpu};
-use crate::recording::{Element, zeroed_vec};
+use crate::recording::{ElementType, zeroed_vec};
 use bytemuck::Pod;
 use std::{any::type_name, fmt, marker::PhantomData};
 
@@ -70,7 +70,7 @@ impl<T> Buffer<T> {
 
 impl<T: Pod> Buffer<T> {
     pub(super) fn zeroed(device: &Device, len: usize) -> Result<Self> {
-        let bytes = Element::of::<T>().check_len(len, &device.capabilities().graph_limits)?;
+        let bytes = ElementType::of::<T>().check_len(len, &device.capabilities().graph_limits)?;
         Ok(Self {
             device: device.clone(),
             storage: device.executor().zeroed(bytes)?,

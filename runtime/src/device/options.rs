@@ -24,7 +24,7 @@ use wgpu::{DeviceType, Features};
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct DeviceOptions {
-    adapter: Choice,
+    adapter: AdapterChoice,
     features: Features,
     limits: Option<wgpu::Limits>,
     pool_limit: usize,
@@ -32,7 +32,7 @@ pub struct DeviceOptions {
 }
 
 #[derive(Clone, Debug)]
-enum Choice {
+enum AdapterChoice {
     Best,
     Named(String),
     Index(usize),
@@ -41,7 +41,7 @@ enum Choice {
 impl Default for DeviceOptions {
     fn default() -> Self {
         Self {
-            adapter: Choice::Best,
+            adapter: AdapterChoice::Best,
             features: USEFUL_FEATURES,
             limits: None,
             pool_limit: 512 << 20,
@@ -53,12 +53,12 @@ impl Default for DeviceOptions {
 impl DeviceOptions {
     /// Takes the best adapter whose name contains `part`, in any letter case.
     pub fn adapter(self, part: impl Into<String>) -> Self {
-        Self { adapter: Choice::Named(part.into()), ..self }
+        Self { adapter: AdapterChoice::Named(part.into()), ..self }
     }
 
     /// Takes the adapter at this index of [`Device::adapters`].
     pub fn adapter_index(self, index: usize) -> Self {
-        Self { adapter: Choice::Index(index), ..self }
+        Self { adapter: AdapterChoice::Index(index), ..self }
     }
 
     /// Enables those of `features` that the adapter has, and no others.
@@ -101,7 +101,7 @@ impl DeviceOptions {
             .trim()
             .to_owned();
         match wanted.to_lowercase().as_str() {
-            "" if matches!(self.adapter, Choice::Best) => {
+            "" if matches!(self.adapter, AdapterChoice::Best) => {
                 Ok(self.best_gpu().unwrap_or_else(|problem| {
                     let cause = if let Problem::NoAdapter = problem {
                         "no GPU adapter was found".to_owned()
@@ -186,11 +186,11 @@ impl DeviceOptions {
             }
         }
         Err(refusal.unwrap_or(match &self.adapter {
-            Choice::Best => Problem::NoAdapter,
-            Choice::Named(part) => {
+            AdapterChoice::Best => Problem::NoAdapter,
+            AdapterChoice::Named(part) => {
                 Problem::NoSuchAdapter { wanted: format!("has {part:?} in its name"), found }
             }
-            Choice::Index(index) => {
+            AdapterChoice::Index(index) => {
                 Problem::NoSuchAdapter { wanted: format!("has the index {index}"), found }
             }
         }))
@@ -220,7 +220,7 @@ impl DeviceOptions {
     }
 }
 
-impl Choice {
+impl AdapterChoice {
     fn accepts(&self, index: usize, name: &str) -> bool {
         match self {
             Self::Best => true,

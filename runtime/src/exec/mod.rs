@@ -11,7 +11,7 @@ mod run;
 pub(crate) use capabilities::USEFUL_FEATURES;
 pub use capabilities::{Capabilities, DeviceKind};
 pub use pool::MemoryUse;
-pub(crate) use run::{Arrays, Outcome, Subject, Timing};
+pub(crate) use run::{Arrays, RunOutcome, Subject, Timing};
 
 use crate::error::{Problem, Result};
 use crate::recording::Recording;
@@ -203,7 +203,7 @@ impl Flight {
     }
 
     /// Blocks until the run is over.
-    pub fn finish(self, script: &Script) -> Result<Outcome> {
+    pub fn finish(self, script: &Script) -> Result<RunOutcome> {
         match self {
             Self::Gpu(it) => it.finish(script),
             Self::Cpu(it) => Ok(it.finish()?),

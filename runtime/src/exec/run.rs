@@ -8,7 +8,7 @@ use std::{collections::BTreeMap, ops::Range, time::Duration};
 /// Where each `read` goes, by its node.
 pub(crate) type Arrays = BTreeMap<usize, Box<dyn HostArray>>;
 
-pub(crate) struct Outcome {
+pub(crate) struct RunOutcome {
     pub arrays: Arrays,
     pub printed: Printed,
     /// The earliest node's fault.

@@ -17,9 +17,10 @@ use crate::device::{Buffer, Device};
 use crate::error::{ErrorKind, KernelRoute, Origin, Problem, Result};
 use crate::exec::{Arrays, Replay, Storage};
 use crate::recording::{
-    Argument, Dispatch, Grid, Kernel, Node, NodeRef, Op, Recording, Root, Sides, Slot, Source,
+    Argument, Dispatch, Grid, Kernel, Node, NodeRef, Op, Recording, RootSlot, RootSource, Sides,
+    Slot,
 };
-use crate::schedule::{Role, Script};
+use crate::schedule::{RootRole, Script};
 use bytemuck::Pod;
 use results::Spares;
 use std::collections::{BTreeSet, HashMap};
@@ -100,8 +101,9 @@ impl Plan {
     ) -> Result<Self> {
         let (executor, capabilities) = (device.executor(), device.capabilities());
         recording.check(&capabilities.graph_limits, |dispatch| capabilities.check(dispatch))?;
-        let inputs =
-            || recording.roots.iter().enumerate().filter(|(_, root)| root.source == Source::Input);
+        let inputs = || {
+            recording.roots.iter().enumerate().filter(|(_, root)| root.source == RootSource::Input)
+        };
         for (index, root) in inputs() {
             resident[index] = Some(
                 executor.recycled(root.bytes()).map_err(|problem| root.origin.blame(problem))?,
@@ -171,7 +173,7 @@ impl Plan {
     /// If `input` is not the whole of one of this graph's inputs, or `data` has another length.
     #[track_caller]
     pub fn write<T: Pod>(&mut self, input: Slot<T>, data: &[T]) -> Result<()> {
-        let (index, root) = self.whole_root(input, Source::Input, "write")?;
+        let (index, root) = self.whole_root(input, RootSource::Input, "write")?;
         if data.len() != input.len() {
             return Err(root
                 .origin
@@ -237,7 +239,7 @@ impl Plan {
     /// or device.
     #[track_caller]
     pub fn rebind<T: Pod>(&mut self, import: Slot<T>, buffer: &Buffer<T>) -> Result<()> {
-        let (index, root) = self.whole_root(import, Source::Import, "rebind")?;
+        let (index, root) = self.whole_root(import, RootSource::Import, "rebind")?;
         if !buffer.device.executor().is(self.device.executor()) {
             return Err(root.origin.blame(Problem::ForeignBuffer));
         }
@@ -247,7 +249,10 @@ impl Plan {
                 .blame(Problem::WrongLength { given: buffer.len(), expected: import.len() }));
         }
         if let Some(home) = self.script.schedule.memory.homes[index] {
-            debug_assert_eq!(self.script.schedule.memory.buffers[home].role, Role::Import(index));
+            debug_assert_eq!(
+                self.script.schedule.memory.buffers[home].role,
+                RootRole::Import(index)
+            );
             self.replay.rebind(&self.script, home, &buffer.storage)?;
         }
         self.resident[index] = Some(buffer.storage.clone());
@@ -264,12 +269,12 @@ impl Plan {
     fn whole_root<T>(
         &self,
         slot: Slot<T>,
-        source: Source,
+        source: RootSource,
         method: &'static str,
-    ) -> Result<(usize, &Root)> {
+    ) -> Result<(usize, &RootSlot)> {
         let (slot, recording, call) = (slot.erased(), &self.script.recording, Origin::here(method));
         slot.check(recording.id, "slot").map_err(|problem| call.blame(problem))?;
-        let source_method = if source == Source::Input { "input" } else { "import" };
+        let source_method = if source == RootSource::Input { "input" } else { "import" };
         match recording.roots.get(slot.root) {
             Some(root) if root.source == source && slot.bytes() == (0..root.bytes()) => {
                 Ok((slot.root, root))
@@ -323,7 +328,7 @@ impl Plan {
     fn check_imports_differ(&self) -> Result<()> {
         let (roots, mut seen) = (&self.script.recording.roots, HashMap::new());
         for (root, storage) in
-            roots.iter().zip(&self.resident).filter(|(root, _)| root.source == Source::Import)
+            roots.iter().zip(&self.resident).filter(|(root, _)| root.source == RootSource::Import)
         {
             if let Some(other) =
                 storage.as_ref().and_then(|storage| seen.insert(storage.identity(), root))

@@ -1,7 +1,7 @@
 //! What a plan says about itself: in figures, as text and as a Graphviz graph.
 
 use super::Plan;
-use crate::schedule::{Role, Work};
+use crate::schedule::{RootRole, Work};
 use std::collections::BTreeSet;
 use std::fmt;
 
@@ -114,11 +114,11 @@ impl Plan {
         }
         memory.buffers.iter().zip(tenants).try_for_each(|(buffer, tenants)| {
             let role = match buffer.role {
-                Role::Constant(root) | Role::Import(root) => {
+                RootRole::Constant(root) | RootRole::Import(root) => {
                     self.script.recording.roots[root].origin.what
                 }
-                Role::Zeros | Role::Uncleared => "transient",
-                Role::Launch(_) => return Ok(()),
+                RootRole::Zeros | RootRole::Uncleared => "transient",
+                RootRole::Launch(_) => return Ok(()),
             };
             write!(
                 f,

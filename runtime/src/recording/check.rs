@@ -68,7 +68,7 @@ impl Recording {
     }
 }
 
-impl super::Element {
+impl super::ElementType {
     /// The bytes that `len` of these take, if one buffer can hold them.
     pub fn check_len(self, len: usize, limits: &DeviceLimits) -> Result<usize, Problem> {
         let bytes = len as u128 * self.size as u128;

@@ -21,7 +21,7 @@ pub(crate) use host::{Array, HostArray, NewHostArray, new_host_array, zeroed_vec
 pub use kernel::{Arguments, Kernel};
 pub(crate) use limits::DeviceLimits;
 pub(crate) use ranges::RangeSet;
-pub(crate) use slot::{Element, GraphId, NodeRef, SlotRef};
+pub(crate) use slot::{ElementType, GraphId, NodeRef, SlotRef};
 pub use slot::{Node, Readback, Slot};
 
 use crate::abi::{Access, FirstUse, Shape};
@@ -31,7 +31,7 @@ use std::sync::Arc;
 #[derive(Clone, Debug)]
 pub(crate) struct Recording {
     pub id: GraphId,
-    pub roots: Vec<Root>,
+    pub roots: Vec<RootSlot>,
     pub nodes: Vec<Recorded>,
     /// Which nodes run where an algorithm recorded two ways to its result.
     pub route: KernelRoute,
@@ -42,16 +42,16 @@ pub(crate) struct Recording {
 
 /// A whole slot, before any slicing.
 #[derive(Clone, Debug)]
-pub(crate) struct Root {
-    pub source: Source,
+pub(crate) struct RootSlot {
+    pub source: RootSource,
     pub len: usize,
-    pub element: Element,
+    pub element: ElementType,
     pub origin: Origin,
 }
 
 /// What a root holds at the start of a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Source {
+pub(crate) enum RootSource {
     Upload,
     Input,
     Zeros,
@@ -63,7 +63,7 @@ pub(crate) enum Source {
     Import,
 }
 
-impl Source {
+impl RootSource {
     pub fn is_scratch(self) -> bool {
         matches!(self, Self::Scratch | Self::Workspace)
     }
@@ -124,7 +124,7 @@ impl Recording {
     }
 }
 
-impl Root {
+impl RootSlot {
     pub fn bytes(&self) -> usize {
         self.len.saturating_mul(self.element.size)
     }

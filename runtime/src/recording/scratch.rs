@@ -3,7 +3,7 @@
 
 use super::dispatch::{Binding, Dispatch};
 use super::ranges::RangeSet;
-use super::{Op, Recording, Source};
+use super::{Op, Recording, RootSource};
 use crate::abi::{Access, FirstUse, Shape};
 use crate::error::Problem;
 use std::ops::Range;
@@ -34,7 +34,7 @@ impl Recording {
 
     /// Whether the planner counts on `dispatch` to write all of `binding`, and so clears none of it.
     pub fn counts_on_filling(&self, dispatch: &Dispatch, binding: &Binding) -> bool {
-        self.roots[binding.slot.root].source == Source::Scratch
+        self.roots[binding.slot.root].source == RootSource::Scratch
             && binding.access != Access::Read
             && !self.has_lost_coverage
             && dispatch.fills(binding)

@@ -47,17 +47,17 @@ pub(crate) struct SlotRef {
     /// In bytes.
     pub offset: usize,
     pub len: usize,
-    pub element: Element,
+    pub element: ElementType,
     flaw: Option<Flaw>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Element {
+pub(crate) struct ElementType {
     pub name: &'static str,
     pub size: usize,
 }
 
-impl Element {
+impl ElementType {
     pub fn of<T>() -> Self {
         Self { name: type_name::<T>(), size: size_of::<T>() }
     }
@@ -82,7 +82,7 @@ impl<T> Slot<T> {
             root,
             offset: 0,
             len,
-            element: Element::of::<T>(),
+            element: ElementType::of::<T>(),
             flaw: None,
         })
     }
@@ -129,7 +129,7 @@ impl<T> Slot<T> {
     pub fn cast<U: Pod>(&self) -> Slot<U> {
         let (bytes, size, align) = (self.inner.bytes(), size_of::<U>(), align_of::<U>());
         let len = bytes.len().checked_div(size).unwrap_or(0);
-        let cast = SlotRef { len, element: Element::of::<U>(), ..self.inner };
+        let cast = SlotRef { len, element: ElementType::of::<U>(), ..self.inner };
         if len * size == bytes.len() && bytes.start.is_multiple_of(align) {
             Slot::typed(cast)
         } else {

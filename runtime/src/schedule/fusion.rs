@@ -57,7 +57,7 @@ pub(super) fn fuse(outline: &Outline, hazards: &Hazards, limits: Option<ChainLim
         let map = task.filter(|task| task.fusible.is_some()).zip(limits);
         let step = map.and_then(|(task, limits)| fuser.join(task, &earlier, limits));
         let step = step.unwrap_or_else(|| {
-            fuser.add_step(map.and_then(|(task, _)| Chain::starting_with(task)))
+            fuser.add_step(map.and_then(|(task, _)| MapChain::starting_with(task)))
         });
         fuser.steps[step].tasks.extend(hazards[node]);
         if let Some(chain) = &mut fuser.chains[step.index()] {
@@ -84,13 +84,13 @@ pub(super) fn fuse(outline: &Outline, hazards: &Hazards, limits: Option<ChainLim
 struct Fuser {
     steps: Steps,
     /// For each step, the chain that a map could join.
-    chains: Vec<Option<Box<Chain>>>,
+    chains: Vec<Option<Box<MapChain>>>,
     /// For each node of the hazards so far, its step.
     step_of: Vec<NodeIndex>,
 }
 
 impl Fuser {
-    fn add_step(&mut self, chain: Option<Box<Chain>>) -> NodeIndex {
+    fn add_step(&mut self, chain: Option<Box<MapChain>>) -> NodeIndex {
         self.chains.push(chain);
         self.steps.add_node(Step::default())
     }
@@ -123,7 +123,7 @@ impl Fuser {
     }
 }
 
-struct Chain {
+struct MapChain {
     threads: u32,
     /// Its nodes in the hazards.
     members: Vec<NodeIndex>,
@@ -157,7 +157,7 @@ impl ChainOperand {
     }
 }
 
-impl Chain {
+impl MapChain {
     fn starting_with(task: &Task) -> Option<Box<Self>> {
         let (Fusible { threads, words, own_bindings }, mut operands) = (task.fusible?, Vec::new());
         add_operands(&mut operands, task);

@@ -19,7 +19,7 @@ pub(super) fn find(outline: &Outline) -> Hazards {
         occupied(&task.uses).for_each(|it| last_task[it.root] = index);
     }
     let mut graph = Hazards::with_capacity(outline.tasks.len(), outline.tasks.len());
-    let mut histories = vec![History::default(); outline.roots.len()];
+    let mut histories = vec![RootHistory::default(); outline.roots.len()];
     let mut earlier = Vec::new();
     for (index, task) in outline.tasks.iter().enumerate() {
         let uses = occupied(&task.uses);
@@ -27,7 +27,7 @@ pub(super) fn find(outline: &Outline) -> Hazards {
         let node = add_after(&mut graph, Some(index), &mut earlier);
         for it in uses {
             if last_task[it.root] == index {
-                histories[it.root] = History::default();
+                histories[it.root] = RootHistory::default();
             } else {
                 histories[it.root].record(it, node);
             }
@@ -55,7 +55,7 @@ fn junction(graph: &mut Hazards, mut nodes: Vec<NodeIndex>) -> Option<NodeIndex>
 /// The latest uses of one root. Each segment runs from its key to the next; none lies before the
 /// first.
 #[derive(Clone, Default)]
-struct History(BTreeMap<usize, Segment>);
+struct RootHistory(BTreeMap<usize, Segment>);
 
 #[derive(Clone, Default)]
 struct Segment {
@@ -64,7 +64,7 @@ struct Segment {
     readers: Vec<NodeIndex>,
 }
 
-impl History {
+impl RootHistory {
     fn hazards(&mut self, it: &Use, graph: &mut Hazards, earlier: &mut Vec<NodeIndex>) {
         self.split_at(it.bytes.start, graph);
         self.split_at(it.bytes.end, graph);

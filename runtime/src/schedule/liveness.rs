@@ -2,7 +2,7 @@
 //!
 //! Afterwards no task writes a constant, and every byte that a task reads from zeros was cleared.
 
-use super::task::{Outline, PlannedRoot, Role, Task, Use, Work, occupied};
+use super::task::{Outline, PlannedRoot, RootRole, Task, Use, Work, occupied};
 use crate::abi::Access;
 use crate::recording::RangeSet;
 use std::ops::Range;
@@ -31,7 +31,7 @@ pub(super) fn prune_and_initialise(outline: &mut Outline) {
 fn prune(outline: &mut Outline) -> Vec<RangeSet> {
     let mut needed = vec![RangeSet::default(); outline.roots.len()];
     for (root, needed) in outline.roots.iter().zip(&mut needed) {
-        if matches!(root.role, Role::Import(_)) {
+        if matches!(root.role, RootRole::Import(_)) {
             needed.insert(0..root.bytes);
         }
     }
@@ -63,11 +63,11 @@ fn initialise(outline: &mut Outline, root: usize, needed: Range<usize>, written:
     let words = needed.start & !3..needed.end.next_multiple_of(4).min(bytes);
     let target = Use::new(root, words.clone(), Access::Overwrite);
     match role {
-        Role::Zeros if !needed.is_empty() => {
+        RootRole::Zeros if !needed.is_empty() => {
             outline.tasks.push(Task::new(Work::Clear { root }, vec![target]))
         }
-        Role::Constant(_) if written => {
-            outline.roots[root].role = Role::Uncleared;
+        RootRole::Constant(_) if written => {
+            outline.roots[root].role = RootRole::Uncleared;
             if !needed.is_empty() {
                 let original = Use::new(outline.add_root(bytes, role), words, Access::Read);
                 outline.tasks.push(Task::new(Work::Restore { root }, vec![original, target]));

@@ -4,7 +4,7 @@
 //! shared whole, because wgpu tracks them whole: slices of an arena would all wait for each other.
 
 use super::fusion::Steps;
-use super::task::{Outline, PlannedRoot, Role, occupied};
+use super::task::{Outline, PlannedRoot, RootRole, occupied};
 use petgraph::graph::NodeIndex;
 use std::collections::BTreeSet;
 
@@ -79,7 +79,7 @@ impl FreeBuffers {
                 buffer
             }
             None => {
-                buffers.push(PlannedRoot { bytes: root.bytes, role: Role::Uncleared });
+                buffers.push(PlannedRoot { bytes: root.bytes, role: RootRole::Uncleared });
                 buffers.len() - 1
             }
         }

@@ -19,7 +19,7 @@ pub(crate) use fusion::{ChainLimits, Step, Steps};
 pub(crate) use memory::MemoryPlan;
 pub(crate) use outline::DispatchTraits;
 pub(crate) use script::Script;
-pub(crate) use task::{Fusible, Outline, PlannedRoot, Role, Task, Use, Work, occupied};
+pub(crate) use task::{Fusible, Outline, PlannedRoot, RootRole, Task, Use, Work, occupied};
 
 use petgraph::graph::NodeIndex;
 

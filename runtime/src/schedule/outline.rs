@@ -1,6 +1,6 @@
 //! Reduces a checked recording to the ranges that each node touches.
 
-use super::task::{Fusible, Outline, PlannedRoot, Role, Task, Use, Work};
+use super::task::{Fusible, Outline, PlannedRoot, RootRole, Task, Use, Work};
 use crate::abi::{Access, Shape};
 use crate::recording::{Dispatch, Op, Recording, SlotRef};
 
@@ -17,7 +17,7 @@ impl Outline {
             roots: roots
                 .map(|(index, root)| PlannedRoot {
                     bytes: root.bytes(),
-                    role: Role::of(root.source, index),
+                    role: RootRole::of(root.source, index),
                 })
                 .collect(),
             tasks: Vec::with_capacity(recording.nodes.len()),
@@ -57,7 +57,7 @@ impl Outline {
         let mut uses: Vec<Use> = uses.collect();
         if let Some(sides) = dispatch.grid_slot() {
             // The executor lays a launch out; one byte stands for all of it here.
-            let launch = self.add_root(1, Role::Launch(node));
+            let launch = self.add_root(1, RootRole::Launch(node));
             let prepared =
                 vec![used(sides, Access::Read), Use::new(launch, 0..1, Access::Overwrite)];
             self.tasks.push(Task::new(Work::PrepareLaunch(node), prepared));
@@ -73,7 +73,7 @@ impl Outline {
             self.tasks.push(Task::new(Work::Copy(node), vec![from, to]));
         } else if from.bytes != to.bytes {
             let bytes = from.bytes.len();
-            let temporary = self.add_root(bytes, Role::Uncleared);
+            let temporary = self.add_root(bytes, RootRole::Uncleared);
             self.add_copy(node, from, Use::new(temporary, 0..bytes, Access::Overwrite));
             self.add_copy(node, Use::new(temporary, 0..bytes, Access::Read), to);
         }

@@ -2,7 +2,7 @@
 
 use super::Schedule;
 use super::fusion::Step;
-use super::task::{Role, Use, Work};
+use super::task::{RootRole, Use, Work};
 use crate::recording::{Recording, spell};
 use std::sync::Arc;
 
@@ -70,8 +70,10 @@ impl Script {
             (Some(recorded), _) => {
                 recorded.origin.label.as_deref().map_or_else(|| format!("s{root}"), str::to_owned)
             }
-            (None, Role::Constant(original)) => format!("original {}", self.root_name(original)),
-            (None, Role::Launch(_)) => "grid".to_owned(),
+            (None, RootRole::Constant(original)) => {
+                format!("original {}", self.root_name(original))
+            }
+            (None, RootRole::Launch(_)) => "grid".to_owned(),
             (None, _) => "temporary".to_owned(),
         }
     }

@@ -1,7 +1,7 @@
 //! What the planner knows of a graph: pieces of memory, and tasks that touch ranges of them.
 
 use crate::abi::Access;
-use crate::recording::Source;
+use crate::recording::RootSource;
 use std::ops::Range;
 
 /// A graph in recorded order. Running its tasks one by one defines what it means.
@@ -15,11 +15,11 @@ pub(crate) struct Outline {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PlannedRoot {
     pub bytes: usize,
-    pub role: Role,
+    pub role: RootRole,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
+pub(crate) enum RootRole {
     /// The content of this recorded root, which a run must leave as it is.
     Constant(usize),
     /// This recorded root's buffer, whose content counts after the run.
@@ -32,13 +32,13 @@ pub(crate) enum Role {
     Launch(usize),
 }
 
-impl Role {
-    pub fn of(source: Source, root: usize) -> Self {
+impl RootRole {
+    pub fn of(source: RootSource, root: usize) -> Self {
         match source {
-            Source::Upload | Source::Input => Self::Constant(root),
-            Source::Import => Self::Import(root),
-            Source::Zeros | Source::Scratch => Self::Zeros,
-            Source::Workspace => Self::Uncleared,
+            RootSource::Upload | RootSource::Input => Self::Constant(root),
+            RootSource::Import => Self::Import(root),
+            RootSource::Zeros | RootSource::Scratch => Self::Zeros,
+            RootSource::Workspace => Self::Uncleared,
         }
     }
 
@@ -163,7 +163,7 @@ pub(crate) fn occupied(uses: &[Use]) -> impl Iterator<Item = &Use> + Clone {
 }
 
 impl Outline {
-    pub fn add_root(&mut self, bytes: usize, role: Role) -> usize {
+    pub fn add_root(&mut self, bytes: usize, role: RootRole) -> usize {
         self.roots.push(PlannedRoot { bytes, role });
         self.roots.len() - 1
     }

@@ -8,12 +8,13 @@ use crate::error::{Error, Problem, Result};
 use crate::exec::cpu::twin::{
     self, CpuCode, HostMemory, Invocation, KernelOutline, Sanitizer, TwinArgument,
 };
-use crate::exec::{Arrays, Outcome, Subject, Timing};
+use crate::exec::{Arrays, RunOutcome, Subject, Timing};
 use crate::fault::Printed;
 use crate::lock;
 use crate::recording::{Argument, Op, Recording};
 use crate::schedule::{
-    self, DispatchTraits, Outline, PlannedRoot, Role, Script, Strategy, Task, Use, Work, occupied,
+    self, DispatchTraits, Outline, PlannedRoot, RootRole, Script, Strategy, Task, Use, Work,
+    occupied,
 };
 use std::{sync::Arc, task::Waker, time::Duration};
 
@@ -25,7 +26,7 @@ pub(crate) struct CpuReplay {
     buffers: Arc<Vec<Arc<CpuStorage>>>,
 }
 
-pub(crate) struct CpuFlight(Promise<Outcome>);
+pub(crate) struct CpuFlight(Promise<RunOutcome>);
 
 impl CpuReplay {
     /// Schedules a checked recording, and readies its memory.
@@ -41,12 +42,12 @@ impl CpuReplay {
         });
         let schedule = Arc::new(schedule::plan(outline, Strategy::Serial));
         let script = Script { recording: recording.clone(), schedule };
-        let stand_in = PlannedRoot { bytes: 0, role: Role::Uncleared };
+        let stand_in = PlannedRoot { bytes: 0, role: RootRole::Uncleared };
         let buffers = script.schedule.memory.buffers.iter().chain([&stand_in]).map(|buffer| {
             match buffer.role {
-                Role::Constant(root) | Role::Import(root) => Ok(resident(root)),
-                Role::Launch(_) => CpuStorage::recycled(cpu, size_of::<[u32; 3]>()),
-                Role::Zeros | Role::Uncleared => CpuStorage::recycled(cpu, buffer.bytes),
+                RootRole::Constant(root) | RootRole::Import(root) => Ok(resident(root)),
+                RootRole::Launch(_) => CpuStorage::recycled(cpu, size_of::<[u32; 3]>()),
+                RootRole::Zeros | RootRole::Uncleared => CpuStorage::recycled(cpu, buffer.bytes),
             }
         });
         let buffers = Arc::new(buffers.collect::<Result<_, _>>()?);
@@ -60,7 +61,7 @@ impl CpuReplay {
     pub fn submit(&self, script: &Script, arrays: Arrays, timed: bool) -> Result<CpuFlight> {
         self.cpu.pool.count_run();
         let outcome =
-            Outcome { arrays, printed: Printed::default(), failure: None, timings: Vec::new() };
+            RunOutcome { arrays, printed: Printed::default(), failure: None, timings: Vec::new() };
         let run = CpuRun { replay: self.clone(), script: script.clone(), timed };
         Ok(CpuFlight(self.cpu.queue.push(move || run.all(outcome))?))
     }
@@ -75,7 +76,7 @@ impl CpuFlight {
         self.0.done_or_wake(waker)
     }
 
-    pub fn finish(self) -> Result<Outcome, Problem> {
+    pub fn finish(self) -> Result<RunOutcome, Problem> {
         self.0.wait()
     }
 }
@@ -87,7 +88,7 @@ struct CpuRun {
 }
 
 impl CpuRun {
-    fn all(self, mut outcome: Outcome) -> Outcome {
+    fn all(self, mut outcome: RunOutcome) -> RunOutcome {
         let (schedule, opened) = (&*self.script.schedule, self.replay.cpu.opened);
         if self.timed {
             outcome.timings.extend(self.upload_times());
@@ -117,7 +118,7 @@ impl CpuRun {
     fn upload_times(&self) -> impl Iterator<Item = Timing> {
         self.script.schedule.memory.buffers.iter().zip(&*self.replay.buffers).filter_map(
             |(buffer, storage)| {
-                let Role::Constant(root) = buffer.role else { return None };
+                let RootRole::Constant(root) = buffer.role else { return None };
                 Some(Timing {
                     subject: Subject::Upload(root),
                     time: lock(&storage.write_time).take()?,
@@ -130,7 +131,7 @@ impl CpuRun {
         for it in occupied(&task.uses) {
             let PlannedRoot { bytes, role } = self.script.schedule.outline.roots[it.root];
             let is_new = !std::mem::replace(&mut alive[it.root], true);
-            if is_new && (role == Role::Uncleared || self.is_scratch(it.root)) {
+            if is_new && (role == RootRole::Uncleared || self.is_scratch(it.root)) {
                 self.memory(it).mark_unwritten(0..bytes);
             }
         }
@@ -140,7 +141,7 @@ impl CpuRun {
         self.script.recording.roots.get(root).is_some_and(|root| root.source.is_scratch())
     }
 
-    fn task(&self, task: &Task, outcome: &mut Outcome) -> Result<(), Problem> {
+    fn task(&self, task: &Task, outcome: &mut RunOutcome) -> Result<(), Problem> {
         let recording = &*self.script.recording;
         match (task.work, &task.uses[..]) {
             (Work::Dispatch(node), uses) => return self.dispatch(node, uses, &mut outcome.printed),

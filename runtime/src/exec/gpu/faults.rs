@@ -1,12 +1,12 @@
 //! Turns what shaders reported into a run's error and its printed lines.
 
 use crate::error::Problem;
-use crate::exec::Outcome;
+use crate::exec::RunOutcome;
 use crate::exec::gpu::shader::report;
 use crate::fault::{Fault, ThreadId};
 use crate::recording::{Op, Recording};
 
-pub(super) fn decode(words: &[u32], recording: &Recording, outcome: &mut Outcome) {
+pub(super) fn decode(words: &[u32], recording: &Recording, outcome: &mut RunOutcome) {
     let report = report::decode(words, |node| match &recording.nodes.get(node as usize)?.op {
         Op::Dispatch(dispatch) => Some(dispatch.info),
         _ => None,

@@ -10,10 +10,10 @@ use super::waiter::WakerCell;
 use super::{Gpu, GpuReplay};
 use crate::error::{Problem, Result};
 use crate::exec::gpu::shader::report;
-use crate::exec::{Arrays, Outcome, Subject, Timing};
+use crate::exec::{Arrays, RunOutcome, Subject, Timing};
 use crate::fault::Printed;
 use crate::lock;
-use crate::schedule::{Role, Script};
+use crate::schedule::{RootRole, Script};
 use std::sync::{Arc, Mutex};
 use std::{collections::BTreeMap, task::Waker, time::Duration};
 
@@ -100,7 +100,7 @@ impl GpuFlight {
         !self.gpu.waiter.watch((self.gpu.clone(), self.last.clone(), cell.clone()))
     }
 
-    pub fn finish(self, script: &Script) -> Result<Outcome> {
+    pub fn finish(self, script: &Script) -> Result<RunOutcome> {
         let Self { gpu, downloads, mut arrays, report_bytes, subjects, .. } = self;
         let (mut report, mut ticks) =
             (vec![0u32; report_bytes / 4], vec![[0u64; 2]; subjects.len()]);
@@ -122,7 +122,7 @@ impl GpuFlight {
             .into_iter()
             .zip(times)
             .filter_map(|(subject, time)| Some(Timing { subject, time: time? }));
-        let mut outcome = Outcome {
+        let mut outcome = RunOutcome {
             arrays,
             printed: Printed::default(),
             failure: None,
@@ -182,7 +182,7 @@ impl Clocks {
         for (buffer, storage) in
             script.schedule.memory.buffers.iter().zip(&replay.resources.buffers)
         {
-            if let (Role::Constant(root), Some(timer)) =
+            if let (RootRole::Constant(root), Some(timer)) =
                 (buffer.role, lock(&storage.write_timer).take())
             {
                 subjects.extend((0..timer.pairs()).map(|_| Subject::Upload(root)));

@@ -57,7 +57,7 @@ pub(crate) struct Gpu {
     turn: Mutex<upload::Unsubmitted>,
     belt: upload::Belt,
     lanes: staging::TransferLanes,
-    waiter: waiter::Waiter,
+    waiter: waiter::WaitingThread,
     receipts: receipts::Receipts,
     query_sets: timer::QuerySets,
     #[cfg(test)]
@@ -105,7 +105,7 @@ impl Gpu {
             turn: Mutex::default(),
             belt: upload::Belt::default(),
             lanes: staging::TransferLanes::default(),
-            waiter: waiter::Waiter::default(),
+            waiter: waiter::WaitingThread::default(),
             backend: info.backend,
             receipts: receipts::Receipts::new(info.backend),
             query_sets: timer::QuerySets::new(info.backend),

@@ -10,7 +10,7 @@ use super::{Gpu, GpuStorage, check_backend, planning};
 use crate::error::{ErrorKind, KernelRoute, Problem, Result};
 use crate::exec::gpu::shader::indirect;
 use crate::recording::{Op, Recording};
-use crate::schedule::{Role, Script, Step, Work, occupied};
+use crate::schedule::{RootRole, Script, Step, Work, occupied};
 use std::sync::Arc;
 
 pub(crate) struct GpuReplay {
@@ -58,11 +58,11 @@ impl GpuReplay {
     ) -> Result<Self> {
         let (recording, schedule) = (&script.recording, &script.schedule);
         let buffers = schedule.memory.buffers.iter().map(|buffer| match buffer.role {
-            Role::Constant(root) | Role::Import(root) => Ok(resident(root)),
-            Role::Launch(_) => {
+            RootRole::Constant(root) | RootRole::Import(root) => Ok(resident(root)),
+            RootRole::Launch(_) => {
                 Ok(GpuStorage::new(gpu, gpu.lease(Purpose::Launch, indirect::GRID_BYTES as usize)?))
             }
-            Role::Zeros | Role::Uncleared => GpuStorage::recycled(gpu, buffer.bytes),
+            RootRole::Zeros | RootRole::Uncleared => GpuStorage::recycled(gpu, buffer.bytes),
         });
         let resources = Resources {
             gpu: gpu.clone(),

@@ -8,15 +8,15 @@ use std::task::Waker;
 /// Where a future leaves its latest waker. The thread takes it when the submission has finished.
 pub(super) type WakerCell = Arc<Mutex<Option<Waker>>>;
 
-type Request = (Arc<Gpu>, wgpu::SubmissionIndex, WakerCell);
+type WaitRequest = (Arc<Gpu>, wgpu::SubmissionIndex, WakerCell);
 
 /// The thread starts with the first request, and ends with the device.
 #[derive(Default)]
-pub(super) struct Waiter(Mutex<Option<mpsc::Sender<Request>>>);
+pub(super) struct WaitingThread(Mutex<Option<mpsc::Sender<WaitRequest>>>);
 
-impl Waiter {
+impl WaitingThread {
     /// False if the thread could not be started.
-    pub fn watch(&self, request: Request) -> bool {
+    pub fn watch(&self, request: WaitRequest) -> bool {
         let mut requests = lock(&self.0);
         if requests.is_none() {
             let (sender, receiver) = mpsc::channel();
@@ -28,7 +28,7 @@ impl Waiter {
     }
 }
 
-fn serve((gpu, submission, cell): Request) {
+fn serve((gpu, submission, cell): WaitRequest) {
     // The future finds any failure for itself.
     let _ = gpu.wait(&submission, None);
     // Let go first: a program may end as soon as it is woken, and drivers crash if closed during

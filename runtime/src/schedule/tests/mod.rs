@@ -42,16 +42,16 @@ impl Deref for Arranged {
 struct Sketch(Outline);
 
 impl Sketch {
-    fn root(&mut self, role: fn(usize) -> Role, bytes: usize) -> usize {
+    fn root(&mut self, role: fn(usize) -> RootRole, bytes: usize) -> usize {
         self.0.add_root(bytes, role(self.0.roots.len()))
     }
 
     fn imports<const N: usize>(&mut self) -> [usize; N] {
-        std::array::from_fn(|_| self.root(Role::Import, SMALL))
+        std::array::from_fn(|_| self.root(RootRole::Import, SMALL))
     }
 
     fn scratch(&mut self, bytes: usize) -> usize {
-        self.root(|_| Role::Uncleared, bytes)
+        self.root(|_| RootRole::Uncleared, bytes)
     }
 
     fn whole(&self, root: usize, access: Access) -> Use {
@@ -178,7 +178,7 @@ fn a_task_that_can_be_observed_is_kept() {
 fn zeros_are_cleared_only_where_they_are_read() {
     for (written, expected) in [(0..SMALL, "0 | 1"), (0..33, "clear32..64 | 0 | 1")] {
         let mut sketch = Sketch::default();
-        let zeros = sketch.root(|_| Role::Zeros, SMALL);
+        let zeros = sketch.root(|_| RootRole::Zeros, SMALL);
         sketch.ranges(&[(zeros, written, Overwrite)]);
         sketch.read(zeros);
         assert_eq!(shape(&sketch.plan()), expected);
@@ -189,7 +189,7 @@ fn zeros_are_cleared_only_where_they_are_read() {
 fn a_constant_is_copied_only_if_it_is_written() {
     for (access, expected) in [(Read, "0"), (Write, "restore8..16 | 0")] {
         let mut sketch = Sketch::default();
-        let ([out], constant) = (sketch.imports(), sketch.root(Role::Constant, SMALL));
+        let ([out], constant) = (sketch.imports(), sketch.root(RootRole::Constant, SMALL));
         sketch.ranges(&[(constant, 8..16, access), (out, 0..1, Write)]);
         assert_eq!(shape(&sketch.plan()), expected);
     }
@@ -198,9 +198,9 @@ fn a_constant_is_copied_only_if_it_is_written() {
 #[test]
 fn a_pipeline_of_large_zeros_takes_two_buffers() {
     let mut sketch = Sketch::default();
-    let mut from = sketch.root(Role::Constant, LARGE);
+    let mut from = sketch.root(RootRole::Constant, LARGE);
     for _ in 0..64 {
-        let to = sketch.root(|_| Role::Zeros, LARGE);
+        let to = sketch.root(|_| RootRole::Zeros, LARGE);
         sketch.ranges(&[(from, 0..LARGE, Read), (to, 0..LARGE, Write)]);
         from = to;
     }
@@ -228,7 +228,7 @@ fn independent_branches_overlap_only_within_the_memory_budget() {
 fn a_chain_of_maps_is_one_step_with_no_buffer_between() {
     let mut sketch = Sketch::default();
     let ([x, y], a, b) =
-        (sketch.imports(), sketch.scratch(SMALL), sketch.root(|_| Role::Zeros, SMALL));
+        (sketch.imports(), sketch.scratch(SMALL), sketch.root(|_| RootRole::Zeros, SMALL));
     sketch.map(x, a);
     sketch.map(a, b);
     sketch.map(b, y);
@@ -240,7 +240,7 @@ fn a_chain_of_maps_is_one_step_with_no_buffer_between() {
 fn a_chain_waits_for_a_later_step_that_one_of_its_maps_needs() {
     let mut sketch = Sketch::default();
     let ([x], between, zeros) =
-        (sketch.imports(), sketch.scratch(SMALL), sketch.root(|_| Role::Zeros, SMALL));
+        (sketch.imports(), sketch.scratch(SMALL), sketch.root(|_| RootRole::Zeros, SMALL));
     sketch.map(x, between);
     sketch.ranges(&[(between, 0..SMALL, Read), (zeros, 0..SMALL, Write)]);
     sketch.make_last_a_map();
@@ -253,7 +253,7 @@ fn small_clears_come_in_batches_and_leave_room_to_overlap() {
     let mut sketch = Sketch::default();
     let mut ends = sketch.imports::<4>();
     for stage in 0..20_000 {
-        let to = sketch.root(|_| Role::Zeros, SMALL);
+        let to = sketch.root(|_| RootRole::Zeros, SMALL);
         sketch.ranges(&[(ends[stage % 4], 0..SMALL, Read), (to, 0..SMALL, Write)]);
         ends[stage % 4] = to;
     }
@@ -300,7 +300,7 @@ fn a_chain_ends_where_the_bindings_run_out() {
 fn many_slices_against_many_whole_reads_make_few_edges() {
     const COUNT: usize = 2000;
     let mut sketch = Sketch::default();
-    let s = sketch.root(Role::Import, COUNT);
+    let s = sketch.root(RootRole::Import, COUNT);
     for _ in 0..2 {
         (0..COUNT).for_each(|at| sketch.ranges(&[(s, at..at + 1, Write)]));
         (0..COUNT).for_each(|_| sketch.read(s));

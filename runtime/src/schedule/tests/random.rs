@@ -17,7 +17,8 @@ fn hash(value: impl Hash) -> u64 {
 
 fn sketch(random: &mut fastrand::Rng) -> Sketch {
     let mut sketch = Sketch::default();
-    let roles: [fn(usize) -> Role; 3] = [Role::Constant, Role::Import, |_| Role::Zeros];
+    let roles: [fn(usize) -> RootRole; 3] =
+        [RootRole::Constant, RootRole::Import, |_| RootRole::Zeros];
     for _ in 0..random.usize(1..10) {
         sketch.root(roles[random.usize(..3)], BYTES);
     }
@@ -56,7 +57,7 @@ fn sketch(random: &mut fastrand::Rng) -> Sketch {
 
 fn initial(root: PlannedRoot) -> Vec<u64> {
     let byte = |at| match root.role {
-        Role::Constant(root) | Role::Import(root) => hash((root, at)),
+        RootRole::Constant(root) | RootRole::Import(root) => hash((root, at)),
         _ => 0,
     };
     (0..root.bytes).map(byte).collect()
@@ -100,7 +101,7 @@ fn one_by_one(outline: &Outline) -> Visible {
     let imports = memory
         .into_iter()
         .enumerate()
-        .filter(|(root, _)| matches!(outline.roots[*root].role, Role::Import(_)));
+        .filter(|(root, _)| matches!(outline.roots[*root].role, RootRole::Import(_)));
     (reads, imports.collect())
 }
 
@@ -132,7 +133,7 @@ fn as_scheduled(schedule: &Schedule) -> Visible {
         }
         for (it, buffer) in uses.filter(|(it, _)| it.writes()) {
             assert!(
-                !matches!(schedule.memory.buffers[buffer].role, Role::Constant(_)),
+                !matches!(schedule.memory.buffers[buffer].role, RootRole::Constant(_)),
                 "a constant is written"
             );
             memory[buffer][it.bytes.clone()].copy_from_slice(&registers[&key(it)]);
@@ -143,7 +144,7 @@ fn as_scheduled(schedule: &Schedule) -> Visible {
         .roots
         .iter()
         .enumerate()
-        .filter(|(_, root)| matches!(root.role, Role::Import(_)));
+        .filter(|(_, root)| matches!(root.role, RootRole::Import(_)));
     let content = |index: usize, root| {
         schedule.memory.homes[index].map_or_else(|| initial(root), |home| memory[home].clone())
     };

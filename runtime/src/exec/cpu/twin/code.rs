@@ -25,7 +25,7 @@ pub enum Twin {
     Plain(fn(&Thread<'_>, usize)),
     /// Makes a task that plays one lane in workgroup after workgroup. It pauses at each collective
     /// operation and at [`Thread::finish`], and completes only if it faults.
-    Cooperative(for<'a> fn(&'a Thread<'a>) -> Task<'a>),
+    Cooperative(for<'a> fn(&'a Thread<'a>) -> LaneTask<'a>),
 }
 
-pub type Task<'a> = Pin<Box<dyn Future<Output = ()> + 'a>>;
+pub type LaneTask<'a> = Pin<Box<dyn Future<Output = ()> + 'a>>;

@@ -3,7 +3,7 @@
 //! The macro offers this only for kernels that write nothing but their `#[each]` elements, so the
 //! buffers can be split safely: no `&mut` is ever aliased.
 
-use super::memory::{Block, Locked};
+use super::memory::{AlignedBlock, Locked};
 use super::{invocation::Invocation, pool};
 use crate::fault::{Fault, FaultKind};
 use crate::lock;
@@ -17,13 +17,13 @@ use std::{any::Any, cell::Cell, marker::PhantomData, mem, ops::Range};
 #[derive(Clone, Copy, Debug)]
 pub struct Direct {
     /// Takes the binding struct.
-    pub call: fn(&dyn Any, &mut Chunk<'_>),
+    pub call: fn(&dyn Any, &mut ThreadChunk<'_>),
     /// The function wraps on an overflow that the sanitizer would report.
     pub wraps: bool,
 }
 
 /// The arguments for a run of consecutive threads.
-pub struct Chunk<'a> {
+pub struct ThreadChunk<'a> {
     pieces: Vec<ParamBytes<'a>>,
     len: usize,
     /// How many threads had started when the loop ended.
@@ -40,7 +40,7 @@ enum ParamBytes<'a> {
     SameAs(usize),
 }
 
-impl<'a> Chunk<'a> {
+impl<'a> ThreadChunk<'a> {
     pub fn read<T: Pod>(&self, param: usize, _: PhantomData<T>) -> &'a [T] {
         match self.pieces[param] {
             ParamBytes::Read(bytes) if !bytes.is_empty() => bytemuck::cast_slice(bytes),
@@ -184,7 +184,7 @@ impl<'a> DirectJob<'a> {
         Some(Self { invocation, strides, rest: Mutex::new((0, pieces)) })
     }
 
-    fn run(&self, call: fn(&dyn Any, &mut Chunk)) -> Result<(), Fault> {
+    fn run(&self, call: fn(&dyn Any, &mut ThreadChunk)) -> Result<(), Fault> {
         let lowest = Mutex::new(None::<Fault>);
         pool::spread(&|before_each| {
             let group_size = &crate::builtins::ops::GROUP_SIZE;
@@ -230,12 +230,12 @@ impl<'a> DirectJob<'a> {
     /// `debug-assertions`.
     fn run_chunk(
         &self,
-        call: fn(&dyn Any, &mut Chunk),
+        call: fn(&dyn Any, &mut ThreadChunk),
         threads: Range<usize>,
         pieces: Vec<ParamBytes>,
     ) -> Result<(), Fault> {
         let started = Cell::new(0);
-        let mut chunk = Chunk { pieces, len: threads.len(), started: &started };
+        let mut chunk = ThreadChunk { pieces, len: threads.len(), started: &started };
         let invocation = self.invocation;
         catch_unwind(AssertUnwindSafe(|| call(invocation.binding, &mut chunk))).map_err(|panic| {
             let message = panic.downcast_ref::<&str>().map(ToString::to_string);
@@ -277,13 +277,16 @@ fn split<'a>(
 /// Gives each parameter that reads what another writes a copy of its own.
 fn copy_aliased<'a>(
     mut pieces: Vec<ParamBytes<'a>>,
-    copies: &'a mut [Vec<Block>],
+    copies: &'a mut [Vec<AlignedBlock>],
 ) -> Vec<ParamBytes<'a>> {
     for (param, copy) in copies.iter_mut().enumerate() {
         if let ParamBytes::SameAs(writer) = pieces[param]
             && let ParamBytes::Write(bytes) = &pieces[writer]
         {
-            copy.resize(bytes.len().div_ceil(size_of::<Block>()), bytemuck::Zeroable::zeroed());
+            copy.resize(
+                bytes.len().div_ceil(size_of::<AlignedBlock>()),
+                bytemuck::Zeroable::zeroed(),
+            );
             let copy = &mut bytemuck::cast_slice_mut(copy)[..bytes.len()];
             copy.copy_from_slice(bytes);
             pieces[param] = ParamBytes::Read(copy);

@@ -4,7 +4,7 @@ use super::run::TwinRun;
 use crate::fault::{Fault, FaultKind};
 use std::cell::Cell;
 
-pub struct Group<'a> {
+pub struct Workgroup<'a> {
     pub run: &'a TwinRun<'a>,
     pub index: Cell<usize>,
     pub id: Cell<[usize; 3]>,
@@ -16,7 +16,7 @@ pub struct Group<'a> {
     pub abandoned: Cell<bool>,
 }
 
-impl<'a> Group<'a> {
+impl<'a> Workgroup<'a> {
     pub fn new(run: &'a TwinRun<'a>) -> Self {
         Self {
             run,

@@ -14,11 +14,11 @@ pub enum Layout {
     Scalar { size: usize },
     Atomic { size: usize },
     Array { element: &'static Layout, len: usize },
-    Struct { fields: &'static [Field], size: usize },
+    Struct { fields: &'static [LayoutField], size: usize },
 }
 
 #[derive(Debug)]
-pub struct Field {
+pub struct LayoutField {
     pub name: &'static str,
     pub offset: usize,
     pub layout: &'static Layout,

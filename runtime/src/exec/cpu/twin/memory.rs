@@ -11,14 +11,14 @@ pub struct HostMemory {
 }
 
 pub struct Contents {
-    pub blocks: Vec<Block>,
+    pub blocks: Vec<AlignedBlock>,
     /// The bytes of scratch memory that nothing has written. Only the sanitizer sets any.
     pub unwritten: Option<Bitmap>,
 }
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(16))]
-pub struct Block([u64; 2]);
+pub struct AlignedBlock([u64; 2]);
 
 impl Contents {
     pub fn bytes(&mut self) -> &mut [u8] {
@@ -45,7 +45,7 @@ impl Contents {
 impl HostMemory {
     /// `None` if the host cannot spare `len` bytes.
     pub fn zeroed(len: usize) -> Option<Self> {
-        let blocks = bytemuck::try_zeroed_vec(len.div_ceil(size_of::<Block>())).ok()?;
+        let blocks = bytemuck::try_zeroed_vec(len.div_ceil(size_of::<AlignedBlock>())).ok()?;
         Some(Self { contents: Mutex::new(Contents { blocks, unwritten: None }) })
     }
 

@@ -36,10 +36,10 @@ use crate::fault::{Fault, Printed};
 /// Everything that generated code names. It imports all of it, and needs no prelude.
 pub mod generated {
     pub use super::access::Update;
-    pub use super::code::{CpuCode, Task, Twin};
+    pub use super::code::{CpuCode, LaneTask, Twin};
     pub use super::collective::{Number, SubgroupOp};
-    pub use super::direct::{Chunk, Direct, Pass};
-    pub use super::layout::{Field, Layout, Region};
+    pub use super::direct::{Direct, Pass, ThreadChunk};
+    pub use super::layout::{Layout, LayoutField, Region};
     pub use super::matrix::{Tile, multiply_add};
     pub use super::thread::Thread;
     pub use super::view::View;

@@ -2,7 +2,7 @@
 //!
 //! A thread runs undisturbed until it ends or reaches a collective operation.
 
-use super::code::{Task, Twin};
+use super::code::{LaneTask, Twin};
 use super::collective::ThreadState;
 use super::thread::Thread;
 use super::worker::{self, Worker};
@@ -52,7 +52,7 @@ fn plain(worker: &Worker, groups: &mut dyn Iterator<Item = usize>, twin: fn(&Thr
 fn cooperative(
     worker: &Worker,
     groups: &mut dyn Iterator<Item = usize>,
-    start: for<'a> fn(&'a Thread<'a>) -> Task<'a>,
+    start: for<'a> fn(&'a Thread<'a>) -> LaneTask<'a>,
 ) {
     let group = &worker.group;
     let seed = group.run.sanitizer.and_then(|sanitizer| sanitizer.order_seed());
@@ -83,7 +83,7 @@ struct Lanes<'a> {
     worker: &'a Worker<'a>,
     /// By local index, as are the tasks.
     threads: &'a [Thread<'a>],
-    tasks: Vec<Task<'a>>,
+    tasks: Vec<LaneTask<'a>>,
     /// The lanes that lie within the grid, in the order in which they take turns.
     order: Vec<usize>,
 }

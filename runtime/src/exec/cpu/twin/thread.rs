@@ -1,7 +1,9 @@
 //! What a twin knows of the thread that it runs: its ids, its arguments, and how to wait or fail.
 
 use super::collective::{Meeting, Number, Point, SubgroupOp, ThreadState};
-use super::{group::Group, invocation::TwinArgument, sanitizer::Polls, view::View, worker::Worker};
+use super::{
+    group::Workgroup, invocation::TwinArgument, sanitizer::Polls, view::View, worker::Worker,
+};
 use crate::fault::{Fault, FaultKind};
 use std::cell::Cell;
 use std::pin::Pin;
@@ -10,9 +12,9 @@ use std::task::{Context, Poll};
 pub struct Thread<'a> {
     pub(super) worker: &'a Worker<'a>,
     /// The worker's.
-    pub(super) group: &'a Group<'a>,
+    pub(super) group: &'a Workgroup<'a>,
     global_index: Cell<usize>,
-    row: Cell<Row>,
+    row: Cell<ThreadRow>,
     pub(super) state: Cell<ThreadState>,
     /// What it gives to a subgroup operation, and then what it gets back.
     pub(super) exchange: Cell<[u32; 4]>,
@@ -20,7 +22,7 @@ pub struct Thread<'a> {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Row {
+struct ThreadRow {
     y: usize,
     z: usize,
     /// The local index of the row's first thread, and then its global one.
@@ -59,7 +61,7 @@ impl<'a> Thread<'a> {
         let run = self.group.run;
         let local_start = run.workgroup[0] * (y + run.workgroup[1] * z);
         let global_start = self.group.first_thread.get() + run.row_start(y, z);
-        self.row.set(Row { y, z, local_start, global_start });
+        self.row.set(ThreadRow { y, z, local_start, global_start });
         self.global_index.set(global_start + x);
     }
 

@@ -4,11 +4,11 @@
 //! of different sizes. A twin reaches each scalar only as that scalar, and a dispatch in which two
 //! parameters see the same bytes as different scalars runs on one thread.
 
-use super::memory::Block;
+use super::memory::AlignedBlock;
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 use std::{marker::PhantomData, ops::Range};
 
-pub fn share(blocks: &mut [Block]) -> &[AtomicU64] {
+pub fn share(blocks: &mut [AlignedBlock]) -> &[AtomicU64] {
     // SAFETY: a block is two aligned `u64`s, which is the layout of two `AtomicU64`s, and the
     // exclusive borrow lasts as long as the result, so nothing else reaches the bytes.
     unsafe { std::slice::from_raw_parts(blocks.as_mut_ptr().cast(), blocks.len() * 2) }

@@ -1,11 +1,11 @@
 //! What one core keeps while it runs workgroup after workgroup: its view of memory, and its watcher.
 
-use super::{group::Group, run::TwinRun, sanitizer::Watcher, view::View};
+use super::{group::Workgroup, run::TwinRun, sanitizer::Watcher, view::View};
 use crate::fault::Fault;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub struct Worker<'a> {
-    pub group: Group<'a>,
+    pub group: Workgroup<'a>,
     pub watcher: Option<Watcher<'a>>,
     /// One for each region.
     pub views: Vec<View<'a>>,
@@ -33,7 +33,7 @@ impl<'a> Worker<'a> {
             let watched = watcher.as_ref().is_some_and(|watcher| watcher.watches(region));
             View::new(words, bytes, region, watched)
         });
-        Ok(Self { group: Group::new(run), views: views.collect(), watcher, shared })
+        Ok(Self { group: Workgroup::new(run), views: views.collect(), watcher, shared })
     }
 
     /// Goes on to the workgroup at `index`, with its shared memory zeroed.

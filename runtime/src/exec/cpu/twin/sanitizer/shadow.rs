@@ -4,7 +4,7 @@
 //! stands between them: atomics are relaxed and order nothing. Workgroups run one after another,
 //! so one read by an earlier workgroup, or two by this one, stand for all the rest.
 
-use super::super::group::Group;
+use super::super::group::Workgroup;
 use bytemuck::{Zeroable, try_zeroed_vec};
 use std::cell::{Cell, OnceCell, RefCell};
 
@@ -24,7 +24,7 @@ impl Epoch {
 /// One access. All zeros stands for none.
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C, align(8))]
-pub struct Mark {
+pub struct AccessMark {
     /// The global index, plus one.
     thread: u32,
     /// The epoch, plus one for a write.
@@ -32,7 +32,7 @@ pub struct Mark {
     pub place: u16,
 }
 
-impl Mark {
+impl AccessMark {
     #[inline]
     pub fn new(thread: usize, epoch: Epoch, place: u16) -> Self {
         Self { thread: thread as u32 + 1, stamp: epoch.0, place }
@@ -62,11 +62,11 @@ enum Relation {
     Foreign,
 }
 
-type Table = Vec<Cell<Mark>>;
+type MarkTable = Vec<Cell<AccessMark>>;
 
 thread_local! {
     /// The tables of recent dispatches. Fresh pages cost more than all the watching does.
-    static SPARE_TABLES: RefCell<Vec<Table>> = const { RefCell::new(Vec::new()) };
+    static SPARE_TABLES: RefCell<Vec<MarkTable>> = const { RefCell::new(Vec::new()) };
 }
 
 const MOST_SPARE_TABLES: usize = 4;
@@ -77,16 +77,16 @@ pub struct Shadow {
     /// Each workgroup has a copy of its own, so other workgroups' marks mean nothing.
     is_shared: bool,
     /// The last write or, until there is one, a read.
-    marks: Table,
+    marks: MarkTable,
     /// A read since that write, and a second reader of one epoch, in case the first goes on to
     /// write after a subgroup operation. Most kernels need neither.
-    more_reads: OnceCell<Vec<[Cell<Mark>; 2]>>,
+    more_reads: OnceCell<Vec<[Cell<AccessMark>; 2]>>,
 }
 
 /// Why an access cannot be let through.
 pub enum Trouble {
     /// With this earlier access.
-    Race(Mark),
+    Race(AccessMark),
     OutOfMemory,
 }
 
@@ -112,7 +112,7 @@ impl Shadow {
 
     /// `offset` is in range, here and in [`Self::write`].
     #[inline(always)]
-    pub fn read(&self, offset: usize, now: Mark, group: &Group) -> Result<(), Trouble> {
+    pub fn read(&self, offset: usize, now: AccessMark, group: &Workgroup) -> Result<(), Trouble> {
         let at = offset >> self.shift;
         let mut reader = &self.marks[at];
         if reader.get().wrote() {
@@ -131,13 +131,13 @@ impl Shadow {
     }
 
     #[inline(always)]
-    pub fn write(&self, offset: usize, now: Mark, group: &Group) -> Result<(), Trouble> {
+    pub fn write(&self, offset: usize, now: AccessMark, group: &Workgroup) -> Result<(), Trouble> {
         let at = offset >> self.shift;
-        let check = |mark: Mark| match self.relation(mark, now, group) {
+        let check = |mark: AccessMark| match self.relation(mark, now, group) {
             Relation::Neighbour | Relation::Foreign => Err(Trouble::Race(mark)),
             Relation::Settled | Relation::Own => Ok(()),
         };
-        check(self.marks[at].replace(Mark { stamp: now.stamp | 1, ..now }))?;
+        check(self.marks[at].replace(AccessMark { stamp: now.stamp | 1, ..now }))?;
         match self.more_reads.get() {
             Some(reads) => check(reads[at][0].get()).and(check(reads[at][1].get())),
             None => Ok(()),
@@ -148,11 +148,11 @@ impl Shadow {
     pub fn age(&self) {
         let marks = self.marks.iter().chain(self.more_reads.get().into_iter().flatten().flatten());
         for mark in marks.filter(|mark| mark.get().stamp > 1) {
-            mark.update(|mark| Mark { stamp: mark.stamp & 1, ..mark });
+            mark.update(|mark| AccessMark { stamp: mark.stamp & 1, ..mark });
         }
     }
 
-    fn more_reads(&self) -> Result<&[[Cell<Mark>; 2]], Trouble> {
+    fn more_reads(&self) -> Result<&[[Cell<AccessMark>; 2]], Trouble> {
         if let Some(reads) = self.more_reads.get() {
             return Ok(reads);
         }
@@ -161,7 +161,7 @@ impl Shadow {
     }
 
     #[inline(always)]
-    fn relation(&self, mark: Mark, now: Mark, group: &Group) -> Relation {
+    fn relation(&self, mark: AccessMark, now: AccessMark, group: &Workgroup) -> Relation {
         let is_current = mark.stamp & !1 == now.stamp;
         if mark.thread == now.thread {
             if is_current { Relation::Own } else { Relation::Settled }
@@ -188,7 +188,7 @@ impl Drop for Shadow {
 }
 
 /// Uses the smallest spare table that is large enough.
-fn cleared_table(len: usize) -> Option<Table> {
+fn cleared_table(len: usize) -> Option<MarkTable> {
     let mut table = SPARE_TABLES.with_borrow_mut(|spares| {
         let fit = spares.iter().position(|spare| spare.capacity() >= len);
         fit.map(|index| spares.remove(index)).unwrap_or_default()

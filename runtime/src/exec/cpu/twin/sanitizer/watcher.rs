@@ -4,9 +4,9 @@
 //! from every other parameter, atomics apart from plain accesses, and an `#[each]` element with its
 //! thread, so each race lies within one plainly written parameter.
 
-use super::super::{bitmap::Bitmap, group::Group, layout::Layout, run::TwinRun};
+use super::super::{bitmap::Bitmap, group::Workgroup, layout::Layout, run::TwinRun};
 use super::order::scramble;
-use super::shadow::{Epoch, Mark, Shadow, Trouble};
+use super::shadow::{AccessMark, Epoch, Shadow, Trouble};
 use crate::fault::{Fault, FaultKind};
 use kernelgraph_abi::{Access, ParamKind, Shape};
 use std::cell::Cell;
@@ -97,7 +97,7 @@ impl<'a> Watcher<'a> {
     #[inline(always)]
     pub fn see(
         &self,
-        group: &Group,
+        group: &Workgroup,
         thread: usize,
         region: usize,
         bytes: Range<usize>,
@@ -109,7 +109,7 @@ impl<'a> Watcher<'a> {
             return;
         }
         if let Some(shadow) = shadow {
-            let now = Mark::new(thread, self.epoch.get(), place);
+            let now = AccessMark::new(thread, self.epoch.get(), place);
             let verdict = match touch {
                 Touch::Read => shadow.read(bytes.start, now, group),
                 Touch::Write => shadow.write(bytes.start, now, group),
@@ -134,7 +134,7 @@ impl<'a> Watcher<'a> {
     }
 
     /// Ends a pass of a loop. No other workgroup runs meanwhile, so one that waits must give up.
-    pub fn end_pass(&self, group: &Group, thread: usize, polls: &Polls) {
+    pub fn end_pass(&self, group: &Workgroup, thread: usize, polls: &Polls) {
         let digest = polls.current.take();
         if digest == 0 {
             return;
@@ -159,13 +159,13 @@ fn out_of_memory(run: &TwinRun, region: usize) -> Fault {
 
 #[cold]
 fn report_race(
-    group: &Group,
+    group: &Workgroup,
     thread: usize,
     region: usize,
     offset: usize,
     place: u16,
     touch: Touch,
-    earlier: Mark,
+    earlier: AccessMark,
 ) {
     if group.abandoned.get() {
         return;
@@ -188,7 +188,7 @@ fn report_race(
 }
 
 #[cold]
-fn report_unwritten(group: &Group, thread: usize, region: usize, offset: usize, place: u16) {
+fn report_unwritten(group: &Workgroup, thread: usize, region: usize, offset: usize, place: u16) {
     if !group.abandoned.get() {
         let scalar = describe(group, region, offset);
         let message = format!("it reads {scalar}, which is scratch that nothing wrote");
@@ -197,7 +197,7 @@ fn report_unwritten(group: &Group, thread: usize, region: usize, offset: usize, 
 }
 
 /// Names the scalar at `offset` in a region, as in "`bodies[3].mass` (index 3 of `bodies`)".
-fn describe(group: &Group, region: usize, offset: usize) -> String {
+fn describe(group: &Workgroup, region: usize, offset: usize) -> String {
     let kernel = group.run.invocation.kernel;
     let (name, layout) = (kernel.regions[region].name, kernel.regions[region].layout);
     let element = match (kernel.params.get(region).map(|param| param.kind), layout) {

@@ -1,12 +1,15 @@
 //! Records slots and nodes. Recording never fails: mistakes wait for `compile`.
 
+#[cfg(feature = "algo")]
+mod algorithms;
+
 use crate::device::{Buffer, Device};
 use crate::error::{Origin, Problem, Result};
 use crate::exec::{Identity, Storage};
 use crate::plan::{Plan, Results, Settings};
 use crate::recording::{
-    Dispatch, Element, Grid, Kernel, Node, NodeRef, Op, Readback, Recorded, Recording, Root, Slot,
-    Source, new_host_array,
+    Dispatch, ElementType, Grid, Kernel, Node, NodeRef, Op, Readback, Recorded, Recording,
+    RootSlot, RootSource, Slot, new_host_array,
 };
 use bytemuck::Pod;
 use std::cell::RefCell;
@@ -70,25 +73,25 @@ impl Graph {
     #[track_caller]
     pub fn upload<T: Pod>(&self, data: &[T]) -> Slot<T> {
         let timed = self.state.borrow().settings.profiling;
-        let storage = Element::of::<T>()
+        let storage = ElementType::of::<T>()
             .check_len(data.len(), &self.device.capabilities().graph_limits)
             .and_then(|bytes| {
                 let storage = self.device.executor().recycled(bytes)?;
                 storage.write(bytemuck::cast_slice(data), timed).map(|()| storage)
             });
-        self.add_root(Source::Upload, data.len(), Origin::here("upload"), storage.map(Some))
+        self.add_root(RootSource::Upload, data.len(), Origin::here("upload"), storage.map(Some))
     }
 
     /// A slot that holds `len` zeroed elements at the start of every run.
     #[track_caller]
     pub fn zeros<T: Pod>(&self, len: usize) -> Slot<T> {
-        self.add_root(Source::Zeros, len, Origin::here("zeros"), Ok(None))
+        self.add_root(RootSource::Zeros, len, Origin::here("zeros"), Ok(None))
     }
 
     /// A slot that holds, at the start of every run, what [`Plan::write`] last gave it.
     #[track_caller]
     pub fn input<T: Pod>(&self, len: usize) -> Slot<T> {
-        self.add_root(Source::Input, len, Origin::here("input"), Ok(None))
+        self.add_root(RootSource::Input, len, Origin::here("input"), Ok(None))
     }
 
     /// A slot for a node to write, which never shows what its memory held before.
@@ -98,15 +101,7 @@ impl Graph {
     /// sanitizer reports it.
     #[track_caller]
     pub fn scratch<T: Pod>(&self, len: usize) -> Slot<T> {
-        self.add_root(Source::Scratch, len, Origin::here("scratch"), Ok(None))
-    }
-
-    /// Scratch that is never cleared. The caller's nodes write all of it that anything can read,
-    /// which the sanitizer verifies.
-    #[cfg(feature = "algo")]
-    #[track_caller]
-    pub(crate) fn workspace<T: Pod>(&self, len: usize) -> Slot<T> {
-        self.add_root(Source::Workspace, len, Origin::here("scratch"), Ok(None))
+        self.add_root(RootSource::Scratch, len, Origin::here("scratch"), Ok(None))
     }
 
     /// A slot that is `buffer` itself, changed in place. Importing it again gives the same slot.
@@ -115,7 +110,7 @@ impl Graph {
         let origin = Origin::here("import");
         if !buffer.device.executor().is(self.device.executor()) {
             return self.add_root(
-                Source::Import,
+                RootSource::Import,
                 buffer.len(),
                 origin,
                 Err(Problem::ForeignBuffer),
@@ -127,7 +122,7 @@ impl Graph {
         if root == next {
             drop(state);
             return self.add_root(
-                Source::Import,
+                RootSource::Import,
                 buffer.len(),
                 origin,
                 Ok(Some(buffer.storage.clone())),
@@ -137,24 +132,24 @@ impl Graph {
         // further.
         if state.recording.roots[root].bytes() < buffer.len() * size_of::<T>() {
             let root = &mut Arc::make_mut(&mut state.recording).roots[root];
-            (root.len, root.element) = (buffer.len(), Element::of::<T>());
+            (root.len, root.element) = (buffer.len(), ElementType::of::<T>());
         }
         Slot::whole(state.recording.id, root, buffer.len())
     }
 
     fn add_root<T>(
         &self,
-        source: Source,
+        source: RootSource,
         len: usize,
         origin: Origin,
         storage: Result<Option<Storage>, Problem>,
     ) -> Slot<T> {
         let state = &mut *self.state.borrow_mut();
         let root = state.resident.len();
-        Arc::make_mut(&mut state.recording).roots.push(Root {
+        Arc::make_mut(&mut state.recording).roots.push(RootSlot {
             source,
             len,
-            element: Element::of::<T>(),
+            element: ElementType::of::<T>(),
             origin,
         });
         state.resident.push(storage.unwrap_or_else(|problem| {
@@ -211,42 +206,6 @@ impl Graph {
         let recording = Arc::make_mut(&mut state.recording);
         recording.nodes.push(Recorded { op, origin: Origin::here(what) });
         NodeRef { graph: recording.id, index: recording.nodes.len() - 1 }
-    }
-
-    #[cfg(feature = "algo")]
-    pub(crate) fn id(&self) -> crate::recording::GraphId {
-        self.state.borrow().recording.id
-    }
-
-    /// Makes `compile` fail, for a mistake in a call to `what` that none of its nodes would show.
-    #[cfg(feature = "algo")]
-    #[track_caller]
-    pub(crate) fn refuse(&self, what: &'static str, problem: Problem) {
-        let call = Culprit::Call(Origin::here(what));
-        self.state.borrow_mut().failure.get_or_insert((problem, call));
-    }
-
-    /// Until the answer is dropped, what is recorded is the work of the function `algorithm`.
-    #[cfg(feature = "algo")]
-    pub(crate) fn on_behalf_of(&self, algorithm: &'static str) -> AlgorithmScope<'_> {
-        let recording = &self.state.borrow().recording;
-        let (first_root, first_node) = (recording.roots.len(), recording.nodes.len());
-        AlgorithmScope { graph: self, algorithm, first_root, first_node }
-    }
-
-    /// Where the next node will be, for [`Graph::assign_route`].
-    #[cfg(feature = "algo")]
-    pub(crate) fn node_count(&self) -> usize {
-        self.state.borrow().recording.nodes.len()
-    }
-
-    /// Has the nodes from `first` on run only if the plan takes `route`.
-    #[cfg(feature = "algo")]
-    pub(crate) fn assign_route(&self, first: usize, route: crate::error::KernelRoute) {
-        let state = &mut *self.state.borrow_mut();
-        for node in &mut Arc::make_mut(&mut state.recording).nodes[first..] {
-            node.origin.route = Some(route);
-        }
     }
 
     /// Names a slot, a node or a read in errors, printed plans, profiles and graphics debuggers,
@@ -321,31 +280,6 @@ impl fmt::Debug for Graph {
             recording.nodes.len(),
             self.device
         )
-    }
-}
-
-/// Where scopes nest, the outermost ends last, so errors name the function that the user called.
-#[cfg(feature = "algo")]
-#[must_use]
-pub(crate) struct AlgorithmScope<'a> {
-    graph: &'a Graph,
-    algorithm: &'static str,
-    first_root: usize,
-    first_node: usize,
-}
-
-#[cfg(feature = "algo")]
-impl Drop for AlgorithmScope<'_> {
-    fn drop(&mut self) {
-        let state = &mut *self.graph.state.borrow_mut();
-        let recording = Arc::make_mut(&mut state.recording);
-        let roots = recording.roots[self.first_root..].iter_mut().map(|root| &mut root.origin);
-        let nodes = recording.nodes[self.first_node..].iter_mut().map(|node| &mut node.origin);
-        for origin in roots.chain(nodes) {
-            origin.algorithm = Some(self.algorithm);
-            // A kernel's tuning arguments would only clutter plans and profiles.
-            origin.what = origin.what.split_once('<').map_or(origin.what, |(name, _)| name);
-        }
     }
 }
 
