@@ -71,7 +71,7 @@ impl Steps {
 }
 
 impl Generator {
-    pub fn group_case(&mut self) -> Program {
+    pub fn group_case(&mut self, seed: u64) -> Program {
         let size = self.pick(&[4, 16, 32, 48, 64, 64, 96, 192]);
         let tiles = ["left", "right", "board"].map(|name| Tile {
             name,
@@ -89,7 +89,7 @@ impl Generator {
             [left, right].map(|tile| format!("[{}; {}]", tile.element, size * tile.per_thread));
         let drivers = format!(
             "#[kernel(workgroup = {size})]
-fn random(rounds: usize, #[each] words: [u32; 2], memory: &mut [{memory}], totals: &[Atomic<{total}>], #[each] result: &mut [u32; 4],
+fn seed{seed}(rounds: usize, #[each] words: [u32; 2], memory: &mut [{memory}], totals: &[Atomic<{total}>], #[each] result: &mut [u32; 4],
     #[shared] left: &mut {left}, #[shared] right: &mut {right}, #[shared] counts: &[Atomic<{count}>; {COUNTERS}]) {{
 let (group, lane, mut carried) = (group_index(), local_index(), *result);
 let board = &mut memory[group * {board_len}..][..{board_len}];
@@ -97,7 +97,7 @@ let board = &mut memory[group * {board_len}..][..{board_len}];
 }}
 
 fn record(g: &Graph, [words, _, _, memory, totals, result]: [Slot<u8>; 6]) {{
-    g.map(Random {{ rounds: 3, words: words.cast(), memory: memory.cast(), totals: totals.cast(), result: result.cast() }});
+    g.map(Seed{seed} {{ rounds: 3, words: words.cast(), memory: memory.cast(), totals: totals.cast(), result: result.cast() }});
 }}
 
 fn host([words, _, _, memory, sums, result]: [&mut [u8]; 6]) {{

@@ -52,8 +52,11 @@ fn case(seed: u64, is_checked: bool) -> String {
     let family = Family::of(seed);
     let style = Style::new(family, is_checked, &mut rng);
     let mut generator = Generator::new(rng, style);
-    let Program { code, drivers, buffers } =
-        if family == Family::Groups { generator.group_case() } else { generator.thread_case() };
+    let Program { code, drivers, buffers } = if family == Family::Groups {
+        generator.group_case(seed)
+    } else {
+        generator.thread_case(seed)
+    };
 
     let mentions =
         |words: &[&str]| words.iter().any(|word| code.contains(word) || drivers.contains(word));

@@ -6,7 +6,7 @@ use crate::statements::result_type;
 use crate::types::Ty;
 
 impl Generator {
-    pub fn thread_case(&mut self) -> Program {
+    pub fn thread_case(&mut self, seed: u64) -> Program {
         if self.rng.bool() {
             self.add_helper();
         }
@@ -54,13 +54,13 @@ impl Generator {
         };
         let drivers = format!(
             "#[kernel]
-fn random(#[each] words: [u32; 2], #[each] reals: [f32; 2], data: &[{data}], {memory_param}, #[each] cell: &mut {cell}, #[each] result: &mut [u32; 4]) {{
+fn seed{seed}(#[each] words: [u32; 2], #[each] reals: [f32; 2], data: &[{data}], {memory_param}, #[each] cell: &mut {cell}, #[each] result: &mut [u32; 4]) {{
     let start = global_index() * {own};
     *result = code::thread(global_index(), words, reals, data, {own_memory}, cell, true);
 }}
 
 fn record(g: &Graph, [words, reals, data, memory, cell, result]: [Slot<u8>; 6]) {{
-    g.map(Random {{ words: words.cast(), reals: reals.cast(), data: data.cast(), memory: memory.cast(), cell: cell.cast(), result: result.cast() }});
+    g.map(Seed{seed} {{ words: words.cast(), reals: reals.cast(), data: data.cast(), memory: memory.cast(), cell: cell.cast(), result: result.cast() }});
 }}
 
 fn host(buffers: [&mut [u8]; 6]) {{
