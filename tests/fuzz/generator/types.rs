@@ -195,7 +195,11 @@ impl Generator {
 
     /// Digits that fit the integer type, often from its edges.
     pub fn number(&mut self, ty: &Ty) -> i128 {
-        let Ty::Integer(integer) = *ty else { return 0 };
+        let Ty::Integer(mut integer) = *ty else { return 0 };
+        // The compiler keeps a size in 32 bits where it can, so that edge matters more.
+        if integer.is_size && !self.one_in(3) {
+            integer.bits = 32;
+        }
         let (least, most) = (integer.least(), integer.most());
         match self.rng.u32(..7) {
             0 => self.pick(&[least, most, most - 1, least + 1, most / 2 + 1]),
