@@ -24,9 +24,6 @@ use std::{env, fs};
 use style::{Family, Style};
 
 const FAMILIES: &str = "KERNELGRAPH_FUZZ_FAMILIES";
-/// The families that every device gets right.
-const USUAL_FAMILIES: [Family; 5] =
-    [Family::Integers, Family::Sizes, Family::Buffers, Family::Groups, Family::Strays];
 
 /// The modules of `runner/shared.rs`, and the words that show that a case needs one. Each import
 /// costs build time.
@@ -92,7 +89,7 @@ pub const CASE: Case = Case {{
 }
 
 fn chosen_families() -> Result<Vec<Family>, String> {
-    let Ok(names) = env::var(FAMILIES) else { return Ok(USUAL_FAMILIES.to_vec()) };
+    let Ok(names) = env::var(FAMILIES) else { return Ok(Family::ALL.to_vec()) };
     let find = |name| {
         let family = Family::ALL.into_iter().find(|family| family.name() == name);
         family.ok_or(format!(
