@@ -73,7 +73,7 @@ fn assert_reported<K: Kernel>(tag: &str, bind: impl Fn(usize, Slot<u32>) -> K) {
         let g = Graph::new(&device);
         g.dispatch(bind(0, g.zeros(64)), 64);
         let mut plan = g.compile().unwrap();
-        let mut pending = plan.submit().unwrap();
+        let pending = plan.submit().unwrap();
         let error = pending.wait_timeout(Duration::from_secs(120)).map(drop).unwrap_err();
         assert_at(error.fault().unwrap_or_else(|| panic!("{error}")), &at!(tag));
     }

@@ -156,18 +156,18 @@ fn subgroups_of_every_size() {
 
 #[kernel(workgroup = 32)]
 fn tile_product(a: &[f16], b: &[[f16; 4]], c: &mut [f32]) {
-    let left = LeftMatrix::<f16, 8>::load_rows(a, 3, 9);
-    let right = RightMatrix::<f16, 8>::load_columns(b, 1, 2);
+    let left = LeftMatrix::<f16, 8>::load_rows(a, 8, 16);
+    let right = RightMatrix::<f16, 8>::load_columns(b, 2, 2);
     let sum = Accumulator::<f32, 8>::zero().add_product(left, right);
     sum.add_product(left, right).store_rows(c, 0, 8);
 }
 
 #[test]
 fn cooperative_matrices() {
-    let a: Vec<_> = (0..80_u8).map(|i| f16::from(i % 7)).collect();
-    let b: Vec<_> = (0..17_u8).map(|i| [0, 1, 2, 3].map(|j| f16::from((i * 4 + j) % 5))).collect();
+    let a: Vec<_> = (0..128_u8).map(|i| f16::from(i % 7)).collect();
+    let b: Vec<_> = (0..18_u8).map(|i| [0, 1, 2, 3].map(|j| f16::from((i * 4 + j) % 5))).collect();
     let term = |row: usize, column: usize, k: usize| {
-        a[3 + 9 * row + k].to_f32() * b.as_flattened()[4 + 8 * column + k].to_f32()
+        a[8 + 16 * row + k].to_f32() * b.as_flattened()[8 + 8 * column + k].to_f32()
     };
     let expected: Vec<f32> =
         (0..64).map(|i| (0..8).map(|k| 2.0 * term(i / 8, i % 8, k)).sum()).collect();
