@@ -60,14 +60,23 @@ pub enum Bound {
 impl Bound {
     /// Whether an unknown trait is one of std's or ours, whose members we could not mistake.
     pub fn hides_nothing(name: &str) -> bool {
-        "Sized Copy Send Sync Unpin Eq Hash Debug Display Pod Zeroable DoubleEndedIterator \
-         ExactSizeIterator"
-            .split_whitespace()
-            .any(|known| known == name)
+        [
+            "Sized", "Copy", "Send", "Sync", "Unpin", "Eq", "Hash", "Debug", "Display", "Pod",
+            "Zeroable",
+        ]
+        .contains(&name)
     }
 }
 
 impl Generics {
+    /// A bound that may give its subject members, or choose its type, without our knowing.
+    pub fn unmarked_bound(&self) -> Option<&Name> {
+        self.bounds.iter().find_map(|(_, bound)| match bound {
+            Bound::Unknown(name) if !Bound::hides_nothing(name) => Some(name),
+            _ => None,
+        })
+    }
+
     /// Whether the front end can tell by itself that the bounds hold.
     pub fn has_only_known_bounds(&self) -> bool {
         !self

@@ -92,7 +92,7 @@ pub fn member_witness(member: &str, span: Span) -> Ident {
 
 pub fn add_witnesses(root: &TokenStream, item: &mut Item) {
     let hidden = quote! {
-        #[cfg(not(doc))] #[doc(hidden)] #[allow(dead_code, non_snake_case, non_upper_case_globals)]
+        #[cfg(not(doc))] #[doc(hidden)] #[allow(dead_code, nonstandard_style, unused_braces)]
     };
     match item {
         // No trait can be implemented for one function, so it gets a lifetime that can be spelt out.
@@ -145,10 +145,20 @@ fn packed(root: &TokenStream, generics: &Generics) -> Option<TokenStream> {
             let is_primitive = builtins::is_number(&text) && !text.ends_with("128");
             is_primitive
                 .then(|| ident(&text))
-                .map(|ty| quote!(#root::__private::constant::#ty<#name>,))
+                .map(|ty| quote!(#root::__private::constant::#ty<{ #name }>,))
         }
     };
     generics.params.iter().map(pack).collect()
+}
+
+/// The parameters as arguments. Without its braces, a constant would lose to a type of its name.
+pub fn as_arguments(generics: &Generics) -> TokenStream {
+    let arguments = generics.params.iter().map(|param| match param {
+        GenericParam::Lifetime(it) => it.lifetime.to_token_stream(),
+        GenericParam::Type(it) => it.ident.to_token_stream(),
+        GenericParam::Const(syn::ConstParam { ident, .. }) => quote!({ #ident }),
+    });
+    quote!(<#(#arguments),*>)
 }
 
 /// The stamp by which a name is pinned to a type or, with its value, to a number.
@@ -191,7 +201,8 @@ pub fn for_claims(root: &TokenStream, id: &str, item: &Item) -> Option<TokenStre
             if !mentions_self(generics) =>
         {
             let arguments = packed(root, generics)?;
-            let (params, written, where_clause) = generics.split_for_impl();
+            let (written, (params, _, where_clause)) =
+                (as_arguments(generics), generics.split_for_impl());
             let dropped = (arguments.is_empty() && !derives_copy(attrs)).then(|| {
                 let lifetimes = generics.lifetimes().map(|_| quote!('static));
                 let ty = quote!(#private::Is<#name<#(#lifetimes),*>>);
@@ -205,7 +216,7 @@ pub fn for_claims(root: &TokenStream, id: &str, item: &Item) -> Option<TokenStre
                 })
             });
             Some(quote! {
-                #[automatically_derived] #[doc(hidden)] #[allow(deprecated)]
+                #[automatically_derived] #[doc(hidden)] #[allow(deprecated, unused_braces)]
                 impl #params #private::Named<#name #written, #key, (#arguments)> for () #where_clause {
                     type Type = #name #written;
                 }
@@ -215,7 +226,7 @@ pub fn for_claims(root: &TokenStream, id: &str, item: &Item) -> Option<TokenStre
         Item::Trait(syn::ItemTrait { ident: name, generics, .. }) => {
             let (arguments, this) = (packed(root, generics)?, ident(SELF_PARAMETER));
             let mut all = generics.clone();
-            let (_, written, _) = generics.split_for_impl();
+            let written = as_arguments(generics);
             all.params.push(syn::parse_quote!(#this: ?::core::marker::Sized + #name #written));
             let (params, _, where_clause) = all.split_for_impl();
             let holds = quote! {
@@ -246,7 +257,7 @@ pub fn for_claims(root: &TokenStream, id: &str, item: &Item) -> Option<TokenStre
 /// Impls beside a type of this crate's own, `__Local`, which satisfies the orphan rule.
 fn with_local(impls: TokenStream) -> TokenStream {
     quote! {
-        #[allow(deprecated, unnameable_types, unused_imports, unused_lifetimes, single_use_lifetimes)]
+        #[allow(deprecated, unnameable_types, unused, unused_lifetimes, single_use_lifetimes)]
         const _: () = {
             #[doc(hidden)]
             pub enum __Local {}

@@ -387,3 +387,34 @@ mod closures_as_arguments {
             + UVec2::X.cmpeq(UVec2::X).any() as u32
     });
 }
+
+mod literals_under_bounds {
+    #[kernelgraph::gpu]
+    mod narrow {
+        pub trait Narrow {}
+        impl Narrow for u8 {}
+
+        pub struct Byte<T: Narrow>(pub T);
+
+        pub fn last<I: DoubleEndedIterator<Item = u8>>(items: I) -> u32 {
+            items.rev().next().map_or(0, |item| width(item) + !item as u32)
+        }
+
+        fn width<T>(_: T) -> u32 {
+            size_of::<T>() as u32
+        }
+    }
+
+    crate::linking::agrees!(a_bound_decides_the_type_of_a_literal, |x| {
+        x + !narrow::Byte(1).0 as u32 + narrow::last(0..4)
+    });
+}
+
+mod forwarding_impls {
+    use std::ops::Neg;
+
+    crate::linking::agrees!(a_reference_may_have_the_method_too, |x| {
+        let (a, b, signed) = (&mut { x }, &mut 4, &(x as i32));
+        (a.cmp(&b) as i32 + signed.neg()) as u32
+    });
+}

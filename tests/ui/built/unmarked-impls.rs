@@ -113,4 +113,15 @@ fn beside_a_derive(#[each] x: &mut u32) {
     *x = slot.0.is_some() as u32;
 }
 
+trait Narrow {}
+impl Narrow for u8 {}
+
+#[kernel]
+fn decided_by_an_unmarked_bound(#[each] x: &mut u32) {
+    fn size<T: Narrow>(_: T) -> usize {
+        size_of::<T>()
+    }
+    *x = size(1) as u32; //~ the bound `Narrow` is not marked, and may decide the type of a number here
+}
+
 fn main() {}

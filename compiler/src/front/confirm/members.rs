@@ -71,12 +71,36 @@ impl Claimant<'_> {
             ReceiverForm::Borrowed => Some(ReceiverForm::Value),
             ReceiverForm::BorrowedMutably => Some(ReceiverForm::Borrowed),
         };
-        let attempts = passed.iter().map(|ty| (ty, ReceiverForm::BorrowedMutably));
-        for (ty, last) in attempts.chain(before_chosen.map(|last| (chosen, last))) {
+        let untaken = |ty| Some((ty, self.last_untaken_form(member, ty)?));
+        let mut attempts: Vec<_> = passed.iter().filter_map(untaken).collect();
+        attempts.extend(before_chosen.map(|last| (chosen, last)));
+        for (ty, last) in attempts {
             let Some(receiver) = self.speller.ty(ty) else { continue };
             let (name, arguments) =
                 (member.function.name.to_string(), member.function.params.len() - 1);
             self.claim(Fact::NoMethod { receiver, last, name, arguments }, member.span, scope);
+        }
+    }
+
+    /// How far rustc gets with a reference that we passed over. std has impls for some references
+    /// that only forward to the referent's, and the library leaves them out.
+    fn last_untaken_form(&self, member: &MemberDecision, passed: &Ty) -> Option<ReceiverForm> {
+        let (Owner::Trait(of @ DefId::Library(_)), Ty::Ref(mutable, referent)) =
+            (&member.function.owner, passed)
+        else {
+            return Some(ReceiverForm::BorrowedMutably);
+        };
+        let name = &*self.cx.as_trait(*of)?.name;
+        let is_forwarded = match name {
+            "PartialEq" | "PartialOrd" | "Ord" => *mutable,
+            _ if PRELUDE.contains(&name) => false,
+            _ => !mutable && **referent == member.subject && !referent.has_marked_type(),
+        };
+        let takes_reference = matches!(*member.function.params[0].1.kind, TypeKind::Ref { .. });
+        match (is_forwarded, takes_reference) {
+            (false, _) => Some(ReceiverForm::BorrowedMutably),
+            (true, true) if *mutable => Some(ReceiverForm::Value),
+            (true, _) => None,
         }
     }
 

@@ -208,7 +208,7 @@ impl Inference<'_> {
             fields.iter().for_each(|(_, value)| self.expect(value, &Ty::Error));
             return Ty::Error;
         };
-        self.forbid_drop(ty, expr.span);
+        self.note_construction(ty, expr.span);
         if let Some(hint) = hint {
             self.table.unify(hint, ty);
         }

@@ -13,14 +13,12 @@ use crate::program::claims::{SELF_PARAMETER, anonymous_parameter};
 use std::rc::Rc;
 
 /// What std's traits build on, where the library leaves that out or lacks the trait.
-const IMPLIED: [(&str, &str); 7] = [
+const IMPLIED: [(&str, &str); 5] = [
     ("Copy", "Clone"),
     ("Pod", "Clone"),
     ("Eq", "PartialEq"),
     ("PartialOrd", "PartialEq"),
     ("Ord", "PartialOrd"),
-    ("DoubleEndedIterator", "Iterator"),
-    ("ExactSizeIterator", "Iterator"),
 ];
 
 /// What an unmarked bound is taken to imply. Each use is then confirmed.

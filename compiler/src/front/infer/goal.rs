@@ -33,6 +33,10 @@ impl<'e> Env<'e> {
         self.generics.into_iter().flatten().flat_map(|generics| &generics.bounds)
     }
 
+    pub fn unmarked_bound(self) -> Option<&'e Name> {
+        self.generics.into_iter().flatten().find_map(Generics::unmarked_bound)
+    }
+
     pub fn param(self, index: usize) -> Option<&'e GenericParam> {
         self.generics.into_iter().flatten().flat_map(|generics| &generics.params).nth(index)
     }

@@ -167,11 +167,7 @@ impl Inference<'_> {
     /// Records the decision, or refuses it if nothing could confirm it.
     fn accept(&mut self, decision: MemberDecision) {
         let is_instance = !matches!(self.table.shallow(&decision.subject), Ty::Parameter(_));
-        let unmarked_bound = self.env.bounds().find_map(|(_, bound)| match bound {
-            Bound::Unknown(name) if !Bound::hides_nothing(name) => Some(name),
-            _ => None,
-        });
-        if let Some(bound) = unmarked_bound
+        if let Some(bound) = self.env.unmarked_bound()
             && decision.on_parameter
             && is_instance
             && !decision.is_confirmed

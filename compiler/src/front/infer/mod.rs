@@ -7,6 +7,7 @@ mod calls;
 mod exprs;
 mod generic;
 mod goal;
+mod literals;
 mod members;
 mod operators;
 mod paths;
@@ -50,6 +51,7 @@ struct Inference<'a> {
     diverges: bool,
     /// A type in it was already in error.
     tainted: bool,
+    unchecked: Vec<literals::Unchecked>,
     /// The user's types that it makes.
     constructed: Vec<(Ty, Span)>,
     /// It holds something that no kernel can.
@@ -258,6 +260,7 @@ impl<'a> Inference<'a> {
             adjustments: HashMap::new(),
             diverges: false,
             tainted: false,
+            unchecked: Vec::new(),
             constructed: Vec::new(),
             is_refused: false,
             confirmed: HashMap::new(),

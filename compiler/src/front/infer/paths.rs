@@ -2,6 +2,7 @@
 
 use super::Inference;
 use super::goal::{Env, Goal};
+use super::literals::{Unchecked, UncheckedBounds};
 use super::members::Found;
 use super::solve::might_be;
 use crate::front::ast::*;
@@ -92,7 +93,7 @@ impl Inference<'_> {
 
     fn constructor(&mut self, owner: Ty, variant: usize, span: Span) -> Ty {
         let shape = self.table.shallow(&owner);
-        self.forbid_drop(&shape, span);
+        self.note_construction(&shape, span);
         let Ty::Adt(def, _) = &shape else { return Ty::Error };
         if !self.cx.adt(*def).variants[variant].positional {
             return owner;
@@ -100,7 +101,8 @@ impl Inference<'_> {
         Ty::Function(self.field_types(&shape, variant).into_iter().chain([owner]).collect())
     }
 
-    pub(super) fn forbid_drop(&mut self, ty: &Ty, span: Span) {
+    /// Refuses a type with a marked `Drop`, and leaves the rest of its checks for later.
+    pub(super) fn note_construction(&mut self, ty: &Ty, span: Span) {
         let cx = self.cx;
         if cx.impls(cx.builtin("Drop")).any(|it| might_be(cx, &it.self_type, ty)) {
             let name = self.describe(ty);
@@ -108,7 +110,9 @@ impl Inference<'_> {
                 "`{name}` implements `Drop`, which a kernel does not run; call a method at the end"
             );
             self.refuse_outright(span, message);
-        } else if let Ty::Adt(DefId::User(_), _) = ty {
+        } else if let Ty::Adt(def @ DefId::User(_), args) = ty {
+            let bounds = UncheckedBounds::OfType(*def);
+            self.unchecked.push(Unchecked { bounds, args: args.to_vec(), span });
             self.constructed.push((ty.clone(), span.or(self.caller)));
         }
     }
@@ -158,6 +162,12 @@ impl Inference<'_> {
         let env = Env::of(&function, &args);
         self.require_all(&function.outer, env, expr.span);
         self.require_all(&function.own, env, expr.span);
+        if let Some(name) = env.unmarked_bound()
+            && !function.in_library
+        {
+            let bounds = UncheckedBounds::Unmarked(name.clone());
+            self.unchecked.push(Unchecked { bounds, args: args.clone(), span: expr.span });
+        }
         let mut parts: Vec<_> = function.params.iter().map(|(_, ty)| self.ty(ty, env)).collect();
         let mut result = self.ty(&function.result, env);
         let instance = Instance { function: function.clone(), args: args.into() };

@@ -6,10 +6,8 @@ use super::Inference;
 use super::goal::{Env, Goal, Operation, Outcome, TraitGoal};
 use super::table::VarKind;
 use crate::front::ast::*;
-use crate::front::context::Decision;
 use crate::front::limits;
 use crate::front::ty::{Instance, Ty};
-use crate::ir::Scalar;
 use std::rc::Rc;
 
 pub struct Obligation {
@@ -57,6 +55,7 @@ impl Inference<'_> {
         if !self.in_library && !self.obligations.is_empty() {
             self.assume_bounds();
         }
+        self.check_open_literals();
         self.table.apply_defaults();
         self.solve();
         while let Some(index) = self.obligations.iter().position(|it| self.can_assume(&it.goal)) {
@@ -213,29 +212,6 @@ impl Inference<'_> {
         };
         let found = self.ty(written, Env::new(&chosen.generics, &args));
         if self.table.unify(ty, &found) { Outcome::Solved } else { Outcome::Impossible }
-    }
-
-    /// Given an unmarked impl for a literal's default type as well, rustc would choose that one.
-    fn note_decided_literals(&mut self, goal: &TraitGoal, with_defaults: Vec<Ty>, span: Span) {
-        if self.trials > 0 || self.decisions.is_none() {
-            return;
-        }
-        let resolve =
-            |args: &[Ty]| args.iter().map(|it| self.table.resolve(it)).collect::<Vec<_>>();
-        let chosen = resolve(&goal.args);
-        // A type that was still open might have met a literal later on.
-        let as_literal = |(before, now): (Ty, &Ty)| match (before, now.as_primitive()) {
-            (Ty::Var(_), Some(number)) if number.is_integer() => Ty::Scalar(Scalar::I32),
-            (Ty::Var(_), Some(number)) if number.is_float() => Ty::Scalar(Scalar::F64),
-            (before, _) => before,
-        };
-        let with_defaults: Vec<_> =
-            with_defaults.into_iter().zip(&chosen).map(as_literal).collect();
-        // The orphan rule keeps the user from adding any other.
-        let is_open_to_user = !goal.of.is_library() || chosen.iter().any(Ty::has_marked_type);
-        if is_open_to_user && chosen != resolve(&with_defaults) {
-            self.decide(Decision::Literal { span, of: goal.of, args: with_defaults });
-        }
     }
 
     fn reveal_result(&mut self, instance: &Instance, ty: &Ty, span: Span) -> Outcome {

@@ -245,15 +245,20 @@ impl Converter<'_> {
         let last = written.last()?;
         let (base, _) = self.base(rooted, written, Namespace::Type);
         let TypeKind::Def(def, args) = &*base.kind else { return None };
+        Some(TraitRef { def: *def, args: args.clone(), bindings: self.bindings(last) })
+    }
+
+    /// Such as `Item = u32`.
+    pub(super) fn bindings(&mut self, segment: &syn::PathSegment) -> Vec<(Name, Type)> {
         let mut bindings = Vec::new();
-        if let syn::PathArguments::AngleBracketed(list) = &last.arguments {
+        if let syn::PathArguments::AngleBracketed(list) = &segment.arguments {
             for arg in &list.args {
                 if let syn::GenericArgument::AssocType(binding) = arg {
                     bindings.push((name_of(&binding.ident), self.ty(&binding.ty)));
                 }
             }
         }
-        Some(TraitRef { def: *def, args: args.clone(), bindings })
+        bindings
     }
 
     /// Whether a lone name in a pattern compares, where any other binds.

@@ -90,6 +90,13 @@ impl Converter<'_> {
                 ))),
                 _ => Some(match self.trait_ref(&bound.path) {
                     Some(known) => Bound::Trait(known),
+                    // The library's `Iterator` has the methods of both.
+                    None if last.ident == "DoubleEndedIterator"
+                        || last.ident == "ExactSizeIterator" =>
+                    {
+                        let (def, bindings) = (self.library.item("Iterator"), self.bindings(last));
+                        Bound::Trait(TraitRef { def, args: Vec::new(), bindings })
+                    }
                     None => Bound::Unknown(name_of(&last.ident)),
                 }),
             }

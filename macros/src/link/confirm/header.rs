@@ -2,6 +2,7 @@
 //! header of a free function.
 
 use crate::link::entry::ident;
+use crate::link::stamp::as_arguments;
 use kernelgraph_compiler::program::Program;
 use kernelgraph_compiler::program::claims::{SELF_PARAMETER, Site, anonymous_parameter};
 use kernelgraph_compiler::program::route::{rebase, spelling};
@@ -29,7 +30,7 @@ pub fn of(program: &Program, site: &Site, depth: usize) -> Option<TokenStream> {
         }
         Item::Trait(declared) => {
             let (this, name) = (ident(SELF_PARAMETER), &declared.ident);
-            let (_, arguments, _) = declared.generics.split_for_impl();
+            let arguments = as_arguments(&declared.generics);
             let mut generics = declared.generics.clone();
             generics.params.push(parse_quote!(#this: ?::core::marker::Sized + #name #arguments));
             rewriter.this = Some(parse_quote!(#this));
@@ -41,7 +42,7 @@ pub fn of(program: &Program, site: &Site, depth: usize) -> Option<TokenStream> {
         }
         Item::Struct(syn::ItemStruct { generics, ident: name, .. })
         | Item::Enum(syn::ItemEnum { generics, ident: name, .. }) => {
-            let (_, arguments, _) = generics.split_for_impl();
+            let arguments = as_arguments(generics);
             rewriter.this = Some(parse_quote!(#name #arguments));
             (generics.clone(), None)
         }
