@@ -8,6 +8,8 @@ pub const NESTING_THROUGH_CALLS: usize = 768;
 pub const CALL_DEPTH: usize = 128;
 /// Expressions in one kernel once its helpers are inlined.
 pub const EXPRESSIONS: usize = 250_000;
+/// Expressions in one constant: enough to spell out the largest table.
+pub const CONSTANT_EXPRESSIONS: usize = 2_500_000;
 /// Instances of functions in one kernel.
 pub const INSTANCES: usize = 10_000;
 /// Names in one type, written out in full.

@@ -4,7 +4,10 @@
 
 use super::compiled;
 use crate::ir::eval::{self, Stop};
-use crate::ir::{Constant, Literal, Scalar};
+use crate::ir::{
+    Constant, Expr, Function, FunctionId, Literal, Module, Operand, Scalar, Stmt, Type, ValueId,
+    Variable, constant,
+};
 use std::panic::catch_unwind;
 
 const INPUTS: [u32; 12] = [0, 1, 2, 3, 5, 8, 31, 100, 255, 1000, 1 << 31, u32::MAX];
@@ -21,6 +24,21 @@ macro_rules! agree {
     )*};
 }
 
+/// What the evaluator of constants makes of `f(a, b)`.
+fn as_constant(module: &Module, args: [u32; 2]) -> Result<Constant, constant::Stop> {
+    let index = module.functions.iter().position(|helper| helper.name == "f").unwrap();
+    let args = args.map(|arg| Operand::Literal(Literal::integer(Scalar::U32, arg.into()))).into();
+    let (call, ty) =
+        (Expr::Call { function: FunctionId(index as u32), args }, Type::Scalar(Scalar::U64));
+    let caller = Function {
+        result: Some(ty.clone()),
+        values: vec![Variable { name: None, ty }],
+        body: vec![Stmt::Let(ValueId(0), call), Stmt::Return(Some(Operand::Value(ValueId(0))))],
+        ..Function::default()
+    };
+    constant::evaluate(&caller, &module.functions, &module.tables)
+}
+
 /// For every pair of inputs, both give one value or both panic.
 fn compare(items: &str, native: fn(u32, u32) -> u64) {
     let text =
@@ -32,6 +50,12 @@ fn compare(items: &str, native: fn(u32, u32) -> u64) {
     for (a, b) in INPUTS.into_iter().flat_map(|a| INPUTS.map(|b| (a, b))) {
         let args = [a, b].map(|arg| scalar(Scalar::U32, arg.into()));
         let found = eval::run(f, &args, &module.functions, &module.tables);
+        let as_constant = as_constant(&module, [a, b]);
+        match &found {
+            Ok(value) => assert_eq!(as_constant.ok(), *value, "f({a}, {b}) as a constant"),
+            Err(Stop::Failed(..)) => assert_eq!(as_constant, Err(constant::Stop::Panicked)),
+            Err(_) => {}
+        }
         match (catch_unwind(|| native(a, b)), found) {
             (Ok(expected), Ok(found)) => {
                 assert_eq!(found, Some(scalar(Scalar::U64, expected)), "f({a}, {b})");

@@ -195,6 +195,39 @@ fn a_table_is_copied_only_to_be_changed() {
     agrees(300, change_a_copy, |x| ChangeACopy { x });
 }
 
+#[gpu]
+const SLICE: &[u32] = &mixed::<3000>(7);
+#[gpu]
+const BORROWED: &[[u32; 300]; 3] = &ROWS;
+#[gpu]
+const TAIL: &[u32] = SLICE.split_at(2990).1;
+
+#[kernel]
+fn follow_references(#[each] x: &mut u32) {
+    let i = *x as usize;
+    *x = SLICE[i] ^ BORROWED[i % 3][i % 300] ^ TAIL[i % TAIL.len()] ^ SLICE.len() as u32;
+}
+
+#[test]
+fn a_table_can_stand_behind_a_reference() {
+    agrees(3000, follow_references, |x| FollowReferences { x });
+    assert!(!FollowReferences::WGSL.contains("3000>"));
+}
+
+#[kernel]
+fn copy_out(#[each] whole: &mut [u32; 2048]) {
+    *whole = WORDS;
+}
+
+#[test]
+fn a_table_can_be_stored_whole() {
+    expect(&[WORDS; 2], |g| {
+        let whole = g.zeros(2);
+        g.map(CopyOut { whole });
+        whole
+    });
+}
+
 #[kernel]
 fn scramble(#[each] x: &mut u32) {
     *x = ROWS[1][*x as usize % 300] % 2048;

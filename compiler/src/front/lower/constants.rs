@@ -5,8 +5,8 @@ use super::value::{Address, Place, Value};
 use crate::front::ast::Span;
 use crate::front::context::Context;
 use crate::front::ty::{Instance, Ty};
-use crate::front::{infer, reach};
-use crate::ir::{self, Constant, Operand, Root, Type, constant};
+use crate::front::{infer, limits, reach};
+use crate::ir::{self, Constant, Operand, Root, Stmt, Type, constant};
 
 pub fn evaluate(cx: &Context, instance: &Instance, used_at: Span) -> Option<Constant> {
     let instance = infer::dispatch(cx, instance, used_at)?;
@@ -25,8 +25,13 @@ pub fn evaluate(cx: &Context, instance: &Instance, used_at: Span) -> Option<Cons
 fn run(cx: &Context, instance: &Instance, span: Span) -> Option<Constant> {
     let (errors, typed) = (cx.error_count(), reach::check_all(cx, instance, span)?);
     let mut lowerer = Lowerer::new(cx, typed.clone(), cx.locate(span));
-    lowerer.builder.function.result = Some(lowerer.stored(&typed.result, span)?);
-    let function = lowerer.finish_function(Vec::new());
+    lowerer.budget = limits::CONSTANT_EXPRESSIONS;
+    let function = if lowerer.referenced_element(&typed.result).is_some() {
+        lowerer.referenced_array(instance, span)?
+    } else {
+        lowerer.builder.function.result = Some(lowerer.stored(&typed.result, span)?);
+        lowerer.finish_function(Vec::new())
+    };
     if cx.error_count() > errors {
         return None;
     }
@@ -45,7 +50,18 @@ fn run(cx: &Context, instance: &Instance, span: Span) -> Option<Constant> {
 impl Lowerer<'_> {
     pub(super) fn constant(&mut self, instance: &Instance, ty: &Ty, span: Span) -> Option<Value> {
         let instance = infer::dispatch(self.cx, instance, Some(self.locate(span)))?;
-        // The library's fold as they are lowered, and references have no value to keep.
+        if let Some(element) = self.referenced_element(ty)
+            && !instance.function.in_library
+        {
+            let array = evaluate(self.cx, &instance, span)?;
+            if let len @ 1.. = array.parts().len() {
+                let ty = Type::Array(element.into(), len as u32);
+                return self
+                    .constant_place(&instance.function.name, array, &ty)
+                    .map(Value::reference);
+            }
+        }
+        // The library's fold as they are lowered, and other references have no value to keep.
         let Some(plain) = self.plain(ty).filter(|_| !instance.function.in_library) else {
             return self.call(&instance, Vec::new(), span);
         };
@@ -55,6 +71,27 @@ impl Lowerer<'_> {
             &plain,
         )?;
         self.load(&place, ty, span)
+    }
+
+    /// The type of the elements, if `ty` is a shared reference to an array or a slice of plain data.
+    fn referenced_element(&mut self, ty: &Ty) -> Option<Type> {
+        let Ty::Ref(false, to) = ty else { return None };
+        let (Ty::Array(element, _) | Ty::Slice(element)) = &**to else { return None };
+        self.plain(element)
+    }
+
+    /// A function that gives the array which a constant refers to. If that is not the whole of one
+    /// array it gives an empty one, and the constant is lowered where it is used.
+    fn referenced_array(&mut self, instance: &Instance, span: Span) -> Option<ir::Function> {
+        let array = match self.call(instance, Vec::new(), span)?.pointee() {
+            Place::Memory(address) if address.window.is_none() => self.read(&address, span),
+            Place::Fixed(Value::Data(array)) => array,
+            _ => self.builder.zero(&Type::Array(Type::Scalar(ir::Scalar::U32).into(), 0)),
+        };
+        self.builder.push(Stmt::Return(Some(array)));
+        let result = Some(self.builder.function.type_of(array));
+        let body = std::mem::take(&mut self.builder.block);
+        Some(ir::Function { body, result, ..std::mem::take(&mut self.builder.function) })
     }
 
     fn constant_place(&mut self, name: &str, value: Constant, ty: &Type) -> Option<Place> {

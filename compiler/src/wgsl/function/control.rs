@@ -21,6 +21,14 @@ enum Jump {
     Continue,
 }
 
+/// What starts a frame.
+#[derive(Clone, Copy)]
+enum Head<'a> {
+    Scope,
+    Loop(Span),
+    For(&'a str, Span),
+}
+
 /// A loop or a scope that is being written.
 pub struct Frame {
     label: Label,
@@ -71,11 +79,11 @@ impl<'m> FunctionWriter<'_, 'm> {
             }
             Stmt::Scope { label, body } => {
                 self.settle_all();
-                self.framed(*label, "switch 0", body, None);
+                self.framed(*label, Head::Scope, body);
             }
             Stmt::Loop { label, body, span } => {
                 self.settle_all();
-                self.framed(*label, "loop", body, Some(*span));
+                self.framed(*label, Head::Loop(*span), body);
             }
             Stmt::For(header) => self.for_loop(header),
             Stmt::Break(label) => self.jump(*label, Jump::Break),
@@ -212,22 +220,26 @@ impl<'m> FunctionWriter<'_, 'm> {
         let goes_on = self.w.binary(BinaryOp::Lt, &counter, &end, scalar);
         let head = format!("for (var {counter} = {start}; {goes_on}; {advance})");
         self.values[header.counter.index()] = Some(Value::Whole(counter));
-        self.framed(header.label, &head, &header.body, Some(header.span));
+        self.framed(header.label, Head::For(&head, header.span), &header.body);
     }
 
     pub(super) fn in_loop(&self) -> bool {
         self.frames.iter().any(|frame| frame.is_loop)
     }
 
-    /// A loop has a span; a scope has none.
-    fn framed(&mut self, label: Label, head: &str, body: &'m [Stmt], span: Option<Span>) {
-        let watched = span.filter(|_| !self.in_loop());
+    fn framed(&mut self, label: Label, head: Head, body: &'m [Stmt]) {
+        let (text, span) = match head {
+            Head::Scope => ("switch 0", None),
+            Head::Loop(span) => ("loop", Some(span)),
+            Head::For(text, span) => (text, Some(span)),
+        };
+        let watched = if self.in_loop() { None } else { span };
         if let Some(span) = watched {
             self.cx.reporter.enter_loop(self.w, span);
         }
         let out = &mut self.w.out;
         let break_line = out.reserve();
-        out.open(head);
+        out.open(text);
         if span.is_none() {
             out.open("default:");
         }
@@ -236,7 +248,7 @@ impl<'m> FunctionWriter<'_, 'm> {
             is_loop: span.is_some(),
             flags: [(break_line, None), (out.reserve(), None)],
             passing: Vec::new(),
-            head: (head == "loop").then_some(break_line + 1),
+            head: matches!(head, Head::Loop(_)).then_some(break_line + 1),
         });
         self.block(body);
         let passing = self.frames.pop().map(|frame| frame.passing).unwrap_or_default();

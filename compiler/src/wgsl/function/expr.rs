@@ -15,6 +15,9 @@ use crate::wgsl::types::{Value, held_part, packing};
 use crate::wgsl::wide::is_wide;
 use kernelgraph_abi::markup::Choice;
 
+/// naga reads no constructor with more elements.
+const MOST_LISTED: usize = 2047;
+
 /// A longer array of copies is filled in a loop.
 const MOST_REPEATS: u32 = 32;
 
@@ -40,7 +43,8 @@ impl FunctionWriter<'_, '_> {
             Expr::Zero => self.zero(ty),
             Expr::Construct(ref parts) => {
                 let parts = parts.iter().map(|&part| self.value(part)).collect();
-                self.w.construct(parts, ty)
+                let value = self.w.construct(parts, ty);
+                self.fill_if_long(value, ty)
             }
             Expr::Repeat(element) => self.repeat(element, ty),
             Expr::Extract(whole, index) => return self.extract(id, whole, index),
@@ -109,6 +113,22 @@ impl FunctionWriter<'_, '_> {
             Type::Matrix(_) => self.w.variable(Some("zero"), &name),
             _ => Code::call(&name, &[]),
         })
+    }
+
+    /// Assigns the elements one by one, if there are too many for a constructor.
+    fn fill_if_long(&mut self, value: Value, ty: &Type) -> Value {
+        let parts = match value {
+            Value::Parts(parts) if parts.len() > MOST_LISTED => parts,
+            short => return short,
+        };
+        let name = self.w.type_name(ty);
+        let whole = Value::Whole(self.w.variable(None, &name));
+        for (index, part) in (0..).zip(parts) {
+            let (place, part_type) = (self.w.held(&whole, ty, index), held_part(ty, index));
+            let [place, part] = [place, part].map(|value| self.w.whole(value, &part_type));
+            self.w.out.line(place.assign(&part) + ";");
+        }
+        whole
     }
 
     fn repeat(&mut self, element: Operand, ty: &Type) -> Value {

@@ -45,3 +45,17 @@ pub fn words(launch: &Launch, counts: Counts) -> [u32; 16] {
     let Counts { first, axes, limit, node, .. } = counts;
     [a, b, c, first, d, e, f, axes, x, y, z, linear, limit, node, launch.most_reach, 0]
 }
+
+#[cfg(test)]
+mod tests {
+    use kernelgraph_abi::{launch, report};
+
+    #[test]
+    fn the_shader_repeats_the_shared_layouts_exactly() {
+        let limit = format!("const AXIS_LIMIT = {}u;", launch::AXIS_LIMIT);
+        let bad_grid = format!("const BAD_GRID = {}u;", report::BAD_GRID);
+        for text in [launch::GRID_STRUCT, &limit, &bad_grid] {
+            assert!(super::SOURCE.replace('\r', "").contains(text), "{text}");
+        }
+    }
+}
