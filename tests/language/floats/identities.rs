@@ -1,5 +1,5 @@
 //! What is true of real numbers and not of floats: no driver may cancel, regroup or distribute, nor
-//! forget NaN and infinity. Where a product feeds a sum here, it is exact, so fusing changes nothing.
+//! forget NaN and infinity. Every product here that may fuse into a sum is exact.
 
 #![allow(invalid_nan_comparisons, reason = "they must be false")]
 
@@ -96,6 +96,14 @@ macro_rules! both_widths {
                 a * 0.5 - a * 0.25; a * 0.5 - a; a * 0.5 + b * 0.5; (a + b * 0.5) - b * 0.5;
                 a.powi(3); (a + 3.0).powi(5); a / a; (a * 4.0) / 4.0; (a * a).sqrt().is_finite() as u32;
                 (a as f32 * 0.3) as $T; a as f32 as $T; a as i32 as f32 as i32;
+            });
+
+            // A product that is used twice is rounded, so it has one value.
+            agree!(shared_products(a: $T, b: $T) -> $T, in extremes() => {
+                { let product = a * b; product - product };
+                { let spread = a * 4097.0; spread - (spread - a) };
+                { let product = b * 0.3; let sum = product + a; (sum - product) - a };
+                a * 0.7 - 0.7 * a;
             });
 
             agree!(loops(a: $T, b: $T) -> $T, in extremes() => {

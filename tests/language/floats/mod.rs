@@ -94,7 +94,7 @@ macro_rules! elementary {
     };
 }
 
-elementary!(functions_of_f32: f32, 1e-5, 5e-4);
+elementary!(functions_of_f32: f32, 1e-5, 1e-6);
 elementary!(functions_of_f64: f64, 1e-13, 1e-13);
 
 agree!(conversions(a: i32, b: f32) -> f32 => {
@@ -134,4 +134,11 @@ agree!(half_arithmetic(a: f32, b: f32) -> f32 => {
     (f16::from_f32(a) % f16::from_f32(3.0)).to_f32();
     { let mut x = f16::from_f32(a); x += f16::ONE; x *= f16::NEG_ONE; x.to_f32() };
     [a, b, 1024.0].map(f16::from_f32).iter().sum::<f16>().to_f32();
+});
+
+// NVIDIA's driver mishandles the last three in a shader that uses its own `f64` quotient or root.
+agree!(beside_wide_quotients(a: u32, b: u32) -> f64, within 1e-14 => {
+    a as f64 / (b as f64 + 0.5); (a as f64).sqrt(); (a as f64).ln_1p(); (a as f64).tan();
+    (a as f64).cbrt(); (a as f64).powf(0.3); (a as f64).atan2(b as f64); (a as f64).asinh();
+    (a > b) as i32 - (a < b) as i32; (a as i32).cmp(&(b as i32)) as i32; (b as u16).swap_bytes();
 });

@@ -1,6 +1,6 @@
 //! Whether a driver might find two floats to be one, but for their signs.
 
-use super::sight::{Sights, size};
+use super::origins::Sights;
 use crate::analysis::query::fixed_step;
 use crate::ir::{Expr, MathFn, Operand, Place, Root};
 use std::mem::discriminant;
@@ -9,21 +9,6 @@ use std::mem::discriminant;
 const DEEPEST: u32 = 3;
 
 impl Sights<'_> {
-    /// The operand without the negations and `abs`es around it.
-    pub fn unsigned(&self, operand: Operand) -> Operand {
-        match self.origin(operand).definition {
-            Some(&Expr::Unary(_, inner)) => self.unsigned(inner),
-            Some(Expr::Math(MathFn::Abs, args)) => self.unsigned(args[0]),
-            _ => match operand {
-                Operand::Literal(literal) => {
-                    let positive = crate::ir::fold::float(literal.scalar, size(literal));
-                    Operand::Literal(positive.unwrap_or(literal))
-                }
-                Operand::Value(_) => operand,
-            },
-        }
-    }
-
     pub fn may_be_equal(&self, a: Operand, b: Operand) -> bool {
         self.are_alike(a, b, DEEPEST)
     }

@@ -1,12 +1,13 @@
 //! Keeps a driver from treating floats as real numbers.
 //!
 //! Drivers cancel, regroup and distribute, and WGSL cannot ask them not to. This pass puts a
-//! [`MathFn::Fence`] on each operand through which they could, and changes no value. `sight` finds
+//! [`MathFn::Fence`] on each operand through which they could, and changes no value. `origins` finds
 //! what a driver can see of each float, and `rules` which of that it could make use of.
 //!
 //! What a kernel's `#[each]` elements were made from is hidden by the entry point, when maps fuse.
 
 mod identity;
+mod origins;
 mod rules;
 mod sight;
 
@@ -15,8 +16,9 @@ use crate::ir::{
     BinaryOp, Block, Expr, Function, MathFn, Module, Operand, Param, Root, Stmt, Type, Variable,
     fold, visit,
 };
+use origins::Sights;
 use rules::{Fences, Rules, SOURCE_KEY};
-use sight::{Sight, Sights};
+use sight::Sight;
 
 pub fn fence_floats(module: &mut Module) {
     let Module { kernel, functions, .. } = module;

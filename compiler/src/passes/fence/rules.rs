@@ -3,7 +3,8 @@
 //! A total of products is left as it is, so that each step can be one `fma`, unless two of the
 //! products share a factor.
 
-use super::sight::{Sight, Sights, size};
+use super::origins::{Sights, size};
+use super::sight::Sight;
 use crate::analysis::query::Map;
 use crate::ir::{BinaryOp, Expr, MathFn, Operand, Scalar, ValueId};
 
@@ -116,6 +117,15 @@ impl<'s, 'f> Rules<'s, 'f> {
     /// Against `(x + y) - x`, `x - x`, `x - x.floor()`, `x * C + x` and `x * y + x * z`.
     fn sum(&mut self, value: ValueId, op: BinaryOp, a: Operand, b: Operand) -> [bool; 2] {
         let sights = self.sights;
+        let unsigned_factors = |term| {
+            sights.factors(sights.unsigned(term)).map(|pair| pair.map(|it| sights.unsigned(it)))
+        };
+        // If only one of two equal products were rounded, they would not cancel.
+        if let (Some([p, q]), Some(right)) = (unsigned_factors(a), unsigned_factors(b))
+            && [[p, q], [q, p]].contains(&right)
+        {
+            return [true; 2];
+        }
         if let Some([total, product]) = sights.accumulation(op, a, b) {
             let is_fenced = self.total(value, op, total, product);
             return if product == b { [is_fenced, false] } else { [false, is_fenced] };
