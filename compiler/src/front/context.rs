@@ -121,6 +121,7 @@ pub struct Context<'a> {
     pub constants: Memo<Constant>,
     /// The kernel is known to have mistakes, and what goes wrong now may only follow from them.
     pub salvaging: Cell<bool>,
+    pub depth: InferenceDepth,
     pub assumptions: RefCell<Assumptions>,
     /// The user's types that are made anywhere, and so must have no `Drop`.
     pub constructed: RefCell<Vec<(Ty, Span)>>,
@@ -131,6 +132,15 @@ pub struct Context<'a> {
     swizzles: RefCell<HashMap<Name, Option<Rc<Function>>>>,
     errors: RefCell<Errors>,
     fallback_span: proc_macro2::Span,
+}
+
+/// How deep all inference is, since one function's may start another's.
+#[derive(Default)]
+pub struct InferenceDepth {
+    pub exprs: Cell<usize>,
+    pub types: Cell<usize>,
+    /// A limit was passed. All that is under way ends at once, or each branch would try again.
+    pub is_spent: Cell<bool>,
 }
 
 #[derive(Default)]
@@ -168,6 +178,7 @@ impl<'a> Context<'a> {
             dispatched: Memo::default(),
             constants: Memo::default(),
             salvaging: Cell::new(false),
+            depth: InferenceDepth::default(),
             assumptions: RefCell::default(),
             constructed: RefCell::default(),
             revealed: RefCell::default(),

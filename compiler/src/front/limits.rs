@@ -4,6 +4,8 @@
 pub const NESTING: usize = 256;
 /// The same, counted through every call.
 pub const NESTING_THROUGH_CALLS: usize = 768;
+/// Types and expressions within each other, counted through aliases, constants and `impl Trait`.
+pub const INFERENCE_DEPTH: usize = 384;
 /// Calls within calls.
 pub const CALL_DEPTH: usize = 128;
 /// Expressions in one kernel once its helpers are inlined.

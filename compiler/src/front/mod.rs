@@ -76,6 +76,10 @@ fn compile_in(
     let kernel = infer::instantiate(cx, function, &arguments);
     let typed = infer::check(cx, &kernel, function.span)?;
     let is_sound = reach::check_all(cx, &kernel, function.span).is_some();
+    if !is_sound && cx.error_count() == 0 {
+        // A mistake that nothing has reported. Lowering would leave out the code that has it.
+        return None;
+    }
     let params = lower::signature(cx, &typed, &request.roles)?;
     let scope = program.items[request.function.0 as usize].scope;
     let workgroup = workgroup::workgroup(cx, &kernel, scope, &request.workgroup, &params)?;

@@ -9,6 +9,9 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 use syn::UseTree;
 
+/// A name that takes more imports than this to reach counts as unmarked, which spares the stack.
+const MOST_IMPORTS: usize = 256;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ScopeKind {
     /// A module that generated code can be put in, with its number. The scope around a single
@@ -97,6 +100,8 @@ pub struct Scopes {
     scopes: Vec<Scope>,
     variants: HashMap<usize, HashSet<String>>,
     root_name: Option<Ident>,
+    /// How many imports are being followed.
+    import_depth: Cell<usize>,
     /// The first scope is the root of a crate, and not just of what is marked.
     is_crate: bool,
     /// The paths from the crate's root that were taken to lead back to the marked module.
@@ -326,10 +331,13 @@ impl Scopes {
     }
 
     fn follow_import(&self, scope: usize, import: &Import, namespace: Namespace) -> Option<Target> {
-        if import.busy.replace(true) {
+        let depth = self.import_depth.get();
+        if depth == MOST_IMPORTS || import.busy.replace(true) {
             return None;
         }
+        self.import_depth.set(depth + 1);
         let resolved = self.resolve(scope, &import.route, namespace);
+        self.import_depth.set(depth);
         import.busy.set(false);
         let Resolved { mut target, len, .. } = resolved?;
         let variant = &import.route.segments[len..];

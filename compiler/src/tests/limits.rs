@@ -8,7 +8,7 @@ fn assert_limit(program: fn(usize) -> String, within: usize, past: usize, messag
     let check = on_rustc_s_stack(move || {
         compiled(&program(within));
         let found = refusals(&program(past));
-        assert!(found[0].0.contains(message), "{found:?}");
+        assert!(found.iter().any(|(said, _)| said.contains(message)), "{found:?}");
     });
     check.join().unwrap();
 }
@@ -80,4 +80,71 @@ fn the_time_that_a_constant_takes() {
         ))
     };
     assert_limit(count, 10_000, 4_000_000_000, "takes too long");
+}
+
+/// Items that each lead to the next, with `{own}` and `{next}` for their numbers.
+fn linked(item: &str, count: usize) -> String {
+    let numbered = |own: usize| {
+        item.replace("{own}", &own.to_string()).replace("{next}", &(own + 1).to_string())
+    };
+    (0..count).map(numbered).collect::<String>().replace(&format!("X{count}"), "End")
+}
+
+#[test]
+fn long_chains_of_items() {
+    fn chain(item: &str, count: usize, rest: &str) -> String {
+        kernel(&(linked(item, count) + rest))
+    }
+    let aliases = |n| chain("type X{own} = X{next};", n, "type End = u32; let y: X0 = x;");
+    assert_limit(aliases, 300, 2000, "more than 384 nested");
+    let lengths = |n| {
+        chain("const X{own}: usize = [0; X{next}].len();", n, "const End: usize = 1; let y = X0;")
+    };
+    assert_limit(lengths, 50, 2000, "more than 384 nested");
+    let opaque = |n| chain("fn X{own}() -> impl Copy { X{next}() }", n, "fn End() {} X0();");
+    assert_limit(opaque, 100, 2000, "more than 384 nested");
+    let structs = |n| chain("struct X{own}(X{next});", n, "struct End; let y: [X0; 0] = [];");
+    assert_limit(structs, 100, 2000, "nested more than 768 deep");
+    let imports = |n| chain("use X{next} as X{own};", n, "fn End() {} X0();");
+    assert_limit(imports, 200, 2000, "is not marked");
+}
+
+#[test]
+fn types_that_double_at_each_step() {
+    let aliases =
+        |n| kernel(&(linked("type X{own} = (X{next}, X{next});", n) + "type End = u8; let y: X0;"));
+    assert_limit(aliases, 8, 60, "more than 4096 parts");
+    let structs = |n| {
+        kernel(
+            &(linked("struct X{own}(X{next}, X{next});", n) + "struct End; let y: [X0; 0] = [];"),
+        )
+    };
+    assert_limit(structs, 8, 60, "more than 250000 fields");
+}
+
+#[test]
+fn types_that_lead_back_to_themselves() {
+    let check = on_rustc_s_stack(|| {
+        for body in [
+            "type A = [A; 2]; let y: A;",
+            "type A = (A, A); let y: A;",
+            "struct S<T = S>(T); let y: S;",
+            "struct S(S); let y: [S; 0] = [];",
+            "struct S<T>(Option<S<(T, T)>>); let y: [S<u8>; 0] = [];",
+            "struct S<T>(Option<S<[T; 1]>>); let y: [S<u8>; 0] = [];",
+            "trait T { type O; } impl T for u8 { type O = <u8 as T>::O; } let y: <u8 as T>::O;",
+            "trait T { type O; } impl<U> T for U { type O = <(U, U) as T>::O; } let y: <u8 as T>::O;",
+        ] {
+            assert!(!refusals(&kernel(body)).is_empty());
+        }
+    });
+    check.join().unwrap();
+}
+
+#[test]
+fn values_that_are_handled_element_by_element() {
+    let cast = |len| kernel(&format!("let y: [u32; 0] = bytemuck::cast([[0u8; 0]; {len}]);"));
+    assert_limit(cast, 100, 4_000_000_000, "past 250000 expressions");
+    let moved = |len| kernel(&format!("out[0] = ops::subgroup_first([x; {len}])[1];"));
+    assert_limit(moved, 10, 260_000, "past 250000 expressions");
 }

@@ -2,6 +2,7 @@
 
 mod limits;
 mod lowering;
+mod mutants;
 mod random_ir;
 mod reading;
 mod refusals;

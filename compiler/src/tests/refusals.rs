@@ -104,6 +104,9 @@ fn what_rustc_refuses_is_left_for_it_to_word() {
         ("out[0] = x.0;", "no field `0`"),
         ("fn f() {} f(x);", "does not fit its function"),
         ("let y; y.count_ones();", "cannot infer the type"),
+        ("let y: [u8; global_index];", "this is not a type"),
+        ("const N: [usize; 1] = [1]; let y: [u8; N];", "no constant number"),
+        ("let [y] = x;", "does not fit its value"),
         ("const N: u32 = 1 / 0; out[0] = N;", "cannot evaluate this constant"),
     ] {
         assert_ill_typed(&kernel(body), message);

@@ -5,7 +5,6 @@ use super::goal::{Env, Operator};
 use super::table::VarKind;
 use crate::front::ast::*;
 use crate::front::context::Decision;
-use crate::front::limits;
 use crate::front::ty::Ty;
 use crate::ir::SiteKind;
 
@@ -21,13 +20,8 @@ impl Inference<'_> {
 
     /// `hint` is the type to which the value is about to be coerced.
     pub(super) fn infer(&mut self, expr: &Expr, hint: Option<&Ty>) -> Ty {
-        let mut ty = self.infer_kind(expr, hint);
-        if !self.table.is_small(&ty) {
-            ty = self.refuse(
-                expr.span,
-                format!("this type has more than {} parts; use an array", limits::TYPE_SIZE),
-            );
-        }
+        let ty = self.in_expr(expr.span, |this| this.infer_kind(expr, hint));
+        let ty = self.if_small(ty, expr.span);
         let shape = self.table.shallow(&ty);
         self.diverges |= shape == Ty::Never;
         self.tainted |= shape == Ty::Error;

@@ -9,24 +9,17 @@ use crate::ir::{BinaryOp, UnaryOp};
 pub struct Env<'e> {
     generics: [Option<&'e Generics>; 2],
     pub args: &'e [Ty],
-    /// How many aliases led here.
-    pub depth: usize,
 }
 
 impl<'e> Env<'e> {
-    pub const EMPTY: Self = Self { generics: [None, None], args: &[], depth: 0 };
+    pub const EMPTY: Self = Self { generics: [None, None], args: &[] };
 
     pub fn new(generics: &'e Generics, args: &'e [Ty]) -> Self {
-        Self { generics: [Some(generics), None], args, depth: 0 }
+        Self { generics: [Some(generics), None], args }
     }
 
     pub fn of(function: &'e Function, args: &'e [Ty]) -> Self {
-        Self { generics: [Some(&function.outer), Some(&function.own)], args, depth: 0 }
-    }
-
-    /// The environment of an alias that is met in this one.
-    pub fn within_alias(self, generics: &'e Generics, args: &'e [Ty]) -> Self {
-        Self { depth: self.depth + 1, ..Self::new(generics, args) }
+        Self { generics: [Some(&function.outer), Some(&function.own)], args }
     }
 
     pub fn bounds(self) -> impl Iterator<Item = &'e (Type, Bound)> {

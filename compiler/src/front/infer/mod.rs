@@ -4,6 +4,7 @@
 //! agree with rustc on every right one, or refuse it.
 
 mod calls;
+mod depth;
 mod exprs;
 mod generic;
 mod goal;
@@ -87,7 +88,8 @@ pub fn check(cx: &Context, instance: &Instance, caller: Span) -> Option<Rc<Typed
         return None;
     }
     cx.typed.borrow_mut().insert(instance.clone(), None);
-    let typed = Rc::new(check_body(cx, instance, caller, Purpose::Instance));
+    let typed =
+        Rc::new(cx.depth.in_function(|| check_body(cx, instance, caller, Purpose::Instance)));
     cx.typed.borrow_mut().insert(instance.clone(), Some(typed.clone()));
     Some(typed)
 }
@@ -199,7 +201,11 @@ pub fn substitute<'t>(
     let mut this = Inference::new(cx, None);
     let types: Vec<_> = types.into_iter().map(|ty| this.ty(ty, Env::new(generics, args))).collect();
     this.settle();
-    types.iter().map(|ty| this.table.resolve(ty)).collect()
+    let resolve = |ty| {
+        let ty = this.if_small(ty, None);
+        this.table.resolve(&ty)
+    };
+    types.into_iter().map(resolve).collect()
 }
 
 /// The instance of a function that these written arguments name.

@@ -10,6 +10,10 @@ use std::rc::Rc;
 
 impl Inference<'_> {
     pub(super) fn ty(&mut self, ty: &Type, env: Env) -> Ty {
+        self.in_type(ty.span, |this| this.ty_of_kind(ty, env))
+    }
+
+    fn ty_of_kind(&mut self, ty: &Type, env: Env) -> Ty {
         match &*ty.kind {
             TypeKind::Infer | TypeKind::Opaque(_) => {
                 let unknown = self.fresh();
@@ -61,12 +65,9 @@ impl Inference<'_> {
                 }
                 meaning
             }
-            Def::Alias(..) if env.depth > limits::BOUND_DEPTH => {
-                self.ill_typed(span, "this type alias never ends")
-            }
             Def::Alias(generics, aliased) => {
                 let args = self.arguments(generics, Vec::new(), written, env, defaults);
-                let meaning = self.ty(aliased, env.within_alias(generics, &args));
+                let meaning = self.ty(aliased, Env::new(generics, &args));
                 if !args.is_empty() {
                     self.decide_named(def, &args, &meaning);
                 }
@@ -114,7 +115,7 @@ impl Inference<'_> {
                 Instance { function: function.clone(), args: Rc::new([ty.clone()]) }
             }
             TypeKind::Def(def, _) => match self.cx.def(*def) {
-                Def::Function(function) => {
+                Def::Function(function) if function.is_const_item => {
                     Instance { function: function.clone(), args: Rc::new([]) }
                 }
                 _ => return self.ty(value, env),
@@ -124,6 +125,9 @@ impl Inference<'_> {
         match (self.cx.evaluate)(self.cx, &instance, value.span.or(self.caller)) {
             Some(Constant::Scalar(literal)) => Ty::Const(literal.to_integer()),
             _ => {
+                if self.cx.error_count() == 0 {
+                    self.cx.ill_typed(value.span.or(self.caller), "this is no constant number");
+                }
                 self.tainted = true;
                 Ty::Error
             }

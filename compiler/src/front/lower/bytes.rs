@@ -36,6 +36,8 @@ impl Lowerer<'_> {
             let sizes = format!("`{from}` has {given} bytes and `{to}` has {needed}");
             return self.refuse(span, format!("`cast` needs types of one size, but {sizes}"));
         }
+        self.afford_parts(&source, span)?;
+        self.afford_parts(&target, span)?;
         let (whole, mut leaves) = (self.pack(value, &source), Vec::new());
         self.builder.take_apart(whole, &source, 0, &mut leaves);
         let result = self.builder.put_together(&target, 0, &leaves);

@@ -188,6 +188,7 @@ impl Lowerer<'_> {
             .args
             .get(1)
             .map(|lane| self.builder.cast(self.scalar(lane, Scalar::Usize), Scalar::U32));
+        self.afford_parts(&result, call.span)?;
         let value = self.pack(&call.args[0], &result);
         let moved = self.exchange(Exchange { op, lane, span }, value, &result)?;
         Some(self.unpack(moved))

@@ -143,6 +143,7 @@ impl Lowerer<'_> {
             }
             Place::Memory(address) if address.window.is_some() => {
                 let (array, mut elements) = (self.stored(ty, span)?, Vec::new());
+                self.afford_parts(&array, span)?;
                 for position in 0..ty.array_len()? as usize {
                     elements.push(self.read(&address.element(index(position))?, span));
                 }

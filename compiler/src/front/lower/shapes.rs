@@ -59,7 +59,9 @@ impl<'a> Lowerer<'a> {
                 }
                 // A type that holds itself is rustc's to report.
                 self.plain_types.insert(ty.clone(), None);
-                let plain = self.builtin_type(ty).or_else(|| self.plain_struct(ty));
+                let plain = self
+                    .builtin_type(ty)
+                    .or_else(|| self.deeper(None, |this| this.plain_struct(ty)));
                 self.plain_types.insert(ty.clone(), plain.clone());
                 plain
             }
@@ -72,6 +74,8 @@ impl<'a> Lowerer<'a> {
         let plain = self.plain(ty);
         match &plain {
             Some(plain) if plain.layout().size <= limits::LOCAL_BYTES => {}
+            // A limit has been reported.
+            None if self.budget == 0 || ty.has_error() => {}
             None if !matches!(ty, Ty::Array(..)) || ty.array_len().is_some() => {
                 let name = self.cx.describe(ty);
                 return self.refuse(span, format!("a kernel cannot keep `{name}` in memory, as it holds references or closures; keep indices or values"));
@@ -125,7 +129,29 @@ impl<'a> Lowerer<'a> {
         let adt = self.adt_of(ty);
         let align = adt.and_then(|adt| adt.repr.align).unwrap_or(1);
         let name = adt.map_or("Tuple", |adt| &adt.name).into();
-        Some(Type::Struct(Rc::new(ir::Struct::in_order(name, fields, align)?)))
+        let plain = Type::Struct(Rc::new(ir::Struct::in_order(name, fields, align)?));
+        // Every later stage walks the fields of its fields, which may double at each level.
+        if !has_few_fields(&plain, &mut { limits::EXPRESSIONS }) {
+            let why = format!(
+                "this struct has more than {} fields in all; use arrays",
+                limits::EXPRESSIONS
+            );
+            return self.give_up(self.current, why);
+        }
+        Some(plain)
+    }
+
+    /// Counts against the limit on expressions what it takes to handle a value part by part.
+    pub(super) fn afford_parts(&mut self, ty: &Type, span: Span) -> Option<()> {
+        let Some(left @ 1..) = self.budget.checked_sub(parts_within(ty)) else {
+            let why = format!(
+                "this handles each element by itself, and takes the kernel past {} expressions; use a loop",
+                limits::EXPRESSIONS
+            );
+            return self.give_up(span, why);
+        };
+        self.budget = left;
+        Some(())
     }
 
     /// Why the type's layout on the host is not the IR's, if it is not.
@@ -173,6 +199,29 @@ impl<'a> Lowerer<'a> {
             Some(value)
         };
         adt.variants.iter().map(number).collect()
+    }
+}
+
+/// Whether the fields in `ty`, at any depth, fit in `room`. An array counts as one of its elements.
+fn has_few_fields(ty: &Type, room: &mut usize) -> bool {
+    *room = room.saturating_sub(1);
+    match ty {
+        _ if *room == 0 => false,
+        Type::Array(element, _) => has_few_fields(element, room),
+        Type::Struct(plain) => plain.fields.iter().all(|field| has_few_fields(&field.ty, room)),
+        Type::Scalar(_) | Type::Atomic(_) | Type::Matrix(_) => true,
+    }
+}
+
+/// How many fields and elements it has at any depth, those of no size too.
+fn parts_within(ty: &Type) -> usize {
+    let with_itself = |part| parts_within(part).saturating_add(1);
+    match ty {
+        Type::Array(element, len) => with_itself(element).saturating_mul(*len as usize),
+        Type::Struct(plain) => {
+            plain.fields.iter().map(|field| with_itself(&field.ty)).fold(0, usize::saturating_add)
+        }
+        Type::Scalar(_) | Type::Atomic(_) | Type::Matrix(_) => 0,
     }
 }
 
