@@ -36,3 +36,9 @@ pub const ARRAY_ALIGNMENT_WORDS: usize = 4;
 
 /// The bytes to which Vulkan wants a cooperative matrix's start and stride aligned.
 pub const MATRIX_ALIGNMENT: u64 = 16;
+
+/// Large locals of more bytes than this always lie in a buffer. It is what WebGPU promises a thread.
+pub const MOST_UNSPILLED_BYTES: u64 = 8 << 10;
+
+/// In that buffer this many threads interleave their words, so that they can access them together.
+pub const SPILL_LANES: u64 = 32;

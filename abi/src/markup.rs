@@ -76,6 +76,10 @@ spelt_by_name! {
         Fuses,
         /// The device has 64-bit integers of its own.
         Int64,
+        /// The thread's large locals lie in a buffer.
+        Spilled,
+        /// The shader's compiler refuses a barrier that depends on a `read_write` binding.
+        DoubtsWritable,
         /// Two atomic parameters share some of their memory.
         AtomicsOverlap,
         /// Memory is an array of scalars if single lanes are stored or matrices lie in it.

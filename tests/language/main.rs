@@ -12,6 +12,7 @@ mod gpu;
 mod integers;
 mod iterators;
 mod linking;
+mod locals;
 mod nesting;
 mod oracle;
 mod references;

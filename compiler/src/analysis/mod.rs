@@ -13,3 +13,4 @@ pub mod reach;
 pub mod survey;
 pub mod traits;
 pub mod uniformity;
+pub mod unwritten;

@@ -1,6 +1,6 @@
 //! A kernel's interface. Its parameters stand in the order of the user's signature.
 
-use super::{Function, ParamId, Type};
+use super::{Function, LocalId, ParamId, Type};
 use proc_macro2::Span;
 
 #[derive(Clone, Debug)]
@@ -9,8 +9,18 @@ pub struct Kernel {
     pub workgroup: [Extent; 3],
     /// One thread's work. It has no parameters and no result of its own.
     pub body: Function,
+    /// The array of words, among the body's locals, that holds all the large ones. It is used word by
+    /// word, and may lie in a buffer. Only the passes make one.
+    pub spill: Option<LocalId>,
     /// The function's name in the user's source.
     pub span: Span,
+}
+
+impl Kernel {
+    /// The size of [`Self::spill`].
+    pub fn spill_bytes(&self) -> u64 {
+        self.spill.map_or(0, |local| self.body.locals[local.index()].ty.layout().size)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -51,6 +51,8 @@ pub struct Plan {
     pub fusible: bool,
     /// As wgpu counts them.
     pub workgroup_bytes: u64,
+    /// What one thread's large locals take.
+    pub spill_bytes: u64,
 }
 
 /// Where a parameter lies.
@@ -80,7 +82,9 @@ pub fn plan(module: &Module, survey: &Survey, demands: &Demands) -> Plan {
     let kernel = &module.kernel;
     let linear = !demands.whole_workgroups
         && survey.kernel.inputs.iter().all(|&input| input == Input::GlobalIndex);
-    let lanes = if linear { lanes(kernel, &survey.kernel) } else { 1 };
+    let spill_bytes = kernel.spill_bytes();
+    let is_light = linear && spill_bytes == 0;
+    let lanes = if is_light { lanes(kernel, &survey.kernel) } else { 1 };
 
     let mut accesses = vec![Vec::new(); kernel.params.len()];
     collect_accesses(&kernel.body.body, &mut accesses);
@@ -101,9 +105,9 @@ pub fn plan(module: &Module, survey: &Survey, demands: &Demands) -> Plan {
         _ => 0,
     });
     let workgroup_bytes = workgroup_bytes.sum();
-    let fusible = linear && is_plain_map(kernel, &params);
+    let fusible = is_light && is_plain_map(kernel, &params);
     let (zeroed, tables) = (zeroed(kernel, &params), TableBuffer::plan(module, survey));
-    Plan { params, zeroed, tables, linear, lanes, fusible, workgroup_bytes }
+    Plan { params, zeroed, tables, linear, lanes, fusible, workgroup_bytes, spill_bytes }
 }
 
 fn zeroed(kernel: &Kernel, placements: &[Placement]) -> Vec<Range<u64>> {

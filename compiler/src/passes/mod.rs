@@ -9,6 +9,7 @@
 //! - Every loop ends, and no `For`'s step wraps its counter.
 //! - No operation but a fence has only literal operands.
 //! - No driver can cancel or regroup float operations.
+//! - No value is large, and the large locals are all in [`Kernel::spill`].
 //! - Branches and loops nest no deeper than every driver gets right.
 //!
 //! Values, locals, helpers and tables that nothing uses any more keep their places.
@@ -22,6 +23,7 @@ mod inline;
 mod narrow;
 mod prefetch;
 mod rewrite;
+mod spill;
 mod split;
 #[cfg(test)]
 pub mod tests;
@@ -55,8 +57,9 @@ pub fn optimise(module: &Module, checked: bool) -> syn::Result<Module> {
     if checked {
         bail::leave_loops_after_faults(&mut module)?;
     }
-    flatten::flatten(&mut module, flatten::FOR_DRIVERS, &reports)?;
     fence::fence_floats(&mut module);
+    spill::spill_large_locals(&mut module)?;
+    flatten::flatten(&mut module, flatten::FOR_DRIVERS, &reports)?;
     #[cfg(any(test, feature = "inspect"))]
     verify::after_stage("the last pass", &module, verify::Form::Guarded);
     Ok(module)

@@ -1,5 +1,6 @@
 //! Tests of the whole compiler, most of them on programs that are read from text.
 
+mod control;
 mod limits;
 mod lowering;
 mod mutants;

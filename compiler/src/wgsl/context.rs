@@ -29,8 +29,15 @@ pub struct Context<'m> {
 }
 
 impl Context<'_> {
-    pub fn has_each(&self) -> bool {
-        self.module.kernel.params.iter().any(|param| matches!(param.kind, ParamKind::Each(_)))
+    /// Whether a thread has a place of its own in some binding.
+    pub fn has_element(&self) -> bool {
+        self.module.kernel.spill.is_some()
+            || self
+                .module
+                .kernel
+                .params
+                .iter()
+                .any(|param| matches!(param.kind, ParamKind::Each(_)))
     }
 
     /// Whether there is a loop for a driver to cut short. Known once the functions are written.

@@ -187,7 +187,7 @@ fn place_in_line(w: &mut Writer, cx: &Context, group_size: &str) {
         ),
     );
     w.out.line(format!("let global_index = first + local_index{per_thread};"));
-    if cx.has_each() {
+    if cx.has_element() {
         w.out.when(Choice::Windowed);
         return_outside_window(w, "global_index");
         let batch = Choice::Batched.when(&format!(" / {lanes}u"));
@@ -217,7 +217,7 @@ fn place_in_box(w: &mut Writer, cx: &Context) {
     }
     w.out.line("let global_id = group_id * group_size + local_id;");
     w.out.line(format!("let global_index = {};", fold("global_id", "grid.threads")));
-    if cx.has_each() {
+    if cx.has_element() {
         w.out.when(Choice::Windowed);
         if cx.whole_workgroups {
             w.out.line("let first = group_id * group_size;");

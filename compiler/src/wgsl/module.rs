@@ -29,6 +29,8 @@ pub struct Shader {
     pub fields: Vec<Field>,
     pub features: BTreeSet<Feature>,
     pub matrices: BTreeSet<MatrixUse>,
+    /// Its large locals are too large for any thread to keep.
+    pub must_spill: bool,
     pub checks: bool,
     pub prints: bool,
     pub loops: Vec<(String, u32)>,
@@ -49,7 +51,7 @@ pub fn print(
     let is_used_in_place = |(param, placement): (&Param, &Placement)| {
         matches!((param.kind, placement), (ParamKind::Each(_), Placement::Buffer(_)))
     };
-    if kernel.params.iter().zip(&plan.params).any(is_used_in_place) {
+    if kernel.spill.is_some() || kernel.params.iter().zip(&plan.params).any(is_used_in_place) {
         traits.inputs.insert(Input::Element);
     }
     w.features.extend(traits.subgroups.then_some(Feature::Subgroups));
@@ -88,6 +90,7 @@ pub fn print(
             Section::Once("}\n".into()),
         ],
         features: std::mem::take(&mut w.features),
+        must_spill: plan.spill_bytes > launch::MOST_UNSPILLED_BYTES,
         checks: traits.checks,
         prints: traits.prints,
         matrices: traits.matrices.clone(),

@@ -44,6 +44,8 @@ impl Answers for SampleAnswers<'_> {
             Choice::Browser | Choice::Exact => false,
             Choice::Indirect | Choice::Watch | Choice::Round(_) | Choice::Shifted(_) => opposite,
             Choice::AtomicsOverlap | Choice::Windowed => opposite,
+            Choice::DoubtsWritable => opposite,
+            Choice::Spilled => opposite || self.shader.must_spill,
             Choice::Batched => !opposite,
             Choice::ScalarCells => !native,
             Choice::FloatAtomics | Choice::Fuses => native,

@@ -91,7 +91,8 @@ impl Sketch {
 
     fn check(self) {
         let (workgroup, span) = ([8, 8, 1].map(Extent::Fixed), Span::call_site());
-        let kernel = Kernel { params: self.params, workgroup, body: self.function, span };
+        let kernel =
+            Kernel { params: self.params, workgroup, body: self.function, spill: None, span };
         let module = Module { kernel, functions: vec![], tables: vec![], sites: vec![] };
         let (optimised, demands) = (passes::optimise(&module, true).unwrap(), Demands::of(&module));
         let survey = Survey::of(&optimised);

@@ -16,7 +16,7 @@ pub fn gpu_code(
     private: &TokenStream,
 ) -> TokenStream {
     let Shader { checks, prints, .. } = shader;
-    let Plan { workgroup_bytes, linear, lanes, fusible, .. } = plan;
+    let Plan { workgroup_bytes, spill_bytes, linear, lanes, fusible, .. } = plan;
     let path = quote!(#private::shader);
     let sections = shader.sections.iter().map(|section| match section {
         Section::Once(text) => quote!(#path::Section::Once(#text)),
@@ -44,6 +44,7 @@ pub fn gpu_code(
             features: #path::Features::empty()#(.union(#path::Features::#features))*,
             matrices: &[#(#matrices),*],
             workgroup_bytes: #workgroup_bytes,
+            spill_bytes: #spill_bytes,
             linear: #linear,
             lanes: #lanes,
             fusible: #fusible,

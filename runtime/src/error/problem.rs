@@ -119,6 +119,11 @@ pub(crate) enum Problem {
          workgroup smaller, or give it fewer rows and layers"
     )]
     WorkgroupSpansBinding,
+    #[error(
+        "this grid, which only the device knows, has too many threads for the kernel's large local \
+         variables; dispatch it in parts, or with a grid that the host knows"
+    )]
+    GridOutgrowsLocals,
     #[error("{len} elements take {bytes} bytes, but a buffer on this device holds at most {limit}")]
     BufferTooLarge { len: usize, bytes: u128, limit: u64 },
     #[error(
@@ -205,6 +210,7 @@ impl Problem {
             | TooManyElements { .. }
             | MisalignedMatrices { .. }
             | PartialSubgroup { .. }
+            | GridOutgrowsLocals
             | WorkgroupSpansBinding
             | MatrixTooLarge { .. }
             | TooManyTimers { .. }

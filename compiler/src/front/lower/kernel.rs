@@ -52,7 +52,7 @@ pub fn kernel(
     let body = lowerer.finish_function(args);
     let super::Output { functions, tables, sites } = lowerer.output;
     ir::Module {
-        kernel: ir::Kernel { params: lowerer.params, workgroup, body, span },
+        kernel: ir::Kernel { params: lowerer.params, workgroup, body, spill: None, span },
         functions,
         tables,
         sites,

@@ -59,7 +59,7 @@ impl Sketch {
         let params =
             params.map(|(name, kind, ty)| Param { name: name.into(), kind, ty, span }).into();
         let workgroup = [WORKGROUP, 1, 1].map(Extent::Fixed);
-        let kernel = Kernel { params, workgroup, body: self.function, span };
+        let kernel = Kernel { params, workgroup, body: self.function, spill: None, span };
         Module { kernel, functions: self.helpers, tables: Vec::new(), sites: self.sites }
     }
 

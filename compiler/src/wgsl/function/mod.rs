@@ -7,7 +7,8 @@
 mod control;
 mod expr;
 mod place;
-mod unwritten;
+mod spill;
+mod steering;
 mod usage;
 
 use super::context::Context;
@@ -45,6 +46,8 @@ struct FunctionWriter<'a, 'm> {
     array_roots: HashMap<Root, InValueArray>,
     /// The WGSL variable or parameter behind each root that is not in memory.
     variables: HashMap<Root, Code>,
+    /// Where the large locals lie if they are in a buffer.
+    spill: Option<spill::SpillBuffer>,
     frames: Vec<Frame>,
 }
 
@@ -63,6 +66,7 @@ pub fn write<'m>(
         array_values: HashMap::new(),
         array_roots: HashMap::new(),
         variables: HashMap::new(),
+        spill: None,
         frames: Vec::new(),
         w,
         cx,
@@ -70,6 +74,7 @@ pub fn write<'m>(
     };
     let mut params = writer.parameters();
     params.extend(traits.inputs.iter().map(|input| format!("{}: {}", input.name(), input.ty())));
+    writer.declare_spill();
     writer.block(&function.body);
     let result = function.result.as_ref().map(|ty| w.type_name(ty));
     if let Some(ty) = result.as_ref().filter(|_| !always_returns(&function.body)) {

@@ -26,6 +26,9 @@ impl<'m> FunctionWriter<'_, 'm> {
         let locals = self.usage.declarations.remove(&std::ptr::from_ref(stmt)).unwrap_or_default();
         let mut is_done = false;
         for local in locals {
+            if self.variables.contains_key(&Root::Local(local)) {
+                continue;
+            }
             let variable = &self.function.locals[local.index()];
             let name = variable.name.as_deref();
             let code = match *stmt {
@@ -93,6 +96,9 @@ impl<'m> FunctionWriter<'_, 'm> {
 
     /// `None` if the place is in memory.
     fn held(&mut self, place: &Place) -> Option<Held> {
+        if let Some(code) = self.spilled_word(place) {
+            return Some(Held { code, field: None });
+        }
         let mut code = match place.root {
             Root::Table(table) if self.table_offset(table).is_some() => return None,
             Root::Table(table) => self.table(table),
@@ -183,6 +189,12 @@ impl<'m> FunctionWriter<'_, 'm> {
         } else {
             return;
         };
+        if self.is_kernel
+            && self.cx.survey.steering_loads.contains(&id)
+            && let Some(is_writable) = self.writable_when(place.root)
+        {
+            return self.define_agreed(id, value, is_writable);
+        }
         let is_element = matches!(place.root, Root::Param(_)) && place.path.is_empty();
         // Read twice, it could give two values: one to a guard, and another to what that guards.
         if self.is_contested(place.root) && value.reads().overlaps(Reads::MEMORY) {

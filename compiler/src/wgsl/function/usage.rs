@@ -1,6 +1,6 @@
 //! How a function uses its values and locals.
 
-use super::unwritten::read_unwritten;
+use crate::analysis::unwritten::read_unwritten;
 use crate::ir::{Function, LocalId, Operand, Root, Stmt};
 use std::collections::HashMap;
 

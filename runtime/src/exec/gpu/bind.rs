@@ -35,6 +35,8 @@ pub(super) enum StandIn {
     Empty { writable: bool },
     /// The copy that the buffer parameter at this index has to itself.
     Private(usize),
+    /// The large locals of the threads of one call.
+    Spill,
 }
 
 /// Turns steps into commands. It lives for one batch of them, within which bind groups are shared.

@@ -5,6 +5,7 @@ use crate::exec::RunOutcome;
 use crate::exec::gpu::shader::report;
 use crate::fault::{Fault, ThreadId};
 use crate::recording::{Op, Recording};
+use kernelgraph_abi::launch::MOST_UNSPILLED_BYTES;
 
 pub(super) fn decode(words: &[u32], recording: &Recording, outcome: &mut RunOutcome) {
     let report = report::decode(words, |node| match &recording.nodes.get(node as usize)?.op {
@@ -30,9 +31,16 @@ pub(super) fn decode(words: &[u32], recording: &Recording, outcome: &mut RunOutc
         )
     });
     let bad_grid = report.bad_grid.map(|bad| {
-        // The device has one reason to refuse a grid that the host would take.
-        let refused = recording.dispatch(bad.node as usize).indirect_threads(&bad.counts).err();
-        (bad.node, refused.unwrap_or(Problem::WorkgroupSpansBinding))
+        let dispatch = recording.dispatch(bad.node as usize);
+        let problem = match dispatch.indirect_threads(&bad.counts) {
+            Err(problem) => problem,
+            // The device has two reasons to refuse a grid that the host would take.
+            Ok(_) if dispatch.info.gpu.spill_bytes > MOST_UNSPILLED_BYTES => {
+                Problem::GridOutgrowsLocals
+            }
+            Ok(_) => Problem::WorkgroupSpansBinding,
+        };
+        (bad.node, problem)
     });
     let earliest = fault.into_iter().chain(bad_grid).min_by_key(|(node, _)| *node);
     outcome.failure =

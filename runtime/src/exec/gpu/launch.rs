@@ -72,7 +72,7 @@ impl Binder<'_> {
                 axes: sides.bytes.len() as u32 / 4,
                 scale: workgroups_if(Unit::Groups),
                 round_to: workgroups_if(Unit::Covering),
-                limit: shortest.and_then(|len| len.try_into().ok()).unwrap_or(u32::MAX),
+                limit: shortest.and_then(|len| len.try_into().ok()).unwrap_or(launch.most_threads),
                 node: node as u32,
             },
         );
@@ -119,6 +119,10 @@ impl Binder<'_> {
                     (0, Problem::PartialSubgroup { threads, subgroup })
                 }
                 Unfit::WorkgroupSpansBinding => (0, Problem::WorkgroupSpansBinding),
+                Unfit::Locals { bytes, limit } => {
+                    let what = "bytes for the local variables of threads that run together";
+                    (0, Problem::OverLimit { what, needed: bytes, limit })
+                }
                 Unfit::Values { bytes, limit } => {
                     (0, Problem::OverLimit { what: "bytes of values", needed: bytes, limit })
                 }
@@ -199,6 +203,9 @@ impl Binder<'_> {
             BindingSource::Report => self.report()?,
             BindingSource::Tables(contents) => {
                 Entry::start_of(&self.gpu().table_buffer(contents)?, contents.len() as u64)
+            }
+            BindingSource::Spill { size } => {
+                Entry::start_of(&self.stand_in(StandIn::Spill, size)?, size)
             }
             BindingSource::Empty { writable, size } => {
                 Entry::start_of(&self.stand_in(StandIn::Empty { writable }, size)?, size)

@@ -20,6 +20,8 @@ pub struct GpuCode {
     pub matrices: &'static [MatrixShape],
     /// Its workgroup memory, as wgpu counts it.
     pub workgroup_bytes: u64,
+    /// What the large locals of one thread take. They can lie in a buffer.
+    pub spill_bytes: u64,
     /// It knows a thread only by `global_index()`, so any grid may run as a line.
     pub linear: bool,
     /// How many `#[each]` elements one GPU thread can take.

@@ -2,6 +2,7 @@
 
 use super::grid::{GroupTiling, product};
 use super::slots::{self, BoundSlot};
+use super::spill::{self, SpillNeed};
 use super::stage::{BindingSource, Stage, StageArgument, ThreadCount, Unfit};
 use super::variant::{KernelRef, ParamVariant, StageVariant};
 use super::windows::{Window, Windows};
@@ -22,8 +23,10 @@ pub struct LaunchChunk {
 #[derive(Clone, Debug)]
 pub struct Launch {
     pub variant: Variant,
-    /// More than one only if an `#[each]` slot is too large to bind whole.
+    /// More than one only if an `#[each]` slot, or the threads' locals, are too large to bind whole.
     pub chunks: Vec<LaunchChunk>,
+    /// The threads that its chunks have room for.
+    pub most_threads: u32,
     pub(super) tiling: GroupTiling,
     /// The most elements that one workgroup may span, from its first thread's to its last's.
     pub(super) most_reach: u32,
@@ -44,7 +47,13 @@ impl Launch {
             return Err(Unfit::PartialSubgroup { threads: group_threads, subgroup });
         }
         let mut slots = slots::gather(stages);
-        let windows = Windows::new(target, stages, &slots, (workgroup, threads))?;
+        let windows_with =
+            |spills| Windows::new(target, stages, &slots, (workgroup, threads), spills);
+        let windows = match spill::need(target, kernel, threads) {
+            SpillNeed::None => windows_with(false)?,
+            SpillNeed::Preferred => windows_with(true).or_else(|_| windows_with(false))?,
+            SpillNeed::Required => windows_with(true)?,
+        };
         let batched = slots::choose_forms(target, stages, &mut slots, windows.are_aligned)?;
         let lanes = if batched { kernel.gpu.lanes } else { 1 };
         let line = [group_threads.saturating_mul(lanes), 1, 1];
@@ -52,6 +61,7 @@ impl Launch {
         let mut launch = Self {
             variant: variant(target, stages, &slots, batched, threads),
             chunks: Vec::with_capacity(1),
+            most_threads: windows.total as u32,
             tiling: GroupTiling {
                 per_group: if kernel.gpu.linear { line } else { workgroup },
                 linear: kernel.gpu.linear,
@@ -59,10 +69,12 @@ impl Launch {
             most_reach: if is_limited { windows.reach as u32 } else { u32::MAX },
         };
         launch.variant.windowed = windows.are_needed();
+        launch.variant.spilled = windows.spill_size.is_some();
         for window in windows.all() {
             if let Some(grid) = launch.grid_words(&windows, &window, threads) {
                 let words = launch.words(target, stages, &slots, (grid, &window))?;
-                let bindings = launch.bindings(target, stages, &slots, &window)?;
+                let mut bindings = launch.bindings(target, stages, &slots, &window)?;
+                bindings.extend(windows.spill_size.map(|size| BindingSource::Spill { size }));
                 let workgroups = [grid[0], grid[1], grid[2]];
                 launch.chunks.push(LaunchChunk { bindings, words, workgroups });
             }
@@ -198,6 +210,7 @@ fn variant(
         batched,
         exact: false,
         windowed: false,
+        spilled: false,
         watch: target.cuts_loops && stages.iter().any(|stage| !stage.kernel.gpu.loops.is_empty()),
         float_atomics: target.float_atomics,
         fuses: target.fuses,

@@ -11,6 +11,7 @@ pub mod indirect;
 mod launch;
 pub mod report;
 mod slots;
+mod spill;
 mod stage;
 mod target;
 mod variant;

@@ -65,6 +65,8 @@ pub enum BindingSource {
     Slot { buffer: BufferName, offset: u64, size: u64 },
     /// The [tables](super::GpuCode::tables) of one stage.
     Tables(&'static [u8]),
+    /// A buffer of at least `size` bytes, for the large locals of the threads of one call.
+    Spill { size: u64 },
     /// A stand-in of at least `size` bytes for an empty slot. One buffer cannot be both kinds.
     Empty { writable: bool, size: u64 },
 }
@@ -80,6 +82,8 @@ pub enum Unfit {
     WorkgroupSpansBinding,
     /// A workgroup with cooperative matrices is not made of whole subgroups.
     PartialSubgroup { threads: u32, subgroup: u32 },
+    /// The large locals of threads that must run together do not fit a binding.
+    Locals { bytes: u64, limit: u64 },
     /// The values do not fit a uniform buffer.
     Values { bytes: u64, limit: u64 },
 }

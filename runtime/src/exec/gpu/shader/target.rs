@@ -2,6 +2,7 @@
 
 use super::MatrixShape;
 use crate::abi::{KernelInfo, ParamKind};
+use kernelgraph_abi::launch::MOST_UNSPILLED_BYTES;
 
 /// The traits of a device that shape a shader or its bindings.
 #[derive(Clone, Debug)]
@@ -23,6 +24,9 @@ pub struct ShaderTarget {
     pub(super) int64: bool,
     /// The driver may end a loop early without a word.
     pub(super) cuts_loops: bool,
+    /// The driver takes seconds to compile a local of a few KiB.
+    pub(super) slow_locals: bool,
+    pub(super) storage_buffers: u32,
 }
 
 impl ShaderTarget {
@@ -50,6 +54,8 @@ impl ShaderTarget {
             int64: features.contains(wgpu::Features::SHADER_INT64),
             // Which releases of Mesa have the limit is not documented, so all are watched.
             cuts_loops: info.name.contains("llvmpipe"),
+            slow_locals: info.name.contains("llvmpipe"),
+            storage_buffers: limits.max_storage_buffers_per_shader_stage,
         }
     }
 }
@@ -73,6 +79,9 @@ pub fn needs(kernel: &KernelInfo) -> Needs {
         matrices: kernel.gpu.matrices,
         workgroup_bytes: kernel.gpu.workgroup_bytes,
         table_bytes: kernel.gpu.tables.len() as u64,
-        storage_buffers: buffers.count() as u32 + u32::from(!kernel.gpu.tables.is_empty()) + 1,
+        storage_buffers: buffers.count() as u32
+            + u32::from(!kernel.gpu.tables.is_empty())
+            + u32::from(kernel.gpu.spill_bytes > MOST_UNSPILLED_BYTES)
+            + 1,
     }
 }

@@ -17,6 +17,8 @@ pub struct Variant {
     pub(super) batched: bool,
     /// It is batched, and its workgroups are all full and lie along one axis.
     pub(super) exact: bool,
+    /// The large locals of its one stage lie in a buffer.
+    pub(super) spilled: bool,
     pub(super) watch: bool,
     pub(super) float_atomics: bool,
     pub(super) fuses: bool,
@@ -121,7 +123,8 @@ impl Variant {
                 params.iter().filter(|p| p.bound).map(|p| Storage { read_only: !p.writable });
             slots.chain((!kernel.0.gpu.tables.is_empty()).then_some(Storage { read_only: true }))
         });
-        layout(fixed.into_iter().flatten().chain(stages))
+        let spill = self.spilled.then_some(Storage { read_only: false });
+        layout(fixed.into_iter().flatten().chain(stages).chain(spill))
     }
 
     /// The bytes of immediates, or zero if the launch words go in a uniform buffer.
@@ -179,6 +182,8 @@ impl Answers for StageAnswers<'_> {
             Choice::Indirect => variant.indirect,
             Choice::Windowed => variant.windowed,
             Choice::Reports => variant.reports(),
+            Choice::Spilled => variant.spilled,
+            Choice::DoubtsWritable => cfg!(target_family = "wasm"),
             Choice::Watch => variant.watch,
             Choice::Batched => variant.batched,
             Choice::Exact => variant.exact,

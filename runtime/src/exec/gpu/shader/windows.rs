@@ -1,15 +1,19 @@
-//! Splits a dispatch whose `#[each]` slots are too large to bind whole.
+//! Splits a dispatch whose `#[each]` slots, or whose threads' locals, are too large to bind whole.
 //!
 //! Each call then takes the threads whose global indices lie in one window, and binds only their
-//! elements. Its shader sends all other threads home. ThreadCount that cooperate cannot be parted, so
+//! elements. Its shader sends all other threads home. Threads that cooperate cannot be parted, so
 //! their workgroup goes whole to the window of its first thread, and reaches beyond that window.
 
 use super::ShaderTarget;
 use super::grid::{GroupTiling, product};
 use super::slots::BoundSlot;
+use super::spill;
 use super::stage::{Stage, ThreadCount, Unfit};
 use crate::abi::Shape;
 use std::ops::Range;
+
+/// How many windows a grid gets if only the device knows its size, and no `#[each]` slot bounds it.
+const UNBOUNDED_WINDOWS: u64 = 64;
 
 /// The share of one call.
 #[derive(Clone, Debug)]
@@ -24,7 +28,7 @@ pub(super) struct Window {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Windows {
     /// The most threads that can run.
-    total: u64,
+    pub total: u64,
     /// The threads of each window, or `None` if there is no need for windows.
     len: Option<u64>,
     /// How many elements, from its first thread's on, a workgroup that goes whole can touch.
@@ -32,44 +36,63 @@ pub(super) struct Windows {
     /// Every window starts at the same place within a binding, and at a whole batch.
     pub are_aligned: bool,
     whole_workgroups: bool,
+    /// The bytes of the buffer of locals, if there is one.
+    pub spill_size: Option<u64>,
 }
 
 impl Windows {
-    /// `workgroup` is that of the first stage.
+    /// `workgroup` is that of the first stage. `spills` says that its large locals lie in a buffer.
     pub fn new(
         target: &ShaderTarget,
         stages: &[Stage],
         slots: &[BoundSlot],
         (workgroup, threads): ([u32; 3], ThreadCount),
+        spills: bool,
     ) -> Result<Self, Unfit> {
         let each = || slots.iter().filter(|slot| slot.shape == Shape::Each);
         let bound = || each().filter(|slot| slot.form.bound && slot.bytes() > 0);
+        let whole_workgroups = stages[0].kernel.whole_workgroups;
+        let known_reach = match (threads, workgroup) {
+            _ if !whole_workgroups => Some(1),
+            (ThreadCount::Exactly(threads), _) => {
+                Some(global_index(workgroup.map(|n| n - 1), threads) + 1)
+            }
+            (ThreadCount::Indirect, [width, 1, 1]) => Some(width.into()),
+            (ThreadCount::Indirect, _) => None,
+        };
+        let least_reach = known_reach.unwrap_or(product(workgroup).into());
+        let spill_bytes = stages[0].kernel.gpu.spill_bytes;
+        // How many threads the buffer of locals has room for.
+        let spill_room =
+            if spills { spill::room(target, spill_bytes, least_reach)? } else { u64::MAX };
         let total = match threads {
             ThreadCount::Exactly(threads) => product(threads).into(),
-            ThreadCount::Indirect => each().map(BoundSlot::len).fold(u32::MAX.into(), u64::min),
+            ThreadCount::Indirect => {
+                let shortest = each().map(BoundSlot::len).min();
+                shortest
+                    .unwrap_or(spill_room.saturating_mul(UNBOUNDED_WINDOWS))
+                    .min(u32::MAX.into())
+            }
         };
-        let whole_workgroups = stages[0].kernel.whole_workgroups;
-        let uncut = Self { total, len: None, reach: 1, are_aligned: true, whole_workgroups };
-        let Some(widest) = bound().max_by_key(|slot| slot.element_size) else { return Ok(uncut) };
-        if bound().all(|slot| slot.fits_whole(target, total)) {
+        let spill_size =
+            spills.then(|| spill::size(target, spill_bytes, total.clamp(1, spill_room)));
+        let uncut =
+            Self { total, len: None, reach: 1, are_aligned: true, whole_workgroups, spill_size };
+        if total <= spill_room && bound().all(|slot| slot.fits_whole(target, total)) {
             return Ok(uncut);
         }
 
-        // A binding may start before its first element, and end after its last.
-        let room = target.binding_bytes.saturating_sub(target.binding_alignment);
-        let most = room / widest.element_size;
-        let reach = match (threads, workgroup) {
-            _ if !whole_workgroups => 1,
-            (ThreadCount::Exactly(threads), _) => {
-                global_index(workgroup.map(|n| n - 1), threads) + 1
+        let mut most = spill_room;
+        if let Some(widest) = bound().max_by_key(|slot| slot.element_size) {
+            // A binding may start before its first element, and end after its last.
+            let room = target.binding_bytes.saturating_sub(target.binding_alignment);
+            if room < widest.element_size {
+                return Err(widest.too_large(widest.element_size, room));
             }
-            (ThreadCount::Indirect, [width, 1, 1]) => width.into(),
-            // Only the device will know how long a row is. It refuses a grid that needs more.
-            (ThreadCount::Indirect, _) => most.div_ceil(2).max(product(workgroup).into()),
-        };
-        if most == 0 {
-            return Err(widest.too_large(widest.element_size, room));
+            most = most.min(room / widest.element_size);
         }
+        // Otherwise only the device will know how long a row is. It refuses a grid that needs more.
+        let reach = known_reach.unwrap_or(most.div_ceil(2).max(least_reach));
         if reach > most {
             return Err(Unfit::WorkgroupSpansBinding);
         }
