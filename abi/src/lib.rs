@@ -8,6 +8,7 @@ mod first_use;
 pub mod launch;
 pub mod markup;
 mod param;
+pub mod premise;
 pub mod report;
 mod scalar;
 mod shader;

@@ -87,6 +87,8 @@ spelt_by_name! {
 
         /// The value is a multiple of [`ParamCode::Value::round`](crate::ParamCode::Value::round).
         Round(usize),
+        /// The [premise](crate::premise) of this number holds. It is the one choice of no field.
+        Holds(usize),
         /// The slot has a binding of its own.
         Bound(usize),
         /// Its binding is `read_write`.

@@ -65,7 +65,7 @@ fn emit(compiled: &Compiled, around: &Surroundings) -> Instance {
     let workgroup = module.kernel.workgroup.iter().map(|extent| match extent {
         ir::Extent::Fixed(threads) => quote!(#private::Extent::Fixed(#threads)),
         ir::Extent::Spec(id) => {
-            let index = all[..id.index()].iter().filter(|it| it.kind != ParamKind::Shared).count();
+            let index = module.kernel.field(*id);
             quote!(#private::Extent::Spec(#index))
         }
     });

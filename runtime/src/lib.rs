@@ -135,6 +135,7 @@ pub mod __private {
         pub use crate::exec::gpu::shader::{
             Features, GpuCode, MatrixScalar, MatrixShape, ParamCode, Section, Site,
         };
+        pub use kernelgraph_abi::premise::{Premise, Term};
     }
 }
 

@@ -1,6 +1,6 @@
 //! `usize` and `isize` give a 64-bit host's results, however few of their bits the GPU keeps.
 
-use crate::oracle::{agree, grid, pairs_where};
+use crate::oracle::{DEVICES, agree, grid, pairs_where};
 use kernelgraph::prelude::*;
 
 #[gpu]
@@ -88,6 +88,58 @@ agree!(from_floats(a: f32, b: u32) -> u64,
     a as usize; a as isize; (a as usize).min(b as usize); a as usize % 7; (a as usize) < b as usize;
     a as usize <= b as usize; [5, 6, 7].get(a as usize).copied().unwrap_or(77);
 });
+
+#[gpu]
+#[derive(Clone, Copy)]
+struct Sizes {
+    rows: [u16; 2],
+    width: usize,
+    shift: isize,
+}
+
+/// Nothing here depends on data, so a launch can tell whether 32 bits will do. Taking a reference
+/// has it inlined into the kernel, where that verdict applies.
+#[gpu]
+fn of_the_launch(i: usize, sizes: Sizes, level: u32, y: &mut [u32; 8]) {
+    let Sizes { rows, width, shift } = sizes;
+    let at = i * width + rows[1] as usize;
+    let moved = at.wrapping_add_signed(shift);
+    *y = [
+        (at < 4_000_000_000) as u32 + 2 * (moved < 1000) as u32,
+        (at + 1 < width * width) as u32,
+        (at / (width + 1)) as u32,
+        (at % (1 << level)) as u32,
+        (at >> level) as u32,
+        at.min(width.wrapping_sub(1)) as u32,
+        (moved as f32).to_bits(),
+        (at..at + width).take(2).fold(0, |sum, k| sum ^ (k / 2)) as u32,
+    ];
+}
+
+#[kernel]
+fn launched(sizes: Sizes, level: u32, #[each] y: &mut [u32; 8]) {
+    of_the_launch(global_index(), sizes, level, y);
+}
+
+#[test]
+fn one_plan_serves_sizes_on_both_sides_of_32_bits() -> kernelgraph::Result<()> {
+    for device in DEVICES.iter() {
+        let g = Graph::new(device);
+        let y = g.zeros(300);
+        let bind = |width, shift, level| Launched { sizes: Sizes { rows: [9, 5], width, shift }, level, y };
+        let node = g.map(bind(1, 0, 0));
+        let out = g.read(y);
+        let mut plan = g.compile()?;
+        for (width, shift, level) in [(3, 0, 2), (1 << 24, 0, 5), (0, -6, 33), (1 << 31, -5, 31), (7, 1, 1)] {
+            plan.set(node, bind(width, shift, level))?;
+            let sizes = bind(width, shift, level).sizes;
+            let mut expected = vec![[0; 8]; 300];
+            expected.iter_mut().enumerate().for_each(|(i, y)| of_the_launch(i, sizes, level, y));
+            assert_eq!(plan.run()?[out], expected, "width {width} on {device}");
+        }
+    }
+    Ok(())
+}
 
 #[kernel]
 fn stencil(width: usize, dx: i32, x: &[f32], y: &mut [f32]) {

@@ -103,7 +103,7 @@ pub fn is_arithmetic(expr: &Expr) -> bool {
         | Expr::Len(_)
         | Expr::Param(_)
         | Expr::Thread(_)
-        | Expr::IsRound(..) => true,
+        | Expr::Settled(..) => true,
         Expr::Load(_)
         | Expr::HasFaulted
         | Expr::Call { .. }

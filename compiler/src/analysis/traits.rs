@@ -1,7 +1,8 @@
 //! Facts about a whole kernel, which decide how it is launched and what each function is passed.
 
 use crate::ir::{
-    Expr, Function, Matrix, MatrixRole, Module, ParamKind, Scalar, Stmt, ThreadValue, Type, visit,
+    Expr, Function, Matrix, MatrixRole, Module, ParamKind, Scalar, Settlement, Stmt, ThreadValue,
+    Type, visit,
 };
 use std::collections::BTreeSet;
 
@@ -77,7 +78,7 @@ pub struct Traits {
     pub subgroups: bool,
     /// The number of statements.
     pub size: usize,
-    /// The parameters, by index, that it tests with [`Expr::IsRound`].
+    /// The parameters, by index, that it tests for [`Settlement::Round`].
     pub round_params: BTreeSet<usize>,
     pub matrices: BTreeSet<MatrixUse>,
 }
@@ -146,7 +147,7 @@ fn function_traits(function: &Function, helpers: &[Traits]) -> Traits {
             }
         }
         match stmt {
-            Stmt::Let(_, Expr::IsRound(param, _)) => {
+            Stmt::Let(_, Expr::Settled(Settlement::Round(param), _)) => {
                 traits.round_params.insert(param.index());
             }
             Stmt::Let(_, Expr::Thread(value)) => drop(traits.inputs.insert(Input::of(*value).0)),

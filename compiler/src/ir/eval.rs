@@ -238,7 +238,7 @@ impl Machine<'_> {
 
     fn expr(&mut self, frame: &Frame, expr: &Expr, ty: &Type) -> Result<Constant, Stop> {
         Ok(match expr {
-            Expr::IsRound(_, operand) => frame.get(*operand),
+            Expr::Settled(_, operand) => frame.get(*operand),
             Expr::Zero => self.zero(ty)?,
             Expr::Select { condition, then, otherwise } => {
                 frame.get(if frame.literal(*condition)?.bits != 0 { *then } else { *otherwise })

@@ -21,6 +21,11 @@ impl Kernel {
     pub fn spill_bytes(&self) -> u64 {
         self.spill.map_or(0, |local| self.body.locals[local.index()].ty.layout().size)
     }
+
+    /// A parameter's place among the fields of the binding struct, which lacks shared memory.
+    pub fn field(&self, param: ParamId) -> usize {
+        self.params[..param.index()].iter().filter(|it| it.kind != ParamKind::Shared).count()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

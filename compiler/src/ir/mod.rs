@@ -29,7 +29,9 @@ pub use kernelgraph_abi::SiteKind;
 pub use ops::*;
 pub use types::*;
 
+use kernelgraph_abi::premise::{Premise, Term};
 use proc_macro2::Span;
+use std::rc::Rc;
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident),*) => {$(
@@ -240,9 +242,9 @@ pub enum Expr {
     Thread(ThreadValue),
     /// Whether a `Check` has failed in this thread. Only the last pass makes one.
     HasFaulted,
-    /// The operand, which says whether this `Value` parameter is a multiple of [`ROUND`]. The
-    /// runtime may settle that for a whole pipeline. Only the passes make one.
-    IsRound(ParamId, Operand),
+    /// The `bool` operand, or `true` where the runtime has settled the matter for a whole pipeline.
+    /// Only the passes make one.
+    Settled(Settlement, Operand),
     Call {
         function: FunctionId,
         args: Vec<Operand>,
@@ -270,6 +272,14 @@ pub enum Expr {
         c: Operand,
         span: Span,
     },
+}
+
+/// What the runtime may know of every thread of a launch.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Settlement {
+    /// This `Value` parameter is a multiple of [`ROUND`].
+    Round(ParamId),
+    Premise(Rc<Premise<Vec<Term>>>),
 }
 
 #[derive(Clone, Debug)]

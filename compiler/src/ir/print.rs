@@ -5,8 +5,8 @@
 
 use super::{
     AtomicOp, Constant, Expr, Extent, Function, FunctionId, Literal, Module, Operand, Param,
-    ParamId, Place, Root, Scalar, Site, SiteId, Step, Stmt, Table, Tile, Type, UnaryOp, ValueId,
-    Variable, fold,
+    ParamId, Place, Root, Scalar, Settlement, Site, SiteId, Step, Stmt, Table, Tile, Type, UnaryOp,
+    ValueId, Variable, fold,
 };
 use std::fmt::{self, Display, Write};
 
@@ -168,7 +168,12 @@ impl Printer<'_> {
             Expr::Param(param) => self.param(*param),
             Expr::Thread(value) => format!("{value:?}"),
             Expr::HasFaulted => "HasFaulted".to_owned(),
-            Expr::IsRound(param, a) => format!("IsRound({}, {})", self.param(*param), of(a)),
+            Expr::Settled(Settlement::Round(param), a) => {
+                format!("{}, settled if {} is round", of(a), self.param(*param))
+            }
+            Expr::Settled(Settlement::Premise(it), a) => {
+                format!("{}, settled if {:?} is in {}..={}", of(a), it.terms, it.least, it.most)
+            }
             Expr::Call { function, args } => self.call(*function, args),
             Expr::Atomic { place, op } => {
                 let place = self.place(place);

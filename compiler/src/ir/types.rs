@@ -36,6 +36,25 @@ impl Type {
         }
     }
 
+    /// How many words the host sends for it by value.
+    pub fn launch_word_count(&self) -> usize {
+        match self {
+            Self::Scalar(scalar) => scalar.launch_word_count(),
+            _ => self.launch_words_before(self.part_count().unwrap_or(0)),
+        }
+    }
+
+    /// How many of those precede this field or element.
+    pub fn launch_words_before(&self, index: u32) -> usize {
+        match self {
+            Self::Array(element, _) => element.launch_word_count().saturating_mul(index as usize),
+            Self::Struct(it) => {
+                it.fields[..index as usize].iter().map(|it| it.ty.launch_word_count()).sum()
+            }
+            Self::Scalar(_) | Self::Atomic(_) | Self::Matrix(_) => 0,
+        }
+    }
+
     /// The size and alignment in bytes that `#[repr(C)]` gives it on the host.
     pub fn layout(&self) -> Layout {
         match self {

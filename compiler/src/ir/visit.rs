@@ -100,7 +100,7 @@ macro_rules! walkers {
                     | Self::Bitcast(a)
                     | Self::Repeat(a)
                     | Self::Extract(a, _)
-                    | Self::IsRound(_, a)
+                    | Self::Settled(_, a)
                     | Self::Subgroup { value: a, lane: None, .. } => visit(a),
                     Self::Binary(_, a, b)
                     | Self::Overflows(_, a, b)
@@ -239,16 +239,6 @@ impl Type {
             Self::Array(_, len) => Some(*len),
             Self::Struct(layout) => Some(layout.fields.len() as u32),
             _ => None,
-        }
-    }
-
-    /// How many words the host sends for a value of this type.
-    pub fn launch_word_count(&self) -> usize {
-        match self {
-            Self::Scalar(scalar) => scalar.launch_word_count(),
-            Self::Array(element, len) => element.launch_word_count().saturating_mul(*len as usize),
-            Self::Struct(it) => it.fields.iter().map(|field| field.ty.launch_word_count()).sum(),
-            Self::Atomic(_) | Self::Matrix(_) => 0,
         }
     }
 

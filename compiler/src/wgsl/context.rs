@@ -8,7 +8,9 @@ use crate::analysis::survey::Survey;
 use crate::analysis::traits::Traits;
 use crate::ir::{Module, ParamKind, TableId};
 use crate::memory::Plan;
+use kernelgraph_abi::premise::{MOST_PREMISES, Premise, Term};
 use std::collections::HashMap;
+use std::rc::Rc;
 
 pub struct Context<'m> {
     pub module: &'m Module,
@@ -24,6 +26,8 @@ pub struct Context<'m> {
     pub tables: HashMap<TableId, Code>,
     /// Statements that fill the tables which no constant expression can.
     pub table_setup: Vec<String>,
+    /// Those that the text asks about so far.
+    pub premises: Vec<Rc<Premise<Vec<Term>>>>,
     /// The first thing found that a GPU cannot do.
     pub refusal: Option<syn::Error>,
 }
@@ -31,13 +35,17 @@ pub struct Context<'m> {
 impl Context<'_> {
     /// Whether a thread has a place of its own in some binding.
     pub fn has_element(&self) -> bool {
-        self.module.kernel.spill.is_some()
-            || self
-                .module
-                .kernel
-                .params
-                .iter()
-                .any(|param| matches!(param.kind, ParamKind::Each(_)))
+        let kernel = &self.module.kernel;
+        kernel.spill.is_some()
+            || kernel.params.iter().any(|param| matches!(param.kind, ParamKind::Each(_)))
+    }
+
+    /// The number by which the runtime knows the premise, while there are numbers left.
+    pub fn number(&mut self, premise: &Rc<Premise<Vec<Term>>>) -> Option<usize> {
+        if !self.premises.contains(premise) && self.premises.len() < MOST_PREMISES {
+            self.premises.push(premise.clone());
+        }
+        self.premises.iter().position(|known| known == premise)
     }
 
     /// Whether there is a loop for a driver to cut short. Known once the functions are written.

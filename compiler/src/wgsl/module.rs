@@ -11,8 +11,10 @@ use crate::analysis::traits::{Input, MatrixUse};
 use crate::ir::{Module, Param, ParamKind, ROUND};
 use crate::memory::{Form, Placement, Plan};
 use kernelgraph_abi::markup::{Blank, Choice, SUFFIX};
+use kernelgraph_abi::premise::{Premise, Term};
 use kernelgraph_abi::{ParamCode, Section, launch};
 use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
 
 /// One field of the binding struct.
 pub struct Field {
@@ -34,6 +36,7 @@ pub struct Shader {
     pub checks: bool,
     pub prints: bool,
     pub loops: Vec<(String, u32)>,
+    pub premises: Vec<Rc<Premise<Vec<Term>>>>,
 }
 
 /// `module` is optimised, and the rest describe it.
@@ -66,6 +69,7 @@ pub fn print(
         reporter: Reporter::new(w, module.sites.len(), kernel.span),
         tables: HashMap::new(),
         table_setup: Vec::new(),
+        premises: Vec::new(),
         refusal: None,
     };
     let functions = write_functions(w, &mut cx, &kernel_name)?;
@@ -94,6 +98,7 @@ pub fn print(
         checks: traits.checks,
         prints: traits.prints,
         matrices: traits.matrices.clone(),
+        premises: cx.premises,
         loops: if watches { cx.reporter.loops } else { Vec::new() },
     })
 }

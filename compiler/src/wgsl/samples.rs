@@ -49,6 +49,7 @@ impl Answers for SampleAnswers<'_> {
             Choice::Batched => !opposite,
             Choice::ScalarCells => !native,
             Choice::FloatAtomics | Choice::Fuses => native,
+            Choice::Holds(_) => false,
             Choice::Int64 => native || self.shader.features.contains(&Feature::Int64),
             Choice::Immediates => {
                 let is_array = |code: &_| matches!(code, &ParamCode::Value { is_array: true, .. });

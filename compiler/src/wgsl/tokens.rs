@@ -5,6 +5,7 @@ use super::writer::Feature;
 use crate::analysis::traits::MatrixUse;
 use crate::ir::{Module, Scalar};
 use crate::memory::Plan;
+use kernelgraph_abi::premise::{Premise, Term};
 use kernelgraph_abi::{ParamCode, Section};
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
@@ -34,6 +35,7 @@ pub fn gpu_code(
         quote!(#path::MatrixShape { side: #side, input: #input, output: #output })
     });
     let loops = shader.loops.iter().map(|(file, line)| quote!(#path::Site::loop_cut(#file, #line)));
+    let premises = shader.premises.iter().map(|premise| premise_code(premise, &path));
     let tables = plan.tables.as_ref().map(|buffer| buffer.contents(module));
     let tables = Literal::byte_string(&tables.unwrap_or_default());
     quote! {
@@ -51,6 +53,7 @@ pub fn gpu_code(
             checks: #checks,
             prints: #prints,
             loops: &[#(#loops),*],
+            premises: &[#(#premises),*],
         }
     }
 }
@@ -76,6 +79,17 @@ fn param_code(code: &ParamCode<String>, path: &TokenStream) -> TokenStream {
             }
         }
     }
+}
+
+fn premise_code(premise: &Premise<Vec<Term>>, path: &TokenStream) -> TokenStream {
+    let Premise { terms, least, most } = premise;
+    // A term's debug form is the Rust that makes it.
+    let terms: TokenStream = format!("{terms:?}").parse().expect("terms are Rust");
+    quote!({
+        use #path::Term::*;
+        use ::core::option::Option::{None, Some};
+        #path::Premise { terms: &#terms, least: #least, most: #most }
+    })
 }
 
 fn feature_name(feature: Feature) -> &'static str {

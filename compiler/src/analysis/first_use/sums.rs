@@ -5,8 +5,7 @@
 
 use super::origins::{ValueOrigin, ValueOrigins};
 use crate::ir::{
-    BinaryOp, Expr, ForLoop, Kernel, Operand, ParamId, ParamKind, Scalar, ThreadValue, Type,
-    UnaryOp,
+    BinaryOp, Expr, ForLoop, Kernel, Operand, ParamId, Scalar, ThreadValue, Type, UnaryOp,
 };
 use kernelgraph_abi::{Coordinate, HostNumber};
 
@@ -118,7 +117,7 @@ impl<'a> SumReader<'a> {
             ValueOrigin::Part(..) | ValueOrigin::Expr(Expr::Param(_)) => {
                 let (param, word) = self.first_word(operand)?;
                 let is_one_word = Type::Scalar(scalar).launch_word_count() == 1;
-                let number = HostNumber::Word { field: self.field(param), word };
+                let number = HostNumber::Word { field: self.kernel.field(param), word };
                 return if is_one_word { fixed(number) } else { None };
             }
             ValueOrigin::Expr(expr) => expr,
@@ -126,7 +125,7 @@ impl<'a> SumReader<'a> {
         match *expr {
             Expr::Thread(ThreadValue::GridSize(axis)) => fixed(HostNumber::GridSize(axis)),
             Expr::Thread(value) => coordinate(value).map(just),
-            Expr::Len(param) => fixed(HostNumber::Len { field: self.field(param) }),
+            Expr::Len(param) => fixed(HostNumber::Len { field: self.kernel.field(param) }),
             Expr::Cast(a) => self.sum_within(a, depth),
             Expr::Binary(BinaryOp::Add, a, b) => {
                 Some([self.sum_within(a, depth)?, self.sum_within(b, depth)?].concat())
@@ -144,22 +143,11 @@ impl<'a> SumReader<'a> {
             ValueOrigin::Expr(&Expr::Param(param)) => Some((param, 0)),
             ValueOrigin::Part(whole, index) => {
                 let (param, start) = self.first_word(whole)?;
-                let before = match self.kernel.body.type_of(whole) {
-                    Type::Array(element, _) => element.launch_word_count() * index as usize,
-                    ty => {
-                        (0..index).filter_map(|at| ty.part(at)).map(Type::launch_word_count).sum()
-                    }
-                };
+                let before = self.kernel.body.type_of(whole).launch_words_before(index);
                 Some((param, start + before))
             }
             _ => None,
         }
-    }
-
-    /// Its place in the binding struct, which has no field for shared memory.
-    fn field(&self, param: ParamId) -> usize {
-        let earlier = &self.kernel.params[..param.index()];
-        earlier.iter().filter(|it| it.kind != ParamKind::Shared).count()
     }
 }
 

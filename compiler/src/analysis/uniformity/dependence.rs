@@ -258,7 +258,7 @@ impl<'a> Dependence<'a> {
             | Expr::Extract(..)
             | Expr::Len(_)
             | Expr::Param(_)
-            | Expr::IsRound(..) => {}
+            | Expr::Settled(..) => {}
         }
         node
     }

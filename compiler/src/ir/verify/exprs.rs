@@ -5,7 +5,7 @@ use super::{Verdict, Verifier, require};
 use crate::ir::Scalar::{Bool, F16, F32, F64, I32, U32};
 use crate::ir::{
     AtomicOp, AtomicUpdate, BinaryOp, Expr, MathFn, MatrixRole, Operand, ParamKind, Root, Scalar,
-    SubgroupOp, ThreadValue, Type, UnaryOp,
+    Settlement, SubgroupOp, ThreadValue, Type, UnaryOp,
 };
 
 /// An `f16` is only stored.
@@ -122,9 +122,13 @@ impl Verifier<'_> {
                 self.by_passes("`HasFaulted`")?;
                 Type::Scalar(Bool)
             }
-            Expr::IsRound(param, answer) => {
-                self.by_passes("`IsRound`")?;
-                require!(self.param(*param)?.kind == ParamKind::Value, "the parameter is no value");
+            Expr::Settled(settlement, answer) => {
+                self.by_passes("`Settled`")?;
+                self.in_kernel("what a launch settles")?;
+                if let Settlement::Round(param) = settlement {
+                    let is_value = self.param(*param)?.kind == ParamKind::Value;
+                    require!(is_value, "the parameter is no value");
+                }
                 self.expect_scalar(*answer, Bool)?;
                 Type::Scalar(Bool)
             }

@@ -49,7 +49,7 @@ fn is_foldable(expr: &Expr) -> bool {
         | Expr::Param(_)
         | Expr::Thread(_)
         | Expr::HasFaulted
-        | Expr::IsRound(..)
+        | Expr::Settled(..)
         | Expr::Call { .. }
         | Expr::Atomic { .. }
         | Expr::UniformLoad(..)

@@ -71,7 +71,7 @@ fn each_expression_takes_and_gives_its_own_types() {
         (Expr::Param(ParamId(9)), U32, "no such parameter"),
         (Expr::Thread(ThreadValue::GlobalId(3)), U32, "no such axis"),
         (Expr::HasFaulted, Bool, "only the passes make"),
-        (Expr::IsRound(N, flag), Bool, "only the passes make"),
+        (Expr::Settled(Settlement::Round(N), flag), Bool, "only the passes make"),
         (load, U32, "u32 has no atomic operations"),
         (Expr::UniformLoad(at(INPUT, &[index(0)]), vec![]), U32, "not in shared memory"),
         (subgroup(SubgroupOp::Xor, float, None), F32, "does not take f32"),

@@ -319,7 +319,7 @@ impl<'f> Sights<'f> {
             | Expr::Len(_)
             | Expr::Thread(_)
             | Expr::HasFaulted
-            | Expr::IsRound(..)
+            | Expr::Settled(..)
             | Expr::MatrixLoad(_)
             | Expr::MatrixMulAdd { .. } => Sight::default(),
         }

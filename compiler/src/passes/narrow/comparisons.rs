@@ -83,7 +83,10 @@ impl Narrower<'_> {
                 return self.compare_with_word(mirrored, b, a);
             }
         }
-        Expr::Binary(op, self.full(a), self.full(b))
+        let exact = Expr::Binary(op, self.full(a), self.full(b));
+        self.in_words_if_settled(&[a, b], (exact, Scalar::Bool), |this| {
+            Expr::Binary(op, this.low(a), this.low(b))
+        })
     }
 
     pub(super) fn have_unsigned_order(&self, a: Operand, b: Operand, scalar: Scalar) -> bool {
@@ -170,7 +173,8 @@ impl Narrower<'_> {
             number = self.emit(Expr::Binary(BinaryOp::Sub, number, query::integer(ty, least)), ty);
         }
         let width = query::integer(ty, most - least);
-        self.emit(Expr::Binary(BinaryOp::Le, number, width), Scalar::Bool)
+        let test = self.emit(Expr::Binary(BinaryOp::Le, number, width), Scalar::Bool);
+        self.settled(test, operand, bounds)
     }
 
     fn is_near_by_parts(&mut self, whole: Operand, leeway: Leeway, depth: u32) -> Option<Operand> {
@@ -216,7 +220,8 @@ impl Narrower<'_> {
             // There is no carry, or no borrow.
             let (greater, lesser) = if op == Add { (whole, a) } else { (a, b) };
             let test = Expr::Binary(Ge, self.low(greater), self.low(lesser));
-            return Some(self.emit(test, Scalar::Bool));
+            let test = self.emit(test, Scalar::Bool);
+            return Some(self.settled(test, whole, WORD));
         }
         None
     }

@@ -3,20 +3,24 @@
 //! They have 64 bits, as on the host, and a GPU is much faster with 32. So each such value becomes
 //! its low word, a `u32`. One that may not fit a word also gets a `u64` or `i64` twin, which is
 //! removed as dead unless something depends on the high word. Indexing a read never does, and most
-//! comparisons and writes need only a cheap test of the terms that could be large.
+//! comparisons and writes need only a cheap test of the terms that could be large. Even that
+//! goes where the launch shows that they are not.
 //!
 //! The ranges found here decide values, never memory safety: the guards prove their own afterwards.
 
 mod cells;
 mod comparisons;
+mod loops;
+mod premises;
 mod ranges;
 mod statements;
 mod values;
 
-use crate::analysis::query;
+use super::edit;
+use crate::analysis::query::{self, Map};
 use crate::ir::{
     Block, Expr, Function, FunctionId, Kernel, Literal, Module, Operand, Param, ParamId, ParamKind,
-    Root, Scalar, Site, Stmt, Table, Type, Variable,
+    Root, Scalar, Site, Stmt, Table, Type, ValueId, Variable,
 };
 use cells::{Cell, Cells};
 use ranges::Ranges;
@@ -88,6 +92,9 @@ struct Narrower<'a> {
     twins: Vec<Option<Operand>>,
     /// For each local of the source, its 64-bit twin.
     twin_locals: Vec<Option<Root>>,
+    /// The start and the end of the loop that each counter belongs to.
+    counted: Map<ValueId, (Operand, Operand)>,
+    next_label: u32,
     /// The block that is being written.
     block: Block,
 }
@@ -112,6 +119,8 @@ impl<'a> Narrower<'a> {
             locals: source.locals.iter().map(retype).collect(),
             twins: vec![None; source.values.len()],
             twin_locals: vec![None; source.locals.len()],
+            counted: Map::default(),
+            next_label: edit::labels_used(&source.body),
             block: Block::new(),
             cells,
         };

@@ -52,10 +52,11 @@ impl<'a> Ranges<'a> {
         let is_exact = |value: ValueId| {
             function.values[value.index()].ty.as_scalar().is_some_and(|scalar| !scalar.is_float())
         };
+        let is_part = |expr: &Expr| matches!(expr, Expr::Param(_) | Expr::Extract(..));
         let mut definitions = vec![None; function.values.len()];
         visit::walk(&function.body, &mut |stmt| {
             if let Stmt::Let(value, expr) = stmt
-                && is_exact(*value)
+                && (is_exact(*value) || is_part(expr))
                 && query::is_arithmetic(expr)
             {
                 definitions[value.index()] = Some(expr.clone());
@@ -102,8 +103,10 @@ impl<'a> Ranges<'a> {
 
     fn fresh(&self, operand: Operand, depth: u32) -> Range {
         let known = self.known(operand);
+        let is_pointer_sized =
+            || self.function.scalar_of(operand).is_some_and(Scalar::is_pointer_sized);
         match self.facts.definition(operand) {
-            Some(expr) if depth > 0 && !known.within(WORD) => {
+            Some(expr) if depth > 0 && !known.within(WORD) && is_pointer_sized() => {
                 known.meet(self.of_expr(expr, depth - 1))
             }
             _ => known,

@@ -1,13 +1,12 @@
 //! Walks a function's statements: its control flow, and the `usize`s that go to and from memory.
 
 use super::cells::{self, Cell};
-use super::ranges::{INT, WORD};
+use super::ranges::INT;
 use super::{Narrower, twin_type};
-use crate::analysis::facts::Range;
 use crate::analysis::query::{self, bind, boolean};
 use crate::ir::{
-    BinaryOp, Expr, ForLoop, FunctionId, LocalId, Operand, ParamId, ParamKind, Place, Root, Scalar,
-    Step, Stmt, Type, ValueId, Variable,
+    BinaryOp, Expr, FunctionId, LocalId, Operand, ParamId, ParamKind, Place, Root, Scalar, Step,
+    Stmt, Type, ValueId, Variable,
 };
 
 impl Narrower<'_> {
@@ -301,44 +300,6 @@ impl Narrower<'_> {
             (None, Root::Param(param)) => Cell::Shared(param),
             (None, Root::Table(_)) => unreachable!("a table is an array"),
         }
-    }
-
-    fn count(&mut self, header: &ForLoop) {
-        let &ForLoop { counter, start, end, step, .. } = header;
-        let mut narrowed = ForLoop { body: Vec::new(), ..*header };
-        let scalar = self.pointer_sized(start);
-        if let Some(scalar) = scalar {
-            let is_int = |operand| self.ranges.of(operand).within(INT);
-            if self.is_word(end) && self.have_unsigned_order(start, end, scalar) {
-                let most = self.ranges.of(end).high;
-                self.ranges.assume(counter, Range::new(0, (most - 1).max(0)));
-                narrowed.start = self.saturated(start, most);
-                narrowed.end = self.low(end);
-                narrowed.step = self.saturated(step, WORD.high);
-            } else if scalar.is_signed() && [start, end, step].into_iter().all(is_int) {
-                [narrowed.start, narrowed.end, narrowed.step] =
-                    [start, end, step].map(|bound| self.word(bound, Scalar::I32));
-                self.ranges.assume(counter, INT);
-                let int = query::temporary(Type::Scalar(Scalar::I32));
-                narrowed.counter = query::add_value(&mut self.values, int);
-            } else {
-                [narrowed.start, narrowed.end, narrowed.step] =
-                    [start, end, step].map(|bound| self.full(bound));
-                narrowed.counter = self.new_twin(counter, twin_type(scalar));
-            }
-        }
-        let own_counter = narrowed.counter;
-        narrowed.body = self.apart(|this| {
-            let (current, facts) = (Operand::Value(counter), &mut this.ranges.facts);
-            facts.narrow(current, Range::new(facts.range(start).low, facts.range(end).high - 1));
-            facts.assume_ordered(start, 0, current);
-            facts.assume_ordered(current, 1, end);
-            if own_counter != counter {
-                this.push(Stmt::Let(counter, Expr::Cast(Operand::Value(own_counter))));
-            }
-            this.walk(&header.body);
-        });
-        self.push(Stmt::For(Box::new(narrowed)));
     }
 }
 

@@ -64,8 +64,38 @@ impl Narrower<'_> {
             whole.for_each_operand_mut(&mut |operand| *operand = self.full(*operand));
             self.define_twin(value, whole, twin_type(scalar));
         }
-        let low = low.or(self.twins[value.index()].map(Expr::Cast));
+        let low = low.or_else(|| Some(self.low_of_twin(expr, self.twins[value.index()]?)));
         self.block.extend(low.map(|low| Stmt::Let(value, low)));
+    }
+
+    /// Most launches show that the operands fit a word after all, and then the twin is not needed.
+    fn low_of_twin(&mut self, expr: &Expr, twin: Operand) -> Expr {
+        let exact = (Expr::Cast(twin), Scalar::U32);
+        match *expr {
+            Expr::Binary(op @ (BinaryOp::Div | BinaryOp::Rem), a, b) => {
+                self.in_words_if_settled(&[a, b], exact, |this| {
+                    Expr::Binary(op, this.low(a), this.low(b))
+                })
+            }
+            Expr::Binary(BinaryOp::Shr, a, count) => {
+                self.in_words_if_settled(&[a], exact, |this| {
+                    this.shift_word(BinaryOp::Shr, a, count)
+                })
+            }
+            Expr::Math(function, ref args) => self.in_words_if_settled(args, exact, |this| {
+                Expr::Math(function, args.iter().map(|&arg| this.low(arg)).collect())
+            }),
+            _ => exact.0,
+        }
+    }
+
+    /// The low word shifted, with nothing left of it once the count, taken modulo 64, reaches 32.
+    fn shift_word(&mut self, op: BinaryOp, a: Operand, count: Operand) -> Expr {
+        let [zero, word] = [0, 32].map(query::index);
+        let beyond = self.emit(Expr::Binary(BinaryOp::And, count, word), Scalar::U32);
+        let condition = self.emit(Expr::Binary(BinaryOp::Eq, beyond, zero), Scalar::Bool);
+        let then = self.emit(Expr::Binary(op, self.low(a), count), Scalar::U32);
+        Expr::Select { condition, then, otherwise: zero }
     }
 
     fn define_twin(&mut self, value: ValueId, whole: Expr, wide: Scalar) -> Operand {
@@ -87,7 +117,9 @@ impl Narrower<'_> {
         use BinaryOp::{Add, And, Div, Mul, Or, Rem, Shl, Shr, Sub, Xor};
         let by_less_than_a_word = |count| self.ranges.facts.range(count).within(WORD_SHIFTS);
         match *expr {
-            Expr::Binary(Shl | Shr, _, count) if !by_less_than_a_word(count) => None,
+            Expr::Binary(op @ (Shl | Shr), a, count) if !by_less_than_a_word(count) => {
+                (op == Shl || self.is_word(a)).then(|| self.shift_word(op, a, count))
+            }
             Expr::Binary(Shr, a, count) => {
                 let ty = self.exact_word(&[a])?;
                 let shifted = Expr::Binary(Shr, self.word(a, ty), count);
@@ -150,12 +182,14 @@ impl Narrower<'_> {
 
     /// A cast from a `usize` or an `isize` to any other type.
     pub(super) fn convert(&mut self, a: Operand, to: Scalar) -> Expr {
-        let from = match self.exact_word(&[a]) {
-            _ if to.is_integer() && Type::Scalar(to).layout().size <= 4 => self.low(a),
-            Some(ty) => self.word(a, ty),
-            None => self.full(a),
-        };
-        Expr::Cast(from)
+        match self.exact_word(&[a]) {
+            _ if to.is_integer() && to.bits() <= 32 => Expr::Cast(self.low(a)),
+            Some(ty) => Expr::Cast(self.word(a, ty)),
+            None => {
+                let exact = (Expr::Cast(self.full(a)), to);
+                self.in_words_if_settled(&[a], exact, |this| Expr::Cast(this.low(a)))
+            }
+        }
     }
 
     /// Defines a `usize` or an `isize` by `fetch`, which reads it from the cell.

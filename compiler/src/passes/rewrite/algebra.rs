@@ -45,6 +45,7 @@ impl Rewriter<'_> {
                 Expr::Zero => Some(self.pure(Expr::Zero, ty.clone())),
                 _ => None,
             },
+            Expr::Settled(_, test) if test == query::boolean(true) => Some(test),
             Expr::Construct(ref parts) => self.reassembled(parts, ty),
             _ => None,
         }

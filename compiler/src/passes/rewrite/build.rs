@@ -6,8 +6,8 @@ use super::{Rewriter, Stage};
 use crate::analysis::facts::Range;
 use crate::analysis::query;
 use crate::ir::{
-    BinaryOp, Expr, Label, LocalId, MathFn, Operand, Root, Scalar, Step, Stmt, ThreadValue, Type,
-    UnaryOp, ValueId, Variable,
+    BinaryOp, Expr, Label, LocalId, MathFn, Operand, Root, Scalar, Settlement, Step, Stmt,
+    ThreadValue, Type, UnaryOp, ValueId, Variable,
 };
 
 /// Equal keys give equal values.
@@ -24,6 +24,7 @@ pub enum Key {
     Len(u32),
     Param(u32),
     Thread(ThreadValue),
+    Settled(Settlement, Operand),
     /// The number says which state of the memory it saw.
     Load(Root, Vec<Step>, usize),
 }
@@ -44,6 +45,7 @@ impl Key {
             Expr::Len(param) => Self::Len(param.0),
             Expr::Param(param) => Self::Param(param.0),
             Expr::Thread(value) => Self::Thread(value),
+            Expr::Settled(ref settlement, a) => Self::Settled(settlement.clone(), a),
             Expr::Load(ref place) => {
                 Self::Load(place.root, place.path.clone(), changes.latest(place.root))
             }

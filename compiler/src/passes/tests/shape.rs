@@ -125,7 +125,9 @@ fn runs_are_as_wide_as_the_alignment_allows() {
 
 #[test]
 fn a_parameter_that_would_align_a_run_gets_a_second_body() {
-    let bodies = |module| tally(&module, |stmt| matches!(stmt, Stmt::Let(_, Expr::IsRound(N, _))));
+    let bodies = |module| {
+        tally(&module, |stmt| matches!(stmt, Stmt::Let(_, Expr::Settled(Settlement::Round(N), _))))
+    };
     assert_eq!([4, 5].map(|stride| bodies(copy_four(stride, Sketch::n))), [0, 1]);
     assert_eq!(accesses(&copy_four(5, Sketch::n), INPUT), [1, 4]);
 }
@@ -175,6 +177,7 @@ fn a_fault_ends_every_loop_and_keeps_no_thread_from_a_barrier() {
             k.set(size, doubled);
         });
         let size = k.get(size);
+        let size = k.with(And, size, u32::MAX);
         k.count(size, |k, _, _| k.barrier());
         k.count(n, |k, i, _| k.write(at(OUTPUT, &[i]), i));
     });

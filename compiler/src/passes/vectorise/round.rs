@@ -8,7 +8,7 @@ use super::join;
 use crate::analysis::query::{self, Map, bind};
 use crate::ir::{
     BinaryOp, Block, Expr, Function, Kernel, Label, Operand, ParamId, ParamKind, Place, ROUND,
-    Root, Scalar, Stmt, Type, ValueId, visit,
+    Root, Scalar, Settlement, Stmt, Type, ValueId, visit,
 };
 
 /// A kernel with more statements than this is not doubled.
@@ -179,7 +179,7 @@ fn test(size: &Size, function: &mut Function, kernel: &Kernel) -> Operand {
     let rest = emit(Expr::Binary(BinaryOp::And, value, number(ROUND - 1)), ty);
     let is_round = emit(Expr::Binary(BinaryOp::Eq, rest, number(0)), &BOOL);
     if param.kind == ParamKind::Value && size.path.is_empty() {
-        emit(Expr::IsRound(size.param, is_round), &BOOL)
+        emit(Expr::Settled(Settlement::Round(size.param), is_round), &BOOL)
     } else {
         is_round
     }

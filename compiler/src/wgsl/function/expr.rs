@@ -3,7 +3,7 @@
 use super::{FunctionWriter, InValueArray};
 use crate::analysis::traits::Input;
 use crate::ir::{
-    Expr, FunctionId, Literal, MathFn, Operand, ParamId, ParamKind, Scalar, SubgroupOp, Type,
+    Expr, FunctionId, Literal, MathFn, Operand, ParamId, Scalar, Settlement, SubgroupOp, Type,
     ValueId,
 };
 use crate::memory::{Layout, array};
@@ -87,10 +87,15 @@ impl FunctionWriter<'_, '_> {
             (Expr::Select { .. }, [condition, then, otherwise]) => {
                 Code::call("select", &[otherwise.clone(), then.clone(), condition.clone()])
             }
-            (Expr::IsRound(param, _), [test]) => {
-                let earlier = &self.cx.module.kernel.params[..param.index()];
-                let field = earlier.iter().filter(|param| param.kind != ParamKind::Shared).count();
-                Code::either(Choice::Round(field), &Code::atom("true"), test)
+            (Expr::Settled(settlement, _), [test]) => {
+                let choice = match settlement {
+                    Settlement::Round(param) => {
+                        Some(Choice::Round(self.cx.module.kernel.field(*param)))
+                    }
+                    Settlement::Premise(premise) => self.cx.number(premise).map(Choice::Holds),
+                };
+                choice
+                    .map_or(test.clone(), |choice| Code::either(choice, &Code::atom("true"), test))
             }
             (Expr::HasFaulted, _) => self.cx.reporter.has_faulted(),
             (Expr::Thread(value), _) => {

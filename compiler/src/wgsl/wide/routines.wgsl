@@ -176,6 +176,10 @@ fn $from_float(digits: vec2u, exponent: i32, is_negative: bool, is_nan: bool) ->
 
 fn $from_f32(x: f32) -> $T {
     let bits = bitcast<u32>(x);
+    if bits < 0x4f800000u {
+        // From zero to 2^32, as nearly all are.
+        return $from_u32(u32(x));
+    }
     let digits = vec2u(0u, (bits << 8u) | 0x80000000u);
     let exponent = i32((bits >> 23u) & 0xffu) - 127;
     return $from_float(digits, exponent, bits >= 0x80000000u, (bits << 1u) > 0xff000000u);

@@ -41,7 +41,7 @@ pub fn take_ticket(board: &[Atomic<u32>]) -> u32 {
 #[gpu]
 pub fn post<T: Pod, const BYTES: usize>(board: &[Atomic<u32>], tile: u32, tag: u32, value: T) {
     let bytes = bytemuck::cast::<T, [u8; BYTES]>(value);
-    let start = place(tile as usize, BYTES);
+    let start = place(tile as usize, BYTES) as u32 as usize;
     for word in 0..BYTES.div_ceil(3) {
         let mut bits = tag << 24;
         for k in 0..(BYTES - 3 * word).min(3) {
@@ -55,7 +55,7 @@ pub fn post<T: Pod, const BYTES: usize>(board: &[Atomic<u32>], tile: u32, tag: u
 #[gpu]
 pub fn read<T: Pod, const BYTES: usize>(board: &[Atomic<u32>], tile: u32) -> (u32, T) {
     let (mut tag, mut bytes) = (TOTAL | PREFIX, [0; BYTES]);
-    let start = place(tile as usize, BYTES);
+    let start = place(tile as usize, BYTES) as u32 as usize;
     for word in 0..BYTES.div_ceil(3) {
         let bits = board[start + word].load();
         tag &= bits >> 24;

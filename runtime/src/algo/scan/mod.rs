@@ -11,7 +11,7 @@ use super::operator::{Combine, Operator, ScanKind};
 use super::pieces::{accepts, pieces};
 use super::tile::{RUN, fold_run, load_runs, run_start, sweep_down, sweep_up};
 use crate::ops::uniform_load;
-use crate::{Atomic, Graph, Grid, Kernel, Slot, barrier, kernel, local_index};
+use crate::{Atomic, Graph, Grid, Kernel, Slot, barrier, gpu, kernel, local_index};
 use board::{PREFIX, TOTAL, post, take_ticket};
 use bytemuck::Pod;
 use core::array::from_fn;
@@ -53,6 +53,13 @@ pub fn exclusive_scan<T: Pod, O: Operator<T>>(g: &Graph, x: Slot<T>, _operator: 
     if accepts(g, "exclusive_scan", x.len()) { O::record_scan(g, x, kind) } else { x }
 }
 
+/// Where a tile starts in its piece. The number comes from memory, so it is worked out in `u32`:
+/// as a `usize` it could pass 32 bits, and every index would be tested for that.
+#[gpu]
+fn tile_start(tile: u32, first_tile: usize, tile_len: usize) -> usize {
+    ((tile - first_tile as u32) * tile_len as u32) as usize
+}
+
 /// `x` and `y` are pieces that begin at `first_tile`. All earlier pieces have posted to the board.
 ///
 /// The four atomic slots are all the board. A barrier between two uses of one parameter also orders
@@ -89,7 +96,7 @@ pub fn scan_tiles<
         *prefix = identity;
     }
     let tile = uniform_load(agreed);
-    let start = (tile as usize - first_tile) * tile_len;
+    let start = tile_start(tile, first_tile, tile_len);
     let speaks = thread == 0 && tile & silent == 0;
 
     let runs = load_runs::<T, THREADS, ROWS>(x, start, identity);
@@ -106,7 +113,7 @@ pub fn scan_tiles<
     while end > 0 {
         if thread < WINDOW {
             sights[thread] = if gives_up {
-                recompute(x, (end as usize - first_tile) * tile_len, tile_len, end, &combine)
+                recompute(x, tile_start(end, first_tile, tile_len), tile_len, end, &combine)
             } else {
                 glance::<T, BYTES>(posts, end, identity)
             };

@@ -34,6 +34,8 @@ pub struct GpuCode {
     pub prints: bool,
     /// The loops that a driver might cut short. They are numbered on from the kernel's sites.
     pub loops: &'static [Site],
+    /// What it tests in each thread, unless the launch shows it to hold in all.
+    pub premises: &'static [kernelgraph_abi::premise::Premise],
 }
 
 /// A square cooperative-matrix product. A matrix that is only moved fixes one of its scalars.

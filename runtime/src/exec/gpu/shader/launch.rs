@@ -1,6 +1,7 @@
 //! Works out one dispatch: its variant, its bindings and its launch words.
 
 use super::grid::{GroupTiling, product};
+use super::premises;
 use super::slots::{self, BoundSlot};
 use super::spill::{self, SpillNeed};
 use super::stage::{BindingSource, Stage, StageArgument, ThreadCount, Unfit};
@@ -182,6 +183,7 @@ fn variant(
     batched: bool,
     threads: ThreadCount,
 ) -> Variant {
+    let workgroup = workgroup(&stages[0]);
     let mut forms = slots.iter().map(|slot| slot.form);
     let mut stage_variant = |stage: &Stage| {
         let params = stage.arguments.iter().zip(stage.kernel.gpu.params).map(|(argument, code)| {
@@ -201,7 +203,8 @@ fn variant(
                 }
             }
         });
-        StageVariant { kernel: KernelRef(stage.kernel), params: params.collect() }
+        let premises = premises::settle(stage, workgroup, threads);
+        StageVariant { kernel: KernelRef(stage.kernel), params: params.collect(), premises }
     };
     Variant {
         stages: stages.iter().map(&mut stage_variant).collect(),

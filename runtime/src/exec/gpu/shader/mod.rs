@@ -9,6 +9,7 @@ mod code;
 mod grid;
 pub mod indirect;
 mod launch;
+mod premises;
 pub mod report;
 mod slots;
 mod spill;

@@ -31,6 +31,8 @@ pub struct Variant {
 pub(super) struct StageVariant {
     pub kernel: KernelRef,
     pub params: Vec<ParamVariant>,
+    /// One bit for each of the kernel's premises, set if it holds.
+    pub premises: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -192,6 +194,7 @@ impl Answers for StageAnswers<'_> {
             Choice::ScalarCells => variant.scalar_cells,
             Choice::AtomicsOverlap => variant.atomics_overlap,
             Choice::Int64 => variant.int64,
+            Choice::Holds(number) => variant.stages[self.stage].premises >> number & 1 == 1,
             Choice::Round(field) => params[field].round == Some(true),
             Choice::Bound(field) => params[field].bound,
             Choice::Writable(field) => params[field].writable,
