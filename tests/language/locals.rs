@@ -186,10 +186,7 @@ fn a_workgroup_whose_locals_fit_no_buffer_is_an_error() {
         assert_eq!(g.run().unwrap()[x][2..5], [3, 1, 3]);
     } else {
         let error = g.compile().map(drop).unwrap_err().to_string();
-        assert!(
-            error.contains("TooMuchTogether") && error.contains("local variables"),
-            "{error}"
-        );
+        assert!(error.contains("TooMuchTogether") && error.contains("local variables"), "{error}");
     }
 }
 

@@ -131,7 +131,7 @@ fn one_plan_serves_sizes_on_both_sides_of_32_bits() -> kernelgraph::Result<()> {
         let out = g.read(y);
         let mut plan = g.compile()?;
         for (width, shift, level) in [(3, 0, 2), (1 << 24, 0, 5), (0, -6, 33), (1 << 31, -5, 31), (7, 1, 1)] {
-            plan.set(node, bind(width, shift, level))?;
+            plan.set(node, |kernel| *kernel = bind(width, shift, level))?;
             let sizes = bind(width, shift, level).sizes;
             let mut expected = vec![[0; 8]; 300];
             expected.iter_mut().enumerate().for_each(|(i, y)| of_the_launch(i, sizes, level, y));

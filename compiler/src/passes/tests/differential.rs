@@ -2,7 +2,7 @@
 //! the optimised kernel must do nothing that a shader may not.
 
 use super::{random, sketch};
-use crate::ir::eval::{self, Hazard, Machine, Stop, World};
+use crate::ir::eval::{Hazard, Machine, Stop, World};
 use crate::ir::*;
 use crate::passes::flatten::{Depths, flatten};
 use crate::passes::optimise;

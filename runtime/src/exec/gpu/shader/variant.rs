@@ -96,7 +96,7 @@ impl Variant {
     /// The value of each override.
     pub fn constants(&self) -> Vec<(String, f64)> {
         let mut constants = Vec::new();
-        for (index, StageVariant { kernel: KernelRef(kernel), params }) in
+        for (index, StageVariant { kernel: KernelRef(kernel), params, .. }) in
             self.stages.iter().enumerate()
         {
             for ((param, code), choice) in kernel.params.iter().zip(kernel.gpu.params).zip(params) {
@@ -120,7 +120,7 @@ impl Variant {
             self.indirect.then_some(Uniform),
             self.reports().then_some(Storage { read_only: false }),
         ];
-        let stages = self.stages.iter().flat_map(|StageVariant { kernel, params }| {
+        let stages = self.stages.iter().flat_map(|StageVariant { kernel, params, .. }| {
             let slots =
                 params.iter().filter(|p| p.bound).map(|p| Storage { read_only: !p.writable });
             slots.chain((!kernel.0.gpu.tables.is_empty()).then_some(Storage { read_only: true }))
@@ -136,7 +136,10 @@ impl Variant {
 
     /// Whether other values may need another variant.
     pub fn depends_on_values(&self) -> bool {
-        self.stages.iter().flat_map(|stage| &stage.params).any(|param| param.round.is_some())
+        self.stages.iter().any(|stage| {
+            !stage.kernel.0.gpu.premises.is_empty()
+                || stage.params.iter().any(|param| param.round.is_some())
+        })
     }
 
     /// Whether it binds the report buffer.
