@@ -117,11 +117,3 @@ fn attempt(text: &str, debug_assertions: bool) -> Result<(), Failure> {
         Ok(())
     })
 }
-
-#[test]
-fn temp_one() {
-    let Ok(path) = std::env::var("ONE") else { return };
-    let text = std::fs::read_to_string(path).unwrap();
-    let out = on_rustc_s_stack(move || format!("{:?}", attempt(&text, true))).join();
-    println!("OUT {out:?}");
-}
