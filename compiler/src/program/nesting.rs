@@ -35,6 +35,8 @@ pub fn check(tokens: &TokenStream) -> syn::Result<()> {
 struct Chain {
     outer: usize,
     len: usize,
+    /// What `len` was at the last `if`. Its `else` hangs from there, and not from its condition.
+    len_at_if: usize,
     /// Open generic argument lists, within which a comma ends nothing.
     angles: usize,
     after_type: bool,
@@ -43,7 +45,7 @@ struct Chain {
 
 impl Chain {
     fn within(outer: usize) -> Self {
-        Self { outer, len: 0, angles: 0, after_type: false, in_attribute: false }
+        Self { outer, len: 0, len_at_if: 0, angles: 0, after_type: false, in_attribute: false }
     }
 
     fn extend(&mut self, token: &TokenTree, next: Option<&TokenTree>) -> usize {
@@ -68,11 +70,18 @@ impl Chain {
                     word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase);
                 self.len +=
                     usize::from(matches!(&*word, "as" | "if" | "match" | "return" | "break"));
+                if word == "if" {
+                    self.len_at_if = self.len;
+                }
             }
             TokenTree::Group(_) if std::mem::take(&mut self.in_attribute) => {}
             TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => {
                 let goes_on = match next {
-                    Some(TokenTree::Ident(word)) => word == "else" || word == "as",
+                    Some(TokenTree::Ident(word)) if word == "else" => {
+                        self.len = self.len_at_if;
+                        true
+                    }
+                    Some(TokenTree::Ident(word)) => word == "as",
                     Some(TokenTree::Punct(punct)) => !matches!(punct.as_char(), '#' | '\''),
                     _ => false,
                 };
