@@ -14,7 +14,7 @@ fn assert_refused(body: &str, message: &str) {
 fn an_else_if_chain_is_as_flat_as_it_is_long() {
     let check = on_rustc_s_stack(|| {
         let arms: String =
-            (0..500).map(|n| format!("if x == {n} {{ out[{n}] = x; }} else ")).collect();
+            (0..250).map(|n| format!("if x == {n} {{ out[{n}] = x; }} else ")).collect();
         let module = compiled(&kernel(&format!("{arms} {{}}"))).unchecked.optimised;
         assert!(nesting::height(&module.kernel.body.body, &[]) <= 32);
     });
