@@ -16,6 +16,10 @@ struct Launch {
 @group(0) @binding(2) var<storage, read_write> sums: array<f32>;
 var<workgroup> tile: array<f32, 256>;
 
+fn f32_fence(x: f32, key: u32) -> f32 {
+    return bitcast<f32>(bitcast<u32>(x) + key * (launch.grid.dispatch.z >> 16u));
+}
+
 fn square(x_1: f32) -> f32 {
     return x_1 * x_1;
 }
@@ -34,43 +38,43 @@ fn block_energy(global_index: u32, local_index: u32, group_index: u32) {
     if lane < 128u {
         let t2 = tile[lane + 128u];
         let t3 = tile[lane];
-        tile[lane] = t3 + t2;
+        tile[lane] = f32_fence(t3, 1u) + t2;
     }
     workgroupBarrier();
     if lane < 64u {
         let t4 = tile[lane + 64u];
         let t5 = tile[lane];
-        tile[lane] = t5 + t4;
+        tile[lane] = f32_fence(t5, 1u) + t4;
     }
     workgroupBarrier();
     if lane < 32u {
         let t6 = tile[lane + 32u];
         let t7 = tile[lane];
-        tile[lane] = t7 + t6;
+        tile[lane] = f32_fence(t7, 1u) + t6;
     }
     workgroupBarrier();
     if lane < 16u {
         let t8 = tile[lane + 16u];
         let t9 = tile[lane];
-        tile[lane] = t9 + t8;
+        tile[lane] = f32_fence(t9, 1u) + t8;
     }
     workgroupBarrier();
     if lane < 8u {
         let t10 = tile[lane + 8u];
         let t11 = tile[lane];
-        tile[lane] = t11 + t10;
+        tile[lane] = f32_fence(t11, 1u) + t10;
     }
     workgroupBarrier();
     if lane < 4u {
         let t12 = tile[lane + 4u];
         let t13 = tile[lane];
-        tile[lane] = t13 + t12;
+        tile[lane] = f32_fence(t13, 1u) + t12;
     }
     workgroupBarrier();
     if lane < 2u {
         let t14 = tile[lane + 2u];
         let t15 = tile[lane];
-        tile[lane] = t15 + t14;
+        tile[lane] = f32_fence(t15, 1u) + t14;
     }
     workgroupBarrier();
     if lane < 1u {

@@ -29,6 +29,10 @@ struct Particle {
     kind: u32,
 }
 
+fn f32_fence(x: f32, key: u32) -> f32 {
+    return bitcast<f32>(bitcast<u32>(x) + key * (launch.grid.dispatch.z >> 16u));
+}
+
 fn drift(global_index: u32) {
     let wind = launch.wind_0;
     let wind_1 = launch.wind_1;
@@ -42,9 +46,9 @@ fn drift(global_index: u32) {
     let particle_charge = t2.charge;
     let particle_kind = t2.kind;
     let t3 = f32(particle_charge);
-    let particle_position_x_1 = particle_position_x + wind * t3;
-    let particle_position_y_1 = particle_position_y + wind_1 * t3;
-    let particle_position_z_1 = particle_position_z + wind_2 * t3;
+    let particle_position_x_1 = particle_position_x + wind * f32_fence(t3, 1u);
+    let particle_position_y_1 = particle_position_y + wind_1 * f32_fence(t3, 1u);
+    let particle_position_z_1 = particle_position_z + wind_2 * f32_fence(t3, 1u);
     let particle_age_1 = (particle_age + min(1u, ~particle_age & 0xffffu)) & 0xffffu;
     let t4 = Particle(Vec3(particle_position_x_1, particle_position_y_1, particle_position_z_1), particle_age_1, particle_charge, particle_kind);
     if global_index < launch.particles_len {
