@@ -103,7 +103,8 @@ mod tests {
 
     #[test]
     fn every_interval_holds_every_result() {
-        let operations: [(Term, fn(i64, i64) -> i64); 9] = [
+        type Operation = fn(i64, i64) -> i64;
+        let operations: [(Term, Operation); 9] = [
             (Term::Add, |x, y| x + y),
             (Term::Sub, |x, y| x - y),
             (Term::Mul, |x, y| x * y),

@@ -4,6 +4,7 @@ use crate::oracle::{DEVICES, agree, grid};
 use kernelgraph::prelude::*;
 
 #[gpu]
+#[expect(clippy::needless_range_loop, reason = "this is the loop that unrolls")]
 fn find(table: [u32; 128], key: u32) -> u32 {
     for i in 0..128 {
         if table[i] == key {

@@ -111,6 +111,9 @@ pub struct Adjustment {
 /// `None` marks work that is under way, or that failed.
 pub type Memo<T> = RefCell<HashMap<Instance, Option<T>>>;
 
+/// An impl, its generic arguments, and the call for which it was chosen.
+type ChosenImpl = (Rc<Impl>, Vec<Ty>, Span);
+
 pub struct Context<'a> {
     pub library: Rc<Library>,
     pub user: Defs,
@@ -128,7 +131,7 @@ pub struct Context<'a> {
     /// The types that were found behind an `impl Trait`, which may be private to its module.
     pub revealed: RefCell<HashSet<ItemId>>,
     /// The impls that were chosen though they have bounds that we cannot check.
-    pub unproved_impls: RefCell<Vec<(Rc<Impl>, Vec<Ty>, Span)>>,
+    pub unproved_impls: RefCell<Vec<ChosenImpl>>,
     swizzles: RefCell<HashMap<Name, Option<Rc<Function>>>>,
     errors: RefCell<Errors>,
     fallback_span: proc_macro2::Span,

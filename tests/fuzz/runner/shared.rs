@@ -15,6 +15,7 @@ pub mod shapes {
     impl core::ops::Add for Point {
         type Output = Self;
 
+        #[expect(clippy::suspicious_arithmetic_impl, reason = "swapped operands must show")]
         fn add(self, other: Self) -> Self {
             Self { x: self.x.wrapping_add(other.x), y: self.y.rotate_left(3) ^ other.y }
         }

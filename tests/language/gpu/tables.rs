@@ -24,6 +24,7 @@ const WORDS: [u32; 2048] = mixed(0);
 const ROWS: [[u32; 300]; 3] = [mixed(1), mixed(1000), mixed(2000)];
 
 #[gpu]
+#[expect(clippy::large_const_arrays, reason = "the largest constant is under test")]
 const MEBIBYTE: [[u32; 4096]; 64] = {
     let (mut table, mut row) = ([mixed(5); 64], 0);
     while row < 64 {

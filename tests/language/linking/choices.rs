@@ -1,6 +1,9 @@
 //! Members that share a name. The GPU calls the one that rustc calls, and those that no kernel
 //! would call stand in nobody's way. `tests/ui/built` has the ones that are refused.
 
+#![expect(clippy::suspicious_arithmetic_impl, reason = "each impl must give its own answer")]
+#![expect(clippy::op_ref, clippy::manual_next_back, reason = "these spellings are under test")]
+
 mod host_only_namesakes {
     #[kernelgraph::gpu]
     #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -65,8 +65,9 @@ fn add_either_way(#[each] x: u32, #[each] y: &mut u32) {
 
 #[test]
 fn accumulating_into_scratch_is_an_error_where_the_read_is_certain() {
+    type Record = dyn Fn(&Graph, Slot<u32>, Slot<u32>);
     everywhere(|device| {
-        let refused = |param: &str, record: &dyn Fn(&Graph, Slot<u32>, Slot<u32>)| {
+        let refused = |param: &str, record: &Record| {
             let g = Graph::new(device);
             record(&g, g.upload(&[2; 4]), g.scratch(4));
             let error = assert_names(g.run(), &[param, "no earlier node writes", "`zeros`"]);

@@ -126,7 +126,8 @@ impl Walk<'_> {
         let is_read = matches!(stmt, Stmt::Let(_, Expr::Load(_) | Expr::MatrixLoad(_)));
         match stmt.place().map(|place| (place.root, place.path.is_empty())) {
             Some((Root::Local(local), _)) if is_read => {
-                if !self.note_use(Holder::Copy(local)) {
+                let is_copied = self.note_use(Holder::Copy(local));
+                if !is_copied {
                     self.changing.push(local);
                 }
             }

@@ -156,8 +156,7 @@ impl Mutator<'_> {
             .sig
             .inputs
             .extend(guest.sig.inputs.into_iter().filter(|it| !taken.contains(&name(it))));
-        kernel.block =
-            Box::new(parse(&format!("{{ {}; {} }}", text(&kernel.block), text(&guest.block)))?);
+        *kernel.block = parse(&format!("{{ {}; {} }}", text(&kernel.block), text(&guest.block)))?;
         file.items.splice(..0, other.items);
         Some(())
     }
