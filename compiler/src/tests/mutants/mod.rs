@@ -18,7 +18,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 /// About a minute's worth, unoptimised.
-const SEEDS: Range<u64> = 0..40;
+const SEEDS: Range<u64> = 0..1000;
 
 /// How many mutants one seed makes of a program that compiles.
 const STEPS: usize = 16;
