@@ -131,7 +131,13 @@ agree!(wrapping_type(a: u32, b: u8) -> u32 => {
     [a, a].map(Wrapping).iter().sum::<Wrapping<u32>>().0; Wrapping(a) < Wrapping(9);
 });
 
-// NVIDIA's driver mishandles these idioms in a shader that uses its own 64-bit division.
+// Mesa 22 compares an `i32` that it has widened itself as if it had no sign.
+agree!(widened_signs(a: i32, b: i16) -> u32 => {
+    (a as i64) < 0; (a as i64) > 0; (a as i64) < -1; (b as i64) >= 0; (b as i64) < 1;
+    0u64.checked_add_signed(a as i64).is_some();
+});
+
+// NVIDIA's driver mishandles these idioms in a shader with much 64-bit arithmetic.
 agree!(beside_wide_division(a: u64, b: i32) -> i64 => {
     a % 5; a.cmp(&(b as u64)) as i8; b.cmp(&7) as u32; b.cmp(&7) as u64; b.cmp(&7) as i64;
     if b < 7 { -1 } else if b > 7 { 1 } else { 0 }; if a > 9 { b as i16 } else { -1 };

@@ -1,5 +1,6 @@
 //! Facts about a whole kernel, which decide how it is launched and what each function is passed.
 
+use super::query;
 use crate::ir::{
     Expr, Function, Matrix, MatrixRole, Module, ParamKind, Scalar, Settlement, Stmt, ThreadValue,
     Type, visit,
@@ -40,28 +41,6 @@ impl Input {
             ThreadValue::SubgroupIndex => (Self::SubgroupIndex, None),
             ThreadValue::SubgroupCount => (Self::SubgroupCount, None),
         }
-    }
-
-    /// The namer reserves these.
-    pub fn name(self) -> &'static str {
-        [
-            "global_index",
-            "element",
-            "local_index",
-            "group_index",
-            "global_id",
-            "local_id",
-            "group_id",
-            "grid_size",
-            "subgroup_size",
-            "subgroup_lane",
-            "subgroup_index",
-            "subgroup_count",
-        ][self as usize]
-    }
-
-    pub fn ty(self) -> &'static str {
-        if (Self::GlobalId..=Self::GridSize).contains(&self) { "vec3u" } else { "u32" }
     }
 }
 
@@ -175,12 +154,30 @@ fn function_traits(function: &Function, helpers: &[Traits]) -> Traits {
 
 /// Whether threads must reach it together.
 fn is_meeting(stmt: &Stmt) -> bool {
-    matches!(
-        stmt,
-        Stmt::Barrier(_)
-            | Stmt::MatrixStore { .. }
-            | Stmt::Let(_, Expr::UniformLoad(..) | Expr::MatrixLoad(_) | Expr::MatrixMulAdd { .. })
-    )
+    match stmt {
+        Stmt::Barrier(_) | Stmt::MatrixStore { .. } => true,
+        Stmt::Let(_, expr) => match expr {
+            Expr::UniformLoad(..)
+            | Expr::Subgroup { .. }
+            | Expr::MatrixLoad(_)
+            | Expr::MatrixMulAdd { .. } => true,
+            Expr::Load(_) | Expr::HasFaulted | Expr::Call { .. } | Expr::Atomic { .. } => false,
+            // So a new kind of expression is a meeting until it is known not to be.
+            other => !query::is_arithmetic(other),
+        },
+        Stmt::Store { .. }
+        | Stmt::AtomicStore { .. }
+        | Stmt::Call { .. }
+        | Stmt::If { .. }
+        | Stmt::Scope { .. }
+        | Stmt::Loop { .. }
+        | Stmt::For(_)
+        | Stmt::Break(_)
+        | Stmt::Continue(_)
+        | Stmt::Return(_)
+        | Stmt::Check { .. }
+        | Stmt::Print { .. } => false,
+    }
 }
 
 /// Whether each helper is ever called.

@@ -81,7 +81,14 @@ impl Walk {
                 None
             }
             Stmt::Continue(_) | Stmt::Return(_) => None,
-            _ => Some(self.access(stmt).into_iter().collect()),
+            Stmt::Let(..)
+            | Stmt::Store { .. }
+            | Stmt::AtomicStore { .. }
+            | Stmt::MatrixStore { .. }
+            | Stmt::Call { .. }
+            | Stmt::Check { .. }
+            | Stmt::Print { .. }
+            | Stmt::Barrier(_) => Some(self.access(stmt).into_iter().collect()),
         }
     }
 

@@ -3,6 +3,7 @@
 
 use super::function::{Writer, put};
 use super::{items, scalar};
+use crate::analysis::query;
 use crate::ir::{
     AtomicOp, AtomicUpdate, BinaryOp, Expr, FunctionId, Operand, Place, Scalar, SubgroupOp,
     ThreadValue, Type, ValueId,
@@ -23,7 +24,7 @@ impl Writer<'_, '_> {
     }
 
     pub fn scalar_of(&self, operand: Operand) -> Scalar {
-        self.function.scalar_of(operand).unwrap_or(Scalar::U32)
+        self.function.scalar(operand)
     }
 
     fn operands(&self, operands: &[Operand]) -> String {
@@ -50,16 +51,19 @@ impl Writer<'_, '_> {
 
     /// The text of an expression that gives the same wherever it stands; `None` for any other.
     fn pure(&mut self, ty: &Type, expr: &Expr) -> Option<String> {
-        let result = ty.as_scalar().unwrap_or(Scalar::U32);
+        let result = || ty.as_scalar().expect("arithmetic gives a scalar");
         let text = |operand: &Operand| self.operand(*operand);
         Some(match expr {
             Expr::Zero => self.twin.items.zero(ty),
-            Expr::Unary(op, a) => scalar::unary(*op, result, &text(a)),
-            Expr::Binary(op, a, b) => scalar::binary(*op, self.scalar_of(*a), &text(a), &text(b)),
+            Expr::Unary(op, a) => scalar::unary(*op, result(), &text(a)),
+            Expr::Binary(op, a, b) => {
+                let is_safe_divisor = query::constant(*b).is_some_and(|divisor| divisor > 0);
+                scalar::binary(*op, self.scalar_of(*a), &text(a), &text(b), is_safe_divisor)
+            }
             Expr::Overflows(op, a, b) => scalar::overflows(*op, &text(a), &text(b)),
-            Expr::Cast(a) => scalar::cast(self.scalar_of(*a), result, &text(a)),
+            Expr::Cast(a) => scalar::cast(self.scalar_of(*a), result(), &text(a)),
             Expr::Bitcast(a) => {
-                scalar::from_bits(result, &scalar::to_bits(self.scalar_of(*a), &text(a)))
+                scalar::from_bits(result(), &scalar::to_bits(self.scalar_of(*a), &text(a)))
             }
             Expr::Math(function, args) => {
                 scalar::math(*function, self.scalar_of(*args.first()?), &self.operands(args))

@@ -133,7 +133,6 @@ impl Writer<'_, '_> {
                 Step::Run { .. } => {}
             }
         }
-        access.path = access.path.replacen(",0+", ",", 1);
         access
     }
 
@@ -145,7 +144,8 @@ impl Writer<'_, '_> {
         window: Option<Window>,
         slice_len: Option<String>,
     ) {
-        let fixed_len = access.ty.part_count().filter(|_| slice_len.is_none()).map(u64::from);
+        let fixed_len =
+            if slice_len.is_some() { None } else { access.ty.part_count().map(u64::from) };
         if slice_len.is_none() {
             access.ty = access.ty.part(0).unwrap_or(&access.ty).clone();
         }

@@ -49,17 +49,17 @@ pub fn unary(op: UnaryOp, scalar: Scalar, a: &str) -> String {
     }
 }
 
-pub fn binary(op: BinaryOp, scalar: Scalar, a: &str, b: &str) -> String {
+/// `is_safe_divisor` says that `b` is known to be above zero.
+pub fn binary(op: BinaryOp, scalar: Scalar, a: &str, b: &str, is_safe_divisor: bool) -> String {
     use BinaryOp::{Add, Div, Mul, Rem, Shl, Shr, Sub};
-    let is_positive_literal = b.starts_with(|c| ('1'..='9').contains(&c)) && !b.contains('.');
     match op {
         Add | Sub | Mul | Shl | Shr if scalar.is_integer() => {
             format!("{a}.wrapping_{}({b})", method(op))
         }
-        Div if scalar.is_integer() && !is_positive_literal => {
+        Div if scalar.is_integer() && !is_safe_divisor => {
             format!("({{let n={a};n.checked_div({b}).unwrap_or(n)}})")
         }
-        Rem if scalar.is_integer() && !is_positive_literal => {
+        Rem if scalar.is_integer() && !is_safe_divisor => {
             format!("{a}.checked_rem({b}).unwrap_or(0)")
         }
         _ => format!("({a} {} {b})", op.symbol()),

@@ -142,9 +142,6 @@ pub fn math(function: MathFn, args: &[Literal]) -> Option<Literal> {
     if !first.scalar.is_float() {
         return integer_math(function, args);
     }
-    if let MathFn::Fence(_) = function {
-        return Some(first);
-    }
     let arg = |index: usize| to_float(*args.get(index)?);
     let x = arg(0)?;
     let value = match function {
@@ -171,7 +168,13 @@ pub fn math(function: MathFn, args: &[Literal]) -> Option<Literal> {
         MathFn::Pow => x.powf(arg(1)?),
         MathFn::Sin => x.sin(),
         MathFn::Cos => x.cos(),
-        _ => return None,
+        MathFn::Fence(_) => return Some(first),
+        MathFn::CountOnes
+        | MathFn::LeadingZeros
+        | MathFn::TrailingZeros
+        | MathFn::ReverseBits
+        | MathFn::Dot4U8
+        | MathFn::Dot4I8 => return None,
     };
     float(first.scalar, value)
 }
@@ -194,7 +197,25 @@ fn integer_math(function: MathFn, args: &[Literal]) -> Option<Literal> {
         MathFn::Dot4I8 => {
             return Some(Literal::integer(Scalar::I32, dot(|byte| byte.cast_signed().into())?));
         }
-        _ => return None,
+        MathFn::Fence(_) => x,
+        MathFn::Abs
+        | MathFn::Floor
+        | MathFn::Ceil
+        | MathFn::Trunc
+        | MathFn::RoundTiesEven
+        | MathFn::Sqrt
+        | MathFn::MulAdd
+        | MathFn::Residual
+        | MathFn::FastDiv
+        | MathFn::FastSqrt
+        | MathFn::InverseSqrt
+        | MathFn::Exp
+        | MathFn::Exp2
+        | MathFn::Ln
+        | MathFn::Log2
+        | MathFn::Pow
+        | MathFn::Sin
+        | MathFn::Cos => return None,
     };
     Some(Literal::integer(scalar, value))
 }

@@ -76,7 +76,7 @@ pub enum MathFn {
     /// `MulAdd`, where `c` is within a factor of two of `-a * b` and far from both ends of the
     /// range. That is cheap even on a device that does not fuse.
     Residual,
-    /// Any float as it is, but a driver cannot tell what it was made from. Nor can it tell that
+    /// Any float or `u32` as it is, but a driver cannot tell what it was made from. Nor can it tell that
     /// fences with different keys give one value. A key is from 1 to 15.
     Fence(u8),
     // Of `f32` only: the hardware's approximations, with WGSL's error and domain.

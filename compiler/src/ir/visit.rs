@@ -215,6 +215,11 @@ impl Function {
         }
     }
 
+    /// Of an operand that the IR's rules require to be a scalar.
+    pub fn scalar(&self, operand: Operand) -> Scalar {
+        self.scalar_of(operand).expect("the operand is a scalar")
+    }
+
     pub fn scalar_of(&self, operand: Operand) -> Option<Scalar> {
         match operand {
             Operand::Value(value) => self.values[value.index()].ty.as_scalar(),

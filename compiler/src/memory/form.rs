@@ -110,6 +110,7 @@ impl Form {
         let has_tiles_of = |wanted| tiles.iter().any(|&(_, scalar)| scalar == wanted);
         let finest = uses.iter().map(|u| u.grain(layout)).min().unwrap_or(4);
         let cells = if any_leaf(ty, &|leaf| matches!(leaf, Type::Atomic(_))) {
+            // Atomics of mixed types are all held as words.
             Cells::Atomics(only_leaf(ty, Type::Atomic).unwrap_or(Scalar::U32))
         } else if has_tiles_of(Scalar::F16) {
             // A uniform load names each cell that it reads, so its cells cannot be left to a choice.

@@ -8,7 +8,7 @@
 //! - No divisor is zero, no division is `MIN / -1`, and no shift is as long as its type.
 //! - Every loop ends, and no `For`'s step wraps its counter.
 //! - No operation but a fence has only literal operands.
-//! - No driver can cancel or regroup float operations.
+//! - No driver can cancel or regroup float operations, or find an idiom that it gets wrong.
 //! - No value is large, and the large locals are all in [`Kernel::spill`].
 //! - Branches and loops nest no deeper than every driver gets right.
 //!
@@ -16,6 +16,7 @@
 
 mod bail;
 mod dead;
+mod disguise;
 mod edit;
 mod fence;
 mod flatten;
@@ -50,18 +51,24 @@ pub fn optimise(module: &Module, checked: bool) -> syn::Result<Module> {
     let context = Context { kernel, tables, helpers: functions };
     verify_after("narrow", &body, context);
     dead::remove(&mut body, &reports);
+    verify_after("dead", &body, context);
     vectorise::vectorise(&mut body, kernel, !checked);
     verify_after("vectorise", &body, context);
     let guard = |function| sweep(function, context, Stage::Guard, &reports);
     (module.kernel.body, module.functions) = (guard(&body), functions.iter().map(guard).collect());
     if checked {
         bail::leave_loops_after_faults(&mut module)?;
+        verify_all_after("bail", &module);
     }
     fence::fence_floats(&mut module);
+    verify_all_after("fence", &module);
+    disguise::disguise_idioms(&mut module);
+    verify_all_after("disguise", &module);
     spill::spill_large_locals(&mut module)?;
+    verify_all_after("spill", &module);
     flatten::flatten(&mut module, flatten::FOR_DRIVERS, &reports)?;
     #[cfg(any(test, feature = "inspect"))]
-    verify::after_stage("the last pass", &module, verify::Form::Guarded);
+    verify::after_stage("flatten", &module, verify::Form::Guarded);
     Ok(module)
 }
 
@@ -134,6 +141,12 @@ fn verify_after(pass: &str, function: &Function, Context { kernel, tables, helpe
 /// A user's build runs the compiler unoptimised, and does not wait for the verifier.
 #[cfg(not(any(test, feature = "inspect")))]
 fn verify_after(_: &str, _: &Function, _: Context) {}
+
+fn verify_all_after(pass: &str, Module { kernel, tables, functions, .. }: &Module) {
+    for function in functions.iter().chain([&kernel.body]) {
+        verify_after(pass, function, Context { kernel, tables, helpers: functions });
+    }
+}
 
 /// A matrix that is not aligned is no fault to Rust, so it must be reported in every build.
 fn strip_checks(block: &mut Block, sites: &[Site]) {

@@ -67,7 +67,8 @@ fn drop_final_jump(block: &mut Block, is_exit: &impl Fn(&Stmt) -> bool, room: Op
     let Some(first) = first else { return };
     if room > Some(0) && matches!(&block[first], Stmt::If { then, .. } if query::diverges(then)) {
         let mut rest = block.split_off(first + 1);
-        if let Some(Stmt::If { otherwise, .. }) = block.last_mut().filter(|_| !rest.is_empty())
+        if let Some(Stmt::If { otherwise, .. }) = block.last_mut()
+            && !rest.is_empty()
             && !query::diverges(otherwise)
         {
             otherwise.append(&mut rest);

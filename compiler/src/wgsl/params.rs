@@ -160,7 +160,9 @@ impl Builder<'_> {
         if matches!(form.cells, Cells::Words(_)) && (form.lane_stores || form.tiled) {
             memory.split = Some(Choice::ScalarCells);
         }
-        let ty = memory.declared_type(self.w, Some(size));
+        // NVIDIA's driver packs these variables end to end, and then loads matrices from them as if
+        // each began at a multiple of 16 bytes.
+        let ty = memory.declared_type(self.w, Some(size.max(1).next_multiple_of(16)));
         let _ = writeln!(self.params.declarations, "var<workgroup> {name}: {ty};");
         Home::Memory { memory, len: None }
     }

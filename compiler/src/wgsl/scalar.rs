@@ -1,10 +1,11 @@
 //! The IR's scalar operations, each with the IR's exact meaning.
 
 use super::text::Code;
-use super::types::{bits, holder, is_narrow, sign_extend};
+use super::types::{bits, holder, is_narrow};
 use super::wide::is_wide;
 use super::writer::{Feature, Writer};
 use crate::ir::{BinaryOp, MathFn, Scalar, UnaryOp, fold};
+use kernelgraph_abi::launch::RUN_TIME_ZERO;
 
 impl Writer {
     pub fn unary(&mut self, op: UnaryOp, a: &Code, scalar: Scalar) -> Code {
@@ -206,7 +207,10 @@ fn wrap(code: Code, scalar: Scalar) -> Code {
     if !is_narrow(scalar) {
         code
     } else if scalar.is_signed() {
-        sign_extend(&code, scalar)
+        // If NVIDIA's driver can see that this extends a sign, it may take a sum of two narrow
+        // numbers to be narrow already, and leave it out.
+        let unused = Code::number((32 - bits(scalar)).into());
+        code.binary("<<", &unused).binary(">>", &unused.binary("+", &Code::atom(RUN_TIME_ZERO)))
     } else {
         code.binary("&", &Code::mask((1 << bits(scalar)) - 1))
     }

@@ -84,7 +84,7 @@ pub fn unpack(word: &Code, shift: &Code, scalar: Scalar) -> Code {
 
 /// The `i8` or `i16` in the low bits of an `i32`. A signed `extractBits` would be shorter, but
 /// NVIDIA's driver then takes the result to be small and positive, and divides it wrongly.
-pub fn sign_extend(word: &Code, scalar: Scalar) -> Code {
+fn sign_extend(word: &Code, scalar: Scalar) -> Code {
     let unused = u64::from(32 - bits(scalar));
     word.by("<<", unused).by(">>", unused)
 }

@@ -2,7 +2,7 @@
 
 use super::{Culprit, Graph};
 use crate::error::{KernelRoute, Origin, Problem};
-use crate::recording::{GraphId, RootSource, Slot};
+use crate::recording::{Dispatch, GraphId, Grid, Kernel, Op, RootSource, Slot};
 use bytemuck::Pod;
 use std::sync::Arc;
 
@@ -12,6 +12,14 @@ impl Graph {
     #[track_caller]
     pub(crate) fn workspace<T: Pod>(&self, len: usize) -> Slot<T> {
         self.add_root(RootSource::Workspace, len, Origin::here("scratch"), Ok(None))
+    }
+
+    /// As [`Graph::dispatch`], but no barrier orders one atomic parameter against another, even if
+    /// they are the same slot. That spares each barrier a wait for buffer memory.
+    #[track_caller]
+    pub(crate) fn dispatch_with_unordered_aliases<K: Kernel>(&self, kernel: K, grid: Grid) {
+        let dispatch = Dispatch { orders_aliases: false, ..Dispatch::new(kernel, Some(grid)) };
+        self.add_node(Op::Dispatch(dispatch), K::info().name);
     }
 
     pub(crate) fn id(&self) -> GraphId {

@@ -13,6 +13,8 @@ pub(crate) struct Dispatch {
     pub arguments: Arguments,
     /// `None` for a `map`.
     pub grid: Option<Grid>,
+    /// Whether a barrier must order the uses of two atomic parameters that overlap.
+    pub orders_aliases: bool,
 }
 
 /// A slot as one parameter uses it.
@@ -38,7 +40,8 @@ pub(crate) enum Argument<'a> {
 
 impl Dispatch {
     pub fn new<K: Kernel>(kernel: K, grid: Option<Grid>) -> Self {
-        Self { info: K::info(), arguments: Arguments::of(&kernel), kernel: Arc::new(kernel), grid }
+        let arguments = Arguments::of(&kernel);
+        Self { info: K::info(), arguments, kernel: Arc::new(kernel), grid, orders_aliases: true }
     }
 
     /// One for each parameter, in order.

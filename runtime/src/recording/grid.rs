@@ -138,6 +138,7 @@ impl Unit {
 
 /// `1000` or `64 x 64`: trailing sides of one are left out.
 pub(crate) fn spell(sides: [u128; 3]) -> String {
-    let rank = sides.iter().rposition(|&side| side != 1).unwrap_or(0);
+    let is_empty = sides == [0; 3];
+    let rank = sides.iter().rposition(|&side| side != 1 && !is_empty).unwrap_or(0);
     sides[..=rank].iter().map(u128::to_string).collect::<Vec<_>>().join(" x ")
 }

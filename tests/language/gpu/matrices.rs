@@ -5,20 +5,28 @@ use kernelgraph::Result;
 use kernelgraph::ops::{Accumulator, LeftMatrix, RightMatrix, subgroup_index};
 use kernelgraph::prelude::*;
 
-/// `a` is read where it lies, and `b`, which is transposed, through a padded tile.
+/// `a` is read where it lies, and `b`, which is transposed, through a padded tile. The words round
+/// that tile must not push it off its alignment.
 #[kernel(workgroup = 64, instances = [8, 16])]
 fn product<const N: usize>(
     a: &[f16],
     b: &[[f16; 8]],
     c: &mut [f32],
+    #[shared] before: &mut u32,
     #[shared] tile: &mut [[f16; 8]; 48],
+    #[shared] after: &mut u32,
 ) {
     let (lane, per_row) = (local_index(), N / 8);
     if lane < b.len() {
         tile[lane / per_row * 3 + lane % per_row] = b[lane];
     }
+    if lane == 0 {
+        (*before, *after) = (3, 4);
+    }
     barrier();
-    if subgroup_index() == 0 {
+    if kernelgraph::ops::uniform_load(before) + kernelgraph::ops::uniform_load(after) == 7
+        && subgroup_index() == 0
+    {
         let left = LeftMatrix::<f16, N>::load_rows(a, 0, N);
         let right = RightMatrix::<f16, N>::load_columns(tile, 0, 3);
         let once = Accumulator::<f32, N>::zero().add_product(left, right);

@@ -85,6 +85,7 @@ impl Builder {
         self.define(Type::Scalar(scalar), expr)
     }
 
+    /// A program that rustc will refuse can have anything here, and its IR is thrown away.
     pub fn scalar_of(&self, operand: Operand) -> Scalar {
         self.function.scalar_of(operand).unwrap_or(Scalar::U32)
     }

@@ -151,8 +151,9 @@ impl Lowerer<'_> {
     pub(super) fn finish_function(&mut self, args: Vec<Value>) -> ir::Function {
         let typed = self.frame.typed.clone();
         self.with_exit(None, &typed.result, |this, exit| {
-            let result =
-                this.body(exit, args).filter(|_| this.builder.function.result.is_some())?;
+            let result = this.body(exit, args)?;
+            // A function that gives nothing needs no `return` at its end.
+            this.builder.function.result.as_ref()?;
             this.leave::<()>(exit, result)
         });
         let (name, body) =
@@ -188,7 +189,10 @@ impl Lowerer<'_> {
         self.functions.insert(typed.instance.clone(), None);
         let params: Vec<_> =
             typed.params.iter().map(|ty| self.passed(ty)).collect::<Option<_>>()?;
-        let result = self.passed(&typed.result).filter(|_| !matches!(typed.result, Ty::Ref(..)))?;
+        if matches!(typed.result, Ty::Ref(..)) {
+            return None;
+        }
+        let result = self.passed(&typed.result)?;
 
         let outer = std::mem::take(&mut self.builder);
         self.builder.function.result = Some(result).filter(|ty| ty.leaf_count() > 0);
@@ -239,9 +243,8 @@ impl Lowerer<'_> {
         }
         let Some(ty) = self.output.functions[function.index()].result.clone() else {
             self.builder.push(Stmt::Call { function, args });
-            let empty = self
-                .plain(&typed.result)
-                .filter(|_| typed.result != Ty::Never && typed.result != Ty::unit());
+            let gives_nothing = typed.result == Ty::Never || typed.result == Ty::unit();
+            let empty = if gives_nothing { None } else { self.plain(&typed.result) };
             return Some(empty.map_or(Value::Absent, |ty| self.zeroed(&ty)));
         };
         let result = self.builder.define(ty, ir::Expr::Call { function, args });

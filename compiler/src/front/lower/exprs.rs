@@ -49,6 +49,7 @@ impl Lowerer<'_> {
     /// The value of an expression of a scalar type.
     pub(super) fn operand(&mut self, expr: &Expr) -> Option<Operand> {
         let value = self.expr(expr)?;
+        // The type is `!` if the expression diverges, and then any scalar will do.
         Some(self.scalar(&value, self.type_of(expr).as_scalar().unwrap_or(Scalar::Bool)))
     }
 

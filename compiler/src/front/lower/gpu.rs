@@ -160,14 +160,21 @@ impl Lowerer<'_> {
                 );
             };
             let place = this.ir_place(&address, call.span);
-            let op = match (find(&ATOMIC, "atomic_", call.name), &call.scalars[..]) {
-                (Some(update), &[value]) => AtomicOp::Update(update, value),
-                (None, &[current, new]) => AtomicOp::CompareExchange { current, new },
-                (None, &[value]) => {
+            let op = match (call.name, &call.scalars[..]) {
+                ("atomic_load", []) => AtomicOp::Load,
+                ("atomic_store", &[value]) => {
                     this.builder.push(Stmt::AtomicStore { place, value });
                     return Some(Value::unit());
                 }
-                _ => AtomicOp::Load,
+                ("atomic_compare_exchange", &[current, new]) => {
+                    AtomicOp::CompareExchange { current, new }
+                }
+                (name, &[value]) if let Some(update) = find(&ATOMIC, "atomic_", name) => {
+                    AtomicOp::Update(update, value)
+                }
+                // An argument is no number, which rustc reports.
+                ("atomic_compare_exchange", _) | (_, []) => return Some(Value::Absent),
+                (name, _) => unreachable!("`{name}` has no row in `ATOMIC`"),
             };
             this.require_atomic(op, scalar, call.span)?;
             Some(Value::Data(this.builder.scalar(scalar, Expr::Atomic { place, op })))

@@ -191,7 +191,9 @@ impl Verifier<'_> {
             Dot4U8 | Dot4I8 => (2, scalar == U32),
             Abs | Floor | Ceil | Trunc | RoundTiesEven | Sqrt => (1, is_real(scalar)),
             MulAdd | Residual => (3, is_real(scalar)),
-            Fence(key) => (1, scalar.is_float() && (1..16).contains(&key)),
+            Fence(key) => {
+                (1, (scalar.is_float() || scalar == Scalar::U32) && (1..16).contains(&key))
+            }
             FastSqrt => (1, scalar == F32),
             InverseSqrt | Exp | Exp2 | Ln | Log2 | Sin | Cos => (1, scalar == F32),
             FastDiv | Pow => (2, scalar == F32),

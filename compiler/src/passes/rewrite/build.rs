@@ -92,7 +92,9 @@ impl Rewriter<'_> {
         let integer = ty.as_scalar().filter(|scalar| !scalar.is_float());
         let range = integer
             .map_or(Range::ANY, |scalar| self.facts.range_of(&expr, scalar, self.context.kernel));
-        if let Some(scalar) = integer.filter(|_| range.low == range.high) {
+        if let Some(scalar) = integer
+            && range.low == range.high
+        {
             return query::integer(scalar, range.low);
         }
         let key = Key::of(&expr, &ty, &self.changes);
@@ -159,7 +161,10 @@ impl Rewriter<'_> {
 
     pub(super) fn extract(&mut self, whole: Operand, index: u32) -> Option<Operand> {
         let ty = self.out.type_of(whole);
-        let part = ty.part(index).filter(|_| Some(index) < ty.part_count())?;
+        if index >= ty.part_count()? {
+            return None;
+        }
+        let part = ty.part(index)?;
         Some(self.pure(Expr::Extract(whole, index), part.clone()))
     }
 }

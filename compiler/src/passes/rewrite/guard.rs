@@ -251,7 +251,9 @@ impl Rewriter<'_> {
             Flow::Next
         };
         self.choose(admitted, self.span(), store_whole, |this| {
-            for lane in (0..count - 1).filter(|_| in_slice) {
+            // Only a slice can end part-way through a run.
+            let lanes = if in_slice { count - 1 } else { 0 };
+            for lane in 0..lanes {
                 let first = this.with_number(BinaryOp::Mul, index, count.into());
                 let index = this.with_number(BinaryOp::Add, first, lane.into());
                 let place = Place { path: vec![Step::Element { index, window: None }], ..place };

@@ -138,7 +138,14 @@ impl<'a> Rewriter<'a> {
             Stmt::Break(label) => return self.leave(*label),
             Stmt::Continue(label) => return self.go_round(*label),
             Stmt::Return(result) => return self.finish(result.map(|result| self.operand(result))),
-            _ => {}
+            Stmt::Let(..)
+            | Stmt::Store { .. }
+            | Stmt::AtomicStore { .. }
+            | Stmt::MatrixStore { .. }
+            | Stmt::Call { .. }
+            | Stmt::Check { .. }
+            | Stmt::Print { .. }
+            | Stmt::Barrier(_) => {}
         }
         let mut stmt = stmt.clone();
         stmt.for_each_operand_mut(&mut |operand| *operand = self.operand(*operand));

@@ -97,7 +97,7 @@ struct History {
 impl History {
     fn record(&mut self, position: usize, place: &Place, stmt: &Stmt, addresses: &mut Addresses) {
         let is_plain = matches!(stmt, Stmt::Store { .. } | Stmt::Let(_, Expr::Load(_)));
-        let touched = addresses.of(place).filter(|_| is_plain).map(|(element, _)| element);
+        let touched = if is_plain { addresses.of(place).map(|(element, _)| element) } else { None };
         self.accesses.entry(place.root).or_default().push((position, touched));
     }
 
@@ -142,7 +142,10 @@ impl Vectoriser<'_> {
                 }
                 _ => (0, ty.part(0)?),
             };
-            ty = Some(part).filter(|_| (start | ty.layout().size).is_multiple_of(width))?;
+            if !start.is_multiple_of(width) || !ty.layout().size.is_multiple_of(width) {
+                return None;
+            }
+            ty = part;
         }
         ty.as_scalar().filter(|&scalar| scalar != Scalar::Bool)
     }

@@ -113,7 +113,8 @@ fn round_down(
     for mut stmt in std::mem::take(block) {
         stmt.blocks_mut().for_each(|inner| round_down(inner, values, is_size));
         if let Stmt::Let(value, expr) = &mut stmt
-            && let Some(scalar) = values[value.index()].ty.as_scalar().filter(|_| is_size(*value))
+            && let Some(scalar) = values[value.index()].ty.as_scalar()
+            && is_size(*value)
         {
             let exact = bind(values, block, expr.clone(), Type::Scalar(scalar));
             *expr = Expr::Binary(BinaryOp::And, exact, query::integer(scalar, -i128::from(ROUND)));

@@ -49,7 +49,7 @@ impl Writer {
             (MathFn::Residual, _) => self.call_routine("residual", scalar, args),
             (MathFn::Fence(key), [x]) => {
                 let key = Code::number(key.into());
-                if scalar == Scalar::F16 {
+                if matches!(scalar, Scalar::F16 | Scalar::U32) {
                     x.binary("+", &key.binary("*", &Code::atom(RUN_TIME_ZERO)))
                 } else {
                     self.call_routine("fence", scalar, &[x.clone(), key])

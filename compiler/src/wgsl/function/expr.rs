@@ -23,7 +23,7 @@ const MOST_REPEATS: u32 = 32;
 
 impl FunctionWriter<'_, '_> {
     pub(super) fn scalar(&self, operand: Operand) -> Scalar {
-        self.function.scalar_of(operand).unwrap_or(Scalar::U32)
+        self.function.scalar(operand)
     }
 
     /// Operands that do not make a constant expression, which WGSL refuses if it overflows.

@@ -77,7 +77,9 @@ pub fn write<'m>(
     writer.declare_spill();
     writer.block(&function.body);
     let result = function.result.as_ref().map(|ty| w.type_name(ty));
-    if let Some(ty) = result.as_ref().filter(|_| !always_returns(&function.body)) {
+    if let Some(ty) = result.as_ref()
+        && !always_returns(&function.body)
+    {
         // No thread comes here, but WGSL cannot tell.
         w.out.line(format!("return {ty}();"));
     }

@@ -28,7 +28,9 @@ pub fn assemble(
     if let Type::Scalar(scalar) | Type::Atomic(scalar) = *ty {
         return Value::Whole(leaf(w, at, scalar));
     }
-    if let Some((.., words)) = packing(ty).filter(|_| is_word_aligned(at)) {
+    if let Some((.., words)) = packing(ty)
+        && is_word_aligned(at)
+    {
         let word = |index| Value::Whole(leaf(w, at + 4 * index, Scalar::U32));
         return Value::Parts((0..u64::from(words)).map(word).collect());
     }
@@ -143,7 +145,9 @@ impl Memory {
             Value::Whole(code) if code.weight > 0 => Value::Whole(w.bind(None, &code)),
             value => value,
         };
-        if let Some((.., words)) = packing(ty).filter(|_| self.is_word_aligned(address, at)) {
+        if let Some((.., words)) = packing(ty)
+            && self.is_word_aligned(address, at)
+        {
             for index in 0..words {
                 let word = w.held(&value, ty, index);
                 self.flatten(w, address, (&held_part(ty, 0), at + 4 * u64::from(index)), word, out);

@@ -2,6 +2,7 @@
 //!
 //! None starts with `_` and a letter, so the writer's own functions can use such names freely.
 
+use crate::analysis::traits::Input;
 use kernelgraph_abi::markup::{STAGE_SUFFIX, SUFFIX};
 use naga::keywords::wgsl::{BUILTIN_IDENTIFIER_SET, RESERVED_SET};
 use std::collections::{HashMap, HashSet};
@@ -21,18 +22,6 @@ const TAKEN: &[&str] = &[
     "group",
     "first",
     "left",
-    "element",
-    "global_index",
-    "local_index",
-    "group_index",
-    "global_id",
-    "local_id",
-    "group_id",
-    "grid_size",
-    "subgroup_size",
-    "subgroup_lane",
-    "subgroup_index",
-    "subgroup_count",
     "A",
     "B",
     "C",
@@ -58,6 +47,37 @@ const TAKEN: &[&str] = &[
     "coop_mat8x8",
     "coop_mat16x16",
 ];
+
+/// The name and the type under which the entry point hands on each input.
+const INPUTS: [(Input, &str, &str); 12] = [
+    (Input::GlobalIndex, "global_index", "u32"),
+    (Input::Element, "element", "u32"),
+    (Input::LocalIndex, "local_index", "u32"),
+    (Input::GroupIndex, "group_index", "u32"),
+    (Input::GlobalId, "global_id", "vec3u"),
+    (Input::LocalId, "local_id", "vec3u"),
+    (Input::GroupId, "group_id", "vec3u"),
+    (Input::GridSize, "grid_size", "vec3u"),
+    (Input::SubgroupSize, "subgroup_size", "u32"),
+    (Input::SubgroupLane, "subgroup_lane", "u32"),
+    (Input::SubgroupIndex, "subgroup_index", "u32"),
+    (Input::SubgroupCount, "subgroup_count", "u32"),
+];
+
+impl Input {
+    fn declaration(self) -> (&'static str, &'static str) {
+        let row = INPUTS.iter().find(|row| row.0 == self).expect("each input has a row");
+        (row.1, row.2)
+    }
+
+    pub fn name(self) -> &'static str {
+        self.declaration().0
+    }
+
+    pub fn ty(self) -> &'static str {
+        self.declaration().1
+    }
+}
 
 #[derive(Default)]
 pub struct Namer {
@@ -106,7 +126,10 @@ impl Namer {
 }
 
 fn is_reserved(name: &str) -> bool {
-    TAKEN.contains(&name) || RESERVED_SET.contains(name) || BUILTIN_IDENTIFIER_SET.contains(name)
+    TAKEN.contains(&name)
+        || INPUTS.iter().any(|row| row.1 == name)
+        || RESERVED_SET.contains(name)
+        || BUILTIN_IDENTIFIER_SET.contains(name)
 }
 
 /// Type names such as `Option<(u32, f32)>` come here too.

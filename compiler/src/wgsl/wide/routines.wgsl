@@ -16,8 +16,9 @@ fn $from_u32(a: u32) -> $T {
     return «Int64?bitcast<$T>(u64(a))¦vec2u(a, 0u)»;
 }
 
+// Mesa 22 compares `i64(a)` with a constant as if it had no sign.
 fn $from_i32(a: i32) -> $T {
-    return «Int64?bitcast<$T>(i64(a))¦bitcast<vec2u>(vec2i(a, a >> 31u))»;
+    return $from_words(bitcast<vec2u>(vec2i(a, a >> 31u)));
 }
 
 fn $equal(a: $T, b: $T) -> bool {

@@ -173,7 +173,7 @@ where
                 exclusive,
                 silent,
             };
-            g.dispatch(kernel, Grid::groups(tiles));
+            g.dispatch_with_unordered_aliases(kernel, Grid::groups(tiles));
         }
         result
     }

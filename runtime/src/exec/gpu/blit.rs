@@ -25,7 +25,9 @@ struct BlitSource {
 impl Binder<'_> {
     /// Neither use is empty, and they lie in different buffers.
     pub fn copy(&mut self, from: &Use, to: &Use) -> Result<Action, Problem> {
-        if let Some(words) = self.whole_words(to).filter(|_| from.bytes.start.is_multiple_of(4)) {
+        if let Some(words) = self.whole_words(to)
+            && from.bytes.start.is_multiple_of(4)
+        {
             let bytes =
                 from.bytes.start as u64..from.bytes.start as u64 + (words.end - words.start);
             return Ok(Action::Copy {
@@ -54,7 +56,9 @@ impl Binder<'_> {
 
     /// `to` holds whole `value`s, and at least one.
     pub fn fill(&mut self, to: &Use, value: &[u8]) -> Result<Action, Problem> {
-        if let Some(bytes) = self.whole_words(to).filter(|_| value.iter().all(|&byte| byte == 0)) {
+        if let Some(bytes) = self.whole_words(to)
+            && value.iter().all(|&byte| byte == 0)
+        {
             return Ok(Action::Clear { buffer: self.buffer(to).clone(), bytes });
         }
         // The fewest words that hold whole values.

@@ -101,6 +101,7 @@ impl Binder<'_> {
             kernel: recording.dispatch(node).info,
             node: node as u32,
             arguments,
+            orders_aliases: recording.dispatch(node).orders_aliases,
         });
         let launch = Launch::new(&self.gpu().target, &stages.collect::<Vec<_>>(), threads);
         launch.map(Some).map_err(|unfit| {

@@ -218,7 +218,8 @@ fn variant(
         float_atomics: target.float_atomics,
         fuses: target.fuses,
         scalar_cells: target.scalar_cells,
-        atomics_overlap: slots::atomics_overlap(slots),
+        atomics_overlap: stages.iter().any(|stage| stage.orders_aliases)
+            && slots::atomics_overlap(slots),
         int64: target.int64,
     }
 }

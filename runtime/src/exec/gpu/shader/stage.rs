@@ -10,6 +10,8 @@ pub struct Stage<'a> {
     pub node: u32,
     /// One for each of the kernel's parameters.
     pub arguments: &'a [StageArgument<'a>],
+    /// Whether a barrier must order the uses of two atomic parameters that overlap.
+    pub orders_aliases: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
