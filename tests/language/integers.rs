@@ -1,6 +1,7 @@
 //! The operators, casts, methods and constants of every integer type.
 
 use crate::oracle::{agree, grid, pairs_where};
+use kernelgraph::Kernel;
 use std::num::Wrapping;
 
 macro_rules! every_width {
@@ -28,6 +29,8 @@ macro_rules! every_width {
             agree!(division(a: $T, b: $T) -> $Out, in pairs_where(|_, b| b != 0) => {
                 a.wrapping_div(b); a.wrapping_rem(b); a.saturating_div(b); a.overflowing_div(b).1;
                 a.wrapping_div_euclid(b); a.wrapping_rem_euclid(b);
+                a.overflowing_div_euclid(b).0; a.overflowing_div_euclid(b).1;
+                a.overflowing_rem_euclid(b).0; a.overflowing_rem_euclid(b).1;
                 (a | 1) / b; (a | 1) % b; (a | 1).div_euclid(b); (a | 1).rem_euclid(b);
                 a / 3; a % 3; a / 8; a % 8;
             });
@@ -59,6 +62,9 @@ macro_rules! signed {
             a.is_negative(); a.is_positive(); a.cast_unsigned();
             a.wrapping_add_unsigned(b); a.checked_add_unsigned(b).unwrap_or(77);
             a.saturating_add_unsigned(b); a.saturating_sub_unsigned(b);
+            a.overflowing_add_unsigned(b).0; a.overflowing_add_unsigned(b).1;
+            a.overflowing_sub_unsigned(b).0; a.overflowing_sub_unsigned(b).1;
+            a.checked_isqrt().unwrap_or(77);
         });
     };
 }
@@ -71,6 +77,9 @@ macro_rules! unsigned {
             (a / 2).next_multiple_of(b / 4 + 1); a.checked_next_multiple_of(b).unwrap_or(77);
             a.cast_signed(); a.wrapping_add_signed(b as $Signed);
             a.checked_add_signed(b as $Signed).unwrap_or(77); a.saturating_add_signed(b as $Signed);
+            a.wrapping_sub_signed(b as $Signed); a.overflowing_sub_signed(b as $Signed).1;
+            a.checked_sub_signed(b as $Signed).unwrap_or(77); a.saturating_sub_signed(b as $Signed);
+            a.checked_signed_diff(b).unwrap_or(77);
             a.carrying_add(b, true).1; a.borrowing_sub(b, true).1;
         });
     };
@@ -95,6 +104,28 @@ agree!(sizes(a: u16, b: u16) -> u32 => {
     (a as isize - b as isize).rem_euclid(7); (a as isize - b as isize).clamp(0, 99);
     (a as usize).wrapping_sub(b as usize) == usize::MAX;
 });
+
+#[kernelgraph::gpu]
+fn quotient(a: u64, b: u64) -> u64 {
+    a / b
+}
+
+#[kernelgraph::kernel]
+fn divide_often(#[each] by: u64, #[each] x: &mut [u64; 3]) {
+    for _ in 0..20 {
+        x[0] /= by;
+    }
+    for _ in 0..20 {
+        x[1] = quotient(x[1], by);
+    }
+    x[2] = x[2].ilog10().into();
+}
+
+/// Mesa would take a minute to compile the copies.
+#[test]
+fn a_loop_round_a_long_division_stays_a_loop() {
+    assert_eq!(DivideOften::WGSL.matches("= u64_div(").count(), 3, "{}", DivideOften::WGSL);
+}
 
 agree!(literals(a: u32, b: u32) -> u32 => {
     0o17; 0b11; 1_000; 007; b'A'; -2147483648i32; -1i32 as u32; 0xFFFF_FFFFu32 << 4; 1i32 << 31;

@@ -220,6 +220,32 @@ agree!(going_backwards_makes_the_surplus_first(a: u32, b: u32) -> u32 => {
     { let mut log = 0; digest((0..a % 6).rev().zip((0..b % 6).map(|j| note(&mut log, j))).rev().map(|(i, j)| i * j)) ^ log };
     { let mut log = 0; digest((0..a % 6).map(|i| note(&mut log, i)).zip(0..b % 6).skip(1).rev().map(|(i, j)| i * j)) ^ log };
     { let mut log = 0; digest((0..9).map(|i| note(&mut log, i)).take(a as usize % 6).rev().enumerate().map(|(k, i)| k as u32 * i)) ^ log };
+    { let mut log = 0; digest((0..a % 9).map(|i| note(&mut log, i)).take(4).rev().skip(b as usize % 6)) ^ log };
+    { let mut log = 0; digest((0..a % 9).map(|i| note(&mut log, i)).take(4).step_by(2).rev()) ^ log };
+});
+
+agree!(an_empty_skip_makes_items_only_where_std_asks_it(a: u32, b: u32) -> u32 => {
+    { let mut log = 0; (0..a % 9).map(|i| note(&mut log, i)).skip(3).take(b as usize % 3).sum::<u32>() ^ log };
+    { let mut log = 0; (0..a % 9).map(|i| note(&mut log, i)).skip(3).take(2).map(|i| i + 1).count() as u32 ^ log };
+    { let mut log = 0; digest((0..a % 9).map(|i| note(&mut log, i)).skip(3).take(b as usize % 3)) ^ log };
+    { let mut log = 0; (0..a % 9).map(|i| note(&mut log, i)).skip(3).take(4).nth(b as usize % 6).unwrap_or(77) ^ log };
+    { let mut log = 0; digest((0..a % 7).map(|i| note(&mut log, i)).skip(2).zip(0..b % 7).map(|(i, j)| i * j)) ^ log };
+    { let mut log = 0; (0..a % 7).zip((0..b % 7).map(|j| note(&mut log, j)).skip(2)).count() as u32 ^ log };
+    { let mut log = 0; (0..a % 7).zip((0..b % 7).map(|j| note(&mut log, j)).skip(2)).next().is_some() as u32 ^ log };
+    { let mut log = 0; digest((0..a as u64 % 7).map(|i| note(&mut log, i as u32)).zip(0..b % 5).map(|(i, j)| i * j)) ^ log };
+});
+
+// Step by step, each of these would take billions of passes.
+agree!(skipping_takes_constant_time(a: u32, b: u32) -> u64 => {
+    (0usize..).step_by(1 << 40).nth(a as usize % 5).unwrap(); (a as u64..).nth(b as usize).unwrap();
+    (0u32..).step_by(400_000_000).take_while(|&i| i < a / 2).count();
+    digest((0u32..).skip(a as usize / 2).take(3)); (0u64..).skip(7).step_by(3).nth(b as usize).unwrap();
+    digest((5u64..).enumerate().step_by(1 << 33).skip(2).take(2).map(|(k, i)| (k as u64 >> 32 ^ i) as u32));
+    (a..=u32::MAX).nth(b as usize).unwrap_or(77); digest((0..=a).skip(b as usize).take(2));
+    (0u64..).take(a as usize).nth(b as usize).unwrap_or(77);
+    digest((0..a as u64).skip(b as usize).take(2).map(|i| i as u32));
+    { let mut rest = (0u64..).peekable(); rest.peek(); rest.by_ref().skip(a as usize).next().unwrap() + rest.next().unwrap() };
+    (-100i8..).nth(a as usize % 227).unwrap(); std::iter::repeat(a).nth(b as usize).unwrap();
 });
 
 /// At this depth, a build that doubled with each level would take minutes.

@@ -15,6 +15,7 @@ mod linking;
 mod locals;
 mod nesting;
 mod oracle;
+mod overrides;
 mod references;
 #[rustfmt::skip]
 mod sizes;

@@ -81,6 +81,8 @@ impl Inference<'_> {
 
     fn candidates(&self, expr: &Expr, name: &Name) -> Vec<Rc<Function>> {
         let mut candidates = self.cx.members(name);
+        // As in std's generic code, the user's methods are reached only through the library's traits.
+        candidates.retain(|it| it.in_library || !self.in_library);
         if let Some(choice) = self.confirmed.get(&expr.id) {
             candidates.retain(|it| self.cx.owner_key(it) == choice.owner);
         }
@@ -258,7 +260,6 @@ impl Inference<'_> {
             // Only a binding such as `Item = f32` could make this one right.
             Owner::Impl(_) if on_parameter && !self.in_library => 3,
             Owner::Impl(_) | Owner::None => 1,
-            Owner::Trait(_) if self.in_library && !member.in_library => 3,
             Owner::Trait(_) => 2,
         }
     }

@@ -11,6 +11,7 @@ mod goal;
 mod literals;
 mod members;
 mod operators;
+mod overrides;
 mod paths;
 mod patterns;
 mod solve;
@@ -18,6 +19,7 @@ mod table;
 mod types;
 
 pub use generic::check_generically;
+pub use overrides::has_own_clone;
 
 use super::ast::*;
 use super::context::{Adjustment, Context, Decision, MemberDecision, Target, Typed};
@@ -186,7 +188,13 @@ pub fn dispatch(cx: &Context, instance: &Instance, caller: Span) -> Option<Insta
     if let Some(known) = cx.dispatched.borrow().get(instance) {
         return known.clone();
     }
-    let found = Inference::new(cx, caller).implementation(of, instance);
+    let found = match overrides::objection(cx, of, instance) {
+        Some(why) => {
+            cx.refuse(caller, why);
+            None
+        }
+        None => Inference::new(cx, caller).implementation(of, instance),
+    };
     cx.dispatched.borrow_mut().insert(instance.clone(), found.clone());
     found
 }

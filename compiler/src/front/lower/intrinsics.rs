@@ -5,6 +5,7 @@ use super::builder::{boolean, index, word};
 use super::value::{Place, Value};
 use crate::front::ast::Span;
 use crate::front::context::Typed;
+use crate::front::infer;
 use crate::front::ty::Ty;
 use crate::ir::{BinaryOp, MathFn, Operand};
 
@@ -85,6 +86,7 @@ impl Lowerer<'_> {
             ("sub_overflows", &[a, b]) => self.builder.overflows(BinaryOp::Sub, a, b),
             ("mul_overflows", &[a, b]) => self.builder.overflows(BinaryOp::Mul, a, b),
             ("has_effects", _) => boolean(self.has_effects(&args[0], span)),
+            ("has_own_clone", _) => boolean(infer::has_own_clone(self.cx, generic)),
             ("folding", _) => return self.folding(&args[0], span),
             ("is_folding", _) => boolean(self.builder.folding_at == Some(self.chain.len())),
             ("may_copy_body", _) => boolean(self.may_copy_body(generic)),

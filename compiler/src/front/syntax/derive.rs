@@ -1,6 +1,6 @@
 //! Writes the `impl`s that std's derives would, for the user's types and for tuples.
 //!
-//! Each goes field by field through the field's own `impl`, as std's does.
+//! Each calls the very methods of its fields that std's does, since a field's may disagree.
 
 use super::macros::is_from_std;
 use super::{Converter, LibraryNames, make_type};
@@ -91,24 +91,53 @@ fn method(derive: &str, shapes: &[Shape], default: usize) -> String {
     }
 }
 
+/// The operators that std writes out for tuples, where a derive leaves them to the trait.
+fn tuple_operators(derive: &str, len: usize) -> Vec<String> {
+    let operator = |name, body| format!("fn {name}(&self, other: &Self) -> bool {{ {body} }}");
+    let Some(last) = len.checked_sub(1) else { return Vec::new() };
+    match derive {
+        "PartialEq" => {
+            let fields: Vec<_> = (0..len).map(|i| format!("self.{i} != other.{i}")).collect();
+            vec![operator("ne", fields.join(" || "))]
+        }
+        "PartialOrd" => {
+            let [ours, theirs]: [String; 2] =
+                ["self", "other"].map(|of| (0..last).map(|i| format!("&{of}.{i},")).collect());
+            let ordering = |(name, symbol, wanted)| {
+                let body = format!(
+                    "match PartialOrd::partial_cmp(&({ours}), &({theirs})) {{ \
+                     Some(Equal) => self.{last} {symbol} other.{last}, Some({wanted}) => true, _ => false }}"
+                );
+                operator(name, body)
+            };
+            [
+                ("lt", "<", "Less"),
+                ("le", "<=", "Less"),
+                ("gt", ">", "Greater"),
+                ("ge", ">=", "Greater"),
+            ]
+            .map(ordering)
+            .into()
+        }
+        _ => Vec::new(),
+    }
+}
+
 fn derive(
     library: &LibraryNames,
     name: &str,
     generics: Generics,
     self_type: &Type,
-    method: &str,
+    methods: &[String],
 ) -> Option<Impl> {
+    let methods: Vec<_> =
+        methods.iter().map(|it| syn::parse_str(it).ok()).collect::<Option<_>>()?;
     let mut converter = Converter::new(library, None);
     // The user's parameter names must not hide the library's.
     converter.generics = vec!["".into(); generics.params.len()];
     converter.self_type = Some(self_type.clone());
     let implements = TraitRef { def: library.item(name), args: Vec::new(), bindings: Vec::new() };
-    Some(converter.impl_of(
-        Rc::new(generics),
-        self_type.clone(),
-        Some(implements),
-        &[syn::parse_str(method).ok()?],
-    ))
+    Some(converter.impl_of(Rc::new(generics), self_type.clone(), Some(implements), &methods))
 }
 
 /// A derive holds only where each type parameter has the trait. Elsewhere another impl may.
@@ -141,17 +170,25 @@ pub(super) fn derived_impls(
         _ => return Vec::new(),
     };
     let parser = syn::punctuated::Punctuated::<syn::Path, syn::Token![,]>::parse_terminated;
-    (item.attrs.iter().filter(|attr| attr.path().is_ident("derive")))
-        .flat_map(|attr| attr.parse_args_with(parser).unwrap_or_default())
-        .filter(is_from_std)
-        .filter_map(|path| {
-            DERIVES.into_iter().find(|name| path.segments.last().is_some_and(|it| it.ident == name))
-        })
-        .filter_map(|name| {
+    let (mut impls, mut is_copy) = (Vec::new(), false);
+    for attr in item.attrs.iter().filter(|attr| attr.path().is_ident("derive")) {
+        let paths =
+            attr.parse_args_with(parser).unwrap_or_default().into_iter().filter(is_from_std);
+        let listed: Vec<_> =
+            paths.filter_map(|it| Some(it.segments.last()?.ident.clone())).collect();
+        // rustc's `Clone` knows of a `Copy` in its own attribute or an earlier one, and then copies.
+        is_copy |= listed.iter().any(|it| it == "Copy");
+        let copies = is_copy && item.generics.type_params().next().is_none();
+        for name in DERIVES.into_iter().filter(|name| listed.iter().any(|it| it == name)) {
+            let method = match name {
+                "Clone" if copies => "fn clone(&self) -> Self { *self }".into(),
+                _ => method(name, &shapes, default),
+            };
             let generics = bounded_by(library.item(name), &adt.generics.params);
-            derive(library, name, generics, self_type, &method(name, &shapes, default))
-        })
-        .collect()
+            impls.extend(derive(library, name, generics, self_type, &[method]));
+        }
+    }
+    impls
 }
 
 pub fn tuple_impls(library: &LibraryNames) -> impl Iterator<Item = Impl> {
@@ -162,7 +199,9 @@ pub fn tuple_impls(library: &LibraryNames) -> impl Iterator<Item = Impl> {
         let shapes = [Shape { path: None, fields: vec![String::new(); len] }];
         DERIVES.into_iter().filter_map(move |name| {
             let generics = Generics { params: params.clone(), bounds: Vec::new() };
-            derive(library, name, generics, &self_type, &method(name, &shapes, 0))
+            let mut methods = tuple_operators(name, len);
+            methods.push(method(name, &shapes, 0));
+            derive(library, name, generics, &self_type, &methods)
         })
     })
 }

@@ -97,7 +97,11 @@ impl Converter<'_> {
             self.boxed(span, ExprKind::Variable(variable))
         });
         format.pieces.push(Piece::Text(")".into()));
-        let condition = self.boxed(span, ExprKind::Binary(op, left, right));
+        // std's `assert_ne!` too calls `eq`, and never `ne`.
+        let mut condition = self.boxed(span, ExprKind::Binary(BinaryOp::Eq, left, right));
+        if op == BinaryOp::Ne {
+            condition = self.boxed(span, ExprKind::Unary(UnaryOp::Not, condition));
+        }
         let check = self.panic_unless(condition, format, span);
         Ok(ExprKind::Block(statements, Some(self.boxed(span, check))))
     }

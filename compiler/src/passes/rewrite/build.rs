@@ -56,7 +56,7 @@ impl Key {
 
 impl Rewriter<'_> {
     pub(super) fn push(&mut self, stmt: Stmt) {
-        self.budget.charge(&stmt, self.context.helpers);
+        self.budget.charge(&stmt, &self.out, self.context.helpers);
         self.changes.note(&stmt);
         self.block.push(stmt);
     }

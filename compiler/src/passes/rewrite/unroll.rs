@@ -6,7 +6,7 @@
 use super::{Flow, Rewriter, Stage};
 use crate::analysis::query::{Map, constant};
 use crate::ir::{
-    BinaryOp, Expr, ForLoop, Function, FunctionId, Label, Operand, Place, Root, Step, Stmt,
+    BinaryOp, Expr, ForLoop, Function, FunctionId, Label, Operand, Place, Root, Scalar, Step, Stmt,
     Variable, visit,
 };
 use crate::passes::split;
@@ -21,6 +21,8 @@ struct Limit {
 const PLAIN: Limit = Limit { passes: 64, size: 512 };
 /// For a loop that indexes a local array, which can live in registers only once it is unrolled.
 const FOR_REGISTERS: Limit = Limit { passes: 256, size: 4096 };
+/// What a 64-bit division counts for. It is a long routine, and Mesa's time grows with their square.
+const LONG_DIVISION: usize = 256;
 /// Once a function has this many operations, nothing more is unrolled or inlined.
 const FUNCTION_SIZE: usize = 16_384;
 /// The same, once this many statements have been read.
@@ -38,8 +40,15 @@ pub struct Budget {
     deadline: Option<usize>,
     /// No loop is tried again after it failed, so nested attempts do not multiply.
     failed: Map<(*const Function, Label), ()>,
-    /// The size of each helper that has been called, once a driver has inlined its own calls.
-    helper_sizes: Map<FunctionId, usize>,
+    helper_sizes: Map<FunctionId, InlinedSize>,
+}
+
+/// The size of a helper, once a driver has inlined its own calls.
+#[derive(Clone, Copy, Default)]
+struct InlinedSize {
+    all: usize,
+    /// The part of it that is 64-bit division.
+    divisions: usize,
 }
 
 impl Budget {
@@ -54,13 +63,12 @@ impl Budget {
     }
 
     /// Counts a statement of the result, unless it is likely to vanish.
-    pub fn charge(&mut self, stmt: &Stmt, helpers: &[Function]) {
+    pub fn charge(&mut self, stmt: &Stmt, within: &Function, helpers: &[Function]) {
         // A driver inlines each call, so copies of calls within copies of calls would multiply.
-        if let Some(size) = stmt.callee().map(|callee| self.inlined_size(callee, helpers))
-            && size > PLAIN.size
-        {
-            self.size += size;
+        if let Some(size) = stmt.callee().map(|callee| self.inlined_size(callee, helpers)) {
+            self.size += if size.all > PLAIN.size { size.all } else { size.divisions };
         }
+        self.size += division_size(stmt, within);
         let is_free = match stmt.place() {
             Some(place) => {
                 matches!(place.root, Root::Local(_)) && !place.path.iter().any(is_dynamic)
@@ -70,20 +78,39 @@ impl Budget {
         self.size += usize::from(!is_free);
     }
 
-    fn inlined_size(&mut self, helper: FunctionId, helpers: &[Function]) -> usize {
+    fn inlined_size(&mut self, helper: FunctionId, helpers: &[Function]) -> InlinedSize {
         if let Some(&size) = self.helper_sizes.get(&helper) {
             return size;
         }
-        let mut size = 0;
-        visit::walk(&helpers[helper.index()].body, &mut |stmt| {
-            size += stmt.callee().map_or(1, |callee| self.inlined_size(callee, helpers));
+        let (function, mut sum) = (&helpers[helper.index()], InlinedSize::default());
+        visit::walk(&function.body, &mut |stmt| {
+            let divisions = division_size(stmt, function);
+            let own = InlinedSize { all: 1 + divisions, divisions };
+            let size = stmt.callee().map_or(own, |callee| self.inlined_size(callee, helpers));
+            // No loop is unrolled around a larger one anyway.
+            sum.all = (sum.all + size.all).min(FOR_REGISTERS.size);
+            sum.divisions = (sum.divisions + size.divisions).min(sum.all);
         });
-        // No loop is unrolled around a larger one anyway.
-        *self.helper_sizes.entry(helper).or_insert(size.min(FOR_REGISTERS.size))
+        *self.helper_sizes.entry(helper).or_insert(sum)
     }
 
     pub fn may_grow(&self) -> bool {
         self.size < FUNCTION_SIZE && self.steps < FUNCTION_STEPS
+    }
+}
+
+/// What a statement counts for beyond one operation, if it may become a 64-bit division.
+fn division_size(stmt: &Stmt, within: &Function) -> usize {
+    let &Stmt::Let(_, Expr::Binary(BinaryOp::Div | BinaryOp::Rem, _, divisor)) = stmt else {
+        return 0;
+    };
+    let is_shift = constant(divisor).is_some_and(|by| by.count_ones() == 1);
+    match within.scalar_of(divisor) {
+        Some(Scalar::U64) if !is_shift => LONG_DIVISION,
+        Some(Scalar::I64) => LONG_DIVISION,
+        // Most of these will be narrowed to 32 bits, but which is not known yet.
+        Some(Scalar::Usize | Scalar::Isize) if !is_shift => LONG_DIVISION / 8,
+        _ => 0,
     }
 }
 

@@ -23,6 +23,9 @@ impl<I, A, B, F: FnMut(A) -> B> Iterator for Map<I, F> {
     fn __for_each_back(self, body: impl FnMut(B)) {
         self.0.__for_each_back(|item| body((self.1)(item)));
     }
+    fn __fold(self, body: impl FnMut(B)) {
+        self.0.__fold(|item| body((self.1)(item)));
+    }
 }
 
 trait Reference {
@@ -38,9 +41,17 @@ impl<I> Iterator for Cloned<I> {
     type Item = <I::Item as Reference>::Target;
     const __KIND: u32 = I::__KIND;
     const __COUNTED: bool = I::__COUNTED;
-    const __PURE: bool = I::__PURE;
+    const __PURE: bool = I::__PURE && !has_own_clone::<Self::Item>();
+    const __JUMPS: bool = I::__JUMPS && !has_own_clone::<Self::Item>();
     fn next(&mut self) -> Option<Self::Item> {
         self.0.next().map(|item| duplicate(item, self.1))
+    }
+    fn nth(&mut self, skipped: usize) -> Option<Self::Item> {
+        if Self::__JUMPS {
+            self.0.nth(skipped).map(|item| duplicate(item, self.1))
+        } else {
+            nth_by_steps(self, skipped)
+        }
     }
     fn next_back(&mut self) -> Option<Self::Item> {
         self.0.next_back().map(|item| duplicate(item, self.1))
@@ -57,6 +68,9 @@ impl<I> Iterator for Cloned<I> {
     fn __for_each_back(self, body: impl FnMut(Self::Item)) {
         self.0.__for_each_back(|item| body(duplicate(item, self.1)));
     }
+    fn __overruns(&self, backwards: bool) -> bool {
+        self.0.__overruns(backwards)
+    }
 }
 fn duplicate<T>(item: &T, by_clone: bool) -> T {
     if by_clone { Clone::clone(item) } else { *item }
@@ -69,9 +83,15 @@ impl<I> Iterator for Enumerate<I> {
     const __KIND: u32 = I::__KIND;
     const __COUNTED: bool = I::__COUNTED;
     const __PURE: bool = I::__PURE;
+    const __JUMPS: bool = I::__JUMPS;
     fn next(&mut self) -> Option<Self::Item> {
         let item = self.0.next()?;
         self.1 += 1;
+        Some((self.1 - 1, item))
+    }
+    fn nth(&mut self, skipped: usize) -> Option<Self::Item> {
+        let item = self.0.nth(skipped)?;
+        self.1 += skipped + 1;
         Some((self.1 - 1, item))
     }
     fn next_back(&mut self) -> Option<Self::Item> {
@@ -109,6 +129,9 @@ impl<I> Iterator for Enumerate<I> {
             }
         }
     }
+    fn __overruns(&self, backwards: bool) -> bool {
+        self.0.__overruns(backwards)
+    }
 }
 
 // Drops items from the end until `len` are left.
@@ -120,6 +143,7 @@ fn trim<I: Iterator>(items: &mut I, len: usize) {
 
 // Takes the last of the first `len` items from the end, dropping those after it.
 fn last_of<I: Iterator>(items: &mut I, len: usize) -> Option<I::Item> {
+    refuse_overrun::<I>(items, true);
     trim(items, len);
     I::next_back(items)
 }
@@ -148,6 +172,9 @@ impl<I> Iterator for Rev<I> {
     fn __for_each_back(self, body: impl FnMut(I::Item)) {
         self.0.__for_each(body);
     }
+    fn __overruns(&self, backwards: bool) -> bool {
+        self.0.__overruns(!backwards)
+    }
 }
 
 struct Skip<I>(I, usize);
@@ -156,8 +183,15 @@ impl<I> Iterator for Skip<I> {
     const __KIND: u32 = if I::__PURE { I::__KIND } else { I::__KIND & !ENDS_QUIETLY };
     const __COUNTED: bool = I::__PURE;
     const __PURE: bool = I::__PURE;
+    const __JUMPS: bool = I::__JUMPS;
     fn next(&mut self) -> Option<I::Item> {
         self.0.nth(replace(&mut self.1, 0))
+    }
+    fn nth(&mut self, skipped: usize) -> Option<I::Item> {
+        if self.1 > 0 {
+            self.0.nth(replace(&mut self.1, 0) - 1)?;
+        }
+        self.0.nth(skipped)
     }
     fn next_back(&mut self) -> Option<I::Item> {
         if self.0.__len() > self.1 { self.0.next_back() } else { None }
@@ -173,7 +207,13 @@ impl<I> Iterator for Skip<I> {
             for index in self.1..self.0.__len() {
                 body(self.0.__at(index));
             }
+        } else if I::__JUMPS {
+            let mut items = self.0;
+            if self.1 == 0 || items.nth(self.1 - 1).is_some() {
+                items.__for_each(body);
+            }
         } else {
+            refuse_overrun(&self.0, false);
             let mut wait = self.1;
             for item in self.0 {
                 if wait > 0 {
@@ -194,6 +234,9 @@ impl<I> Iterator for Skip<I> {
             Take(Rev(self.0), self.__len()).__for_each(body);
         }
     }
+    fn __overruns(&self, backwards: bool) -> bool {
+        self.0.__overruns(backwards)
+    }
 }
 
 struct Take<I>(I, usize);
@@ -202,12 +245,21 @@ impl<I> Iterator for Take<I> {
     const __KIND: u32 = I::__KIND & !(INDEXED | ENDLESS | if I::__PURE { 0 } else { NO_SURPLUS });
     const __COUNTED: bool = I::__COUNTED;
     const __PURE: bool = I::__PURE;
+    const __JUMPS: bool = I::__JUMPS;
     fn next(&mut self) -> Option<I::Item> {
         if self.1 == 0 {
             return None;
         }
         self.1 -= 1;
         self.0.next()
+    }
+    fn nth(&mut self, skipped: usize) -> Option<I::Item> {
+        if self.1 == 0 {
+            return None;
+        }
+        let passed = math_min(skipped, self.1 - 1);
+        self.1 -= passed + 1;
+        self.0.nth(passed).filter(|_| passed == skipped)
     }
     fn next_back(&mut self) -> Option<I::Item> {
         if self.1 == 0 {
@@ -223,6 +275,31 @@ impl<I> Iterator for Take<I> {
         self.0.__at(index)
     }
     fn __for_each(self, body: impl FnMut(I::Item)) {
+        if folds_by_index::<I>() && is_folding() && runs_effects(self.0) {
+            refuse!(
+                "the items that `skip` drops here have side effects, and a kernel cannot tell whether std would make them for this `take`; use `for`, or move the side effects after the `skip`"
+            );
+        }
+        self.__each_taken(body);
+    }
+    fn __fold(self, body: impl FnMut(I::Item)) {
+        if !folds_by_index::<I>() || self.__len() > 0 {
+            folding(|| self.__each_taken(body));
+        }
+    }
+    fn __for_each_back(self, body: impl FnMut(I::Item)) {
+        // The items past the end are made and dropped, unless none is wanted.
+        if self.1 > 0 {
+            let surplus = self.0.__len().saturating_sub(self.1);
+            Skip(Rev(self.0), surplus).__for_each(body);
+        }
+    }
+    fn __overruns(&self, backwards: bool) -> bool {
+        backwards && runs_effects(self.0) && self.1 == 0 || self.0.__overruns(backwards)
+    }
+}
+impl<I: Iterator> Take<I> {
+    fn __each_taken(self, body: impl FnMut(I::Item)) {
         if I::__COUNTED {
             for index in 0..self.__len() {
                 body(self.0.__at(index));
@@ -238,13 +315,12 @@ impl<I> Iterator for Take<I> {
             }
         }
     }
-    fn __for_each_back(self, body: impl FnMut(I::Item)) {
-        // The items past the end are made and dropped, unless none is wanted.
-        if self.1 > 0 {
-            let surplus = self.0.__len().saturating_sub(self.1);
-            Skip(Rev(self.0), surplus).__for_each(body);
-        }
-    }
+}
+
+// Whether it could show that std's `fold` of a `take` goes by length, and so never asks an empty
+// `skip` for an item.
+fn folds_by_index<I>() -> bool {
+    is::<I>(INDEXED) && !is::<I>(ENDS_QUIETLY)
 }
 
 // With the step, and how many items the next call passes over.
@@ -254,8 +330,19 @@ impl<I> Iterator for StepBy<I> {
     const __KIND: u32 = I::__KIND & !(INDEXED | if I::__PURE { 0 } else { ENDS_QUIETLY });
     const __COUNTED: bool = I::__PURE;
     const __PURE: bool = I::__PURE;
+    const __JUMPS: bool = I::__JUMPS;
     fn next(&mut self) -> Option<I::Item> {
         self.0.nth(replace(&mut self.2, self.1 - 1))
+    }
+    fn nth(&mut self, skipped: usize) -> Option<I::Item> {
+        if !I::__JUMPS {
+            return nth_by_steps(self, skipped);
+        }
+        let first = replace(&mut self.2, self.1 - 1);
+        match skipped.checked_mul(self.1).and_then(|passed| passed.checked_add(first)) {
+            Some(passed) => self.0.nth(passed),
+            None => self.0.nth(usize::MAX).and(self.0.next()),
+        }
     }
     fn next_back(&mut self) -> Option<I::Item> {
         let last = self.__len().checked_sub(1)?;
@@ -280,5 +367,8 @@ impl<I> Iterator for StepBy<I> {
             let surplus = (self.0.__len() - self.2 - 1) % self.1;
             Take(StepBy(Rev(self.0), self.1, surplus), len).__for_each(body);
         }
+    }
+    fn __overruns(&self, backwards: bool) -> bool {
+        self.0.__overruns(backwards)
     }
 }

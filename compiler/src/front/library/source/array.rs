@@ -24,6 +24,9 @@ impl<T, const N: usize> Clone for [T; N] {
     fn clone(&self) -> Self {
         from_fn(|index| Clone::clone(&self[index]))
     }
+    fn clone_from(&mut self, source: &Self) {
+        self.as_mut_slice().clone_from_slice(source.as_slice());
+    }
 }
 impl<T, const N: usize> Default for [T; N] {
     fn default() -> Self {
@@ -105,6 +108,7 @@ impl<S> Iterator for Iter<S> {
     const __KIND: u32 = <S as Source>::KIND;
     const __COUNTED: bool = true;
     const __PURE: bool = true;
+    const __JUMPS: bool = true;
     fn next(&mut self) -> Option<Self::Item> {
         let index = self.1;
         if index < self.2 {

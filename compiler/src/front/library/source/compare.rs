@@ -105,10 +105,25 @@ impl<A: PartialEq<B>, B> PartialEq<&B> for &A {
     fn eq(&self, other: &&B) -> bool {
         **self == **other
     }
+    fn ne(&self, other: &&B) -> bool {
+        **self != **other
+    }
 }
 impl<A: PartialOrd<B>, B> PartialOrd<&B> for &A {
     fn partial_cmp(&self, other: &&B) -> Option<Ordering> {
         PartialOrd::partial_cmp(*self, *other)
+    }
+    fn lt(&self, other: &&B) -> bool {
+        **self < **other
+    }
+    fn le(&self, other: &&B) -> bool {
+        **self <= **other
+    }
+    fn gt(&self, other: &&B) -> bool {
+        **self > **other
+    }
+    fn ge(&self, other: &&B) -> bool {
+        **self >= **other
     }
 }
 impl<T: Ord> Ord for &T {
@@ -169,6 +184,9 @@ pub fn max<T>(a: T, b: T) -> T {
 
 pub trait Clone {
     fn clone(&self) -> Self;
+    fn clone_from(&mut self, source: &Self) {
+        *self = <Self as Clone>::clone(source);
+    }
 }
 impl<T: Arithmetic> Clone for T {
     fn clone(&self) -> T {

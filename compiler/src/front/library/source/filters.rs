@@ -44,6 +44,9 @@ impl<A, B> Iterator for Chain<A, B> {
     fn __for_each_back(self, body: impl FnMut(A::Item)) {
         Chain(Rev(self.1), Rev(self.0), self.3, self.2).__for_each(body);
     }
+    fn __overruns(&self, backwards: bool) -> bool {
+        self.0.__overruns(backwards) || self.1.__overruns(backwards)
+    }
 }
 
 struct Filter<I, F>(I, F);
@@ -132,7 +135,7 @@ impl<I> Iterator for Flatten<I> {
     }
     fn __for_each(self, body: impl FnMut(Self::Item)) {
         for inner in self.0 {
-            for item in inner {
+            for item in inner.into_iter().__flattened() {
                 body(item);
             }
         }
@@ -242,8 +245,19 @@ struct Peekable<I: Iterator>(I, Option<Option<I::Item>>);
 impl<I> Iterator for Peekable<I> {
     type Item = I::Item;
     const __KIND: u32 = I::__KIND & !INDEXED;
+    const __JUMPS: bool = I::__JUMPS;
     fn next(&mut self) -> Option<I::Item> {
         self.1.take().unwrap_or_else(|| self.0.next())
+    }
+    fn nth(&mut self, skipped: usize) -> Option<I::Item> {
+        let peeked = self.1.take();
+        match peeked {
+            Some(item) if item.is_none() || skipped == 0 => item,
+            _ => self.0.nth(skipped - peeked.is_some() as usize),
+        }
+    }
+    fn __overruns(&self, backwards: bool) -> bool {
+        self.0.__overruns(backwards)
     }
 }
 impl<I: Iterator> Peekable<I> {

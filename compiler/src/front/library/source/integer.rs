@@ -213,6 +213,12 @@ impl<T: Integer> T {
         check_divisor(self, rhs);
         euclid_remainder(self, rhs)
     }
+    fn overflowing_div_euclid(self, rhs: T) -> (T, bool) {
+        (self.wrapping_div_euclid(rhs), division_overflows(self, rhs))
+    }
+    fn overflowing_rem_euclid(self, rhs: T) -> (T, bool) {
+        (self.wrapping_rem_euclid(rhs), division_overflows(self, rhs))
+    }
     fn checked_div_euclid(self, rhs: T) -> Option<T> {
         unless(division_fails(self, rhs), euclid_quotient(self, rhs))
     }
@@ -432,15 +438,17 @@ fn integer_root<T>(x: T) -> T {
     root
 }
 
+// It divides only once, as a 64-bit division is long.
 #[outline]
 fn integer_log<T>(x: T, base: T) -> u32 {
-    let mut rest = x;
+    let most = x / base;
+    let mut power: T = 1;
     let mut log = 0;
-    for _ in 0..T::BITS {
-        if rest < base {
+    for _ in most.leading_zeros()..T::BITS {
+        if power > most {
             break;
         }
-        rest /= base;
+        power *= base;
         log += 1;
     }
     log

@@ -25,6 +25,9 @@ impl<T: Integer + SignedInteger> T {
     fn unsigned_abs(self) -> T::Unsigned {
         self.wrapping_abs() as T::Unsigned
     }
+    fn checked_isqrt(self) -> Option<T> {
+        unless(self < 0, integer_root(self as T::Unsigned) as T)
+    }
     fn signum(self) -> T {
         math_min(math_max(self, -1), 1)
     }
@@ -42,6 +45,14 @@ impl<T: Integer + SignedInteger> T {
     }
     fn wrapping_sub_unsigned(self, rhs: T::Unsigned) -> T {
         self - rhs as T
+    }
+    fn overflowing_add_unsigned(self, rhs: T::Unsigned) -> (T, bool) {
+        let sum = self + rhs as T;
+        (sum, sum < self)
+    }
+    fn overflowing_sub_unsigned(self, rhs: T::Unsigned) -> (T, bool) {
+        let rest = self - rhs as T;
+        (rest, rest > self)
     }
     fn checked_add_unsigned(self, rhs: T::Unsigned) -> Option<T> {
         let sum = self + rhs as T;
@@ -107,6 +118,23 @@ impl<T: Integer + UnsignedInteger> T {
     }
     fn saturating_add_signed(self, rhs: T::Signed) -> T {
         self.checked_add_signed(rhs).unwrap_or(limit(rhs < 0))
+    }
+    fn wrapping_sub_signed(self, rhs: T::Signed) -> T {
+        self - rhs as T
+    }
+    fn overflowing_sub_signed(self, rhs: T::Signed) -> (T, bool) {
+        (self - rhs as T, sub_overflows(self, rhs as T) != (rhs < 0))
+    }
+    fn checked_sub_signed(self, rhs: T::Signed) -> Option<T> {
+        let (rest, overflowed) = self.overflowing_sub_signed(rhs);
+        unless(overflowed, rest)
+    }
+    fn saturating_sub_signed(self, rhs: T::Signed) -> T {
+        self.checked_sub_signed(rhs).unwrap_or(limit(rhs > 0))
+    }
+    fn checked_signed_diff(self, rhs: T) -> Option<T::Signed> {
+        let difference = (self - rhs) as T::Signed;
+        unless((difference < 0) != (self < rhs), difference)
     }
     fn carrying_add(self, rhs: T, carry: bool) -> (T, bool) {
         (self + rhs + carry as T, add_overflows(self, rhs) | add_overflows(self + rhs, carry as T))

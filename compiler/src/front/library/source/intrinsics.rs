@@ -20,6 +20,8 @@ extern "intrinsic" {
     // Whether the closure, which is never run, could write to anything but its own variables. Its
     // argument is not known at build time.
     fn has_effects(probe: impl FnOnce(bool)) -> bool;
+    // Whether cloning one could run the user's code, and so be more than a copy.
+    fn has_own_clone<T>() -> bool;
     // Runs a closure that consumes an iterator as std's `fold` would.
     fn folding(consume: impl FnOnce());
     // Whether this is within such a closure, with no call of the user's between.

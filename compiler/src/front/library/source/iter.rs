@@ -45,6 +45,8 @@ pub trait Iterator {
     const __COUNTED: bool = false;
     // Whether `__at` also runs none of the user's code, so that items may be passed over or reread.
     const __PURE: bool = false;
+    // Whether `nth` takes constant time, and runs none of the user's code for what it passes over.
+    const __JUMPS: bool = false;
     const __KIND: u32 = STEPS;
 
     fn next(&mut self) -> Option<Self::Item>;
@@ -85,7 +87,13 @@ pub trait Iterator {
     fn __for_each_step(self, first: usize, step: usize, body: impl FnMut(Self::Item)) {
         if Self::__PURE {
             count_by(first, self.__len(), step, |index| body(self.__at(index)));
+        } else if Self::__JUMPS {
+            let (mut items, mut skipped) = (self, first);
+            while let Some(item) = items.nth(replace(&mut skipped, step - 1)) {
+                body(item);
+            }
         } else {
+            refuse_overrun(&self, false);
             let mut wait = first;
             for item in self {
                 if wait == 0 {
@@ -95,6 +103,18 @@ pub trait Iterator {
                 wait -= 1;
             }
         }
+    }
+    // `__for_each`, where std is sure to call this iterator's `fold`.
+    fn __fold(self, body: impl FnMut(Self::Item)) {
+        folding(|| self.__for_each(body));
+    }
+    // Whether std's `nth`, or `nth_back`, would run the user's code where stepping would not.
+    fn __overruns(&self, backwards: bool) -> bool {
+        false
+    }
+    // Lets the front end see what is flattened, whose overrides std may call.
+    fn __flattened(self) -> Self {
+        self
     }
 
     fn map<B, F: FnMut(Self::Item) -> B>(self, f: F) -> Map<Self, F> {
@@ -160,6 +180,11 @@ pub trait Iterator {
         StepBy(self, math_max(step, 1), 0)
     }
     fn cycle(self) -> Cycle<Self> {
+        if has_own_clone::<Self>() {
+            refuse!(
+                "a kernel restarts a `cycle` by copying it, and this one holds a type with a `Clone` of its own; derive `Clone`, or loop over indices"
+            );
+        }
         Cycle(self, self)
     }
     fn peekable(self) -> Peekable<Self> {
@@ -170,21 +195,28 @@ pub trait Iterator {
     }
 
     fn for_each(self, body: impl FnMut(Self::Item)) {
-        folding(|| self.__for_each(body));
+        self.__fold(body);
     }
     fn fold<B>(self, start: B, f: impl FnMut(B, Self::Item) -> B) -> B {
         let mut total = start;
-        self.for_each(|item| total = f(total, item));
+        self.__fold(|item| total = f(total, item));
         total
     }
     fn rfold<B>(self, start: B, f: impl FnMut(B, Self::Item) -> B) -> B {
         Rev(self).fold(start, f)
     }
     fn reduce(self, f: impl FnMut(Self::Item, Self::Item) -> Self::Item) -> Option<Self::Item> {
-        self.fold(None, |total: Option<Self::Item>, item| match total {
-            Some(total) => Some(f(total, item)),
-            None => Some(item),
-        })
+        // std folds only what follows the first item.
+        let mut total: Option<Self::Item> = None;
+        folding(|| {
+            self.__for_each(|item| {
+                total = match total {
+                    Some(total) => Some(f(total, item)),
+                    None => Some(item),
+                }
+            })
+        });
+        total
     }
     fn sum<S: Sum<Self::Item>>(self) -> S {
         <S as Sum<Self::Item>>::sum(self)
@@ -207,18 +239,13 @@ pub trait Iterator {
         }
     }
     fn nth(&mut self, skipped: usize) -> Option<Self::Item> {
-        for _ in 0..skipped {
-            if self.next().is_none() {
-                return None;
-            }
-        }
-        self.next()
+        nth_by_steps(self, skipped)
     }
     fn min(self) -> Option<Self::Item> {
-        best(self, |old, new| Ord::cmp(old, new).is_gt())
+        self.min_by(|old, new| Ord::cmp(old, new))
     }
     fn max(self) -> Option<Self::Item> {
-        best(self, |old, new| Ord::cmp(old, new).is_le())
+        self.max_by(|old, new| Ord::cmp(old, new))
     }
     fn min_by(
         self,
@@ -317,6 +344,25 @@ pub trait Iterator {
     }
 }
 
+// Jumping from the end of a `take(0)`, std makes every item beneath it.
+fn refuse_overrun<I: Iterator>(items: &I, backwards: bool) {
+    if I::__overruns(items, backwards) {
+        refuse!(
+            "this passes over items from the end of a `take` that may be empty, and std would then run side effects that a kernel would not; move them after the `take`, or loop over indices"
+        );
+    }
+}
+
+fn nth_by_steps<I: Iterator>(items: &mut I, skipped: usize) -> Option<I::Item> {
+    refuse_overrun::<I>(items, false);
+    for _ in 0..skipped {
+        if I::next(items).is_none() {
+            return None;
+        }
+    }
+    I::next(items)
+}
+
 // The item that no later one `beats`.
 fn best<I: Iterator>(items: I, beats: impl FnMut(&I::Item, &I::Item) -> bool) -> Option<I::Item> {
     if I::__PURE {
@@ -386,14 +432,21 @@ impl<T: Arithmetic> Product<&T> for T {
 impl<I: Iterator> Iterator for &mut I {
     type Item = I::Item;
     const __KIND: u32 = I::__KIND & (STEPS | TRUSTED | ENDLESS | ENDS_QUIETLY);
+    const __JUMPS: bool = I::__JUMPS;
     fn next(&mut self) -> Option<I::Item> {
         I::next(*self)
+    }
+    fn nth(&mut self, skipped: usize) -> Option<I::Item> {
+        I::nth(*self, skipped)
     }
     fn next_back(&mut self) -> Option<I::Item> {
         I::next_back(*self)
     }
     fn __len(&self) -> usize {
         I::__len(*self)
+    }
+    fn __overruns(&self, backwards: bool) -> bool {
+        I::__overruns(*self, backwards)
     }
 }
 
@@ -441,8 +494,12 @@ pub fn repeat<T>(item: T) -> Repeat<T> {
 impl<T> Iterator for Repeat<T> {
     type Item = T;
     const __KIND: u32 = SOURCE | ENDLESS;
+    const __JUMPS: bool = true;
     fn next(&mut self) -> Option<T> {
         Some(Clone::clone(&self.0))
+    }
+    fn nth(&mut self, skipped: usize) -> Option<T> {
+        self.next()
     }
 }
 

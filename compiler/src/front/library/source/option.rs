@@ -1,12 +1,27 @@
 //! `Option`, `Result`, and what `?` needs of them.
 
-#[derive(Clone, Default, PartialEq, PartialOrd, Ord)]
+#[derive(Default, PartialEq, PartialOrd, Ord)]
 pub enum Option<T> {
     #[default]
     None,
     Some(T),
 }
 pub use Option::{None, Some};
+
+impl<T: Clone> Clone for Option<T> {
+    fn clone(&self) -> Self {
+        match self {
+            Some(x) => Some(Clone::clone(x)),
+            None => None,
+        }
+    }
+    fn clone_from(&mut self, source: &Self) {
+        match (&mut *self, source) {
+            (Some(to), Some(from)) => Clone::clone_from(to, from),
+            _ => *self = Clone::clone(source),
+        }
+    }
+}
 
 impl<T> Option<T> {
     fn is_some(&self) -> bool {
@@ -198,12 +213,28 @@ impl bool {
     }
 }
 
-#[derive(Clone, PartialEq, PartialOrd, Ord)]
+#[derive(PartialEq, PartialOrd, Ord)]
 pub enum Result<T, E> {
     Ok(T),
     Err(E),
 }
 pub use Result::{Err, Ok};
+
+impl<T: Clone, E: Clone> Clone for Result<T, E> {
+    fn clone(&self) -> Self {
+        match self {
+            Ok(x) => Ok(Clone::clone(x)),
+            Err(e) => Err(Clone::clone(e)),
+        }
+    }
+    fn clone_from(&mut self, source: &Self) {
+        match (&mut *self, source) {
+            (Ok(to), Ok(from)) => Clone::clone_from(to, from),
+            (Err(to), Err(from)) => Clone::clone_from(to, from),
+            _ => *self = Clone::clone(source),
+        }
+    }
+}
 
 impl<T, E> Result<T, E> {
     fn is_ok(&self) -> bool {

@@ -84,6 +84,7 @@ impl<T> Iterator for Range<T> {
     const __KIND: u32 = SOURCE | INDEXED;
     const __COUNTED: bool = !T::IS_LONG;
     const __PURE: bool = !T::IS_LONG;
+    const __JUMPS: bool = true;
     fn next(&mut self) -> Option<T> {
         let item = self.start;
         if item < self.end {
@@ -136,6 +137,7 @@ impl<T> Iterator for RangeInclusive<T> {
     const __KIND: u32 = SOURCE;
     const __COUNTED: bool = T::BITS < 32;
     const __PURE: bool = T::BITS < 32;
+    const __JUMPS: bool = true;
     fn next(&mut self) -> Option<T> {
         let item = self.start;
         if item > self.end {
@@ -159,6 +161,14 @@ impl<T> Iterator for RangeInclusive<T> {
             *self = Self { start: 1, end: 0 };
         }
         Some(item)
+    }
+    fn nth(&mut self, skipped: usize) -> Option<T> {
+        if skipped > distance(self.start, self.end) as usize {
+            *self = Self { start: 1, end: 0 };
+        } else {
+            self.start += skipped as T;
+        }
+        self.next()
     }
     fn __len(&self) -> usize {
         distance(self.start, self.end) as usize + (self.start <= self.end) as usize
@@ -211,9 +221,17 @@ impl<T> Iterator for RangeInclusive<T> {
 impl<T> Iterator for RangeFrom<T> {
     type Item = T;
     const __KIND: u32 = SOURCE | ENDLESS;
+    const __JUMPS: bool = true;
     fn next(&mut self) -> Option<T> {
         let item = self.start;
         self.start = Add::add(item, 1 as T);
         Some(item)
+    }
+    fn nth(&mut self, skipped: usize) -> Option<T> {
+        if skipped > distance(self.start, T::MAX) as usize {
+            overflow!("attempt to add with overflow: {} + {}", self.start, skipped);
+        }
+        self.start += skipped as T;
+        self.next()
     }
 }

@@ -230,7 +230,11 @@ impl<T> [T] {
     }
     fn fill(&mut self, value: T) {
         for index in 0..self.len() {
-            self[index] = Clone::clone(&value);
+            if has_own_clone::<T>() && index + 1 < self.len() {
+                Clone::clone_from(&mut self[index], &value);
+            } else {
+                self[index] = value;
+            }
         }
     }
     fn fill_with(&mut self, f: impl FnMut() -> T) {
@@ -245,7 +249,7 @@ impl<T> [T] {
     }
     fn clone_from_slice(&mut self, from: &[T]) {
         for index in 0..common_len(self.len(), from.len()) {
-            self[index] = Clone::clone(&from[index]);
+            Clone::clone_from(&mut self[index], &from[index]);
         }
     }
     fn swap_with_slice(&mut self, other: &mut [T]) {
@@ -268,11 +272,11 @@ impl<T> [T] {
         self.iter().any(|item| *item == *x)
     }
     fn starts_with(&self, part: &[T]) -> bool {
-        part.len() <= self.len() && equal(sub_slice(self, 0, part.len()), part)
+        part.len() <= self.len() && equal(part, sub_slice(self, 0, part.len()))
     }
     fn ends_with(&self, part: &[T]) -> bool {
         part.len() <= self.len()
-            && equal(sub_slice(self, self.len() - part.len(), part.len()), part)
+            && equal(part, sub_slice(self, self.len() - part.len(), part.len()))
     }
     fn is_sorted(&self) -> bool {
         (1..self.len()).all(|index| self[index - 1] <= self[index])
@@ -307,23 +311,14 @@ impl<T> [T] {
             .unwrap_or_else(|index| index)
     }
 
-    // By insertion: one thread has only short slices to sort.
     fn sort_by(&mut self, compare: impl FnMut(&T, &T) -> Ordering) {
-        for end in 1..self.len() {
-            for step in 0..end {
-                let at = end - step;
-                if compare(&self[at], &self[at - 1]).is_ge() {
-                    break;
-                }
-                swap(&mut self[at], &mut self[at - 1]);
-            }
-        }
+        insertion_sort(self, |a, b| compare(a, b).is_lt());
     }
     fn sort(&mut self) {
-        self.sort_by(|a, b| Ord::cmp(a, b));
+        insertion_sort(self, |a, b| *a < *b);
     }
     fn sort_by_key<K>(&mut self, key: impl FnMut(&T) -> K) {
-        self.sort_by(|a, b| Ord::cmp(&key(a), &key(b)));
+        insertion_sort(self, |a, b| key(a) < key(b));
     }
     fn sort_unstable(&mut self) {
         self.sort();
@@ -336,6 +331,24 @@ impl<T> [T] {
     }
     fn to_vec<V>(&self) -> V {
         refuse!("a kernel cannot allocate; use an array or a buffer")
+    }
+}
+
+// One thread has only short slices to sort. Up to 20 elements, std makes the very same comparisons.
+fn insertion_sort<T>(slice: &mut [T], is_less: impl FnMut(&T, &T) -> bool) {
+    if has_effects(|_: bool| _ = is_less(&slice[1], &slice[0])) && slice.len() > 20 {
+        refuse!(
+            "comparing for this sort has side effects, and a kernel makes std's comparisons only in an array of up to 20 elements; move the side effects out of the sort"
+        );
+    }
+    for end in 1..slice.len() {
+        for step in 0..end {
+            let at = end - step;
+            if !is_less(&slice[at], &slice[at - 1]) {
+                break;
+            }
+            swap(&mut slice[at], &mut slice[at - 1]);
+        }
     }
 }
 
@@ -361,9 +374,13 @@ fn equal<A, B>(a: &[A], b: &[B]) -> bool {
     true
 }
 
-fn lexical_order<T>(a: &[T], b: &[T]) -> Option<Ordering> {
+fn lexical_order<T>(
+    a: &[T],
+    b: &[T],
+    compare: impl Fn(&T, &T) -> Option<Ordering>,
+) -> Option<Ordering> {
     for index in 0..math_min(a.len(), b.len()) {
-        let order = PartialOrd::partial_cmp(&a[index], &b[index]);
+        let order = compare(&a[index], &b[index]);
         if !matches!(order, Some(Equal)) {
             return order;
         }
@@ -393,21 +410,21 @@ impl<T, const N: usize> PartialEq<[T; N]> for [T] {
 }
 impl<T> PartialOrd for [T] {
     fn partial_cmp(&self, other: &[T]) -> Option<Ordering> {
-        lexical_order(self, other)
+        lexical_order(self, other, |a, b| PartialOrd::partial_cmp(a, b))
     }
 }
 impl<T, const N: usize> PartialOrd for [T; N] {
     fn partial_cmp(&self, other: &[T; N]) -> Option<Ordering> {
-        lexical_order::<T>(self, other)
+        PartialOrd::partial_cmp(self.as_slice(), other.as_slice())
     }
 }
 impl<T> Ord for [T] {
     fn cmp(&self, other: &[T]) -> Ordering {
-        lexical_order(self, other).unwrap_or(Equal)
+        lexical_order(self, other, |a, b| Some(Ord::cmp(a, b))).unwrap_or(Equal)
     }
 }
 impl<T, const N: usize> Ord for [T; N] {
     fn cmp(&self, other: &[T; N]) -> Ordering {
-        lexical_order::<T>(self, other).unwrap_or(Equal)
+        Ord::cmp(self.as_slice(), other.as_slice())
     }
 }

@@ -81,12 +81,32 @@ impl<T> Not for Wrapping<T> {
     }
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(PartialEq)]
 pub struct Reverse<T>(T);
 
+impl<T: Clone> Clone for Reverse<T> {
+    fn clone(&self) -> Self {
+        Reverse(Clone::clone(&self.0))
+    }
+    fn clone_from(&mut self, source: &Self) {
+        Clone::clone_from(&mut self.0, &source.0);
+    }
+}
 impl<T> PartialOrd for Reverse<T> {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         PartialOrd::partial_cmp(&other.0, &self.0)
+    }
+    fn lt(&self, other: &Self) -> bool {
+        other.0 < self.0
+    }
+    fn le(&self, other: &Self) -> bool {
+        other.0 <= self.0
+    }
+    fn gt(&self, other: &Self) -> bool {
+        other.0 > self.0
+    }
+    fn ge(&self, other: &Self) -> bool {
+        other.0 >= self.0
     }
 }
 impl<T> Ord for Reverse<T> {

@@ -8,9 +8,10 @@ pub fn zip<A: IntoIterator, B: IntoIterator>(a: A, b: B) -> Zip<A::IntoIter, B::
     Zip(a.into_iter(), b.into_iter())
 }
 
-fn refuse_uncertain_effects<A, B>(a: A, b: B) {
+fn refuse_uncertain_effects<A, B>(a: A, b: B, backwards: bool) {
     let is_uncertain = if is::<Zip<A, B>>(INDEXED) {
-        !Zip::<A, B>::__COUNTED && (runs_effects(a) || runs_effects(b))
+        // Going backwards, std makes what a `skip` drops when it comes to the first pair.
+        backwards && !Zip::<A, B>::__COUNTED && (runs_effects(a) || runs_effects(b))
     } else {
         is::<Zip<A, B>>(TRUSTED)
             && is_folding()
@@ -43,14 +44,14 @@ impl<A, B> Iterator for Zip<A, B> {
     const __PURE: bool = A::__PURE && B::__PURE;
     const __KIND: u32 = A::__KIND & B::__KIND & if Self::__PURE { !0 } else { !NO_SURPLUS };
     fn next(&mut self) -> Option<Self::Item> {
-        refuse_uncertain_effects(self.0, self.1);
-        if !A::__PURE && Self::__COUNTED && self.__len() == 0 {
+        refuse_uncertain_effects(self.0, self.1, false);
+        if is::<Self>(INDEXED) && !(A::__PURE && is::<B>(ENDS_QUIETLY)) && self.__len() == 0 {
             return None;
         }
         Some((self.0.next()?, self.1.next()?))
     }
     fn next_back(&mut self) -> Option<Self::Item> {
-        refuse_uncertain_effects(self.0, self.1);
+        refuse_uncertain_effects(self.0, self.1, true);
         let len = self.__len();
         if is::<Self>(INDEXED) && len == 0 {
             return None;
@@ -66,10 +67,15 @@ impl<A, B> Iterator for Zip<A, B> {
         (self.0.__at(index), self.1.__at(index))
     }
     fn __for_each(self, body: impl FnMut(Self::Item)) {
-        refuse_uncertain_effects(self.0, self.1);
+        refuse_uncertain_effects(self.0, self.1, false);
         if Self::__COUNTED || A::__COUNTED && B::__COUNTED && !runs_effects(self.0) {
             for index in 0..self.__len() {
                 body(self.__at(index));
+            }
+        } else if is::<Self>(INDEXED) && (runs_effects(self.0) || runs_effects(self.1)) {
+            let mut items = self;
+            while let Some(item) = items.next() {
+                body(item);
             }
         } else if B::__COUNTED {
             for (index, a) in self.0.enumerate() {
