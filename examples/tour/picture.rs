@@ -11,6 +11,8 @@ use zune_jpeg::{JpegDecoder, errors::DecodeErrors};
 /// A header that claims more than this is more likely damaged than true.
 const MOST_BYTES: u64 = 8 << 30;
 
+const END_MARKER: &[u8] = b"\xff\xd9";
+
 #[derive(Debug, PartialEq)]
 pub struct Picture {
     /// Width and height, neither of them zero.
@@ -90,5 +92,18 @@ fn check_jpeg(bytes: &[u8], mut limits: Limits) -> Result<(), ImageError> {
     decoder.decode_headers().map_err(to_image_error)?;
     limits.reserve_usize(decoder.output_buffer_size().unwrap_or(usize::MAX))?;
     decoder.set_options(lenient.set_strict_mode(true));
-    decoder.decode().map(drop).map_err(to_image_error)
+    let pixels = decoder.decode().map_err(to_image_error)?;
+
+    // Even a strict decoder fills a short progressive scan with zeros. A whole scan reads nothing
+    // past its own end, so other bytes there must change no pixel.
+    if decoder.decoded_scans().is_some()
+        && let Some(scans) = bytes.strip_suffix(END_MARKER)
+    {
+        let padded = [scans, &[0xa5; 64], END_MARKER].concat();
+        let again = JpegDecoder::new_with_options(ZCursor::new(&padded), lenient).decode();
+        if again.ok() != Some(pixels) {
+            return Err(ImageError::IoError(ErrorKind::UnexpectedEof.into()));
+        }
+    }
+    Ok(())
 }

@@ -166,6 +166,25 @@ fn a_jpeg_that_was_cut_and_then_closed_is_refused() {
 }
 
 #[test]
+fn a_progressive_jpeg_that_was_cut_and_then_closed_is_refused() {
+    // 64 by 8 grey pixels. The one scan gives each block's mean, as a 1-bit code and a 7-bit step.
+    let headers = [
+        &b"\xff\xd8\xff\xdb\0\x43\0"[..],
+        &[1; 64],
+        b"\xff\xc2\0\x0b\x08\0\x08\0\x40\x01\x01\x11\0",
+        b"\xff\xc4\0\x14\0\x01",
+        &[0; 15],
+        b"\x07\xff\xda\0\x08\x01\x01\0\0\0\0",
+    ];
+    let with_blocks = |count| [headers.concat(), vec![0x50; count], vec![0xff, 0xd9]].concat();
+    assert_eq!(opened("progressive.jpg", &with_blocks(8)).unwrap().size, [64, 8]);
+    for count in 1..8 {
+        let message = opened("progressive.jpg", &with_blocks(count)).unwrap_err();
+        assert!(message.contains("damaged") || message.contains("cut off"), "{message}");
+    }
+}
+
+#[test]
 fn what_cameras_add_to_a_jpeg_is_no_damage() {
     let whole = encoded(ImageFormat::Jpeg);
     let plain = opened("plain.jpg", &whole).unwrap();
