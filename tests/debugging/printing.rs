@@ -104,3 +104,19 @@ fn dbg_in_a_helper_from_another_crate() {
         );
     }
 }
+
+#[kernel]
+fn show_sizes(#[each] x: u32) {
+    println!("{} {} {:x}", x as usize * 1000, -(x as isize), !(x as usize));
+}
+
+#[test]
+fn sizes_are_printed_whole() {
+    for device in all_devices() {
+        let printed = printed(&device, |g| _ = g.map(ShowSizes { x: g.upload(&[u32::MAX]) }));
+        assert_eq!(
+            printed.lines().collect::<Vec<_>>(),
+            ["4294967295000 -4294967295 ffffffff00000000"]
+        );
+    }
+}

@@ -160,7 +160,7 @@ pub fn compare<A: Number, B: Number, Out: Number, K: Kernel>(
 
     let mut mismatches = Vec::new();
     let mut devices = vec![(&DEVICES[0], "CPU"), (&DEVICES[1], "GPU")];
-    // The bits of an `f64` are reached through the device's own 64-bit integers.
+    // There an `f64` is slow to compile, so it has tests of its own.
     if (wgsl.contains("alias U64") || wgsl.contains("alias I64")) && !wgsl.contains("f64") {
         devices.push((&WITHOUT_INT64, "GPU without 64-bit integers"));
     }

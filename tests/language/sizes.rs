@@ -1,6 +1,6 @@
 //! `usize` and `isize` give a 64-bit host's results, however few of their bits the GPU keeps.
 
-use crate::oracle::{DEVICES, agree, grid, pairs_where};
+use crate::oracle::{DEVICES, WITHOUT_INT64, agree, grid, pairs_where};
 use kernelgraph::prelude::*;
 
 #[gpu]
@@ -153,4 +153,25 @@ fn stencil(width: usize, dx: i32, x: &[f32], y: &mut [f32]) {
 #[test]
 fn everyday_indexing_needs_no_64_bit_arithmetic() {
     assert!(!Stencil::WGSL.contains("U64"), "{}", Stencil::WGSL);
+}
+
+#[kernel]
+fn find_owner(owners: &[u32], #[each] key: u64, #[each] owner: &mut u32) {
+    *owner = owners[key as usize % owners.len()];
+}
+
+/// The length is no power of two, so the high word of each key decides too.
+#[test]
+fn a_long_hash_picks_its_slot_by_all_its_bits() -> kernelgraph::Result<()> {
+    let owners: Vec<u32> = (0..777).rev().collect();
+    let keys = [5, 1 << 32, 0xdead_beef_0000_0001, u64::MAX];
+    let expected = keys.map(|key| owners[(key % 777) as usize]);
+    for device in DEVICES.iter().chain([&*WITHOUT_INT64]) {
+        let g = Graph::new(device);
+        let owner = g.scratch(keys.len());
+        g.map(FindOwner { owners: g.upload(&owners), key: g.upload(&keys), owner });
+        let out = g.read(owner);
+        assert_eq!(g.run()?[out], expected, "on {device}");
+    }
+    Ok(())
 }

@@ -159,10 +159,16 @@ impl Writer<'_, '_> {
         };
         let (point, bits) = (self.point(span), scalar::to_bits(scalar, &self.operand(value)));
         let lane = lane.map_or("0".to_owned(), |lane| self.operand(lane));
-        put!(
-            self,
-            "t.subgroup({point},SubgroupOp::{op:?},Number::{number},{bits} as u32,{lane}).await;"
-        );
+        let exchange = |word: &str| {
+            format!(
+                "t.subgroup({point},SubgroupOp::{op:?},Number::{number},{word} as u32,{lane}).await;"
+            )
+        };
+        self.text += &exchange(&bits);
+        if scalar.is_pointer_sized() {
+            put!(self, "let low=t.received()[0] as u64;{}", exchange(&format!("({bits}>>32)")));
+            return scalar::from_bits(scalar, "(low|(t.received()[0] as u64)<<32)");
+        }
         match ty.as_scalar() {
             Some(result) => scalar::from_bits(result, "t.received()[0]"),
             None => "t.received()".to_owned(),

@@ -88,9 +88,12 @@ impl Generics {
 
 /// A path that the user has written to an item of another module or crate.
 pub struct Mention {
-    pub item: ItemId,
+    /// A marked item, or std's `Result`, which has no pin.
+    pub item: DefId,
     pub path: Route,
     pub scope: ScopeId,
+    /// It names a function, a constant or a constructor.
+    pub is_value: bool,
 }
 
 #[derive(Clone)]

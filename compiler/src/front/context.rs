@@ -46,7 +46,7 @@ pub enum Decision {
     },
     /// A generic item, or a trait, was named and given these arguments.
     Named {
-        item: ItemId,
+        item: DefId,
         args: Vec<Ty>,
         meaning: Ty,
     },

@@ -8,6 +8,9 @@ use quote::quote;
 
 const NUMBERS: &str = "bool u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64";
 
+const FLOAT_CONSTANTS: &str = "MIN MAX MIN_POSITIVE EPSILON INFINITY NEG_INFINITY NAN RADIX DIGITS \
+                               MANTISSA_DIGITS MIN_EXP MAX_EXP MIN_10_EXP MAX_10_EXP";
+
 /// The derives of std whose impls the front end writes for itself.
 pub const DERIVES: [&str; 5] = ["Clone", "Default", "PartialEq", "PartialOrd", "Ord"];
 
@@ -134,6 +137,11 @@ impl Builtin {
         self.module == "kg::ops::fast"
     }
 
+    /// Whether it is a variant with no fields, which its type does not tell from other values.
+    pub fn is_unit_variant(&self) -> bool {
+        matches!(self.name, "None" | "Less" | "Equal" | "Greater")
+    }
+
     /// Its path, given that of our crate.
     pub fn path(&self, root: &TokenStream) -> TokenStream {
         let (start, rest) = match self.module.strip_prefix("kg") {
@@ -150,7 +158,21 @@ impl Builtin {
     }
 }
 
-#[cfg(test)]
+/// Whether `rest` leads from the primitive type to one of std's constants, as `MAX` or `consts::PI` do.
+pub fn is_constant_of(primitive: &str, rest: &[String]) -> bool {
+    let is_float = matches!(primitive, "f32" | "f64");
+    match rest {
+        [name] if is_float => FLOAT_CONSTANTS.split(' ').any(|it| it == name),
+        [name] if primitive != "bool" => {
+            is_number(primitive) && matches!(&**name, "MIN" | "MAX" | "BITS")
+        }
+        [module, name] if is_float && module == "consts" => {
+            Builtin::named(name, Namespace::Value).is_some_and(|it| it.form == Form::Float)
+        }
+        _ => false,
+    }
+}
+
 pub fn is_pinned(name: &str) -> bool {
     [Namespace::Type, Namespace::Value].into_iter().any(|it| Builtin::named(name, it).is_some())
 }

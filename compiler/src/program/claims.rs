@@ -133,6 +133,20 @@ pub enum Fact {
         arguments: Vec<TypeText>,
         meaning: TypeText,
     },
+    /// As a value, the path is the constructor of the struct that it names with these arguments.
+    IsConstructor {
+        path: Route,
+        arguments: Vec<TypeText>,
+        is_unit: bool,
+    },
+    /// `primitive::name` is `<owner>::name`, and not an item of a module with the primitive's name.
+    OfPrimitive {
+        primitive: &'static str,
+        owner: TypeText,
+        name: String,
+        /// `None` unless it is a constant number or `bool`, whose value can be compared.
+        is_float: Option<bool>,
+    },
     /// There is no impl that would give a literal its default type. `Self` is the first argument.
     NoImpl {
         of: TraitText,

@@ -81,7 +81,12 @@ impl Route {
     }
 
     pub fn is_in_std(&self) -> bool {
-        self.bare().is_none() && self.starts_with(&["std", "core", "alloc"])
+        self.bare().is_none() && self.starts_with(&["std", "core"])
+    }
+
+    /// Whether the front end could find a built-in in it.
+    pub fn may_be_builtin(&self) -> bool {
+        self.segments.iter().any(|segment| builtins::is_pinned(&spelling(segment)))
     }
 
     /// How many segments lead up to the first type, where there is one. What follows a type cannot

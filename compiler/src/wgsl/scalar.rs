@@ -3,7 +3,7 @@
 use super::text::Code;
 use super::types::{bits, holder, is_narrow, sign_extend};
 use super::wide::is_wide;
-use super::writer::{Feature, Writer};
+use super::writer::Writer;
 use crate::ir::{BinaryOp, MathFn, Scalar, UnaryOp, fold};
 
 impl Writer {
@@ -115,10 +115,9 @@ impl Writer {
             let (limit, most) = (most + 1, w.integer(to, most));
             // Drivers may assume that floats are never NaN, but not that bits never say so.
             let is_nan = if from == Scalar::F32 {
-                "(bitcast<u32>(x) & 0x7fffffffu) > 0x7f800000u"
+                "(bitcast<u32>(x) & 0x7fffffffu) > 0x7f800000u".to_owned()
             } else {
-                w.features.insert(Feature::Int64);
-                "(bitcast<u64>(x) & 0x7ffffffffffffffflu) > 0x7ff0000000000000lu"
+                format!("{} > 0x7ff00000u", w.call_routine("size", from, &[Code::atom("x")]))
             };
             format!(
                 "fn {name}(x: {float}) -> {int} {{

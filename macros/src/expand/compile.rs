@@ -213,7 +213,7 @@ impl Compiler {
 /// Fails the build only if rustc has found nothing, since what it finds is the cause.
 ///
 /// A constant in a generic function is evaluated as code is generated, once all else has passed.
-fn report_last(span: Span, message: &str) -> TokenStream {
+pub(super) fn report_last(span: Span, message: &str) -> TokenStream {
     quote_spanned! {Span::call_site().located_at(span)=>
         const _: () = {
             fn kernel_error<T>() {

@@ -34,7 +34,10 @@ pub fn gpu(options: TokenStream, tokens: TokenStream) -> syn::Result<TokenStream
     });
     parser.parse2(options)?;
     nesting::check(&tokens)?;
-    let mut item: Item = syn::parse2(tokens.clone())?;
+    let mut item: Item = match syn::parse2(tokens.clone()) {
+        Ok(item) => item,
+        Err(error) => return Ok([unreadable(&error), tokens].into_iter().collect()),
+    };
     check_markable(&item)?;
     let root = root.unwrap_or_else(crate_path);
     tidy::item(&root, &mut item);
@@ -81,7 +84,13 @@ pub fn kernel(options: TokenStream, mut tokens: TokenStream) -> syn::Result<Toke
     let unit = link::unique_name(&quote!(#options #tokens));
     let options = Options::read(options, &mut errors);
     let root = &options.root.clone().unwrap_or_else(crate_path);
-    let mut item: Item = syn::parse2(tokens)?;
+    let (mut item, unread): (Item, _) = match syn::parse2(tokens.clone()) {
+        Ok(item) => (item, None),
+        Err(error) => match syn::parse2(without_body(tokens)) {
+            Ok(signature) => (signature, Some(unreadable(&error))),
+            Err(_) => return Ok(unreadable(&error)),
+        },
+    };
     tidy::item(root, &mut item);
     let mut function = match item {
         Item::Fn(function) if function.sig.receiver().is_none() => function,
@@ -95,6 +104,7 @@ pub fn kernel(options: TokenStream, mut tokens: TokenStream) -> syn::Result<Toke
 
     let compiled = match errors.0 {
         Some(error) => [error.into_compile_error(), binding.stub()].into_iter().collect(),
+        None if let Some(error) = unread => [error, binding.stub()].into_iter().collect(),
         None if environment::is_editor() => binding.stub(),
         None => {
             signature::attach_workgroup(&mut function, &options.workgroup);
@@ -120,6 +130,11 @@ pub fn kernel(options: TokenStream, mut tokens: TokenStream) -> syn::Result<Toke
         #[allow(clippy::large_types_passed_by_value, clippy::needless_range_loop)]
         #kept #definition #compiled
     })
+}
+
+/// rustc has parsed the item before us, and has reported any mistake of syntax in it.
+fn unreadable(error: &syn::Error) -> TokenStream {
+    compile::report_last(error.span(), &format!("kernelgraph cannot read this: {error}"))
 }
 
 fn without_body(function: TokenStream) -> TokenStream {

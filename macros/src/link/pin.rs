@@ -66,6 +66,13 @@ impl<'a> Pins<'a> {
                 let route = question.route.seen_from(self.depth);
                 self.check(question, quote!(use #route as _;));
             }
+            (Topic::Crate, _) => {
+                // An import cannot choose between a glob's name and another from further out.
+                let real = ident(&question.id);
+                let module = quote!(mod #real { pub(super) use ::#name; });
+                self.check(question, quote!({ #module { use #real::*; use #name as _; } }));
+            }
+            (Topic::Constant, _) => self.constant_of_primitive(question, span),
             (Topic::Path(namespace), None) => {
                 if let Some(builtin) = Builtin::named(&spelling(name), namespace) {
                     self.builtin(question, name, &builtin);
@@ -183,7 +190,13 @@ impl<'a> Pins<'a> {
         let outer = if route.is_anchored() { Vec::new() } else { self.replica(question) };
 
         let span = generated_at(name.span());
-        let found = Ident::new(&format!("{}_found", question.id), span);
+        // A type of the constant's name hides its module, and this name is then the whole message.
+        let role = if *kind == Kind::Compound {
+            "rename_this_constant_as_a_type_or_kernel_has_its_name"
+        } else {
+            "found"
+        };
+        let found = Ident::new(&format!("{}_{role}", question.id), span);
         let mut real = second_name(id);
         real.set_span(span);
         let private = self.private(span);
@@ -210,6 +223,13 @@ impl<'a> Pins<'a> {
             #private::Pair(&#found, &#real #arguments).is_builtin();
         };
         let check = match builtin.form {
+            Form::Value if builtin.is_unit_variant() => {
+                let message = format!("this `{name}` is not std's; import that under its own name");
+                quote_spanned! {span=>
+                    #same_value
+                    #private::is_same_number((if let #real #arguments = #found { 1 } else { 0 }, 0), (1, 0), #message);
+                }
+            }
             Form::Value => same_value,
             Form::Type => quote_spanned! {span=>
                 #private::is_builtin_type::<#found #arguments, #real #arguments>();
@@ -222,6 +242,23 @@ impl<'a> Pins<'a> {
             }
             Form::Trait => return self.builtin_trait(question, name, &real),
             Form::Alias => return,
+        };
+        self.check(question, check);
+    }
+
+    /// A module may have the name of a primitive type, and rustc then looks there first.
+    fn constant_of_primitive(&mut self, question: &Question, span: Span) {
+        let (private, found) = (self.private(span), &question.route);
+        let real = match found.segments.len() {
+            2 => quote!(::core::primitive::#found),
+            _ => quote!(::core::#found),
+        };
+        let message = format!("this `{}` is not std's, and is not marked `#[gpu]`", found.text());
+        let [a, b] =
+            [quote!(#found), real.clone()].map(|it| stamp::number_bits(it, Kind::Number, span));
+        let check = quote_spanned! {span=>
+            #private::Pair(&#found, &#real).is_builtin();
+            #private::is_same_number(#a, #b, #message);
         };
         self.check(question, check);
     }

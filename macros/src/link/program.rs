@@ -5,12 +5,16 @@
 use super::entry::{Entry, Kind};
 use super::stamp;
 use kernelgraph_compiler::program::claims::{Choice, Origin};
+use kernelgraph_compiler::program::route::Route;
 use kernelgraph_compiler::program::signature::is_kernel;
 use kernelgraph_compiler::program::{Item, ItemId, Namespace, Program, Resolution, namespaces};
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::HashMap;
 use syn::ext::IdentExt;
+
+/// Stands in a row for a `::` that does not end a segment.
+const WITHIN_SEGMENT: &str = "/";
 
 /// Opens the entries, with those of `own_units` to be reviewed. Whatever they need and lack is unmarked.
 pub(super) fn open(entries: &[&Entry], own_units: &[&str]) -> syn::Result<Program> {
@@ -77,7 +81,7 @@ fn choose(program: &Program, row: &Row, ids: &HashMap<&String, ItemId>) -> Resol
         };
         fits.then(|| Resolution::Item(item, variant.iter().cloned().collect()))
     });
-    let segments = || row.unmarked.split("::").map(str::to_owned).collect();
+    let segments = || row.unmarked.split("::").map(|it| it.replace(WITHIN_SEGMENT, "::")).collect();
     marked.unwrap_or_else(|| Resolution::Unmarked(segments()))
 }
 
@@ -101,6 +105,13 @@ impl Row {
     pub fn new(namespace: Namespace, written: String) -> Self {
         let unmarked = written.clone();
         Self { scope: String::new(), namespace, written, candidates: Vec::new(), unmarked }
+    }
+
+    /// For a path that leads to something unmarked. As one segment, it passes for no built-in.
+    pub fn of_no_builtin(namespace: Namespace, route: &Route) -> Self {
+        let start = if route.is_anchored() { "" } else { "self::" };
+        let unmarked = format!("{start}{}", route.text()).replace("::", WITHIN_SEGMENT);
+        Self { unmarked, ..Self::new(namespace, route.text()) }
     }
 
     fn write(&self, table: &mut String) {

@@ -24,10 +24,14 @@ pub enum Topic {
     Derive,
     /// That the path can be imported.
     Exists,
+    /// That the name, `std` or `core`, is that crate.
+    Crate,
+    /// That the path, such as `u32::MAX`, is the constant of the primitive type.
+    Constant,
 }
 
 impl Topic {
-    const ALL: [Self; 9] = [
+    const ALL: [Self; 11] = [
         Self::Path(Namespace::Type),
         Self::Path(Namespace::Value),
         Self::Binding,
@@ -35,6 +39,8 @@ impl Topic {
         Self::Macro,
         Self::Derive,
         Self::Exists,
+        Self::Crate,
+        Self::Constant,
         Self::Unshadowed(Namespace::Type),
         Self::Unshadowed(Namespace::Value),
     ];

@@ -102,6 +102,10 @@ pub(crate) enum Problem {
     #[error("the kernel needs {needed} {what}, but this device allows {limit}")]
     OverLimit { what: Name, needed: u64, limit: u64 },
     #[error(
+        "the kernel needs {needed} storage buffers ({uses}one is kept for reporting faults), but this device allows {limit}; merge some of its buffers{remedies}"
+    )]
+    TooManyBuffers { needed: u32, limit: u32, uses: String, remedies: String },
+    #[error(
         "`{param}` binds {bytes} bytes, but this device allows {limit}; bind a slice, or use `#[each]` with `map`"
     )]
     BindingTooLarge { param: Name, bytes: u64, limit: u64 },
@@ -205,6 +209,7 @@ impl Problem {
             }
             MissingFeatures { .. }
             | OverLimit { .. }
+            | TooManyBuffers { .. }
             | BindingTooLarge { .. }
             | BufferTooLarge { .. }
             | TooManyElements { .. }

@@ -4,6 +4,7 @@ use crate::abi::Shape;
 use crate::error::Problem;
 use crate::exec::gpu::shader;
 use crate::recording::{DeviceLimits, Dispatch, Kernel};
+use kernelgraph_abi::launch::MOST_UNSPILLED_BYTES;
 use std::ops::RangeInclusive;
 use wgpu::Features;
 
@@ -99,11 +100,23 @@ impl Capabilities {
         within("bytes of workgroup memory", needs.workgroup_bytes, limits.shared_bytes)?;
         let binding_bytes = limits.binding_bytes.try_into().unwrap_or(u32::MAX);
         within("bytes of constant tables", needs.table_bytes, binding_bytes)?;
-        let buffers = if needs.table_bytes > 0 {
-            "storage buffers (one holds its constant tables, and one is kept for reporting faults)"
-        } else {
-            "storage buffers (one is kept for reporting faults)"
-        };
-        within(buffers, needs.storage_buffers.into(), limits.bindings)
+        if needs.storage_buffers <= limits.bindings {
+            return Ok(());
+        }
+        let (mut uses, mut remedies) = (String::new(), String::new());
+        if needs.table_bytes > 0 {
+            uses += "one holds its constant tables, ";
+        }
+        if needs.spill_bytes > 0 {
+            uses +=
+                &format!("one holds its {} bytes of large local variables, ", needs.spill_bytes);
+            remedies = format!(", or keep those variables within {MOST_UNSPILLED_BYTES} bytes");
+        }
+        Err(Problem::TooManyBuffers {
+            needed: needs.storage_buffers,
+            limit: limits.bindings,
+            uses,
+            remedies,
+        })
     }
 }

@@ -89,3 +89,57 @@ fn packed_dot_products_match_their_bytes() {
         y
     });
 }
+
+#[gpu]
+fn sizes_of(x: u32) -> (usize, isize, usize, usize) {
+    (
+        x as usize * 3_000_000_000,
+        -(x as isize),
+        if x > 1 << 31 { usize::MAX } else { 0 },
+        x as usize,
+    )
+}
+
+#[kernel(workgroup = 64)]
+fn move_sizes(x: &[u32], #[each] y: &mut [u64; 8], #[shared] total: &mut (usize, isize)) {
+    let (i, lane) = (global_index(), subgroup_lane());
+    let (product, negated, all, word) = subgroup_shuffle_xor(sizes_of(x[i]), 1);
+    let small = subgroup_shuffle(x[i] as i32 as isize, lane ^ 1);
+    if i == 0 {
+        *total = (x[0] as usize * 64, -(x[0] as isize) * 64);
+    }
+    let (up, down) = uniform_load(total);
+    let (first, both) = (subgroup_first(up), subgroup_shuffle([up, down as usize], 0));
+    *y = [product, negated as usize, all, word, small as usize, first, both[0], both[1]]
+        .map(|it| it as u64);
+}
+
+#[test]
+fn sizes_move_between_lanes_with_all_their_bits() {
+    let mut x = noise::<u32>(64, 3);
+    x[0] = u32::MAX;
+    let of_neighbour = |i: usize| {
+        let ((product, negated, all, word), total) = (sizes_of(x[i ^ 1]), x[0] as usize * 64);
+        let small = x[i ^ 1] as i32 as usize;
+        [product, negated as usize, all, word, small, total, total, total.wrapping_neg()]
+            .map(|it| it as u64)
+    };
+    expect_with(&["SUBGROUP"], &(0..64).map(of_neighbour).collect::<Vec<_>>(), |g| {
+        let y = g.zeros(64);
+        g.map(MoveSizes { x: g.upload(&x), y });
+        y
+    });
+}
+
+#[kernel]
+fn move_indices(x: &[u32], #[each] shift: i32, #[each] y: &mut u32) {
+    let (at, by) = subgroup_first((global_index(), shift as isize));
+    *y = x[subgroup_first(at * x.len())] + (at / 3) as u32 + (by / 3) as u32;
+}
+
+#[test]
+fn a_size_moves_as_one_word_where_that_is_enough() {
+    let wgsl = MoveIndices::WGSL;
+    assert_eq!(wgsl.matches("subgroupBroadcastFirst").count(), 3, "{wgsl}");
+    assert!(!wgsl.contains("U64") && !wgsl.contains("I64"), "{wgsl}");
+}

@@ -281,3 +281,74 @@ fn a_kernel_with_no_binding_to_spare_keeps_what_tables_it_can() {
     let error = g.run().err().unwrap().to_string();
     assert!(error.contains("needs 9") && error.contains("constant tables"), "{error}");
 }
+
+#[kernel]
+fn hoarding(a: &u32, b: &u32, c: &u32, d: &u32, e: &u32, f: &u32, #[each] x: &mut u32) {
+    let mut hoard = [0; 2500];
+    hoard[*x as usize] = a + b + c + d + e;
+    *x = hoard[*f as usize];
+}
+
+#[test]
+fn a_local_that_takes_the_last_binding_is_named_as_the_cause() {
+    let [.., (_, default_limits)] = devices();
+    let g = Graph::new(default_limits);
+    let ([a, b, c, d, e, f], x) = ([g.upload(&[1]); 6], g.upload(&[0]));
+    g.map(Hoarding { a, b, c, d, e, f, x });
+    let error = g.run().err().unwrap().to_string();
+    for part in ["needs 9", "10000 bytes of large local variables", "within 8192 bytes"] {
+        assert!(error.contains(part), "{error}");
+    }
+}
+
+/// Declares `spelt_out`, whose tables have some literals for each number given.
+macro_rules! spelt_out {
+    ($($n:literal)*) => {
+        spelt_out!(
+            [$($n, $n + 1, 7, $n * 3, 2, $n ^ 5, 90, $n * $n, 4, $n + 9, 1, $n * 7, 6, $n | 8, 0, $n << 2),*],
+            [$([(Some(-$n as i8), vec2(0.5, $n as f32)), (None, Vec2::Y)]),*]
+        );
+    };
+    ($flat:tt, $nested:tt) => {
+        #[kernel]
+        fn spelt_out(#[each] x: &mut u32) {
+            let (i, flat, nested) = (*x as usize, $flat, $nested);
+            #[allow(unused_mut)]
+            let mut unchanged = [$flat, $flat];
+            let (tag, at) = nested[i % 20][i / 20 % 2];
+            *x = flat[i] + unchanged[i % 2][319 - i] * 1000 + (tag.unwrap_or(9) as f32 + at.y * 3.0) as u32;
+        }
+
+        #[kernel]
+        fn rewritten(#[each] x: &mut u32) {
+            let mut flat = $flat;
+            flat[*x as usize] += 1000;
+            *x = flat[*x as usize] + flat[*x as usize / 2];
+        }
+    };
+}
+spelt_out!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20);
+
+#[test]
+fn literals_in_a_let_are_a_table() {
+    assert!(SpeltOut::WGSL.contains("tables"), "{}", SpeltOut::WGSL);
+    assert!(!SpeltOut::WGSL.contains("spill"), "{}", SpeltOut::WGSL);
+    let mut expected: Vec<u32> = (0..320).collect();
+    expected.iter_mut().for_each(spelt_out);
+    expect(&expected, |g| {
+        let x = g.upload(&Vec::from_iter(0..320));
+        g.map(SpeltOut { x });
+        x
+    });
+}
+
+#[test]
+fn literals_that_are_written_to_stay_each_threads_own() {
+    let mut expected: Vec<u32> = (0..320).collect();
+    expected.iter_mut().for_each(rewritten);
+    expect(&expected, |g| {
+        let x = g.upload(&Vec::from_iter(0..320));
+        g.map(Rewritten { x });
+        x
+    });
+}

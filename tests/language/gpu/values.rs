@@ -115,13 +115,38 @@ fn sixty_four_bit_values_work_or_name_their_feature() {
         wide(add, scale, x, &mut y);
         y
     };
-    expect_with(
-        &["SHADER_INT64", "SHADER_F64"],
-        &inputs.iter().map(on_host).collect::<Vec<_>>(),
-        |g| {
-            let y = g.scratch(inputs.len());
-            g.map(Wide { add, scale, x: g.upload(&inputs), y });
-            y
-        },
-    );
+    expect_with(&["SHADER_F64"], &inputs.iter().map(on_host).collect::<Vec<_>>(), |g| {
+        let y = g.scratch(inputs.len());
+        g.map(Wide { add, scale, x: g.upload(&inputs), y });
+        y
+    });
+}
+
+#[kernel]
+fn doubles(scale: f64, #[each] x: f64, #[each] y: &mut [f64; 7]) {
+    let (flipped, lost) = (f64::from_bits(x.to_bits() ^ 1 << 63), (x + scale) - x - scale);
+    let (whole, is_less) = (f64::from(x as i32), f64::from(x < scale));
+    *y = [x, x * scale + 1.0, x / 1024.0 / scale, whole, is_less, flipped, lost];
+}
+
+#[test]
+fn doubles_need_no_64_bit_integers() {
+    let device = &*crate::oracle::WITHOUT_INT64;
+    if !device.capabilities().features.contains(kernelgraph::wgpu::Features::SHADER_F64) {
+        return skips::cannot_run(format!("{device} lacks SHADER_F64"));
+    }
+    let mut inputs =
+        vec![0.0, 1.5, -6.75, 3e12, 1e17, f64::MAX, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
+    // A device may flush a subnormal result.
+    inputs.extend(noise::<f64>(2000, 4).into_iter().filter(|x| x.abs() > 1e-300));
+    let g = Graph::new(device);
+    let y = g.scratch(inputs.len());
+    g.map(Doubles { scale: 2.0, x: g.upload(&inputs), y });
+    let out = g.read(y);
+    for (&x, found) in inputs.iter().zip(&g.run().unwrap()[out]) {
+        let mut expected = [0.0; 7];
+        doubles(2.0, x, &mut expected);
+        let agrees = |(a, b): (&f64, f64)| *a == b || a.is_nan() && b.is_nan();
+        assert!(found.iter().zip(expected).all(agrees), "{x:e} gives {found:?}, not {expected:?}");
+    }
 }

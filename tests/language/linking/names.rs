@@ -266,4 +266,32 @@ mod hygiene {
     });
 }
 
+mod modules_of_std {
+    #![allow(clippy::legacy_numeric_constants, deprecated)]
+    use std::{f32, u32};
+
+    super::agrees!(a_number_may_share_its_name_with_stds_module, |x| {
+        let root = f32::sqrt(f32::from(x as u16) * f32::consts::PI.floor() + f32::EPSILON.floor());
+        u32::max(root as u32, u32::from(x as u8)) + u32::MAX % 7 + u32::BITS + std::cmp::min(x, 2)
+    });
+}
+
+mod constructors {
+    mod shapes {
+        #[kernelgraph::gpu]
+        pub struct Wrapped<T>(pub T);
+        #[kernelgraph::gpu]
+        pub struct Nothing;
+        #[kernelgraph::gpu]
+        pub struct Sealed(#[allow(dead_code)] u32);
+    }
+    use shapes::*;
+
+    super::agrees!(constructors_are_confirmed_only_where_they_are_used, |x| {
+        let (Wrapped(y), Nothing) = (Wrapped(x + 1), Nothing);
+        let checked: Result<u32, Option<Sealed>> = Result::Ok(y);
+        if let Ok(y) = checked { y } else { 0 }
+    });
+}
+
 agrees!(an_item_beside_the_kernel_is_found, |x| sibling(x));

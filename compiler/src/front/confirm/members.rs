@@ -11,6 +11,7 @@ use crate::front::ast::*;
 use crate::front::context::{MemberDecision, Typed};
 use crate::front::infer;
 use crate::front::ty::Ty;
+use crate::ir::Scalar;
 use crate::program::ScopeId;
 use crate::program::claims::{Fact, ROOT, ReceiverForm};
 use crate::program::route::Route;
@@ -123,6 +124,44 @@ impl Claimant<'_> {
         let owner = self.speller.ty(&subject)?;
         let name = member.function.name.to_string();
         self.claim(Fact::NoInherent { owner, name }, member.span, None);
+        Some(())
+    }
+
+    /// rustc looks for `u32::name` in a module called `u32` first. A pin covers std's constants.
+    pub(super) fn no_module(
+        &mut self,
+        member: &MemberDecision,
+        ty: &Ty,
+        scope: ScopeId,
+    ) -> Option<()> {
+        let (Ty::Scalar(scalar), function) = (&member.subject, &member.function) else {
+            return None;
+        };
+        let is_pinned = *scalar == Scalar::F16 || function.is_const_item && function.in_library;
+        if is_pinned || !member.receivers.is_empty() || !function.own.params.is_empty() {
+            return None;
+        }
+        let mut owner = self.speller.ty(&member.subject)?;
+        if let (Owner::Trait(of), [_, arguments @ ..]) = (&function.owner, &member.owner_args[..])
+            && !arguments.is_empty()
+        {
+            let declared = self.cx.as_trait(*of).filter(|_| of.is_library())?;
+            let (path, arguments) = (builtin_path(&declared.name)?, self.speller.types(arguments)?);
+            owner = format!("{owner} as {path}{}", generic_list(&arguments));
+        }
+        let is_float = match ty {
+            Ty::Scalar(number) if function.is_const_item && *number != Scalar::F16 => {
+                Some(number.is_float())
+            }
+            _ => None,
+        };
+        let fact = Fact::OfPrimitive {
+            primitive: scalar.name(),
+            owner,
+            name: function.name.to_string(),
+            is_float,
+        };
+        self.claim(fact, member.span, Some(scope));
         Some(())
     }
 

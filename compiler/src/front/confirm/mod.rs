@@ -118,6 +118,7 @@ impl<'a> Claimant<'a> {
             match decision {
                 Decision::Member(member) if member.is_sound() => {
                     self.member(member, Some(function.scopes[member.node]));
+                    self.no_module(member, &typed.types[member.node], function.scopes[member.node]);
                     review.choices.push((item, member.choice(self.cx, function)));
                 }
                 Decision::Literal { span, of, args } => _ = self.literal(*span, *of, args),
@@ -129,6 +130,13 @@ impl<'a> Claimant<'a> {
 
     /// Claims that the path leads to the marked item. Says whether the function has told enough.
     fn mention(&mut self, mention: &Mention, typed: &Typed) -> bool {
+        // A pin has confirmed the type.
+        if let Def::Adt(adt) = self.cx.def(mention.item)
+            && adt.generics.params.is_empty()
+        {
+            self.constructor(mention, adt, Vec::new());
+            return true;
+        }
         typed.decisions.iter().any(|decision| match decision {
             Decision::Named { item, args, meaning } if *item == mention.item => {
                 self.named(mention, args, meaning).is_some()
@@ -138,15 +146,19 @@ impl<'a> Claimant<'a> {
     }
 
     fn named(&mut self, mention: &Mention, args: &[Ty], meaning: &Ty) -> Option<()> {
-        let (path, item, speller) = (mention.path.clone(), mention.item, &self.speller);
-        let fact = match (self.cx.def(DefId::User(item)), meaning) {
+        let (path, speller) = (mention.path.clone(), &self.speller);
+        let fact = match (self.cx.def(mention.item), meaning) {
             (Def::Function(function), Ty::Function(parts)) => {
+                let DefId::User(item) = mention.item else { return None };
                 let (arguments, values) = call::spell(speller, function, args, parts)?;
                 Fact::IsFunction { path, item, arguments, values }
             }
             (Def::Adt(adt), _) => {
                 let arguments = speller.arguments(&adt.generics.params, args)?;
-                Fact::IsType { path, arguments, meaning: speller.ty(meaning)? }
+                self.constructor(mention, adt, arguments);
+                // Each claim notes afresh whether it names a generic parameter.
+                let arguments = self.speller.arguments(&adt.generics.params, args)?;
+                Fact::IsType { path, arguments, meaning: self.speller.ty(meaning)? }
             }
             (Def::Alias(generics, _), _) => {
                 let arguments = speller.arguments(&generics.params, args)?;
@@ -157,6 +169,15 @@ impl<'a> Claimant<'a> {
         };
         self.claim(fact, Some(mention.path.span()), Some(mention.scope));
         Some(())
+    }
+
+    /// A function or a constant can shadow a struct's constructor, and leave its type in sight.
+    fn constructor(&mut self, mention: &Mention, adt: &Adt, arguments: Vec<String>) {
+        if let (true, false, [variant]) = (mention.is_value, adt.is_enum, &adt.variants[..]) {
+            let (path, is_unit) = (mention.path.clone(), !variant.positional);
+            let fact = Fact::IsConstructor { path, arguments, is_unit };
+            self.claim(fact, Some(mention.path.span()), Some(mention.scope));
+        }
     }
 
     /// A marked impl has decided the type of a literal. `args` have its default type instead.

@@ -304,8 +304,12 @@ impl<'a> Inference<'a> {
 
     /// Notes the arguments of a marked item, by which a path to it can be confirmed.
     fn decide_named(&mut self, def: DefId, args: &[Ty], meaning: &Ty) {
-        if let DefId::User(item) = def {
-            self.decide(Decision::Named { item, args: args.to_vec(), meaning: meaning.clone() });
+        if !def.is_library() || !self.in_library && def == self.cx.builtin("Result") {
+            self.decide(Decision::Named {
+                item: def,
+                args: args.to_vec(),
+                meaning: meaning.clone(),
+            });
         }
     }
 

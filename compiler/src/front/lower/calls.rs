@@ -159,6 +159,9 @@ impl Lowerer<'_> {
             (typed.instance.function.name.to_string(), std::mem::take(&mut self.builder.block));
         let mut function =
             ir::Function { name, body, ..std::mem::take(&mut self.builder.function) };
+        if !typed.instance.function.is_const_item {
+            super::literals::make_tables(&mut function, &mut self.output, self.frame.caller);
+        }
         if !self.output.tables.is_empty() {
             super::tables::read_in_place(&mut function);
         }

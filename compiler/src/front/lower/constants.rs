@@ -107,16 +107,7 @@ impl Lowerer<'_> {
                 Some(Place::Fields(fields.collect::<Option<_>>()?))
             }
             (value, _) => {
-                let tables = &self.output.tables;
-                let id = ir::TableId(
-                    tables
-                        .iter()
-                        .position(|it| it.ty == *ty && it.value == value)
-                        .unwrap_or(tables.len()) as u32,
-                );
-                if id.index() == tables.len() {
-                    self.output.tables.push(ir::Table { name: name.into(), ty: ty.clone(), value });
-                }
+                let id = self.output.table(name, ty, value);
                 Some(Place::at(Address {
                     frozen: true,
                     ..Address::new(Root::Table(id), ty.clone())

@@ -211,10 +211,11 @@ impl Lowerer<'_> {
         let through =
             |this: &mut Self, value, carrier| this.exchange(how, value, &Type::Scalar(carrier));
         Some(match scalar {
-            Scalar::U32 | Scalar::I32 | Scalar::F32 => self.builder.scalar(
-                scalar,
-                Expr::Subgroup { op: how.op, value, lane: how.lane, span: how.span },
-            ),
+            // How many words a `usize` needs is known only once it is narrowed.
+            Scalar::U32 | Scalar::I32 | Scalar::F32 | Scalar::Usize | Scalar::Isize => {
+                let Exchange { op, lane, span } = how;
+                self.builder.scalar(scalar, Expr::Subgroup { op, value, lane, span })
+            }
             Scalar::F16 | Scalar::F64 | Scalar::I64 => {
                 let carrier = if scalar == Scalar::F16 { Scalar::U16 } else { Scalar::U64 };
                 let bits = self.builder.bitcast(value, carrier);
@@ -229,7 +230,7 @@ impl Lowerer<'_> {
                 let high = self.builder.binary(BinaryOp::Shl, high, word(32));
                 self.builder.binary(BinaryOp::Or, low, high)
             }
-            _ => {
+            Scalar::Bool | Scalar::U8 | Scalar::I8 | Scalar::U16 | Scalar::I16 => {
                 let carrier = if scalar.is_signed() { Scalar::I32 } else { Scalar::U32 };
                 let widened = self.builder.cast(value, carrier);
                 let moved = through(self, widened, carrier)?;

@@ -15,6 +15,7 @@ mod holders;
 mod intrinsics;
 mod iteration;
 mod kernel;
+mod literals;
 mod matrices;
 mod memory;
 mod misuse;
@@ -65,6 +66,18 @@ struct Output {
     functions: Vec<ir::Function>,
     tables: Vec<ir::Table>,
     sites: Vec<ir::Site>,
+}
+
+impl Output {
+    /// The table that holds `value`, which is new unless an earlier one does.
+    fn table(&mut self, name: &str, ty: &ir::Type, value: ir::Constant) -> ir::TableId {
+        let known = self.tables.iter().position(|it| it.ty == *ty && it.value == value);
+        let index = known.unwrap_or_else(|| {
+            self.tables.push(ir::Table { name: name.into(), ty: ty.clone(), value });
+            self.tables.len() - 1
+        });
+        ir::TableId(index as u32)
+    }
 }
 
 impl<'a> Lowerer<'a> {

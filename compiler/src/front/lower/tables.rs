@@ -7,7 +7,7 @@ use crate::ir::{Block, Expr, Function, LocalId, Operand, Place, Root, Step, Stmt
 use std::collections::HashMap;
 
 /// A copy of up to this many scalars costs little.
-const COPIED_SCALARS: u64 = 64;
+pub const COPIED_SCALARS: u64 = 64;
 
 pub fn read_in_place(function: &mut Function) {
     let is_large: Vec<_> =
@@ -61,7 +61,7 @@ fn count_accesses(block: &[Stmt], locals: usize) -> Vec<Accesses> {
     accesses
 }
 
-fn remove(block: &mut Block, is_idle: &impl Fn(&Stmt) -> bool) {
+pub fn remove(block: &mut Block, is_idle: &impl Fn(&Stmt) -> bool) {
     block.retain(|stmt| !is_idle(stmt));
     block.iter_mut().flat_map(Stmt::blocks_mut).for_each(|inner| remove(inner, is_idle));
 }

@@ -4,7 +4,7 @@ use super::{Converter, UserScope, make_type, name_of};
 use crate::front::ast::*;
 use crate::ir::Scalar;
 use crate::program::route::Route;
-use crate::program::{ItemId, Namespace, Resolution};
+use crate::program::{Namespace, Resolution, builtins};
 use std::collections::HashMap;
 
 /// The library's items by their path within it.
@@ -45,11 +45,21 @@ impl LibraryNames {
 
     /// Skips leading modules, since linking has rustc confirm that the name is the built-in.
     fn find(&self, segments: &[String], from_user: bool) -> Option<(TypeKind, Vec<String>)> {
-        // The built-in of this name is `array::from_fn`.
-        if matches!(segments, [.., module, name] if module == "iter" && name == "from_fn") {
+        // The built-ins of these names are `array::from_fn` and `iter::repeat`.
+        if let [.., module, name] = segments
+            && matches!((module.as_str(), name.as_str()), ("iter", "from_fn") | ("array", "repeat"))
+        {
             return None;
         }
+        let root = segments.iter().find(|segment| !segment.is_empty())?;
+        let is_in_std = root == "std" || root == "core";
         for start in 0..segments.len() {
+            let name = segments[start].as_str();
+            // The `u32` of `module::u32::MAX` may be any module, and linking takes it for one.
+            let is_within = (1..segments.len() - 1).contains(&start);
+            if is_within && !is_in_std && builtins::is_number(name) {
+                break;
+            }
             for end in (start + 1..=segments.len()).rev() {
                 let found = self.0.get(&segments[start..end].join("::"));
                 if let Some(name) = found.filter(|name| name.public || !from_user) {
@@ -57,14 +67,16 @@ impl LibraryNames {
                     return Some((TypeKind::Def(name.def, Vec::new()), rest));
                 }
             }
-            let name = segments[start].as_str();
             if let Some(scalar) = Scalar::ALL.into_iter().find(|scalar| scalar.name() == name) {
                 return Some((TypeKind::Scalar(scalar), segments[start + 1..].to_vec()));
             }
             if name == "str" {
                 return Some((TypeKind::Text, segments[start + 1..].to_vec()));
             }
-            if name.starts_with(char::is_uppercase) {
+            // What follows a type is its member.
+            if name.trim_start_matches('_').starts_with(char::is_uppercase)
+                || builtins::is_primitive(name)
+            {
                 break;
             }
         }
@@ -185,19 +197,34 @@ impl Converter<'_> {
         if let (TypeKind::Def(_, args), Some(segment)) = (&mut kind, segment) {
             *args = self.generic_args(&segment.arguments);
         }
-        if let (TypeKind::Def(DefId::User(item), _), Some(_)) = (&kind, segment) {
-            self.mention(*item, rooted, &written[..written.len() - rest.len()]);
+        if let (TypeKind::Def(item, args), Some(segment)) = (&kind, segment)
+            // Host code has aliases of `Result` with fewer arguments.
+            && (!item.is_library() || segment.ident == "Result" && (args.len() == 2 || !rest.is_empty()))
+        {
+            let is_value = namespace == Namespace::Value && rest.is_empty();
+            self.mention(*item, rooted, &written[..written.len() - rest.len()], is_value);
         }
         (make_type(self.span(segment.unwrap_or(written[0]).ident.span()), kind), rest)
     }
 
     /// Notes a path that an unmarked item may have taken over, as it may any that leaves the module.
-    fn mention(&mut self, item: ItemId, absolute: bool, written: &[&syn::PathSegment]) {
+    fn mention(
+        &mut self,
+        item: DefId,
+        absolute: bool,
+        written: &[&syn::PathSegment],
+        is_value: bool,
+    ) {
         let Some(UserScope { program, scope, .. }) = self.user else { return };
         let is_own = |item| program.origin(item).is_some_and(|origin| origin.is_own);
-        if self.item.is_some_and(is_own) && !is_own(item) {
+        if self.item.is_some_and(is_own) && !matches!(item, DefId::User(item) if is_own(item)) {
             let segments = written.iter().map(|segment| segment.ident.clone()).collect();
-            self.mentions.push(Mention { item, path: Route { absolute, segments }, scope });
+            self.mentions.push(Mention {
+                item,
+                path: Route { absolute, segments },
+                scope,
+                is_value,
+            });
         }
     }
 

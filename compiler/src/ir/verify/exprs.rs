@@ -219,12 +219,14 @@ impl Verifier<'_> {
         self.in_kernel("a subgroup operation")?;
         let scalar = self.scalar(value)?;
         let is_word = matches!(scalar, U32 | I32 | F32);
+        let can_move = is_word || scalar.is_pointer_sized();
         let (is_taken, is_shuffle) = match op {
-            Add | Mul | Min | Max | BroadcastFirst => (is_word, false),
+            BroadcastFirst => (can_move, false),
+            Add | Mul | Min | Max => (is_word, false),
             InclusiveAdd | ExclusiveAdd | InclusiveMul | ExclusiveMul => (is_word, false),
             And | Or | Xor => (matches!(scalar, U32 | I32), false),
             All | Any | Ballot => (scalar == Bool, false),
-            Shuffle | ShuffleUp | ShuffleDown | ShuffleXor => (is_word, true),
+            Shuffle | ShuffleUp | ShuffleDown | ShuffleXor => (can_move, true),
         };
         taking(scalar, is_taken)?;
         require!(lane.is_some() == is_shuffle, "the shuffles take a lane, and nothing else does");

@@ -126,6 +126,14 @@ impl Narrower<'_> {
                 self.take(value, scalar, &Cell::part(&self.source.type_of(whole), index), expr);
             }
             Expr::Call { function, .. } => self.take(value, scalar, &Cell::Result(function), expr),
+            Expr::Subgroup { op, value: sent, lane, span } => {
+                self.exchange(value, sent, scalar, |value| Expr::Subgroup {
+                    op,
+                    value,
+                    lane,
+                    span,
+                });
+            }
             _ => self.compute(value, source, scalar),
         }
     }

@@ -202,6 +202,29 @@ impl Narrower<'_> {
         self.push(Stmt::Let(value, low));
     }
 
+    /// Defines a `usize` or an `isize` as another lane's `sent`, whose words each move by `fetch`.
+    pub(super) fn exchange(
+        &mut self,
+        value: ValueId,
+        sent: Operand,
+        scalar: Scalar,
+        fetch: impl Fn(Operand) -> Expr,
+    ) {
+        // All lanes come by this point, so what is known here holds for each of them.
+        let range = self.ranges.of(sent);
+        self.ranges.assume(value, range);
+        self.push(Stmt::Let(value, fetch(self.low(sent))));
+        if !fits_a_word(range) {
+            let (wide, whole, word) = (twin_type(scalar), self.full(sent), query::index(32));
+            let high = self.emit(Expr::Binary(BinaryOp::Shr, whole, word), wide);
+            let high = self.cast(high, Scalar::U32);
+            let high = self.emit(fetch(high), Scalar::U32);
+            let [low, high] = [Operand::Value(value), high].map(|half| self.cast(half, wide));
+            let high = self.emit(Expr::Binary(BinaryOp::Shl, high, word), wide);
+            self.define_twin(value, Expr::Binary(BinaryOp::Or, low, high), wide);
+        }
+    }
+
     /// The operand as it is to be put into the cell.
     pub(super) fn give(&mut self, operand: Operand, cell: impl FnOnce() -> Cell) -> Operand {
         let Some(scalar) = self.pointer_sized(operand) else { return operand };

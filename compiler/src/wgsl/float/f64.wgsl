@@ -1,11 +1,36 @@
 // The routines that are written for `f64` alone. Those with a namesake in `f32.wgsl` do what it does.
 
+// naga gives the bits only as a `u64`. A device with no such type works them out by exact steps:
+// a subnormal has the digits of its sum with the least normal, and an `f32` shows a NaN or an infinity.
+fn $words(x: f64) -> vec2u {
+    «Int64?return vec2u(u32(bitcast<u64>(x)), u32(bitcast<u64>(x) >> 32u));¦let single = bitcast<u32>(f32(x * 0x1p-1000lf));
+    let sign = select(bitcast<u32>(f32(x)) & 0x80000000u, 0x80000000u, x < 0.0);
+    let is_tiny = abs(x) < 0x1p-1022lf;
+    let parts = frexp(select(abs(x), abs(x) + 0x1p-1022lf, is_tiny));
+    let upper = u32(parts.fract * 0x1p21lf);
+    let lower = u32((parts.fract * 0x1p21lf - f64(upper)) * 0x1p32lf);
+    let exponent = u32(parts.exp + 1022) - u32(is_tiny);
+    let finite = vec2u(lower, sign | (exponent << 20u) | (upper & 0xfffffu));
+    let endless = vec2u(single << 29u, (single & 0xfff00000u) | 0x700000u | ((single >> 3u) & 0xfffffu));
+    return select(finite, endless, (single & 0x7f800000u) == 0x7f800000u);»
+}
+
+fn $from_words(words: vec2u) -> f64 {
+    «Int64?return bitcast<f64>(u64(words.x) | (u64(words.y) << 32u));¦let exponent = (words.y >> 20u) & 0x7ffu;
+    let digits = f64((words.y & 0xfffffu) | 0x100000u) * 0x1p-20lf + f64(words.x) * 0x1p-52lf;
+    let normal = ldexp(digits, i32(max(exponent, 1u)) - 1023);
+    let finite = select(normal, normal - 0x1p-1022lf, exponent == 0u);
+    let payload = ((words.y << 3u) & 0x7fffffu) | (words.x >> 29u) | min(words.x << 3u, 1u);
+    let size = select(finite, f64(bitcast<f32>(0x7f800000u | payload)), exponent == 0x7ffu);
+    return select(size, -size, words.y >= 0x80000000u);»
+}
+
 fn $fence(x: f64, key: u32) -> f64 {
-    return $with_high(x, $high(x) + key * $ZERO);
+    return $from_words($words(x) + vec2u(0u, key * $ZERO));
 }
 
 fn $from_bits(low: u32, high: u32) -> f64 {
-    return bitcast<f64>(u64(low) | (u64(high + $ZERO) << 32u));
+    return $from_words(vec2u(low, high + $ZERO));
 }
 
 fn $from_high(high: u32) -> f64 {
@@ -13,19 +38,20 @@ fn $from_high(high: u32) -> f64 {
 }
 
 fn $high(x: f64) -> u32 {
-    return u32(bitcast<u64>(x) >> 32u);
+    return $words(x).y;
 }
 
 fn $with_high(x: f64, high: u32) -> f64 {
-    return bitcast<f64>(u64(u32(bitcast<u64>(x))) | (u64(high) << 32u));
+    return $from_words(vec2u($words(x).x, high));
 }
 
 fn $size(x: f64) -> u32 {
-    return ($high(x) & 0x7fffffffu) | min(u32(bitcast<u64>(x)), 1u);
+    let words = $words(x);
+    return (words.y & 0x7fffffffu) | min(words.x, 1u);
 }
 
 fn $head(x: f64) -> f64 {
-    return bitcast<f64>(bitcast<u64>(x) & 0xfffffffff8000000lu);
+    return $from_words($words(x) & vec2u(0xf8000000u, 0xffffffffu));
 }
 
 // Mesa's software driver leaves the fraction of an `f64` past 2^24.

@@ -8,7 +8,7 @@ mod streams;
 pub use streams::fenced_stream;
 
 use super::text::Code;
-use super::writer::{Feature, Writer};
+use super::writer::Writer;
 use crate::ir::{BinaryOp, Literal, MathFn, Scalar, fold};
 use kernelgraph_abi::launch::RUN_TIME_ZERO;
 
@@ -69,17 +69,13 @@ impl Writer {
         self.call_routine("from_bits", literal.scalar, &words).to_string()
     }
 
-    fn call_routine(&mut self, name: &str, scalar: Scalar, args: &[Code]) -> Code {
+    pub(super) fn call_routine(&mut self, name: &str, scalar: Scalar, args: &[Code]) -> Code {
         Code::call(&self.float_routine(name, scalar), args)
     }
 
     /// The routine's name in this module. It is written on first use, after those that it calls.
     fn float_routine(&mut self, name: &str, scalar: Scalar) -> String {
         let float = self.scalar_name(scalar);
-        if scalar == Scalar::F64 {
-            // naga gives its bits only as a `u64`.
-            self.features.insert(Feature::Int64);
-        }
         self.support_function(&format!("{float}_{name}"), |w, own_name| {
             let mut pieces = routine_text(name, scalar).split('$');
             let mut text = pieces.next().unwrap_or_default().to_owned();

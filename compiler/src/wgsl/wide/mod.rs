@@ -4,7 +4,7 @@
 //! routines, the two types and the literals hold the choice. Nothing else may spell such a type.
 
 use super::text::Code;
-use super::writer::{Feature, Writer};
+use super::writer::Writer;
 use crate::ir::{BinaryOp, Literal, Scalar};
 use kernelgraph_abi::markup::Choice;
 
@@ -116,9 +116,7 @@ impl Writer {
         if is_wide(scalar) {
             return self.wide("words", scalar, &[a]);
         }
-        // naga reaches the bits of an `f64` only through the device's own integers.
-        self.features.insert(Feature::Int64);
-        self.wide("words", Scalar::U64, &[a.apply("bitcast<u64>")])
+        self.call_routine("words", scalar, &[a])
     }
 
     /// The reverse of [`Self::split_wide`].
@@ -126,7 +124,6 @@ impl Writer {
         if is_wide(scalar) {
             return self.wide("from_words", scalar, &[words]);
         }
-        self.features.extend([Feature::Int64, Feature::F64]);
-        self.wide("from_words", Scalar::U64, &[words]).apply("bitcast<f64>")
+        self.call_routine("from_words", scalar, &[words])
     }
 }

@@ -4,7 +4,7 @@
 //! ours. If the rival is chosen, nothing else was there.
 
 use super::Confirmation;
-use crate::link::entry::ident;
+use crate::link::entry::{Kind, ident};
 use crate::link::generated::{generated_at, map_tokens, member_ident, path_at};
 use crate::link::stamp;
 use kernelgraph_compiler::program::claims::{Fact, ROOT, ReceiverForm, TraitText};
@@ -89,6 +89,34 @@ impl Writer<'_> {
                 let (path, arguments, meaning) =
                     (self.path(path), self.all(arguments), self.lex(meaning));
                 quote_spanned!(span=> #private::is_marked_type::<#path<#(#arguments),*>, #meaning>();)
+            }
+            Fact::IsConstructor { path, arguments, is_unit } => {
+                let (path, arguments) = (self.path(path), self.all(arguments));
+                let ty = quote_spanned!(span=> #path<#(#arguments),*>);
+                match is_unit {
+                    true => quote_spanned!(span=> let _: #ty = #path;),
+                    false => quote_spanned! {span=>
+                        let #private::put_gpu_on_this_function!(#path(..)) = #private::any::<&#ty>();
+                    },
+                }
+            }
+            Fact::OfPrimitive { primitive, owner, name, is_float } => {
+                let (primitive, owner, name) =
+                    (self.lex(primitive), self.lex(owner), member_ident(name, span));
+                let (found, real) = (
+                    quote_spanned!(span=> #primitive::#name),
+                    quote_spanned!(span=> <#owner>::#name),
+                );
+                let same_value = is_float.map(|is_float| {
+                    let kind = if is_float { Kind::Number } else { Kind::Whole };
+                    let [a, b] =
+                        [&found, &real].map(|it| stamp::number_bits(it.clone(), kind, span));
+                    let message = format!(
+                        "this is in a module called `{primitive}`, and is not marked `#[gpu]`"
+                    );
+                    quote_spanned!(span=> const _: () = #private::is_same_number(#a, #b, #message);)
+                });
+                quote_spanned!(span=> #private::Pair(&#found, &#real).is_builtin(); #same_value)
             }
             Fact::NoImpl { of, arguments } => {
                 let ((definition, bounds), arguments) = (self.bounds(of), self.lex(arguments));

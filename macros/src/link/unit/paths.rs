@@ -15,7 +15,9 @@ use syn::Item;
 impl Builder<'_> {
     /// What `route` may mean in `scope`; the row's own scope is left for the caller.
     pub(super) fn row(&mut self, scope: usize, route: &Route, namespace: Namespace) -> Option<Row> {
-        let resolved = self.scopes.resolve(scope, route, namespace)?;
+        let Some(resolved) = self.scopes.resolve(scope, route, namespace) else {
+            return route.may_be_builtin().then(|| Row::of_no_builtin(namespace, route));
+        };
         let written = route.prefix(resolved.len);
         let namespace =
             if resolved.len < route.segments.len() { Namespace::Type } else { namespace };
@@ -43,6 +45,7 @@ impl Builder<'_> {
                 if !(outside.route.is_in_std() && builtins::is_primitive(&row.written)) {
                     row.unmarked = outside.route.text();
                 }
+                self.ask_constant(&outside, &route.segments[resolved.len..]);
                 let may_be_variant = outside.route.bare().filter(|it| is_capitalised(it));
                 let variant = may_be_variant.map(spelling);
                 if let Some(named) = self.ask_path(outside, namespace) {
@@ -51,9 +54,21 @@ impl Builder<'_> {
                     row.candidates.extend(variant.is_some().then_some(Candidate { id, variant }));
                 }
             }
+            Target::HostOnly if written.may_be_builtin() => {
+                row = Row::of_no_builtin(namespace, &written)
+            }
             Target::Module(_) | Target::HostOnly => {}
         }
         Some(row)
+    }
+
+    /// Asks about a constant of a primitive type, which the type's own pin does not settle.
+    fn ask_constant(&mut self, outside: &Outside, rest: &[Ident]) {
+        let route = rest.iter().fold(outside.route.clone(), |route, segment| route.join(segment));
+        let names: Vec<_> = route.segments.iter().map(spelling).collect();
+        if !route.absolute && builtins::is_constant_of(&names[0], &names[1..]) {
+            self.ask(Topic::Constant, Outside { route, ..outside.clone() });
+        }
     }
 
     fn is_own_in_other_namespace(&self, scope: usize, route: &Route, namespace: Namespace) -> bool {
@@ -65,6 +80,9 @@ impl Builder<'_> {
     /// Asks about the path up to its type, which only a variant may follow.
     fn ask_path(&mut self, outside: Outside, namespace: Namespace) -> Option<Candidate> {
         let route = &outside.route;
+        if route.is_in_std() && !route.absolute && route.may_be_builtin() {
+            self.ask(Topic::Crate, Outside { route: route.prefix(1), ..outside.clone() });
+        }
         if route.is_in_std() || (route.is_anchored() && route.segments.len() == 1) {
             return None;
         }

@@ -70,18 +70,22 @@ pub struct Needs {
     pub storage_buffers: u32,
     /// The size of the binding that holds its tables.
     pub table_bytes: u64,
+    /// What the large locals of one thread take, if they have to lie in a buffer. Otherwise zero.
+    pub spill_bytes: u64,
 }
 
 pub fn needs(kernel: &KernelInfo) -> Needs {
     let buffers = kernel.params.iter().filter(|p| matches!(p.kind, ParamKind::Buffer { .. }));
+    let must_spill = kernel.gpu.spill_bytes > MOST_UNSPILLED_BYTES;
     Needs {
         features: kernel.gpu.features,
         matrices: kernel.gpu.matrices,
         workgroup_bytes: kernel.gpu.workgroup_bytes,
         table_bytes: kernel.gpu.tables.len() as u64,
+        spill_bytes: if must_spill { kernel.gpu.spill_bytes } else { 0 },
         storage_buffers: buffers.count() as u32
             + u32::from(!kernel.gpu.tables.is_empty())
-            + u32::from(kernel.gpu.spill_bytes > MOST_UNSPILLED_BYTES)
+            + u32::from(must_spill)
             + 1,
     }
 }
