@@ -1,15 +1,22 @@
 // The routines that are written for `f64` alone. Those with a namesake in `f32.wgsl` do what it does.
 
 // naga gives the bits only as a `u64`. A device with no such type works them out by exact steps:
-// a subnormal has the digits of its sum with the least normal, and an `f32` shows a NaN or an infinity.
+// a subnormal has the digits of its sum with the least normal, and an `f32` shows a NaN, an infinity
+// or a moderate exponent. `frexp` is of no use, since naga makes its exponent an `i64`.
 fn $words(x: f64) -> vec2u {
     «Int64?return vec2u(u32(bitcast<u64>(x)), u32(bitcast<u64>(x) >> 32u));¦let single = bitcast<u32>(f32(x * 0x1p-1000lf));
     let sign = select(bitcast<u32>(f32(x)) & 0x80000000u, 0x80000000u, x < 0.0);
     let is_tiny = abs(x) < 0x1p-1022lf;
-    let parts = frexp(select(abs(x), abs(x) + 0x1p-1022lf, is_tiny));
-    let upper = u32(parts.fract * 0x1p21lf);
-    let lower = u32((parts.fract * 0x1p21lf - f64(upper)) * 0x1p32lf);
-    let exponent = u32(parts.exp + 1022) - u32(is_tiny);
+    let size = select(abs(x), abs(x) + 0x1p-1022lf, is_tiny);
+    let above = i32(size >= 0x1p100lf) + i32(size >= 0x1p300lf) + i32(size >= 0x1p500lf) + i32(size >= 0x1p700lf) + i32(size >= 0x1p900lf);
+    let below = i32(size < 0x1p-100lf) + i32(size < 0x1p-300lf) + i32(size < 0x1p-500lf) + i32(size < 0x1p-700lf) + i32(size < 0x1p-900lf);
+    let moderate = ldexp(size, 200 * (below - above));
+    let rounded = i32(bitcast<u32>(f32(moderate)) >> 23u) - 127;
+    let power = rounded - i32(ldexp(moderate, -rounded) < 1.0);
+    let digits = ldexp(moderate, 20 - power);
+    let upper = u32(digits);
+    let lower = u32((digits - f64(upper)) * 0x1p32lf);
+    let exponent = u32(200 * (above - below) + power + 1023) - u32(is_tiny);
     let finite = vec2u(lower, sign | (exponent << 20u) | (upper & 0xfffffu));
     let endless = vec2u(single << 29u, (single & 0xfff00000u) | 0x700000u | ((single >> 3u) & 0xfffffu));
     return select(finite, endless, (single & 0x7f800000u) == 0x7f800000u);»
