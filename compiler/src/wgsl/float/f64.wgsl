@@ -32,8 +32,9 @@ fn $from_words(words: vec2u) -> f64 {
     return select(size, -size, words.y >= 0x80000000u);»
 }
 
+// Where the bits are costly, a choice that no driver can foresee does as well.
 fn $fence(x: f64, key: u32) -> f64 {
-    return $from_words($words(x) + vec2u(0u, key * $ZERO));
+    return «Int64?$with_high(x, $high(x) + key * $ZERO)¦select(x, -x, key * $ZERO > key)»;
 }
 
 fn $from_bits(low: u32, high: u32) -> f64 {
