@@ -44,6 +44,12 @@ pub enum Decision {
         owner: Ty,
         name: Name,
     },
+    /// Indexing went on through the `Deref` of a type that has no marked `Index`.
+    NoIndex {
+        span: Span,
+        owner: Ty,
+        by: Ty,
+    },
     /// A generic item, or a trait, was named and given these arguments.
     Named {
         item: ItemId,

@@ -82,7 +82,7 @@ fn compile_in(
     }
     let params = lower::signature(cx, &typed, &request.roles)?;
     let scope = program.items[request.function.0 as usize].scope;
-    let workgroup = workgroup::workgroup(cx, &kernel, scope, &request.workgroup, &params)?;
+    let workgroup = workgroup::workgroup(cx, &typed, scope, &request.workgroup, &params)?;
     cx.salvaging.set(!is_sound);
     Some((lower::kernel(cx, &typed, params, workgroup), kernel))
 }

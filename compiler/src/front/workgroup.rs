@@ -1,6 +1,6 @@
 //! Works out a kernel's workgroup from its attribute: each side is a constant or a `#[spec]` parameter.
 
-use super::context::Context;
+use super::context::{Context, Typed};
 use super::lower;
 use super::syntax::name_of;
 use super::ty::Instance;
@@ -16,13 +16,13 @@ const MOST_THREADS: i128 = 16_384;
 
 pub fn workgroup(
     cx: &Context,
-    kernel: &Instance,
+    typed: &Typed,
     scope: ScopeId,
     sides: &[syn::Expr],
     params: &[ir::Param],
 ) -> Option<[Extent; 3]> {
     let mut extents = [if sides.is_empty() { DEFAULT_THREADS } else { 1 }, 1, 1].map(Extent::Fixed);
-    let mut threads = 1;
+    let (kernel, mut threads) = (&typed.instance, 1);
     for (extent, side) in extents.iter_mut().zip(sides) {
         let refuse = |why: &str| {
             cx.refuse(Some(side.span()), why);
@@ -30,7 +30,7 @@ pub fn workgroup(
         };
         if let Some((id, param)) = named_param(side, params) {
             if param.kind != ParamKind::Spec
-                || !param.ty.as_scalar().is_some_and(Scalar::is_integer)
+                || !typed.params[id.index()].as_scalar().is_some_and(Scalar::is_integer)
             {
                 return refuse("only an integer `#[spec]` parameter can size the workgroup");
             }

@@ -86,6 +86,7 @@ const TABLE: &[(Form, &str, &str, &str)] = &[
     (Form::Value, "core::iter", "<u32, fn(&u32) -> ::core::option::Option<u32>>", "successors"),
     (Form::Value, "kg::bytemuck", "<u32, u32>", "cast"),
     (Form::Trait, "core::iter", "", "Sum Product"),
+    (Form::Trait, "core::ops", "", "Deref DerefMut"),
     (Form::Trait, "core::convert", "", "TryFrom TryInto"),
     (
         Form::Float,

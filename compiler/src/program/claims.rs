@@ -138,6 +138,11 @@ pub enum Fact {
         of: TraitText,
         arguments: TypeText,
     },
+    /// The same for `Index`, on a type that indexing has dereferenced.
+    NoIndex {
+        of: TraitText,
+        arguments: TypeText,
+    },
     /// The bounds of the marked impl with this key hold.
     ImplApplies {
         key: u64,

@@ -76,7 +76,7 @@ impl Locals {
 }
 
 /// Equal for two names exactly if their hygiene is.
-fn context(name: &Ident) -> String {
+pub fn context(name: &Ident) -> String {
     format!("{:?}", Span::call_site().resolved_at(name.span()))
 }
 

@@ -3,8 +3,10 @@
 //! Every `#[cfg]` is already evaluated, and resolution needs no further word from rustc.
 
 pub mod builtins;
+mod captures;
 pub mod claims;
 mod locals;
+pub mod macros;
 pub mod names;
 pub mod nesting;
 pub mod route;

@@ -3,7 +3,9 @@
 //! On the way it leaves the item ready to travel: without docs, `cfg!` or nested items.
 
 use super::Namespace;
+use super::captures::captures;
 use super::locals::Locals;
+use super::macros::REFUSAL;
 use super::route::{Route, is_capitalised};
 use super::signature::WORKGROUP_ATTRIBUTE;
 use proc_macro2::{Ident, TokenStream};
@@ -130,25 +132,6 @@ impl<'a> Walker<'a> {
     }
 }
 
-/// The names that a format string mentions, as in `{name}` and `{:width$}`.
-fn captures(format: &str) -> Vec<Ident> {
-    let format = format.replace("{{", "");
-    let fields = format.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
-    let names = fields.flat_map(|field| {
-        let (name, spec) = field.split_once(':').unwrap_or((field, ""));
-        let counts = spec.split_inclusive('$').filter_map(|count| count.strip_suffix('$'));
-        let is_punctuation = |c: char| !c.is_alphanumeric() && c != '_';
-        let counts = counts.filter_map(move |count| count.rsplit(is_punctuation).next());
-        counts.map(|count| count.trim_start_matches('0')).chain([name.trim()])
-    });
-    // Anything else would not lex, which rustc reports even if we ignore it.
-    let is_word = |name: &&str| {
-        name.starts_with(|c: char| c.is_alphabetic() || c == '_')
-            && name.chars().all(|c| c.is_alphanumeric() || c == '_')
-    };
-    names.filter(is_word).filter_map(|name| syn::parse_str(name).ok()).collect()
-}
-
 impl VisitMut for Walker<'_> {
     fn visit_attributes_mut(&mut self, attributes: &mut Vec<syn::Attribute>) {
         attributes.retain(|attribute| !attribute.path().is_ident("doc"));
@@ -223,6 +206,14 @@ impl VisitMut for Walker<'_> {
     }
 
     fn visit_expr_path_mut(&mut self, expr: &mut syn::ExprPath) {
+        // No variable has generic arguments, so this is an item even if one has its name.
+        if let (None, Some(only)) = (&expr.qself, expr.path.segments.first())
+            && expr.path.segments.len() == 1
+            && !only.arguments.is_none()
+            && self.locals.has(&only.ident, Namespace::Value)
+        {
+            self.listener.path(&Route::of(&expr.path, 1), Namespace::Value);
+        }
         self.path(expr.qself.as_mut(), &mut expr.path, Namespace::Value);
         if let Some(renamed) = expr.path.get_ident().and_then(|name| self.locals.renamed(name)) {
             expr.path = renamed.into();
@@ -345,6 +336,9 @@ impl VisitMut for Walker<'_> {
     /// A macro that kernels cannot use loses its arguments, whose `$` could not travel.
     fn visit_macro_mut(&mut self, invocation: &mut syn::Macro) {
         let name = invocation.path.segments.last().map(|last| last.ident.to_string());
+        if name.as_deref() == Some(REFUSAL) {
+            return;
+        }
         let tokens = std::mem::take(&mut invocation.tokens);
         let walked = match name.as_deref().unwrap_or_default().trim_start_matches("debug_") {
             "panic" | "unreachable" | "todo" | "unimplemented" | "print" | "println" | "eprint"

@@ -79,6 +79,11 @@ impl Outside {
     pub fn bare(host: usize, name: &Ident) -> Self {
         Self { host, globs: Vec::new(), route: Route::name(name) }
     }
+
+    /// Equal for two paths of one host that rustc is sure to resolve alike.
+    pub fn key(&self) -> String {
+        self.globs.iter().chain([&self.route]).map(|route| route.text() + " ").collect()
+    }
 }
 
 /// The globs of outside modules and enums that the search for a name could not look into.

@@ -38,7 +38,10 @@ pub fn gpu(options: TokenStream, tokens: TokenStream) -> syn::Result<TokenStream
     check_markable(&item)?;
     let root = root.unwrap_or_else(crate_path);
     tidy::item(&root, &mut item);
-    if environment::is_editor() {
+    if let Item::Use(import) = &item {
+        link::mark_imports(&import.tree);
+    }
+    if environment::is_editor() || matches!(item, Item::Macro(_) | Item::Use(_)) {
         return Ok(quote!(#item));
     }
     let parcel = Parcel::send(&root, &link::unique_name(&tokens), &item, &Goal::Export(None));
@@ -64,7 +67,13 @@ fn check_markable(item: &Item) -> syn::Result<()> {
         Item::Impl(_) => {
             "an `impl` cannot be marked alone; put it in a `#[gpu] mod` with its type or trait"
         }
-        Item::Static(_) => "a kernel cannot use a `static`; make it a `const`, or pass a buffer",
+        Item::Static(it) if !matches!(it.mutability, syn::StaticMutability::None) => {
+            "a kernel cannot use a `static mut`; pass a buffer"
+        }
+        Item::Macro(call) if call.ident.is_none() => {
+            "a call of a macro cannot be marked; mark its `macro_rules!`, and call it in a `#[gpu] mod`"
+        }
+        Item::Static(_) | Item::Macro(_) | Item::Use(_) => return Ok(()),
         _ => "`#[gpu]` marks a `fn`, `const`, `struct`, `enum`, `type`, `trait` or inline `mod`",
     };
     Err(syn::Error::new(Span::call_site(), message))
@@ -160,6 +169,11 @@ pub fn instantiate(tokens: TokenStream) -> syn::Result<TokenStream> {
 /// Receives an item with its `#[cfg]`s evaluated.
 pub fn begin_linking(tokens: TokenStream, place: Place) -> syn::Result<TokenStream> {
     let mut parcel = Parcel::open(tokens)?;
+    if let Some(expansion) = link::expand_macros(&parcel, place) {
+        return Ok(expansion);
+    } else if parcel.expanded.is_some() {
+        tidy::item(&parcel.root, &mut parcel.item);
+    }
     if let Goal::Compile(task) = &parcel.goal {
         let task = Task { checked: parcel.has_debug_assertions(), ..syn::parse2(task.clone())? };
         parcel.goal = Goal::Compile(quote!(#task));

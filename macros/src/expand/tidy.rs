@@ -1,7 +1,8 @@
 //! Small changes to a marked item, made before rustc or the linker sees it.
 
+use crate::link;
 use kernelgraph_compiler::program::signature::is_named;
-use proc_macro2::TokenStream;
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Expr, Item};
@@ -16,6 +17,10 @@ pub fn item(root: &TokenStream, item: &mut Item) {
 struct Parenthesise;
 
 impl VisitMut for Parenthesise {
+    fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
+        call.tokens = parenthesise(std::mem::take(&mut call.tokens));
+    }
+
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         visit_mut::visit_expr_mut(self, expr);
         if let Expr::Group(group) = expr {
@@ -30,6 +35,32 @@ impl VisitMut for Parenthesise {
             };
         }
     }
+}
+
+/// The same among the arguments of a macro, where a group may as well hold a type or a pattern.
+fn parenthesise(tokens: TokenStream) -> TokenStream {
+    let is_operation = |tokens: &TokenStream| match syn::parse2(tokens.clone()) {
+        Ok(Expr::Unary(it)) => !matches!(*it.expr, Expr::Lit(_)),
+        Ok(Expr::Binary(_) | Expr::Cast(_) | Expr::Closure(_) | Expr::Range(_)) => true,
+        _ => false,
+    };
+    let trees: Vec<_> = tokens.into_iter().collect();
+    let is_boundary = |at: Option<usize>| match at.and_then(|at| trees.get(at)) {
+        Some(TokenTree::Punct(it)) => matches!(it.as_char(), ',' | ';'),
+        other => other.is_none(),
+    };
+    let each = |(at, tree): (usize, &TokenTree)| {
+        let TokenTree::Group(old) = tree else { return tree.clone() };
+        let needs_brackets = old.delimiter() == Delimiter::None
+            && !(is_boundary(at.checked_sub(1)) && is_boundary(Some(at + 1)))
+            && is_operation(&old.stream())
+            && syn::parse2::<syn::Type>(old.stream()).is_err();
+        let delimiter = if needs_brackets { Delimiter::Parenthesis } else { old.delimiter() };
+        let mut group = Group::new(delimiter, parenthesise(old.stream()));
+        group.set_span(old.span());
+        group.into()
+    };
+    trees.iter().enumerate().map(each).collect()
 }
 
 fn prepare(root: &TokenStream, item: &mut Item) {
@@ -48,6 +79,15 @@ fn prepare(root: &TokenStream, item: &mut Item) {
         Item::Impl(it) => &mut it.attrs,
         Item::Trait(it) => &mut it.attrs,
         Item::Type(it) => &mut it.attrs,
+        Item::Static(it) => &mut it.attrs,
+        Item::Macro(it) => {
+            link::mark_macro(it);
+            &mut it.attrs
+        }
+        Item::Use(it) if it.attrs.iter().any(|attribute| is_named(attribute, "gpu")) => {
+            link::mark_imports(&it.tree);
+            &mut it.attrs
+        }
         _ => return,
     };
     // All that a marked module holds is marked already.

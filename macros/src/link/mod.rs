@@ -16,12 +16,14 @@ mod bodies;
 mod confirm;
 mod derives;
 mod entry;
+mod expansion;
 mod export;
 mod finish;
 mod generated;
 mod hints;
 mod in_body;
 mod in_module;
+mod marked_macro;
 mod parcel;
 mod pin;
 mod probe;
@@ -33,8 +35,10 @@ mod unit;
 mod unnamed;
 mod waiting;
 
+pub use expansion::expand_macros;
 pub use finish::{Linked, confirm};
 pub use generated::claim_path;
+pub use marked_macro::{mark_imports, mark_macro};
 pub use parcel::{Goal, Parcel, unique_name};
 pub use stamp::add_witnesses;
 pub use waiting::proceed;
@@ -68,6 +72,7 @@ pub fn step(
 ) -> syn::Result<TokenStream> {
     let mut tokens = tokens.into_iter();
     match tokens.next().map(|word| word.to_string()).as_deref() {
+        Some(marked_macro::REQUEST) => expansion::resume(tokens),
         Some("gather") => in_module::gather(tokens),
         Some("resume") => finish::in_body(tokens, compile),
         Some("answered") => {

@@ -3,8 +3,10 @@
 //! Which derive answers tells where the item stands: a module can be looked into from a hidden
 //! child, and a function body cannot.
 
+use super::Place;
 use super::entry::{ident, next_group};
 use super::generated::{allow_lints, hash_of};
+use kernelgraph_compiler::program::macros::Expansion;
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use std::collections::{BTreeMap, HashSet};
@@ -45,6 +47,8 @@ pub struct Parcel {
     pub(super) unit: String,
     pub goal: Goal,
     pub item: syn::Item,
+    /// The item with its macros expanded, if it calls any.
+    pub expanded: Option<syn::Item>,
     /// The keys of the `cfg!` predicates that hold.
     holding: HashSet<String>,
 }
@@ -53,14 +57,7 @@ impl Parcel {
     /// `unit` comes from [`unique_name`].
     pub fn send(root: &TokenStream, unit: &str, item: &syn::Item, goal: &Goal) -> TokenStream {
         let (name, private) = (ident(unit), quote!(#root::__private));
-        let tokens = item.to_token_stream();
-        let mut predicates = BTreeMap::new();
-        find_predicates(quote!(cfg!(debug_assertions) #tokens), &mut predicates);
-        let (keys, predicates) = (predicates.keys().map(|key| ident(key)), predicates.values());
-        let carrier = quote! {
-            #[#private::erase((#root) (#goal))]
-            enum #name { Item = { #tokens 0 }, #(#[cfg(#predicates)] #keys),* }
-        };
+        let carrier = carrier(root, &name, item.to_token_stream(), goal);
         if let syn::Item::Mod(_) = item {
             return quote!(#[derive(#private::InModule)] #carrier);
         }
@@ -83,6 +80,21 @@ impl Parcel {
         }
     }
 
+    /// Sends an item again, now that its place is known.
+    pub(super) fn send_expanded(
+        root: &TokenStream,
+        unit: &str,
+        Expansion { kept, expanded }: &Expansion,
+        goal: &Goal,
+        place: Place,
+    ) -> TokenStream {
+        let carrier = carrier(root, &ident(unit), quote!(#kept #expanded), goal);
+        match place {
+            Place::Module => quote!(#[derive(#root::__private::InModule)] #carrier),
+            Place::Body => quote!(#[derive(#root::__private::InBody)] #carrier),
+        }
+    }
+
     pub fn open(tokens: TokenStream) -> syn::Result<Self> {
         let foreign =
             || syn::Error::new(Span::call_site(), "this derive is private to kernelgraph");
@@ -93,10 +105,20 @@ impl Parcel {
         let (root, goal) = (next_group(&mut header)?, Goal::read(next_group(&mut header)?));
         let mut variants = carrier.variants.into_iter();
         if let Some((_, syn::Expr::Block(body))) = variants.next().and_then(|it| it.discriminant)
-            && let Some(syn::Stmt::Item(item)) = body.block.stmts.into_iter().next()
+            && let mut copies = body.block.stmts.into_iter()
+            && let Some(syn::Stmt::Item(item)) = copies.next()
         {
+            let expanded =
+                if let Some(syn::Stmt::Item(it)) = copies.next() { Some(it) } else { None };
             let holding = variants.map(|variant| variant.ident.to_string()).collect();
-            return Ok(Self { root, unit: carrier.ident.to_string(), goal, item, holding });
+            return Ok(Self {
+                root,
+                unit: carrier.ident.to_string(),
+                goal,
+                item,
+                expanded,
+                holding,
+            });
         }
         Err(foreign())
     }
@@ -107,6 +129,17 @@ impl Parcel {
 
     pub(super) fn cfg_holds(&self, predicate: &TokenStream) -> bool {
         self.holding.contains(&predicate_key(predicate))
+    }
+}
+
+/// The enum that holds `tokens`, and has a variant for each `cfg!` in them that holds.
+fn carrier(root: &TokenStream, name: &Ident, tokens: TokenStream, goal: &Goal) -> TokenStream {
+    let mut predicates = BTreeMap::new();
+    find_predicates(quote!(cfg!(debug_assertions) #tokens), &mut predicates);
+    let (keys, predicates) = (predicates.keys().map(|key| ident(key)), predicates.values());
+    quote! {
+        #[#root::__private::erase((#root) (#goal))]
+        enum #name { Item = { #tokens 0 }, #(#[cfg(#predicates)] #keys),* }
     }
 }
 

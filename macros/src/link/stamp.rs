@@ -20,7 +20,7 @@ pub fn describe(item: &Item) -> Option<(&Ident, &Visibility, Kind)> {
             (&it.sig.ident, &it.vis, if is_plain { Kind::Function } else { Kind::OtherItem })
         }
         Item::Const(it) => (&it.ident, &it.vis, constant_kind(&it.ty)),
-        Item::Static(it) => (&it.ident, &it.vis, Kind::OtherItem),
+        Item::Static(it) => (&it.ident, &it.vis, Kind::Compound),
         Item::Struct(it) => (&it.ident, &it.vis, type_kind(&it.generics)),
         Item::Enum(it) => (&it.ident, &it.vis, type_kind(&it.generics)),
         Item::Union(it) => (&it.ident, &it.vis, type_kind(&it.generics)),

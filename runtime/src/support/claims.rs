@@ -112,6 +112,18 @@ impl NoUnmarkedImpl for Answer<false> {}
 pub fn no_impl(_: impl NoUnmarkedImpl) {}
 
 #[diagnostic::on_unimplemented(
+    message = "Rust indexes this with an `impl Index` that is not marked, where a kernel would follow `Deref`",
+    label = "used in GPU code here",
+    note = "mark that `impl`"
+)]
+pub trait NoUnmarkedIndex {}
+
+#[diagnostic::do_not_recommend]
+impl NoUnmarkedIndex for Answer<false> {}
+
+pub fn no_index(_: impl NoUnmarkedIndex) {}
+
+#[diagnostic::on_unimplemented(
     message = "`{Subject}` implements `Drop`, which a kernel does not run",
     label = "used in GPU code here",
     note = "remove the `impl Drop`, and call a method at the end"

@@ -125,3 +125,38 @@ pub fn advance<T: steps::Step, const N: usize>(#[each] x: &mut T) {
 pub fn scramble(#[each] x: &mut u32) {
     *x = mix(*x);
 }
+
+/// Reaches an item and another macro of this crate.
+#[gpu]
+#[macro_export]
+macro_rules! mix_all {
+    ($($x:expr),+) => { 0 $(^ $crate::mix($crate::doubled!($x)))+ };
+}
+
+#[gpu]
+#[macro_export]
+macro_rules! doubled {
+    ($x:expr) => {{
+        let x: u32 = $x;
+        x.wrapping_add(x)
+    }};
+}
+
+/// Uses a macro that its callers cannot see.
+#[gpu]
+pub mod rounds {
+    macro_rules! round {
+        ($x:ident, $by:literal) => {
+            $x = $x.rotate_left($by) ^ $by
+        };
+    }
+
+    pub fn twice(mut x: u32) -> u32 {
+        round!(x, 3);
+        round!(x, 11);
+        x
+    }
+}
+
+#[gpu]
+pub static SQUARES: [u32; 4] = [0, 1, 4, 9];

@@ -8,6 +8,7 @@ mod maps;
 mod matrices;
 mod shared;
 mod sizes;
+mod spec_enums;
 mod subgroups;
 mod tables;
 mod values;

@@ -12,7 +12,7 @@ use crate::front::context::{MemberDecision, Typed};
 use crate::front::infer;
 use crate::front::ty::Ty;
 use crate::program::ScopeId;
-use crate::program::claims::{Fact, ROOT, ReceiverForm};
+use crate::program::claims::{Fact, ROOT, ReceiverForm, TraitText};
 use crate::program::route::Route;
 use std::rc::Rc;
 use syn::Visibility;
@@ -141,6 +141,15 @@ impl Claimant<'_> {
         }
         let fact = Fact::VisibleField { owner: self.speller.ty(owner)?, name: name.to_owned() };
         self.claim(fact, span, None);
+        Some(())
+    }
+
+    /// rustc would have stopped at a type that has an unmarked `Index`.
+    pub(super) fn no_index(&mut self, span: Span, owner: &Ty, by: &Ty) -> Option<()> {
+        let params = &self.cx.as_trait(self.cx.builtin("Index"))?.generics.params;
+        let arguments = self.speller.packed(params, &[owner.clone(), by.clone()])?;
+        let of = TraitText::Builtin(builtin_path("Index")?, 1);
+        self.claim(Fact::NoIndex { of, arguments }, span, None);
         Some(())
     }
 

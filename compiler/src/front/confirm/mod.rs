@@ -70,7 +70,7 @@ pub fn for_instance(cx: &Context, kernel: &Instance) -> Vec<Claim> {
             match decision {
                 Decision::Member(member) => claimant.member_of_instance(member, typed),
                 Decision::Literal { span, of, args } => _ = claimant.literal(*span, *of, args),
-                Decision::Named { .. } | Decision::Field { .. } => {}
+                Decision::Named { .. } | Decision::Field { .. } | Decision::NoIndex { .. } => {}
             }
         }
     }
@@ -122,6 +122,7 @@ impl<'a> Claimant<'a> {
                 }
                 Decision::Literal { span, of, args } => _ = self.literal(*span, *of, args),
                 Decision::Field { span, owner, name } => _ = self.field(owner, name, *span),
+                Decision::NoIndex { span, owner, by } => _ = self.no_index(*span, owner, by),
                 Decision::Member(_) | Decision::Named { .. } => {}
             }
         }

@@ -1,6 +1,7 @@
 //! Infers calls and closures, and applies the coercions that Rust makes unasked.
 
 use super::Inference;
+use super::deref::MOST_DEREFS;
 use super::table::VarKind;
 use crate::front::ast::*;
 use crate::front::context::Adjustment;
@@ -117,7 +118,7 @@ impl Inference<'_> {
             (Ty::Ref(_, target), wanted @ Ty::Function(_)) => (target, wanted, None),
             _ => return self.equate(expr.span, to, from),
         };
-        for derefs in 1.. {
+        for derefs in 1..MOST_DEREFS {
             let shape = self.table.shallow(&target);
             let fits = match (&shape, self.table.shallow(&wanted)) {
                 (Ty::Array(element, _), Ty::Slice(wanted)) => self.table.unify(element, &wanted),
@@ -129,8 +130,11 @@ impl Inference<'_> {
                 }
                 return;
             }
-            let Ty::Ref(_, next) = shape else { break };
-            target = next;
+            target = match shape {
+                Ty::Ref(_, next) => next,
+                _ if let Some(next) = self.overloaded_deref(&target, expr.span) => next.into(),
+                _ => break,
+            };
         }
         self.equate(expr.span, to, from);
     }

@@ -8,8 +8,7 @@ use crate::front::context::Decision;
 use crate::front::ty::Ty;
 use crate::ir::SiteKind;
 
-const NO_DEREF: &str =
-    "a kernel can dereference only references; call a method in place of `Deref`";
+const NO_DEREF: &str = "a kernel knows no `Deref` for this; mark its `impl` `#[gpu]`";
 
 impl Inference<'_> {
     /// Infers `expr` where a value of type `wanted` is needed.
@@ -223,12 +222,14 @@ impl Inference<'_> {
     fn no_field(&mut self, span: Span, name: &Name) -> Ty {
         self.ill_typed(
             span,
-            format!("a kernel knows no field `{name}` here, and does not follow `Deref`"),
+            format!(
+                "a kernel knows no field `{name}` here; if a `Deref` leads to it, mark that `impl`"
+            ),
         )
     }
 
     fn field(&mut self, expr: &Expr, base: &Expr, name: &Name) -> Ty {
-        let found = match self.infer_through_references(base) {
+        let found = match self.field_owner(base, name) {
             Ty::Error => return Ty::Error,
             Ty::Tuple(parts) => {
                 name.parse().ok().and_then(|index: usize| parts.get(index).cloned())
@@ -256,6 +257,7 @@ impl Inference<'_> {
         match self.known(pointer.span, &ty) {
             Ty::Ref(_, to) => (*to).clone(),
             Ty::Error => Ty::Error,
+            _ if let Some(target) = self.overloaded_deref(&ty, expr.span) => target,
             _ => self.ill_typed(expr.span, NO_DEREF),
         }
     }

@@ -3,6 +3,7 @@
 //! Where a review has made the choice, it stands: rustc too chooses once for all instances.
 
 use super::Inference;
+use super::deref::MOST_DEREFS;
 use super::goal::Env;
 use super::solve::might_be;
 use crate::front::ast::*;
@@ -144,6 +145,12 @@ impl Inference<'_> {
                     (*to).clone()
                 }
                 Ty::Array(element, _) => Ty::Slice(element),
+                _ if derefs < MOST_DEREFS
+                    && let Some(target) = self.overloaded_deref(&step, receiver.span) =>
+                {
+                    derefs += 1;
+                    target
+                }
                 _ => return Err(step),
             };
         }
@@ -292,7 +299,7 @@ impl Inference<'_> {
     }
 
     /// Whether a bound of the function being checked names the trait, or one built on it.
-    fn is_bound_by(&self, wanted: DefId) -> bool {
+    pub(super) fn is_bound_by(&self, wanted: DefId) -> bool {
         let named = |(_, bound): &(Type, Bound)| match bound {
             Bound::Trait(of) => Some(of.def),
             Bound::Callable(_) | Bound::Unknown(_) => None,

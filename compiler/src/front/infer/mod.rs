@@ -5,6 +5,7 @@
 
 mod calls;
 mod depth;
+mod deref;
 mod exprs;
 mod generic;
 mod goal;
@@ -156,6 +157,9 @@ fn check_body(cx: &Context, instance: &Instance, caller: Span, purpose: Purpose)
         Decision::Field { span, owner, name } => {
             Decision::Field { span, owner: table.resolve(&owner), name }
         }
+        Decision::NoIndex { span, owner, by } => {
+            Decision::NoIndex { span, owner: table.resolve(&owner), by: table.resolve(&by) }
+        }
         Decision::Literal { span, of, args } => {
             Decision::Literal { span, of, args: resolve_all(&args) }
         }
@@ -229,6 +233,14 @@ pub fn iterator_item(cx: &Context, ty: &Ty) -> Option<Ty> {
     let item = this.project(goal, &"Item".into(), None);
     this.settle();
     Some(this.table.resolve(&item))
+}
+
+/// The `Target` of the type's `Deref`.
+pub fn deref_target(cx: &Context, ty: &Ty) -> Option<Ty> {
+    let mut this = Inference::new(cx, None);
+    let target = this.overloaded_deref(ty, None)?;
+    this.settle();
+    Some(this.table.resolve(&target))
 }
 
 /// Whether an `impl` for `owner`, with these parameters, applies to `ty`.

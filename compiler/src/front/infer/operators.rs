@@ -134,7 +134,7 @@ impl Inference<'_> {
         }
     }
 
-    fn call_member(&mut self, node: NodeId, goal: &TraitGoal, method: &str, span: Span) {
+    pub(super) fn call_member(&mut self, node: NodeId, goal: &TraitGoal, method: &str, span: Span) {
         let members = self.cx.as_trait(goal.of).map_or(&[][..], |it| &it.members);
         if let Some(function) = members.iter().find(|it| *it.name == *method) {
             self.targets.insert(
@@ -148,8 +148,7 @@ impl Inference<'_> {
     }
 
     pub(super) fn index(&mut self, expr: &Expr, base: &Expr, index: &Expr) -> Ty {
-        let indexed = self.infer_through_references(base);
-        let by = self.infer(index, None);
+        let (indexed, by) = self.indexed(base, index);
         if self.table.unknown(&by) == Some(VarKind::Any) {
             self.solve();
         }

@@ -5,6 +5,7 @@ use super::builder::{boolean, integer, word};
 use super::value::{Callable, Place, Value};
 use crate::front::ast::*;
 use crate::front::context::Target;
+use crate::front::infer;
 use crate::front::ty::Ty;
 use crate::ir::{self, BinaryOp, Operand, Scalar, SiteKind};
 use std::rc::Rc;
@@ -28,12 +29,11 @@ impl Lowerer<'_> {
         let Some(adjustment) = adjustment.filter(|it| it.derefs > 0 || it.borrow.is_some()) else {
             return self.unadjusted(expr);
         };
-        let mut place =
-            self.place(expr, adjustment.derefs == 0 && adjustment.borrow == Some(true))?;
-        let mut ty = self.type_of(expr);
+        let (mut ty, mutable) = (self.type_of(expr), adjustment.borrow == Some(true));
+        let is_reborrowed = adjustment.derefs > 0 && matches!(ty, Ty::Ref(..));
+        let mut place = self.place(expr, mutable && !is_reborrowed)?;
         for _ in 0..adjustment.derefs {
-            place = self.load(&place, &ty, expr.span)?.pointee();
-            ty = ty.inner().clone();
+            (place, ty) = self.deref(place, &ty, mutable, expr.span)?;
         }
         if adjustment.borrow.is_some() {
             Some(Value::reference(place))
@@ -118,7 +118,7 @@ impl Lowerer<'_> {
             ExprKind::Deref(pointer) => {
                 let ty = self.type_of(pointer);
                 let place = self.place(pointer, writable && !matches!(ty, Ty::Ref(..)))?;
-                Some(self.load(&place, &ty, pointer.span)?.pointee())
+                Some(self.deref(place, &ty, writable, pointer.span)?.0)
             }
             ExprKind::Field(base, name) => {
                 let (place, ty) = self.dereferenced(base, writable)?;
@@ -139,12 +139,26 @@ impl Lowerer<'_> {
         }
     }
 
+    /// What the value in `place` points to, and its type.
+    fn deref(&mut self, place: Place, ty: &Ty, mutable: bool, span: Span) -> Option<(Place, Ty)> {
+        let Ty::Adt(..) = ty else {
+            return Some((self.load(&place, ty, span)?.pointee(), ty.inner().clone()));
+        };
+        let (of, method) = if mutable { ("DerefMut", "deref_mut") } else { ("Deref", "deref") };
+        let args = vec![Value::reference(place)];
+        let target = self.call_builtin(of, method, [ty.clone()].into(), args, span)?;
+        Some((target.pointee(), infer::deref_target(self.cx, ty)?))
+    }
+
     /// The place behind all the references of `expr`, and its type.
     fn dereferenced(&mut self, expr: &Expr, writable: bool) -> Option<(Place, Ty)> {
         let mut ty = self.type_of(expr);
         // Indexing may lie beneath, and must then be mutable; a reference itself needs no memory.
         let mut place =
             self.place(expr, writable && (expr.is_place() || !matches!(ty, Ty::Ref(..))))?;
+        for _ in 0..self.frame.typed.adjustments.get(&expr.id).map_or(0, |it| it.derefs) {
+            (place, ty) = self.deref(place, &ty, writable, expr.span)?;
+        }
         while let Ty::Ref(_, to) = &ty {
             place = self.load(&place, &ty, expr.span)?.pointee();
             ty = (**to).clone();

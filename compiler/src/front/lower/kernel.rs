@@ -3,7 +3,7 @@
 use super::Lowerer;
 use super::shapes::{has_atomic, has_leaf, has_matrix};
 use super::value::{Address, Place, Value};
-use crate::front::ast::{PatKind, Span};
+use crate::front::ast::{Adt, DefId, PatKind, Span};
 use crate::front::context::{Context, Typed};
 use crate::front::ty::Ty;
 use crate::ir::{self, Access, Expr, Extent, ParamId, ParamKind, Root, Scalar, Type};
@@ -76,11 +76,20 @@ impl Lowerer<'_> {
             Some(scalar @ (U32 | I32 | F32 | Bool | Usize)) => {
                 Some((ParamKind::Spec, Type::Scalar(scalar)))
             }
+            // It travels as the number of its variant.
+            None if self.is_fieldless_enum(ty) => Some((ParamKind::Spec, Type::Scalar(U32))),
             _ => {
-                let why = "a `#[spec]` parameter is a `u32`, `i32`, `f32`, `usize` or `bool`";
+                let why = "a `#[spec]` parameter is a `u32`, `i32`, `f32`, `usize` or `bool`, or \
+                           a marked enum without fields";
                 self.refuse(span, why)
             }
         }
+    }
+
+    fn is_fieldless_enum(&self, ty: &Ty) -> bool {
+        let has_no_fields = |adt: &Adt| adt.variants.iter().all(|it| it.fields.is_empty());
+        matches!(ty, Ty::Adt(DefId::User(_), _))
+            && self.adt_of(ty).is_some_and(|adt| adt.is_enum && has_no_fields(adt))
     }
 
     fn shared_parameter(&mut self, ty: &Ty, span: Span) -> Option<(ParamKind, Type)> {
@@ -196,6 +205,10 @@ impl Lowerer<'_> {
     fn argument(&mut self, id: ParamId, ty: &Ty) -> Value {
         let ir::Param { kind, ty: plain, span, .. } = self.params[id.index()].clone();
         let operand = match (kind, ty) {
+            (ParamKind::Spec, Ty::Adt(..)) => {
+                let variant = self.builder.define(plain, Expr::Param(id));
+                return Value::Fields([Value::Data(variant)].into());
+            }
             (ParamKind::Value | ParamKind::Spec, _) => self.builder.define(plain, Expr::Param(id)),
             (ParamKind::Slice(_), _) => {
                 return Value::reference(Place::at(Address::new(

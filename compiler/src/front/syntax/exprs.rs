@@ -1,6 +1,6 @@
 //! Converts the expressions that compute or name a value.
 
-use super::{Converter, let_statement, member_name, name_of};
+use super::{Converter, let_statement, make_type, member_name, name_of};
 use crate::front::ast::*;
 use crate::front::limits;
 use crate::ir::{BinaryOp, Scalar, UnaryOp};
@@ -49,6 +49,9 @@ impl Converter<'_> {
 
     fn operation(&mut self, expr: &syn::Expr) -> (TokenSpan, ExprKind) {
         match expr {
+            syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::ByteStr(it), .. }) => {
+                (it.span(), self.byte_string(it))
+            }
             syn::Expr::Lit(it) => (it.lit.span(), literal(&it.lit)),
             syn::Expr::Path(it) => {
                 (last_span(&it.path), self.value_path(it.qself.as_ref(), &it.path))
@@ -95,6 +98,17 @@ impl Converter<'_> {
             syn::Expr::MethodCall(it) => (it.method.span(), self.method_call(it)),
             _ => self.control(expr),
         }
+    }
+
+    /// A reference to an array of its bytes.
+    fn byte_string(&mut self, text: &syn::LitByteStr) -> ExprKind {
+        let span = self.span(text.span());
+        let byte = |byte: u8| ExprKind::Literal(Literal::Integer(byte.into(), Some(Scalar::U8)));
+        let array = match &text.value()[..] {
+            [] => ExprKind::Repeat(self.boxed(span, byte(0)), make_type(span, TypeKind::Number(0))),
+            bytes => ExprKind::Array(bytes.iter().map(|&it| self.make(span, byte(it))).collect()),
+        };
+        ExprKind::Borrow { mutable: false, place: self.boxed(span, array) }
     }
 
     pub(super) fn value_path(&mut self, qself: Option<&syn::QSelf>, path: &syn::Path) -> ExprKind {
@@ -284,6 +298,6 @@ pub(super) fn literal(literal: &syn::Lit) -> ExprKind {
         syn::Lit::Char(_) => {
             return refused("a kernel has no `char`; use a byte literal such as `b'a'`");
         }
-        _ => return refused("a kernel has no byte strings; write an array such as `[b'a', b'b']`"),
+        _ => return refused("a kernel has no C strings; write a byte string such as `b\"ab\\0\"`"),
     })
 }

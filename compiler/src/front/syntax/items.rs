@@ -27,8 +27,12 @@ impl Converter<'_> {
             syn::Item::Impl(it) => {
                 return (Def::Refused(""), self.impl_item(it).into_iter().collect());
             }
+            // No type that a kernel can make in a constant has a cell, so its value never changes.
+            syn::Item::Static(it) if matches!(it.mutability, syn::StaticMutability::None) => {
+                Def::Function(Rc::new(self.named_const(&it.ident, &it.ty, Some(&it.expr))))
+            }
             syn::Item::Static(_) => {
-                Def::Refused("a kernel cannot reach a `static`; use a `const` or a parameter")
+                Def::Refused("a kernel cannot reach a `static mut`; pass a buffer")
             }
             _ => Def::Refused("a kernel has no unions; use an enum, or `to_bits` and `from_bits`"),
         };

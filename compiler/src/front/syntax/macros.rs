@@ -5,6 +5,7 @@ use super::names::NO_ALLOCATION;
 use super::{Converter, let_statement};
 use crate::front::ast::*;
 use crate::ir::{BinaryOp, SiteKind, UnaryOp};
+use crate::program::macros::REFUSAL;
 use quote::ToTokens;
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
@@ -26,7 +27,7 @@ impl Converter<'_> {
                 .collect())
         };
         if !is_from_std(&call.path) {
-            return Ok(unknown_macro(&written));
+            return Ok(ExprKind::Refused(refusal(call)));
         }
         if let Some(name @ ("assert" | "assert_eq" | "assert_ne")) = written.strip_prefix("debug_")
         {
@@ -53,7 +54,7 @@ impl Converter<'_> {
             "dbg" => Ok(self.dbg(&args()?, span)),
             "matches" => self.matches(call, span),
             "vec" | "format" => Ok(ExprKind::Refused(NO_ALLOCATION.into())),
-            _ => Ok(unknown_macro(name)),
+            _ => Ok(ExprKind::Refused(refusal(call))),
         }
     }
 
@@ -184,10 +185,16 @@ pub(super) fn is_from_std(path: &syn::Path) -> bool {
     path.segments.len() == 1 || first == "std" || first == "core" || first == "alloc"
 }
 
-fn unknown_macro(name: &str) -> ExprKind {
-    ExprKind::Refused(format!(
-        "a kernel cannot see what `{name}!` expands to; write it out, or use a `#[gpu]` function"
-    ))
+/// Why a call is still there, when linking has expanded all that it could.
+pub(super) fn refusal(call: &syn::Macro) -> String {
+    let name = call.path.segments.last().map(|it| it.ident.to_string()).unwrap_or_default();
+    match call.parse_body::<syn::LitStr>() {
+        Ok(message) if name == REFUSAL => message.value(),
+        _ => format!(
+            "a kernel cannot see what `{name}!` expands to; put `#[gpu]` on its `macro_rules!`, \
+             or write it out"
+        ),
+    }
 }
 
 impl Format {

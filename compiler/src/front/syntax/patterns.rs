@@ -1,6 +1,7 @@
 //! Converts patterns. A name that the cases of an or-pattern share is one variable.
 
 use super::exprs::{last_span, literal};
+use super::macros::refusal;
 use super::{Converter, member_name, name_of};
 use crate::front::ast::*;
 use crate::program::Namespace;
@@ -21,6 +22,11 @@ impl Converter<'_> {
             syn::Pat::Paren(inner) => return self.subpattern(&inner.pat, first),
             syn::Pat::Wild(_) | syn::Pat::Rest(_) => (pattern.span(), PatKind::Wild),
             syn::Pat::Ident(it) => (it.ident.span(), self.binding(it, first)),
+            syn::Pat::Lit(syn::ExprLit { lit: syn::Lit::ByteStr(text), .. }) => {
+                let bytes = text.value().into_iter().map(|it| syn::LitByte::new(it, text.span()));
+                return self
+                    .subpattern(&syn::parse_quote_spanned!(text.span()=> [#(#bytes),*]), first);
+            }
             syn::Pat::Lit(it) => (
                 it.lit.span(),
                 PatKind::Value(self.boxed(self.span(it.lit.span()), literal(&it.lit))),
@@ -59,6 +65,7 @@ impl Converter<'_> {
                     .map(|it| (member_name(&it.member), self.subpattern(&it.pat, first)));
                 (last_span(&it.path), PatKind::Struct(path, fields.collect()))
             }
+            syn::Pat::Macro(it) => (last_span(&it.mac.path), PatKind::Refused(refusal(&it.mac))),
             _ => (
                 pattern.span(),
                 PatKind::Refused("a kernel cannot see through this pattern; write it out".into()),

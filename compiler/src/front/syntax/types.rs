@@ -44,6 +44,7 @@ impl Converter<'_> {
             syn::Type::Ptr(_) => {
                 (ty.span(), refused("a kernel has no raw pointers; use a reference or an index"))
             }
+            syn::Type::Macro(it) => (ty.span(), refused(&super::macros::refusal(&it.mac))),
             _ => (ty.span(), refused("a kernel cannot see through this type; write it out")),
         };
         make_type(self.span(span), kind)

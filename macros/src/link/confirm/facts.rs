@@ -98,6 +98,14 @@ impl Writer<'_> {
                     #private::no_impl(#private::Ask::<#bounds, #arguments>::ANSWER);
                 }
             }
+            Fact::NoIndex { of, arguments } => {
+                let ((definition, bounds), arguments) = (self.bounds(of), self.lex(arguments));
+                quote_spanned! {span=>
+                    use #private::Otherwise as _;
+                    #definition
+                    #private::no_index(#private::Ask::<#bounds, #arguments>::ANSWER);
+                }
+            }
             Fact::ImplApplies { key, arguments } => {
                 let arguments = self.lex(arguments);
                 quote_spanned!(span=> #private::holds::<#private::Marked<_, #key, ()>, #arguments>();)

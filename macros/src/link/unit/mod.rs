@@ -110,7 +110,7 @@ pub fn analyse(parcel: &Parcel, binding_name: BindingName) -> Unit {
         method_spans: Vec::new(),
     };
     let root = builder.scopes.open(ScopeKind::Host(0), None);
-    match parcel.item.clone() {
+    match parcel.expanded.as_ref().unwrap_or(&parcel.item).clone() {
         Item::Mod(module) => {
             builder.scopes.name_root(module.ident);
             builder.declare_all(root, module.content.unwrap_or_default().1);

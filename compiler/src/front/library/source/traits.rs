@@ -190,6 +190,31 @@ pub trait IndexMut<I>: Index<I> {
 }
 pub trait Drop {}
 
+pub trait Deref {
+    type Target;
+    fn deref(&self) -> &Self::Target;
+}
+pub trait DerefMut: Deref {
+    fn deref_mut(&mut self) -> &mut <Self as Deref>::Target;
+}
+impl<T> Deref for &T {
+    type Target = T;
+    fn deref(&self) -> &T {
+        *self
+    }
+}
+impl<T> Deref for &mut T {
+    type Target = T;
+    fn deref(&self) -> &T {
+        *self
+    }
+}
+impl<T> DerefMut for &mut T {
+    fn deref_mut(&mut self) -> &mut T {
+        *self
+    }
+}
+
 impl<T: Number> Add for T {
     type Output = T;
     fn add(self, rhs: T) -> T {

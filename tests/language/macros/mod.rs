@@ -1,0 +1,9 @@
+//! A kernel expands `macro_rules!` as rustc does. The host's side of each test is rustc's expansion.
+
+#[rustfmt::skip]
+mod fragments;
+mod hygiene;
+mod items;
+mod lines;
+mod real_code;
+mod scope;
