@@ -44,6 +44,9 @@ pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
 /// crate. An `impl` goes in a `#[gpu] mod`, with its type or trait. Write `#[gpu]` above any
 /// `#[derive]`, which it cannot see otherwise.
 ///
+/// It also marks a `static` or a `macro_rules!`. On a `use`, it says that the macros which that
+/// imports from another crate are marked.
+///
 /// Its one option is `crate = path`, as for [`macro@kernel`].
 #[proc_macro_attribute]
 pub fn gpu(options: TokenStream, item: TokenStream) -> TokenStream {

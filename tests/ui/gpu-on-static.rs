@@ -1,6 +1,6 @@
 use kernelgraph::prelude::*;
 
 #[gpu]
-pub static GAIN: f32 = 2.0;
+pub static mut GAIN: f32 = 2.0;
 
 fn main() {}

@@ -74,7 +74,9 @@ fn check_markable(item: &Item) -> syn::Result<()> {
             "a call of a macro cannot be marked; mark its `macro_rules!`, and call it in a `#[gpu] mod`"
         }
         Item::Static(_) | Item::Macro(_) | Item::Use(_) => return Ok(()),
-        _ => "`#[gpu]` marks a `fn`, `const`, `struct`, `enum`, `type`, `trait` or inline `mod`",
+        _ => {
+            "`#[gpu]` marks a `fn`, `const`, `static`, `struct`, `enum`, `type`, `trait`, `macro_rules!` or inline `mod`"
+        }
     };
     Err(syn::Error::new(Span::call_site(), message))
 }

@@ -69,6 +69,21 @@ mod made {
     }
     halves!(u8 u32);
 
+    macro_rules! tuples {
+        () => {};
+        ($first:ident $($rest:ident)*) => {
+            #[allow(non_snake_case)]
+            impl<$first: Halve, $($rest: Halve),*> Halve for ($first, $($rest,)*) {
+                fn halve(self) -> Self {
+                    let ($first, $($rest,)*) = self;
+                    ($first.halve(), $($rest.halve(),)*)
+                }
+            }
+            tuples!($($rest)*);
+        };
+    }
+    tuples!(A B C);
+
     macro_rules! constants {
         ($module:ident: $value:expr) => {
             pub mod $module {
@@ -101,7 +116,7 @@ use made::{Halve, Metres, Seconds};
 agree!(made_items_are_marked(a: u32, b: u32) -> u32 => {
     made::half(a); made::eighth(a); made::limits::VALUE; a.halve(); (a as u8).halve();
     (Metres(a) + Metres(b)).0; (Seconds(a as u16) - Seconds(b as u16)).0; (Metres(a) | Metres(b)).0;
-    Metres(a).rounded();
+    Metres(a).rounded(); (a as u8, b).halve().1;
 });
 
 /// Linking replaces these calls, so the host's side needs values from elsewhere.

@@ -14,16 +14,6 @@ fn by_path(#[each] x: &mut u32) {
     *x = quiet::dbg!(*x); //~ a kernel cannot see what `dbg!` expands to
 }
 
-#[kernel]
-fn in_the_body(#[each] x: &mut u32) {
-    macro_rules! todo {
-        () => {
-            1
-        };
-    }
-    *x = todo!(); //~ a kernel cannot see what `todo!` expands to
-}
-
 mod imported {
     use crate::quiet::dbg;
 

@@ -86,9 +86,16 @@ fn string_literal(expr: &syn::Expr) -> syn::Result<&syn::LitStr> {
 pub(super) fn as_written(tokens: proc_macro2::TokenStream) -> String {
     use proc_macro2::{Delimiter, Spacing, TokenTree};
     let (mut text, mut end, mut is_joint) = (String::new(), None, false);
+    let mut last_start = None;
     for token in tokens {
         let span = token.span();
-        if end.replace(span.end()).is_some_and(|end| end != span.start()) && !is_joint {
+        // A macro's own tokens all stand at its call, so their places say nothing.
+        let is_call = last_start.replace(span.start()) == Some(span.start())
+            && matches!(token, TokenTree::Group(_))
+            && text.ends_with(char::is_alphanumeric);
+        let clings = matches!(&token, TokenTree::Punct(it) if matches!(it.as_char(), '.' | ','));
+        let is_tight = is_joint || is_call || clings || text.ends_with('.');
+        if end.replace(span.end()).is_some_and(|end| end != span.start()) && !is_tight {
             text.push(' ');
         }
         is_joint = matches!(&token, TokenTree::Punct(it) if it.spacing() == Spacing::Joint);

@@ -2,10 +2,10 @@
 
 use super::exprs::last_span;
 use super::names::NO_ALLOCATION;
-use super::{Converter, let_statement};
+use super::{Converter, let_statement, make_type};
 use crate::front::ast::*;
 use crate::ir::{BinaryOp, SiteKind, UnaryOp};
-use crate::program::macros::REFUSAL;
+use crate::program::macros::{REFUSAL, UNREADABLE};
 use quote::ToTokens;
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
@@ -54,6 +54,10 @@ impl Converter<'_> {
             "dbg" => Ok(self.dbg(&args()?, span)),
             "matches" => self.matches(call, span),
             "vec" | "format" => Ok(ExprKind::Refused(NO_ALLOCATION.into())),
+            REFUSAL if refusal(call).starts_with(UNREADABLE) => {
+                let base = make_type(span, TypeKind::Unresolved(refusal(call)));
+                Ok(ExprKind::Path(Path { base, of: None, member: None }))
+            }
             _ => Ok(ExprKind::Refused(refusal(call))),
         }
     }

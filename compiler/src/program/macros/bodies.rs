@@ -105,7 +105,7 @@ impl Expander<'_> {
     fn labelled(&mut self, label: &mut Option<syn::Label>, walk: impl FnOnce(&mut Self)) {
         self.scoped(|this| {
             if let Some(label) = label {
-                this.hygiene.bind(&mut label.name.ident, Space::Label, usize::MAX);
+                this.hygiene.bind(&mut label.name.ident, Space::Label, usize::MAX, false);
             }
             walk(this);
         });
@@ -454,7 +454,7 @@ impl VisitMut for Expander<'_> {
                 }
             }
             Pat::Ident(it) if !(may_fail && this.may_be_constant(it)) => {
-                this.hygiene.bind(&mut it.ident, Space::Variable, first);
+                this.hygiene.bind(&mut it.ident, Space::Variable, first, this.depth > 0);
                 it.subpat.iter_mut().for_each(|(_, inner)| this.visit_pat_mut(inner));
             }
             _ => visit_mut::visit_pat_mut(this, pattern),

@@ -7,7 +7,7 @@ use super::print::unmark;
 use super::rules::Rules;
 use super::token::Mark;
 use crate::program::locals::context;
-use crate::program::route::spelling;
+use crate::program::route::{is_capitalised, spelling};
 use proc_macro2::Ident;
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -75,9 +75,11 @@ impl Hygiene {
     }
 
     /// The bindings from `first` on are those of the same pattern, whose cases share their names.
-    pub fn bind(&mut self, name: &mut Ident, space: Space, first: usize) {
+    pub fn bind(&mut self, name: &mut Ident, space: Space, first: usize, is_in_macro: bool) {
         let (mark, position) = (unmark(name), self.position());
         let key = (space, spelling(name));
+        // Impls for tuples name variables after types. Later stages would take those for constants.
+        let is_in_capitals = is_in_macro && is_capitalised(name) && key.1 == key.1.to_uppercase();
         let others = self.bindings.entry(key.clone()).or_default();
         let is_alike = |it: &&Binding| it.mark == mark && context(&it.name) == context(name);
         let is_beyond_macros =
@@ -85,9 +87,10 @@ impl Hygiene {
         let same = others.iter().rev().take_while(|it| it.position >= first).find(is_alike);
         if let Some(twin) = same.or(others.last().filter(is_alike).filter(is_beyond_macros)) {
             *name = respelt(&twin.name, name);
-        } else if !others.is_empty() {
+        } else if !others.is_empty() || is_in_capitals {
             self.renamed += 1;
-            let text = format!("{}_in_macro{}", key.1.trim_end_matches('_'), self.renamed);
+            let stem = key.1.trim_end_matches('_').to_lowercase();
+            let text = format!("{stem}_in_macro{}", self.renamed);
             *name = Ident::new(&text, name.span());
         }
         others.push(Binding { position, mark, name: name.clone() });

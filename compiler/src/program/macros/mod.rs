@@ -36,6 +36,9 @@ const MAX_STEPS: usize = 16 * MAX_TOKENS;
 /// The macro that stands for a call which has failed. Its argument is the message.
 pub const REFUSAL: &str = "__kernelgraph_refusal";
 
+/// Starts the message for a call that rustc most likely refuses too, and in better words.
+pub const UNREADABLE: &str = "a kernel cannot expand";
+
 /// Gives the rules of a macro from outside the item, if it is marked.
 pub type Source<'a> = &'a mut dyn FnMut(&Outside) -> Option<TokenStream>;
 
@@ -103,7 +106,6 @@ enum Failure {
     TooLarge,
     TooNested,
     Edition,
-    /// Most often rustc has an error of its own.
     Unreadable,
 }
 
@@ -124,7 +126,7 @@ impl Failure {
                 "the rule that `{name}!` takes here depends on its edition; put the rule for `_` \
                  or `const` first, or write `expr_2021`"
             ),
-            Self::Unreadable => format!("a kernel cannot expand this `{name}!`; write it out"),
+            Self::Unreadable => format!("{UNREADABLE} this `{name}!`; write it out"),
         }
     }
 }
