@@ -176,6 +176,7 @@ pub fn begin_linking(tokens: TokenStream, place: Place) -> syn::Result<TokenStre
     } else if parcel.expanded.is_some() {
         tidy::item(&parcel.root, &mut parcel.item);
     }
+    let witnesses = link::late_witnesses(&parcel);
     if let Goal::Compile(task) = &parcel.goal {
         let task = Task { checked: parcel.has_debug_assertions(), ..syn::parse2(task.clone())? };
         parcel.goal = Goal::Compile(quote!(#task));
@@ -194,7 +195,7 @@ pub fn begin_linking(tokens: TokenStream, place: Place) -> syn::Result<TokenStre
             }
         }
     })?;
-    Ok(quote!(#value #linking))
+    Ok(quote!(#witnesses #value #linking))
 }
 
 pub fn link(tokens: TokenStream) -> syn::Result<TokenStream> {

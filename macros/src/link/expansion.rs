@@ -8,13 +8,14 @@ use super::entry::{ident, next_group};
 use super::generated::allow_lints;
 use super::marked_macro::{self, is_marked};
 use super::parcel::{Goal, Parcel};
+use super::stamp;
 use kernelgraph_compiler::program::macros::{self, Expansion};
 use kernelgraph_compiler::program::route::{Route, spelling};
 use kernelgraph_compiler::program::scopes::Outside;
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use std::collections::HashMap;
-use syn::Item;
+use syn::{ImplItem, Item};
 
 /// Each is one level of rustc's recursion limit, and so is each round.
 const MAX_FETCHED: usize = 32;
@@ -59,6 +60,27 @@ pub fn resume(tokens: impl Iterator<Item = TokenTree>) -> syn::Result<TokenStrea
     let keys = keys.map(|key| key.to_string().trim_matches('"').to_owned());
     let fetched = Some(keys.zip(std::iter::from_fn(|| next_group(&mut tokens).ok())).collect());
     Ok(Progress { root, goal, unit, place, item, fetched }.advance().unwrap_or_default())
+}
+
+/// An `impl` that is marked alone has had its witnesses before its calls were expanded. This gives
+/// another, with those of the members that the calls write.
+pub fn late_witnesses(parcel: &Parcel) -> Option<Item> {
+    let (Item::Impl(written), Some(Item::Impl(expanded))) = (&parcel.item, &parcel.expanded) else {
+        return None;
+    };
+    let name = |member: &ImplItem| match member {
+        ImplItem::Fn(it) => Some(spelling(&it.sig.ident)),
+        ImplItem::Const(it) => Some(spelling(&it.ident)),
+        _ => None,
+    };
+    let known: Vec<_> = written.items.iter().map(name).collect();
+    let items = expanded.items.iter().filter(|it| !known.contains(&name(it))).cloned().collect();
+    let mut block = Item::Impl(syn::ItemImpl { attrs: Vec::new(), items, ..written.clone() });
+    stamp::add_witnesses(&parcel.root, &mut block);
+    if let Item::Impl(block) = &mut block {
+        block.items.retain(|member| matches!(member, ImplItem::Verbatim(_)));
+    }
+    written.trait_.is_none().then_some(block)
 }
 
 fn is_among(names: &str, name: &str) -> bool {

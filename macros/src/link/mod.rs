@@ -35,7 +35,7 @@ mod unit;
 mod unnamed;
 mod waiting;
 
-pub use expansion::expand_macros;
+pub use expansion::{expand_macros, late_witnesses};
 pub use finish::{Linked, confirm};
 pub use generated::claim_path;
 pub use marked_macro::{mark_imports, mark_macro};
