@@ -128,6 +128,7 @@ pub mod __private {
     pub use crate::exec::cpu::twin::generated as twin;
     pub use crate::recording::Arguments;
     pub use crate::support::claims::*;
+    pub use crate::support::mirror::*;
     pub use crate::support::pins::*;
     pub use crate::support::value::{Value, push_field};
 

@@ -200,6 +200,16 @@ impl<'a> Context<'a> {
         self.program().origin(item).is_some_and(|origin| origin.is_own)
     }
 
+    /// Whether it is a marked type to which the crate that is being built can add an `impl`.
+    pub fn is_users_own(&self, ty: &Ty) -> bool {
+        matches!(ty, Ty::Adt(def, _) if self.is_local(*def))
+    }
+
+    pub fn is_local(&self, def: DefId) -> bool {
+        let DefId::User(item) = def else { return false };
+        self.program().origin(item).is_none_or(|origin| origin.is_local)
+    }
+
     /// Whether it is a struct or an enum that any module may speak of.
     pub fn is_public(&self, item: ItemId) -> bool {
         matches!(

@@ -25,12 +25,21 @@ pub fn derives_copy(attributes: &[syn::Attribute]) -> bool {
     words.any(|word| matches!(word, proc_macro2::TokenTree::Ident(name) if name == "Copy"))
 }
 
+/// Stands on a struct that only describes one of another crate.
+pub const MIRROR_ATTRIBUTE: &str = "__mirror";
+
+pub fn is_mirror(item: &syn::Item) -> bool {
+    matches!(item, syn::Item::Struct(it) if it.attrs.iter().any(|it| it.path().is_ident(MIRROR_ATTRIBUTE)))
+}
+
 /// What linking knows of an item beyond its syntax.
 pub struct Origin {
     /// Tells the item from all others, in any crate.
     pub key: u64,
     /// It is part of the item or module that is being linked.
     pub is_own: bool,
+    /// The crate that is being built defines it: it is not another crate's, nor a mirror.
+    pub is_local: bool,
     /// It has the impls that let other scopes speak of it by its key. Those in a body do not.
     pub is_stamped: bool,
     /// Those that rustc has confirmed where the item stands.
@@ -142,6 +151,10 @@ pub enum Fact {
     ImplApplies {
         key: u64,
         arguments: TypeText,
+    },
+    /// The mirrored struct has the size, the alignment and the offsets that its mirror declares.
+    LaidOutAlike {
+        ty: TypeText,
     },
     NoDrop {
         ty: TypeText,

@@ -3,6 +3,7 @@
 //! A path ends either at an item declared here or outside, where only rustc can follow it.
 
 use super::Namespace;
+use super::builtins::{Builtin, Form};
 use super::route::{Route, is_capitalised, spelling};
 use proc_macro2::Ident;
 use std::cell::{Cell, OnceCell, RefCell};
@@ -304,7 +305,8 @@ impl Scopes {
         let visible = |it: &&Declaration| self.outwards(from).any(|outer| outer == it.visible_in);
         let named = self.scopes[scope].names.get(&search.spelling).into_iter().flatten();
         let found = named.filter(visible).find_map(|it| self.follow(scope, &it.meaning, search));
-        let mut globs = self.scopes[scope].globs.iter().filter(visible);
+        // A later glob may start with a name from an earlier one, so it counts as the inner.
+        let mut globs = self.scopes[scope].globs.iter().rev().filter(visible);
         found.or_else(|| globs.find_map(|glob| self.find_in_glob(scope, &glob.meaning, search)))
     }
 
@@ -369,6 +371,18 @@ impl Scopes {
             }
             Target::Item(item, _) if self.variants.get(item)?.contains(&search.spelling) => {
                 return Some(Target::Item(*item, vec![search.name.clone()]));
+            }
+            // Which of std's two `PI`s it is shows only here.
+            Target::Outside(outside)
+                if in_body
+                    && outside.route.is_in_std()
+                    && outside.route.text().ends_with("::consts")
+                    && Builtin::named(&search.spelling, search.namespace)
+                        .is_some_and(|builtin| builtin.form == Form::Float)
+                    && search.passed.modules.iter().all(Route::is_in_std) =>
+            {
+                let route = outside.route.join(search.name);
+                return Some(Target::Outside(Outside { route, ..outside.clone() }));
             }
             Target::Outside(outside) => {
                 let is_enum = outside.route.segments.last().is_some_and(is_capitalised);

@@ -8,6 +8,7 @@ mod compile;
 mod environment;
 pub mod guard;
 mod instance;
+mod mirror;
 mod operator;
 mod tidy;
 mod value;
@@ -19,6 +20,7 @@ pub use operator::operator;
 use crate::link::{self, Goal, Linked, Parcel, Place};
 use binding::{Binding, MAX_TYPE_PARAMS};
 use compile::Task;
+use kernelgraph_compiler::program::claims::is_mirror;
 use kernelgraph_compiler::program::nesting;
 use kernelgraph_compiler::program::signature::{self, Errors, Options};
 use proc_macro2::{Span, TokenStream};
@@ -27,9 +29,12 @@ use syn::Item;
 use syn::parse::Parser;
 
 pub fn gpu(options: TokenStream, tokens: TokenStream) -> syn::Result<TokenStream> {
-    let mut root = None;
+    let (mut root, mut mirrored) = (None, None);
     let parser = syn::meta::parser(|meta| match meta.path.is_ident("crate") {
         true => signature::crate_option(meta.value()?).map(|path| root = Some(path)),
+        false if meta.path.is_ident("mirror") => {
+            meta.value()?.parse().map(|it| mirrored = Some(it))
+        }
         false => Err(meta.error("`#[gpu]` takes no such option")),
     });
     parser.parse2(options)?;
@@ -38,10 +43,17 @@ pub fn gpu(options: TokenStream, tokens: TokenStream) -> syn::Result<TokenStream
     check_markable(&item)?;
     let root = root.unwrap_or_else(crate_path);
     tidy::item(&root, &mut item);
+    let import = mirrored.map(|real| mirror::import(&real, &item)).transpose()?;
     if environment::is_editor() {
-        return Ok(quote!(#item));
+        return Ok(import.unwrap_or_else(|| quote!(#item)));
+    }
+    if let (Some(_), Item::Struct(description)) = (&import, &mut item) {
+        mirror::describe(description);
     }
     let parcel = Parcel::send(&root, &link::unique_name(&tokens), &item, &Goal::Export(None));
+    if let Some(import) = import {
+        return Ok(quote!(#import #parcel));
+    }
     link::add_witnesses(&root, &mut item);
     // A module comes back from the parcel, with more in it.
     Ok(if let Item::Mod(_) = item { parcel } else { quote!(#item #parcel) })
@@ -50,7 +62,7 @@ pub fn gpu(options: TokenStream, tokens: TokenStream) -> syn::Result<TokenStream
 fn check_markable(item: &Item) -> syn::Result<()> {
     let message = match item {
         Item::Fn(function) if function.sig.receiver().is_some() => {
-            "a method cannot be marked alone; put its type and its `impl` in a `#[gpu] mod`"
+            "a method cannot be marked alone; put `#[gpu]` on its `impl`"
         }
         Item::Fn(function) if signature::binding_name_of(function).is_some() => {
             "a `#[kernel]` needs no `#[gpu]`; to share its code, move that to a `#[gpu]` function"
@@ -60,12 +72,11 @@ fn check_markable(item: &Item) -> syn::Result<()> {
             "only an inline module can be marked; mark the items in its file"
         }
         Item::Fn(_) | Item::Const(_) | Item::Mod(_) | Item::Trait(_) => return Ok(()),
-        Item::Struct(_) | Item::Enum(_) | Item::Type(_) => return Ok(()),
-        Item::Impl(_) => {
-            "an `impl` cannot be marked alone; put it in a `#[gpu] mod` with its type or trait"
-        }
+        Item::Struct(_) | Item::Enum(_) | Item::Type(_) | Item::Impl(_) => return Ok(()),
         Item::Static(_) => "a kernel cannot use a `static`; make it a `const`, or pass a buffer",
-        _ => "`#[gpu]` marks a `fn`, `const`, `struct`, `enum`, `type`, `trait` or inline `mod`",
+        _ => {
+            "`#[gpu]` marks a `fn`, `const`, `struct`, `enum`, `type`, `trait`, `impl` or inline `mod`"
+        }
     };
     Err(syn::Error::new(Span::call_site(), message))
 }
@@ -164,8 +175,12 @@ pub fn begin_linking(tokens: TokenStream, place: Place) -> syn::Result<TokenStre
         let task = Task { checked: parcel.has_debug_assertions(), ..syn::parse2(task.clone())? };
         parcel.goal = Goal::Compile(quote!(#task));
     }
-    let value = value::implement(&parcel.root, &mut parcel.item);
+    let value = match &parcel.item {
+        item @ Item::Struct(it) if is_mirror(item) => mirror::confirm(&parcel.root, it),
+        _ => value::implement(&parcel.root, &mut parcel.item),
+    };
     let linking = link::begin(&parcel, place, signature::binding_name_of).or_else(|error| {
+        let given_up = link::give_up(&parcel);
         let Parcel { root, goal, item, .. } = parcel;
         match goal {
             Goal::Compile(task) => {
@@ -174,7 +189,7 @@ pub fn begin_linking(tokens: TokenStream, place: Place) -> syn::Result<TokenStre
             Goal::Export(_) => {
                 let (error, module) =
                     (error.into_compile_error(), matches!(item, Item::Mod(_)).then_some(item));
-                Ok(quote!(#error #module))
+                Ok(quote!(#error #module #given_up))
             }
         }
     })?;

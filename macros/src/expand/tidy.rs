@@ -35,7 +35,15 @@ impl VisitMut for Parenthesise {
 fn prepare(root: &TokenStream, item: &mut Item) {
     let attributes = match item {
         Item::Mod(syn::ItemMod { attrs, content: Some((_, items)), .. }) => {
-            items.iter_mut().for_each(|item| prepare(root, item));
+            for item in items {
+                let Some(mark) = mark_of_mirror(item) else {
+                    prepare(root, item);
+                    continue;
+                };
+                // It is no struct of this module's, so it is hidden from it and linked on its own.
+                mark.path = syn::parse_quote!(#root::gpu);
+                *item = syn::parse_quote!(#root::__private::link! { keep #item });
+            }
             attrs
         }
         Item::Struct(it) => {
@@ -45,13 +53,29 @@ fn prepare(root: &TokenStream, item: &mut Item) {
         Item::Const(it) => &mut it.attrs,
         Item::Enum(it) => &mut it.attrs,
         Item::Fn(it) => &mut it.attrs,
-        Item::Impl(it) => &mut it.attrs,
+        Item::Impl(it) => {
+            for member in &mut it.items {
+                if let syn::ImplItem::Fn(syn::ImplItemFn { attrs, .. })
+                | syn::ImplItem::Const(syn::ImplItemConst { attrs, .. }) = member
+                {
+                    attrs.retain(|attribute| !is_named(attribute, "gpu"));
+                }
+            }
+            &mut it.attrs
+        }
         Item::Trait(it) => &mut it.attrs,
         Item::Type(it) => &mut it.attrs,
         _ => return,
     };
-    // All that a marked module holds is marked already.
+    // All that a marked module or `impl` holds is marked already.
     attributes.retain(|attribute| !is_named(attribute, "gpu"));
+}
+
+fn mark_of_mirror(item: &mut Item) -> Option<&mut syn::MetaList> {
+    let Item::Struct(syn::ItemStruct { attrs, .. }) = item else { return None };
+    let mark = attrs.iter_mut().find(|it| is_named(it, "gpu"))?;
+    let syn::Meta::List(list) = &mut mark.meta else { return None };
+    list.tokens.clone().into_iter().any(|word| word.to_string() == "mirror").then_some(list)
 }
 
 /// Points bytemuck's derives at our re-export, so that the user need not depend on it.

@@ -44,6 +44,25 @@ pub fn implement(root: &TokenStream, item: &mut Item) -> TokenStream {
     }
 }
 
+/// The orphan rule keeps `Value` from another crate's struct. This stands beside a `__Local`.
+pub fn of_mirror(private: &TokenStream, item: &syn::ItemStruct) -> TokenStream {
+    let (name, (params, arguments, _)) = (&item.ident, item.generics.split_for_impl());
+    let types: Vec<_> = item.fields.iter().map(|field| &field.ty).collect();
+    let bounds =
+        types.iter().map(|ty| quote!(for<'__a> #ty: #private::Value + ::core::marker::Copy));
+    let (where_clause, members) = (with_bounds(&item.generics, bounds), item.fields.members());
+    quote! {
+        impl #params #private::Sent<__Local> for #name #arguments #where_clause {
+            const WORD_COUNT: ::core::primitive::usize = 0 #(+ <#types as #private::Value>::WORDS)*;
+            fn send(&self, __words: &mut ::std::vec::Vec<::core::primitive::u32>)
+                -> ::core::result::Result<(), ::core::primitive::usize> {
+                #(#private::Value::push_words(&{ self.#members }, __words)?;)*
+                ::core::result::Result::Ok(())
+            }
+        }
+    }
+}
+
 struct Body {
     tokens: TokenStream,
     /// The fields of a packed struct cannot be borrowed.

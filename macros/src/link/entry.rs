@@ -10,6 +10,9 @@ use std::collections::{HashMap, HashSet};
 /// The most entries that one item may reach.
 const MAX_ENTRIES: usize = 4096;
 
+/// Ends the id of the entry that needs what a method call anywhere in a unit might.
+pub const COMMON: &str = "_common";
+
 /// What an entry stands for. Items are told apart by how a name can be pinned to them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -31,10 +34,14 @@ pub enum Kind {
     Alias,
     /// A question that the kernel has yet to ask.
     Question,
+    /// Needs a loose impl, and then its anchors.
+    Header,
+    /// Refers to a supplement, whose path is its body.
+    Supplement,
 }
 
 impl Kind {
-    const ALL: [Self; 10] = [
+    const ALL: [Self; 12] = [
         Self::Function,
         Self::Number,
         Self::Whole,
@@ -45,6 +52,8 @@ impl Kind {
         Self::OtherItem,
         Self::Alias,
         Self::Question,
+        Self::Header,
+        Self::Supplement,
     ];
 
     /// An impl vouches for it, so it needs no second name.
@@ -53,7 +62,7 @@ impl Kind {
     }
 
     pub fn is_item(self) -> bool {
-        !matches!(self, Self::Alias | Self::Question)
+        !matches!(self, Self::Alias | Self::Question | Self::Header | Self::Supplement)
     }
 }
 
@@ -95,6 +104,10 @@ impl Entry {
 
     pub fn is_enum(&self) -> bool {
         !self.variants.is_empty()
+    }
+
+    pub fn is_common(&self) -> bool {
+        self.kind == Kind::Alias && self.id.ends_with(COMMON)
     }
 
     /// An item's id ends in its name.
@@ -144,6 +157,31 @@ pub struct Entries {
 }
 
 impl Entries {
+    /// The entries of all the groups that are left in `tokens`.
+    pub fn read_groups(mut tokens: impl Iterator<Item = TokenTree>) -> Self {
+        let mut entries = Self::default();
+        while let Ok(more) = next_group(&mut tokens) {
+            entries.absorb(more);
+        }
+        entries
+    }
+
+    pub fn add_need(&mut self, id: &str, need: &str) {
+        if let Some(entry) = self.index.get(id).map(|&at| &mut self.list[at])
+            && !entry.needs.iter().any(|known| known == need)
+        {
+            entry.needs.push(need.to_owned());
+        }
+    }
+
+    /// Makes each item of the unit need these.
+    pub fn add_needs(&mut self, unit: &str, needs: &[String]) {
+        for entry in self.list.iter_mut().filter(|it| it.kind.is_item() && it.id.starts_with(unit))
+        {
+            entry.needs.extend_from_slice(needs);
+        }
+    }
+
     /// Replaces the entry of the same id, if there is one.
     pub fn insert(&mut self, entry: Entry) {
         match self.index.get(&entry.id) {
@@ -180,14 +218,7 @@ impl Entries {
 
     /// The entry `id`, followed by everything that it needs.
     pub fn reach(&self, id: &str) -> syn::Result<Vec<&Entry>> {
-        let mut reached: Vec<&Entry> = self.get(id).into_iter().collect();
-        let mut seen = HashSet::from([id]);
-        let mut next = 0;
-        while let Some(&entry) = reached.get(next) {
-            let fresh = entry.needs.iter().filter(|need| seen.insert(need));
-            reached.extend(fresh.filter_map(|need| self.get(need)));
-            next += 1;
-        }
+        let reached = self.reach_from(self.get(id).into_iter().collect());
         if reached.len() > MAX_ENTRIES {
             let message = format!(
                 "this reaches more than {MAX_ENTRIES} `#[gpu]` items and references to them; \
@@ -196,6 +227,22 @@ impl Entries {
             return Err(syn::Error::new(Span::call_site(), message));
         }
         Ok(reached)
+    }
+
+    /// The unit's entries, followed by everything that they need.
+    pub fn reach_unit(&self, unit: &str) -> Vec<&Entry> {
+        self.reach_from(self.iter().filter(|it| it.id.starts_with(unit)).collect())
+    }
+
+    fn reach_from<'a>(&'a self, mut reached: Vec<&'a Entry>) -> Vec<&'a Entry> {
+        let mut seen: HashSet<_> = reached.iter().map(|entry| &entry.id).collect();
+        let mut next = 0;
+        while let Some(&entry) = reached.get(next) {
+            let fresh = entry.needs.iter().filter(|need| seen.insert(need));
+            reached.extend(fresh.filter_map(|need| self.get(need)));
+            next += 1;
+        }
+        reached
     }
 }
 

@@ -1,6 +1,7 @@
 //! The last step of linking, when every name has its answer.
 //!
 //! It writes the item's pins and checks. Then it defines the item's macro, or compiles the kernel.
+//! Where loose impls may matter, the checks and the kernel wait for those, and the macro does not.
 
 use super::confirm::{Confirmation, Places};
 use super::entry::{Entries, Kind, ident, next_group};
@@ -8,12 +9,14 @@ use super::export::{self, Request};
 use super::generated::allow_lints;
 use super::in_body::Progress;
 use super::in_module::{DEPTH, checks_macro};
+use super::ledger::ledger;
 use super::parcel::Goal;
 use super::pin::Pins;
 use super::question::Question;
-use super::review::{Checks, Reviewer};
+use super::review::{self, Checks, Reviewer};
+use super::supplement::{self, Topic};
 use super::unit::child_name;
-use super::unnamed;
+use super::{impls, unnamed};
 use kernelgraph_compiler::program::Program;
 use kernelgraph_compiler::program::claims::Claim;
 use proc_macro2::{TokenStream, TokenTree};
@@ -48,12 +51,13 @@ pub fn in_body(
     tokens: impl Iterator<Item = TokenTree>,
     compile: impl FnOnce(Linked) -> syn::Result<TokenStream>,
 ) -> syn::Result<TokenStream> {
-    let progress = Progress::resume(tokens)?;
+    let mut progress = Progress::resume(tokens)?;
     let round = progress.next_round();
-    let Progress { root, task, id, unit, places, entries, pins, .. } = progress;
+    let Progress { root, task, id, unit, members, places, mut entries, pins, .. } = progress;
+    let reviewer = Reviewer { root: &root, unit: &unit, members: &members, places, depth: 0 };
     let reviewed = match round {
         Ok(Some(round)) => return Ok(quote!(#pins #round)),
-        Ok(None) => Reviewer { root: &root, unit: &unit, places, depth: 0 }.kernel(&entries, &id),
+        Ok(None) => reviewer.kernel(&mut entries, &id),
         Err(error) => Err(error),
     };
     let (program, checks) = split(reviewed);
@@ -62,49 +66,176 @@ pub fn in_body(
     Ok(quote!(#pins #(#checks)* #compiled))
 }
 
+/// What the last steps of a unit in a module need to know, besides its entries.
+struct Order {
+    /// All of it, as it was read.
+    tokens: TokenStream,
+    root: TokenStream,
+    goal: Goal,
+    requests: Vec<Request>,
+    unit: String,
+    host_count: usize,
+    /// The names of the methods and other members that it mentions.
+    members: Vec<String>,
+    places: TokenStream,
+}
+
+impl Order {
+    fn read(tokens: &mut impl Iterator<Item = TokenTree>) -> syn::Result<Self> {
+        let all: TokenStream = tokens.take(5).collect();
+        let tokens = &mut all.clone().into_iter();
+        let (root, goal) = (next_group(tokens)?, Goal::read(next_group(tokens)?));
+        let requests = Request::read_all(next_group(tokens)?);
+        let (unit, host_count, members) = read_about.parse2(next_group(tokens)?)?;
+        let places = next_group(tokens)?;
+        Ok(Self { tokens: all, root, goal, requests, unit, host_count, members, places })
+    }
+
+    fn first(&self) -> &str {
+        self.requests.first().map_or("", |request| &request.id)
+    }
+
+    fn reviewer(&self, depth: usize) -> Reviewer<'_> {
+        let Self { root, unit, members, places, .. } = self;
+        Reviewer { root, unit, members, places: places.clone(), depth }
+    }
+
+    /// Fetches the supplements that are missing, if any are, and goes on in [`late`].
+    fn fetch(&self, entries: &Entries) -> Option<TokenStream> {
+        let topics: &[_] = match self.goal {
+            Goal::Export(_) => &[Topic::Impls],
+            Goal::Compile(_) => &[Topic::Impls, Topic::Reviews],
+        };
+        let (missing, order) = (supplement::missing(entries, topics), &self.tokens);
+        if missing.is_empty() {
+            return None;
+        }
+        let (state, stuck) = (quote!(late #order (#entries)), quote!(late #order));
+        let fetch = supplement::fetch(&self.root, &missing, state, stuck);
+        // A kernel may have to wait twice, and each wait needs a scope of its own.
+        Some(if let Goal::Compile(_) = self.goal {
+            quote!(const _: () = { #fetch };)
+        } else {
+            fetch
+        })
+    }
+
+    /// The first host's checks join `pins`. The other hosts get a macro each.
+    fn write_checks(&self, mut checks: Checks, pins: &mut Pins, depth: usize) -> TokenStream {
+        pins.in_scope(checks.remove(&0).unwrap_or_default());
+        let of_host = |host| {
+            let (name, mut pins) = (checks_macro(host), Pins::new(&self.root, depth));
+            pins.in_scope(checks.remove(&host).unwrap_or_default());
+            let pins = if depth > DEPTH { quote!(mod late { #pins }) } else { quote!(#pins) };
+            quote!(macro_rules! #name { () => { #pins }; } pub(crate) use #name;)
+        };
+        (1..self.host_count).map(of_host).collect()
+    }
+
+    fn compile(
+        &self,
+        task: &TokenStream,
+        entries: &mut Entries,
+        pins: &mut Pins,
+        depth: usize,
+        compile: impl FnOnce(Linked) -> syn::Result<TokenStream>,
+    ) -> syn::Result<TokenStream> {
+        let (program, checks) = split(self.reviewer(depth).kernel(entries, self.first()));
+        self.write_checks(checks, pins, depth);
+        compile(Linked { root: self.root.clone(), task: task.clone(), depth, program })
+    }
+
+    /// The macros of the unit's items, and of its loose impls.
+    fn define_all(&self, entries: &Entries) -> TokenStream {
+        let mut tokens = impls::hand_in(&self.root, &self.unit, entries).unwrap_or_default();
+        tokens.extend(self.requests.iter().map(|it| define(entries, &self.unit, it)));
+        tokens
+    }
+
+    fn export(&self, entries: &mut Entries, pins: &mut Pins) -> syn::Result<TokenStream> {
+        let needs_review = review::is_needed(entries, &self.members);
+        let is_late = needs_review && !supplement::missing(entries, &[Topic::Impls]).is_empty();
+        if !is_late {
+            let checks = match needs_review {
+                true => self.reviewer(DEPTH).exported(entries)?.0,
+                false => Checks::new(),
+            };
+            let (checks, macros) =
+                (self.write_checks(checks, pins, DEPTH), self.define_all(entries));
+            // Only an impl that is stuck comes this way.
+            let withdrawn = impls::withdraw(&self.root, &self.unit);
+            return Ok(quote!(#checks #macros #withdrawn));
+        }
+        let fetch = self.fetch(entries);
+        self.reviewer(DEPTH).settle_constants(entries)?;
+        ledger().reviews.join(&self.unit, Topic::Reviews.word());
+        let name = ledger().reviews.newest().unwrap_or_default();
+        supplement::refer(entries, &self.unit, name);
+        let (checks, macros) = ((1..self.host_count).map(checks_macro), self.define_all(entries));
+        Ok(quote!(#macros mod late { #fetch } pub(crate) use self::late::{#(#checks),*};))
+    }
+}
+
 /// If linking is stuck, it gets no entries and rustc has an error.
 pub fn in_module(
     mut tokens: impl Iterator<Item = TokenTree>,
     compile: impl FnOnce(Linked) -> syn::Result<TokenStream>,
 ) -> syn::Result<TokenStream> {
-    let (root, goal) = (next_group(&mut tokens)?, Goal::read(next_group(&mut tokens)?));
-    let requests = Request::read_all(next_group(&mut tokens)?);
-    let (unit, host_count, names_members) = read_about.parse2(next_group(&mut tokens)?)?;
-    let places = next_group(&mut tokens)?;
+    let order = Order::read(&mut tokens)?;
     let questions = Question::read_all(next_group(&mut tokens)?)?;
-    let mut entries = Entries::default();
-    while let Ok(more) = next_group(&mut tokens) {
-        entries.absorb(more);
-    }
-    let first = requests.first().map_or("", |request| &request.id);
-    let mut pins = Pins::new(&root, DEPTH);
-    unnamed::settle(&mut entries, first, &questions, &mut pins);
-
-    let reviewer = Reviewer { root: &root, unit: &unit, places, depth: DEPTH };
-    let (mut checks, mut rest) = match goal {
-        Goal::Export(_) => {
-            let checks = reviewer.exported(&mut entries, names_members)?;
-            (checks, requests.iter().map(|it| define(&entries, &unit, it)).collect())
-        }
-        Goal::Compile(task) => {
-            let (program, checks) = split(reviewer.kernel(&entries, first));
-            (checks, compile(Linked { root: root.clone(), task, depth: DEPTH, program })?)
-        }
+    let mut entries = Entries::read_groups(tokens);
+    ledger().is_stuck |= entries.iter().len() == 0;
+    let mut pins = Pins::new(&order.root, DEPTH);
+    unnamed::settle(&mut entries, order.first(), &questions, &mut pins);
+    impls::settle_headers(&mut entries, &order.unit);
+    impls::refer(&mut entries, &order.unit, &order.members);
+    let rest = match &order.goal {
+        Goal::Export(_) => order.export(&mut entries, &mut pins)?,
+        Goal::Compile(_) if let Some(fetch) = order.fetch(&entries) => quote!(mod late { #fetch }),
+        Goal::Compile(task) => order.compile(task, &mut entries, &mut pins, DEPTH, compile)?,
     };
-    pins.in_scope(checks.remove(&0).unwrap_or_default());
-    for host in 1..host_count {
-        let (name, mut its_pins) = (checks_macro(host), Pins::new(&root, DEPTH));
-        its_pins.in_scope(checks.remove(&host).unwrap_or_default());
-        rest.extend(quote!(macro_rules! #name { () => { #its_pins }; } pub(crate) use #name;));
-    }
     Ok(quote!(#pins #rest))
 }
 
-/// The unit's name, how many hosts it has, and whether it names any member.
-fn read_about(input: ParseStream) -> syn::Result<(String, usize, bool)> {
+/// Goes on with supplements, in a module of its own so that nobody waits for it.
+pub fn late(
+    mut tokens: impl Iterator<Item = TokenTree>,
+    compile: impl FnOnce(Linked) -> syn::Result<TokenStream>,
+) -> syn::Result<TokenStream> {
+    let order = Order::read(&mut tokens)?;
+    let mut entries = Entries::read_groups(tokens);
+    // A missing impl would only add a misleading error to the one that rustc has.
+    if ledger().is_stuck {
+        entries = Entries::default();
+    }
+    if let Some(fetch) = order.fetch(&entries) {
+        return Ok(fetch);
+    }
+    let (depth, unit) = (DEPTH + 1, &order.unit);
+    let mut pins = Pins::new(&order.root, depth);
+    let rest = match &order.goal {
+        Goal::Compile(task) => order.compile(task, &mut entries, &mut pins, depth, compile)?,
+        Goal::Export(_) => {
+            // Kernels wait for this review, so it must be handed in whatever comes of it.
+            let reviewed = order.reviewer(depth).exported(&mut entries);
+            let error = reviewed.as_ref().err().map(syn::Error::to_compile_error);
+            let (checks, traits) = reviewed.unwrap_or_default();
+            let findings = supplement::findings(&entries, unit, &traits);
+            let edition = ledger().reviews.leave(unit, Some(findings));
+            let published = edition.map(supplement::publish_reviews);
+            let checks = order.write_checks(checks, &mut pins, depth);
+            quote!(#error #checks #published)
+        }
+    };
+    Ok(quote!(#pins #rest))
+}
+
+/// The unit's name, how many hosts it has, and the members that it names.
+fn read_about(input: ParseStream) -> syn::Result<(String, usize, Vec<String>)> {
     let unit = input.parse::<syn::LitStr>()?.value();
     let host_count = input.parse::<syn::LitInt>()?.base10_parse()?;
-    Ok((unit, host_count, input.parse::<syn::LitBool>()?.value))
+    let members = input.parse::<syn::LitStr>()?.value();
+    Ok((unit, host_count, members.split_whitespace().map(str::to_owned).collect()))
 }
 
 fn split(reviewed: syn::Result<(Program, Checks)>) -> (syn::Result<Program>, Checks) {

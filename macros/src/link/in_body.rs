@@ -5,13 +5,14 @@
 //! ever deeper blocks.
 
 use super::entry::{Entries, Entry, Kind, chain, ident, next_group};
-use super::export;
 use super::generated::allow_lints;
 use super::parcel::{Goal, Parcel};
 use super::pin::Pins;
 use super::question::{Question, Topic};
 use super::review::UNREVIEWED;
+use super::supplement::{self, Topic as Supplement};
 use super::unit::Unit;
+use super::{export, impls};
 use kernelgraph_compiler::program::Namespace;
 use kernelgraph_compiler::program::builtins::Builtin;
 use kernelgraph_compiler::program::route::Route;
@@ -22,7 +23,7 @@ use quote::{ToTokens, format_ident, quote};
 const MAX_LEVELS: usize = 100;
 
 pub fn ask(parcel: &Parcel, unit: Unit) -> TokenStream {
-    let Unit { mut entries, hosts, places, .. } = unit;
+    let Unit { mut entries, hosts, places, members } = unit;
     let (Some(host), root) = (hosts.first(), &parcel.root) else { return TokenStream::new() };
     let mut pins = Pins::new(root, 0);
     let mut tokens = TokenStream::new();
@@ -39,18 +40,24 @@ pub fn ask(parcel: &Parcel, unit: Unit) -> TokenStream {
         }
     }
     pins.to_tokens(&mut tokens);
+    // It has no answers yet, so its review is left to the kernel.
+    let leave_review = |entries: &mut Entries, places| {
+        let id = format!("{}{UNREVIEWED}", parcel.unit);
+        entries.insert(Entry::new(id.clone(), Kind::Alias, Vec::new(), places));
+        entries.add_needs(&parcel.unit, &[id]);
+    };
+    if let syn::Item::Impl(block) = &parcel.item {
+        leave_review(&mut entries, places);
+        let (stamps, bundle) =
+            (&host.stamps, impls::hand_in_from_body(root, &parcel.unit, block, &mut entries));
+        return quote!(#tokens #stamps #bundle);
+    }
     let Some(item) = host.exports.first() else { return tokens };
     let last = match &parcel.goal {
         Goal::Export(name) => {
             item.stamp.to_tokens(&mut tokens);
             host.stamps.to_tokens(&mut tokens);
-            // It has no answers yet, so its review is left to the kernel.
-            let left_id = format!("{}{UNREVIEWED}", parcel.unit);
-            entries.insert(Entry::new(left_id.clone(), Kind::Alias, Vec::new(), places));
-            if let Some(mut entry) = entries.get(&item.id).cloned() {
-                entry.needs.push(left_id);
-                entries.insert(entry);
-            }
+            leave_review(&mut entries, places);
             // Nothing can import it from here, so it needs no module for its second name.
             if let Some(entry) = entries.get(&item.id).filter(|it| it.kind == Kind::Compound) {
                 entries.insert(Entry { kind: Kind::Constant, ..entry.clone() });
@@ -59,7 +66,8 @@ pub fn ask(parcel: &Parcel, unit: Unit) -> TokenStream {
         }
         Goal::Compile(task) => {
             let (id, unit) = (ident(&item.id), ident(&parcel.unit));
-            let state = quote!(resume (#root) (#task) (#id #unit 0) (#places) (#entries) ());
+            let about = quote!(#id #unit 0 #members);
+            let state = quote!(resume (#root) (#task) (#about) (#places) (#entries) ());
             quote!(const _: () = { #root::__private::link! { #state } };)
         }
     };
@@ -91,6 +99,7 @@ pub struct Progress {
     pub task: TokenStream,
     pub id: String,
     pub unit: String,
+    pub members: Vec<String>,
     pub places: TokenStream,
     pub entries: Entries,
     pub pins: TokenStream,
@@ -105,6 +114,8 @@ impl Progress {
         let id = words.next().unwrap_or_default();
         let unit = words.next().unwrap_or_default();
         let levels = words.next().and_then(|levels| levels.parse().ok()).unwrap_or_default();
+        let members = words.next().unwrap_or_default();
+        let members = members.trim_matches('"').split_whitespace().map(str::to_owned).collect();
         let places = next_group(&mut tokens)?;
         let mut entries = Entries::default();
         entries.absorb(next_group(&mut tokens)?);
@@ -113,37 +124,90 @@ impl Progress {
             let item = question.record(next_group(&mut tokens)?, &mut entries);
             pins.add(&question, item.as_ref());
         }
+        while let Ok(supplement) = next_group(&mut tokens) {
+            entries.absorb(supplement);
+        }
         let pins = pins.into_token_stream();
-        Ok(Self { root, task, id, unit, places, entries, pins, levels })
+        Ok(Self { root, task, id, unit, members, places, entries, pins, levels })
     }
 
-    /// Asks all the questions that are open, if there are any.
-    pub fn next_round(&self) -> syn::Result<Option<TokenStream>> {
-        let Self { root, task, places, entries, .. } = self;
+    /// Asks all the questions that are open, or else fetches the supplements that are missing.
+    pub fn next_round(&mut self) -> syn::Result<Option<TokenStream>> {
+        if let Some(round) = self.ask_open(&[])? {
+            return Ok(Some(round));
+        }
+        impls::refer(&mut self.entries, &self.unit, &self.members);
+        let missing = supplement::missing(&self.entries, &[Supplement::Impls, Supplement::Reviews]);
+        if missing.is_empty() {
+            let bundles = self.add_bundles()?;
+            return self.ask_open(&bundles);
+        }
+        // Waiting takes a derive and an attribute.
+        let levels = self.deeper(missing.len() + 2)?;
+        let [state, stuck] =
+            [&self.entries, &Entries::default()].map(|entries| self.state(levels, entries, &[]));
+        let (allow, fetch) = (allow_lints(), supplement::fetch(&self.root, &missing, state, stuck));
+        Ok(Some(quote!(#allow const _: () = { #fetch };)))
+    }
+
+    /// Adds a question for each impl in a function body that may matter. Gives their macros' names.
+    fn add_bundles(&mut self) -> syn::Result<Vec<Ident>> {
+        let mut names = Vec::new();
+        for bundle in impls::in_bodies(&self.entries.reach(&self.id)?, &self.members) {
+            let (id, name) = (format!("{bundle}_asked"), ident(&bundle));
+            if self.entries.get(&id).is_none() {
+                let (globs, route) = (Vec::new(), Route::name(&name));
+                let question = Question { id: id.clone(), topic: Topic::Hint, globs, route };
+                self.entries.add_need(&self.id, &id);
+                let body = question.into_token_stream();
+                self.entries.insert(Entry::new(id, Kind::Question, Vec::new(), body));
+                names.push(name);
+            }
+        }
+        Ok(names)
+    }
+
+    /// The names in `unsure` may not be in scope at all.
+    fn ask_open(&self, unsure: &[Ident]) -> syn::Result<Option<TokenStream>> {
+        let Self { root, entries, .. } = self;
         let open = entries.reach(&self.id)?.into_iter().filter(|it| it.kind == Kind::Question);
         let questions = Question::read_all(open.map(|entry| entry.body.stream()).collect())?;
         if questions.is_empty() {
             return Ok(None);
         }
-        let levels = self.levels + questions.len() + 1;
+        let state = self.state(self.deeper(questions.len())?, entries, &questions);
+        let probes: Vec<_> = questions.iter().map(|it| format_ident!("{}_probe", it.id)).collect();
+        let mut macros: Vec<_> = probes.iter().map(ToTokens::to_token_stream).collect();
+        macros.push(quote!(#root::__private::link));
+        let (allow, chain) = (allow_lints(), chain(&macros, state));
+        let aliases = questions.iter().map(|question| &question.route);
+        Ok(Some(quote! {
+            #allow const _: () = {
+                #(use ::core::mem::drop as #unsure;)*
+                #(use #root::__private::unmarked as #probes;)*
+                const _: () = { #(use #aliases as #probes;)* const _: () = { #chain }; };
+            };
+        }))
+    }
+
+    /// The levels that are used up after a round of so many macros.
+    fn deeper(&self, macros: usize) -> syn::Result<usize> {
+        let levels = self.levels + macros + 1;
         if levels > MAX_LEVELS {
             let message = "this kernel uses too many names for one that stands in a function \
                            body; move it and its `#[gpu]` items to a module";
             return Err(syn::Error::new(Span::call_site(), message));
         }
-        let probes: Vec<_> = questions.iter().map(|it| format_ident!("{}_probe", it.id)).collect();
-        let mut macros: Vec<_> = probes.iter().map(ToTokens::to_token_stream).collect();
-        macros.push(quote!(#root::__private::link));
-        let (id, levels) = (ident(&self.id), proc_macro2::Literal::usize_unsuffixed(levels));
-        let unit = ident(&self.unit);
-        let state = quote!(resume (#root) (#task) (#id #unit #levels) (#places) (#entries) (#(#questions)*));
-        let (allow, chain) = (allow_lints(), chain(&macros, state));
-        let aliases = questions.iter().map(|question| &question.route);
-        Ok(Some(quote! {
-            #allow const _: () = {
-                #(use #root::__private::unmarked as #probes;)*
-                const _: () = { #(use #aliases as #probes;)* const _: () = { #chain }; };
-            };
-        }))
+        Ok(levels)
+    }
+
+    /// As [`Self::resume`] reads it.
+    fn state(&self, levels: usize, entries: &Entries, questions: &[Question]) -> TokenStream {
+        let Self { root, task, places, .. } = self;
+        let (id, unit, members) = (ident(&self.id), ident(&self.unit), self.members.join(" "));
+        let levels = proc_macro2::Literal::usize_unsuffixed(levels);
+        quote! {
+            resume (#root) (#task) (#id #unit #levels #members) (#places) (#entries) (#(#questions)*)
+        }
     }
 }

@@ -172,7 +172,7 @@ impl<'a> Asker<'a> {
 
     /// Makes the first host's waiter end in `linked`, which gets no entries if it is stuck.
     fn wait_for_all(&self, waiter: &mut Waiter<'a>) {
-        let (Parcel { root, goal, unit, .. }, Unit { hosts, entries, places, names_members }) =
+        let (Parcel { root, goal, unit, .. }, Unit { hosts, entries, places, members }) =
             (self.parcel, self.unit);
         let exports = || hosts.iter().flat_map(|host| &host.exports);
         let questions = || hosts.iter().flat_map(|host| &host.questions);
@@ -187,7 +187,7 @@ impl<'a> Asker<'a> {
             host.exports.iter().map(move |export| export::Request::write(export, number))
         });
         let host_count = proc_macro2::Literal::usize_unsuffixed(hosts.len());
-        let about = quote!(#unit #host_count #names_members);
+        let about = quote!(#unit #host_count #members);
         let order = quote!(finish (#root) (#goal) (#(#wanted)*) (#about) (#places));
         let unpinned: Vec<_> = if self.is_single() { questions().collect() } else { Vec::new() };
         let macros = [&self.batches[..], std::slice::from_ref(&link)].concat();

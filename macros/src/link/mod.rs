@@ -10,6 +10,8 @@
 //!    or a built-in. It has rustc confirm the front end's choices in the item. Then it defines the
 //!    item's macro or, for a kernel, gives the [`Linked`] program.
 //!
+//! An `impl` has no name, so it signs in with the [`ledger`] and travels in a [`supplement`].
+//!
 //! `docs/linker.md` follows one kernel through all of it.
 
 mod bodies;
@@ -20,8 +22,10 @@ mod export;
 mod finish;
 mod generated;
 mod hints;
+mod impls;
 mod in_body;
 mod in_module;
+mod ledger;
 mod parcel;
 mod pin;
 mod probe;
@@ -29,6 +33,7 @@ mod program;
 mod question;
 mod review;
 mod stamp;
+mod supplement;
 mod unit;
 mod unnamed;
 mod waiting;
@@ -61,6 +66,11 @@ pub fn begin(
     }
 }
 
+/// Tells those who wait for the item's impls that it could not be linked.
+pub fn give_up(parcel: &Parcel) -> TokenStream {
+    impls::withdraw(&parcel.root, &parcel.unit)
+}
+
 /// Expands the call at the end of a chain of macros.
 pub fn step(
     tokens: TokenStream,
@@ -70,6 +80,9 @@ pub fn step(
     match tokens.next().map(|word| word.to_string()).as_deref() {
         Some("gather") => in_module::gather(tokens),
         Some("resume") => finish::in_body(tokens, compile),
+        Some("late") => finish::late(tokens, compile),
+        Some("keep") => Ok(tokens.collect()),
+        Some("merge") => Ok(supplement::merge(tokens)),
         Some("answered") => {
             waiting::note_answer(tokens);
             Ok(TokenStream::new())

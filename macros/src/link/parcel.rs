@@ -5,6 +5,7 @@
 
 use super::entry::{ident, next_group};
 use super::generated::{allow_lints, hash_of};
+use super::impls;
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use std::collections::{BTreeMap, HashSet};
@@ -52,6 +53,7 @@ pub struct Parcel {
 impl Parcel {
     /// `unit` comes from [`unique_name`].
     pub fn send(root: &TokenStream, unit: &str, item: &syn::Item, goal: &Goal) -> TokenStream {
+        impls::announce(unit, item);
         let (name, private) = (ident(unit), quote!(#root::__private));
         let tokens = item.to_token_stream();
         let mut predicates = BTreeMap::new();

@@ -88,8 +88,8 @@ impl<'a> Pins<'a> {
     /// Checks that `name` is the variant of that name in `owner`.
     pub fn variant(&mut self, question: &Question, name: &Ident, owner: &Route) {
         let owner = match owner.bare() {
-            Some(bare) => from_host(bare, self.depth),
-            None => owner.seen_from(self.depth),
+            Some(bare) if question.globs.is_empty() => from_host(bare, self.depth),
+            _ => owner.seen_from(self.depth),
         };
         let outer = if owner.is_anchored() { Vec::new() } else { self.replica(question) };
         let expected = owner.join(name).into_token_stream();

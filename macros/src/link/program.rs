@@ -3,11 +3,13 @@
 //! A path that no marked item answers is left for the front end to find among the built-ins.
 
 use super::entry::{Entry, Kind};
+use super::generated::has_word;
+use super::ledger::ledger;
 use super::stamp;
-use kernelgraph_compiler::program::claims::{Choice, Origin};
+use kernelgraph_compiler::program::claims::{Choice, Origin, is_mirror};
 use kernelgraph_compiler::program::signature::is_kernel;
 use kernelgraph_compiler::program::{Item, ItemId, Namespace, Program, Resolution, namespaces};
-use proc_macro2::TokenStream;
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::quote;
 use std::collections::HashMap;
 use syn::ext::IdentExt;
@@ -23,13 +25,14 @@ pub(super) fn open(entries: &[&Entry], own_units: &[&str]) -> syn::Result<Progra
             syn::parse::Parser::parse2(read, entry.body.stream())?;
         ids.insert(&entry.id, ItemId(program.items.len() as u32));
         let scope = program.scope_named(&entry.id);
-        program.items.push(Item { syntax, scope });
         program.origins.push(Origin {
             key: stamp::key(&entry.id),
             is_own: own_units.iter().any(|unit| entry.id.starts_with(unit)),
+            is_local: ledger().has_marked(&entry.id) && !is_mirror(&syntax),
             is_stamped: entry.is_stamped,
             choices: entry.choices.split_terminator(',').filter_map(read_choice).collect(),
         });
+        program.items.push(Item { syntax, scope });
         tables.push(table.value());
     }
     for answer in entries.iter().filter(|entry| entry.kind == Kind::Alias) {
@@ -43,6 +46,61 @@ pub(super) fn open(entries: &[&Entry], own_units: &[&str]) -> syn::Result<Progra
         program.define(scope, row.namespace, row.written, resolution);
     }
     Ok(program)
+}
+
+/// As [`open`], but spares the parser the bodies that a review of `unit` cannot look into.
+pub(super) fn open_for_review(entries: &[&Entry], unit: &str) -> syn::Result<Program> {
+    let trim = |&entry: &&Entry| {
+        let mut entry = entry.clone();
+        if entry.kind.is_item() && !entry.id.starts_with(unit) {
+            entry.body = Group::new(Delimiter::Brace, without_bodies(entry.body.stream(), true));
+        }
+        entry
+    };
+    let trimmed: Vec<_> = entries.iter().map(trim).collect();
+    open(&trimmed.iter().collect::<Vec<_>>(), &[unit])
+}
+
+/// A `const fn` may be evaluated, and an `impl Trait` may be revealed, so those keep theirs.
+fn without_bodies(tokens: TokenStream, is_outermost: bool) -> TokenStream {
+    let (mut in_function, mut keeps_body, mut holds_members) = (false, false, false);
+    let mut tokens = tokens.into_iter().peekable();
+    let mut trim = |token: TokenTree, is_argument: bool| {
+        match &token {
+            TokenTree::Ident(word) => match &*word.to_string() {
+                "fn" => in_function = !holds_members,
+                "impl" | "trait" if is_outermost && !in_function => holds_members = true,
+                "impl" | "const" | "static" | "struct" | "enum" | "type" => keeps_body = true,
+                _ => {}
+            },
+            TokenTree::Punct(it) if it.as_char() == ';' => {
+                (in_function, keeps_body) = (false, false)
+            }
+            TokenTree::Group(group) if group.delimiter() == Delimiter::Brace && !is_argument => {
+                if holds_members {
+                    return Group::new(Delimiter::Brace, without_bodies(group.stream(), false))
+                        .into();
+                }
+                let is_body = in_function && !keeps_body;
+                (in_function, keeps_body) = (false, false);
+                if is_body {
+                    return Group::new(Delimiter::Brace, TokenStream::new()).into();
+                }
+            }
+            TokenTree::Group(group) => {
+                keeps_body |= in_function && has_word(group.stream(), "impl")
+            }
+            _ => {}
+        }
+        token
+    };
+    let next = || {
+        let token = tokens.next()?;
+        // Braces may also stand round a const argument.
+        let is_argument = matches!(tokens.peek(), Some(TokenTree::Punct(it)) if matches!(it.as_char(), ',' | '>'));
+        Some(trim(token, is_argument))
+    };
+    std::iter::from_fn(next).collect()
 }
 
 pub(super) fn write_choices(choices: &[Choice]) -> String {

@@ -54,7 +54,8 @@ impl Question {
     /// A chain of macros answers it; all others need only a pin.
     pub fn is_probed(&self) -> bool {
         matches!(self.topic, Topic::Path(_) | Topic::Hint)
-            && !builtins::is_primitive(&self.route.text())
+            && (self.topic == Topic::Path(Namespace::Value)
+                || !builtins::is_primitive(&self.route.text()))
     }
 
     /// Questions with equal keys are asked under the same imports.
@@ -64,8 +65,12 @@ impl Question {
 
     /// Takes what a probe has answered, and gives the marked item, if it is one.
     pub fn record(&self, answer: TokenStream, entries: &mut Entries) -> Option<Entry> {
-        let is_wanted =
-            |it: &Entry| self.topic != Topic::Hint || it.kind == Kind::Trait || it.is_enum();
+        // An alias answers for the impls in a function body.
+        let is_wanted = |it: &Entry| {
+            self.topic != Topic::Hint
+                || matches!(it.kind, Kind::Trait | Kind::Alias)
+                || it.is_enum()
+        };
         let item = first_entry(answer.clone()).filter(is_wanted);
         if item.is_some() {
             entries.absorb(answer);

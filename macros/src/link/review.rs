@@ -5,7 +5,7 @@
 
 use super::confirm::{Confirmation, Places};
 use super::entry::{Entries, Entry, Kind};
-use super::{program, stamp};
+use super::{impls, program, stamp, supplement};
 use kernelgraph_compiler::program::builtins::{self, Builtin};
 use kernelgraph_compiler::program::route::spelling;
 use kernelgraph_compiler::program::{Item, Namespace, Program, Resolution};
@@ -23,6 +23,8 @@ pub struct Reviewer<'a> {
     pub root: &'a TokenStream,
     /// The start of the ids of the entries under review.
     pub unit: &'a str,
+    /// The names of the members that they mention.
+    pub members: &'a [String],
     /// As [`Places::read`] takes them.
     pub places: TokenStream,
     /// How many modules below the user's the checks will stand.
@@ -34,7 +36,9 @@ pub type Checks = BTreeMap<usize, TokenStream>;
 
 impl Reviewer<'_> {
     /// Opens a kernel with all that it reaches.
-    pub fn kernel(&self, entries: &Entries, id: &str) -> syn::Result<(Program, Checks)> {
+    pub fn kernel(&self, entries: &mut Entries, id: &str) -> syn::Result<(Program, Checks)> {
+        supplement::apply_findings(entries);
+        self.add_loose_impls(entries);
         let reached = entries.reach(id)?;
         let (mut units, mut places) = (vec![self.unit], self.places.clone());
         for entry in &reached {
@@ -51,24 +55,23 @@ impl Reviewer<'_> {
         Ok((program, checks))
     }
 
+    /// Gives the traits that the unit has gained with them.
+    fn add_loose_impls(&self, entries: &mut Entries) -> Vec<String> {
+        impls::attach(entries);
+        impls::add_unnamed_traits(entries, self.unit, self.members)
+    }
+
     /// Completes the entries of an item or a module that others will use.
-    pub fn exported(&self, entries: &mut Entries, names_members: bool) -> syn::Result<Checks> {
-        // Plain functions of numbers leave the front end nothing to choose.
-        let is_alone = entries.iter().filter(|entry| entry.kind.is_item()).count() == 1;
-        let gives_choices = |entry: &Entry| match entry.kind {
-            Kind::Function | Kind::Number | Kind::Whole | Kind::Compound => false,
-            Kind::Alias | Kind::Question => false,
-            Kind::Type => !is_alone,
-            Kind::Trait | Kind::OtherItem | Kind::Constant => true,
-        };
-        if !names_members && !entries.iter().any(gives_choices) {
-            return Ok(Checks::new());
-        }
-        let mut program = program::open(&entries.iter().collect::<Vec<_>>(), &[self.unit])?;
+    ///
+    /// Also gives the ids of the traits that it may use and does not name.
+    pub fn exported(&self, entries: &mut Entries) -> syn::Result<(Checks, Vec<String>)> {
+        let traits = self.add_loose_impls(entries);
+        let reached = entries.reach_unit(self.unit);
+        let mut program = program::open_for_review(&reached, self.unit)?;
         let places = Places::read(self.places.clone(), &mut program)?;
         let mut checks = self.review(&mut program, &places);
 
-        let items: Vec<_> = entries.iter().filter(|it| it.kind.is_item()).cloned().collect();
+        let items: Vec<_> = reached.into_iter().filter(|it| it.kind.is_item()).cloned().collect();
         for (mut entry, (item, origin)) in
             items.into_iter().zip(program.items.iter().zip(&program.origins))
         {
@@ -85,7 +88,28 @@ impl Reviewer<'_> {
             }
             entries.insert(entry);
         }
-        Ok(checks)
+        Ok((checks, traits))
+    }
+
+    /// Gives the unit's constants their kinds, which their users need before a late review.
+    pub fn settle_constants(&self, entries: &mut Entries) -> syn::Result<()> {
+        let is_open =
+            |entry: &Entry| entry.kind == Kind::Constant && entry.id.starts_with(self.unit);
+        if !entries.iter().any(is_open) {
+            return Ok(());
+        }
+        let reached = entries.reach_unit(self.unit);
+        let program = program::open_for_review(&reached, self.unit)?;
+        let items: Vec<_> = reached.into_iter().filter(|it| it.kind.is_item()).cloned().collect();
+        for (entry, item) in items.into_iter().zip(&program.items).filter(|it| is_open(&it.0)) {
+            if let syn::Item::Const(constant) = &item.syntax {
+                entries.insert(Entry {
+                    kind: constant_kind(&program, item, &constant.ty, 0),
+                    ..entry
+                });
+            }
+        }
+        Ok(())
     }
 
     fn review(&self, program: &mut Program, places: &Places) -> Checks {
@@ -98,6 +122,18 @@ impl Reviewer<'_> {
         }
         Confirmation { root: self.root, program, places, depth: self.depth }.by_host(&review.claims)
     }
+}
+
+/// Plain functions of numbers leave the front end nothing to choose.
+pub fn is_needed(entries: &Entries, members: &[String]) -> bool {
+    let is_alone = entries.iter().filter(|entry| entry.kind.is_item()).count() == 1;
+    let gives_choices = |entry: &Entry| match entry.kind {
+        Kind::Function | Kind::Number | Kind::Whole | Kind::Compound => false,
+        Kind::Alias | Kind::Question | Kind::Header | Kind::Supplement => false,
+        Kind::Type => !is_alone,
+        Kind::Trait | Kind::OtherItem | Kind::Constant => true,
+    };
+    !members.is_empty() || entries.iter().any(gives_choices)
 }
 
 /// The kind of a constant of type `ty`, which is written in `item`.

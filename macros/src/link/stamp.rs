@@ -5,7 +5,7 @@
 
 use super::entry::{Kind, ident};
 use super::generated::{has_word, hash_of, map_tokens};
-use kernelgraph_compiler::program::claims::{SELF_PARAMETER, derives_copy};
+use kernelgraph_compiler::program::claims::{SELF_PARAMETER, derives_copy, is_mirror};
 use kernelgraph_compiler::program::{builtins, route::spelling};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -215,13 +215,20 @@ pub fn for_claims(root: &TokenStream, id: &str, item: &Item) -> Option<TokenStre
                     }
                 })
             });
-            Some(quote! {
-                #[automatically_derived] #[doc(hidden)] #[allow(deprecated, unused_braces)]
-                impl #params #private::Named<#name #written, #key, (#arguments)> for () #where_clause {
-                    type Type = #name #written;
+            let named = |local| {
+                quote! {
+                    #[allow(deprecated, unused_braces)]
+                    impl #params #private::Named<#local, #key, (#arguments)> for () #where_clause {
+                        type Type = #name #written;
+                    }
                 }
-                #dropped
-            })
+            };
+            if is_mirror(item) {
+                let named = with_local(named(quote!(__Local)));
+                return Some(quote!(#named #dropped));
+            }
+            let named = named(quote!(#name #written));
+            Some(quote!(#[automatically_derived] #[doc(hidden)] #named #dropped))
         }
         Item::Trait(syn::ItemTrait { ident: name, generics, .. }) => {
             let (arguments, this) = (packed(root, generics)?, ident(SELF_PARAMETER));

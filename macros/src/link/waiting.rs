@@ -8,7 +8,7 @@
 
 use super::entry::next_group;
 use proc_macro2::{Ident, TokenStream, TokenTree};
-use quote::quote;
+use quote::{format_ident, quote};
 use std::collections::{BTreeMap, HashSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -17,11 +17,12 @@ struct Notes {
     unanswered: BTreeMap<String, Vec<String>>,
     /// For each item that is stuck, the names that its unit waits for.
     stuck: BTreeMap<String, Vec<String>>,
+    fresh: usize,
 }
 
 fn notes() -> MutexGuard<'static, Notes> {
     static NOTES: Mutex<Notes> =
-        Mutex::new(Notes { unanswered: BTreeMap::new(), stuck: BTreeMap::new() });
+        Mutex::new(Notes { unanswered: BTreeMap::new(), stuck: BTreeMap::new(), fresh: 0 });
     NOTES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -66,6 +67,37 @@ impl Waiter<'_> {
             #[#root::__private::proceed((#(#children)*) (#answered) (#stuck) (#(#defines)*) (#(#uses)*))]
             struct Waiting;
         }
+    }
+}
+
+/// A name that no other module from [`for_exported`] has.
+pub fn fresh_name() -> Ident {
+    let mut notes = notes();
+    notes.fresh += 1;
+    format_ident!("exported{}", notes.fresh)
+}
+
+/// Waits until this crate has exported these macros, which `answered` finds in `module`.
+///
+/// rustc would call a path to one of them an error at once. A bare name waits.
+pub fn for_exported(
+    root: &TokenStream,
+    module: &Ident,
+    names: &[Ident],
+    answered: &TokenStream,
+    stuck: &TokenStream,
+) -> TokenStream {
+    let notes = names.iter().map(|name| expect(root, module, name));
+    quote! {
+        mod #module {
+            pub(super) use crate::*;
+            #(#names! { all() => {} _ => { #notes } })*
+            pub(super) use ::core::mem::drop as absent;
+        }
+        use #module::absent as derive;
+        #[derive()]
+        #[#root::__private::proceed((#module) (#answered) (#stuck) () ())]
+        struct Waiting;
     }
 }
 

@@ -3,6 +3,7 @@
 use super::{Slot, SlotRef};
 use crate::abi::{KernelInfo, ParamKind};
 use crate::error::Problem;
+use crate::support::mirror::Sent;
 use crate::support::value::Value;
 
 /// A kernel with its arguments: the struct that `#[kernel]` writes beside the function.
@@ -55,8 +56,8 @@ impl Arguments {
     }
 
     /// Takes a whole value parameter or, in several calls, its parts in order.
-    pub fn value<T: Value>(&mut self, value: &T) {
-        if let Err(value) = value.push_words(&mut self.values) {
+    pub fn value<T: Sent<Local>, Local>(&mut self, value: &T) {
+        if let Err(value) = value.send(&mut self.values) {
             self.too_wide.get_or_insert(TooWide { value, is_spec: false, word: self.values.len() });
         }
     }

@@ -32,7 +32,7 @@ pub enum WhetherDropped {}
 #[diagnostic::on_unimplemented(
     message = "the `impl` that Rust chooses here is not marked `#[gpu]`",
     label = "the marked `impl` has a bound that does not hold here",
-    note = "put the `impl` that applies in a `#[gpu] mod` with its type or its trait"
+    note = "put `#[gpu]` on the `impl` that applies if it is yours, or else call a `#[gpu]` helper of your own"
 )]
 pub trait Holds<Arguments> {}
 
@@ -66,7 +66,7 @@ pub struct Rival;
 #[diagnostic::on_unimplemented(
     message = "Rust calls a method here that is not marked `#[gpu]`, and the GPU would call another of its name",
     label = "used in GPU code here",
-    note = "put its `impl`, and its trait if it has one, in a `#[gpu] mod`, or give it another name"
+    note = "put `#[gpu]` on its `impl` and its trait if they are yours, or else call the one that you mean by its path"
 )]
 pub trait NoUnmarkedMethod {}
 
@@ -78,7 +78,7 @@ pub fn no_method(_: impl NoUnmarkedMethod) {}
 #[diagnostic::on_unimplemented(
     message = "`{Subject}` has a member of this name that is not marked `#[gpu]`, and Rust prefers it to the trait's",
     label = "used in GPU code here",
-    note = "put its `impl` in a `#[gpu] mod` with the type, or give it another name"
+    note = "put `#[gpu]` on its `impl` if that is yours, or else call the trait's by its path"
 )]
 pub trait NoUnmarkedMember<Subject: ?Sized> {}
 
@@ -90,7 +90,7 @@ pub fn no_inherent<Subject: ?Sized>(_: impl NoUnmarkedMember<Subject>) {}
 #[diagnostic::on_unimplemented(
     message = "the `#[gpu]` trait that has this member for `{Subject}` is not in scope here, so Rust uses another",
     label = "used in GPU code here",
-    note = "import that trait, or put the one that is meant in a `#[gpu] mod`"
+    note = "import that trait, or put `#[gpu]` on the one that is meant if it is yours"
 )]
 pub trait MarkedTraitInScope<Subject: ?Sized> {}
 
@@ -102,7 +102,7 @@ pub fn in_scope<Subject: ?Sized>(_: impl MarkedTraitInScope<Subject>) {}
 #[diagnostic::on_unimplemented(
     message = "an `impl` that is not marked `#[gpu]` may give a number here another type than the GPU would",
     label = "used in GPU code here",
-    note = "give the number a suffix, as in `2.0f32`, or put that `impl` in a `#[gpu] mod`"
+    note = "give the number a suffix, as in `2.0f32`, or put `#[gpu]` on that `impl` if it is yours"
 )]
 pub trait NoUnmarkedImpl {}
 

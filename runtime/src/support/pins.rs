@@ -1,7 +1,7 @@
 //! What the code around a `#[kernel]` or a `#[gpu]` item refers to. All of it is compile-time only.
 
 use crate::abi::KernelInfo;
-use crate::support::value::Value;
+use crate::support::mirror::Sent;
 use crate::{__private::Arguments, Slot};
 
 pub use crate::{__marked as marked, __unmarked as unmarked};
@@ -91,18 +91,18 @@ impl<K, T> Field<K, Slot<T>> {
 
 impl<K, T> Field<K, T> {
     #[track_caller]
-    pub const fn check_value(self, words: usize)
+    pub const fn check_value<Local>(self, words: usize)
     where
-        T: Value + Copy,
+        T: Sent<Local> + Copy,
     {
-        assert!(T::WORDS == words, "the kernel and the host disagree on this value's fields");
+        assert!(T::WORD_COUNT == words, "the kernel and the host disagree on this value's fields");
     }
 }
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not marked `#[gpu]`, and shadows an item that is",
     label = "used in GPU code here",
-    note = "put `#[gpu]` on its definition, or give it another name"
+    note = "put `#[gpu]` on its definition if that is yours, or name the marked item by its full path"
 )]
 pub trait IsMarked<Real: ?Sized> {}
 
@@ -112,7 +112,7 @@ impl<T: ?Sized> IsMarked<T> for T {}
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not marked `#[gpu]`, and is not the built-in `{Real}`",
     label = "used in GPU code here",
-    note = "put `#[gpu]` on its definition, or name the built-in by its full path"
+    note = "put `#[gpu]` on its definition if that is yours, or name the built-in by its full path"
 )]
 pub trait IsBuiltin<Real> {}
 
@@ -149,7 +149,7 @@ pub type Bits = (i128, u64);
 #[diagnostic::on_unimplemented(
     message = "this item is not marked `#[gpu]`, and shadows one that is",
     label = "used in GPU code here",
-    note = "put `#[gpu]` on its definition, or give it another name"
+    note = "put `#[gpu]` on its definition if that is yours, or name the marked item by its full path"
 )]
 pub trait Stamp<Local, const KEY: u64> {
     const BITS: Bits = (0, 0);

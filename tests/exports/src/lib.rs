@@ -125,3 +125,65 @@ pub fn advance<T: steps::Step, const N: usize>(#[each] x: &mut T) {
 pub fn scramble(#[each] x: &mut u32) {
     *x = mix(*x);
 }
+
+/// Its impls stand apart from its types.
+pub mod angles {
+    use kernelgraph::prelude::*;
+
+    #[gpu]
+    #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+    pub struct Degrees(u32);
+
+    #[gpu]
+    pub trait Turn {
+        fn degrees(&self) -> Degrees;
+    }
+
+    #[gpu]
+    pub fn quarter_of(turn: &impl Turn) -> u32 {
+        turn.degrees().min(Degrees(300)).get() / 4
+    }
+
+    mod hidden {
+        use super::{Degrees, Turn};
+
+        #[kernelgraph::gpu]
+        impl Degrees {
+            pub fn new(degrees: u32) -> Self {
+                Self(degrees % 360)
+            }
+
+            pub fn get(self) -> u32 {
+                self.0
+            }
+        }
+
+        #[kernelgraph::gpu]
+        impl Turn for u32 {
+            fn degrees(&self) -> Degrees {
+                Degrees::new(*self)
+            }
+        }
+    }
+}
+
+/// Stands for a crate that knows nothing of kernels.
+pub mod unmarked {
+    use kernelgraph::bytemuck::{Pod, Zeroable};
+
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub struct Pair<A, B = A> {
+        pub first: A,
+        pub second: B,
+    }
+
+    #[repr(C)]
+    #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+    #[bytemuck(crate = "kernelgraph::bytemuck")]
+    pub struct Sample {
+        pub level: f32,
+        pub channels: [u16; 2],
+    }
+
+    pub struct Id(pub u32);
+}

@@ -10,13 +10,13 @@ mod members;
 mod spelling;
 
 use super::ast::*;
-use super::context::{Context, Decision, Typed};
+use super::context::{Context, Decision, Target, Typed};
 use super::ty::{Instance, Ty};
 use super::{infer, lower};
-use crate::program::claims::{Claim, Fact, Review, Site, TraitText, derives_copy};
+use crate::program::claims::{Claim, Fact, Review, Site, TraitText, derives_copy, is_mirror};
 use crate::program::{ItemId, Program, Request, ScopeId};
 use spelling::Speller;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
 /// Infers the program's own items. Their mistakes are left for a kernel that reaches them.
@@ -79,6 +79,15 @@ pub fn for_instance(cx: &Context, kernel: &Instance) -> Vec<Claim> {
     }
     for (block, args, span) in cx.unproved_impls.borrow().iter() {
         claimant.impl_applies(block, args, *span);
+    }
+    if cx.program().items.iter().any(|item| is_mirror(&item.syntax)) {
+        let targets = all.iter().flat_map(|typed| typed.targets.values());
+        let arguments = targets.flat_map(|target| match target {
+            Target::Item(instance, _) => &instance.args[..],
+            Target::Variant(_) | Target::Number(_) => &[],
+        });
+        claimant
+            .mirrors(all.iter().flat_map(|it| it.types.iter().chain(&it.params)).chain(arguments));
     }
     let mut claims = claimant.claims;
     claims.sort_by_cached_key(|claim| (claim.span.file(), claim.span.start()));
@@ -196,6 +205,34 @@ impl<'a> Claimant<'a> {
         };
         self.claim(fact, span, None);
         Some(())
+    }
+
+    /// Claims the layout of each mirrored struct in these types that is said to have a fixed one.
+    fn mirrors<'t>(&mut self, types: impl Iterator<Item = &'t Ty>) {
+        let (mut open, mut seen) = (types.cloned().collect::<Vec<_>>(), HashSet::new());
+        let mut found = BTreeMap::new();
+        while let Some(ty) = open.pop() {
+            if !seen.insert(ty.clone()) {
+                continue;
+            }
+            open.extend(ty.parts().cloned());
+            let Ty::Adt(def @ DefId::User(item), ref args) = ty else { continue };
+            let adt = self.cx.adt(def);
+            if !adt.repr.ordered {
+                continue;
+            }
+            let written = adt.variants.iter().flat_map(|it| &it.fields).map(|(_, ty)| ty);
+            let inline = written.filter(|ty| !matches!(*ty.kind, TypeKind::Ref { .. }));
+            open.extend(infer::substitute(self.cx, inline, &adt.generics, args));
+            if let syntax @ syn::Item::Struct(it) = &self.cx.program().items[item.0 as usize].syntax
+                && is_mirror(syntax)
+            {
+                found.extend(self.speller.ty(&ty).map(|text| (text, it.ident.span())));
+            }
+        }
+        for (ty, span) in found {
+            self.claim(Fact::LaidOutAlike { ty }, Some(span), None);
+        }
     }
 
     /// A kernel cannot ask about a generic type that is out of its reach, so those who hold one do.

@@ -175,8 +175,8 @@ impl Inference<'_> {
         {
             let name = &decision.function.name;
             let message = format!(
-                "`{name}` may come from the bound `{bound}`, which is not marked; put that trait \
-                 and its impls in a `#[gpu] mod`"
+                "`{name}` may come from the bound `{bound}`, which is not marked; put `#[gpu]` \
+                 on that trait and its impls if they are yours, or else use a trait of your own"
             );
             self.refuse(decision.span, message);
         }
@@ -189,9 +189,10 @@ impl Inference<'_> {
             return Ty::Error;
         }
         let advice = match self.cx.builtin_name(&owner) {
-            _ if matches!(owner, Ty::Adt(DefId::User(_), _)) => {
-                "put its `impl` in a `#[gpu] mod` with the type or the trait".into()
-            }
+            _ if self.cx.is_users_own(&owner) => format!(
+                "add the line `#[gpu]` above the `impl` that has `{name}`, and above its trait if \
+                 it has one"
+            ),
             _ if ["to_vec", "to_owned", "to_string", "collect"].contains(&&**name) => {
                 "it cannot allocate, so use an array, `array::from_fn` or a buffer".into()
             }
@@ -235,6 +236,7 @@ impl Inference<'_> {
 
     fn fits(&mut self, candidate: &Function, subject: &Ty, reach: Reach) -> bool {
         let is_possible = match &candidate.owner {
+            Owner::Trait(of) if self.lacks_operator(*of, subject) => false,
             Owner::Trait(of) => {
                 self.in_library || self.cx.as_trait(*of).is_none_or(|it| it.visible)
             }
@@ -248,6 +250,27 @@ impl Inference<'_> {
                 this.require_all(&candidate.outer, Env::new(&candidate.outer, &args), None);
                 true
             })
+    }
+
+    /// The library's operators are for whole families, and a trial cannot rule all of those out.
+    fn lacks_operator(&self, of: DefId, subject: &Ty) -> bool {
+        let subject = self.table.shallow(subject);
+        let referent =
+            if let Ty::Ref(_, to) = &subject { self.table.shallow(to) } else { subject.clone() };
+        let is_operator = |it: &Trait| {
+            it.name.ends_with("Assign") || it.types.iter().any(|name| &**name == "Output")
+        };
+        matches!(referent, Ty::Adt(DefId::User(_), _))
+            && of.is_library()
+            && self.cx.as_trait(of).is_some_and(is_operator)
+            && !self.cx.user.impls(of).iter().any(|it| might_be(self.cx, &it.self_type, &subject))
+            && !self
+                .cx
+                .assumptions
+                .borrow()
+                .bounds
+                .iter()
+                .any(|it| it.of == of && it.args[0] == subject)
     }
 
     /// The lowest wins. Inherent members come before those of traits, except on a generic parameter.

@@ -250,11 +250,14 @@ impl Inference<'_> {
         let args: Vec<_> = goal.args.iter().map(|arg| self.describe(arg)).collect();
         let of =
             if args.len() > 1 { format!("{name}<{}>", args[1..].join(", ")) } else { name.into() };
-        let is_users = |ty: &Ty| matches!(self.table.shallow(ty), Ty::Adt(DefId::User(_), _));
-        let advice = if goal.of.is_library() && !goal.args.iter().any(is_users) {
+        let is_users = |ty: &Ty| match self.table.resolve(ty) {
+            Ty::Ref(_, to) => self.cx.is_users_own(&to),
+            ty => self.cx.is_users_own(&ty),
+        };
+        let advice = if !self.cx.is_local(goal.of) && !goal.args.iter().any(is_users) {
             "write what it does in a `#[gpu]` helper"
         } else {
-            "put the `impl` in a `#[gpu] mod` with its type or its trait"
+            "add the line `#[gpu]` above that `impl`"
         };
         self.refuse(span, format!("a kernel sees no `impl {of} for {}`; {advice}", args[0]));
     }

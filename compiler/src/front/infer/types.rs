@@ -220,7 +220,7 @@ impl Inference<'_> {
         };
         let Some(goal) = goal.or_else(|| self.any_trait_with(&subject, name)) else {
             let message = format!(
-                "a kernel cannot see the associated type `{name}`; put its trait in a `#[gpu] mod`"
+                "a kernel cannot see the associated type `{name}`; put `#[gpu]` on its trait if that is yours, or else write the type out"
             );
             return self.refuse(base.span, message);
         };

@@ -115,7 +115,17 @@ fn explain_unknown(segments: &[String]) -> String {
             "`{path}` is not marked `#[gpu]`, and glam's is not built in; use `Vec2` to `Vec4`, `Mat2` to `Mat4` or a marked type"
         )
     } else {
-        format!("`{path}` is used in a kernel but is not marked; put `#[gpu]` on its definition")
+        // Nothing here says which crate an imported name comes from.
+        let is_type =
+            |it: &String| it.starts_with(char::is_uppercase) && it.contains(char::is_lowercase);
+        let instead = match segments.iter().any(is_type) {
+            true => "describe a plain struct with `#[gpu(mirror = ..)]`, or write your own",
+            false => "write a `#[gpu]` one of your own",
+        };
+        format!(
+            "`{path}` is used in a kernel but is not marked; if it is yours, put `#[gpu]` on its \
+             definition, and if it is another crate's, {instead}"
+        )
     }
 }
 

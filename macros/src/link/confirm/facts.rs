@@ -102,6 +102,10 @@ impl Writer<'_> {
                 let arguments = self.lex(arguments);
                 quote_spanned!(span=> #private::holds::<#private::Marked<_, #key, ()>, #arguments>();)
             }
+            Fact::LaidOutAlike { ty } => {
+                let ty = self.lex(ty);
+                quote_spanned!(span=> const _: () = #private::is_laid_out_alike::<#ty, _>();)
+            }
             Fact::NoDrop { ty } => {
                 let ty = self.lex(ty);
                 quote_spanned! {span=>

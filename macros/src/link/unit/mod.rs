@@ -7,12 +7,12 @@ mod paths;
 
 use super::bodies::Bodies;
 use super::derives::derives_in_doubt;
-use super::entry::{Entries, Entry, Kind, ident};
-use super::hints;
+use super::entry::{COMMON, Entries, Entry, Kind, ident};
 use super::parcel::Parcel;
 use super::program::{self, Row};
 use super::question::{Question, Topic};
 use super::stamp::{self, describe};
+use super::{hints, impls};
 use kernelgraph_compiler::program::names::Walker;
 use kernelgraph_compiler::program::route::{Route, is_capitalised, spelling};
 use kernelgraph_compiler::program::scopes::{Meaning, Outside, ScopeKind, Scopes, Target};
@@ -31,8 +31,9 @@ pub struct Unit {
     pub hosts: Vec<Host>,
     /// Where its scopes stand, for its review.
     pub places: TokenStream,
-    /// It calls a method, or has a path such as `f32::abs`.
-    pub names_members: bool,
+    /// The names of the methods that it calls, and `abs` for a path such as `f32::abs`, with spaces
+    /// between them.
+    pub members: String,
 }
 
 #[derive(Default)]
@@ -85,7 +86,9 @@ struct Builder<'a> {
     implemented: Option<Route>,
     bodies: Bodies,
     places: TokenStream,
-    names_members: bool,
+    members: BTreeSet<String>,
+    /// Those of the impls that none of the unit's items brings along.
+    headers: Vec<Entry>,
     /// Where it calls methods, which tells what files to look for traits in.
     method_spans: Vec<Span>,
 }
@@ -106,7 +109,8 @@ pub fn analyse(parcel: &Parcel, binding_name: BindingName) -> Unit {
         implemented: None,
         bodies: Bodies::default(),
         places: TokenStream::new(),
-        names_members: false,
+        members: BTreeSet::new(),
+        headers: Vec::new(),
         method_spans: Vec::new(),
     };
     let root = builder.scopes.open(ScopeKind::Host(0), None);
@@ -259,6 +263,9 @@ impl Builder<'_> {
     fn attach_impl(&mut self, block: &syn::ItemImpl) {
         struct Paths(Vec<Route>);
         impl syn::visit::Visit<'_> for Paths {
+            // An array's length names no type, and may have variables of its own.
+            fn visit_expr(&mut self, _: &syn::Expr) {}
+
             fn visit_path(&mut self, path: &syn::Path) {
                 self.0.push(Route::of(path, usize::MAX));
                 syn::visit::visit_path(self, path);
@@ -266,6 +273,7 @@ impl Builder<'_> {
         }
         let mut paths = Paths(Vec::new());
         syn::visit::visit_type(&mut paths, &block.self_ty);
+        let in_type = paths.0.len();
         if let Some((path, _)) = &block.trait_ {
             syn::visit::Visit::visit_path(&mut paths, path);
         }
@@ -281,9 +289,19 @@ impl Builder<'_> {
                 self.drafts[owner].needs.insert(id.clone());
             }
         }
-        if !is_attached {
-            self.common.insert(id);
+        if is_attached {
+            return;
         }
+        if let ScopeKind::Host(_) = self.scopes.kind(scope) {
+            let (in_type, in_trait) = paths.0.split_at(in_type);
+            let [in_type, in_trait] = [in_type, in_trait].map(|routes| {
+                let rows = routes.iter().filter(|it| !is_parameter(it, &block.generics));
+                let rows = rows.filter_map(|route| self.row(scope, route, Namespace::Type));
+                rows.flat_map(|row| row.candidates).map(|candidate| candidate.id).collect()
+            });
+            self.headers.push(impls::header(&id, in_type, in_trait));
+        }
+        self.common.insert(id);
     }
 
     fn scope(&self) -> usize {
@@ -313,7 +331,7 @@ impl Builder<'_> {
     }
 
     fn finish(self) -> Unit {
-        let common = format!("{}_common", self.parcel.unit);
+        let common = format!("{}{COMMON}", self.parcel.unit);
         let mut entries = Entries::default();
         for Draft { id, kind, syntax, mut needs, variants, is_stamped, scope, rows, .. } in
             self.drafts
@@ -330,8 +348,21 @@ impl Builder<'_> {
         if !self.common.is_empty() {
             entries.insert(Entry::alias(common, self.common.into_iter().collect()));
         }
-        Unit { entries, hosts: self.hosts, places: self.places, names_members: self.names_members }
+        if !self.headers.is_empty() {
+            let ids = self.headers.iter().map(|header| header.id.clone()).collect();
+            entries.insert(Entry::alias(impls::bundle_id(&self.parcel.unit), ids));
+            self.headers.into_iter().for_each(|header| entries.insert(header));
+            impls::expect(&self.parcel.unit);
+        }
+        let members = Vec::from_iter(self.members).join(" ");
+        Unit { entries, hosts: self.hosts, places: self.places, members }
     }
+}
+
+fn is_parameter(route: &Route, generics: &syn::Generics) -> bool {
+    let names = generics.type_params().map(|it| &it.ident);
+    let mut names = names.chain(generics.const_params().map(|it| &it.ident));
+    route.starts_with(&["Self"]) || names.any(|name| route.segments.first() == Some(name))
 }
 
 /// By Rust's conventions for names.

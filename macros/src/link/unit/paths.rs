@@ -2,14 +2,15 @@
 
 use super::Builder;
 use crate::link::entry::ident;
+use crate::link::ledger::ledger;
 use crate::link::program::{Candidate, Row};
 use crate::link::question::{Question, Topic};
 use crate::link::unnamed;
 use kernelgraph_compiler::program::names::Listener;
 use kernelgraph_compiler::program::route::{Route, is_capitalised, spelling};
 use kernelgraph_compiler::program::scopes::{Outside, ScopeKind, Target};
-use kernelgraph_compiler::program::{Namespace, block_marker, builtins};
-use proc_macro2::{Ident, TokenStream};
+use kernelgraph_compiler::program::{Namespace, block_marker, builtins, signature};
+use proc_macro2::{Ident, Span, TokenStream};
 use syn::Item;
 
 impl Builder<'_> {
@@ -75,6 +76,29 @@ impl Builder<'_> {
         Some(Candidate { id, variant })
     }
 
+    /// Asks whether a glob brings one of this crate's traits that have such a method.
+    ///
+    /// Such a trait may use this item in turn, so only a kernel looks beyond its own body's globs.
+    fn hint_at_traits(&mut self, method: &Ident) {
+        let is_kernel = match &self.parcel.item {
+            // It is analysed before the traits that follow it have been seen.
+            Item::Mod(_) => return,
+            item => matches!(item, Item::Fn(function) if signature::is_kernel(function)),
+        };
+        let traits = ledger().trait_members.get(&spelling(method)).cloned().unwrap_or_default();
+        for name in traits {
+            let route = Route::name(&Ident::new_raw(&name, Span::call_site()));
+            let resolved = self.scopes.resolve(self.scope(), &route, Namespace::Type);
+            if let Some(Target::Outside(outside)) = resolved.map(|it| it.target)
+                && outside.route.bare().is_some()
+                && (is_kernel || !outside.globs.is_empty())
+            {
+                let id = self.ask(Topic::Hint, outside);
+                self.drafts[self.current].needs.insert(id);
+            }
+        }
+    }
+
     pub(super) fn ask(&mut self, topic: Topic, Outside { host, globs, route }: Outside) -> String {
         let id = format!("{}_q{}", self.parcel.unit, self.question_ids.len());
         let question = Question { id, topic, globs, route };
@@ -90,7 +114,7 @@ impl Builder<'_> {
 impl Listener for Builder<'_> {
     fn path(&mut self, route: &Route, namespace: Namespace) {
         let scope = self.scope();
-        self.names_members |= route.type_len().is_some_and(|len| len < route.segments.len());
+        self.members.extend(route.type_len().and_then(|len| route.segments.get(len)).map(spelling));
         if self.seen.insert((scope, namespace, route.text()))
             && let Some(row) = self.row(scope, route, namespace)
         {
@@ -139,7 +163,8 @@ impl Listener for Builder<'_> {
 
     fn method(&mut self, name: &Ident) {
         self.method_spans.push(name.span());
-        self.names_members = true;
+        self.members.insert(spelling(name));
+        self.hint_at_traits(name);
     }
 
     fn is_std_macro(&mut self, name: &Ident) -> bool {
