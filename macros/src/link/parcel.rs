@@ -6,6 +6,7 @@
 use super::Place;
 use super::entry::{ident, next_group};
 use super::generated::{allow_lints, hash_of};
+use super::impls;
 use kernelgraph_compiler::program::macros::Expansion;
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
@@ -56,6 +57,7 @@ pub struct Parcel {
 impl Parcel {
     /// `unit` comes from [`unique_name`].
     pub fn send(root: &TokenStream, unit: &str, item: &syn::Item, goal: &Goal) -> TokenStream {
+        impls::announce(unit, item);
         let (name, private) = (ident(unit), quote!(#root::__private));
         let carrier = carrier(root, &name, item.to_token_stream(), goal);
         if let syn::Item::Mod(_) = item {

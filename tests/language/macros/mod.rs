@@ -5,5 +5,6 @@ mod fragments;
 mod hygiene;
 mod items;
 mod lines;
+mod loose_impls;
 mod real_code;
 mod scope;
