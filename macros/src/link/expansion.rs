@@ -6,6 +6,7 @@
 use super::Place;
 use super::entry::{ident, next_group};
 use super::generated::allow_lints;
+use super::impls;
 use super::marked_macro::{self, is_marked};
 use super::parcel::{Goal, Parcel};
 use super::stamp;
@@ -134,6 +135,10 @@ impl Progress {
         } else if let Some(error) = clash_of_crates(known.values()) {
             Some(error)
         } else if !unknown.is_empty() {
+            // Kernels must not go ahead without the impls that the module may turn out to hold.
+            if let Item::Mod(_) = self.item {
+                impls::expect(&self.unit);
+            }
             return Some(self.fetch(&unknown));
         } else {
             None

@@ -65,7 +65,12 @@ pub fn begin(
 ) -> syn::Result<TokenStream> {
     let unit = unit::analyse(parcel, binding_name);
     match place {
-        Place::Module => in_module::ask(parcel, &unit),
+        Place::Module => {
+            let has_no_impls = unit.entries.get(&impls::bundle_id(&parcel.unit)).is_none();
+            let mut tokens = in_module::ask(parcel, &unit)?;
+            tokens.extend((parcel.expanded.is_some() && has_no_impls).then(|| give_up(parcel)));
+            Ok(tokens)
+        }
         Place::Body => Ok(in_body::ask(parcel, unit)),
     }
 }
