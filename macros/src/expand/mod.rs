@@ -8,6 +8,7 @@ mod compile;
 mod environment;
 pub mod guard;
 mod instance;
+mod mirror;
 mod operator;
 mod tidy;
 mod value;
@@ -19,6 +20,7 @@ pub use operator::operator;
 use crate::link::{self, Goal, Linked, Parcel, Place};
 use binding::{Binding, MAX_TYPE_PARAMS};
 use compile::Task;
+use kernelgraph_compiler::program::claims::is_mirror;
 use kernelgraph_compiler::program::nesting;
 use kernelgraph_compiler::program::signature::{self, Errors, Options};
 use proc_macro2::{Span, TokenStream};
@@ -27,9 +29,12 @@ use syn::Item;
 use syn::parse::Parser;
 
 pub fn gpu(options: TokenStream, tokens: TokenStream) -> syn::Result<TokenStream> {
-    let mut root = None;
+    let (mut root, mut mirrored) = (None, None);
     let parser = syn::meta::parser(|meta| match meta.path.is_ident("crate") {
         true => signature::crate_option(meta.value()?).map(|path| root = Some(path)),
+        false if meta.path.is_ident("mirror") => {
+            meta.value()?.parse().map(|it| mirrored = Some(it))
+        }
         false => Err(meta.error("`#[gpu]` takes no such option")),
     });
     parser.parse2(options)?;
@@ -41,10 +46,20 @@ pub fn gpu(options: TokenStream, tokens: TokenStream) -> syn::Result<TokenStream
     check_markable(&item)?;
     let root = root.unwrap_or_else(crate_path);
     tidy::item(&root, &mut item);
-    if environment::is_editor() {
-        return Ok(quote!(#item));
+    if let Item::Use(import) = &item {
+        link::mark_imports(&import.tree);
+    }
+    let import = mirrored.map(|real| mirror::import(&real, &item)).transpose()?;
+    if environment::is_editor() || matches!(item, Item::Macro(_) | Item::Use(_)) {
+        return Ok(import.unwrap_or_else(|| quote!(#item)));
+    }
+    if let (Some(_), Item::Struct(description)) = (&import, &mut item) {
+        mirror::describe(description);
     }
     let parcel = Parcel::send(&root, &link::unique_name(&tokens), &item, &Goal::Export(None));
+    if let Some(import) = import {
+        return Ok(quote!(#import #parcel));
+    }
     link::add_witnesses(&root, &mut item);
     // A module comes back from the parcel, with more in it.
     Ok(if let Item::Mod(_) = item { parcel } else { quote!(#item #parcel) })
@@ -53,7 +68,7 @@ pub fn gpu(options: TokenStream, tokens: TokenStream) -> syn::Result<TokenStream
 fn check_markable(item: &Item) -> syn::Result<()> {
     let message = match item {
         Item::Fn(function) if function.sig.receiver().is_some() => {
-            "a method cannot be marked alone; put its type and its `impl` in a `#[gpu] mod`"
+            "a method cannot be marked alone; put `#[gpu]` on its `impl`"
         }
         Item::Fn(function) if signature::binding_name_of(function).is_some() => {
             "a `#[kernel]` needs no `#[gpu]`; to share its code, move that to a `#[gpu]` function"
@@ -63,12 +78,17 @@ fn check_markable(item: &Item) -> syn::Result<()> {
             "only an inline module can be marked; mark the items in its file"
         }
         Item::Fn(_) | Item::Const(_) | Item::Mod(_) | Item::Trait(_) => return Ok(()),
-        Item::Struct(_) | Item::Enum(_) | Item::Type(_) => return Ok(()),
-        Item::Impl(_) => {
-            "an `impl` cannot be marked alone; put it in a `#[gpu] mod` with its type or trait"
+        Item::Struct(_) | Item::Enum(_) | Item::Type(_) | Item::Impl(_) => return Ok(()),
+        Item::Static(it) if !matches!(it.mutability, syn::StaticMutability::None) => {
+            "a kernel cannot use a `static mut`; pass a buffer"
         }
-        Item::Static(_) => "a kernel cannot use a `static`; make it a `const`, or pass a buffer",
-        _ => "`#[gpu]` marks a `fn`, `const`, `struct`, `enum`, `type`, `trait` or inline `mod`",
+        Item::Macro(call) if call.ident.is_none() => {
+            "a call of a macro cannot be marked; mark its `macro_rules!`, and call it in a `#[gpu] mod`"
+        }
+        Item::Static(_) | Item::Macro(_) | Item::Use(_) => return Ok(()),
+        _ => {
+            "`#[gpu]` marks a `fn`, `const`, `static`, `struct`, `enum`, `type`, `trait`, `impl`, `macro_rules!` or inline `mod`"
+        }
     };
     Err(syn::Error::new(Span::call_site(), message))
 }
@@ -175,12 +195,22 @@ pub fn instantiate(tokens: TokenStream) -> syn::Result<TokenStream> {
 /// Receives an item with its `#[cfg]`s evaluated.
 pub fn begin_linking(tokens: TokenStream, place: Place) -> syn::Result<TokenStream> {
     let mut parcel = Parcel::open(tokens)?;
+    if let Some(expansion) = link::expand_macros(&parcel, place) {
+        return Ok(expansion);
+    } else if parcel.expanded.is_some() {
+        tidy::item(&parcel.root, &mut parcel.item);
+    }
+    let witnesses = link::late_witnesses(&parcel);
     if let Goal::Compile(task) = &parcel.goal {
         let task = Task { checked: parcel.has_debug_assertions(), ..syn::parse2(task.clone())? };
         parcel.goal = Goal::Compile(quote!(#task));
     }
-    let value = value::implement(&parcel.root, &mut parcel.item);
+    let value = match &parcel.item {
+        item @ Item::Struct(it) if is_mirror(item) => mirror::confirm(&parcel.root, it),
+        _ => value::implement(&parcel.root, &mut parcel.item),
+    };
     let linking = link::begin(&parcel, place, signature::binding_name_of).or_else(|error| {
+        let given_up = link::give_up(&parcel);
         let Parcel { root, goal, item, .. } = parcel;
         match goal {
             Goal::Compile(task) => {
@@ -189,11 +219,11 @@ pub fn begin_linking(tokens: TokenStream, place: Place) -> syn::Result<TokenStre
             Goal::Export(_) => {
                 let (error, module) =
                     (error.into_compile_error(), matches!(item, Item::Mod(_)).then_some(item));
-                Ok(quote!(#error #module))
+                Ok(quote!(#error #module #given_up))
             }
         }
     })?;
-    Ok(quote!(#value #linking))
+    Ok(quote!(#witnesses #value #linking))
 }
 
 pub fn link(tokens: TokenStream) -> syn::Result<TokenStream> {
