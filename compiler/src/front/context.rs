@@ -8,7 +8,7 @@ use super::library::Library;
 use super::syntax::{Converter, UserScope};
 use super::ty::{Instance, Ty};
 use crate::ir::Constant;
-use crate::program::claims::{Choice, ReceiverForm};
+use crate::program::claims::{Choice, ReceiverForm, is_mirror};
 use crate::program::{ItemId, Program, Request, ScopeId};
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
@@ -212,11 +212,12 @@ impl<'a> Context<'a> {
 
     /// Whether it is a struct or an enum that any module may speak of.
     pub fn is_public(&self, item: ItemId) -> bool {
+        let syntax = &self.program().items[item.0 as usize].syntax;
         matches!(
-            &self.program().items[item.0 as usize].syntax,
+            syntax,
             syn::Item::Struct(syn::ItemStruct { vis: syn::Visibility::Public(_), .. })
                 | syn::Item::Enum(syn::ItemEnum { vis: syn::Visibility::Public(_), .. })
-        )
+        ) || is_mirror(syntax)
     }
 
     /// As in [`Choice::owner`].

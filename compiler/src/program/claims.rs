@@ -25,11 +25,16 @@ pub fn derives_copy(attributes: &[syn::Attribute]) -> bool {
     words.any(|word| matches!(word, proc_macro2::TokenTree::Ident(name) if name == "Copy"))
 }
 
-/// Stands on a struct that only describes one of another crate.
+/// Stands on a struct that only describes another. Its value tells it from other mirrors of that.
 pub const MIRROR_ATTRIBUTE: &str = "__mirror";
 
+pub fn mirror_key(item: &syn::ItemStruct) -> Option<&syn::Expr> {
+    let attribute = item.attrs.iter().find(|it| it.path().is_ident(MIRROR_ATTRIBUTE))?;
+    attribute.meta.require_name_value().ok().map(|it| &it.value)
+}
+
 pub fn is_mirror(item: &syn::Item) -> bool {
-    matches!(item, syn::Item::Struct(it) if it.attrs.iter().any(|it| it.path().is_ident(MIRROR_ATTRIBUTE)))
+    matches!(item, syn::Item::Struct(it) if mirror_key(it).is_some())
 }
 
 /// What linking knows of an item beyond its syntax.
@@ -155,6 +160,7 @@ pub enum Fact {
     /// The mirrored struct has the size, the alignment and the offsets that its mirror declares.
     LaidOutAlike {
         ty: TypeText,
+        mirror_key: String,
     },
     NoDrop {
         ty: TypeText,

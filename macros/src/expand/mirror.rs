@@ -5,7 +5,7 @@
 use super::binding::with_bounds;
 use super::value;
 use kernelgraph_compiler::program::builtins::DERIVES;
-use kernelgraph_compiler::program::claims::MIRROR_ATTRIBUTE;
+use kernelgraph_compiler::program::claims::{MIRROR_ATTRIBUTE, mirror_key};
 use kernelgraph_compiler::program::route::Route;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -30,10 +30,10 @@ pub fn import(real: &syn::Path, item: &Item) -> syn::Result<TokenStream> {
 }
 
 /// Leaves the description with only the attributes that a kernel needs.
-pub fn describe(item: &mut ItemStruct) {
+pub fn describe(item: &mut ItemStruct, key: u64) {
     item.attrs.retain(|it| it.path().is_ident("derive") || it.path().is_ident("repr"));
     let marker = Ident::new(MIRROR_ATTRIBUTE, Span::call_site());
-    item.attrs.push(syn::parse_quote!(#[#marker]));
+    item.attrs.push(syn::parse_quote!(#[#marker = #key]));
 }
 
 /// Items that compile only if the description is true, once its `#[cfg]`s are evaluated.
@@ -133,12 +133,12 @@ fn layout(private: &TokenStream, item: &ItemStruct) -> TokenStream {
     declared.vis = syn::Visibility::Inherited;
     declared.attrs.retain(|it| it.path().is_ident("repr"));
     declared.fields.iter_mut().for_each(|field| field.attrs.clear());
-    let (name, members) = (&item.ident, item.fields.members());
+    let (name, members, key) = (&item.ident, item.fields.members(), mirror_key(item));
     let (params, arguments, where_clause) = item.generics.split_for_impl();
     let (mem, other) = (quote!(::core::mem), quote!(__Declared #arguments));
     quote! {
         #declared
-        impl #params #private::Mirror<__Local> for #name #arguments #where_clause {
+        impl #params #private::Mirror<__Local, #key> for #name #arguments #where_clause {
             const IS_LAID_OUT_ALIKE: ::core::primitive::bool =
                 #mem::size_of::<Self>() == #mem::size_of::<#other>()
                     && #mem::align_of::<Self>() == #mem::align_of::<#other>()

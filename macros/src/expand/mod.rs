@@ -48,7 +48,7 @@ pub fn gpu(options: TokenStream, tokens: TokenStream) -> syn::Result<TokenStream
         return Ok(import.unwrap_or_else(|| quote!(#item)));
     }
     if let (Some(_), Item::Struct(description)) = (&import, &mut item) {
-        mirror::describe(description);
+        mirror::describe(description, link::unique_key(&tokens));
     }
     let parcel = Parcel::send(&root, &link::unique_name(&tokens), &item, &Goal::Export(None));
     if let Some(import) = import {

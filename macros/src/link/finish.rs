@@ -112,12 +112,8 @@ impl Order {
         }
         let (state, stuck) = (quote!(late #order (#entries)), quote!(late #order));
         let fetch = supplement::fetch(&self.root, &missing, state, stuck);
-        // A kernel may have to wait twice, and each wait needs a scope of its own.
-        Some(if let Goal::Compile(_) = self.goal {
-            quote!(const _: () = { #fetch };)
-        } else {
-            fetch
-        })
+        // A kernel may wait twice, and a glob costs less in a block. Other hosts must see in.
+        Some(if self.host_count == 1 { quote!(const _: () = { #fetch };) } else { fetch })
     }
 
     /// The first host's checks join `pins`. The other hosts get a macro each.

@@ -110,8 +110,17 @@ impl<'a> Asker<'a> {
             let name = checks_macro(number);
             quote!(mod confirmed { #first_child::linked::#name! {} })
         });
-        // The child has no macro of its own name, so the probes wait until the user's module has
-        // settled. Any sooner, a glob could bring an item that is about to be shadowed.
+        // No macro has the child's name, so the probes wait until the user's module has settled.
+        // Any sooner, a glob could bring an item that is about to be shadowed.
+        if let Goal::Compile(_) = self.parcel.goal {
+            let steps = quote!(pub(crate) mod probes { #probes } #rest);
+            return quote! {
+                #pins
+                use ::core::mem::drop as #child;
+                use #child as cfg_select;
+                const _: () = { cfg_select! { _ => { mod #child { #steps } } } };
+            };
+        }
         let steps = quote! {
             pub(crate) mod probes {
                 use super::super::#child as cfg_select;
@@ -156,7 +165,7 @@ impl<'a> Asker<'a> {
         let names: Vec<_> = (0..questions.len()).map(probe::name).collect();
         probes.extend(quote!(#(pub use self::#names::*;)*));
         let mut batches = TokenStream::new();
-        let pins_later = self.is_single();
+        let (pins_later, first) = (self.is_single(), self.child(0));
         for (number, (batch, names)) in questions.chunks(BATCH).zip(names.chunks(BATCH)).enumerate()
         {
             let mut macros: Vec<_> =
@@ -165,7 +174,8 @@ impl<'a> Asker<'a> {
             let chain = chain(&macros, quote!(gather (#root) (#(#batch)*) #pins_later));
             let name = format_ident!("batch{number}");
             batches.extend(quote!(pub(crate) mod #name { #chain }));
-            self.batches.push(quote!(super::super::#child::#name::answers));
+            let owner = if *child == first { quote!(super) } else { quote!(super::super::#child) };
+            self.batches.push(quote!(#owner::#name::answers));
         }
         (probes, batches)
     }

@@ -40,7 +40,7 @@ mod waiting;
 
 pub use finish::{Linked, confirm};
 pub use generated::claim_path;
-pub use parcel::{Goal, Parcel, unique_name};
+pub use parcel::{Goal, Parcel, unique_key, unique_name};
 pub use stamp::add_witnesses;
 pub use waiting::proceed;
 

@@ -67,8 +67,7 @@ impl Parcel {
             return quote!(#[derive(#private::InModule)] #carrier);
         }
         let allow = allow_lints();
-        quote! {
-            #allow use #private::marked as #name;
+        let mut linking = quote! {
             #allow mod #name {
                 mod view {
                     pub(super) use super::super::*;
@@ -82,7 +81,12 @@ impl Parcel {
             }
             #[derive(#name::Link)]
             #carrier
+        };
+        // Nobody asks for a kernel, so its modules can hide from the globs of all the others.
+        if let Goal::Compile(_) = goal {
+            linking = quote!(#allow const _: () = { #linking };);
         }
+        quote!(#allow use #private::marked as #name; #linking)
     }
 
     pub fn open(tokens: TokenStream) -> syn::Result<Self> {
@@ -156,6 +160,11 @@ fn find_predicates(tokens: TokenStream, found: &mut BTreeMap<String, TokenStream
             _ => 0,
         };
     }
+}
+
+/// A number that no other expansion has, in any crate.
+pub fn unique_key(item: &TokenStream) -> u64 {
+    hash_of(unique_name(item))
 }
 
 /// A name that no other expansion has, in any crate.

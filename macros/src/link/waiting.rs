@@ -43,7 +43,7 @@ pub fn note_answer(tokens: impl Iterator<Item = TokenTree>) {
 }
 
 pub struct Waiter<'a> {
-    /// The hidden children whose probes it waits for. It stands in one of them.
+    /// The hidden children whose probes it waits for. It stands in the first.
     pub children: Vec<Ident>,
     /// The names that others may wait for in turn.
     pub defines: Vec<&'a Ident>,
@@ -57,9 +57,11 @@ pub struct Waiter<'a> {
 impl Waiter<'_> {
     pub fn into_tokens(self, root: &TokenStream) -> TokenStream {
         let Self { children, defines, uses, answered, stuck } = self;
+        let others = children.iter().skip(1);
         quote! {
             mod awaited {
-                #(pub(super) use super::super::#children::probes::*;)*
+                pub(super) use super::probes::*;
+                #(pub(super) use super::super::#others::probes::*;)*
                 pub(super) use ::core::mem::drop as absent;
             }
             use self::awaited::absent as derive;

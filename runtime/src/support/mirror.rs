@@ -5,12 +5,13 @@
 
 use crate::support::value::Value;
 
-pub trait Mirror<Local> {
+/// `KEY` tells one mirror of the struct from another.
+pub trait Mirror<Local, const KEY: u64> {
     const IS_LAID_OUT_ALIKE: bool;
 }
 
 #[track_caller]
-pub const fn is_laid_out_alike<T: Mirror<Local>, Local>() {
+pub const fn is_laid_out_alike<T: Mirror<Local, KEY>, Local, const KEY: u64>() {
     assert!(
         T::IS_LAID_OUT_ALIKE,
         "this struct is not laid out as its mirror is; give the mirror the same `#[repr]`, and \

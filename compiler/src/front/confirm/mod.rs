@@ -13,7 +13,9 @@ use super::ast::*;
 use super::context::{Context, Decision, Target, Typed};
 use super::ty::{Instance, Ty};
 use super::{infer, lower};
-use crate::program::claims::{Claim, Fact, Review, Site, TraitText, derives_copy, is_mirror};
+use crate::program::claims::{
+    Claim, Fact, Review, Site, TraitText, derives_copy, is_mirror, mirror_key,
+};
 use crate::program::{ItemId, Program, Request, ScopeId};
 use spelling::Speller;
 use std::collections::{BTreeMap, HashSet};
@@ -224,14 +226,15 @@ impl<'a> Claimant<'a> {
             let written = adt.variants.iter().flat_map(|it| &it.fields).map(|(_, ty)| ty);
             let inline = written.filter(|ty| !matches!(*ty.kind, TypeKind::Ref { .. }));
             open.extend(infer::substitute(self.cx, inline, &adt.generics, args));
-            if let syntax @ syn::Item::Struct(it) = &self.cx.program().items[item.0 as usize].syntax
-                && is_mirror(syntax)
+            if let syn::Item::Struct(it) = &self.cx.program().items[item.0 as usize].syntax
+                && let Some(key) = mirror_key(it)
             {
-                found.extend(self.speller.ty(&ty).map(|text| (text, it.ident.span())));
+                let mirror = (quote::quote!(#key).to_string(), it.ident.span());
+                found.extend(self.speller.ty(&ty).map(|text| (text, mirror)));
             }
         }
-        for (ty, span) in found {
-            self.claim(Fact::LaidOutAlike { ty }, Some(span), None);
+        for (ty, (mirror_key, span)) in found {
+            self.claim(Fact::LaidOutAlike { ty, mirror_key }, Some(span), None);
         }
     }
 

@@ -102,9 +102,9 @@ impl Writer<'_> {
                 let arguments = self.lex(arguments);
                 quote_spanned!(span=> #private::holds::<#private::Marked<_, #key, ()>, #arguments>();)
             }
-            Fact::LaidOutAlike { ty } => {
-                let ty = self.lex(ty);
-                quote_spanned!(span=> const _: () = #private::is_laid_out_alike::<#ty, _>();)
+            Fact::LaidOutAlike { ty, mirror_key } => {
+                let (ty, key) = (self.lex(ty), self.lex(mirror_key));
+                quote_spanned!(span=> const _: () = #private::is_laid_out_alike::<#ty, _, #key>();)
             }
             Fact::NoDrop { ty } => {
                 let ty = self.lex(ty);
