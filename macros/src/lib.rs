@@ -38,13 +38,16 @@ pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
     guard::run(expand, || expand::bare_kernel(item.clone().into())).into()
 }
 
-/// Lets kernels use a `fn`, `const`, `struct`, `enum`, `type` or `trait`, or all of an inline `mod`.
+/// Lets kernels use a `fn`, `const`, `struct`, `enum`, `type`, `trait` or `impl`, or all of an inline `mod`.
 ///
 /// The item stays ordinary Rust for the host, and an ordinary `use` reaches it from any module or
-/// crate. An `impl` goes in a `#[gpu] mod`, with its type or trait. Write `#[gpu]` above any
-/// `#[derive]`, which it cannot see otherwise.
+/// crate. An `impl` may stand in any module. Write `#[gpu]` above any `#[derive]`, which it cannot
+/// see otherwise.
 ///
-/// Its one option is `crate = path`, as for [`macro@kernel`].
+/// | Option | Meaning |
+/// |---|---|
+/// | `mirror = path` | the struct only describes that one, of another crate: it becomes a `use`, and rustc confirms the fields |
+/// | `crate = path` | as for [`macro@kernel`] |
 #[proc_macro_attribute]
 pub fn gpu(options: TokenStream, item: TokenStream) -> TokenStream {
     guard::run(|| expand::gpu(options.into(), item.clone().into()), || item.clone().into()).into()

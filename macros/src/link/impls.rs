@@ -94,7 +94,7 @@ pub fn hand_in(root: &TokenStream, unit: &str, entries: &Entries) -> Option<Toke
     let reached = entries.reach(&id).map(|reached| quote!(#(#reached)*));
     let error = reached.as_ref().err().map(syn::Error::to_compile_error);
     let definition = carrier_macro(&ident(&id), reached.unwrap_or_default());
-    let edition = ledger().impls.leave(unit, Some(id));
+    let edition = ledger().leave_impls(unit, Some(id));
     let published = edition.map(|edition| supplement::publish_impls(root, edition));
     Some(quote!(#error #[doc(hidden)] #[macro_export] #definition #published))
 }
@@ -102,7 +102,7 @@ pub fn hand_in(root: &TokenStream, unit: &str, entries: &Entries) -> Option<Toke
 /// Lets nobody wait for the unit any longer.
 pub fn withdraw(root: &TokenStream, unit: &str) -> TokenStream {
     let mut ledger = ledger();
-    let impls = ledger.impls.leave(unit, None).map(|it| supplement::publish_impls(root, it));
+    let impls = ledger.leave_impls(unit, None).map(|it| supplement::publish_impls(root, it));
     let reviews = ledger.reviews.leave(unit, None).map(supplement::publish_reviews);
     quote!(#impls #reviews)
 }

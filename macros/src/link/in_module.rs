@@ -112,13 +112,18 @@ impl<'a> Asker<'a> {
         });
         // No macro has the child's name, so the probes wait until the user's module has settled.
         // Any sooner, a glob could bring an item that is about to be shadowed.
-        if let Goal::Compile(_) = self.parcel.goal {
+        // Nothing imports from the child of a kernel or an impl, so a block hides that from globs.
+        if matches!(self.parcel.goal, Goal::Compile(_))
+            || matches!(self.parcel.item, syn::Item::Impl(_))
+        {
             let steps = quote!(pub(crate) mod probes { #probes } #rest);
             return quote! {
-                #pins
-                use ::core::mem::drop as #child;
-                use #child as cfg_select;
-                const _: () = { cfg_select! { _ => { mod #child { #steps } } } };
+                #pins #stamps
+                #allow const _: () = {
+                    use ::core::mem::drop as #child;
+                    use #child as cfg_select;
+                    const _: () = { cfg_select! { _ => { mod #child { #steps } } } };
+                };
             };
         }
         let steps = quote! {

@@ -74,6 +74,12 @@ pub struct Ledger {
 }
 
 impl Ledger {
+    /// As [`Series::leave`]. Once stuck, rustc drops any call that waits, so none is made.
+    pub fn leave_impls(&mut self, unit: &str, part: Option<String>) -> Option<Edition> {
+        let edition = self.impls.leave(unit, part)?;
+        Some(if self.is_stuck { Edition { parts: Vec::new(), ..edition } } else { edition })
+    }
+
     /// Whether the entry is of one of this crate's units.
     pub fn has_marked(&self, id: &str) -> bool {
         self.units.range(..=id.to_owned()).next_back().is_some_and(|unit| id.starts_with(unit))

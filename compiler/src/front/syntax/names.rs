@@ -92,7 +92,7 @@ const OTHER_GLAM_TYPES: [&str; 7] =
 
 pub const NO_ALLOCATION: &str = "a kernel cannot allocate; use an array or a buffer";
 
-fn explain_unknown(segments: &[String]) -> String {
+fn explain_unknown(segments: &[String], namespace: Namespace) -> String {
     let mentions =
         |names: &[&str]| segments.iter().any(|segment| names.contains(&segment.as_str()));
     let path = segments.join("::");
@@ -118,7 +118,7 @@ fn explain_unknown(segments: &[String]) -> String {
         // Nothing here says which crate an imported name comes from.
         let is_type =
             |it: &String| it.starts_with(char::is_uppercase) && it.contains(char::is_lowercase);
-        let instead = match segments.iter().any(is_type) {
+        let instead = match namespace == Namespace::Type || segments.iter().any(is_type) {
             true => "describe a plain struct with `#[gpu(mirror = ..)]`, or write your own",
             false => "write a `#[gpu]` one of your own",
         };
@@ -142,7 +142,9 @@ impl Converter<'_> {
         match resolution {
             Resolution::Item(item, rest) => (TypeKind::Def(DefId::User(item), Vec::new()), rest),
             Resolution::Unmarked(path) => (self.library.find(&path, self.user.is_some()))
-                .unwrap_or_else(|| (TypeKind::Refused(explain_unknown(&path)), Vec::new())),
+                .unwrap_or_else(|| {
+                    (TypeKind::Refused(explain_unknown(&path, namespace)), Vec::new())
+                }),
         }
     }
 
@@ -159,7 +161,10 @@ impl Converter<'_> {
             let implements = self.trait_segments(path.leading_colon.is_some(), of);
             if implements.is_none() && !of.is_empty() {
                 let names: Vec<_> = of.iter().map(|it| it.ident.to_string()).collect();
-                let base = make_type(base.span, TypeKind::Refused(explain_unknown(&names)));
+                let base = make_type(
+                    base.span,
+                    TypeKind::Refused(explain_unknown(&names, Namespace::Value)),
+                );
                 return Path { base, of: None, member: None };
             }
             let names = members.iter().map(|it| name_of(&it.ident).to_string()).collect();
