@@ -130,7 +130,7 @@ pub mod __private {
     pub use crate::support::claims::*;
     pub use crate::support::mirror::*;
     pub use crate::support::pins::*;
-    pub use crate::support::value::{Value, push_field};
+    pub use crate::support::value::{Sent, Value, push_field};
 
     pub mod shader {
         pub use crate::exec::gpu::shader::{

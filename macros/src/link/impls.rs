@@ -4,8 +4,6 @@
 //! if the two stood in one `#[gpu] mod`.
 
 use super::entry::{Entries, Entry, Kind, carrier_macro, ident};
-use super::export;
-use super::generated::allow_lints;
 use super::ledger::ledger;
 use super::supplement::{self, Topic};
 use kernelgraph_compiler::program::route::spelling;
@@ -186,39 +184,4 @@ fn member_names(declared: &Entry) -> Vec<String> {
     let words: Vec<_> = block.stream().into_iter().map(word).collect();
     let named = words.windows(2).filter(|pair| pair[0] == "fn" || pair[0] == "const");
     named.map(|pair| pair[1].clone()).collect()
-}
-
-/// Defines the macro of an impl in a function body, which only kernels in that body can ask for.
-pub fn hand_in_from_body(
-    root: &TokenStream,
-    unit: &str,
-    block: &syn::ItemImpl,
-    entries: &mut Entries,
-) -> TokenStream {
-    struct Words(Vec<String>);
-    impl syn::visit::Visit<'_> for Words {
-        fn visit_ident(&mut self, word: &proc_macro2::Ident) {
-            self.0.push(spelling(word));
-        }
-        fn visit_block(&mut self, _: &syn::Block) {}
-    }
-    let (id, mut words) = (bundle_id(unit), Words(Vec::new()));
-    syn::visit::Visit::visit_item_impl(&mut words, block);
-    ledger().in_bodies.insert(id.clone(), words.0);
-    // Any kernel that can see it gets it, so it needs no header.
-    let own = entries.iter().take(1).map(|entry| entry.id.clone()).collect();
-    entries.insert(Entry::alias(id.clone(), own));
-    let definition = export::define(entries, &id, &ident(&id), false);
-    let (allow, withdrawn) = (allow_lints(), withdraw(root, unit));
-    quote!(#definition #allow const _: () = { #withdrawn };)
-}
-
-/// The macros of the impls in function bodies that mention one of these items. Most are out of sight.
-pub fn in_bodies(reached: &[&Entry], members: &[String]) -> Vec<String> {
-    let types: Vec<_> = reached.iter().filter(|it| it.kind.is_item()).collect();
-    let is_used =
-        |word: &String| members.contains(word) || types.iter().any(|it| it.is_named(word));
-    let ledger = ledger();
-    let used = ledger.in_bodies.iter().filter(|(_, words)| words.iter().any(is_used));
-    used.map(|(id, _)| id.clone()).collect()
 }

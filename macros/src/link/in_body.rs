@@ -12,7 +12,7 @@ use super::question::{Question, Topic};
 use super::review::UNREVIEWED;
 use super::supplement::{self, Topic as Supplement};
 use super::unit::Unit;
-use super::{export, impls};
+use super::{export, impls, impls_in_bodies};
 use kernelgraph_compiler::program::Namespace;
 use kernelgraph_compiler::program::builtins::Builtin;
 use kernelgraph_compiler::program::route::Route;
@@ -49,7 +49,7 @@ pub fn ask(parcel: &Parcel, unit: Unit) -> TokenStream {
     if let syn::Item::Impl(block) = &parcel.item {
         leave_review(&mut entries, places);
         let (stamps, bundle) =
-            (&host.stamps, impls::hand_in_from_body(root, &parcel.unit, block, &mut entries));
+            (&host.stamps, impls_in_bodies::hand_in(root, &parcel.unit, block, &mut entries));
         return quote!(#tokens #stamps #bundle);
     }
     let Some(item) = host.exports.first() else { return tokens };
@@ -153,7 +153,7 @@ impl Progress {
     /// Adds a question for each impl in a function body that may matter. Gives their macros' names.
     fn add_bundles(&mut self) -> syn::Result<Vec<Ident>> {
         let mut names = Vec::new();
-        for bundle in impls::in_bodies(&self.entries.reach(&self.id)?, &self.members) {
+        for bundle in impls_in_bodies::mentioning(&self.entries.reach(&self.id)?, &self.members) {
             let (id, name) = (format!("{bundle}_asked"), ident(&bundle));
             if self.entries.get(&id).is_none() {
                 let (globs, route) = (Vec::new(), Route::name(&name));

@@ -23,6 +23,7 @@ mod finish;
 mod generated;
 mod hints;
 mod impls;
+mod impls_in_bodies;
 mod in_body;
 mod in_module;
 mod ledger;

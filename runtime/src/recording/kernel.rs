@@ -3,8 +3,7 @@
 use super::{Slot, SlotRef};
 use crate::abi::{KernelInfo, ParamKind};
 use crate::error::Problem;
-use crate::support::mirror::Sent;
-use crate::support::value::Value;
+use crate::support::value::{Sent, Value};
 
 /// A kernel with its arguments: the struct that `#[kernel]` writes beside the function.
 ///

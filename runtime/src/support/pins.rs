@@ -1,7 +1,7 @@
 //! What the code around a `#[kernel]` or a `#[gpu]` item refers to. All of it is compile-time only.
 
 use crate::abi::KernelInfo;
-use crate::support::mirror::Sent;
+use crate::support::value::Sent;
 use crate::{__private::Arguments, Slot};
 
 pub use crate::{__marked as marked, __unmarked as unmarked};

@@ -24,6 +24,32 @@ pub trait Value {
     fn push_words(&self, words: &mut Vec<u32>) -> Result<(), usize>;
 }
 
+/// A whole by-value parameter: a [`Value`], or a mirrored struct of them.
+///
+/// `Local` is there for the orphan rule, and is inferred.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot take `{Self}` by value",
+    note = "it takes scalars, arrays, tuples, `Option`, glam's types, and `#[gpu]` structs and enums",
+    note = "another crate's struct needs `#[gpu(mirror = ..)]`, and a parameter of its own"
+)]
+pub trait Sent<Local> {
+    const WORD_COUNT: usize;
+
+    /// # Errors
+    ///
+    /// As [`Value::push_words`].
+    fn send(&self, words: &mut Vec<u32>) -> Result<(), usize>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Value> Sent<()> for T {
+    const WORD_COUNT: usize = T::WORDS;
+
+    fn send(&self, words: &mut Vec<u32>) -> Result<(), usize> {
+        self.push_words(words)
+    }
+}
+
 /// Appends a field of an enum's variant, or zeros if the enum holds another variant.
 ///
 /// # Errors

@@ -38,6 +38,29 @@ pub enum Force {
     Push(Vec3),
 }
 
+#[gpu]
+impl Body {
+    fn is_heavy(&self) -> bool {
+        self.mass > 1.0
+    }
+}
+
+/// Another crate's struct.
+#[gpu(mirror = exports::unmarked::Pair)]
+#[derive(Clone, Copy)]
+pub struct Masses<A, B = A> {
+    /// For a heavy body.
+    pub first: A,
+    /// For any other.
+    pub second: B,
+}
+
+/// Uses an impl that stands alone, and a mirror.
+#[kernel]
+pub fn round_mass(to: Masses<f32>, #[each] body: &mut Body) {
+    body.mass = if body.is_heavy() { to.first } else { to.second };
+}
+
 /// A module with something of each kind.
 #[gpu]
 pub mod counting {
