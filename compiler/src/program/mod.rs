@@ -47,12 +47,22 @@ pub enum Resolution {
     Unmarked(Vec<String>),
 }
 
+/// Where an unmarked item is defined, which decides what its user can do about it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Provenance {
+    ThisCrate,
+    AnotherCrate,
+    Unknown,
+}
+
 #[derive(Default)]
 pub struct Program {
     /// The linked items, those of function bodies too. The first is the one that asked for them.
     pub items: Vec<Item>,
     /// One for each item, or none at all if there is no rustc to confirm anything.
     pub origins: Vec<claims::Origin>,
+    /// Guesses it from the first segment of a path, and where that stands.
+    pub provenance: Option<fn(&str, Span) -> Provenance>,
     scopes: HashMap<String, ScopeId>,
     /// By the leading segments of a path, with `::` between them.
     paths: HashMap<(ScopeId, Namespace, String), Resolution>,

@@ -1,7 +1,7 @@
 //! Runs the pipeline on a linked kernel. Whatever happens, the instance gets its impl.
 
 use super::binding::{MAX_TYPE_PARAMS, peel, stub_body};
-use super::guard;
+use super::{guard, provenance};
 use crate::link::{self, Linked};
 use kernelgraph_compiler::program::route::rebase;
 use kernelgraph_compiler::program::signature::{self, Errors};
@@ -72,6 +72,7 @@ pub fn compile(Linked { root, task, depth, program }: Linked) -> syn::Result<Tok
             return Ok(quote!(#error #(unsafe impl #instance for #scope #binding { #body })*));
         }
     };
+    program.provenance = Some(provenance::guess);
     let items = program.items.iter_mut().zip(0..);
     let kernels = items.filter_map(|(item, id)| Some((ItemId(id), prepare(&mut item.syntax)?)));
     let kernels = kernels.collect();

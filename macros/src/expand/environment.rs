@@ -22,6 +22,15 @@ pub fn crate_path() -> TokenStream {
     quote!(::#name)
 }
 
+/// What paths call std's crates, and those in the user's manifest.
+pub fn crate_names() -> Vec<String> {
+    let directory = std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from);
+    let manifest = directory.and_then(|it| std::fs::read_to_string(it.join("Cargo.toml")).ok());
+    let manifest = manifest.unwrap_or_default();
+    let listed = entries(&manifest).filter_map(|it| Some(dependency(&it.0)?.replace('-', "_")));
+    listed.chain(["std", "core", "alloc"].map(str::to_owned)).collect()
+}
+
 fn dependency_name(directory: &Path) -> Option<String> {
     let read = |directory: &Path| std::fs::read_to_string(directory.join("Cargo.toml")).ok();
     let own = read(directory)?;

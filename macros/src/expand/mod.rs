@@ -10,6 +10,7 @@ pub mod guard;
 mod instance;
 mod mirror;
 mod operator;
+mod provenance;
 mod tidy;
 mod value;
 

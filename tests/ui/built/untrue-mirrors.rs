@@ -52,4 +52,11 @@ fn shade(#[each] x: &mut f32) {
 #[gpu(mirror = std::cmp::Ordering)] //~ only a struct can be mirrored
 enum Order { Less, Equal, Greater }
 
+use std::time::Duration;
+
+#[kernel]
+fn wait(#[each] x: &mut u32) {
+    *x = Duration::ZERO.subsec_nanos(); //~ it is another crate's, so write a `#[gpu]` item of your own
+}
+
 fn main() {}

@@ -4,7 +4,7 @@ use super::{Converter, UserScope, make_type, name_of};
 use crate::front::ast::*;
 use crate::ir::Scalar;
 use crate::program::route::Route;
-use crate::program::{ItemId, Namespace, Resolution};
+use crate::program::{ItemId, Namespace, Provenance, Resolution};
 use std::collections::HashMap;
 
 /// The library's items by their path within it.
@@ -92,7 +92,7 @@ const OTHER_GLAM_TYPES: [&str; 7] =
 
 pub const NO_ALLOCATION: &str = "a kernel cannot allocate; use an array or a buffer";
 
-fn explain_unknown(segments: &[String], namespace: Namespace) -> String {
+fn explain_unknown(segments: &[String], provenance: impl FnOnce() -> Provenance) -> String {
     let mentions =
         |names: &[&str]| segments.iter().any(|segment| names.contains(&segment.as_str()));
     let path = segments.join("::");
@@ -115,23 +115,37 @@ fn explain_unknown(segments: &[String], namespace: Namespace) -> String {
             "`{path}` is not marked `#[gpu]`, and glam's is not built in; use `Vec2` to `Vec4`, `Mat2` to `Mat4` or a marked type"
         )
     } else {
-        // Nothing here says which crate an imported name comes from.
-        let is_type =
-            |it: &String| it.starts_with(char::is_uppercase) && it.contains(char::is_lowercase);
-        let instead = match namespace == Namespace::Type || segments.iter().any(is_type) {
-            true => "describe a plain struct with `#[gpu(mirror = ..)]`, or write your own",
-            false => "write a `#[gpu]` one of your own",
-        };
-        format!(
-            "`{path}` is used in a kernel but is not marked; if it is yours, put `#[gpu]` on its \
-             definition, and if it is another crate's, {instead}"
-        )
+        explain_unmarked(&path, provenance())
     }
 }
 
+fn explain_unmarked(path: &str, provenance: Provenance) -> String {
+    const MARK: &str = "put `#[gpu]` on its definition";
+    const INSTEAD: &str =
+        "write a `#[gpu]` item of your own, or describe a plain struct with `#[gpu(mirror = ..)]`";
+    let advice = match provenance {
+        Provenance::ThisCrate => MARK.to_owned(),
+        Provenance::AnotherCrate => format!("it is another crate's, so {INSTEAD}"),
+        Provenance::Unknown => format!("if it is yours, {MARK}; if not, {INSTEAD}"),
+    };
+    format!("`{path}` is used in a kernel but is not marked; {advice}")
+}
+
 impl Converter<'_> {
+    fn explain(&self, path: &[String], span: proc_macro2::Span) -> String {
+        let guess = self.user.and_then(|user| user.program.provenance);
+        let first = path.iter().find(|segment| !segment.is_empty());
+        let provenance = || guess.zip(first).map(|(guess, first)| guess(first, span));
+        explain_unknown(path, || provenance().unwrap_or(Provenance::Unknown))
+    }
+
     /// What the path starts with, and the names that follow it.
-    fn resolve(&self, segments: &[String], namespace: Namespace) -> (TypeKind, Vec<String>) {
+    fn resolve(
+        &self,
+        segments: &[String],
+        namespace: Namespace,
+        span: proc_macro2::Span,
+    ) -> (TypeKind, Vec<String>) {
         if let Some(index) = self.generics.iter().rposition(|name| **name == *segments[0]) {
             return (TypeKind::Generic(index), segments[1..].to_vec());
         }
@@ -142,9 +156,7 @@ impl Converter<'_> {
         match resolution {
             Resolution::Item(item, rest) => (TypeKind::Def(DefId::User(item), Vec::new()), rest),
             Resolution::Unmarked(path) => (self.library.find(&path, self.user.is_some()))
-                .unwrap_or_else(|| {
-                    (TypeKind::Refused(explain_unknown(&path, namespace)), Vec::new())
-                }),
+                .unwrap_or_else(|| (TypeKind::Refused(self.explain(&path, span)), Vec::new())),
         }
     }
 
@@ -163,7 +175,7 @@ impl Converter<'_> {
                 let names: Vec<_> = of.iter().map(|it| it.ident.to_string()).collect();
                 let base = make_type(
                     base.span,
-                    TypeKind::Refused(explain_unknown(&names, Namespace::Value)),
+                    TypeKind::Refused(self.explain(&names, of[0].ident.span())),
                 );
                 return Path { base, of: None, member: None };
             }
@@ -189,7 +201,7 @@ impl Converter<'_> {
             let span = self.span(written[0].ident.span());
             return (Type { kind: self_type.kind.clone(), span }, names[1..].to_vec());
         }
-        let (mut kind, rest) = self.resolve(&names, namespace);
+        let (mut kind, rest) = self.resolve(&names, namespace, written[0].ident.span());
         // An imported variant has no segment for its enum.
         let mut segment = written.len().checked_sub(rest.len() + 1).map(|at| written[at]);
         if matches!(kind, TypeKind::Refused(_)) {
