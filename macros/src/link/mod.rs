@@ -24,6 +24,7 @@ mod finish;
 mod generated;
 mod hints;
 mod impls;
+mod impls_in_bodies;
 mod in_body;
 mod in_module;
 mod ledger;
@@ -44,7 +45,7 @@ pub use expansion::{expand_macros, late_witnesses};
 pub use finish::{Linked, confirm};
 pub use generated::claim_path;
 pub use marked_macro::{mark_imports, mark_macro};
-pub use parcel::{Goal, Parcel, unique_name};
+pub use parcel::{Goal, Parcel, unique_key, unique_name};
 pub use stamp::add_witnesses;
 pub use waiting::proceed;
 
