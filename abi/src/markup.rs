@@ -76,6 +76,10 @@ spelt_by_name! {
         Fuses,
         /// The device has 64-bit integers of its own.
         Int64,
+        /// The device has subgroup operations. Only a kernel that can do without them asks.
+        Subgroups,
+        /// Some read-only slots share one binding, the bundle.
+        Bundles,
         /// The thread's large locals lie in a buffer.
         Spilled,
         /// The shader's compiler refuses a barrier that depends on a `read_write` binding.
@@ -91,6 +95,8 @@ spelt_by_name! {
         Holds(usize),
         /// The slot has a binding of its own.
         Bound(usize),
+        /// It lies in the bundle instead, shifted and split.
+        Bundled(usize),
         /// Its binding is `read_write`.
         Writable(usize),
         /// The slot starts somewhere inside its binding.

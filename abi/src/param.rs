@@ -2,7 +2,7 @@
 
 use crate::first_use::FirstUse;
 
-/// One side of a workgroup.
+/// One side of a workgroup, or a factor of the length of shared memory.
 #[derive(Clone, Copy, Debug)]
 pub enum Extent {
     Fixed(u32),
@@ -10,7 +10,9 @@ pub enum Extent {
     Spec(usize),
 }
 
-/// One field of the binding struct.
+/// A field of the binding struct, or a part of one: a view is a slice and a value for each side, an
+/// optional buffer is a slice and a `#[spec]` flag, and a struct of slots is its own fields.
+/// Wherever fields are numbered, each such part counts as one.
 #[derive(Clone, Copy, Debug)]
 pub struct Param {
     pub name: &'static str,

@@ -41,6 +41,8 @@ pub enum ParamCode<Text = &'static str> {
         lane_stores: bool,
         /// Cooperative matrices are read from it or written to it.
         tiled: bool,
+        /// It can lie in the bundle, where a device has too few bindings.
+        can_bundle: bool,
         /// For an `#[each]` parameter whose elements pass through a variable, that variable.
         stream: Option<Text>,
     },

@@ -56,19 +56,18 @@ fn emit(compiled: &Compiled, around: &Surroundings) -> Instance {
     let first_uses = first_uses(&module.kernel);
     let bound = || (0..all.len()).filter(|&at| all[at].kind != ParamKind::Shared);
     let params = bound().map(|at| describe(private, &all[at], overwrites[at], &first_uses[at]));
-    let pairs = || bound().map(|at| &all[at]).zip(fields);
-    let binds = pairs().map(|(param, field)| match param.kind {
-        ParamKind::Value => quote!(__arguments.value(&self.#field);),
-        ParamKind::Spec => quote!(__arguments.spec(&self.#field);),
-        _ => quote!(__arguments.slot(self.#field);),
-    });
-    let workgroup = module.kernel.workgroup.iter().map(|extent| match extent {
-        ir::Extent::Fixed(threads) => quote!(#private::Extent::Fixed(#threads)),
-        ir::Extent::Spec(id) => {
-            let index = module.kernel.field(*id);
-            quote!(#private::Extent::Spec(#index))
+    let sources = || all.iter().filter_map(|param| Some((param, param.source.as_ref()?)));
+    let binds = sources().map(|(param, source)| {
+        let field = path_to(source, fields);
+        match param.kind {
+            ParamKind::Value => quote!(__arguments.value(&self.#field);),
+            ParamKind::Spec => quote!(__arguments.spec(&self.#field);),
+            _ if source.has_parts() => quote!(__arguments.buffers(&self.#field);),
+            _ => quote!(__arguments.slot(self.#field);),
         }
     });
+    let workgroup =
+        module.kernel.workgroup.map(|it| wgsl::extent_code(&module.kernel, it, private));
     let body = quote! {
         const WGSL: &'static ::core::primitive::str = #wgsl;
 
@@ -90,7 +89,8 @@ fn emit(compiled: &Compiled, around: &Surroundings) -> Instance {
             #(#binds)*
         }
     };
-    let assertions = pairs().map(|(param, field)| assert_layout(private, binding, param, field));
+    let assertions =
+        sources().map(|(param, source)| assert_layout(private, binding, param, source, fields));
     Instance { assertions: quote!(const _: () = { #(#assertions)* };), body }
 }
 
@@ -186,15 +186,31 @@ fn assert_layout(
     private: &TokenStream,
     binding: &TokenStream,
     param: &ir::Param,
-    field: &Ident,
+    source: &ir::Source,
+    fields: &[Ident],
 ) -> TokenStream {
+    let (span, field) = (Span::mixed_site().located_at(param.span), path_to(source, fields));
+    let field = quote_spanned!(span=> #private::Field::<#binding, _>(|__kernel| &__kernel.#field));
+    if source.has_parts() {
+        let (size, &ir::Source { axes, is_optional, .. }) = (size(param), source);
+        return quote_spanned!(span=> #field.check_buffers(#size, #axes, #is_optional););
+    }
     let (check, expected) = match param.kind {
         ParamKind::Value | ParamKind::Spec => ("check_value", param.ty.launch_word_count()),
         _ => ("check_element", size(param)),
     };
-    let span = Span::mixed_site().located_at(param.span);
     let check = Ident::new(check, span);
-    quote_spanned!(span=> #private::Field::<#binding, _>(|__kernel| &__kernel.#field).#check(#expected);)
+    quote_spanned!(span=> #field.#check(#expected);)
+}
+
+/// What follows the binding struct and a dot, to reach an argument.
+fn path_to(source: &ir::Source, fields: &[Ident]) -> TokenStream {
+    let field = &fields[source.field];
+    let members = source.members.iter().map(|member| match member.parse::<usize>() {
+        Ok(position) => syn::Member::from(position),
+        Err(_) => Ident::new_raw(member, Span::call_site()).into(),
+    });
+    quote!(#field #(.#members)*)
 }
 
 fn size(param: &ir::Param) -> usize {

@@ -1,5 +1,6 @@
 //! What a transformer block needs besides its matrix products, which take `f16` and give `f32`.
 
+use kernelgraph::ops::{group_max, group_sum};
 use kernelgraph::prelude::*;
 
 /// The numbers that stand for a token, and the threads of a workgroup.
@@ -15,31 +16,12 @@ pub const CONTEXT: usize = 1024;
 #[gpu]
 pub const EPSILON: f32 = 1e-5;
 
-/// Combines one value from each thread of the workgroup, and gives all of them the result.
-#[gpu]
-fn combine(cells: &mut [f32; WIDTH], value: f32, with: impl Fn(f32, f32) -> f32) -> f32 {
-    let lane = local_index();
-    cells[lane] = value;
-    let mut half = WIDTH / 2;
-    while half > 0 {
-        barrier();
-        if lane < half {
-            cells[lane] = with(cells[lane], cells[lane + half]);
-        }
-        half /= 2;
-    }
-    barrier();
-    let result = cells[0];
-    barrier();
-    result
-}
-
 /// Mean, variance, scaling and rounding in one workgroup.
 #[kernel(workgroup = WIDTH)]
-pub fn layer_norm(x: &[f32], gain: &[f16], y: &mut [f16], #[shared] cells: &mut [f32; WIDTH]) {
+pub fn layer_norm(x: &[f32], gain: &[f16], y: &mut [f16]) {
     let i = local_index();
-    let centred = x[i] - combine(cells, x[i], |a, b| a + b) / WIDTH as f32;
-    let variance = combine(cells, centred * centred, |a, b| a + b) / WIDTH as f32;
+    let centred = x[i] - group_sum(x[i]) / WIDTH as f32;
+    let variance = group_sum(centred * centred) / WIDTH as f32;
     y[i] = f16::from_f32(centred / (variance + EPSILON).sqrt() * gain[i].to_f32());
 }
 
@@ -56,7 +38,6 @@ pub fn attend(
     values: &mut [[f16; WIDTH]],
     y: &mut [f16],
     #[shared] scores: &mut [f32; CONTEXT],
-    #[shared] cells: &mut [f32; WIDTH],
 ) {
     let (lane, first) = (local_index(), group_index() * HEAD);
     let mine = first + lane;
@@ -72,14 +53,14 @@ pub fn attend(
         scores[token] = dot / (HEAD as f32).sqrt();
         highest = highest.max(scores[token]);
     }
-    let highest = combine(cells, highest, |a, b| a.max(b));
+    let highest = group_max(highest);
 
     let mut total = 0.0;
     for token in (lane..position + 1).step_by(WIDTH) {
         scores[token] = (scores[token] - highest).exp();
         total += scores[token];
     }
-    let total = combine(cells, total, |a, b| a + b);
+    let total = group_sum(total);
 
     if lane < HEAD {
         let terms = (0..position + 1).map(|token| scores[token] * values[token][mine].to_f32());

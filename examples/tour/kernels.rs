@@ -1,5 +1,6 @@
 //! The tour's kernels. They use only integers, so every device gives the same bytes.
 
+use kernelgraph::ops::{group_exclusive_sum, group_sum};
 use kernelgraph::prelude::*;
 
 /// Red, green, blue and alpha.
@@ -84,17 +85,10 @@ pub fn histogram(
 
 /// Moves each level to its rank among the pixels of other levels. One workgroup does it all.
 #[kernel(workgroup = LEVELS)]
-pub fn prefix_sum(counts: &[u32], curve: &mut [u32], #[shared] sums: &mut [u32; LEVELS]) {
+pub fn prefix_sum(counts: &[u32], curve: &mut [u32]) {
     let level = local_index();
-    sums[level] = counts[level];
-    for step in 0..LEVELS.ilog2() {
-        barrier();
-        let below = if level >= 1 << step { sums[level - (1 << step)] } else { 0 };
-        barrier();
-        sums[level] += below;
-    }
-    barrier();
-    curve[level] = rank(level, sums[level] - counts[level], sums[LEVELS - 1] - counts[level]);
+    let count = counts[level];
+    curve[level] = rank(level, group_exclusive_sum(count), group_sum(count) - count);
 }
 
 /// The share of the `others` that are `darker`, as a level. With no others, the level stays.

@@ -22,8 +22,12 @@ use proc_macro2::TokenStream as Tokens;
 /// | `x: &[T]`, `y: &mut [T]` | a buffer | `Slot<T>` |
 /// | `p: &T`, `p: &mut T` | a buffer of one element | `Slot<T>` |
 /// | `n: &[Atomic<T>]`, `n: &Atomic<T>` | a buffer of atomics | `Slot<T>` |
+/// | `v: &View<T, N>`, `v: &mut View<T, N>` | a buffer with `N` axes | `Shaped<T, N>`, from `slot.shaped([x, y])` |
+/// | `m: Option<&[T]>`, `m: Option<&mut [T]>` | a buffer, or none | `Option<Slot<T>>` |
+/// | `s: Scene<'_>` | a [`#[gpu(slots = SceneSlots)]`](macro@gpu) struct of these | `SceneSlots` |
 /// | `#[each] x: T`, `#[each] y: &mut T` | this thread's element | `Slot<T>` |
 /// | `#[shared] t: &mut T` | workgroup memory, zero at the start | none |
+/// | `#[shared(len = n)] t: &mut [T]` | the same, with the length of a `#[spec]` | none |
 /// | `#[spec] n: u32` | a constant of the pipeline, which may size the workgroup | `u32` |
 ///
 /// | Option | Meaning |
@@ -44,7 +48,10 @@ pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
 /// crate. An `impl` goes in a `#[gpu] mod`, with its type or trait. Write `#[gpu]` above any
 /// `#[derive]`, which it cannot see otherwise.
 ///
-/// Its one option is `crate = path`, as for [`macro@kernel`].
+/// | Option | Meaning |
+/// |---|---|
+/// | `slots = Name` | on a struct that borrows buffers: makes it a kernel's parameter, and writes the struct `Name`, which has a slot for each reference and the values as they are |
+/// | `crate = path` | as for [`macro@kernel`] |
 #[proc_macro_attribute]
 pub fn gpu(options: TokenStream, item: TokenStream) -> TokenStream {
     guard::run(|| expand::gpu(options.into(), item.clone().into()), || item.clone().into()).into()

@@ -33,7 +33,8 @@
 //! | call your own functions, types and constants | [`#[gpu]`](macro@gpu) |
 //! | compile a generic kernel for more types | [`instantiate!`] |
 //! | find this thread | [`global_index`], [`local_index`], [`group_index`]; by axis, [`global_id`], [`local_id`], [`group_id`]; [`grid_size`] |
-//! | work with other threads | [`barrier`], [`Atomic`] |
+//! | index by several axes; keep an enum in a buffer | [`View`]; [`Packed`] |
+//! | work with other threads | [`barrier`], [`Atomic`], [`ops::group_sum`] and [its kin](ops#workgroups) |
 //! | exchange values within a subgroup | [`ops`]: [`subgroup_sum`](ops::subgroup_sum), [`subgroup_shuffle`](ops::subgroup_shuffle), [`subgroup_ballot`](ops::subgroup_ballot) and [the rest](ops#subgroups) |
 //! | use the matrix units | [`ops::Accumulator`], [`ops::LeftMatrix`], [`ops::RightMatrix`] |
 //! | compute with vectors and halves | [`glam`], [`struct@f16`] |
@@ -89,6 +90,8 @@ mod recording;
 mod schedule;
 mod support;
 
+pub use builtins::packed::{Packable, Packed};
+pub use builtins::view::View;
 pub use builtins::{
     Atomic, AtomicInteger, AtomicScalar, barrier, global_id, global_index, grid_size, group_id,
     group_index, local_id, local_index, ops,
@@ -103,14 +106,14 @@ pub use graph::{Graph, Handle};
 pub use half::f16;
 pub use kernelgraph_macros::{gpu, instantiate, kernel};
 pub use plan::{Pending, Plan, PlanSummary, Profile, Results, Span, SpanKind};
-pub use recording::{Grid, Kernel, Node, Readback, Slot};
+pub use recording::{Grid, Kernel, Node, Readback, Shaped, Slot};
 pub use {bytemuck, glam, wgpu};
 
 /// What most programs and kernels need: `use kernelgraph::prelude::*;`.
 pub mod prelude {
     pub use crate::{
-        Atomic, Buffer, Device, Graph, Grid, Slot, barrier, f16, global_id, global_index, gpu,
-        grid_size, group_id, group_index, kernel, local_id, local_index,
+        Atomic, Buffer, Device, Graph, Grid, Packed, Slot, View, barrier, f16, global_id,
+        global_index, gpu, grid_size, group_id, group_index, kernel, local_id, local_index,
     };
     pub use glam::{
         BVec2, BVec3, BVec4, IVec2, IVec3, IVec4, Mat2, Mat3, Mat4, UVec2, UVec3, UVec4, Vec2,
@@ -126,14 +129,18 @@ pub mod __private {
     #[cfg(feature = "algo")]
     pub use crate::algo::generated as algo;
     pub use crate::exec::cpu::twin::generated as twin;
-    pub use crate::recording::Arguments;
+    pub use crate::recording::{Arguments, HasSlots};
     pub use crate::support::claims::*;
     pub use crate::support::pins::*;
     pub use crate::support::value::{Value, push_field};
 
+    pub mod packed {
+        pub use crate::builtins::packed::{Both, Either, put, take};
+    }
+
     pub mod shader {
         pub use crate::exec::gpu::shader::{
-            Features, GpuCode, MatrixScalar, MatrixShape, ParamCode, Section, Site,
+            Features, GpuCode, MatrixScalar, MatrixShape, ParamCode, Section, Site, SizedShared,
         };
         pub use kernelgraph_abi::premise::{Premise, Term};
     }

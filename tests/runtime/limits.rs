@@ -35,38 +35,17 @@ fn sum_six(a: &[u32], b: &[u32], c: &[u32], d: &[u32], e: &[u32], f: &[u32], sum
 }
 
 #[kernel]
-#[allow(clippy::too_many_arguments)]
-fn sum_seven(
-    a: &[u32],
-    b: &[u32],
-    c: &[u32],
-    d: &[u32],
-    e: &[u32],
-    f: &[u32],
-    h: &[u32],
-    sum: &mut u32,
+fn clear_seven(
+    a: &mut u32,
+    b: &mut u32,
+    c: &mut u32,
+    d: &mut u32,
+    e: &mut u32,
+    f: &mut u32,
+    h: &mut u32,
+    sum: &u32,
 ) {
-    *sum = a[0] + b[0] + c[0] + d[0] + e[0] + f[0] + h[0];
-}
-
-#[kernel]
-#[allow(clippy::too_many_arguments)]
-fn sum_twelve(
-    a: &[u32],
-    b: &[u32],
-    c: &[u32],
-    d: &[u32],
-    e: &[u32],
-    f: &[u32],
-    h: &[u32],
-    i: &[u32],
-    j: &[u32],
-    k: &[u32],
-    l: &[u32],
-    m: &[u32],
-    sum: &mut u32,
-) {
-    *sum = a[0] + b[0] + c[0] + d[0] + e[0] + f[0] + h[0] + i[0] + j[0] + k[0] + l[0] + m[0];
+    (*a, *b, *c, *d, *e, *f, *h) = (0, 0, 0, 0, 0, 0, *sum);
 }
 
 fn terms<const N: usize>(g: &Graph) -> [Slot<u32>; N] {
@@ -80,16 +59,13 @@ fn storage_buffers_are_counted_alike_in_every_build() -> Result<()> {
     let ([a, b, c, d, e, f], sum) = (terms(&g), g.zeros(1));
     g.dispatch(SumSix { a, b, c, d, e, f, sum }, 1);
     assert_eq!(finish(&g, sum)?, [21]);
-    assert_refused(&device, &["SumSeven", "needs 9", "allows 8"], |g| {
+    assert_refused(&device, &["ClearSeven", "needs 9", "allows 8"], |g| {
         let [a, b, c, d, e, f, h] = terms(g);
-        g.dispatch(SumSeven { a, b, c, d, e, f, h, sum: g.zeros(1) }, 1)
-    });
-    assert_refused(&device, &["SumTwelve", "needs 14", "allows 8"], |g| {
-        let [a, b, c, d, e, f, h, i, j, k, l, m] = terms(g);
-        g.dispatch(SumTwelve { a, b, c, d, e, f, h, i, j, k, l, m, sum: g.zeros(1) }, 1)
+        g.dispatch(ClearSeven { a, b, c, d, e, f, h, sum: g.zeros(1) }, 1)
     });
     assert!(
-        device.capabilities().supports::<SumSix>() && !device.capabilities().supports::<SumSeven>()
+        device.capabilities().supports::<SumSix>()
+            && !device.capabilities().supports::<ClearSeven>()
     );
     Ok(())
 }

@@ -18,6 +18,10 @@ pub fn emit(module: &ir::Module, host: &Host) -> TokenStream {
     let Some(wraps) = wraps(module).filter(|wraps| !(*wraps && host.checked)) else {
         return quote!(#twin::None);
     };
+    // A struct of slots may have no fields at all.
+    if module.kernel.params.len() != host.fields.len() {
+        return quote!(#twin::None);
+    }
     let name = |name: &str| format_ident!("kernelgraph_{name}", span = Span::mixed_site());
     let (kernel, chunk, thread) = (name("kernel"), name("chunk"), name("thread"));
     let (mut bindings, mut arguments) = (Vec::new(), Vec::new());
@@ -69,6 +73,9 @@ fn wraps(module: &ir::Module) -> Option<bool> {
 /// Whether the parameter can be an ordinary value or reference in every thread at once.
 fn is_plain(param: &ir::Param) -> bool {
     match param.kind {
+        _ if param.source.as_ref().is_some_and(|it| it.has_parts() || !it.members.is_empty()) => {
+            false
+        }
         ParamKind::Value | ParamKind::Spec => true,
         ParamKind::Slice(Access::Read)
         | ParamKind::Single(Access::Read)

@@ -128,7 +128,12 @@ impl<'a> Twin<'a> {
         for (_, param) in by_region(kernel) {
             let is_value = matches!(param.kind, ParamKind::Value | ParamKind::Spec);
             let layout = self.items.layout(if is_value { &UNUSED } else { &param.ty });
-            let _ = write!(regions, "Region{{name:{:?},layout:&{layout}}},", param.name);
+            let len = items::list(param.len.iter().map(|factor| match *factor {
+                ir::Extent::Fixed(factor) => format!("Extent::Fixed({factor})"),
+                ir::Extent::Spec(spec) => format!("Extent::Spec({})", kernel.field(spec)),
+            }));
+            let _ =
+                write!(regions, "Region{{name:{:?},layout:&{layout},len:&[{len}]}},", param.name);
         }
         let form = if cooperative { "Cooperative" } else { "Plain" };
         let (places, location) = (self.places.text(), sites::location(kernel.span));

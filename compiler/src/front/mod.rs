@@ -80,7 +80,7 @@ fn compile_in(
         // A mistake that nothing has reported. Lowering would leave out the code that has it.
         return None;
     }
-    let params = lower::signature(cx, &typed, &request.roles)?;
+    let params = lower::signature(cx, &typed, request)?;
     let scope = program.items[request.function.0 as usize].scope;
     let workgroup = workgroup::workgroup(cx, &kernel, scope, &request.workgroup, &params)?;
     cx.salvaging.set(!is_sound);

@@ -12,6 +12,8 @@ pub struct Kernel {
     /// The array of words, among the body's locals, that holds all the large ones. It is used word by
     /// word, and may lie in a buffer. Only the passes make one.
     pub spill: Option<LocalId>,
+    /// It uses subgroups only where they have more than one lane, so it runs on a device with none.
+    pub subgroups_are_optional: bool,
     /// The function's name in the user's source.
     pub span: Span,
 }
@@ -41,9 +43,39 @@ pub struct Param {
     /// The value's type or, for a buffer, the element's.
     pub ty: Type,
     pub span: Span,
+    /// `None` for shared memory, and for what the host passes along with the parameter before.
+    pub source: Option<Source>,
+    /// Unless this is empty, shared memory has only their product of its array's elements. It is
+    /// then reached through a window of that length.
+    pub len: Vec<Extent>,
+    /// It is shared memory that a built-in writes before it reads, so it need not start as zeros.
+    pub is_workspace: bool,
+}
+
+/// Where in the binding struct the host keeps an argument.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Source {
+    pub field: usize,
+    /// The way on from there, through structs of slots.
+    pub members: Vec<String>,
+    /// Of a view, or else zero. A `usize` value for each follows the slice.
+    pub axes: usize,
+    /// A `bool` spec follows those, which says whether there is a slot.
+    pub is_optional: bool,
+}
+
+impl Source {
+    /// Whether it stands for more than one parameter.
+    pub fn has_parts(&self) -> bool {
+        self.axes > 0 || self.is_optional
+    }
 }
 
 impl Param {
+    pub fn new(name: String, kind: ParamKind, ty: Type, span: Span) -> Self {
+        Self { name, kind, ty, span, source: None, len: Vec::new(), is_workspace: false }
+    }
+
     /// The most elements that a slice can have: the runtime binds no slot of 4 GiB or more.
     pub fn longest(&self) -> u32 {
         u32::MAX / u32::try_from(self.ty.layout().size.max(1)).unwrap_or(u32::MAX)

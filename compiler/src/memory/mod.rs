@@ -30,6 +30,9 @@ const MOST_FUSED_WORDS: u64 = 120;
 /// The workgroup memory that every device has.
 const PORTABLE_WORKGROUP_BYTES: u64 = 16_384;
 
+/// The storage buffers that every device can bind.
+const PORTABLE_BINDINGS: usize = 8;
+
 /// The elements that a thread of a simple map takes: a 16-byte access of words, or a word of bytes.
 pub const BATCH: u32 = 4;
 
@@ -40,6 +43,8 @@ const MOST_BATCHED_STATEMENTS: usize = 1000;
 pub struct Plan {
     /// One for each of the kernel's parameters.
     pub params: Vec<Placement>,
+    /// For each parameter, whether it can share a binding with others on a device that has too few.
+    pub can_bundle: Vec<bool>,
     /// For each parameter, the bytes of it to zero at the start. Only shared memory has any.
     pub zeroed: Vec<Range<u64>>,
     pub tables: Option<TableBuffer>,
@@ -49,7 +54,7 @@ pub struct Plan {
     pub lanes: u32,
     /// It is a map that can share a dispatch with others.
     pub fusible: bool,
-    /// As wgpu counts them.
+    /// As wgpu counts them, less the memory whose length the pipeline decides.
     pub workgroup_bytes: u64,
     /// What one thread's large locals take.
     pub spill_bytes: u64,
@@ -100,22 +105,54 @@ pub fn plan(module: &Module, survey: &Survey, demands: &Demands) -> Plan {
     };
     let params: Vec<_> = kernel.params.iter().zip(&accesses).map(place).collect();
 
-    let workgroup_bytes = params.iter().map(|placement| match placement {
-        Placement::Workgroup { bytes, .. } => bytes.next_multiple_of(16),
-        _ => 0,
-    });
+    let workgroup_bytes =
+        kernel.params.iter().zip(&params).map(|(param, placement)| match placement {
+            Placement::Workgroup { bytes, .. } if param.len.is_empty() => {
+                bytes.next_multiple_of(16)
+            }
+            _ => 0,
+        });
     let workgroup_bytes = workgroup_bytes.sum();
     let fusible = is_light && is_plain_map(kernel, &params);
     let (zeroed, tables) = (zeroed(kernel, &params), TableBuffer::plan(module, survey));
-    Plan { params, zeroed, tables, linear, lanes, fusible, workgroup_bytes, spill_bytes }
+    let bundles = needs_many_bindings(kernel, tables.is_some());
+    let can_bundle = |(param, placement)| bundles && can_bundle(param, placement);
+    let can_bundle = kernel.params.iter().zip(&params).map(can_bundle).collect();
+    Plan {
+        params,
+        can_bundle,
+        zeroed,
+        tables,
+        linear,
+        lanes,
+        fusible,
+        workgroup_bytes,
+        spill_bytes,
+    }
+}
+
+/// One binding is kept for the report buffer.
+fn needs_many_bindings(kernel: &Kernel, has_tables: bool) -> bool {
+    let is_buffer = |param: &&Param| {
+        matches!(param.kind, ParamKind::Slice(_) | ParamKind::Single(_) | ParamKind::Each(_))
+    };
+    let spills = kernel.spill_bytes() > kernelgraph_abi::launch::MOST_UNSPILLED_BYTES;
+    let own = 1 + usize::from(has_tables) + usize::from(spills);
+    kernel.params.iter().filter(is_buffer).count() + own > PORTABLE_BINDINGS
+}
+
+/// Whether it is read-only, and read in plain words.
+fn can_bundle(param: &Param, placement: &Placement) -> bool {
+    matches!(param.kind, ParamKind::Slice(Access::Read) | ParamKind::Single(Access::Read))
+        && matches!(placement, Placement::Buffer(Form { cells: Cells::Words(_), tiled: false, .. }))
 }
 
 fn zeroed(kernel: &Kernel, placements: &[Placement]) -> Vec<Range<u64>> {
-    let layout = |placement: &Placement| match placement {
-        Placement::Workgroup { form, .. } => Some(form.layout),
+    let layout = |(param, placement): (&Param, &Placement)| match placement {
+        Placement::Workgroup { form, .. } if !param.is_workspace => Some(form.layout),
         _ => None,
     };
-    let layouts: Vec<_> = placements.iter().map(layout).collect();
+    let layouts: Vec<_> = kernel.params.iter().zip(placements).map(layout).collect();
     if layouts.iter().all(Option::is_none) {
         return vec![0..0; layouts.len()];
     }

@@ -178,12 +178,7 @@ impl<'a> Exits<'a> {
             let borrowed = if may_fill_shared_memory(params) { first_scalar(params) } else { None };
             let is_borrowed = borrowed.is_some();
             let (param, path, ty) = borrowed.unwrap_or_else(|| {
-                params.push(Param {
-                    name: "any_fault".into(),
-                    kind: ParamKind::Shared,
-                    ty: WORD,
-                    span,
-                });
+                params.push(Param::new("any_fault".into(), ParamKind::Shared, WORD, span));
                 (params.len() - 1, Vec::new(), WORD)
             });
             let ballot = Place { root: Root::Param(ParamId(param as u32)), path, span };
@@ -243,7 +238,7 @@ fn may_fill_shared_memory(params: &[Param]) -> bool {
     let shared = params.iter().filter(|param| param.kind == ParamKind::Shared);
     let bytes: u64 =
         shared.map(|param| param.ty.layout().size.next_multiple_of(SHARED_ALIGNMENT)).sum();
-    bytes.is_multiple_of(SHARED_MEMORY_STEP)
+    bytes.is_multiple_of(SHARED_MEMORY_STEP) || params.iter().any(|param| !param.len.is_empty())
 }
 
 /// A scalar in shared memory, as its parameter, its path and its type. The widest comes first, since

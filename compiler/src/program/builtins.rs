@@ -28,7 +28,10 @@ pub enum Form {
 const TABLE: &[(Form, &str, &str, &str)] = &[
     (Form::Type, "core::primitive", "", NUMBERS),
     (Form::Type, "kg::prelude", "", "f16"),
-    (Form::Type, "kg", "<u32>", "Atomic"),
+    (Form::Type, "kg", "<u32>", "Atomic Packed"),
+    (Form::Type, "kg", "<u32, 1>", "View"),
+    (Form::Value, "kg::ops", "<u32>", "group_sum group_min group_max group_exclusive_sum"),
+    (Form::Value, "kg::ops", "<u32, fn(u32, u32) -> u32>", "group_reduce"),
     (Form::Type, "kg::ops", "<f32, 8>", "LeftMatrix RightMatrix Accumulator"),
     (
         Form::Type,

@@ -124,6 +124,8 @@ pub struct Request {
     pub function: ItemId,
     /// One for each parameter.
     pub roles: Vec<Role>,
+    /// For each parameter, the name in its `#[shared(len = name)]`.
+    pub shared_lens: Vec<Option<Ident>>,
     /// Up to three sides, each a constant expression or the name of a `#[spec]` parameter. They
     /// resolve in the function's scope. None at all asks for the default.
     pub workgroup: Vec<syn::Expr>,

@@ -143,6 +143,8 @@ pub fn is_named(attribute: &Attribute, name: &str) -> bool {
 pub struct Param {
     pub name: Ident,
     pub role: Role,
+    /// The name in its `#[shared(len = name)]`.
+    pub shared_len: Option<Ident>,
     pub ty: syn::Type,
     pub docs: Vec<Attribute>,
     pub cfgs: Vec<Attribute>,
@@ -153,7 +155,7 @@ pub fn take_params(function: &mut ItemFn, errors: &mut Errors) -> Vec<Param> {
     let inputs = function.sig.inputs.iter_mut();
     let typed = inputs.filter_map(|it| if let FnArg::Typed(it) = it { Some(it) } else { None });
     let params = typed.filter_map(|param| {
-        let role = take_role(&mut param.attrs, errors);
+        let (role, shared_len) = take_role(&mut param.attrs, errors);
         let docs = param.attrs.extract_if(.., |it| it.path().is_ident("doc")).collect();
         let cfgs = param.attrs.iter().filter(|it| it.path().is_ident("cfg")).cloned().collect();
         if role == Role::Spec {
@@ -162,7 +164,8 @@ pub fn take_params(function: &mut ItemFn, errors: &mut Errors) -> Vec<Param> {
         }
         match &*param.pat {
             syn::Pat::Ident(it) if it.by_ref.is_none() && it.subpat.is_none() => {
-                Some(Param { name: it.ident.clone(), role, ty: (*param.ty).clone(), docs, cfgs })
+                let (name, ty) = (it.ident.clone(), (*param.ty).clone());
+                Some(Param { name, role, shared_len, ty, docs, cfgs })
             }
             pattern => {
                 let message = "a kernel's parameter names a field of its binding struct; \
@@ -175,8 +178,8 @@ pub fn take_params(function: &mut ItemFn, errors: &mut Errors) -> Vec<Param> {
     params.collect()
 }
 
-fn take_role(attributes: &mut Vec<Attribute>, errors: &mut Errors) -> Role {
-    let mut taken = Role::Plain;
+fn take_role(attributes: &mut Vec<Attribute>, errors: &mut Errors) -> (Role, Option<Ident>) {
+    let (mut taken, mut len) = (Role::Plain, None);
     attributes.retain(|attribute| {
         let Some((name, role)) = ROLES.iter().find(|it| attribute.path().is_ident(it.0)) else {
             return true;
@@ -189,12 +192,29 @@ fn take_role(attributes: &mut Vec<Attribute>, errors: &mut Errors) -> Role {
             return false;
         }
         if attribute.meta.require_path_only().is_err() {
-            errors.at(attribute, &format!("`#[{name}]` takes no arguments"));
+            len = shared_len(attribute);
+            if *role != Role::Shared {
+                errors.at(attribute, &format!("`#[{name}]` takes no arguments"));
+            } else if len.is_none() {
+                errors.at(
+                    attribute,
+                    "write `#[shared(len = n)]`, where `n` is a `#[spec]` parameter",
+                );
+            }
         }
         taken = *role;
         false
     });
-    taken
+    (taken, len)
+}
+
+fn shared_len(attribute: &Attribute) -> Option<Ident> {
+    let syn::MetaNameValue { path, mut value, .. } = attribute.parse_args().ok()?;
+    while let Expr::Group(group) = value {
+        value = *group.expr;
+    }
+    let Expr::Path(name) = value else { return None };
+    name.path.get_ident().filter(|_| path.is_ident("len")).cloned()
 }
 
 /// Lets the workgroup's sides travel with the function, and be linked with it.

@@ -108,8 +108,19 @@ fn head(w: &mut Writer, cx: &Context) -> String {
     ] {
         builtins.extend(cx.traits.inputs.contains(&input).then_some(builtin));
     }
-    let builtins =
-        builtins.iter().map(|(builtin, param)| format!("    @builtin({builtin}) {param},\n"));
+    // Optional subgroups are asked only for their size, and where there are none that is 1.
+    let is_optional =
+        |builtin| builtin == "subgroup_size" && cx.module.kernel.subgroups_are_optional;
+    if builtins.iter().any(|&(builtin, _)| is_optional(builtin)) {
+        w.out.when(Choice::Subgroups);
+        w.out.when_not();
+        w.out.line("let subgroup_size = 1u;");
+        w.out.end_when();
+    }
+    let builtins = builtins.iter().map(|&(builtin, param)| {
+        let line = format!("    @builtin({builtin}) {param},\n");
+        if is_optional(builtin) { Choice::Subgroups.when(&line) } else { line }
+    });
     // A plain number reads better, and WGSL converts it.
     let plain = extents[..used].iter().zip(&sides).map(|(extent, side)| match extent {
         Extent::Fixed(threads) => threads.to_string(),

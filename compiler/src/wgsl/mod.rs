@@ -30,5 +30,5 @@ mod writer;
 pub use dump::dump;
 pub use module::{Shader, print};
 pub use samples::Sample;
-pub use tokens::gpu_code;
+pub use tokens::{extent_code, gpu_code};
 pub use validate::validate;

@@ -57,7 +57,8 @@ pub fn print(
     if kernel.spill.is_some() || kernel.params.iter().zip(&plan.params).any(is_used_in_place) {
         traits.inputs.insert(Input::Element);
     }
-    w.features.extend(traits.subgroups.then_some(Feature::Subgroups));
+    let may_use_subgroups = traits.subgroups && kernel.subgroups_are_optional;
+    w.features.extend((traits.subgroups && !may_use_subgroups).then_some(Feature::Subgroups));
     let mut cx = Context {
         module,
         survey,
@@ -82,7 +83,7 @@ pub fn print(
     Ok(Shader {
         fields: fields(&cx, &entry.streams, &demands.overwrites),
         sections: vec![
-            Section::EachStage(directives(&w.features)),
+            Section::EachStage(directives(&w.features, may_use_subgroups)),
             Section::Once(launch_start()),
             Section::EachStage(params.fields.clone()),
             Section::Once(shared_bindings()),
@@ -134,7 +135,7 @@ fn shared_bindings() -> String {
     format!("}}\n\n{launch} launch: Launch;\n{grid}{}", Choice::Reports.when(&report))
 }
 
-fn directives(features: &BTreeSet<Feature>) -> String {
+fn directives(features: &BTreeSet<Feature>, may_use_subgroups: bool) -> String {
     let directive = |feature: &Feature| match feature {
         Feature::F16 => "enable f16;\n".into(),
         Feature::F64 => "enable wgpu_f64;\n".into(),
@@ -149,7 +150,9 @@ fn directives(features: &BTreeSet<Feature>) -> String {
         }
         Feature::Int64 | Feature::Int64AtomicMinMax | Feature::Int64Atomics => String::new(),
     };
-    features.iter().map(directive).collect()
+    let optional =
+        may_use_subgroups.then(|| Choice::Subgroups.when(&directive(&Feature::Subgroups)));
+    features.iter().map(directive).chain(optional).collect()
 }
 
 fn fields(cx: &Context, streams: &[Option<String>], overwrites: &[bool]) -> Vec<Field> {
@@ -161,6 +164,7 @@ fn fields(cx: &Context, streams: &[Option<String>], overwrites: &[bool]) -> Vec<
             unit: form.unit.max(4),
             lane_stores: form.lane_stores,
             tiled: form.tiled,
+            can_bundle: cx.plan.can_bundle[index],
             stream: streams[index].as_deref().map(plain),
         };
         let round = if cx.traits.round_params.contains(&index) { ROUND } else { 0 };

@@ -4,7 +4,7 @@ use super::memory::{Address, Memory, Shift, Space, assemble};
 use super::text::{Code, Namer};
 use super::types::{Value, bits, holder};
 use super::writer::Writer;
-use crate::ir::{Access, Module, Param, ParamKind, Scalar, Step};
+use crate::ir::{Access, Extent, Module, Param, ParamKind, Scalar, Step};
 use crate::memory::{Cells, Form, Layout, Placement, Plan, TableBuffer};
 use kernelgraph_abi::markup::{Blank, Choice, SUFFIX};
 use std::fmt::Write;
@@ -79,17 +79,28 @@ impl Params {
         };
         let mut builder = Builder { w, params, field_names: Namer::default(), field: 0 };
         builder.field_names.local("node");
-        for (param, placement) in module.kernel.params.iter().zip(&plan.params) {
+        let bundle = plan.can_bundle.contains(&true).then(|| builder.w.names.global("bundle"));
+        let placements = plan.params.iter().zip(&plan.can_bundle);
+        for (param, (placement, &can_bundle)) in module.kernel.params.iter().zip(placements) {
             let home = match *placement {
                 Placement::Fields => builder.fields(param),
                 Placement::Array => builder.array(param),
                 Placement::Override => builder.spec(param),
                 Placement::Workgroup { form, bytes } => builder.shared(param, form, bytes),
-                Placement::Buffer(form) => builder.buffer(param, form),
+                Placement::Buffer(form) => {
+                    builder.buffer(param, form, bundle.clone().filter(|_| can_bundle))
+                }
                 Placement::Stream { single, batch } => builder.stream(param, single, batch),
             };
             builder.params.homes.push(home);
             builder.field += usize::from(param.kind != ParamKind::Shared);
+        }
+        (0..plan.params.len()).for_each(|param| _ = builder.count_units(module, param));
+        if let Some(bundle) = bundle {
+            let binding = Blank::Binding;
+            let line =
+                format!("@group(0) @binding({binding}) var<storage, read> {bundle}: array<u32>;\n");
+            builder.params.declarations += &Choice::Bundles.when(&line);
         }
         builder.params.tables = plan.tables.as_ref().map(|buffer| builder.tables(module, buffer));
         builder.params
@@ -160,9 +171,32 @@ impl Builder<'_> {
         if matches!(form.cells, Cells::Words(_)) && (form.lane_stores || form.tiled) {
             memory.split = Some(Choice::ScalarCells);
         }
+        if !param.len.is_empty() {
+            memory.units = Some(self.w.names.global(&format!("{}_units", param.name)));
+        }
         let ty = memory.declared_type(self.w, Some(size));
         let _ = writeln!(self.params.declarations, "var<workgroup> {name}: {ty};");
         Home::Memory { memory, len: None }
+    }
+
+    /// Declares the length of shared memory that the pipeline sizes, once every spec has its name.
+    fn count_units(&mut self, module: &Module, param: usize) -> Option<()> {
+        let Params { homes, declarations, .. } = &mut self.params;
+        let Home::Memory { memory, .. } = &homes[param] else { return None };
+        let (name, param, unit) =
+            (memory.units.as_ref()?, &module.kernel.params[param], memory.unit);
+        let mut bytes = Code::number(memory.layout.size(param.ty.part(0)?));
+        for factor in &param.len {
+            bytes = match *factor {
+                Extent::Fixed(factor) => bytes.by("*", factor.into()),
+                Extent::Spec(spec) => {
+                    let Home::Override(factor) = &homes[spec.index()] else { return None };
+                    bytes.binary("*", &Code::atom(factor).apply("u32"))
+                }
+            };
+        }
+        let units = bytes.by("+", unit - 1).by("/", unit);
+        writeln!(declarations, "override {name}: u32 = max({units}, 1u);").ok()
     }
 
     /// A buffer's memory, in all the forms that the runtime can choose.
@@ -206,14 +240,15 @@ impl Builder<'_> {
         memory
     }
 
-    fn buffer(&mut self, param: &Param, form: Form) -> Home {
+    fn buffer(&mut self, param: &Param, form: Form, bundle: Option<String>) -> Home {
         let len = matches!(param.kind, ParamKind::Slice(_)).then(|| {
             let wanted = format!("{}_len", param.name);
             let (declaration, path) = Self::launch_field(&mut self.field_names, &wanted, "u32");
             self.params.fields += &declaration;
             Code::atom(path)
         });
-        let memory = self.storage(param, form, false);
+        let mut memory = self.storage(param, form, false);
+        memory.bundle = bundle.map(|name| (Choice::Bundled(self.field), name));
         let ty = memory.declared_type(self.w, None);
         self.declare_binding(&memory.name, &ty);
         Home::Memory { memory, len }

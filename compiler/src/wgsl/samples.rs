@@ -39,8 +39,14 @@ impl Answers for SampleAnswers<'_> {
         let Shader { fields, checks, prints, .. } = self.shader;
         let opposite = self.sample != Sample::Standard;
         let native = self.sample == Sample::Opposite;
+        let is_bundled = |at: usize| {
+            native && matches!(fields[at].code, ParamCode::Buffer { can_bundle: true, .. })
+        };
         match choice {
-            Choice::Bound(_) | Choice::Owner(_) => true,
+            Choice::Owner(_) => true,
+            Choice::Bound(at) => !is_bundled(at),
+            Choice::Bundled(at) => is_bundled(at),
+            Choice::Bundles | Choice::Subgroups => native,
             Choice::Browser | Choice::Exact => false,
             Choice::Indirect | Choice::Watch | Choice::Round(_) | Choice::Shifted(_) => opposite,
             Choice::AtomicsOverlap | Choice::Windowed => opposite,

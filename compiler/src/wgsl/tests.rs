@@ -52,7 +52,7 @@ struct Sketch {
 
 impl Sketch {
     fn param(&mut self, kind: ParamKind, ty: &Type) -> ParamId {
-        self.params.push(Param { name: "p".into(), kind, ty: ty.clone(), span: Span::call_site() });
+        self.params.push(Param::new("p".into(), kind, ty.clone(), Span::call_site()));
         ParamId(self.params.len() as u32 - 1)
     }
 
@@ -91,8 +91,14 @@ impl Sketch {
 
     fn check(self) {
         let (workgroup, span) = ([8, 8, 1].map(Extent::Fixed), Span::call_site());
-        let kernel =
-            Kernel { params: self.params, workgroup, body: self.function, spill: None, span };
+        let kernel = Kernel {
+            params: self.params,
+            workgroup,
+            body: self.function,
+            spill: None,
+            subgroups_are_optional: false,
+            span,
+        };
         let module = Module { kernel, functions: vec![], tables: vec![], sites: vec![] };
         let (optimised, demands) = (passes::optimise(&module, true).unwrap(), Demands::of(&module));
         let survey = Survey::of(&optimised);

@@ -3,8 +3,8 @@
 use super::module::Shader;
 use super::writer::Feature;
 use crate::analysis::traits::MatrixUse;
-use crate::ir::{Module, Scalar};
-use crate::memory::Plan;
+use crate::ir::{Extent, Kernel, Module, Scalar};
+use crate::memory::{Placement, Plan};
 use kernelgraph_abi::premise::{Premise, Term};
 use kernelgraph_abi::{ParamCode, Section};
 use proc_macro2::{Literal, TokenStream};
@@ -36,6 +36,14 @@ pub fn gpu_code(
     });
     let loops = shader.loops.iter().map(|(file, line)| quote!(#path::Site::loop_cut(#file, #line)));
     let premises = shader.premises.iter().map(|premise| premise_code(premise, &path));
+    let sized_shared = module.kernel.params.iter().zip(&plan.params).filter_map(|it| match it {
+        (param, Placement::Workgroup { form, .. }) if !param.len.is_empty() => {
+            let (element_bytes, most) = (form.layout.size(param.ty.part(0)?), param.ty.part_count()?);
+            let len = param.len.iter().map(|&factor| extent_code(&module.kernel, factor, private));
+            Some(quote!(#path::SizedShared { element_bytes: #element_bytes, len: &[#(#len),*], most: #most }))
+        }
+        _ => None,
+    });
     let tables = plan.tables.as_ref().map(|buffer| buffer.contents(module));
     let tables = Literal::byte_string(&tables.unwrap_or_default());
     quote! {
@@ -46,6 +54,7 @@ pub fn gpu_code(
             features: #path::Features::empty()#(.union(#path::Features::#features))*,
             matrices: &[#(#matrices),*],
             workgroup_bytes: #workgroup_bytes,
+            sized_shared: &[#(#sized_shared),*],
             spill_bytes: #spill_bytes,
             linear: #linear,
             lanes: #lanes,
@@ -58,13 +67,24 @@ pub fn gpu_code(
     }
 }
 
+/// A constant expression of the runtime's `Extent`.
+pub fn extent_code(kernel: &Kernel, extent: Extent, private: &TokenStream) -> TokenStream {
+    match extent {
+        Extent::Fixed(number) => quote!(#private::Extent::Fixed(#number)),
+        Extent::Spec(param) => {
+            let field = kernel.field(param);
+            quote!(#private::Extent::Spec(#field))
+        }
+    }
+}
+
 fn param_code(code: &ParamCode<String>, path: &TokenStream) -> TokenStream {
     match code {
         ParamCode::Value { is_array, round } => {
             quote!(#path::ParamCode::Value { is_array: #is_array, round: #round })
         }
         ParamCode::Spec { name } => quote!(#path::ParamCode::Spec { name: #name }),
-        ParamCode::Buffer { unit, lane_stores, tiled, stream } => {
+        ParamCode::Buffer { unit, lane_stores, tiled, can_bundle, stream } => {
             let stream = match stream {
                 Some(name) => quote!(::core::option::Option::Some(#name)),
                 None => quote!(::core::option::Option::None),
@@ -74,6 +94,7 @@ fn param_code(code: &ParamCode<String>, path: &TokenStream) -> TokenStream {
                     unit: #unit,
                     lane_stores: #lane_stores,
                     tiled: #tiled,
+                    can_bundle: #can_bundle,
                     stream: #stream,
                 }
             }

@@ -3,13 +3,13 @@
 //! A bound that mentions no parameter must hold, unless it stands under `for<'a>`. That is how the
 //! struct is `Copy` or `Debug` only where its fields are.
 
+use super::host_type::{self, Kind};
 use kernelgraph_compiler::program::Role;
 use kernelgraph_compiler::program::signature::Param;
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::ext::IdentExt;
-use syn::visit::{self, Visit};
-use syn::{Generics, ItemFn, Type};
+use syn::{Generics, ItemFn};
 
 /// How many type parameters `__private::Instance` has.
 pub const MAX_TYPE_PARAMS: usize = 8;
@@ -18,7 +18,7 @@ struct Field<'a> {
     param: &'a Param,
     name: Ident,
     ty: TokenStream,
-    is_slot: bool,
+    kind: Kind,
 }
 
 pub struct Binding<'a> {
@@ -37,11 +37,12 @@ impl<'a> Binding<'a> {
         function: &'a ItemFn,
         params: &'a [Param],
     ) -> Self {
-        let mut generics = function.sig.generics.clone();
-        let is_kept = |param: &syn::GenericParam| !matches!(param, syn::GenericParam::Lifetime(_));
-        generics.params = generics.params.into_iter().filter(is_kept).collect();
+        let mut generics = without_lifetimes(&function.sig.generics);
         let bound = params.iter().filter(|param| param.role != Role::Shared);
-        let fields = bound.map(|param| field(root, param)).collect();
+        let fields: Vec<_> = bound.map(|param| field(root, param)).collect();
+        if fields.iter().any(|field| field.kind == Kind::Slots) {
+            require_static(&mut generics);
+        }
         let mut binding = Self { root, name, function, generics, fields };
         binding.use_all_type_params();
         binding
@@ -91,7 +92,8 @@ impl<'a> Binding<'a> {
         let name = self.name;
         let (params, arguments, _) = self.generics.split_for_impl();
         let if_fields_are = |bound: TokenStream| {
-            let values = self.fields.iter().filter(|it| !it.is_slot && it.param.cfgs.is_empty());
+            let values =
+                self.fields.iter().filter(|it| it.kind != Kind::Slot && it.param.cfgs.is_empty());
             with_bounds(
                 &self.generics,
                 values.map(|Field { ty, .. }| quote!(for<'__a> #ty: #bound)),
@@ -195,6 +197,22 @@ pub fn kernel_impls(root: &TokenStream, name: &Ident, generics: &Generics) -> To
     }
 }
 
+pub fn without_lifetimes(generics: &Generics) -> Generics {
+    let is_kept = |param: &&syn::GenericParam| !matches!(param, syn::GenericParam::Lifetime(_));
+    Generics {
+        params: generics.params.iter().filter(is_kept).cloned().collect(),
+        ..generics.clone()
+    }
+}
+
+/// Adds `T: 'static` for each type parameter.
+pub fn require_static(generics: &mut Generics) {
+    let names: Vec<_> = generics.type_params().map(|param| param.ident.clone()).collect();
+    for name in names {
+        generics.make_where_clause().predicates.push(syn::parse_quote!(#name: 'static));
+    }
+}
+
 /// The `where` clause of `generics`, with more bounds.
 pub fn with_bounds(
     generics: &Generics,
@@ -209,64 +227,6 @@ fn field<'a>(root: &TokenStream, param: &'a Param) -> Field<'a> {
     let mut name = param.name.clone();
     // Lints have had their say on the parameter.
     name.set_span(Span::call_site().located_at(name.span()));
-    let (ty, is_slot) = match peel(&param.ty) {
-        Type::Reference(reference) => match peel(&reference.elem) {
-            Type::Slice(slice) => (&*slice.elem, true),
-            single => (single, true),
-        },
-        value => (value, param.role == Role::Each),
-    };
-    let ty = if can_be_field(ty) { without_atomics(ty) } else { quote!(()) };
-    let ty = if is_slot { quote!(#root::Slot<#ty>) } else { ty };
-    Field { param, name, ty, is_slot }
-}
-
-/// Drops parentheses, and the invisible ones around a macro's argument.
-pub fn peel(ty: &Type) -> &Type {
-    match ty {
-        Type::Group(group) => peel(&group.elem),
-        Type::Paren(paren) => peel(&paren.elem),
-        _ => ty,
-    }
-}
-
-/// A buffer of `Atomic<T>` holds plain `T`s for the host.
-fn without_atomics(ty: &Type) -> TokenStream {
-    match peel(ty) {
-        Type::Array(syn::TypeArray { elem, len, .. }) => {
-            let element = without_atomics(elem);
-            quote!([#element; #len])
-        }
-        Type::Path(path)
-            if let Some(last) = path.path.segments.last()
-                && last.ident == "Atomic"
-                && let syn::PathArguments::AngleBracketed(arguments) = &last.arguments =>
-        {
-            arguments.args.first().to_token_stream()
-        }
-        _ => ty.to_token_stream(),
-    }
-}
-
-/// The front end refuses the types that cannot, and a second error would only confuse.
-fn can_be_field(ty: &Type) -> bool {
-    struct Finder(bool);
-    impl Visit<'_> for Finder {
-        fn visit_type(&mut self, ty: &Type) {
-            self.0 &= match ty {
-                Type::Path(path) => !path.path.is_ident("str"),
-                _ => {
-                    matches!(ty, Type::Array(_) | Type::Tuple(_) | Type::Paren(_) | Type::Group(_))
-                }
-            };
-            visit::visit_type(self, ty);
-        }
-        fn visit_lifetime(&mut self, _: &syn::Lifetime) {
-            self.0 = false;
-        }
-        fn visit_expr(&mut self, _: &syn::Expr) {}
-    }
-    let mut finder = Finder(true);
-    finder.visit_type(ty);
-    finder.0
+    let (ty, kind) = host_type::of(root, &param.ty, param.role == Role::Each);
+    Field { param, name, ty, kind }
 }

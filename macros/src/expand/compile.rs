@@ -1,7 +1,8 @@
 //! Runs the pipeline on a linked kernel. Whatever happens, the instance gets its impl.
 
-use super::binding::{MAX_TYPE_PARAMS, peel, stub_body};
+use super::binding::{MAX_TYPE_PARAMS, stub_body};
 use super::guard;
+use super::host_type::peel;
 use crate::link::{self, Linked};
 use kernelgraph_compiler::program::route::rebase;
 use kernelgraph_compiler::program::signature::{self, Errors};
@@ -43,6 +44,7 @@ impl Parse for Task {
 struct Prepared {
     name: Ident,
     roles: Vec<Role>,
+    shared_lens: Vec<Option<Ident>>,
     fields: Vec<Ident>,
     workgroup: Vec<syn::Expr>,
     /// For each generic parameter, whether it is a type.
@@ -83,6 +85,7 @@ fn prepare(item: &mut Item) -> Option<Prepared> {
     let workgroup = signature::take_workgroup(function)?;
     let params = signature::take_params(function, &mut Errors::default());
     let roles = params.iter().map(|param| param.role).collect();
+    let shared_lens = params.iter().map(|param| param.shared_len.clone()).collect();
     let fields =
         params.into_iter().filter(|it| it.role != Role::Shared).map(|it| it.name).collect();
     let is_type = function.sig.generics.params.iter().filter_map(|param| match param {
@@ -90,7 +93,7 @@ fn prepare(item: &mut Item) -> Option<Prepared> {
         param => Some(matches!(param, syn::GenericParam::Type(_))),
     });
     let (name, is_type) = (function.sig.ident.clone(), is_type.collect());
-    Some(Prepared { name, roles, fields, workgroup, is_type })
+    Some(Prepared { name, roles, shared_lens, fields, workgroup, is_type })
 }
 
 impl Compiler {
@@ -166,6 +169,7 @@ impl Compiler {
         let request = Request {
             function,
             roles: kernel.roles.clone(),
+            shared_lens: kernel.shared_lens.clone(),
             workgroup: kernel.workgroup.clone(),
             arguments,
             arguments_scope: self.program.items[0].scope,

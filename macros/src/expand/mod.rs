@@ -7,8 +7,11 @@ mod binding;
 mod compile;
 mod environment;
 pub mod guard;
+mod host_type;
 mod instance;
 mod operator;
+mod packable;
+mod slots;
 mod tidy;
 mod value;
 
@@ -28,8 +31,10 @@ use syn::parse::Parser;
 
 pub fn gpu(options: TokenStream, tokens: TokenStream) -> syn::Result<TokenStream> {
     let mut root = None;
+    let mut slots = None;
     let parser = syn::meta::parser(|meta| match meta.path.is_ident("crate") {
         true => signature::crate_option(meta.value()?).map(|path| root = Some(path)),
+        false if meta.path.is_ident("slots") => meta.value()?.parse().map(|it| slots = Some(it)),
         false => Err(meta.error("`#[gpu]` takes no such option")),
     });
     parser.parse2(options)?;
@@ -37,14 +42,16 @@ pub fn gpu(options: TokenStream, tokens: TokenStream) -> syn::Result<TokenStream
     let mut item: Item = syn::parse2(tokens.clone())?;
     check_markable(&item)?;
     let root = root.unwrap_or_else(crate_path);
+    let slots = slots::define(&root, &mut item, slots)?;
     tidy::item(&root, &mut item);
     if environment::is_editor() {
-        return Ok(quote!(#item));
+        let packable = packable::for_editor(&root, &mut item);
+        return Ok(quote!(#item #slots #packable));
     }
     let parcel = Parcel::send(&root, &link::unique_name(&tokens), &item, &Goal::Export(None));
     link::add_witnesses(&root, &mut item);
     // A module comes back from the parcel, with more in it.
-    Ok(if let Item::Mod(_) = item { parcel } else { quote!(#item #parcel) })
+    Ok(if let Item::Mod(_) = item { parcel } else { quote!(#item #slots #parcel) })
 }
 
 fn check_markable(item: &Item) -> syn::Result<()> {

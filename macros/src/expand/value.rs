@@ -9,7 +9,7 @@ use syn::Item;
 
 /// The impl for a struct or an enum. A module gains those of its own items.
 pub fn implement(root: &TokenStream, item: &mut Item) -> TokenStream {
-    let private = quote!(#root::__private);
+    let (private, packable) = (quote!(#root::__private), super::packable::implement(root, item));
     let (name, generics, fields, index_words, body): (_, _, Vec<_>, usize, _) = match item {
         Item::Struct(it) => (&it.ident, &it.generics, vec![&it.fields], 0, of_struct(&private, it)),
         Item::Enum(it) => {
@@ -29,6 +29,7 @@ pub fn implement(root: &TokenStream, item: &mut Item) -> TokenStream {
     let bounds = types.iter().map(|ty| quote!(for<'__a> #ty: #private::Value #copy));
     let (where_clause, body) = (with_bounds(generics, bounds), body.tokens);
     quote! {
+        #packable
         #[automatically_derived]
         #[doc(hidden)]
         #[allow(deprecated, unreachable_patterns)]
@@ -51,8 +52,7 @@ struct Body {
 }
 
 fn of_struct(private: &TokenStream, item: &syn::ItemStruct) -> Body {
-    let mut reprs = item.attrs.iter().filter(|attribute| attribute.path().is_ident("repr"));
-    let copies = reprs.any(|repr| quote!(#repr).to_string().contains("packed"));
+    let copies = super::packable::has_packed_repr(item);
     let pushes = item.fields.members().map(|member| {
         let field = if copies { quote!({ self.#member }) } else { quote!(self.#member) };
         quote!(#private::Value::push_words(&#field, __words)?;)

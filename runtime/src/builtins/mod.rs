@@ -4,8 +4,11 @@
 //! they behave as they would for the only thread of a one-thread grid.
 
 mod atomic;
+mod group;
 mod matrix;
 pub mod ops;
+pub mod packed;
+pub mod view;
 
 pub use atomic::{Atomic, AtomicInteger, AtomicScalar};
 

@@ -6,6 +6,12 @@
 //!
 //! Called on the host, each behaves as it would in a subgroup of one thread.
 //!
+//! # Workgroups
+//!
+//! [`group_sum`], [`group_min`], [`group_max`], [`group_exclusive_sum`] and [`group_reduce`] combine
+//! a value from every thread of the workgroup, on any device. Each counts as a
+//! [`barrier`](crate::barrier), and brings its own shared memory.
+//!
 //! # Subgroups
 //!
 //! | To | Call |
@@ -69,6 +75,9 @@
 
 pub mod fast;
 
+pub use super::group::{
+    GroupNumber, group_exclusive_sum, group_max, group_min, group_reduce, group_sum,
+};
 pub use super::matrix::{Accumulator, LeftMatrix, MatrixScalar, MatrixSource, RightMatrix};
 
 use super::sealed::Sealed;

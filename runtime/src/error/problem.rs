@@ -42,6 +42,8 @@ pub(crate) enum Problem {
          {size}, and their start a multiple of {align}"
     )]
     BadCast { param: Name, bytes: Range<usize>, size: usize, align: usize },
+    #[error("`{param}` has the shape {shape:?}, which does not fit its slot of {len} elements")]
+    BadShape { param: Name, shape: Vec<i64>, len: usize },
 
     // One node.
     #[error("`{param}` is {value}, but a `usize` in a kernel holds at most {}", u32::MAX)]

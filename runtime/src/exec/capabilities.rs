@@ -65,6 +65,7 @@ impl Capabilities {
 
     pub(crate) fn check(&self, dispatch: &Dispatch) -> Result<(), Problem> {
         self.check_kernel(dispatch.info)?;
+        self.check_sized_shared(dispatch)?;
         let limit = self.graph_limits.binding_bytes;
         match dispatch
             .bindings()
@@ -77,6 +78,21 @@ impl Capabilities {
             }),
             None => Ok(()),
         }
+    }
+
+    fn check_sized_shared(&self, dispatch: &Dispatch) -> Result<(), Problem> {
+        let (code, what) = (&dispatch.info.gpu, "bytes of workgroup memory");
+        let (mut needed, mut limit) = (code.workgroup_bytes, self.graph_limits.shared_bytes.into());
+        for memory in code.sized_shared {
+            let len: u64 =
+                memory.len.iter().map(|&factor| dispatch.extent(factor) as u64).product();
+            needed =
+                needed.saturating_add((len * memory.element_bytes).max(1).next_multiple_of(16));
+            if len > memory.most.into() {
+                limit = u64::min(limit, u64::from(memory.most) * memory.element_bytes);
+            }
+        }
+        if needed > limit { Err(Problem::OverLimit { what, needed, limit }) } else { Ok(()) }
     }
 
     fn check_kernel(&self, kernel: &crate::abi::KernelInfo) -> Result<(), Problem> {
@@ -99,11 +115,17 @@ impl Capabilities {
         within("bytes of workgroup memory", needs.workgroup_bytes, limits.shared_bytes)?;
         let binding_bytes = limits.binding_bytes.try_into().unwrap_or(u32::MAX);
         within("bytes of constant tables", needs.table_bytes, binding_bytes)?;
-        let buffers = if needs.table_bytes > 0 {
+        let buffers = if needs.bundled > 1 {
+            "storage buffers (its read-only ones share one, and one is kept for reporting faults)"
+        } else if needs.table_bytes > 0 {
             "storage buffers (one holds its constant tables, and one is kept for reporting faults)"
         } else {
             "storage buffers (one is kept for reporting faults)"
         };
-        within(buffers, needs.storage_buffers.into(), limits.bindings)
+        within(
+            buffers,
+            (needs.storage_buffers - needs.bundled.saturating_sub(1)).into(),
+            limits.bindings,
+        )
     }
 }

@@ -165,15 +165,22 @@ impl Graph {
     /// Runs one thread for each element of the kernel's `#[each]` slots, whose lengths must agree.
     #[track_caller]
     pub fn map<K: Kernel>(&self, kernel: K) -> Node<K> {
-        Node::new(self.add_node(Op::Dispatch(Dispatch::new(kernel, None)), K::info().name))
+        self.add_dispatch(kernel, None)
     }
 
     /// Runs the threads of `grid`: exactly `n`, `[x, y]` or `[x, y, z]` of them, or a [`Grid`].
     #[track_caller]
     pub fn dispatch<K: Kernel>(&self, kernel: K, grid: impl Into<Grid>) -> Node<K> {
-        Node::new(
-            self.add_node(Op::Dispatch(Dispatch::new(kernel, Some(grid.into()))), K::info().name),
-        )
+        self.add_dispatch(kernel, Some(grid.into()))
+    }
+
+    #[track_caller]
+    fn add_dispatch<K: Kernel>(&self, kernel: K, grid: Option<Grid>) -> Node<K> {
+        let mut dispatch = Dispatch::new(kernel, grid);
+        for (_, slot) in dispatch.absent_slots() {
+            slot.place_in(&self.zeros::<u8>(0).erased());
+        }
+        Node::new(self.add_node(Op::Dispatch(dispatch), K::info().name))
     }
 
     /// Copies between slots of equal length. They may overlap, as in [`slice::copy_within`].

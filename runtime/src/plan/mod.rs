@@ -196,9 +196,12 @@ impl Plan {
         let mut kernel =
             *old.kernel.downcast_ref::<K>().expect("a node has the type that it was recorded with");
         change(&mut kernel);
-        let new = Dispatch::new(kernel, old.grid);
-        new.arguments
-            .check_widths(new.info)
+        let mut new = Dispatch::new(kernel, old.grid);
+        new.absent_slots().for_each(|(at, slot)| slot.place_in(&old.arguments.slots[at]));
+        let graph = self.script.recording.id;
+        new.bindings()
+            .try_for_each(|binding| binding.slot.check(graph, binding.name))
+            .and_then(|()| new.arguments.check_widths(new.info))
             .and_then(|()| only_values_differ(old, &new))
             .map_err(|it| origin.blame(it))?;
         self.replace(node.inner.index, new, Replay::set_values)

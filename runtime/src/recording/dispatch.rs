@@ -41,6 +41,11 @@ impl Dispatch {
         Self { info: K::info(), arguments: Arguments::of(&kernel), kernel: Arc::new(kernel), grid }
     }
 
+    /// The slots that stand for a `None`, each with its place among the buffer parameters.
+    pub fn absent_slots(&mut self) -> impl Iterator<Item = (usize, &mut SlotRef)> {
+        self.arguments.slots.iter_mut().enumerate().filter(|(_, slot)| slot.is_absent())
+    }
+
     /// One for each parameter, in order.
     pub fn arguments(&self) -> impl Iterator<Item = Argument<'_>> {
         let Arguments { slots, specs, values, .. } = &self.arguments;
@@ -100,7 +105,11 @@ impl Dispatch {
 
     /// One side of the workgroup as it was asked for, which may be out of range.
     pub fn workgroup_side(&self, axis: usize) -> i64 {
-        match self.info.workgroup[axis] {
+        self.extent(self.info.workgroup[axis])
+    }
+
+    pub fn extent(&self, extent: Extent) -> i64 {
+        match extent {
             Extent::Fixed(side) => side.into(),
             Extent::Spec(index) => {
                 let wanted = &self.info.params[index];

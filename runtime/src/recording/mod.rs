@@ -3,6 +3,7 @@
 //! Recording checks nothing. [`Recording::check`] runs first in `compile`, and everything after it
 //! may assume that slots are this graph's and in bounds.
 
+mod buffers;
 mod check;
 mod coverage;
 mod dispatch;
@@ -14,6 +15,7 @@ mod ranges;
 mod scratch;
 mod slot;
 
+pub use buffers::{Buffers, HasSlots, Shaped};
 pub(crate) use dispatch::{Argument, Binding, Dispatch};
 pub use grid::Grid;
 pub(crate) use grid::{Sides, Unit, spell};

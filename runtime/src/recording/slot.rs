@@ -1,5 +1,6 @@
 //! The handles that recording gives out. Each is `Copy` and knows its graph.
 
+use crate::builtins::view::element_count;
 use crate::error::Problem;
 use crate::exec::cpu::twin::generated::HasElements;
 use bytemuck::Pod;
@@ -12,6 +13,9 @@ use std::{any::type_name, fmt};
 pub(crate) struct GraphId(u64);
 
 impl GraphId {
+    /// That of a slot which is absent.
+    const NONE: Self = Self(u64::MAX);
+
     pub fn fresh() -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         Self(NEXT.fetch_add(1, Ordering::Relaxed))
@@ -73,6 +77,7 @@ impl ElementType {
 enum Flaw {
     Slice { start: Bound<usize>, end: Bound<usize>, len: usize },
     Cast { start: usize, end: usize, size: usize, align: usize },
+    Shape { sides: [i64; 4], axes: u8 },
 }
 
 impl<T> Slot<T> {
@@ -93,6 +98,18 @@ impl<T> Slot<T> {
 
     pub(crate) fn erased(self) -> SlotRef {
         self.inner
+    }
+
+    /// Itself, but flawed unless these sides, of which there are at most four, fit its length.
+    pub(super) fn expecting_shape(self, sides: &[i128]) -> Self {
+        let shape: Option<Vec<usize>> = sides.iter().map(|&side| side.try_into().ok()).collect();
+        if shape.and_then(|shape| element_count(&shape)) == Some(self.len()) {
+            return self;
+        }
+        let kept = |side: &i128| (*side).clamp(i64::MIN.into(), i64::MAX.into()) as i64;
+        let (axes, sides) =
+            (sides.len() as u8, std::array::from_fn(|at| sides.get(at).map_or(0, kept)));
+        Self::typed(self.inner.flawed(Flaw::Shape { sides, axes }))
     }
 
     /// The number of elements.
@@ -152,6 +169,20 @@ fn half_open(start: Bound<usize>, end: Bound<usize>, len: usize) -> Range<u128> 
 }
 
 impl SlotRef {
+    /// What `None` gives for an optional buffer, until a graph [places](Self::place_in) it.
+    pub fn absent<T>() -> Self {
+        Slot::<T>::whole(GraphId::NONE, 0, 0).inner
+    }
+
+    pub fn is_absent(&self) -> bool {
+        self.graph == GraphId::NONE
+    }
+
+    /// Makes an absent slot an empty part of `other`. No later stage need then know of absence.
+    pub fn place_in(&mut self, other: &Self) {
+        (self.graph, self.root) = (other.graph, other.root);
+    }
+
     /// Saturates, as a slot may be recorded with a size that compiling will refuse.
     pub fn bytes(&self) -> Range<usize> {
         self.offset..self.offset.saturating_add(self.len.saturating_mul(self.element.size))
@@ -174,6 +205,9 @@ impl SlotRef {
             }
             Some(Flaw::Cast { start, end, size, align }) => {
                 Err(Problem::BadCast { param, bytes: start..end, size, align })
+            }
+            Some(Flaw::Shape { sides, axes }) => {
+                Err(Problem::BadShape { param, shape: sides[..axes.into()].into(), len: self.len })
             }
             None => Ok(()),
         }

@@ -1,6 +1,7 @@
 //! What the code around a `#[kernel]` or a `#[gpu]` item refers to. All of it is compile-time only.
 
 use crate::abi::KernelInfo;
+use crate::recording::Buffers;
 use crate::support::value::Value;
 use crate::{__private::Arguments, Slot};
 
@@ -96,6 +97,17 @@ impl<K, T> Field<K, T> {
         T: Value + Copy,
     {
         assert!(T::WORDS == words, "the kernel and the host disagree on this value's fields");
+    }
+
+    #[track_caller]
+    pub const fn check_buffers(self, size: usize, axes: usize, is_optional: bool)
+    where
+        T: Buffers<Element: Element>,
+    {
+        assert!(
+            size_of::<T::Element>() == size && T::AXES == axes && T::IS_OPTIONAL == is_optional,
+            "the kernel and the host disagree on this buffer's form"
+        );
     }
 }
 

@@ -4,6 +4,7 @@
 //! for a 64-bit one, the low half first. An enum is its variant's index followed by the fields of
 //! every variant, with zeros for those that it does not hold.
 
+use crate::builtins::packed::{Packable, Packed, word_count};
 use std::cmp::Ordering;
 use std::marker::PhantomData;
 
@@ -115,6 +116,15 @@ impl<T: Value, E: Value> Value for Result<T, E> {
         words.push(self.is_err().into());
         push_field(self.as_ref().ok(), words)?;
         push_field(self.as_ref().err(), words)
+    }
+}
+
+impl<T: Packable> Value for Packed<T> {
+    const WORDS: usize = word_count::<T>();
+
+    fn push_words(&self, words: &mut Vec<u32>) -> Result<(), usize> {
+        words.extend(self.words());
+        Ok(())
     }
 }
 

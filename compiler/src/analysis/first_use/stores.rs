@@ -159,8 +159,17 @@ impl<'a> StoreFinder<'a> {
         }
         let declared = &self.kernel.params[self.param.index()];
         let mut steps = place.path.iter();
+        let mut conditions = Vec::new();
         let element = match declared.kind {
-            ParamKind::Slice(_) => self.index(steps.next()?)?,
+            ParamKind::Slice(_) => match *steps.next()? {
+                Step::Element { index, window: Some(window) } => {
+                    conditions = self.sums.enough_to_be_below(index, window.len)?;
+                    let mut sum = [self.sums.sum(window.start)?, self.sums.sum(index)?].concat();
+                    sum.sort_unstable();
+                    sum
+                }
+                ref step => self.index(step)?,
+            },
             ParamKind::Each(_) => just(Coordinate::GlobalIndex),
             _ => Vec::new(),
         };
@@ -171,7 +180,7 @@ impl<'a> StoreFinder<'a> {
             array_lens.push(*len);
             ty = element;
         }
-        Some(SureStore { indices, array_lens, conditions: Vec::new() })
+        Some(SureStore { indices, array_lens, conditions })
     }
 
     fn index(&self, step: &Step) -> Option<IndexSum> {

@@ -66,6 +66,19 @@ impl<'a> SumReader<'a> {
         self.enough_within(condition, wanted, DEPTH_LIMIT)
     }
 
+    /// The same for `value < bound`, where the bound may be chosen by a condition, as that of a
+    /// view's row is.
+    pub fn enough_to_be_below(&self, value: Operand, bound: Operand) -> Option<Vec<Below>> {
+        let (mut conditions, bound) = match self.origins.of(bound)? {
+            ValueOrigin::Expr(&Expr::Select { condition, then, .. }) => {
+                (self.enough_for(condition, true)?, then)
+            }
+            _ => (Vec::new(), bound),
+        };
+        conditions.push(self.below(value, bound)?);
+        Some(conditions)
+    }
+
     fn enough_within(&self, condition: Operand, wanted: bool, depth: usize) -> Option<Vec<Below>> {
         let depth = depth.checked_sub(1)?;
         let ValueOrigin::Expr(expr) = self.origins.of(condition)? else { return None };

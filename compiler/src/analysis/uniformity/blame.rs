@@ -11,6 +11,7 @@ pub fn errors(dependence: &Dependence, kernel: Span) -> Vec<syn::Error> {
     let [in_workgroup, in_subgroup] =
         [Team::Workgroup, Team::Subgroup].map(|team| dependence.variation(team));
     let (mut errors, mut blamed) = (Vec::new(), Vec::new());
+    let mut last_calls = Vec::new();
     for &Meeting { name, team, chain, flow, operands } in &dependence.meetings {
         let (previous, threads, remedy) = match team {
             Team::Workgroup => (&in_workgroup, "workgroup", "`ops::uniform_load`"),
@@ -39,6 +40,12 @@ pub fn errors(dependence: &Dependence, kernel: Span) -> Vec<syn::Error> {
             ),
             (None, None) => continue,
         };
+        // A workgroup operation is several barriers behind one call.
+        let places: Vec<_> = chain.iter().map(|call| (call.start(), call.end())).collect();
+        if team == Team::Workgroup && !places.is_empty() && places == last_calls {
+            continue;
+        }
+        last_calls = places;
         let (own, calls) = chain.split_first().unwrap_or((&kernel, &[]));
         errors.push(syn::Error::new(*own, message));
         let through = format!("the {name} is reached through this call");

@@ -26,6 +26,7 @@ pub fn review(program: &Program) -> Review {
     let request = Request {
         function: ItemId(0),
         roles: Vec::new(),
+        shared_lens: Vec::new(),
         workgroup: Vec::new(),
         arguments: Vec::new(),
         arguments_scope: first.scope,

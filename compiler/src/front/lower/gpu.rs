@@ -72,7 +72,9 @@ struct Exchange {
 
 impl Lowerer<'_> {
     pub(super) fn gpu_intrinsic(&mut self, call: &Call) -> Option<Value> {
-        if let Some(value) = find(&THREAD, "", call.name) {
+        self.needs_subgroups |= ["subgroup_", "matrix_"].iter().any(|it| call.name.starts_with(it));
+        let name = call.name.trim_start_matches("optional_");
+        if let Some(value) = find(&THREAD, "", name) {
             return Some(Value::Data(self.builder.scalar(Scalar::Usize, Expr::Thread(value))));
         }
         if let Some(value) = find(&PER_AXIS, "", call.name) {
@@ -81,11 +83,12 @@ impl Lowerer<'_> {
             }));
         }
         self.builder.needs_kernel = true;
-        if let Some(op) = find(&SUBGROUP, "subgroup_", call.name) {
+        if let Some(op) = find(&SUBGROUP, "subgroup_", name) {
             return self.subgroup(op, call);
         }
         match call.name {
             "group_size" => Some(self.per_axis(Self::group_size)),
+            "group_cells" => self.group_cells(call.typed.instance.args.first()?, call.span),
             "barrier" => {
                 self.builder.push(Stmt::Barrier(self.call_chain(call.span)));
                 Some(Value::unit())
@@ -108,7 +111,11 @@ impl Lowerer<'_> {
     }
 
     fn group_size(&mut self, axis: u8) -> Operand {
-        match self.workgroup[usize::from(axis)] {
+        self.extent(self.workgroup[usize::from(axis)])
+    }
+
+    pub(super) fn extent(&mut self, extent: Extent) -> Operand {
+        match extent {
             Extent::Fixed(side) => index(side as usize),
             Extent::Spec(param) => {
                 let side =

@@ -6,7 +6,7 @@ use super::value::{Place, Value};
 use crate::front::ast::Span;
 use crate::front::context::Typed;
 use crate::front::ty::Ty;
-use crate::ir::{BinaryOp, MathFn, Operand};
+use crate::ir::{BinaryOp, MathFn, Operand, Scalar};
 
 const MATH: &[(&str, MathFn)] = &[
     ("min", MathFn::Min),
@@ -73,6 +73,14 @@ impl Lowerer<'_> {
             ("slice_len", _) => self.len(&call.pointee(0)),
             ("sub_slice" | "sub_slice_mut", &[start, len]) => {
                 return Some(Value::reference(self.sub_slice(&call.pointee(0), start, len)));
+            }
+            ("view_element", _) => return self.view_element(&call),
+            ("view_contains", _) => self.view_contains(&call)?,
+            ("to_packed", _) => return self.pack_value(&call),
+            ("from_packed", _) => return self.unpack_value(&call),
+            ("is_f32", _) => boolean(generic.as_scalar() == Some(Scalar::F32)),
+            ("is_subgroup_number", _) => {
+                boolean(matches!(generic, Ty::Scalar(Scalar::U32 | Scalar::I32 | Scalar::F32)))
             }
             ("zeroed", _) => return self.stored(generic, span).map(|ty| self.zeroed(&ty)),
             ("transmute", &[value]) => self.builder.bitcast(value, result?),

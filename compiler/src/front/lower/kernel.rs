@@ -6,12 +6,13 @@ use super::value::{Address, Place, Value};
 use crate::front::ast::{PatKind, Span};
 use crate::front::context::{Context, Typed};
 use crate::front::ty::Ty;
-use crate::ir::{self, Access, Expr, Extent, ParamId, ParamKind, Root, Scalar, Type};
-use crate::program::Role;
+use crate::ir::{self, Access, Expr, Extent, ParamId, ParamKind, Root, Scalar, Source, Type};
+use crate::program::{Request, Role};
+use std::ops::RangeFrom;
 use std::rc::Rc;
 
 /// Reports what is wrong with the signature, even if the body has mistakes too.
-pub fn signature(cx: &Context, typed: &Rc<Typed>, roles: &[Role]) -> Option<Vec<ir::Param>> {
+pub fn signature(cx: &Context, typed: &Rc<Typed>, request: &Request) -> Option<Vec<ir::Param>> {
     let function = &typed.instance.function;
     if typed.result != Ty::unit() && !typed.result.has_error() {
         cx.refuse(
@@ -20,22 +21,45 @@ pub fn signature(cx: &Context, typed: &Rc<Typed>, roles: &[Role]) -> Option<Vec<
         );
     }
     let mut lowerer = Lowerer::new(cx, typed.clone(), cx.locate(function.span));
-    let mut params = Vec::new();
-    for (((pattern, written), ty), role) in function.params.iter().zip(&typed.params).zip(roles) {
+    let (mut is_sound, mut field, mut sized) = (true, 0, Vec::new());
+    let declared = request.roles.iter().zip(&request.shared_lens);
+    for (((pattern, written), ty), (&role, len)) in
+        function.params.iter().zip(&typed.params).zip(declared)
+    {
         let name = match pattern.kind {
             PatKind::Bind { variable, .. } => function.variables[variable].name.to_string(),
             _ => "_".into(),
         };
-        let classified =
-            if ty.has_error() { None } else { lowerer.classify(*role, ty, written.span) };
-        params.push(classified.map(|(kind, ty)| ir::Param {
+        let declared = Declared {
             name,
-            kind,
-            ty,
+            source: Source { field, ..Source::default() },
             span: cx.locate(pattern.span),
-        }));
+            written: written.span,
+        };
+        sized.extend(len.iter().map(|len| (lowerer.params.len(), len)));
+        let added = match len {
+            _ if ty.has_error() => None,
+            Some(_) => lowerer.add_sized_shared(declared, ty),
+            None => lowerer.add_parameter(declared, role, ty),
+        };
+        is_sound &= added.is_some();
+        field += usize::from(role != Role::Shared);
     }
-    params.into_iter().collect()
+    if !is_sound {
+        return None;
+    }
+    sized.into_iter().try_for_each(|(param, len)| lowerer.size_shared(param, len))?;
+    Some(lowerer.params)
+}
+
+/// A parameter as the user wrote it, or a field of one that is a struct of slots.
+#[derive(Clone)]
+pub struct Declared {
+    pub name: String,
+    pub source: Source,
+    pub span: proc_macro2::Span,
+    /// Its type.
+    pub written: Span,
 }
 
 pub fn kernel(
@@ -47,12 +71,15 @@ pub fn kernel(
     let span = cx.locate(typed.instance.function.span);
     let mut lowerer = Lowerer::new(cx, typed.clone(), span);
     (lowerer.params, lowerer.workgroup) = (params, workgroup);
-    let args =
-        (0..).zip(&typed.params).map(|(index, ty)| lowerer.argument(ParamId(index), ty)).collect();
+    let ids = &mut (0..);
+    let args = typed.params.iter().map(|ty| lowerer.argument(ids, ty)).collect();
     let body = lowerer.finish_function(args);
     let super::Output { functions, tables, sites } = lowerer.output;
+    let params = lowerer.params;
+    let subgroups_are_optional =
+        !lowerer.needs_subgroups && params.iter().any(|param| param.is_workspace);
     ir::Module {
-        kernel: ir::Kernel { params: lowerer.params, workgroup, body, spill: None, span },
+        kernel: ir::Kernel { params, workgroup, body, spill: None, subgroups_are_optional, span },
         functions,
         tables,
         sites,
@@ -60,6 +87,23 @@ pub fn kernel(
 }
 
 impl Lowerer<'_> {
+    /// Adds the one or more parameters of the IR that it stands for.
+    pub(super) fn add_parameter(&mut self, declared: Declared, role: Role, ty: &Ty) -> Option<()> {
+        if let Some(compound) = self.compound(ty) {
+            if role != Role::Plain {
+                let why = "a view, an optional buffer or a struct of slots takes no `#[each]`, \
+                           `#[shared]` or `#[spec]`";
+                return self.refuse(declared.written, why);
+            }
+            return self.add_compound(declared, compound);
+        }
+        let (kind, ty) = self.classify(role, ty, declared.written)?;
+        let source = (role != Role::Shared).then_some(declared.source);
+        self.params
+            .push(ir::Param { source, ..ir::Param::new(declared.name, kind, ty, declared.span) });
+        Some(())
+    }
+
     fn classify(&mut self, role: Role, ty: &Ty, span: Span) -> Option<(ParamKind, Type)> {
         match (role, ty) {
             (Role::Spec, _) => self.spec_parameter(ty, span),
@@ -83,12 +127,13 @@ impl Lowerer<'_> {
         }
     }
 
-    fn shared_parameter(&mut self, ty: &Ty, span: Span) -> Option<(ParamKind, Type)> {
+    pub(super) fn shared_parameter(&mut self, ty: &Ty, span: Span) -> Option<(ParamKind, Type)> {
         let (mutable, to) = match ty {
             Ty::Ref(mutable, to) if !matches!(**to, Ty::Slice(_)) => (*mutable, to),
             _ => {
                 let why = "a `#[shared]` parameter refers to memory of a fixed size, such as \
-                           `&mut [f32; 256]`";
+                           `&mut [f32; 256]`; a slice needs `#[shared(len = n)]`, where `n` is a \
+                           `#[spec]` parameter";
                 return self.refuse(span, why);
             }
         };
@@ -145,7 +190,7 @@ impl Lowerer<'_> {
                 return Some((ParamKind::Value, self.stored(ty, span)?));
             }
             _ => {
-                "the host can pass only plain data by value; make each buffer a parameter of its own"
+                "the host can pass only plain data by value; make each buffer a parameter of its own, or a field of a `#[gpu(slots = ..)]` struct"
             }
         };
         self.refuse(span, why)
@@ -193,7 +238,13 @@ impl Lowerer<'_> {
         Some((self.access(mutable, &plain, span)?, plain))
     }
 
-    fn argument(&mut self, id: ParamId, ty: &Ty) -> Value {
+    /// Takes from `ids` as many as [`Self::add_parameter`] added.
+    pub(super) fn argument(&mut self, ids: &mut RangeFrom<u32>, ty: &Ty) -> Value {
+        if let Some(compound) = self.compound(ty) {
+            return self.compound_argument(ids, compound);
+        }
+        let id = ParamId(ids.start);
+        ids.start += 1;
         let ir::Param { kind, ty: plain, span, .. } = self.params[id.index()].clone();
         let operand = match (kind, ty) {
             (ParamKind::Value | ParamKind::Spec, _) => self.builder.define(plain, Expr::Param(id)),
@@ -203,6 +254,7 @@ impl Lowerer<'_> {
                     Type::Array(plain.into(), 0),
                 )));
             }
+            (ParamKind::Shared, _) => return self.shared_memory(id),
             (_, Ty::Ref(..)) => {
                 return Value::reference(Place::at(Address::new(Root::Param(id), plain)));
             }

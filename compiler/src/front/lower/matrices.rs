@@ -41,6 +41,10 @@ impl Lowerer<'_> {
                            parameter; stage it there";
             return self.refuse(call.span, message);
         };
+        if matches!(first.root, Root::Param(param) if !self.params[param.index()].len.is_empty()) {
+            let message = "a cooperative matrix needs shared memory of a fixed size; use an array";
+            return self.refuse(call.span, message);
+        }
         let first_byte = self.byte_offset(&first)?;
         let row_bytes = self.bytes_of(stride, &first.ty);
         let [start_is_aligned, stride_is_aligned] = [first_byte, row_bytes].map(|bytes| {

@@ -6,6 +6,7 @@
 mod builder;
 mod bytes;
 mod calls;
+mod compound;
 mod constants;
 mod control;
 mod exprs;
@@ -19,11 +20,14 @@ mod matrices;
 mod memory;
 mod misuse;
 mod operators;
+mod packed;
 mod patterns;
 mod reports;
 mod shapes;
+mod shared;
 mod tables;
 mod value;
+mod views;
 
 pub use constants::evaluate;
 pub use kernel::{kernel, signature};
@@ -45,6 +49,8 @@ struct Lowerer<'a> {
     output: Output,
     params: Vec<ir::Param>,
     workgroup: [ir::Extent; 3],
+    /// The user's code needs a device with subgroups.
+    needs_subgroups: bool,
     /// The user's calls that led here, outermost first.
     chain: Vec<proc_macro2::Span>,
     /// While salvaging, the user's functions that are being lowered: recursion stops at them.
@@ -76,6 +82,7 @@ impl<'a> Lowerer<'a> {
             output: Output::default(),
             params: Vec::new(),
             workgroup: [ir::Extent::Fixed(1); 3],
+            needs_subgroups: false,
             chain: Vec::new(),
             active: Vec::new(),
             current: None,

@@ -15,6 +15,10 @@ impl<'a> Lowerer<'a> {
             Ty::Adt(def, args) => (def, args),
             _ => return Rc::new([]),
         };
+        if self.cx.builtin_name(ty) == Some("Packed") && !self.field_types.contains_key(ty) {
+            let words = self.packed_words(&args[0]);
+            self.field_types.insert(ty.clone(), Rc::new([words]));
+        }
         let (cx, adt) = (self.cx, self.cx.adt(*def));
         let fields = self.field_types.entry(ty.clone()).or_insert_with(|| {
             let written = adt.variants.iter().flat_map(|variant| &variant.fields).map(|(_, ty)| ty);
@@ -170,7 +174,7 @@ impl<'a> Lowerer<'a> {
         };
         match (adt, self.plain(ty)) {
             (Some(adt), _) if adt.is_enum => {
-                Some(format!("`{name}` is an enum; store an integer and convert it"))
+                Some(format!("`{name}` is an enum; store a `Packed<{name}>`"))
             }
             (Some(adt), Some(Type::Struct(_))) if !adt.repr.ordered => {
                 Some(format!("`{name}` has no fixed layout; give it `#[repr(C)]` and derive `Pod`"))

@@ -56,10 +56,16 @@ impl Sketch {
             ("tile", ParamKind::Shared, array(array(word, 8), 4)),
             ("n", ParamKind::Value, Type::Scalar(Scalar::Usize)),
         ];
-        let params =
-            params.map(|(name, kind, ty)| Param { name: name.into(), kind, ty, span }).into();
+        let params = params.map(|(name, kind, ty)| Param::new(name.into(), kind, ty, span)).into();
         let workgroup = [WORKGROUP, 1, 1].map(Extent::Fixed);
-        let kernel = Kernel { params, workgroup, body: self.function, spill: None, span };
+        let kernel = Kernel {
+            params,
+            workgroup,
+            body: self.function,
+            spill: None,
+            subgroups_are_optional: false,
+            span,
+        };
         Module { kernel, functions: self.helpers, tables: Vec::new(), sites: self.sites }
     }
 

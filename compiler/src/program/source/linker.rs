@@ -180,6 +180,7 @@ impl Linker {
             let request = Request {
                 function: id,
                 roles: params.iter().map(|param| param.role).collect(),
+                shared_lens: params.iter().map(|param| param.shared_len.clone()).collect(),
                 workgroup: workgroup.clone(),
                 arguments: arguments.into_iter().collect(),
                 arguments_scope: self.program.items[id.0 as usize].scope,

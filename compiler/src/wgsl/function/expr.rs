@@ -241,7 +241,11 @@ impl FunctionWriter<'_, '_> {
         }
         self.settle(Reads::MEMORY);
         // Which threads take part depends on where it stands, so it cannot move.
-        let call = Code::call(&format!("subgroup{op:?}"), &args);
+        let mut call = Code::call(&format!("subgroup{op:?}"), &args);
+        if self.cx.module.kernel.subgroups_are_optional {
+            // With no subgroups it is never reached, or is the vote of a lone thread.
+            call = Code::either(Choice::Subgroups, &call, &args[0]);
+        }
         if op == SubgroupOp::Ballot {
             let vector = self.w.bind(None, &call);
             self.define_read(

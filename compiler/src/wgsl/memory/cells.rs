@@ -42,6 +42,9 @@ impl Memory {
     /// Its type in WGSL. Only workgroup memory has a `size`, in bytes.
     pub fn declared_type(&self, w: &mut Writer, size: Option<u64>) -> String {
         let array = |element: &str, bytes: u64| match size {
+            Some(_) if let Some(len) = self.pipeline_len(bytes) => {
+                format!("array<{element}, {len}>")
+            }
             Some(size) => {
                 format!("array<{element}, {}>", size.max(1).next_multiple_of(self.unit) / bytes)
             }
@@ -71,6 +74,24 @@ impl Memory {
         }
     }
 
+    /// How many parts of `bytes` it has, if the pipeline decides that.
+    pub(super) fn pipeline_len(&self, bytes: u64) -> Option<Code> {
+        Some(Code::atom(self.units.as_ref()?).by("*", self.unit / bytes))
+    }
+
+    pub(super) fn in_smaller_units(&self, unit: u64) -> Self {
+        Self { unit, units: self.pipeline_len(unit).map(|len| len.to_string()), ..self.clone() }
+    }
+
+    /// The passes know only the most that such memory could hold, so here it guards itself. That
+    /// also spares a constant index, which WGSL refuses past the end even where it is never reached.
+    fn within_pipeline_len(&self, index: Code, bytes: u64) -> Code {
+        match self.pipeline_len(bytes) {
+            Some(len) => Code::call("min", &[index, len.by("-", 1)]),
+            None => index,
+        }
+    }
+
     pub(super) fn half_type(&self) -> &'static str {
         if self.unit == 4 { "vec2h" } else { "vec4h" }
     }
@@ -78,7 +99,7 @@ impl Memory {
     /// What vectors of halves are under [`Choice::ScalarCells`]. `None` for any other cells.
     pub(super) fn as_halves(&self) -> Option<Self> {
         let is_in_vectors = self.cells == Cells::HalfVectors;
-        is_in_vectors.then(|| Self { cells: Cells::Halves, unit: 2, ..self.clone() })
+        is_in_vectors.then(|| Self { cells: Cells::Halves, ..self.in_smaller_units(2) })
     }
 
     /// Writes words in each form that the array can have. `usual` does so for its own cells.
@@ -112,7 +133,18 @@ impl Memory {
     }
 
     fn element(&self, index: Code, overhangs: bool) -> Code {
-        let array = Code::atom(&self.name);
+        let own = self.element_of(&self.name, index.clone(), overhangs);
+        let Some((is_bundled, bundle)) = &self.bundle else { return own };
+        let word = self.element_of(bundle, index, overhangs);
+        let word = match self.lane() {
+            Scalar::U32 => word,
+            lane => word.apply(&format!("bitcast<{}>", lane.name())),
+        };
+        Code::either(*is_bundled, &word, &own)
+    }
+
+    fn element_of(&self, array: &str, index: Code, overhangs: bool) -> Code {
+        let array = Code::atom(array);
         let last = || array.unary("&").apply("arrayLength").by("-", 1);
         let index = if overhangs { Code::call("min", &[index, last()]) } else { index };
         // Even a read-only load stays ahead of stores and barriers, where it may hide its latency.
@@ -124,7 +156,7 @@ impl Memory {
     pub(super) fn in_slot(&self, index: Code, bytes: u64, overhangs: bool) -> Code {
         let index = match self.shift.as_ref().filter(|shift| !shift.straddles) {
             Some(Shift { choice, start, .. }) => index.plus_when(*choice, start.by("/", bytes)),
-            None => index,
+            None => self.within_pipeline_len(index, bytes),
         };
         self.element(index, overhangs)
     }
@@ -140,7 +172,9 @@ impl Memory {
             (address.plus(at).count(self.unit), address.overhangs && at >= self.unit);
         // What can be split is split whenever it is shifted.
         match self.split {
-            Some(_) => self.element(index, overhangs),
+            Some(_) => {
+                self.element_of(&self.name, self.within_pipeline_len(index, self.unit), overhangs)
+            }
             None => self.in_slot(index, self.unit, overhangs),
         }
     }
@@ -281,7 +315,8 @@ impl Memory {
             return format!("{word} = {}", word.binary("&", &mask.unary("~")).binary("|", &bits));
         }
         let function = w.support_function(&self.key("merge"), |_, name| self.define_merge(name));
-        Code::call(&function, &[address.count(4), mask, bits]).to_string()
+        Code::call(&function, &[self.within_pipeline_len(address.count(4), 4), mask, bits])
+            .to_string()
     }
 
     fn define_word(&self, name: &str, Shift { choice: shifted, start, .. }: &Shift) -> String {

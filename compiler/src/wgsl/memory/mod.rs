@@ -29,6 +29,10 @@ pub struct Memory {
     /// The choice by which the runtime makes it an array of words in place of vectors.
     pub split: Option<Choice>,
     pub shift: Option<Shift>,
+    /// For workgroup memory whose length the pipeline decides, the override that counts its units.
+    pub units: Option<String>,
+    /// The choice by which the runtime puts it in the bundle, and the bundle's name.
+    pub bundle: Option<(Choice, String)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,7 +61,17 @@ pub struct Shift {
 impl Memory {
     /// It starts where its binding does, and is never split.
     pub fn new(name: String, space: Space, Form { layout, cells, unit, .. }: Form) -> Self {
-        Self { name, space, layout, cells, unit, split: None, shift: None }
+        Self {
+            name,
+            space,
+            layout,
+            cells,
+            unit,
+            split: None,
+            shift: None,
+            units: None,
+            bundle: None,
+        }
     }
 
     /// An array of `u32`s, or of vectors of them, that no other thread writes.

@@ -20,9 +20,7 @@ impl Memory {
     pub fn zero(&self, w: &mut Writer, bytes: &Range<u64>, threads: &GroupSize) {
         let in_scalars = match self.as_halves() {
             Some(halves) => Some((Choice::ScalarCells, halves)),
-            None if self.has_vectors() => {
-                self.split.map(|split| (split, Self { unit: 4, ..self.clone() }))
-            }
+            None if self.has_vectors() => self.split.map(|split| (split, self.in_smaller_units(4))),
             None => None,
         };
         let Some((choice, scalars)) = in_scalars else { return self.zero_units(w, bytes, threads) };
@@ -34,17 +32,25 @@ impl Memory {
     }
 
     fn zero_units(&self, w: &mut Writer, bytes: &Range<u64>, threads: &GroupSize) {
-        let first = bytes.start / self.unit;
+        let mut first = bytes.start / self.unit;
         let count = bytes.end.div_ceil(self.unit) - first;
         let (mut index, mut blocks) = (Code::atom("local_index"), 0);
+        let (count, fixed) = match self.pipeline_len(self.unit) {
+            // Some of the bytes may not be there, and others may be zeroed needlessly.
+            Some(len) => {
+                first = 0;
+                (len, None)
+            }
+            None => (Code::number(count), threads.fixed.map(|threads| (count, threads))),
+        };
         // Every thread makes as many passes, so that a driver can unroll them.
-        if threads.fixed.is_none_or(|threads| count > threads) {
+        if fixed.is_none_or(|(count, threads)| count > threads) {
             let (k, step) = (w.names.local("k"), &threads.code);
-            w.out.open(&format!("for (var {k} = 0u; {k} < {count}u; {k} += {step})"));
+            w.out.open(&format!("for (var {k} = 0u; {k} < {count}; {k} += {step})"));
             (index, blocks) = (Code::atom(k).binary("+", &index), blocks + 1);
         }
-        if threads.fixed.is_none_or(|threads| !count.is_multiple_of(threads)) {
-            w.out.open(&format!("if {}", index.binary("<", &Code::number(count))));
+        if fixed.is_none_or(|(count, threads)| !count.is_multiple_of(threads)) {
+            w.out.open(&format!("if {}", index.binary("<", &count)));
             blocks += 1;
         }
         let cell = Code::atom(&self.name).index(&index.by("+", first));

@@ -33,6 +33,10 @@ impl Binder<'_> {
                 calls.extend(self.copy_in_calls(original, &copy, 0)?);
                 copies.push((index, copy));
             }
+            for &(index, start) in &launch.bundled {
+                let bundle = self.stand_in(StandIn::Bundle, launch.bundle_size)?;
+                calls.extend(self.copy_in_calls(&task.uses[index], &bundle, start as usize)?);
+            }
         }
         for chunk in launch.chunks {
             let entries = chunk
@@ -123,6 +127,10 @@ impl Binder<'_> {
                     let what = "bytes for the local variables of threads that run together";
                     (0, Problem::OverLimit { what, needed: bytes, limit })
                 }
+                Unfit::Bundle { bytes, limit } => {
+                    let what = "bytes for the read-only buffers that have to share a binding";
+                    (0, Problem::OverLimit { what, needed: bytes, limit })
+                }
                 Unfit::Values { bytes, limit } => {
                     (0, Problem::OverLimit { what: "bytes of values", needed: bytes, limit })
                 }
@@ -203,6 +211,9 @@ impl Binder<'_> {
             BindingSource::Report => self.report()?,
             BindingSource::Tables(contents) => {
                 Entry::start_of(&self.gpu().table_buffer(contents)?, contents.len() as u64)
+            }
+            BindingSource::Bundle { size } => {
+                Entry::start_of(&self.stand_in(StandIn::Bundle, size)?, size)
             }
             BindingSource::Spill { size } => {
                 Entry::start_of(&self.stand_in(StandIn::Spill, size)?, size)

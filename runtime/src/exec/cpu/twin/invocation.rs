@@ -1,9 +1,9 @@
 //! One dispatch, as the CPU executor hands it over.
 
-use super::layout::Region;
+use super::layout::{Layout, Region};
 use super::memory::{HostMemory, Locked};
 use crate::fault::{Fault, FaultKind, Location, Site, ThreadId};
-use kernelgraph_abi::{Param, ParamKind};
+use kernelgraph_abi::{Extent, Param, ParamKind};
 use std::{any::Any, ops::Range};
 
 /// What a kernel's code needs to know of the kernel as it runs.
@@ -50,6 +50,23 @@ impl<'a> Invocation<'a> {
                 ParamKind::Buffer { element_size, .. },
             ) => Some((memory, offset..offset + len * element_size)),
             _ => None,
+        }
+    }
+
+    /// The bytes of a region that is shared memory.
+    pub(super) fn shared_bytes(&self, region: &Region) -> usize {
+        let factor = |factor: &Extent| match *factor {
+            Extent::Fixed(factor) => factor as usize,
+            Extent::Spec(param) => match self.arguments[param] {
+                TwinArgument::Words(words) => words[0] as usize,
+                TwinArgument::Buffer { .. } => unreachable!("a spec sizes shared memory"),
+            },
+        };
+        match region.layout {
+            Layout::Array { element, .. } if !region.len.is_empty() => {
+                element.size() * region.len.iter().map(factor).product::<usize>()
+            }
+            layout => layout.size(),
         }
     }
 

@@ -1,11 +1,15 @@
 //! Where the scalars of a kernel's parameters lie, so that a message can name one.
 
+use kernelgraph_abi::Extent;
+
 /// The memory behind a parameter.
 #[derive(Clone, Copy, Debug)]
 pub struct Region {
     pub name: &'static str,
     /// Of one element of a buffer, or of all of a `#[shared]` parameter.
     pub layout: &'static Layout,
+    /// Unless this is empty, shared memory has only their product of its array's elements.
+    pub len: &'static [Extent],
 }
 
 /// Enough of a type to name the scalar at a byte offset.

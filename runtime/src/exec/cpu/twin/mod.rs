@@ -46,6 +46,7 @@ pub mod generated {
     pub use crate::builtins::ops::{dot4_i8, dot4_u8};
     pub use crate::fault::{Location, Scalar, Site, SiteKind};
     pub use half::f16;
+    pub use kernelgraph_abi::Extent;
     pub use std::boxed::Box;
     pub use std::cmp::Ord;
     pub use std::option::Option::{self, None, Some};

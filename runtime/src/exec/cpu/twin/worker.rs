@@ -21,7 +21,7 @@ pub fn allocate_shared(run: &TwinRun) -> Result<Vec<Vec<AtomicU64>>, Fault> {
         words.resize_with(len, AtomicU64::default);
         Ok(words)
     };
-    regions.iter().map(|region| allocate(region.layout.size().div_ceil(8))).collect()
+    regions.iter().map(|region| allocate(run.invocation.shared_bytes(region).div_ceil(8))).collect()
 }
 
 impl<'a> Worker<'a> {

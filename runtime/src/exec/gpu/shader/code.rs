@@ -3,6 +3,7 @@
 use crate::fault::Site;
 use std::fmt;
 
+use kernelgraph_abi::Extent;
 pub use kernelgraph_abi::{ParamCode, Section};
 
 /// The GPU half of a kernel.
@@ -20,6 +21,8 @@ pub struct GpuCode {
     pub matrices: &'static [MatrixShape],
     /// Its workgroup memory, as wgpu counts it.
     pub workgroup_bytes: u64,
+    /// Further workgroup memory, whose length each pipeline decides.
+    pub sized_shared: &'static [SizedShared],
     /// What the large locals of one thread take. They can lie in a buffer.
     pub spill_bytes: u64,
     /// It knows a thread only by `global_index()`, so any grid may run as a line.
@@ -36,6 +39,16 @@ pub struct GpuCode {
     pub loops: &'static [Site],
     /// What it tests in each thread, unless the launch shows it to hold in all.
     pub premises: &'static [kernelgraph_abi::premise::Premise],
+}
+
+/// An array in workgroup memory whose length depends on `#[spec]` values.
+#[derive(Debug)]
+pub struct SizedShared {
+    pub element_bytes: u64,
+    /// Its length is their product.
+    pub len: &'static [Extent],
+    /// The greatest length that the kernel was compiled for.
+    pub most: u32,
 }
 
 /// A square cooperative-matrix product. A matrix that is only moved fixes one of its scalars.

@@ -1,13 +1,13 @@
 //! Works out one dispatch: its variant, its bindings and its launch words.
 
 use super::grid::{GroupTiling, product};
-use super::premises;
 use super::slots::{self, BoundSlot};
 use super::spill::{self, SpillNeed};
 use super::stage::{BindingSource, Stage, StageArgument, ThreadCount, Unfit};
 use super::variant::{KernelRef, ParamVariant, StageVariant};
 use super::windows::{Window, Windows};
 use super::{ParamCode, ShaderTarget, Variant};
+use super::{bundle, premises};
 use crate::abi::{Extent, ParamKind, Shape};
 use kernelgraph_abi::launch::{ARRAY_ALIGNMENT_WORDS, GRID_WORDS, MAX_STAGES};
 
@@ -26,6 +26,10 @@ pub struct Launch {
     pub variant: Variant,
     /// More than one only if an `#[each]` slot, or the threads' locals, are too large to bind whole.
     pub chunks: Vec<LaunchChunk>,
+    /// The buffer parameters, by index, to copy into the bundle first, and the byte for each.
+    pub bundled: Vec<(usize, u64)>,
+    /// Zero if there is no bundle.
+    pub bundle_size: u64,
     /// The threads that its chunks have room for.
     pub most_threads: u32,
     pub(super) tiling: GroupTiling,
@@ -48,6 +52,9 @@ impl Launch {
             return Err(Unfit::PartialSubgroup { threads: group_threads, subgroup });
         }
         let mut slots = slots::gather(stages);
+        let bundle_size = bundle::gather(target, stages, &mut slots)?;
+        let bundled = slots.iter().enumerate().filter(|(_, slot)| slot.bytes() > 0);
+        let bundled = bundled.filter_map(|(at, slot)| Some((at, slot.in_bundle?))).collect();
         let windows_with =
             |spills| Windows::new(target, stages, &slots, (workgroup, threads), spills);
         let windows = match spill::need(target, kernel, threads) {
@@ -62,6 +69,8 @@ impl Launch {
         let mut launch = Self {
             variant: variant(target, stages, &slots, batched, threads),
             chunks: Vec::with_capacity(1),
+            bundled,
+            bundle_size,
             most_threads: windows.total as u32,
             tiling: GroupTiling {
                 per_group: if kernel.gpu.linear { line } else { workgroup },
@@ -169,6 +178,8 @@ impl Launch {
             for slot in slots.iter().filter(|slot| slot.stage == index && slot.form.bound) {
                 bindings.push(slot.binding(target, window.elements.clone())?);
             }
+            let size = self.bundle_size;
+            bindings.extend((size > 0).then_some(BindingSource::Bundle { size }));
             let tables = stage.kernel.gpu.tables;
             bindings.extend((!tables.is_empty()).then_some(BindingSource::Tables(tables)));
         }
@@ -220,6 +231,7 @@ fn variant(
         scalar_cells: target.scalar_cells,
         atomics_overlap: slots::atomics_overlap(slots),
         int64: target.int64,
+        subgroups: target.subgroups,
     }
 }
 

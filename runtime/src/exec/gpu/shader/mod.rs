@@ -5,6 +5,7 @@
 //! chooses among them. It never touches a device. Shaders run without wgpu's bounds checks, which
 //! is sound because each access is guarded by a length that [`Launch`] both binds and sends.
 
+mod bundle;
 mod code;
 mod grid;
 pub mod indirect;
@@ -19,7 +20,7 @@ mod variant;
 mod windows;
 
 pub use crate::fault::Site;
-pub use code::{GpuCode, MatrixScalar, MatrixShape, ParamCode, Section};
+pub use code::{GpuCode, MatrixScalar, MatrixShape, ParamCode, Section, SizedShared};
 pub use kernelgraph_abi::launch::MAX_STAGES;
 pub use launch::Launch;
 pub use stage::{BindingSource, BufferName, SlotExtent, Stage, StageArgument, ThreadCount, Unfit};

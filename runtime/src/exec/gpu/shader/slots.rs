@@ -22,6 +22,9 @@ pub(super) struct BoundSlot {
     lane_stores: bool,
     tiled: bool,
     streamed: bool,
+    pub can_bundle: bool,
+    /// The byte at which it starts in the bundle, if it lies there.
+    pub in_bundle: Option<u64>,
     /// The lanes of its kernel.
     lanes: u32,
     pub shape: Shape,
@@ -36,7 +39,7 @@ pub(super) fn gather(stages: &[Stage]) -> Vec<BoundSlot> {
             if let (
                 &StageArgument::Buffer(extent),
                 ParamKind::Buffer { shape, access, element_size },
-                ParamCode::Buffer { unit, lane_stores, tiled, stream },
+                ParamCode::Buffer { unit, lane_stores, tiled, can_bundle, stream },
             ) = (argument, kernel.params[param].kind, kernel.gpu.params[param])
             {
                 slots.push(BoundSlot {
@@ -49,6 +52,8 @@ pub(super) fn gather(stages: &[Stage]) -> Vec<BoundSlot> {
                     lane_stores,
                     tiled,
                     streamed: stream.is_some(),
+                    can_bundle,
+                    in_bundle: None,
                     lanes: kernel.gpu.lanes,
                     shape,
                     form: ParamVariant { bound: stream.is_none(), ..ParamVariant::default() },
@@ -135,12 +140,22 @@ impl BoundSlot {
         self.extent.len * self.element_size
     }
 
+    pub fn bundle_at(&mut self, start: u64) {
+        self.in_bundle = Some(start);
+        self.form =
+            ParamVariant { bundled: true, shifted: true, split: true, ..ParamVariant::default() };
+    }
+
     /// The bytes from the start of the binding to the first element that it is for. That is
     /// `first` for an `#[each]` slot, and otherwise 0.
     pub fn shift(&self, target: &ShaderTarget, first: u64) -> u64 {
         let first = if self.shape == Shape::Each { first } else { 0 };
         let offset = self.extent.offset + first * self.element_size;
-        if self.bytes() == 0 { 0 } else { offset % target.binding_alignment }
+        self.in_bundle.unwrap_or(if self.bytes() == 0 {
+            0
+        } else {
+            offset % target.binding_alignment
+        })
     }
 
     /// Whether one binding can hold its first `len` elements, in whole units.

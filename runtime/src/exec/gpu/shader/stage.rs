@@ -63,6 +63,8 @@ pub enum BindingSource {
     Report,
     /// A range of bytes of the buffer that [`SlotExtent::buffer`] names.
     Slot { buffer: BufferName, offset: u64, size: u64 },
+    /// A buffer of `size` bytes that holds the [`bundled`](super::Launch::bundled) slots.
+    Bundle { size: u64 },
     /// The [tables](super::GpuCode::tables) of one stage.
     Tables(&'static [u8]),
     /// A buffer of at least `size` bytes, for the large locals of the threads of one call.
@@ -84,6 +86,8 @@ pub enum Unfit {
     PartialSubgroup { threads: u32, subgroup: u32 },
     /// The large locals of threads that must run together do not fit a binding.
     Locals { bytes: u64, limit: u64 },
+    /// The slots that have to share a binding do not fit one.
+    Bundle { bytes: u64, limit: u64 },
     /// The values do not fit a uniform buffer.
     Values { bytes: u64, limit: u64 },
 }

@@ -1,6 +1,6 @@
 //! What a kernel asks of a device, and what a device offers to a shader.
 
-use super::MatrixShape;
+use super::{MatrixShape, ParamCode};
 use crate::abi::{KernelInfo, ParamKind};
 use kernelgraph_abi::launch::MOST_UNSPILLED_BYTES;
 
@@ -22,6 +22,7 @@ pub struct ShaderTarget {
     /// `fma` is known to round only once. Elsewhere shaders do without it.
     pub(super) fuses: bool,
     pub(super) int64: bool,
+    pub(super) subgroups: bool,
     /// The driver may end a loop early without a word.
     pub(super) cuts_loops: bool,
     /// The driver takes seconds to compile a local of a few KiB.
@@ -52,6 +53,7 @@ impl ShaderTarget {
                 _ => false,
             },
             int64: features.contains(wgpu::Features::SHADER_INT64),
+            subgroups: features.contains(wgpu::Features::SUBGROUP),
             // Which releases of Mesa have the limit is not documented, so all are watched.
             cuts_loops: info.name.contains("llvmpipe"),
             slow_locals: info.name.contains("llvmpipe"),
@@ -68,13 +70,17 @@ pub struct Needs {
     pub workgroup_bytes: u64,
     /// The report buffer always counts, so that every build accepts the same kernels.
     pub storage_buffers: u32,
+    /// How many of those can share one binding.
+    pub bundled: u32,
     /// The size of the binding that holds its tables.
     pub table_bytes: u64,
 }
 
 pub fn needs(kernel: &KernelInfo) -> Needs {
     let buffers = kernel.params.iter().filter(|p| matches!(p.kind, ParamKind::Buffer { .. }));
+    let can_bundle = |code: &&ParamCode| matches!(code, ParamCode::Buffer { can_bundle: true, .. });
     Needs {
+        bundled: kernel.gpu.params.iter().filter(can_bundle).count() as u32,
         features: kernel.gpu.features,
         matrices: kernel.gpu.matrices,
         workgroup_bytes: kernel.gpu.workgroup_bytes,

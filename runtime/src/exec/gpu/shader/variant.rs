@@ -25,6 +25,7 @@ pub struct Variant {
     pub(super) scalar_cells: bool,
     pub(super) atomics_overlap: bool,
     pub(super) int64: bool,
+    pub(super) subgroups: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -42,6 +43,8 @@ pub(super) struct ParamVariant {
     pub round: Option<bool>,
     /// It has a binding of its own.
     pub bound: bool,
+    /// It lies in the bundle instead.
+    pub bundled: bool,
     pub writable: bool,
     /// The slot starts somewhere inside the binding.
     pub shifted: bool,
@@ -123,7 +126,10 @@ impl Variant {
         let stages = self.stages.iter().flat_map(|StageVariant { kernel, params, .. }| {
             let slots =
                 params.iter().filter(|p| p.bound).map(|p| Storage { read_only: !p.writable });
-            slots.chain((!kernel.0.gpu.tables.is_empty()).then_some(Storage { read_only: true }))
+            let extras = [params.iter().any(|p| p.bundled), !kernel.0.gpu.tables.is_empty()];
+            slots.chain(
+                extras.into_iter().filter_map(|is| is.then_some(Storage { read_only: true })),
+            )
         });
         let spill = self.spilled.then_some(Storage { read_only: false });
         layout(fixed.into_iter().flatten().chain(stages).chain(spill))
@@ -197,6 +203,9 @@ impl Answers for StageAnswers<'_> {
             Choice::ScalarCells => variant.scalar_cells,
             Choice::AtomicsOverlap => variant.atomics_overlap,
             Choice::Int64 => variant.int64,
+            Choice::Subgroups => variant.subgroups,
+            Choice::Bundles => params.iter().any(|param| param.bundled),
+            Choice::Bundled(field) => params[field].bundled,
             Choice::Holds(number) => variant.stages[self.stage].premises >> number & 1 == 1,
             Choice::Round(field) => params[field].round == Some(true),
             Choice::Bound(field) => params[field].bound,

@@ -58,7 +58,10 @@ impl<'a> Watcher<'a> {
         let (kernel, threads) = (run.invocation.kernel, run.invocation.thread_count());
         let regions = kernel.regions.iter().enumerate().map(|(index, region)| {
             let buffer = run.buffers.get(index);
-            let bytes = buffer.map_or(0..region.layout.size(), |buffer| buffer.bytes.clone());
+            let bytes = buffer.map_or_else(
+                || 0..run.invocation.shared_bytes(region),
+                |buffer| buffer.bytes.clone(),
+            );
             let can_race = kernel.params.get(index).is_none_or(|param| {
                 matches!(param.kind, ParamKind::Buffer { shape, access, .. }
                     if shape != Shape::Each && access != Access::Read)
