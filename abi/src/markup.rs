@@ -97,6 +97,8 @@ spelt_by_name! {
         Bound(usize),
         /// It lies in the bundle instead, shifted and split.
         Bundled(usize),
+        /// It is optional and empty, so a variable of one element stands in for its binding.
+        Absent(usize),
         /// Its binding is `read_write`.
         Writable(usize),
         /// The slot starts somewhere inside its binding.

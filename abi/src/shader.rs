@@ -43,6 +43,8 @@ pub enum ParamCode<Text = &'static str> {
         tiled: bool,
         /// It can lie in the bundle, where a device has too few bindings.
         can_bundle: bool,
+        /// It needs no binding if its slot is empty.
+        can_be_absent: bool,
         /// For an `#[each]` parameter whose elements pass through a variable, that variable.
         stream: Option<Text>,
     },

@@ -86,3 +86,42 @@ fn written_buffers_cannot() {
         g.dispatch(Scatter { x: g.zeros(1), y: g.zeros(1), low: four(), high: four() }, 1)
     });
 }
+
+#[gpu(slots = OutputsSlots)]
+struct Outputs<'a>(Option<&'a mut [Vec4]>, Option<&'a mut [Vec4]>, Option<&'a mut [Vec4]>);
+
+#[gpu]
+fn write_all(Outputs(a, b, c): Outputs<'_>, x: Vec4) {
+    let write = |out: Option<&mut [Vec4]>| {
+        if let Some(out) = out {
+            out[1] += x;
+        }
+    };
+    write(a);
+    write(b);
+    write(c);
+}
+
+#[kernel]
+fn fan_out(x: Option<&[f32]>, low: Outputs<'_>, middle: Outputs<'_>, high: Outputs<'_>) {
+    let x = x.map_or(Vec4::ONE, |x| vec4(x[0], x[1], x[2], x[3]));
+    write_all(low, x);
+    write_all(middle, 2.0 * x);
+    write_all(high, 3.0 * x);
+}
+
+#[test]
+fn an_absent_buffer_takes_no_binding() {
+    on_all(|device| {
+        let g = Graph::new(device);
+        let (out, none) = (g.zeros(2), OutputsSlots(None, None, None));
+        let middle = OutputsSlots(Some(out), None, None);
+        g.dispatch(FanOut { x: None, low: none, middle, high: none }, 1);
+        assert_eq!(finish(&g, out)?, [Vec4::ZERO, Vec4::splat(2.0)]);
+        Ok(())
+    });
+    assert_refused(&plain_gpu(), &["needs 10", "allows 8"], |g| {
+        let all = || OutputsSlots(Some(g.zeros(2)), Some(g.zeros(2)), Some(g.zeros(2)));
+        g.dispatch(FanOut { x: None, low: all(), middle: all(), high: all() }, 1)
+    });
+}

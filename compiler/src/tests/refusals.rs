@@ -53,6 +53,7 @@ fn parameters_that_no_gpu_can_take() {
         ("#[shared(len = n)] p: &mut [u32], n: u32", "only a `#[spec]` parameter"),
         ("#[shared(len = n)] p: &mut [u32; 4], #[spec] n: u32", "the length of a slice"),
         ("#[shared(len = 4)] p: &mut [u32; 4]", "write `#[shared(len = n)]`"),
+        ("p: View<u32, 2>", "take it by reference"),
         ("p: &View<u32, 5>", "1 to 4 axes"),
         ("p: &View<bool, 2>", "cannot hold `bool`"),
         ("#[each] p: &View<u32, 1>", "takes no `#[each]`"),

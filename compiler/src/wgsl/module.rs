@@ -1,7 +1,7 @@
 //! Writes a whole module as the sections that the runtime joins.
 
 use super::context::Context;
-use super::params::{Home, Params, is_written};
+use super::params::{Home, Params, can_be_absent, is_written};
 use super::report::Reporter;
 use super::writer::{Feature, Writer};
 use super::{entry, function};
@@ -165,6 +165,7 @@ fn fields(cx: &Context, streams: &[Option<String>], overwrites: &[bool]) -> Vec<
             lane_stores: form.lane_stores,
             tiled: form.tiled,
             can_bundle: cx.plan.can_bundle[index],
+            can_be_absent: can_be_absent(param, form),
             stream: streams[index].as_deref().map(plain),
         };
         let round = if cx.traits.round_params.contains(&index) { ROUND } else { 0 };

@@ -69,6 +69,12 @@ pub fn is_written(param: &Param) -> bool {
     }
 }
 
+/// Whether it is an optional buffer for which a private variable can stand. None can for atomics.
+pub fn can_be_absent(param: &Param, form: Form) -> bool {
+    let is_optional = param.source.as_ref().is_some_and(|source| source.is_optional);
+    is_optional && matches!(form.cells, Cells::Words(_)) && !form.tiled
+}
+
 impl Params {
     pub fn new(w: &mut Writer, module: &Module, plan: &Plan) -> Self {
         let params = Self {
@@ -251,6 +257,11 @@ impl Builder<'_> {
         memory.bundle = bundle.map(|name| (Choice::Bundled(self.field), name));
         let ty = memory.declared_type(self.w, None);
         self.declare_binding(&memory.name, &ty);
+        if can_be_absent(param, form) {
+            let (name, ty) = (&memory.name, memory.declared_type(self.w, Some(1)));
+            let is_absent = memory.absent.insert(Choice::Absent(self.field));
+            self.params.declarations += &is_absent.when(&format!("var<private> {name}: {ty};\n"));
+        }
         Home::Memory { memory, len }
     }
 

@@ -47,7 +47,7 @@ impl Answers for SampleAnswers<'_> {
             Choice::Bound(at) => !is_bundled(at),
             Choice::Bundled(at) => is_bundled(at),
             Choice::Bundles | Choice::Subgroups => native,
-            Choice::Browser | Choice::Exact => false,
+            Choice::Browser | Choice::Exact | Choice::Absent(_) => false,
             Choice::Indirect | Choice::Watch | Choice::Round(_) | Choice::Shifted(_) => opposite,
             Choice::AtomicsOverlap | Choice::Windowed => opposite,
             Choice::DoubtsWritable | Choice::Spilled => opposite || self.shader.must_spill,

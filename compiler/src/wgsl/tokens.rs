@@ -84,7 +84,7 @@ fn param_code(code: &ParamCode<String>, path: &TokenStream) -> TokenStream {
             quote!(#path::ParamCode::Value { is_array: #is_array, round: #round })
         }
         ParamCode::Spec { name } => quote!(#path::ParamCode::Spec { name: #name }),
-        ParamCode::Buffer { unit, lane_stores, tiled, can_bundle, stream } => {
+        ParamCode::Buffer { unit, lane_stores, tiled, can_bundle, can_be_absent, stream } => {
             let stream = match stream {
                 Some(name) => quote!(::core::option::Option::Some(#name)),
                 None => quote!(::core::option::Option::None),
@@ -95,6 +95,7 @@ fn param_code(code: &ParamCode<String>, path: &TokenStream) -> TokenStream {
                     lane_stores: #lane_stores,
                     tiled: #tiled,
                     can_bundle: #can_bundle,
+                    can_be_absent: #can_be_absent,
                     stream: #stream,
                 }
             }

@@ -32,7 +32,7 @@ pub fn implement(root: &TokenStream, item: &mut Item) -> TokenStream {
         #packable
         #[automatically_derived]
         #[doc(hidden)]
-        #[allow(deprecated, unreachable_patterns)]
+        #[allow(deprecated, unreachable_code, unreachable_patterns)]
         impl #params #private::Value for #name #arguments #where_clause {
             const WORDS: ::core::primitive::usize =
                 #index_words #(+ <#types as #private::Value>::WORDS)*;

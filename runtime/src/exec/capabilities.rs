@@ -3,7 +3,7 @@
 use crate::abi::Shape;
 use crate::error::Problem;
 use crate::exec::gpu::shader;
-use crate::recording::{DeviceLimits, Dispatch, Kernel};
+use crate::recording::{Argument, DeviceLimits, Dispatch, Kernel};
 use std::ops::RangeInclusive;
 use wgpu::Features;
 
@@ -59,12 +59,20 @@ pub struct Capabilities {
 
 impl Capabilities {
     /// Whether the device has the features, the workgroup memory and the bindings that `K` needs.
+    ///
+    /// It counts every optional buffer, and no shared memory whose length is a `#[spec]`.
     pub fn supports<K: Kernel>(&self) -> bool {
-        self.check_kernel(K::info()).is_ok()
+        self.check_needs(shader::needs(K::info())).is_ok()
     }
 
     pub(crate) fn check(&self, dispatch: &Dispatch) -> Result<(), Problem> {
-        self.check_kernel(dispatch.info)?;
+        let mut needs = shader::needs(dispatch.info);
+        for (argument, code) in dispatch.arguments().zip(dispatch.info.gpu.params) {
+            if matches!(argument, Argument::Slot { slot, .. } if slot.len == 0) {
+                needs.leave_out(code);
+            }
+        }
+        self.check_needs(needs)?;
         self.check_sized_shared(dispatch)?;
         let limit = self.graph_limits.binding_bytes;
         match dispatch
@@ -95,8 +103,8 @@ impl Capabilities {
         if needed > limit { Err(Problem::OverLimit { what, needed, limit }) } else { Ok(()) }
     }
 
-    fn check_kernel(&self, kernel: &crate::abi::KernelInfo) -> Result<(), Problem> {
-        let (needs, limits) = (shader::needs(kernel), &self.graph_limits);
+    fn check_needs(&self, needs: shader::Needs) -> Result<(), Problem> {
+        let limits = &self.graph_limits;
         let missing = needs.features - self.features;
         if !missing.is_empty() {
             let names: Vec<_> = missing.iter_names().map(|(name, _)| name).collect();

@@ -183,6 +183,9 @@ impl Lowerer<'_> {
 
     fn value_parameter(&mut self, ty: &Ty, span: Span) -> Option<(ParamKind, Type)> {
         let why = match self.plain(ty) {
+            _ if self.cx.builtin_name(ty) == Some("View") => {
+                "a view is a buffer, so take it by reference: `&View<f32, 2>`"
+            }
             Some(plain) if has_atomic(&plain) => {
                 "threads share an atomic, so take it by reference: `&Atomic<u32>`"
             }

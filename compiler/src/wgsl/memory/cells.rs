@@ -147,6 +147,10 @@ impl Memory {
         let array = Code::atom(array);
         let last = || array.unary("&").apply("arrayLength").by("-", 1);
         let index = if overhangs { Code::call("min", &[index, last()]) } else { index };
+        let index = match self.absent {
+            Some(is_absent) => Code::either(is_absent, &Code::number(0), &index),
+            None => index,
+        };
         // Even a read-only load stays ahead of stores and barriers, where it may hide its latency.
         let reads = if self.space == Space::Own { Reads::NOTHING } else { Reads::MEMORY };
         array.index(&index).reading(reads)

@@ -33,6 +33,8 @@ pub struct Memory {
     pub units: Option<String>,
     /// The choice by which the runtime puts it in the bundle, and the bundle's name.
     pub bundle: Option<(Choice, String)>,
+    /// The choice by which the runtime makes it a variable of one element.
+    pub absent: Option<Choice>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,6 +73,7 @@ impl Memory {
             shift: None,
             units: None,
             bundle: None,
+            absent: None,
         }
     }
 

@@ -12,6 +12,9 @@ pub struct View<T, const N: usize> {
 }
 
 impl<T, const N: usize> View<T, N> {
+    fn from_fn<F: FnMut([usize; N]) -> T>(shape: [usize; N], element: F) -> Self {
+        refuse!("a kernel cannot allocate a view; take one as a parameter, or use an array")
+    }
     fn shape(&self) -> [usize; N] {
         self.shape
     }

@@ -18,7 +18,9 @@ pub(super) fn gather(
 ) -> Result<u64, Unfit> {
     // Maps are fused only as far as the bindings allow.
     let [stage] = stages else { return Ok(0) };
-    let excess = needs(stage.kernel).storage_buffers.saturating_sub(target.storage_buffers);
+    let absent = slots.iter().filter(|slot| slot.form.absent).count() as u32;
+    let excess =
+        (needs(stage.kernel).storage_buffers - absent).saturating_sub(target.storage_buffers);
     if excess == 0 {
         return Ok(0);
     }

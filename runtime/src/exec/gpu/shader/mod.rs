@@ -24,6 +24,6 @@ pub use code::{GpuCode, MatrixScalar, MatrixShape, ParamCode, Section, SizedShar
 pub use kernelgraph_abi::launch::MAX_STAGES;
 pub use launch::Launch;
 pub use stage::{BindingSource, BufferName, SlotExtent, Stage, StageArgument, ThreadCount, Unfit};
-pub use target::{ShaderTarget, needs};
+pub use target::{Needs, ShaderTarget, needs};
 pub use variant::{Variant, layout};
 pub use wgpu::Features;

@@ -39,9 +39,10 @@ pub(super) fn gather(stages: &[Stage]) -> Vec<BoundSlot> {
             if let (
                 &StageArgument::Buffer(extent),
                 ParamKind::Buffer { shape, access, element_size },
-                ParamCode::Buffer { unit, lane_stores, tiled, can_bundle, stream },
+                ParamCode::Buffer { unit, lane_stores, tiled, can_bundle, can_be_absent, stream },
             ) = (argument, kernel.params[param].kind, kernel.gpu.params[param])
             {
+                let absent = can_be_absent && extent.len == 0;
                 slots.push(BoundSlot {
                     stage,
                     param,
@@ -52,11 +53,15 @@ pub(super) fn gather(stages: &[Stage]) -> Vec<BoundSlot> {
                     lane_stores,
                     tiled,
                     streamed: stream.is_some(),
-                    can_bundle,
+                    can_bundle: can_bundle && !absent,
                     in_bundle: None,
                     lanes: kernel.gpu.lanes,
                     shape,
-                    form: ParamVariant { bound: stream.is_none(), ..ParamVariant::default() },
+                    form: ParamVariant {
+                        bound: stream.is_none() && !absent,
+                        absent,
+                        ..ParamVariant::default()
+                    },
                 });
             }
         }
@@ -70,7 +75,9 @@ pub(super) fn gather(stages: &[Stage]) -> Vec<BoundSlot> {
     for at in 0..slots.len() {
         let slot = slots[at];
         let written = slots.iter().any(|other| other.writes_to(slot.extent.buffer));
-        slots[at].form.writable = slot.form.bound && (written || slot.access != Access::Read);
+        // A browser doubts the variable for an absent slot as it does a writable binding.
+        slots[at].form.writable =
+            slot.form.absent || slot.form.bound && (written || slot.access != Access::Read);
     }
     slots
 }

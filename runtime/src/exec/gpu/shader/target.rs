@@ -76,6 +76,16 @@ pub struct Needs {
     pub table_bytes: u64,
 }
 
+impl Needs {
+    /// Lets it do without a buffer parameter whose slot is empty, if that is optional.
+    pub fn leave_out(&mut self, empty: &ParamCode) {
+        if let ParamCode::Buffer { can_be_absent: true, can_bundle, .. } = *empty {
+            self.storage_buffers -= 1;
+            self.bundled -= u32::from(can_bundle);
+        }
+    }
+}
+
 pub fn needs(kernel: &KernelInfo) -> Needs {
     let buffers = kernel.params.iter().filter(|p| matches!(p.kind, ParamKind::Buffer { .. }));
     let can_bundle = |code: &&ParamCode| matches!(code, ParamCode::Buffer { can_bundle: true, .. });

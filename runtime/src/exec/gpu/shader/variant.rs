@@ -45,6 +45,8 @@ pub(super) struct ParamVariant {
     pub bound: bool,
     /// It lies in the bundle instead.
     pub bundled: bool,
+    /// It is optional and empty, and is nowhere.
+    pub absent: bool,
     pub writable: bool,
     /// The slot starts somewhere inside the binding.
     pub shifted: bool,
@@ -205,6 +207,7 @@ impl Answers for StageAnswers<'_> {
             Choice::Int64 => variant.int64,
             Choice::Subgroups => variant.subgroups,
             Choice::Bundles => params.iter().any(|param| param.bundled),
+            Choice::Absent(field) => params[field].absent,
             Choice::Bundled(field) => params[field].bundled,
             Choice::Holds(number) => variant.stages[self.stage].premises >> number & 1 == 1,
             Choice::Round(field) => params[field].round == Some(true),
