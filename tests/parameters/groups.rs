@@ -85,6 +85,23 @@ fn extremes_pass_over_nan() {
     });
 }
 
+#[kernel(workgroup = [width, height])]
+fn number_rows(#[spec] width: u32, #[spec] height: usize, #[each] out: &mut u32) {
+    let is_last = group_reduce(local_id()[1] == 2, |a, b| a || b);
+    *out = group_exclusive_sum(local_id()[1]) as u32 + 100 * u32::from(is_last);
+}
+
+#[test]
+fn specs_may_give_several_sides() {
+    on_all(|device| {
+        let g = Graph::new(device);
+        let out = g.scratch(6);
+        g.dispatch(NumberRows { width: 2, height: 3, out }, [2, 3]);
+        assert_eq!(finish(&g, out)?, [100, 100, 100, 101, 102, 104]);
+        Ok(())
+    });
+}
+
 #[gpu]
 fn any_is_above(x: u32, limit: u32) -> bool {
     group_max(x) > limit

@@ -91,7 +91,10 @@ fn head(w: &mut Writer, cx: &Context) -> String {
     if cx.plan.linear {
         place_in_line(w, cx, &sides[..used].join(" * "));
     } else {
-        w.out.line(format!("let group_size = vec3u({});", sides.join(", ")));
+        // naga breaks a function that takes a lane from a constant vector of overrides.
+        let has_spec = extents.iter().any(|side| matches!(side, Extent::Spec(_)));
+        let keyword = if is_flat && has_spec { "var" } else { "let" };
+        w.out.line(format!("{keyword} group_size = vec3u({});", sides.join(", ")));
         if is_flat {
             w.out.line(format!("let local_id = {};", unfold("local_index", "group_size")));
         } else {

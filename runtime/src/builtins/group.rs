@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 
 /// What a workgroup can add up and compare: integers and floats of at least 32 bits, and glam's
-/// vectors lane by lane. Integers wrap.
+/// vectors lane by lane. Integers wrap, but a vector overflows as its `+` does.
 #[diagnostic::on_unimplemented(
     message = "workgroup arithmetic does not take `{Self}`",
     note = "it takes numbers of at least 32 bits and glam's vectors; for other types, use `group_reduce`"

@@ -8,8 +8,7 @@ struct Sizes {
 
 #[kernel]
 fn first_only(total: &mut u32) {
-    if local_index() == 0 //~ this condition can differ
-    {
+    if local_index() == 0 { //~ this condition can differ
         *total = group_sum(1); //~ not every thread of the workgroup is sure to reach this barrier
     }
 }
