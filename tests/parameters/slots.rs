@@ -137,3 +137,22 @@ fn a_mistake_names_the_field() {
         g.dispatch(Render { scene, film: FilmSlots { pixels: heights, exposures: g.zeros(1) } }, 2)
     });
 }
+
+#[kernel]
+fn reset(frames: Option<&mut [Mat2]>, n: usize) {
+    if let Some(frames) = frames {
+        frames[global_index() % n] = Mat2::IDENTITY;
+    }
+}
+
+/// An optional buffer brings an override, beside which naga mishandles a constant in a `let`.
+#[test]
+fn a_constant_struct_is_stored_beside_an_override() {
+    on_all(|device| {
+        let g = Graph::new(device);
+        let frames = g.zeros(2);
+        g.dispatch(Reset { frames: Some(frames), n: 2 }, 2);
+        assert_eq!(finish(&g, frames)?, [Mat2::IDENTITY; 2]);
+        Ok(())
+    });
+}

@@ -112,3 +112,21 @@ kernel double() {
 ";
     assert_eq!(stages[0].1, expected);
 }
+
+/// The verifier follows each pass here, as it does not in a user's build.
+#[test]
+fn parameters_of_several_parts_give_sound_ir() {
+    let source = "
+        struct Scene<'a> { image: &'a View<u32, 3>, mask: Option<&'a mut [u8]>, gain: f32 }
+        type Any = (Option<[i8; 2]>, Result<usize, f64>, bool, isize, f16);
+        #[kernel(workgroup = [n, 2])]
+        fn f(#[spec] n: u32, s: Scene<'_>, p: &mut Packed<Any>, #[shared(len = n)] t: &mut [usize]) {
+            let at = [local_index() as i32 - 1; 3];
+            t[0] = group_exclusive_sum(s.image.wrapped(at) + s.image.clamped(at)) as usize;
+            *p = Packed::new(group_reduce(p.get(), |a, b| if a.2 { a } else { b }));
+            if let Some(mask) = s.mask {
+                mask[t[1]] = group_min(s.gain) as u8 + s.image[global_id()] as u8;
+            }
+        }";
+    assert_eq!(super::refusals(source), []);
+}

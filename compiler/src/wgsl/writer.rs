@@ -80,7 +80,9 @@ impl Writer {
     /// Evaluates `code` here.
     pub fn bind(&mut self, name: Option<&str>, code: &Code) -> Code {
         let name = self.local_name(name);
-        self.out.line(format!("let {name} = {code};"));
+        // In a module with overrides, naga loses code round a part taken from a constant `let`.
+        let keyword = if code.is_call_of_constants() { "var" } else { "let" };
+        self.out.line(format!("{keyword} {name} = {code};"));
         Code::atom(name)
     }
 

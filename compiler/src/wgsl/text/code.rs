@@ -188,6 +188,16 @@ impl Code {
         Self { weight: self.weight, ..Self::new(Node::PlusWhen(choice, term, self.clone()), 0) }
     }
 
+    /// Whether it is a constructor, or another call, of nothing but literals and such calls.
+    pub fn is_call_of_constants(&self) -> bool {
+        let is_constant = |code: &Self| {
+            let is_zero = matches!(&*code.node, Node::Call(_, args) if args.is_empty());
+            let is_number = code.literal.is_some() || matches!(*code.node, Node::Number(_));
+            is_zero || is_number || code.is_call_of_constants()
+        };
+        matches!(&*self.node, Node::Call(_, args) if !args.is_empty() && args.iter().all(is_constant))
+    }
+
     /// Whether copying it into both arms of a choice would multiply choices.
     pub fn has_choices(&self) -> bool {
         self.has_choices
