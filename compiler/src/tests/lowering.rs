@@ -117,8 +117,8 @@ kernel double() {
 #[test]
 fn parameters_of_several_parts_give_sound_ir() {
     let source = "
-        struct Scene<'a> { image: &'a View<u32, 3>, mask: Option<&'a mut [u8]>, gain: f32 }
-        type Any = (Option<[i8; 2]>, Result<usize, f64>, bool, isize, f16);
+        #[gpu] struct Scene<'a> { image: &'a View<u32, 3>, mask: Option<&'a mut [u8]>, gain: f32 }
+        #[gpu] type Any = (Option<[i8; 2]>, Result<usize, f64>, bool, isize, f16);
         #[kernel(workgroup = [n, 2])]
         fn f(#[spec] n: u32, s: Scene<'_>, p: &mut Packed<Any>, #[shared(len = n)] t: &mut [usize]) {
             let at = [local_index() as i32 - 1; 3];
@@ -128,5 +128,5 @@ fn parameters_of_several_parts_give_sound_ir() {
                 mask[t[1]] = group_min(s.gain) as u8 + s.image[global_id()] as u8;
             }
         }";
-    assert_eq!(super::refusals(source), []);
+    assert!(super::compiled(source).wgsl.contains("group_cells"));
 }
