@@ -180,7 +180,9 @@ impl Builder<'_> {
         if !param.len.is_empty() {
             memory.units = Some(self.w.names.global(&format!("{}_units", param.name)));
         }
-        let ty = memory.declared_type(self.w, Some(size));
+        // NVIDIA's driver packs these variables end to end, and then loads matrices from them as if
+        // each began at a multiple of 16 bytes.
+        let ty = memory.declared_type(self.w, Some(size.max(1).next_multiple_of(16)));
         let _ = writeln!(self.params.declarations, "var<workgroup> {name}: {ty};");
         Home::Memory { memory, len: None }
     }
@@ -201,8 +203,9 @@ impl Builder<'_> {
                 }
             };
         }
-        let units = bytes.by("+", unit - 1).by("/", unit);
-        writeln!(declarations, "override {name}: u32 = max({units}, 1u);").ok()
+        // Like all workgroup memory, it takes a multiple of 16 bytes.
+        let rows = Code::call("max", &[bytes.by("+", 15).by("/", 16), Code::number(1)]);
+        writeln!(declarations, "override {name}: u32 = {};", rows.by("*", 16 / unit)).ok()
     }
 
     /// A buffer's memory, in all the forms that the runtime can choose.
