@@ -7,10 +7,13 @@ mod binding;
 mod compile;
 mod environment;
 pub mod guard;
+mod host_type;
 mod instance;
 mod mirror;
 mod operator;
 mod provenance;
+mod packable;
+mod slots;
 mod tidy;
 mod value;
 
@@ -30,12 +33,13 @@ use syn::Item;
 use syn::parse::Parser;
 
 pub fn gpu(options: TokenStream, tokens: TokenStream) -> syn::Result<TokenStream> {
-    let (mut root, mut mirrored) = (None, None);
+    let (mut root, mut mirrored, mut slots) = (None, None, None);
     let parser = syn::meta::parser(|meta| match meta.path.is_ident("crate") {
         true => signature::crate_option(meta.value()?).map(|path| root = Some(path)),
         false if meta.path.is_ident("mirror") => {
             meta.value()?.parse().map(|it| mirrored = Some(it))
         }
+        false if meta.path.is_ident("slots") => meta.value()?.parse().map(|it| slots = Some(it)),
         false => Err(meta.error("`#[gpu]` takes no such option")),
     });
     parser.parse2(options)?;
@@ -46,13 +50,18 @@ pub fn gpu(options: TokenStream, tokens: TokenStream) -> syn::Result<TokenStream
     };
     check_markable(&item)?;
     let root = root.unwrap_or_else(crate_path);
+    let slots = slots::define(&root, &mut item, slots)?;
     tidy::item(&root, &mut item);
     if let Item::Use(import) = &item {
         link::mark_imports(&import.tree);
     }
     let import = mirrored.map(|real| mirror::import(&real, &item)).transpose()?;
-    if environment::is_editor() || matches!(item, Item::Macro(_) | Item::Use(_)) {
-        return Ok(import.unwrap_or_else(|| quote!(#item)));
+    if matches!(item, Item::Macro(_) | Item::Use(_)) {
+        return Ok(quote!(#item));
+    }
+    if environment::is_editor() {
+        let packable = packable::for_editor(&root, &mut item);
+        return Ok(import.unwrap_or_else(|| quote!(#item #slots #packable)));
     }
     if let (Some(_), Item::Struct(description)) = (&import, &mut item) {
         mirror::describe(description, link::unique_key(&tokens));
@@ -63,7 +72,7 @@ pub fn gpu(options: TokenStream, tokens: TokenStream) -> syn::Result<TokenStream
     }
     link::add_witnesses(&root, &mut item);
     // A module comes back from the parcel, with more in it.
-    Ok(if let Item::Mod(_) = item { parcel } else { quote!(#item #parcel) })
+    Ok(if let Item::Mod(_) = item { parcel } else { quote!(#item #slots #parcel) })
 }
 
 fn check_markable(item: &Item) -> syn::Result<()> {

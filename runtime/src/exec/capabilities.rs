@@ -3,7 +3,7 @@
 use crate::abi::Shape;
 use crate::error::Problem;
 use crate::exec::gpu::shader;
-use crate::recording::{DeviceLimits, Dispatch, Kernel};
+use crate::recording::{Argument, DeviceLimits, Dispatch, Kernel};
 use kernelgraph_abi::launch::MOST_UNSPILLED_BYTES;
 use std::ops::RangeInclusive;
 use wgpu::Features;
@@ -60,12 +60,21 @@ pub struct Capabilities {
 
 impl Capabilities {
     /// Whether the device has the features, the workgroup memory and the bindings that `K` needs.
+    ///
+    /// It counts every optional buffer, and no shared memory whose length is a `#[spec]`.
     pub fn supports<K: Kernel>(&self) -> bool {
-        self.check_kernel(K::info()).is_ok()
+        self.check_needs(shader::needs(K::info())).is_ok()
     }
 
     pub(crate) fn check(&self, dispatch: &Dispatch) -> Result<(), Problem> {
-        self.check_kernel(dispatch.info)?;
+        let mut needs = shader::needs(dispatch.info);
+        for (argument, code) in dispatch.arguments().zip(dispatch.info.gpu.params) {
+            if matches!(argument, Argument::Slot { slot, .. } if slot.len == 0) {
+                needs.leave_out(code);
+            }
+        }
+        self.check_needs(needs)?;
+        self.check_sized_shared(dispatch)?;
         let limit = self.graph_limits.binding_bytes;
         match dispatch
             .bindings()
@@ -80,8 +89,23 @@ impl Capabilities {
         }
     }
 
-    fn check_kernel(&self, kernel: &crate::abi::KernelInfo) -> Result<(), Problem> {
-        let (needs, limits) = (shader::needs(kernel), &self.graph_limits);
+    fn check_sized_shared(&self, dispatch: &Dispatch) -> Result<(), Problem> {
+        let (code, what) = (&dispatch.info.gpu, "bytes of workgroup memory");
+        let (mut needed, mut limit) = (code.workgroup_bytes, self.graph_limits.shared_bytes.into());
+        for memory in code.sized_shared {
+            let len: u64 =
+                memory.len.iter().map(|&factor| dispatch.extent(factor) as u64).product();
+            needed =
+                needed.saturating_add((len * memory.element_bytes).max(1).next_multiple_of(16));
+            if len > memory.most.into() {
+                limit = u64::min(limit, u64::from(memory.most) * memory.element_bytes);
+            }
+        }
+        if needed > limit { Err(Problem::OverLimit { what, needed, limit }) } else { Ok(()) }
+    }
+
+    fn check_needs(&self, needs: shader::Needs) -> Result<(), Problem> {
+        let limits = &self.graph_limits;
         let missing = needs.features - self.features;
         if !missing.is_empty() {
             let names: Vec<_> = missing.iter_names().map(|(name, _)| name).collect();
@@ -100,10 +124,14 @@ impl Capabilities {
         within("bytes of workgroup memory", needs.workgroup_bytes, limits.shared_bytes)?;
         let binding_bytes = limits.binding_bytes.try_into().unwrap_or(u32::MAX);
         within("bytes of constant tables", needs.table_bytes, binding_bytes)?;
-        if needs.storage_buffers <= limits.bindings {
+        let needed = needs.storage_buffers - needs.bundled.saturating_sub(1);
+        if needed <= limits.bindings {
             return Ok(());
         }
         let (mut uses, mut remedies) = (String::new(), String::new());
+        if needs.bundled > 1 {
+ uses += "its read-only ones share one, ";
+}
         if needs.table_bytes > 0 {
             uses += "one holds its constant tables, ";
         }
@@ -113,7 +141,7 @@ impl Capabilities {
             remedies = format!(", or keep those variables within {MOST_UNSPILLED_BYTES} bytes");
         }
         Err(Problem::TooManyBuffers {
-            needed: needs.storage_buffers,
+            needed,
             limit: limits.bindings,
             uses,
             remedies,

@@ -22,6 +22,9 @@ pub(super) struct BoundSlot {
     lane_stores: bool,
     tiled: bool,
     streamed: bool,
+    pub can_bundle: bool,
+    /// The byte at which it starts in the bundle, if it lies there.
+    pub in_bundle: Option<u64>,
     /// The lanes of its kernel.
     lanes: u32,
     pub shape: Shape,
@@ -36,9 +39,10 @@ pub(super) fn gather(stages: &[Stage]) -> Vec<BoundSlot> {
             if let (
                 &StageArgument::Buffer(extent),
                 ParamKind::Buffer { shape, access, element_size },
-                ParamCode::Buffer { unit, lane_stores, tiled, stream },
+                ParamCode::Buffer { unit, lane_stores, tiled, can_bundle, can_be_absent, stream },
             ) = (argument, kernel.params[param].kind, kernel.gpu.params[param])
             {
+                let absent = can_be_absent && extent.len == 0;
                 slots.push(BoundSlot {
                     stage,
                     param,
@@ -49,9 +53,15 @@ pub(super) fn gather(stages: &[Stage]) -> Vec<BoundSlot> {
                     lane_stores,
                     tiled,
                     streamed: stream.is_some(),
+                    can_bundle: can_bundle && !absent,
+                    in_bundle: None,
                     lanes: kernel.gpu.lanes,
                     shape,
-                    form: ParamVariant { bound: stream.is_none(), ..ParamVariant::default() },
+                    form: ParamVariant {
+                        bound: stream.is_none() && !absent,
+                        absent,
+                        ..ParamVariant::default()
+                    },
                 });
             }
         }
@@ -65,7 +75,9 @@ pub(super) fn gather(stages: &[Stage]) -> Vec<BoundSlot> {
     for at in 0..slots.len() {
         let slot = slots[at];
         let written = slots.iter().any(|other| other.writes_to(slot.extent.buffer));
-        slots[at].form.writable = slot.form.bound && (written || slot.access != Access::Read);
+        // A browser doubts the variable for an absent slot as it does a writable binding.
+        slots[at].form.writable =
+            slot.form.absent || slot.form.bound && (written || slot.access != Access::Read);
     }
     slots
 }
@@ -135,12 +147,22 @@ impl BoundSlot {
         self.extent.len * self.element_size
     }
 
+    pub fn bundle_at(&mut self, start: u64) {
+        self.in_bundle = Some(start);
+        self.form =
+            ParamVariant { bundled: true, shifted: true, split: true, ..ParamVariant::default() };
+    }
+
     /// The bytes from the start of the binding to the first element that it is for. That is
     /// `first` for an `#[each]` slot, and otherwise 0.
     pub fn shift(&self, target: &ShaderTarget, first: u64) -> u64 {
         let first = if self.shape == Shape::Each { first } else { 0 };
         let offset = self.extent.offset + first * self.element_size;
-        if self.bytes() == 0 { 0 } else { offset % target.binding_alignment }
+        self.in_bundle.unwrap_or(if self.bytes() == 0 {
+            0
+        } else {
+            offset % target.binding_alignment
+        })
     }
 
     /// Whether one binding can hold its first `len` elements, in whole units.
