@@ -44,3 +44,7 @@ pub enum SiteKind {
     /// A loop that the driver ended early. The IR has no such site: the WGSL writer adds them.
     LoopCut,
 }
+
+/// After a `{` in a site's format, it joins two operands into one 128-bit integer. The high half
+/// comes first, and has the sign.
+pub const WIDE_MARK: char = 'w';

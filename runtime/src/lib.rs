@@ -36,7 +36,8 @@
 //! | work with other threads | [`barrier`], [`Atomic`] |
 //! | exchange values within a subgroup | [`ops`]: [`subgroup_sum`](ops::subgroup_sum), [`subgroup_shuffle`](ops::subgroup_shuffle), [`subgroup_ballot`](ops::subgroup_ballot) and [the rest](ops#subgroups) |
 //! | use the matrix units | [`ops::Accumulator`], [`ops::LeftMatrix`], [`ops::RightMatrix`] |
-//! | compute with vectors and halves | [`glam`], [`struct@f16`] |
+//! | compute with vectors and halves | [`glam`], [`struct@f16`], [`struct@bf16`] |
+//! | draw random numbers | [`ops::Philox`] |
 //! | read the shader | the constant `WGSL` of the kernel's struct |
 //!
 //! # Running them
@@ -71,7 +72,8 @@
 //!
 //! # Features
 //!
-//! `algo`, on by default, builds the module of that name.
+//! `algo`, on by default, builds the module of that name. `num-complex` lets kernels use that
+//! crate's `Complex`, and re-exports the crate.
 
 extern crate self as kernelgraph;
 
@@ -100,8 +102,10 @@ pub use exec::gpu::PipelineCacheFile;
 pub use exec::{Capabilities, DeviceKind, MemoryUse};
 pub use fault::{Fault, FaultKind, Printed};
 pub use graph::{Graph, Handle};
-pub use half::f16;
+pub use half::{bf16, f16};
 pub use kernelgraph_macros::{gpu, instantiate, kernel};
+#[cfg(feature = "num-complex")]
+pub use num_complex;
 pub use plan::{Pending, Plan, PlanSummary, Profile, Results, Span, SpanKind};
 pub use recording::{Grid, Kernel, Node, Readback, Slot};
 pub use {bytemuck, glam, wgpu};

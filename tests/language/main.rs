@@ -11,6 +11,7 @@ mod floats;
 mod gpu;
 mod integers;
 mod iterators;
+mod library;
 mod linking;
 mod locals;
 mod nesting;

@@ -130,7 +130,8 @@ impl Writer<'_, '_> {
             AtomicOp::Update(update, value) => {
                 let scalar = self.scalar_of(value);
                 let prefix = match update {
-                    AtomicUpdate::Add | AtomicUpdate::Sub if scalar.is_float() => "Float",
+                    AtomicUpdate::Swap => "",
+                    _ if scalar.is_float() => "Float",
                     AtomicUpdate::Min | AtomicUpdate::Max if scalar.is_signed() => "Signed",
                     _ => "",
                 };

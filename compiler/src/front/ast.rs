@@ -21,6 +21,10 @@ pub enum DefId {
 }
 
 impl DefId {
+    /// The library declares these two first.
+    pub const U128: Self = Self::Library(0);
+    pub const I128: Self = Self::Library(1);
+
     pub fn is_library(self) -> bool {
         matches!(self, Self::Library(_))
     }
@@ -117,6 +121,8 @@ pub struct Repr {
     pub packed: bool,
     pub align: Option<u64>,
     pub discriminant: Option<Scalar>,
+    /// `u128` or `i128`.
+    pub is_wide: bool,
 }
 
 pub struct Variant {
@@ -336,7 +342,10 @@ pub enum ExprKind {
 
 pub enum Literal {
     Bool(bool),
+    /// One past `i128::MAX` wraps.
     Integer(i128, Option<Scalar>),
+    /// With the suffix `u128` or `i128`.
+    Wide(i128, DefId),
     /// The digits, to be rounded once the type is known.
     Float(String, Option<Scalar>),
     Text(Name),

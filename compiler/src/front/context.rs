@@ -263,16 +263,22 @@ impl<'a> Context<'a> {
         let mut swizzles = self.swizzles.borrow_mut();
         let swizzle = swizzles.entry(name.clone()).or_insert_with(|| self.library.swizzle(name));
         self.library
-            .defs
             .members(name)
-            .iter()
-            .chain(self.user.members(name))
-            .chain(&*swizzle)
-            .cloned()
+            .chain(self.user.members(name).iter().chain(&*swizzle).cloned())
             .collect()
     }
 
-    /// The user's come first, ahead of the library's blanket ones.
+    /// All that may fit `args`, as in [`Library::impls`]. The user's come first.
+    pub fn impls_for(
+        &self,
+        of: DefId,
+        args: &[Ty],
+        is_open: bool,
+    ) -> impl Iterator<Item = &Rc<Impl>> {
+        self.user.impls(of).iter().chain(self.library.impls(of, args, is_open))
+    }
+
+    /// Without the library's deferred ones.
     pub fn impls(&self, of: DefId) -> impl Iterator<Item = &Rc<Impl>> {
         self.user.impls(of).iter().chain(self.library.defs.impls(of))
     }

@@ -55,6 +55,11 @@ impl Ty {
         self.as_scalar().filter(|&scalar| scalar != Scalar::F16)
     }
 
+    /// `u128` or `i128`.
+    pub fn is_wide(&self) -> bool {
+        matches!(self, Self::Adt(DefId::U128 | DefId::I128, _))
+    }
+
     /// What a reference points to, or an array or a slice holds.
     pub fn inner(&self) -> &Self {
         match self {

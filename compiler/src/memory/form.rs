@@ -1,7 +1,7 @@
 //! Chooses a memory's element type from all the accesses to it.
 
 use super::layout::{Layout, Move, WIDEST, any_leaf, gcd, is_large};
-use crate::ir::{Expr, Function, Operand, Scalar, Stmt, Type};
+use crate::ir::{AtomicOp, AtomicUpdate, Expr, Function, Operand, Scalar, Stmt, Type};
 
 /// How a buffer or a piece of workgroup memory is declared: as a flat array of the widest element
 /// that some access can use.
@@ -48,6 +48,8 @@ pub enum UseKind {
     Store,
     UniformLoad,
     Atomic,
+    /// `fetch_min` or `fetch_max`.
+    AtomicExtreme,
     TileLoad(Scalar),
     TileStore(Scalar),
 }
@@ -65,6 +67,12 @@ impl UseKind {
             Stmt::Let(_, Expr::UniformLoad(..)) => Self::UniformLoad,
             Stmt::Let(id, Expr::MatrixLoad(_)) => Self::TileLoad(matrix_scalar(Operand::Value(id))),
             Stmt::MatrixStore { value, .. } => Self::TileStore(matrix_scalar(value)),
+            Stmt::Let(
+                _,
+                Expr::Atomic {
+                    op: AtomicOp::Update(AtomicUpdate::Min | AtomicUpdate::Max, _), ..
+                },
+            ) => Self::AtomicExtreme,
             Stmt::AtomicStore { .. } | Stmt::Let(_, Expr::Atomic { .. }) => Self::Atomic,
             _ => unreachable!("memory planning does not know what {stmt:?} does to its place"),
         }
@@ -110,7 +118,10 @@ impl Form {
         let has_tiles_of = |wanted| tiles.iter().any(|&(_, scalar)| scalar == wanted);
         let finest = uses.iter().map(|u| u.grain(layout)).min().unwrap_or(4);
         let cells = if any_leaf(ty, &|leaf| matches!(leaf, Type::Atomic(_))) {
-            Cells::Atomics(only_leaf(ty, Type::Atomic).unwrap_or(Scalar::U32))
+            // WGSL's float atomics have no minimum or maximum, nor a compare-exchange to make one of.
+            let has_extremes = uses.iter().any(|u| u.kind == UseKind::AtomicExtreme);
+            let scalar = only_leaf(ty, Type::Atomic).filter(|it| !(it.is_float() && has_extremes));
+            Cells::Atomics(scalar.unwrap_or(Scalar::U32))
         } else if has_tiles_of(Scalar::F16) {
             // A uniform load names each cell that it reads, so its cells cannot be left to a choice.
             let is_uniform = uses.iter().any(|u| u.kind == UseKind::UniformLoad);

@@ -37,6 +37,24 @@ const TABLE: &[(Form, &str, &str, &str)] = &[
         "Vec2 Vec3 Vec3A Vec4 IVec2 IVec3 IVec4 UVec2 UVec3 UVec4 BVec2 BVec3 BVec4 BVec3A BVec4A \
          Mat2 Mat3 Mat4",
     ),
+    (Form::Type, "kg::glam", "", "Quat EulerRot Mat3A Affine2 Affine3 Affine3A DVec2 DVec3 DVec4"),
+    (Form::Value, "kg::glam", "", "quat mat3a dvec2 dvec3 dvec4"),
+    (Form::Trait, "kg::glam", "", "FloatExt"),
+    (Form::Type, "kg", "", "bf16"),
+    #[cfg(feature = "num-complex")]
+    (Form::Type, "kg::num_complex", "<f32>", "Complex"),
+    #[cfg(feature = "num-complex")]
+    (Form::Type, "kg::num_complex", "", "Complex32 Complex64"),
+    #[cfg(feature = "num-complex")]
+    (Form::Value, "kg::num_complex", "<f32>", "c32 c64"),
+    (Form::Type, "core::num", "<u32>", "NonZero"),
+    (
+        Form::Type,
+        "core::num",
+        "",
+        "NonZeroU8 NonZeroU16 NonZeroU32 NonZeroU64 NonZeroU128 NonZeroUsize NonZeroI8 NonZeroI16 \
+         NonZeroI32 NonZeroI64 NonZeroI128 NonZeroIsize",
+    ),
     (Form::Type, "core::option", "<u32>", "Option"),
     (Form::Type, "core::cmp", "", "Ordering"),
     (Form::Type, "core::cmp", "<u32>", "Reverse"),

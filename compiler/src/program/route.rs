@@ -91,7 +91,8 @@ impl Route {
         if !self.absolute && builtins::is_primitive(&spelling(first)) {
             return Some(1);
         }
-        self.segments.iter().position(|it| is_capitalised(it) || it == "f16").map(|at| at + 1)
+        let is_type = |it: &Ident| is_capitalised(it) || it == "f16" || it == "bf16";
+        self.segments.iter().position(is_type).map(|at| at + 1)
     }
 
     /// The same path, as written `depth` modules further in.

@@ -16,7 +16,6 @@ fn rust_that_a_kernel_cannot_hold() {
     for (body, message, tokens) in [
         ("let v = Vec::<u32>::new();", "cannot allocate", "Vec"),
         ("let c = 'a';", "no `char`", "'a'"),
-        ("let n = x as u128;", "no 128-bit integers", "u128"),
         ("let b = b\"ab\";", "no byte strings", "b\"ab\""),
         ("static S: u32 = 1; out[0] = S;", "cannot reach a `static`", "S"),
         ("other!(x);", "cannot see what `other!` expands to", "other"),
@@ -134,7 +133,7 @@ fn no_mistake_gets_as_far_as_the_ir() {
         ("p: &[u32]", "p[0] = 1;", "written through a `&`"),
         ("p: &[u32]", "p[1..].fill(1);", "written through a `&`"),
         ("p: &Atomic<u8>", "", "there is no `Atomic<u8>`"),
-        ("p: &Atomic<f32>", "p.fetch_max(1.0);", "does not have this operation"),
+        ("p: &Atomic<f32>", "p.fetch_or(1.0);", "does not have this operation"),
     ] {
         assert_ill_typed(&format!("#[kernel] fn subject({param}) {{ {body} }}"), message);
     }

@@ -38,6 +38,10 @@ pub trait AtomicScalar: Sealed + Copy {
     fn plus(self, other: Self) -> Self;
     #[doc(hidden)]
     fn minus(self, other: Self) -> Self;
+    #[doc(hidden)]
+    fn lesser(self, other: Self) -> Self;
+    #[doc(hidden)]
+    fn greater(self, other: Self) -> Self;
 }
 
 /// The integers that an [`Atomic`] can hold.
@@ -66,6 +70,12 @@ macro_rules! integers {
             fn minus(self, other: Self) -> Self {
                 self.wrapping_sub(other)
             }
+            fn lesser(self, other: Self) -> Self {
+                self.min(other)
+            }
+            fn greater(self, other: Self) -> Self {
+                self.max(other)
+            }
         }
 
         impl AtomicInteger for $ty {}
@@ -88,6 +98,14 @@ impl AtomicScalar for f32 {
     }
     fn minus(self, other: Self) -> Self {
         self - other
+    }
+    fn lesser(self, other: Self) -> Self {
+        let is_beaten = self.is_nan() || other.total_cmp(&self).is_lt();
+        if is_beaten && !other.is_nan() { other } else { self }
+    }
+    fn greater(self, other: Self) -> Self {
+        let is_beaten = self.is_nan() || other.total_cmp(&self).is_gt();
+        if is_beaten && !other.is_nan() { other } else { self }
     }
 }
 
@@ -122,22 +140,25 @@ impl<T: AtomicScalar> Atomic<T> {
         self.fetch(|old| old.minus(value))
     }
 
+    /// Keeps the lesser of the old value and `value`.
+    ///
+    /// Among floats, any number replaces NaN, NaN replaces nothing, and `-0.0` is less than `0.0`.
+    pub fn fetch_min(&self, value: T) -> T {
+        self.fetch(|old| old.lesser(value))
+    }
+
+    /// Keeps the greater of the old value and `value`, by the rules of
+    /// [`fetch_min`](Self::fetch_min).
+    pub fn fetch_max(&self, value: T) -> T {
+        self.fetch(|old| old.greater(value))
+    }
+
     fn fetch(&self, change: impl Fn(T) -> T) -> T {
         T::update(&self.0, |old| Some(change(old))).unwrap_or_else(|old| old)
     }
 }
 
 impl<T: AtomicInteger> Atomic<T> {
-    /// Keeps the lesser of the old value and `value`.
-    pub fn fetch_min(&self, value: T) -> T {
-        self.fetch(|old| old.min(value))
-    }
-
-    /// Keeps the greater of the old value and `value`.
-    pub fn fetch_max(&self, value: T) -> T {
-        self.fetch(|old| old.max(value))
-    }
-
     /// Clears the bits that are clear in `value`.
     pub fn fetch_and(&self, value: T) -> T {
         self.fetch(|old| old & value)

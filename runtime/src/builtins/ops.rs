@@ -1,4 +1,5 @@
-//! GPU operations beyond the prelude: subgroups, packed dot products and cooperative matrices.
+//! GPU operations beyond the prelude: subgroups, packed dot products, cooperative matrices and
+//! [random numbers](Philox).
 //!
 //! A subgroup is the threads of a workgroup that the hardware runs in step: from 4 to 128 of them,
 //! depending on the device. All threads of a subgroup must reach the same `subgroup_*` call or
@@ -68,8 +69,10 @@
 //! ```
 
 pub mod fast;
+mod random;
 
 pub use super::matrix::{Accumulator, LeftMatrix, MatrixScalar, MatrixSource, RightMatrix};
+pub use random::Philox;
 
 use super::sealed::Sealed;
 use std::cell::Cell;

@@ -3,6 +3,7 @@
 //! A `format!` for each site would be simpler, but every user's build would pay to compile it.
 
 use kernelgraph_abi::Scalar;
+use kernelgraph_abi::report::WIDE_MARK;
 use std::fmt::{Debug, Display, LowerExp};
 
 /// Fills each `{}` or `{:spec}` of `format` with the next operand, given as its type and bits.
@@ -17,10 +18,15 @@ pub fn render(format: &str, mut operands: impl Iterator<Item = (Scalar, u64)>) -
             rest = &rest[2..];
             continue;
         }
-        let Some(((spec, after), (ty, bits))) = Spec::parse(&rest[1..]).zip(operands.next()) else {
+        let mut inside = &rest[1..];
+        let is_wide = eat(&mut inside, WIDE_MARK);
+        let Some(((spec, after), (ty, bits))) = Spec::parse(inside).zip(operands.next()) else {
             break;
         };
-        text += &spec.apply(ty, bits);
+        text += &match is_wide.then(|| operands.next()).flatten() {
+            Some((_, low)) => spec.apply_wide(ty, u128::from(bits) << 64 | u128::from(low)),
+            None => spec.apply(ty, bits),
+        };
         rest = after;
     }
     text + rest
@@ -83,9 +89,21 @@ impl<'a> Spec<'a> {
             Scalar::U64 | Scalar::Usize => self.integer(bits, bits),
             Scalar::I64 | Scalar::Isize => self.integer(bits as i64, bits),
         };
+        self.lay_out(prefix, &digits)
+    }
+
+    fn apply_wide(&self, high: Scalar, bits: u128) -> String {
+        let (prefix, digits) = match high {
+            Scalar::I64 => self.integer(bits.cast_signed(), bits),
+            _ => self.integer(bits, bits),
+        };
+        self.lay_out(prefix, &digits)
+    }
+
+    fn lay_out(&self, prefix: &str, digits: &str) -> String {
         let (sign, digits) = match digits.strip_prefix('-') {
             Some(digits) => ("-", digits),
-            None => (if self.plus && digits != "NaN" { "+" } else { "" }, digits.as_str()),
+            None => (if self.plus && digits != "NaN" { "+" } else { "" }, digits),
         };
         let prefix = if self.alternate { prefix } else { "" };
         let length = sign.len() + prefix.len() + digits.len();
@@ -94,7 +112,12 @@ impl<'a> Spec<'a> {
     }
 
     /// The prefix that `#` adds, and the digits.
-    fn integer(&self, value: impl Display + Debug + LowerExp, bits: u64) -> (&str, String) {
+    fn integer(
+        &self,
+        value: impl Display + Debug + LowerExp,
+        bits: impl Into<u128>,
+    ) -> (&str, String) {
+        let bits: u128 = bits.into();
         match self.style {
             "x" | "x?" => ("0x", format!("{bits:x}")),
             "X" | "X?" => ("0x", format!("{bits:X}")),

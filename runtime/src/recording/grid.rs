@@ -5,9 +5,9 @@ use crate::error::Problem;
 
 /// The threads of a dispatch.
 ///
-/// A count `n`, `[x, y]` or `[x, y, z]` converts into a grid of exactly that many threads. So does
-/// a `Slot<u32>` of one to three elements, which is read on the device when the dispatch is
-/// reached.
+/// A count `n`, `[x, y]`, `[x, y, z]`, a `UVec2` or a `UVec3` converts into a grid of exactly that
+/// many threads. So does a `Slot<u32>` of one to three elements, which is read on the device when
+/// the dispatch is reached.
 ///
 /// ```
 /// use kernelgraph::prelude::*;
@@ -90,6 +90,18 @@ macro_rules! grid_from_counts {
 }
 
 grid_from_counts!(usize, u32, i32, u64);
+
+impl From<glam::UVec2> for Grid {
+    fn from(sides: glam::UVec2) -> Self {
+        sides.to_array().into()
+    }
+}
+
+impl From<glam::UVec3> for Grid {
+    fn from(sides: glam::UVec3) -> Self {
+        sides.to_array().into()
+    }
+}
 
 impl From<Slot<u32>> for Grid {
     fn from(sides: Slot<u32>) -> Self {

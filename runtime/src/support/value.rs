@@ -89,6 +89,35 @@ sent_as! {
     glam::Mat2 => [f32; 4] = |value| value.to_cols_array();
     glam::Mat3 => [f32; 9] = |value| value.to_cols_array();
     glam::Mat4 => [f32; 16] = |value| value.to_cols_array();
+    glam::Mat3A => [f32; 9] = |value| value.to_cols_array();
+    glam::Affine2 => [f32; 6] = |value| value.to_cols_array();
+    glam::Affine3, glam::Affine3A => [f32; 12] = |value| value.to_cols_array();
+    glam::Quat => [f32; 4] = |value| value.into();
+    glam::EulerRot => u32 = |value| value as u32;
+    glam::DVec2 => [f64; 2] = |value| value.into();
+    glam::DVec3 => [f64; 3] = |value| value.into();
+    glam::DVec4 => [f64; 4] = |value| value.into();
+    half::bf16 => u16 = |value| value.to_bits();
+    u128 => [u64; 2] = |value| [value as u64, (value >> 64) as u64];
+    i128 => u128 = |value| value.cast_unsigned();
+}
+
+macro_rules! non_zero {
+    ($($ty:ty)*) => {
+        sent_as! { $(std::num::NonZero<$ty> => $ty = |value| value.get();)* }
+    };
+}
+
+non_zero!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+
+#[cfg(feature = "num-complex")]
+impl<T: Value> Value for num_complex::Complex<T> {
+    const WORDS: usize = 2 * T::WORDS;
+
+    fn push_words(&self, words: &mut Vec<u32>) -> Result<(), usize> {
+        self.re.push_words(words)?;
+        self.im.push_words(words)
+    }
 }
 
 impl<T: Value, const N: usize> Value for [T; N] {

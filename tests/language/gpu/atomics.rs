@@ -89,3 +89,25 @@ fn a_barrier_orders_two_parameters_only_if_they_overlap() {
     });
     assert!(!HandOver::WGSL.contains("storageBarrier"));
 }
+
+#[kernel(workgroup = 50)]
+fn extremes(#[each] x: f32, cells: &[Atomic<f32>], #[shared] most: &Atomic<f32>) {
+    cells[0].fetch_min(x);
+    cells[1].fetch_max(x);
+    cells[2].fetch_max(-x.abs());
+    cells[3].fetch_add(1.0);
+    most.fetch_max(x);
+    barrier();
+    cells[4].fetch_min(most.load());
+}
+
+#[test]
+fn float_atomics_keep_extremes_and_pass_over_nan() {
+    let number = |i: i32| if i % 7 == 0 { f32::NAN } else { i as f32 - 30.5 };
+    let x = Vec::from_iter((0..200).map(number));
+    expect(&[-29.5, 168.5, -0.5, 200.0, 17.5], |g| {
+        let cells = g.upload(&[f32::NAN, -f32::NAN, f32::NEG_INFINITY, 0.0, f32::INFINITY]);
+        g.map(Extremes { x: g.upload(&x), cells });
+        cells
+    });
+}

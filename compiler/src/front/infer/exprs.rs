@@ -167,6 +167,7 @@ impl Inference<'_> {
             Literal::Integer(_, Some(suffix)) | Literal::Float(_, Some(suffix)) => {
                 Ty::Scalar(*suffix)
             }
+            Literal::Wide(_, def) => Ty::Adt(*def, [].into()),
             Literal::Integer(..) => self.table.fresh(VarKind::Integer),
             Literal::Float(..) => self.table.fresh(VarKind::Float),
         }

@@ -75,6 +75,7 @@ impl Inference<'_> {
         // A type that was still open might have met a literal later on.
         let as_literal = |(before, now): (Ty, &Ty)| match (before, now.as_primitive()) {
             (Ty::Var(_), Some(number)) if number.is_integer() => Ty::Scalar(Scalar::I32),
+            (Ty::Var(_), None) if now.is_wide() => Ty::Scalar(Scalar::I32),
             (Ty::Var(_), Some(number)) if number.is_float() => Ty::Scalar(Scalar::F64),
             (before, _) => before,
         };

@@ -259,6 +259,8 @@ impl Inference<'_> {
             Owner::Impl(_) if on_parameter && !self.in_library => 3,
             Owner::Impl(_) | Owner::None => 1,
             Owner::Trait(_) if self.in_library && !member.in_library => 3,
+            // It is seldom in scope, and users give their own traits its names.
+            Owner::Trait(of) if of == self.cx.builtin("FloatExt") => 3,
             Owner::Trait(_) => 2,
         }
     }

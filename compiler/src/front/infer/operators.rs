@@ -88,6 +88,7 @@ impl Inference<'_> {
     fn is_primitive(&self, ty: &Ty) -> bool {
         matches!(self.table.unknown(ty), Some(VarKind::Integer | VarKind::Float))
             || self.table.shallow(ty).as_primitive().is_some()
+            || self.table.shallow(ty).is_wide()
     }
 
     pub(super) fn operate(&mut self, operation: &Operation, span: Span) -> Outcome {

@@ -134,7 +134,8 @@ impl Inference<'_> {
     fn can_assume(&self, goal: &Goal) -> bool {
         let Goal::Operates(Operation { operands, .. }) = goal else { return false };
         let [left, right] = &operands[..] else { return false };
-        self.table.unknown(right).is_some() && self.table.shallow(left).as_scalar().is_some()
+        let left = self.table.shallow(left);
+        self.table.unknown(right).is_some() && (left.as_scalar().is_some() || left.is_wide())
     }
 
     /// Returns whether every obligation from `first` on may still hold.
@@ -290,7 +291,10 @@ impl Inference<'_> {
         let needs_users_impl = cx.as_trait(goal.of).is_some_and(|it| it.name.ends_with("Assign"))
             && goal.args.iter().any(|arg| self.table.resolve(arg).has_marked_type());
         let mut selection = Selection::None;
-        for candidate in cx.impls(goal.of).filter(|it| might_be(cx, &it.self_type, &subject)) {
+        let args: Vec<_> = goal.args.iter().map(|arg| self.table.shallow(arg)).collect();
+        let is_open = args.iter().any(|arg| self.table.unknown(arg) == Some(VarKind::Any));
+        let candidates = cx.impls_for(goal.of, &args, is_open);
+        for candidate in candidates.filter(|it| might_be(cx, &it.self_type, &subject)) {
             if needs_users_impl && candidate.item.is_none() {
                 continue;
             }
@@ -380,6 +384,7 @@ pub(super) fn might_be(cx: &crate::front::context::Context, written: &Type, ty: 
         (TypeKind::Refused(_), _) => false,
         (TypeKind::Scalar(a), Ty::Scalar(b)) => a == b,
         (TypeKind::Def(a, _), Ty::Adt(b, _)) if a == b => true,
+        (TypeKind::Def(DefId::U128 | DefId::I128, _), Ty::Var(_)) => true,
         (TypeKind::Def(def, _), _) => !matches!(cx.def(*def), Def::Adt(_)),
         (TypeKind::Tuple(a), Ty::Tuple(b)) => a.len() == b.len(),
         (TypeKind::Scalar(_), Ty::Var(_))

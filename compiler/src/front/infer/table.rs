@@ -176,6 +176,7 @@ impl Table {
             (_, Ty::Error | Ty::Var(_)) => true,
             (VarKind::Any, _) => !self.occurs(var, to),
             (VarKind::Integer, Ty::Scalar(scalar)) => scalar.is_integer(),
+            (VarKind::Integer, ty) => ty.is_wide(),
             (VarKind::Float, Ty::Scalar(scalar)) => matches!(scalar, Scalar::F32 | Scalar::F64),
             _ => false,
         };

@@ -5,10 +5,11 @@
 
 mod deferred;
 
-use super::ast::{Def, DefId, Function};
+use super::ast::{Def, DefId, Function, Impl};
 use super::defs::Defs;
 use super::syntax::{Converter, LibraryNames, tuple_impls};
-use deferred::DeferredFunction;
+use super::ty::Ty;
+use deferred::Deferred;
 use std::rc::Rc;
 
 macro_rules! sources {
@@ -16,6 +17,7 @@ macro_rules! sources {
 }
 
 const SOURCES: &[(&str, &str)] = &sources!(
+    "wide_types",
     "intrinsics",
     "traits",
     "compare",
@@ -36,7 +38,6 @@ const SOURCES: &[(&str, &str)] = &sources!(
     "gpu",
     "vector",
     "vector_operators",
-    "vector_methods",
     "matrix"
 );
 
@@ -44,7 +45,7 @@ pub struct Library {
     pub names: LibraryNames,
     pub defs: Defs,
     /// They are numbered on from the items of `defs`.
-    deferred: Vec<DeferredFunction>,
+    deferred: Deferred,
 }
 
 thread_local! {
@@ -65,10 +66,8 @@ impl Library {
         }
         let Index { mut names, items, imports } = index;
         imports.iter().for_each(|import| add_aliases(&mut names, "", &import.tree));
-        let deferred = DeferredFunction::all();
-        for (index, function) in (items.len() as u32..).zip(&deferred) {
-            names.insert(function.name.into(), DefId::Library(index), false);
-        }
+        let deferred = Deferred::index(items.len() as u32, &mut names);
+        assert_eq!([names.item("u128"), names.item("i128")], [DefId::U128, DefId::I128]);
 
         let mut defs = Defs::default();
         for (id, item) in (0..).map(DefId::Library).zip(&items) {
@@ -87,10 +86,23 @@ impl Library {
     }
 
     pub fn def(&self, index: u32) -> &Def {
-        self.defs.items.get(index as usize).unwrap_or_else(|| {
-            let function = &self.deferred[index as usize - self.defs.items.len()];
-            function.def(DefId::Library(index), &self.names)
-        })
+        self.defs.items.get(index as usize).unwrap_or_else(|| self.deferred.def(index, &self.names))
+    }
+
+    pub fn members(&self, name: &str) -> impl Iterator<Item = Rc<Function>> {
+        self.defs.members(name).iter().cloned().chain(self.deferred.members(name, &self.names))
+    }
+
+    /// The `impl`s of a trait that may fit `args`, with the blanket ones after those of a deferred
+    /// type. `is_open` says that one of `args` may yet be any type.
+    pub fn impls(&self, of: DefId, args: &[Ty], is_open: bool) -> impl Iterator<Item = &Rc<Impl>> {
+        let name = match of {
+            DefId::Library(index) if let Def::Trait(declared) = self.def(index) => &*declared.name,
+            _ => "",
+        };
+        (self.deferred.impls_about(name, args, &self.names))
+            .chain(self.defs.impls(of))
+            .chain(self.deferred.other_impls(name, args, is_open, &self.names))
     }
 
     /// A method of glam's vectors such as `zyx`. There are too many to write out.

@@ -235,6 +235,9 @@ impl Lowerer<'_> {
     }
 
     fn for_range(&mut self, range: &ForRange, span: Span) -> Option<Value> {
+        if self.has_wide_operand(&[&range.start, &range.end]) {
+            return self.wide_for(range, span);
+        }
         let (start, end) = (self.operand(&range.start)?, self.operand(&range.end)?);
         if [&range.start, &range.end].iter().any(|bound| self.type_of(bound) == Ty::Never) {
             // It has panicked, and left no number to count from or to.

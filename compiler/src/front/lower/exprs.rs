@@ -3,6 +3,7 @@
 use super::Lowerer;
 use super::builder::{boolean, integer, word};
 use super::value::{Callable, Place, Value};
+use super::wide::wide_literal;
 use crate::front::ast::*;
 use crate::front::context::Target;
 use crate::front::ty::Ty;
@@ -184,6 +185,9 @@ impl Lowerer<'_> {
         let bits = match (literal, ty.as_scalar()) {
             (Literal::Text(text), _) => return Some(Value::Text(text.clone())),
             (Literal::Bool(value), _) => return Some(Value::Data(boolean(*value))),
+            (Literal::Integer(bits, _) | Literal::Wide(bits, _), _) if ty.is_wide() => {
+                return Some(wide_literal(*bits));
+            }
             (Literal::Integer(value, _), Some(scalar)) => {
                 return Some(Value::Data(integer(scalar, *value)));
             }
@@ -203,6 +207,9 @@ impl Lowerer<'_> {
 
     fn path(&mut self, expr: &Expr, ty: &Ty) -> Option<Value> {
         let callable = match (self.target_of(expr)?, ty) {
+            (Target::Number(value), _) if ty.is_wide() => {
+                return Some(wide_literal(value.as_const()?));
+            }
             (Target::Number(value), _) => {
                 return Some(Value::Data(integer(ty.as_scalar()?, value.as_const()?)));
             }

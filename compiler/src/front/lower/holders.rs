@@ -32,6 +32,7 @@ impl Held {
         match (self, other) {
             (Self::Address(a, _), Self::Address(b, _)) => {
                 (a.root, &a.path, a.window) == (b.root, &b.path, b.window)
+                    && a.regrouping == b.regrouping
             }
             (Self::Copy(_), Self::Copy(_)) => true,
             (Self::Static(Value::Ref(a)), Self::Static(Value::Ref(b))) => match (&**a, &**b) {

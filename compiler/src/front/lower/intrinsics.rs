@@ -61,6 +61,9 @@ impl Call<'_> {
 
 impl Lowerer<'_> {
     pub(super) fn intrinsic(&mut self, typed: &Typed, args: &[Value], span: Span) -> Option<Value> {
+        if let Some(name) = Self::wide_intrinsic(typed) {
+            return self.call_wide_intrinsic(name, typed, args, span);
+        }
         let scalars = args
             .iter()
             .zip(&typed.params)
@@ -73,6 +76,14 @@ impl Lowerer<'_> {
             ("slice_len", _) => self.len(&call.pointee(0)),
             ("sub_slice" | "sub_slice_mut", &[start, len]) => {
                 return Some(Value::reference(self.sub_slice(&call.pointee(0), start, len)));
+            }
+            ("in_chunks", _) => {
+                let size = typed.result.inner().inner().array_len()?;
+                return Some(Value::reference(self.chunked(&call.pointee(0), size)));
+            }
+            ("flattened", _) => {
+                let size = typed.params[0].inner().inner().array_len()?;
+                return Some(Value::reference(self.flattened(&call.pointee(0), size)));
             }
             ("zeroed", _) => return self.stored(generic, span).map(|ty| self.zeroed(&ty)),
             ("transmute", &[value]) => self.builder.bitcast(value, result?),

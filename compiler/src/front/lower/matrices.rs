@@ -6,7 +6,7 @@
 use super::Lowerer;
 use super::builder::{boolean, index, word};
 use super::intrinsics::Call;
-use super::value::{Address, Value};
+use super::value::{Address, Place, Value};
 use crate::ir::{
     self, BinaryOp, Expr, Operand, ParamKind, Root, Scalar, SiteKind, Step, Stmt, Type,
 };
@@ -34,6 +34,11 @@ impl Lowerer<'_> {
     /// Where the matrix of a load or a store lies. `slice` says which argument holds it.
     fn tile(&mut self, call: &Call, slice: usize) -> Option<ir::Tile> {
         let [start, stride, row_major] = call.scalars[..] else { return None };
+        if matches!(call.pointee(slice), Place::Memory(it) if !it.regrouping.is_none()) {
+            let message = "a cooperative matrix cannot move through `as_chunks` or \
+                           `as_flattened`; give the parameter the elements that it needs";
+            return self.refuse(call.span, message);
+        }
         let first = self.element(&call.pointee(slice), start);
         let Some(mut first) = self.in_param(&first, |kind| !matches!(kind, ParamKind::Each(_)))
         else {

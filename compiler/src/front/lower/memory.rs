@@ -2,7 +2,7 @@
 
 use super::Lowerer;
 use super::builder::{index, word};
-use super::value::{Address, Join, Place, Value};
+use super::value::{Address, Join, Place, Regrouping, Value};
 use crate::front::ast::Span;
 use crate::front::ty::Ty;
 use crate::ir::{self, BinaryOp, Expr, Operand, ParamKind, Root, Scalar, Step, Stmt, Type, Window};
@@ -10,12 +10,17 @@ use std::rc::Rc;
 
 impl Address {
     pub fn new(root: Root, ty: Type) -> Self {
-        Self { root, path: Vec::new(), ty, window: None, frozen: false }
+        let regrouping = Regrouping::default();
+        Self { root, path: Vec::new(), ty, window: None, regrouping, frozen: false }
     }
 
     fn step(&self, step: Step, part: u32) -> Option<Self> {
         let path = self.path.iter().copied().chain([step]).collect();
-        Some(Self { path, ty: self.ty.part(part)?.clone(), window: None, ..*self })
+        Some(Self {
+            path,
+            frozen: self.frozen,
+            ..Self::new(self.root, self.ty.part(part)?.clone())
+        })
     }
 
     pub fn element(&self, index: Operand) -> Option<Self> {
@@ -145,7 +150,9 @@ impl Lowerer<'_> {
                 let (array, mut elements) = (self.stored(ty, span)?, Vec::new());
                 self.afford_parts(&array, span)?;
                 for position in 0..ty.array_len()? as usize {
-                    elements.push(self.read(&address.element(index(position))?, span));
+                    let element = self.element(place, index(position));
+                    let value = self.load(&element, ty.inner(), span)?;
+                    elements.push(self.pack(&value, array.part(0)?));
                 }
                 Some(Value::Data(self.builder.define(array, Expr::Construct(elements))))
             }
@@ -178,10 +185,12 @@ impl Lowerer<'_> {
             }
             (Place::Memory(address), &Value::Data(array)) if address.window.is_some() => {
                 self.require_writable(address, span)?;
-                for position in 0..self.builder.function.type_of(array).part_count()? {
-                    let element = address.element(index(position as usize))?;
-                    let value = self.builder.define(element.ty.clone(), Expr::Extract(array, position));
-                    self.builder.push(Stmt::Store { place: self.ir_place(&element, span), value });
+                let ty = self.builder.function.type_of(array);
+                self.afford_parts(&ty, span)?;
+                for position in 0..ty.part_count()? {
+                    let element = self.element(place, index(position as usize));
+                    let value = self.builder.define(ty.part(0)?.clone(), Expr::Extract(array, position));
+                    self.store(&element, Value::Data(value), span)?;
                 }
                 Some(())
             }
@@ -243,7 +252,7 @@ impl Lowerer<'_> {
     }
 
     /// Narrows an array or a slice, or each option of a choice of them.
-    fn narrow(
+    pub(super) fn narrow(
         &mut self,
         place: &Place,
         narrow: &impl Fn(&mut Self, &Address) -> Option<Address>,
@@ -264,12 +273,19 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn element(&mut self, place: &Place, index: Operand) -> Place {
-        self.narrow(place, &|_, address| address.element(index))
+        self.narrow(place, &|this, address| {
+            if address.regrouping.is_none() {
+                address.element(index)
+            } else {
+                this.regrouped_element(address, index)
+            }
+        })
     }
 
     /// The caller keeps `start + len` within the slice.
     pub(super) fn sub_slice(&mut self, place: &Place, start: Operand, len: Operand) -> Place {
         self.narrow(place, &|this, address| {
+            let start = this.times(start, address.regrouping.stride());
             let start = address
                 .window
                 .map_or(start, |outer| this.builder.binary(BinaryOp::Add, outer.start, start));

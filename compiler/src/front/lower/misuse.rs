@@ -72,8 +72,9 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn require_atomic(&self, op: AtomicOp, of: Scalar, span: Span) -> Option<()> {
-        use AtomicUpdate::{Add, Sub, Swap};
-        let takes_floats = matches!(op, AtomicOp::Load | AtomicOp::Update(Swap | Add | Sub, _));
+        use AtomicUpdate::{Add, Max, Min, Sub, Swap};
+        let takes_floats =
+            matches!(op, AtomicOp::Load | AtomicOp::Update(Swap | Add | Sub | Min | Max, _));
         self.require(of.is_integer() || takes_floats, span, || {
             format!("`Atomic<{}>` does not have this operation", of.name())
         })

@@ -20,10 +20,12 @@ mod memory;
 mod misuse;
 mod operators;
 mod patterns;
+mod regroup;
 mod reports;
 mod shapes;
 mod tables;
 mod value;
+mod wide;
 
 pub use constants::evaluate;
 pub use kernel::{kernel, signature};

@@ -23,7 +23,7 @@ impl Lowerer<'_> {
         Some(place)
     }
 
-    fn by_value(&mut self, expr: &Expr, wanted: &Ty) -> Option<Value> {
+    pub(super) fn by_value(&mut self, expr: &Expr, wanted: &Ty) -> Option<Value> {
         let place = self.seen_through(expr, Some(wanted))?;
         self.load(&place, wanted, expr.span)
     }
@@ -54,6 +54,9 @@ impl Lowerer<'_> {
             let value = self.by_value(operand, &method.args[0])?;
             return self.call(&method, vec![value], expr.span);
         }
+        if self.has_wide_operand(&[operand]) {
+            return self.wide_unary(op, operand, expr.span);
+        }
         let Value::Data(value) = self.primitive(operand)? else { return Some(Value::Absent) };
         let scalar = self.builder.scalar_of(value);
         self.require_unary(op, scalar, expr.span)?;
@@ -78,6 +81,9 @@ impl Lowerer<'_> {
         right: &Expr,
     ) -> Option<Value> {
         let Some(method) = self.overloaded(expr) else {
+            if self.has_wide_operand(&[left, right]) {
+                return self.wide_binary(op, [left, right], expr.span);
+            }
             let (a, b) = (self.primitive(left)?, self.primitive(right)?);
             return self.arithmetic(op, a, b, expr.span);
         };
@@ -106,6 +112,9 @@ impl Lowerer<'_> {
                 self.by_value(value, &method.args[1])?,
             ];
             return self.call(&method, args, expr.span);
+        }
+        if self.has_wide_operand(&[target, value]) {
+            return self.wide_assign(op, [target, value], expr.span);
         }
         let (b, place, ty) =
             (self.primitive(value)?, self.place(target, true)?, self.type_of(target));
@@ -207,6 +216,9 @@ impl Lowerer<'_> {
 
     pub(super) fn cast(&mut self, operand: &Expr, to: &Ty) -> Option<Value> {
         let (value, from) = (self.expr(operand)?, self.type_of(operand));
+        if from.is_wide() || to.is_wide() {
+            return self.wide_cast(value, &from, to, operand.span);
+        }
         self.require_cast(&from, to, operand.span)?;
         match (&from, to.as_scalar()) {
             (Ty::Never, _) => Some(Value::Absent),

@@ -184,11 +184,13 @@ impl Lowerer<'_> {
             }
             PatKind::Range { start, end, inclusive } => {
                 let value = self.load(place, ty, pattern.span)?;
+                let below = if *inclusive { BinaryOp::Le } else { BinaryOp::Lt };
+                let bounds = [(BinaryOp::Ge, start), (below, end)];
+                if ty.is_wide() {
+                    return self.wide_within((value, ty), bounds, pattern.span);
+                }
                 let (value, mut within) = (self.scalar(&value, ty.as_scalar()?), boolean(true));
-                for (op, bound) in [
-                    (BinaryOp::Ge, start),
-                    (if *inclusive { BinaryOp::Le } else { BinaryOp::Lt }, end),
-                ] {
+                for (op, bound) in bounds {
                     let Some(bound) = bound else { continue };
                     let bound = self.operand(bound)?;
                     let holds = self.builder.binary(op, value, bound);

@@ -8,6 +8,7 @@ use crate::front::ast::*;
 use crate::front::limits;
 use crate::front::ty::Ty;
 use crate::ir::{self, BinaryOp, Operand, Scalar, SiteKind, Stmt};
+use kernelgraph_abi::report::WIDE_MARK;
 
 /// Enums multiply a message by their variants; past this many, a variant shows as its number.
 const MOST_VARIANTS: usize = 64;
@@ -181,6 +182,26 @@ impl Lowerer<'_> {
                 message.operands.push(self.scalar(&value, *scalar));
                 message.format +=
                     &if spec.is_empty() { "{}".into() } else { format!("{{:{spec}}}") };
+            }
+            _ if ty.is_wide() && room > 1 => {
+                let value = self.load(place, ty, message.span)?;
+                let is_signed = matches!(ty, Ty::Adt(DefId::I128, _));
+                let [low, high] = [0, 1].map(|half| self.scalar(&value.field(half), Scalar::U64));
+                let high = if is_signed { self.builder.cast(high, Scalar::I64) } else { high };
+                message.operands.extend([high, low]);
+                message.format += &format!("{{{WIDE_MARK}:{spec}}}");
+            }
+            _ if ty.is_wide() => message.format += "..",
+            _ if self.cx.builtin_name(ty) == Some("NonZero") => {
+                let number = self.fields(ty)[0].clone();
+                message.pending.push(Part::Value(place.field(0), number, spec));
+            }
+            _ if self.cx.builtin_name(ty) == Some("bf16") => {
+                let value = self.load(place, ty, message.span)?.field(0);
+                let bits = self.builder.cast(self.scalar(&value, Scalar::U16), Scalar::U32);
+                let bits = self.builder.binary(BinaryOp::Shl, bits, word(16));
+                let number = Place::Fixed(Value::Data(self.builder.bitcast(bits, Scalar::F32)));
+                message.pending.push(Part::Value(number, Ty::Scalar(Scalar::F32), spec));
             }
             (Ty::Ref(_, to), _) => {
                 let pointee = self.load(place, ty, message.span)?.pointee();

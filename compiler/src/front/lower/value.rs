@@ -75,8 +75,19 @@ pub struct Address {
     /// For a slice, an array of its elements.
     pub ty: ir::Type,
     pub window: Option<Window>,
+    /// Only a window has one.
+    pub regrouping: Regrouping,
     /// It never changes, so a copy of it can share its memory.
     pub frozen: bool,
+}
+
+/// How a slice's elements differ from those of the array that it lies in.
+#[derive(Clone, Default, PartialEq)]
+pub struct Regrouping {
+    /// The lengths of the nested arrays that were taken apart, outermost first.
+    pub flattened: Vec<u32>,
+    /// The lengths of the arrays that were then made, innermost first.
+    pub chunked: Vec<u32>,
 }
 
 pub struct Holder {

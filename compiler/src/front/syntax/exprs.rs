@@ -159,8 +159,11 @@ impl Converter<'_> {
             (syn::UnOp::Deref(_), _) => ExprKind::Deref(operand),
             (syn::UnOp::Not(_), _) => ExprKind::Unary(UnaryOp::Not, operand),
             // `-128i8` is one literal, and no overflow.
-            (_, &ExprKind::Literal(Literal::Integer(value, suffix))) if value > 0 => {
-                ExprKind::Literal(Literal::Integer(-value, suffix))
+            (_, &ExprKind::Literal(Literal::Integer(value, suffix))) if is_unsigned(value) => {
+                ExprKind::Literal(Literal::Integer(value.wrapping_neg(), suffix))
+            }
+            (_, &ExprKind::Literal(Literal::Wide(value, def))) if is_unsigned(value) => {
+                ExprKind::Literal(Literal::Wide(value.wrapping_neg(), def))
             }
             _ => ExprKind::Unary(UnaryOp::Neg, operand),
         }
@@ -263,22 +266,33 @@ pub(super) fn last_span(path: &syn::Path) -> TokenSpan {
     path.segments.last().map_or_else(TokenSpan::call_site, |segment| segment.ident.span())
 }
 
+/// Whether a literal has yet to take in a minus sign. The digits of `i128::MIN` have wrapped.
+fn is_unsigned(value: i128) -> bool {
+    value > 0 || value == i128::MIN
+}
+
 pub(super) fn literal(literal: &syn::Lit) -> ExprKind {
     let suffix = Scalar::ALL.into_iter().find(|scalar| scalar.name() == literal.suffix());
     let refused = |why: &str| ExprKind::Refused(why.into());
     ExprKind::Literal(match literal {
-        _ if suffix.is_none() && !literal.suffix().is_empty() => {
-            return refused("a GPU has no 128-bit numbers; use two `u64`s or four `u32`s");
+        _ if suffix.is_none() && !matches!(literal.suffix(), "" | "u128" | "i128") => {
+            return refused("a kernel has no numbers of this type; use `f32` or `f64`");
         }
         syn::Lit::Bool(it) => Literal::Bool(it.value),
         syn::Lit::Byte(it) => Literal::Integer(it.value().into(), Some(Scalar::U8)),
         syn::Lit::Int(it) if suffix.is_some_and(Scalar::is_float) => {
             Literal::Float(it.base10_digits().into(), suffix)
         }
-        syn::Lit::Int(it) => match it.base10_parse() {
-            Ok(value) => Literal::Integer(value, suffix),
-            Err(_) => return refused("this number is too large for any type that a GPU has"),
-        },
+        syn::Lit::Int(it) => {
+            match (it.base10_parse().map(u128::cast_signed).or(it.base10_parse()), it.suffix()) {
+                (Ok(value), "u128") => Literal::Wide(value, DefId::U128),
+                (Ok(value), "i128") => Literal::Wide(value, DefId::I128),
+                (Ok(value), _) => Literal::Integer(value, suffix),
+                (Err(_), _) => {
+                    return refused("this number is too large for any type that a GPU has");
+                }
+            }
+        }
         syn::Lit::Float(it) => Literal::Float(it.base10_digits().into(), suffix),
         syn::Lit::Str(it) => Literal::Text(it.value().into()),
         syn::Lit::Char(_) => {

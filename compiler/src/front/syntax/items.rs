@@ -334,6 +334,7 @@ fn repr(attrs: &[syn::Attribute]) -> Repr {
         for meta in attr.parse_args_with(parser).unwrap_or_default() {
             match meta.path().get_ident().map(ToString::to_string).as_deref() {
                 Some("C" | "transparent") => repr.ordered = true,
+                Some("u128" | "i128") => repr.is_wide = true,
                 Some("packed") => repr.packed = true,
                 Some("align") => {
                     let bytes =

@@ -87,8 +87,7 @@ const ALLOCATING: [&str; 11] = [
 ];
 
 /// The best known of glam's types that are not built in.
-const OTHER_GLAM_TYPES: [&str; 7] =
-    ["Quat", "Affine2", "Affine3A", "Mat3A", "DVec2", "DVec3", "DVec4"];
+const OTHER_GLAM_TYPES: [&str; 6] = ["DQuat", "DMat2", "DMat3", "DMat4", "DAffine2", "DAffine3"];
 
 pub const NO_ALLOCATION: &str = "a kernel cannot allocate; use an array or a buffer";
 
@@ -98,8 +97,10 @@ fn explain_unknown(segments: &[String]) -> String {
     let path = segments.join("::");
     if mentions(&ALLOCATING) {
         NO_ALLOCATION.into()
-    } else if mentions(&["u128", "i128"]) {
-        "a GPU has no 128-bit integers; use two `u64`s or four `u32`s".into()
+    } else if !cfg!(feature = "num-complex") && mentions(&["Complex", "Complex32", "Complex64"]) {
+        format!(
+            "`{path}` is not marked `#[gpu]`; if it is num-complex's, turn on kernelgraph's feature `num-complex`"
+        )
     } else if mentions(&["char"]) {
         "a kernel has no `char`; use `u32`, or `u8` and byte literals".into()
     } else if segments.iter().any(|segment| segment.starts_with("Atomic")) {
@@ -112,7 +113,7 @@ fn explain_unknown(segments: &[String]) -> String {
         )
     } else if mentions(&OTHER_GLAM_TYPES) {
         format!(
-            "`{path}` is not marked `#[gpu]`, and glam's is not built in; use `Vec2` to `Vec4`, `Mat2` to `Mat4` or a marked type"
+            "`{path}` is not marked `#[gpu]`, and glam's is not built in; use its `f32` form or a marked type"
         )
     } else {
         format!("`{path}` is used in a kernel but is not marked; put `#[gpu]` on its definition")

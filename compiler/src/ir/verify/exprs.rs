@@ -206,8 +206,8 @@ impl Verifier<'_> {
         use AtomicUpdate::*;
         let (operands, takes_floats) = match op {
             AtomicOp::Load => (vec![], true),
-            AtomicOp::Update(Swap | Add | Sub, value) => (vec![value], true),
-            AtomicOp::Update(Min | Max | And | Or | Xor, value) => (vec![value], false),
+            AtomicOp::Update(Swap | Add | Sub | Min | Max, value) => (vec![value], true),
+            AtomicOp::Update(And | Or | Xor, value) => (vec![value], false),
             AtomicOp::CompareExchange { current, new } => (vec![current, new], false),
         };
         operands.into_iter().try_for_each(|operand| self.expect_scalar(operand, scalar))?;

@@ -63,6 +63,11 @@ impl Memory {
         operand: Code,
         (scalar, wants_result): (Scalar, bool),
     ) -> Code {
+        if scalar.is_float() && matches!(update, AtomicUpdate::Min | AtomicUpdate::Max) {
+            let key = self.key(&format!("{update:?}_f32").to_lowercase());
+            let function = w.support_function(&key, |w, name| self.define_extreme(w, name, update));
+            return Code::call(&function, &[address.count(self.unit), operand]);
+        }
         let function = match update {
             AtomicUpdate::Swap => "atomicExchange".into(),
             _ => format!("atomic{update:?}"),
@@ -106,6 +111,37 @@ impl Memory {
 }}\n\n"
         );
         if self.may_hold_floats() { Choice::FloatAtomics.either("", &function) } else { function }
+    }
+
+    /// The least or greatest of floats. It goes by their bits, as a driver may assume that none is
+    /// NaN, and stores only a value that wins.
+    fn define_extreme(&self, w: &mut Writer, name: &str, update: AtomicUpdate) -> String {
+        w.has_loops = true;
+        let cell = self.in_slot(Code::atom("_index"), self.unit, false);
+        let loses = if update == AtomicUpdate::Min { ">=" } else { "<=" };
+        let is_number = |bits: &str| format!("(({bits} & 0x7fffffffu) <= 0x7f800000u)");
+        let rank =
+            |bits: &str| format!("select({bits} | 0x80000000u, ~{bits}, {bits} >= 0x80000000u)");
+        let [old_is_number, new_is_number] = ["_bits", "_new"].map(is_number);
+        let [old_rank, new_rank] = ["_bits", "_new"].map(rank);
+        format!(
+            "fn {name}(_index: u32, _operand: f32) -> f32 {{
+    let _new = bitcast<u32>(_operand);
+    var _bits = atomicLoad(&{cell});
+    loop {{
+        let _loses = {new_rank} {loses} {old_rank};
+        if !{new_is_number} | ({old_is_number} & _loses) {{
+            break;
+        }}
+        let _found = atomicCompareExchangeWeak(&{cell}, _bits, _new);
+        if _found.exchanged {{
+            break;
+        }}
+        _bits = _found.old_value;
+    }}
+    return bitcast<f32>(_bits);
+}}\n\n"
+        )
     }
 
     /// Gives the old value. Unlike WGSL's, it never fails spuriously.

@@ -119,6 +119,9 @@ fn low_word<T: Integer>(x: T) -> u32 {
 fn high_word<T>(x: T) -> u32 {
     (x >> 32) as u32
 }
+fn high_half<T>(x: T) -> u64 {
+    (x >> 64) as u64
+}
 
 impl<T: Integer> T {
     const BITS: u32 = bit_width::<T>();
@@ -321,6 +324,9 @@ impl<T: Integer> T {
     }
 
     fn count_ones(self) -> u32 {
+        if T::BITS == 128 {
+            return (self as u64).count_ones() + high_half(self).count_ones();
+        }
         let low = math_count_ones(low_word(self));
         if T::BITS == 64 { low + math_count_ones(high_word(self)) } else { low }
     }
@@ -328,6 +334,10 @@ impl<T: Integer> T {
         (!self).count_ones()
     }
     fn leading_zeros(self) -> u32 {
+        if T::BITS == 128 {
+            let high = high_half(self).leading_zeros();
+            return if high == 64 { 64 + (self as u64).leading_zeros() } else { high };
+        }
         let low = math_leading_zeros(low_word(self));
         if T::BITS < 64 {
             low - (32 - T::BITS)
@@ -338,6 +348,10 @@ impl<T: Integer> T {
         }
     }
     fn trailing_zeros(self) -> u32 {
+        if T::BITS == 128 {
+            let low = (self as u64).trailing_zeros();
+            return if low == 64 { 64 + high_half(self).trailing_zeros() } else { low };
+        }
         let low = math_trailing_zeros(low_word(self));
         if T::BITS < 64 {
             math_min(low, T::BITS)
@@ -362,6 +376,9 @@ impl<T: Integer> T {
         (bits >> count | bits << (T::BITS - count)) as T
     }
     fn reverse_bits(self) -> T {
+        if T::BITS == 128 {
+            return ((self as u64).reverse_bits() as T) << 64 | high_half(self).reverse_bits() as T;
+        }
         let low = math_reverse_bits(low_word(self));
         if T::BITS == 64 {
             (low as T) << 32 | math_reverse_bits(high_word(self)) as T

@@ -5,6 +5,9 @@ extern "intrinsic" {
     // The part must lie within the slice.
     fn sub_slice<T>(slice: &[T], start: usize, len: usize) -> &[T];
     fn sub_slice_mut<T>(slice: &mut [T], start: usize, len: usize) -> &mut [T];
+    // The library's references can all be written through, so these serve `&mut` as well.
+    fn in_chunks<T, const N: usize>(slice: &[T]) -> &mut [[T; N]];
+    fn flattened<T, const N: usize>(slice: &[[T; N]]) -> &mut [T];
     fn zeroed<T>() -> T;
     fn transmute<A, B>(a: A) -> B;
     // From `bytemuck`.

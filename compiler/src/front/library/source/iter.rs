@@ -165,6 +165,9 @@ pub trait Iterator {
     fn peekable(self) -> Peekable<Self> {
         Peekable(self, None)
     }
+    fn fuse(self) -> Fuse<Self> {
+        Fuse(self, true)
+    }
     fn by_ref(&mut self) -> &mut Self {
         self
     }

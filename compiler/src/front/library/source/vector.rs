@@ -6,6 +6,8 @@ trait Vector {
     type Of2;
     type Of3;
     type Of4;
+    // Only integers have it: the same lanes with the other signedness.
+    type Twin;
     // Whether the host keeps it in one SIMD register.
     const IS_SIMD: bool = false;
 }
@@ -108,6 +110,7 @@ impl Vector for IVec2 {
     type Of2 = IVec2;
     type Of3 = IVec3;
     type Of4 = IVec4;
+    type Twin = UVec2;
 }
 
 #[repr(C)]
@@ -126,6 +129,7 @@ impl Vector for IVec3 {
     type Of2 = IVec2;
     type Of3 = IVec3;
     type Of4 = IVec4;
+    type Twin = UVec3;
 }
 
 #[repr(C)]
@@ -145,6 +149,7 @@ impl Vector for IVec4 {
     type Of2 = IVec2;
     type Of3 = IVec3;
     type Of4 = IVec4;
+    type Twin = UVec4;
 }
 
 #[repr(C)]
@@ -162,6 +167,7 @@ impl Vector for UVec2 {
     type Of2 = UVec2;
     type Of3 = UVec3;
     type Of4 = UVec4;
+    type Twin = IVec2;
 }
 
 #[repr(C)]
@@ -180,6 +186,7 @@ impl Vector for UVec3 {
     type Of2 = UVec2;
     type Of3 = UVec3;
     type Of4 = UVec4;
+    type Twin = IVec3;
 }
 
 #[repr(C)]
@@ -199,6 +206,7 @@ impl Vector for UVec4 {
     type Of2 = UVec2;
     type Of3 = UVec3;
     type Of4 = UVec4;
+    type Twin = IVec4;
 }
 
 #[repr(C)]
@@ -243,6 +251,7 @@ pub type BVec4A = BVec4;
 
 trait SignedLane {}
 impl SignedLane for f32 {}
+impl SignedLane for f64 {}
 impl SignedLane for i32 {}
 
 // Vectors and masks alike.

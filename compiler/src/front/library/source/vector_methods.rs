@@ -131,6 +131,9 @@ where
     fn rem_euclid(self, rhs: V) -> V {
         V::lanewise(self, rhs, |a, b| a.rem_euclid(b))
     }
+    fn is_negative_bitmask(self) -> u32 {
+        self.is_negative_mask().bitmask()
+    }
     fn distance_squared(self, rhs: V) -> V::Scalar {
         (self - rhs).length_squared()
     }
@@ -273,6 +276,11 @@ where
     fn manhattan_distance(self, rhs: V) -> u32 {
         (0..V::LANES).map(|index| self.lanes()[index].abs_diff(rhs.lanes()[index])).sum::<u32>()
     }
+    fn checked_manhattan_distance(self, rhs: V) -> Option<u32> {
+        (0..V::LANES).try_fold(0u32, |sum: u32, index| {
+            sum.checked_add(self.lanes()[index].abs_diff(rhs.lanes()[index]))
+        })
+    }
     fn chebyshev_distance(self, rhs: V) -> u32 {
         (0..V::LANES).fold(0, |most: u32, index| {
             math_max(most, self.lanes()[index].abs_diff(rhs.lanes()[index]))
@@ -282,11 +290,62 @@ where
 
 impl<V: Vector> V
 where
+    V::Scalar: SignedInteger,
+{
+    fn is_negative_mask(self) -> V::Mask {
+        V::Mask::lanewise(self, self, |a, _| a < 0)
+    }
+    fn checked_add_unsigned(self, rhs: V::Twin) -> Option<V> {
+        checked_lanes(self, rhs, |a: i32, b: u32| a.checked_add_unsigned(b))
+    }
+    fn wrapping_add_unsigned(self, rhs: V::Twin) -> V {
+        V::lanewise(self, rhs, |a, b| a.wrapping_add_unsigned(b))
+    }
+    fn saturating_add_unsigned(self, rhs: V::Twin) -> V {
+        V::lanewise(self, rhs, |a, b| a.saturating_add_unsigned(b))
+    }
+    fn checked_sub_unsigned(self, rhs: V::Twin) -> Option<V> {
+        checked_lanes(self, rhs, |a: i32, b: u32| a.checked_sub_unsigned(b))
+    }
+    fn wrapping_sub_unsigned(self, rhs: V::Twin) -> V {
+        V::lanewise(self, rhs, |a, b| a.wrapping_sub_unsigned(b))
+    }
+    fn saturating_sub_unsigned(self, rhs: V::Twin) -> V {
+        V::lanewise(self, rhs, |a, b| a.saturating_sub_unsigned(b))
+    }
+}
+
+impl<V: Vector> V
+where
+    V::Scalar: UnsignedInteger,
+{
+    fn checked_add_signed(self, rhs: V::Twin) -> Option<V> {
+        checked_lanes(self, rhs, |a: u32, b: i32| a.checked_add_signed(b))
+    }
+    fn wrapping_add_signed(self, rhs: V::Twin) -> V {
+        V::lanewise(self, rhs, |a, b| a.wrapping_add_signed(b))
+    }
+    fn saturating_add_signed(self, rhs: V::Twin) -> V {
+        V::lanewise(self, rhs, |a, b| a.saturating_add_signed(b))
+    }
+}
+
+fn checked_lanes<V: Vector, W: Vector>(
+    a: V,
+    b: W,
+    f: impl Fn(V::Scalar, W::Scalar) -> Option<V::Scalar>,
+) -> Option<V> {
+    let fails = V::Mask::lanewise(a, b, |a, b| f(a, b).is_none()).any();
+    unless(fails, V::lanewise(a, b, |a, b| f(a, b).unwrap_or(0)))
+}
+
+impl<V: Vector> V
+where
     V::Scalar: Float,
 {
-    const NAN: V = V::splat(f32::NAN);
-    const INFINITY: V = V::splat(f32::INFINITY);
-    const NEG_INFINITY: V = V::splat(f32::NEG_INFINITY);
+    const NAN: V = V::splat(V::Scalar::NAN);
+    const INFINITY: V = V::splat(V::Scalar::INFINITY);
+    const NEG_INFINITY: V = V::splat(V::Scalar::NEG_INFINITY);
     fn round(self) -> V {
         self.map(|a| a.round())
     }
@@ -332,7 +391,7 @@ where
     fn sin_cos(self) -> (V, V) {
         (self.sin(), self.cos())
     }
-    fn powf(self, exponent: f32) -> V {
+    fn powf(self, exponent: V::Scalar) -> V {
         self.map(|a| a.powf(exponent))
     }
     fn fract_gl(self) -> V {
@@ -347,8 +406,8 @@ where
     fn is_finite_mask(self) -> V::Mask {
         V::Mask::lanewise(self, self, |a, _| a.is_finite())
     }
-    fn is_negative_bitmask(self) -> u32 {
-        V::Mask::lanewise(self, self, |a, _| a.is_sign_negative()).bitmask()
+    fn is_negative_mask(self) -> V::Mask {
+        V::Mask::lanewise(self, self, |a, _| a.is_sign_negative())
     }
     fn is_nan(self) -> bool {
         self.is_nan_mask().any()
@@ -356,16 +415,16 @@ where
     fn is_finite(self) -> bool {
         self.is_finite_mask().all()
     }
-    fn abs_diff_eq(self, rhs: V, tolerance: f32) -> bool {
+    fn abs_diff_eq(self, rhs: V, tolerance: V::Scalar) -> bool {
         (self - rhs).abs().cmple(V::splat(tolerance)).all()
     }
-    fn length(self) -> f32 {
+    fn length(self) -> V::Scalar {
         math_sqrt(self.dot(self))
     }
-    fn length_recip(self) -> f32 {
+    fn length_recip(self) -> V::Scalar {
         1.0 / self.length()
     }
-    fn distance(self, rhs: V) -> f32 {
+    fn distance(self, rhs: V) -> V::Scalar {
         (self - rhs).length()
     }
     fn normalize(self) -> V {
@@ -381,7 +440,7 @@ where
     fn normalize_or_zero(self) -> V {
         self.normalize_or(V::ZERO)
     }
-    fn normalize_and_length(self) -> (V, f32) {
+    fn normalize_and_length(self) -> (V, V::Scalar) {
         self.try_normalize().map_or((V::X, 0.0), |unit| (unit, self.length()))
     }
     fn is_normalized(self) -> bool {
@@ -409,56 +468,62 @@ where
         let t = ((self - from) / (to - from)).saturate();
         t * t * t.map(|t| 3.0 - 2.0 * t)
     }
-    fn lerp(self, rhs: V, t: f32) -> V {
-        self * (1.0f32 - t) + rhs * t
+    fn lerp(self, rhs: V, t: V::Scalar) -> V {
+        self * (1.0 - t) + rhs * t
+    }
+    fn lerp_monotonic(self, rhs: V, t: V::Scalar) -> V {
+        self + (rhs - self) * t
     }
     fn midpoint(self, rhs: V) -> V {
-        (self + rhs) * 0.5f32
+        (self + rhs) * (0.5 as V::Scalar)
     }
-    fn move_towards(self, rhs: V, step: f32) -> V {
+    fn move_towards(self, rhs: V, step: V::Scalar) -> V {
         let gap = (rhs - self).length();
         if gap <= step || gap <= 1e-4 { rhs } else { self + (rhs - self) / gap * step }
     }
-    fn clamp_length(self, min: f32, max: f32) -> V {
+    fn clamp_length(self, min: V::Scalar, max: V::Scalar) -> V {
         if self.dot(self) < min * min {
             self / self.length() * min
         } else {
             self.clamp_length_max(max)
         }
     }
-    fn clamp_length_max(self, max: f32) -> V {
+    fn clamp_length_max(self, max: V::Scalar) -> V {
         if self.dot(self) > max * max { self / self.length() * max } else { self }
     }
-    fn clamp_length_min(self, min: f32) -> V {
+    fn clamp_length_min(self, min: V::Scalar) -> V {
         if self.dot(self) < min * min { self / self.length() * min } else { self }
     }
     fn reflect(self, normal: V) -> V {
-        self - normal * (2.0f32 * self.dot(normal))
+        self - normal * (2.0 * self.dot(normal))
     }
-    fn refract(self, normal: V, eta: f32) -> V {
-        let cos: f32 = normal.dot(self);
-        let k: f32 = 1.0 - eta * eta * (1.0 - cos * cos);
+    fn refract(self, normal: V, eta: V::Scalar) -> V {
+        let cos: V::Scalar = normal.dot(self);
+        let k: V::Scalar = 1.0 - eta * eta * (1.0 - cos * cos);
         if k >= 0.0 { self * eta - normal * (eta * cos + math_sqrt(k)) } else { V::ZERO }
     }
 }
 
-fn angle_of<V>(a: V, b: V) -> f32 {
-    let cosine: f32 = a.dot(b) / (a.length() * b.length());
+fn angle_of<V: Vector>(a: V, b: V) -> V::Scalar {
+    let cosine: V::Scalar = a.dot(b) / (a.length() * b.length());
     cosine.clamp(-1.0, 1.0).acos()
 }
 
-impl Vec2 {
-    fn from_angle(angle: f32) -> Vec2 {
-        vec2(angle.cos(), angle.sin())
+impl<V: Vector + Lanes2> V
+where
+    V::Scalar: Float,
+{
+    fn from_angle(angle: V::Scalar) -> V {
+        V::new(angle.cos(), angle.sin())
     }
-    fn to_angle(self) -> f32 {
+    fn to_angle(self) -> V::Scalar {
         self.y.atan2(self.x)
     }
-    fn angle_to(self, rhs: Vec2) -> f32 {
+    fn angle_to(self, rhs: V) -> V::Scalar {
         angle_of(self, rhs) * self.perp_dot(rhs).signum()
     }
-    fn rotate_angle(self, angle: f32) -> Vec2 {
-        self.rotate(Vec2::from_angle(angle))
+    fn rotate_angle(self, angle: V::Scalar) -> V {
+        self.rotate(V::from_angle(angle))
     }
 }
 
@@ -466,25 +531,25 @@ impl<V: Vector + Lanes3> V
 where
     V::Scalar: Float,
 {
-    fn angle_between(self, rhs: V) -> f32 {
+    fn angle_between(self, rhs: V) -> V::Scalar {
         angle_of(self, rhs)
     }
-    fn from_homogeneous(v: Vec4) -> V {
+    fn from_homogeneous(v: V::Of4) -> V {
         V::new(v.x, v.y, v.z) / v.w
     }
-    fn to_homogeneous(self) -> Vec4 {
+    fn to_homogeneous(self) -> V::Of4 {
         self.extend(1.0)
     }
-    fn rotate_x(self, angle: f32) -> V {
-        let v = vec2(self.y, self.z).rotate_angle(angle);
+    fn rotate_x(self, angle: V::Scalar) -> V {
+        let v = V::Of2::new(self.y, self.z).rotate_angle(angle);
         V::new(self.x, v.x, v.y)
     }
-    fn rotate_y(self, angle: f32) -> V {
-        let v = vec2(self.z, self.x).rotate_angle(angle);
+    fn rotate_y(self, angle: V::Scalar) -> V {
+        let v = V::Of2::new(self.z, self.x).rotate_angle(angle);
         V::new(v.y, self.y, v.x)
     }
-    fn rotate_z(self, angle: f32) -> V {
-        let v = vec2(self.x, self.y).rotate_angle(angle);
+    fn rotate_z(self, angle: V::Scalar) -> V {
+        let v = V::Of2::new(self.x, self.y).rotate_angle(angle);
         V::new(v.x, v.y, self.z)
     }
     fn any_orthogonal_vector(self) -> V {
@@ -509,8 +574,11 @@ impl Vec3A {
         cast_lanes(v)
     }
 }
-impl Vec4 {
-    fn project(self) -> Vec3 {
-        Vec3::from_homogeneous(self)
+impl<V: Vector + Lanes4> V
+where
+    V::Scalar: Float,
+{
+    fn project(self) -> V::Of3 {
+        V::Of3::from_homogeneous(self)
     }
 }

@@ -4,6 +4,7 @@
 //! range, a load gives zero and a store does nothing.
 
 use super::{sanitizer::Touch, thread::Thread, view::View};
+use crate::builtins::AtomicScalar;
 use std::hint::cold_path;
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::Relaxed};
 
@@ -23,6 +24,8 @@ pub enum Update {
     Xor,
     FloatAdd,
     FloatSub,
+    FloatMin,
+    FloatMax,
     /// Stores if the old value has these bits.
     SwapIf(u64),
 }
@@ -98,6 +101,8 @@ macro_rules! atomic_accesses {
                 Update::Xor => cell.fetch_xor(bits, Relaxed),
                 Update::FloatAdd => change(&|old| (float(old) + float(bits)).to_bits().into()),
                 Update::FloatSub => change(&|old| (float(old) - float(bits)).to_bits().into()),
+                Update::FloatMin => change(&|old| float(old).lesser(float(bits)).to_bits().into()),
+                Update::FloatMax => change(&|old| float(old).greater(float(bits)).to_bits().into()),
                 Update::SwapIf(current) => {
                     cell.compare_exchange(current as $bits, bits, Relaxed, Relaxed).unwrap_or_else(|old| old)
                 }
