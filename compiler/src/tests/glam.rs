@@ -1,10 +1,12 @@
 //! Holds the built-ins against glam's own source, so that a new version's methods are noticed.
 
-use super::{kernel, try_compile};
+use super::{compiled, kernel, try_compile};
 use crate::Failure;
+use quote::ToTokens;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::Command;
+use syn::{ImplItem, ImplItemConst, ImplItemFn, Visibility::Public};
 
 /// Folders of glam's `src`, each with the types that have a file there.
 const TYPES: [(&str, &str); 6] = [
@@ -34,13 +36,41 @@ fn glam_source() -> PathBuf {
     PathBuf::from(path.split('"').next().unwrap()).with_file_name("src")
 }
 
-/// The public functions and constants of the file's inherent `impl`s.
-fn members(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().filter_map(|line| {
-        let declared = line.strip_prefix("    pub ")?;
-        let named = ["const fn ", "fn ", "const "].iter().find_map(|it| declared.strip_prefix(it));
-        named?.split(['(', '<', ':']).next()
-    })
+/// Some value for a parameter.
+fn argument(input: &syn::FnArg, owner: &str) -> String {
+    let written = input.to_token_stream().to_string().replace("Self", owner);
+    let (borrow, ty) = match written.split_once(" : ") {
+        Some((_, ty)) => ty.split_at(ty.find(|c: char| c == '[' || c.is_uppercase()).unwrap_or(0)),
+        None => (written.strip_suffix("self").filter(|it| it.contains('&')).unwrap_or(""), owner),
+    };
+    match ty {
+        "F" => "|lane| lane".into(),
+        _ if ty.starts_with('[') && !ty.contains(';') => {
+            format!("{borrow}[Default::default(); 16]")
+        }
+        _ => format!("{borrow}<{ty}>::default()"),
+    }
+}
+
+/// A statement for each public member of the file's inherent `impl`s, which has its body compiled.
+fn uses(text: &str, owner: &str) -> Vec<String> {
+    let mut statements = Vec::new();
+    for item in syn::parse_file(text).unwrap().items {
+        let syn::Item::Impl(block) = item else { continue };
+        for member in block.items {
+            statements.push(match member {
+                ImplItem::Const(ImplItemConst { vis: Public(_), ident, .. }) => {
+                    format!("let _ = {owner}::{ident};")
+                }
+                ImplItem::Fn(ImplItemFn { vis: Public(_), sig, .. }) => {
+                    let arguments = Vec::from_iter(sig.inputs.iter().map(|it| argument(it, owner)));
+                    format!("let _ = {owner}::{}({});", sig.ident, arguments.join(", "))
+                }
+                _ => continue,
+            });
+        }
+    }
+    statements
 }
 
 #[test]
@@ -50,16 +80,19 @@ fn kernels_have_all_of_glam_s_methods_but_the_listed_ones() {
         for ty in types.split(' ') {
             let file = source.join(folder).join(ty.to_lowercase()).with_extension("rs");
             let text = std::fs::read_to_string(file).unwrap();
-            let body: String = members(&text).map(|it| format!("let _ = {ty}::{it};")).collect();
+            let body = uses(&text, ty);
             assert!(!body.is_empty(), "`{ty}` seems to have no methods");
-            match try_compile(&kernel(&body)) {
-                Ok(_) => {}
-                Err(Failure::Refused(errors)) => {
-                    let name = |error: syn::Error| error.span().source_text().unwrap();
-                    lacking.extend(errors.into_iter().map(|error| (name(error), ty)));
-                }
+            let name = |error: syn::Error| error.span().source_text().unwrap();
+            let missing: Vec<_> = match try_compile(&kernel(&body.concat())) {
+                Err(Failure::Refused(errors)) => errors.into_iter().map(name).collect(),
                 Err(other) => panic!("{other:?}, for `{ty}`"),
-            }
+                Ok(_) => continue,
+            };
+            // A mistake in a body shows only in a kernel that has no other.
+            let is_known =
+                |it: &String| !missing.iter().any(|name| it.contains(&format!("::{name}")));
+            compiled(&kernel(&body.into_iter().filter(is_known).collect::<String>()));
+            lacking.extend(missing.into_iter().map(|name| (name, ty)));
         }
     }
     let listed = BTreeSet::from_iter(LACKING.split(' '));

@@ -1,6 +1,7 @@
 //! The built-ins that are read only when a kernel asks for them.
 
 mod fractions;
+mod namesakes;
 mod random;
 mod regrouping;
 mod transforms;

@@ -194,34 +194,3 @@ fn they_come_by_value_and_in_buffers() {
         });
     }
 }
-
-mod with_a_trait_of_the_same_names {
-    use kernelgraph::prelude::*;
-
-    #[gpu]
-    mod blending {
-        pub trait Blend {
-            fn lerp(self, to: Self, t: Self) -> Self;
-        }
-        impl Blend for f32 {
-            fn lerp(self, to: f32, t: f32) -> f32 {
-                self + to + t
-            }
-        }
-    }
-    use blending::Blend;
-
-    #[kernel]
-    fn blend_kernel(#[each] x: &mut f32) {
-        *x = x.lerp(2.0, 4.0);
-    }
-
-    #[test]
-    fn the_marked_trait_is_called() {
-        super::expect(&[7.0], |g| {
-            let x = g.upload(&[1.0]);
-            g.map(BlendKernel { x });
-            x
-        });
-    }
-}

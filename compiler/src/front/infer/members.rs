@@ -217,6 +217,7 @@ impl Inference<'_> {
         for candidate in candidates {
             if let Some(subject) = self.subject(candidate, reach)
                 && self.fits(candidate, &subject, reach)
+                && !self.is_unlikely(candidate, span)
             {
                 fitting.push((self.rank(candidate, &subject), candidate));
             }
@@ -260,7 +261,7 @@ impl Inference<'_> {
             Owner::Impl(_) | Owner::None => 1,
             Owner::Trait(_) if self.in_library && !member.in_library => 3,
             // It is seldom in scope, and users give their own traits its names.
-            Owner::Trait(of) if of == self.cx.builtin("FloatExt") => 3,
+            Owner::Trait(_) if self.is_float_ext(member) => 3,
             Owner::Trait(_) => 2,
         }
     }

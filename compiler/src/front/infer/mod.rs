@@ -6,6 +6,7 @@
 mod calls;
 mod depth;
 mod exprs;
+mod float_ext;
 mod generic;
 mod goal;
 mod literals;
@@ -39,6 +40,7 @@ struct Inference<'a> {
     /// Where to report what has no span: the user's call of this library function.
     caller: Span,
     in_library: bool,
+    is_review: bool,
     /// The generic parameters of the function being checked.
     env: Env<'a>,
     types: Vec<Ty>,
@@ -107,6 +109,7 @@ fn check_body(cx: &Context, instance: &Instance, caller: Span, purpose: Purpose)
     let args: Vec<_> = instance.args.iter().map(as_written).collect();
     let mut this = Inference::new(cx, caller);
     this.in_library = function.in_library;
+    this.is_review = purpose == Purpose::Review;
     this.env = Env::of(function, &args);
     this.types = vec![Ty::Error; function.node_count];
     this.variables = function.variables.iter().map(|_| this.fresh()).collect();
@@ -133,6 +136,9 @@ fn check_body(cx: &Context, instance: &Instance, caller: Span, purpose: Purpose)
         this.table.give_up();
     }
     this.settle();
+    if purpose == Purpose::Instance {
+        this.refuse_unconfirmed_float_ext();
+    }
 
     let table = &this.table;
     let resolve_all = |types: &[Ty]| types.iter().map(|ty| table.resolve(ty)).collect::<Vec<_>>();
@@ -257,6 +263,7 @@ impl<'a> Inference<'a> {
             trials: 0,
             caller,
             in_library: false,
+            is_review: false,
             env: Env::EMPTY,
             types: Vec::new(),
             variables: Vec::new(),

@@ -2,6 +2,7 @@
 
 trait Matrix {
     type Column;
+    type Diagonal;
     const SIDE: usize;
     fn from_columns(f: impl Fn(usize) -> Self::Column) -> Self;
     fn column(self, index: usize) -> Self::Column;
@@ -27,6 +28,7 @@ pub fn mat2(x_axis: Vec2, y_axis: Vec2) -> Mat2 {
 
 impl Matrix for Mat2 {
     type Column = Vec2;
+    type Diagonal = Vec2;
     const SIDE: usize = 2;
     fn from_columns(f: impl Fn(usize) -> Vec2) -> Mat2 {
         mat2(f(0), f(1))
@@ -92,6 +94,7 @@ pub fn mat3(x_axis: Vec3, y_axis: Vec3, z_axis: Vec3) -> Mat3 {
 
 impl Matrix for Mat3 {
     type Column = Vec3;
+    type Diagonal = Vec3;
     const SIDE: usize = 3;
     fn from_columns(f: impl Fn(usize) -> Vec3) -> Mat3 {
         mat3(f(0), f(1), f(2))
@@ -195,6 +198,7 @@ pub fn mat4(x_axis: Vec4, y_axis: Vec4, z_axis: Vec4, w_axis: Vec4) -> Mat4 {
 
 impl Matrix for Mat4 {
     type Column = Vec4;
+    type Diagonal = Vec4;
     const SIDE: usize = 4;
     fn from_columns(f: impl Fn(usize) -> Vec4) -> Mat4 {
         mat4(f(0), f(1), f(2), f(3))
@@ -294,9 +298,9 @@ impl Mat4 {
 
 impl<M: Matrix> M {
     const ZERO: M = zeroed();
-    const IDENTITY: M = M::from_diagonal(M::Column::ONE);
+    const IDENTITY: M = M::from_diagonal(M::Diagonal::ONE);
     const NAN: M = M::from_columns(|_| M::Column::NAN);
-    fn from_diagonal(diagonal: M::Column) -> M {
+    fn from_diagonal(diagonal: M::Diagonal) -> M {
         M::from_columns(|at| {
             M::Column::from_lanes(|row| if row == at { diagonal.lanes()[at] } else { 0.0 })
         })
@@ -341,7 +345,7 @@ impl<M: Matrix> M {
     fn div_scalar(&self, rhs: f32) -> M {
         M::from_columns(|at| self.column(at) / rhs)
     }
-    fn mul_diagonal_scale(&self, scale: M::Column) -> M {
+    fn mul_diagonal_scale(&self, scale: M::Diagonal) -> M {
         M::from_columns(|at| self.column(at) * scale.lanes()[at])
     }
     fn abs(&self) -> M {

@@ -20,6 +20,7 @@ fn unaligned(m: Mat3A) -> Mat3 {
 
 impl Matrix for Mat3A {
     type Column = Vec3A;
+    type Diagonal = Vec3;
     const SIDE: usize = 3;
     fn from_columns(f: impl Fn(usize) -> Vec3A) -> Mat3A {
         mat3a(f(0), f(1), f(2))
