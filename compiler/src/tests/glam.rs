@@ -38,7 +38,8 @@ fn glam_source() -> PathBuf {
 
 /// Some value for a parameter.
 fn argument(input: &syn::FnArg, owner: &str) -> String {
-    let written = input.to_token_stream().to_string().replace("Self", owner);
+    let written =
+        input.to_token_stream().to_string().replace("Self", owner).replace("crate :: ", "");
     let (borrow, ty) = match written.split_once(" : ") {
         Some((_, ty)) => ty.split_at(ty.find(|c: char| c == '[' || c.is_uppercase()).unwrap_or(0)),
         None => (written.strip_suffix("self").filter(|it| it.contains('&')).unwrap_or(""), owner),

@@ -173,6 +173,30 @@ impl<T: Float> Complex<T> {
     fn tan(self) -> Self {
         swapped(swapped(self).tanh())
     }
+
+    // These go by their definitions in logarithms, which decide the side of each branch cut.
+    fn asinh(self) -> Self {
+        (self + (Self::ONE + self * self).sqrt()).ln()
+    }
+    fn acosh(self) -> Self {
+        let root = |z: Self| z.scale(0.5).sqrt();
+        (root(self + Self::ONE) + root(self - Self::ONE)).ln().scale(2.0)
+    }
+    fn atanh(self) -> Self {
+        if (self.re.abs() == 1.0) & (self.im == 0.0) {
+            return Self::new(T::INFINITY.copysign(self.re), 0.0);
+        }
+        ((Self::ONE + self).ln() - (Self::ONE - self).ln()).scale(0.5)
+    }
+    fn asin(self) -> Self {
+        -Self::I * (Self::I * self + (Self::ONE - self * self).sqrt()).ln()
+    }
+    fn acos(self) -> Self {
+        -Self::I * (self + Self::I * (Self::ONE - self * self).sqrt()).ln()
+    }
+    fn atan(self) -> Self {
+        swapped((Self::I * self).atanh()).conj()
+    }
 }
 
 fn swapped<T>(z: Complex<T>) -> Complex<T> {
