@@ -121,6 +121,7 @@ impl Form {
             // WGSL's float atomics have no minimum or maximum, nor a compare-exchange to make one of.
             let has_extremes = uses.iter().any(|u| u.kind == UseKind::AtomicExtreme);
             let scalar = only_leaf(ty, Type::Atomic).filter(|it| !(it.is_float() && has_extremes));
+            // Atomics of mixed types are all held as words.
             Cells::Atomics(scalar.unwrap_or(Scalar::U32))
         } else if has_tiles_of(Scalar::F16) {
             // A uniform load names each cell that it reads, so its cells cannot be left to a choice.

@@ -39,6 +39,7 @@ agree!(in_locals(a: [u32; 11], b: u32) -> u32 => {
     { let mut a = a; for part in a.rchunks_exact_mut(3) { part.reverse(); } digest(&a) };
     { let mut a = a; for part in a.rchunks_mut(3) { part[0] = b; } digest(&a) };
     { let mut items = flickering::Flicker(b % 9).fuse(); (0..5).map(|_| items.next().unwrap_or(100)).sum::<u32>() };
+    (b as u64..).fuse().nth(a[0] as usize).unwrap();
     a.iter().fuse().rev().zip(0..b).fold(0, |sum: u32, (x, i)| sum.rotate_left(3) ^ x ^ i);
 });
 

@@ -63,6 +63,7 @@ agree!(in_use(a: [u64; 2], b: [u64; 2]) -> u64, in numbers() => {
     digest(a.iter().map(|&x| u128::from(x)).sum()); digest(unsigned(a).isqrt());
     digest(3u128.wrapping_pow(a[0] as u32 % 99)); digest(a[0].cmp(&b[0]) as u128);
     { let mut sum = 0; for i in PRIME..PRIME + (a[0] % 5) as u128 { sum += i; } digest(sum) };
+    digest((PRIME..).nth(a[0] as usize).unwrap()); digest((0..=PRIME + 1).nth(a[0] as usize).unwrap());
     digest((PRIME..PRIME + 9).step_by(a[0] as usize % 4 + 1).sum());
 });
 

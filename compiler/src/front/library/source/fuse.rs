@@ -8,11 +8,18 @@ impl<I> Iterator for Fuse<I> {
     const __KIND: u32 = I::__KIND;
     const __COUNTED: bool = I::__COUNTED;
     const __PURE: bool = I::__PURE;
+    const __JUMPS: bool = I::__JUMPS;
     fn next(&mut self) -> Option<I::Item> {
         unless_ended(self, |items| I::next(items))
     }
     fn next_back(&mut self) -> Option<I::Item> {
         unless_ended(self, |items| I::next_back(items))
+    }
+    fn nth(&mut self, skipped: usize) -> Option<I::Item> {
+        unless_ended(self, |items| I::nth(items, skipped))
+    }
+    fn __overruns(&self, backwards: bool) -> bool {
+        self.0.__overruns(backwards)
     }
     fn __len(&self) -> usize {
         if I::__COUNTED || self.1 { self.0.__len() } else { 0 }
@@ -23,6 +30,11 @@ impl<I> Iterator for Fuse<I> {
     fn __for_each(self, body: impl FnMut(I::Item)) {
         if self.1 {
             self.0.__for_each(body);
+        }
+    }
+    fn __fold(self, body: impl FnMut(I::Item)) {
+        if self.1 {
+            self.0.__fold(body);
         }
     }
     fn __for_each_back(self, body: impl FnMut(I::Item)) {

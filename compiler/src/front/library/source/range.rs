@@ -74,6 +74,10 @@ impl<T> RangeToInclusive<T> {
 fn distance<T: Integer>(start: T, end: T) -> T::Unsigned {
     (end - math_min(start, end)) as T::Unsigned
 }
+// `distance`, or the greatest `usize` if that is less.
+fn as_count<U>(distance: U) -> usize {
+    if U::BITS > 64 { math_min(distance, usize::MAX as U) as usize } else { distance as usize }
+}
 // `count`, or the greatest `U` if that is less.
 fn capped<U>(count: usize) -> U {
     math_min(count, U::MAX as usize) as U
@@ -84,6 +88,7 @@ impl<T> Iterator for Range<T> {
     const __KIND: u32 = SOURCE | INDEXED;
     const __COUNTED: bool = !T::IS_LONG;
     const __PURE: bool = !T::IS_LONG;
+    const __JUMPS: bool = true;
     fn next(&mut self) -> Option<T> {
         let item = self.start;
         if item < self.end {
@@ -136,6 +141,7 @@ impl<T> Iterator for RangeInclusive<T> {
     const __KIND: u32 = SOURCE;
     const __COUNTED: bool = T::BITS < 32;
     const __PURE: bool = T::BITS < 32;
+    const __JUMPS: bool = true;
     fn next(&mut self) -> Option<T> {
         let item = self.start;
         if item > self.end {
@@ -159,6 +165,14 @@ impl<T> Iterator for RangeInclusive<T> {
             *self = Self { start: 1, end: 0 };
         }
         Some(item)
+    }
+    fn nth(&mut self, skipped: usize) -> Option<T> {
+        if skipped > as_count(distance(self.start, self.end)) {
+            *self = Self { start: 1, end: 0 };
+        } else {
+            self.start += skipped as T;
+        }
+        self.next()
     }
     fn __len(&self) -> usize {
         distance(self.start, self.end) as usize + (self.start <= self.end) as usize
@@ -211,9 +225,17 @@ impl<T> Iterator for RangeInclusive<T> {
 impl<T> Iterator for RangeFrom<T> {
     type Item = T;
     const __KIND: u32 = SOURCE | ENDLESS;
+    const __JUMPS: bool = true;
     fn next(&mut self) -> Option<T> {
         let item = self.start;
         self.start = Add::add(item, 1 as T);
         Some(item)
+    }
+    fn nth(&mut self, skipped: usize) -> Option<T> {
+        if skipped > as_count(distance(self.start, T::MAX)) {
+            overflow!("attempt to add with overflow: {} + {}", self.start, skipped);
+        }
+        self.start += skipped as T;
+        self.next()
     }
 }
