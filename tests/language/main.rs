@@ -12,6 +12,7 @@ mod floats;
 mod gpu;
 mod integers;
 mod iterators;
+mod library;
 mod linking;
 mod locals;
 mod macros;

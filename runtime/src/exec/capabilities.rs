@@ -130,8 +130,8 @@ impl Capabilities {
         }
         let (mut uses, mut remedies) = (String::new(), String::new());
         if needs.bundled > 1 {
- uses += "its read-only ones share one, ";
-}
+            uses += "its read-only ones share one, ";
+        }
         if needs.table_bytes > 0 {
             uses += "one holds its constant tables, ";
         }
@@ -140,11 +140,6 @@ impl Capabilities {
                 &format!("one holds its {} bytes of large local variables, ", needs.spill_bytes);
             remedies = format!(", or keep those variables within {MOST_UNSPILLED_BYTES} bytes");
         }
-        Err(Problem::TooManyBuffers {
-            needed,
-            limit: limits.bindings,
-            uses,
-            remedies,
-        })
+        Err(Problem::TooManyBuffers { needed, limit: limits.bindings, uses, remedies })
     }
 }

@@ -227,6 +227,7 @@ impl Inference<'_> {
         for candidate in candidates {
             if let Some(subject) = self.subject(candidate, reach)
                 && self.fits(candidate, &subject, reach)
+                && !self.is_unlikely(candidate, span)
             {
                 fitting.push((self.rank(candidate, &subject), candidate));
             }
@@ -290,6 +291,8 @@ impl Inference<'_> {
             // Only a binding such as `Item = f32` could make this one right.
             Owner::Impl(_) if on_parameter && !self.in_library => 3,
             Owner::Impl(_) | Owner::None => 1,
+            // It is seldom in scope, and users give their own traits its names.
+            Owner::Trait(_) if self.is_float_ext(member) => 3,
             Owner::Trait(_) => 2,
         }
     }

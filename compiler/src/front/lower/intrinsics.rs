@@ -62,6 +62,9 @@ impl Call<'_> {
 
 impl Lowerer<'_> {
     pub(super) fn intrinsic(&mut self, typed: &Typed, args: &[Value], span: Span) -> Option<Value> {
+        if let Some(name) = Self::wide_intrinsic(typed) {
+            return self.call_wide_intrinsic(name, typed, args, span);
+        }
         let scalars = args
             .iter()
             .zip(&typed.params)
@@ -82,6 +85,14 @@ impl Lowerer<'_> {
             ("is_f32", _) => boolean(generic.as_scalar() == Some(Scalar::F32)),
             ("is_subgroup_number", _) => {
                 boolean(matches!(generic, Ty::Scalar(Scalar::U32 | Scalar::I32 | Scalar::F32)))
+            }
+            ("in_chunks", _) => {
+                let size = typed.result.inner().inner().array_len()?;
+                return Some(Value::reference(self.chunked(&call.pointee(0), size)));
+            }
+            ("flattened", _) => {
+                let size = typed.params[0].inner().inner().array_len()?;
+                return Some(Value::reference(self.flattened(&call.pointee(0), size)));
             }
             ("zeroed", _) => return self.stored(generic, span).map(|ty| self.zeroed(&ty)),
             ("transmute", &[value]) => self.builder.bitcast(value, result?),

@@ -23,12 +23,14 @@ mod misuse;
 mod operators;
 mod packed;
 mod patterns;
+mod regroup;
 mod reports;
 mod shapes;
 mod shared;
 mod tables;
 mod value;
 mod views;
+mod wide;
 
 pub use constants::evaluate;
 pub use kernel::{kernel, signature};

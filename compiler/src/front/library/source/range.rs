@@ -74,6 +74,10 @@ impl<T> RangeToInclusive<T> {
 fn distance<T: Integer>(start: T, end: T) -> T::Unsigned {
     (end - math_min(start, end)) as T::Unsigned
 }
+// `distance`, or the greatest `usize` if that is less.
+fn as_count<U>(distance: U) -> usize {
+    if U::BITS > 64 { math_min(distance, usize::MAX as U) as usize } else { distance as usize }
+}
 // `count`, or the greatest `U` if that is less.
 fn capped<U>(count: usize) -> U {
     math_min(count, U::MAX as usize) as U
@@ -163,7 +167,7 @@ impl<T> Iterator for RangeInclusive<T> {
         Some(item)
     }
     fn nth(&mut self, skipped: usize) -> Option<T> {
-        if skipped > distance(self.start, self.end) as usize {
+        if skipped > as_count(distance(self.start, self.end)) {
             *self = Self { start: 1, end: 0 };
         } else {
             self.start += skipped as T;
@@ -228,7 +232,7 @@ impl<T> Iterator for RangeFrom<T> {
         Some(item)
     }
     fn nth(&mut self, skipped: usize) -> Option<T> {
-        if skipped > distance(self.start, T::MAX) as usize {
+        if skipped > as_count(distance(self.start, T::MAX)) {
             overflow!("attempt to add with overflow: {} + {}", self.start, skipped);
         }
         self.start += skipped as T;
