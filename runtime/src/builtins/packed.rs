@@ -183,7 +183,10 @@ packed_as! {
     u64 => [u32; 2] = |value| [value as u32, (value >> 32) as u32],
         |bits| Self::from(bits[0]) | Self::from(bits[1]) << 32;
     i64, usize, isize => u64 = |value| value as u64, |bits| bits as Self;
-    half::f16 => u16 = |value| value.to_bits(), |bits| Self::from_bits(bits);
+    u128 => [u64; 2] = |value| [value as u64, (value >> 64) as u64],
+        |bits| Self::from(bits[0]) | Self::from(bits[1]) << 64;
+    i128 => u128 = |value| value as u128, |bits| bits as Self;
+    half::f16, half::bf16 => u16 = |value| value.to_bits(), |bits| Self::from_bits(bits);
     f32 => u32 = |value| value.to_bits(), |bits| Self::from_bits(bits);
     f64 => u64 = |value| value.to_bits(), |bits| Self::from_bits(bits);
     Ordering => u32 = |value| (value as i32 + 1).cast_unsigned(), |variant| variant.cmp(&1);
@@ -200,8 +203,31 @@ packed_as! {
     glam::BVec3 => [bool; 3] = |value| value.into(), |lanes| lanes.into();
     glam::BVec4 => [bool; 4] = |value| value.into(), |lanes| lanes.into();
     glam::Mat2 => [f32; 4] = |value| value.to_cols_array(), |all| Self::from_cols_array(&all);
-    glam::Mat3 => [f32; 9] = |value| value.to_cols_array(), |all| Self::from_cols_array(&all);
+    glam::Mat3, glam::Mat3A => [f32; 9] = |value| value.to_cols_array(),
+        |all| Self::from_cols_array(&all);
     glam::Mat4 => [f32; 16] = |value| value.to_cols_array(), |all| Self::from_cols_array(&all);
+    glam::Affine2 => [f32; 6] = |value| value.to_cols_array(), |all| Self::from_cols_array(&all);
+    glam::Affine3, glam::Affine3A => [f32; 12] = |value| value.to_cols_array(),
+        |all| Self::from_cols_array(&all);
+    glam::Quat => [f32; 4] = |value| value.into(), |lanes| Self::from_array(lanes);
+    glam::DVec2 => [f64; 2] = |value| value.into(), |lanes| lanes.into();
+    glam::DVec3 => [f64; 3] = |value| value.into(), |lanes| lanes.into();
+    glam::DVec4 => [f64; 4] = |value| value.into(), |lanes| lanes.into();
+}
+
+// SAFETY: the words are another `Packable`'s.
+#[cfg(feature = "num-complex")]
+unsafe impl<T: Packable> Packable for num_complex::Complex<T> {
+    type Words = [T::Words; 2];
+
+    fn pack(&self, mut words: &mut [u32]) {
+        put(&self.re, &mut words);
+        put(&self.im, &mut words);
+    }
+
+    fn unpack(mut words: &[u32]) -> Self {
+        Self::new(take(&mut words), take(&mut words))
+    }
 }
 
 // SAFETY: an array of runs of words is a run of words.

@@ -4,7 +4,7 @@ use super::{Converter, UserScope, make_type, name_of};
 use crate::front::ast::*;
 use crate::ir::Scalar;
 use crate::program::route::Route;
-use crate::program::{ItemId, Namespace, Provenance, Resolution, builtins};
+use crate::program::{Namespace, Provenance, Resolution, builtins};
 use std::collections::HashMap;
 
 /// The library's items by their path within it.
