@@ -64,6 +64,7 @@ agree_on_lanes!(interpolation(a, b) in aligned() => {
     Quat::from_rotation_arc(point(a).normalize(), point(b).normalize()).to_array();
     point(a).slerp(point(b), 0.3).to_array(); point(a).rotate_towards(point(b), a[3]).to_array();
     point(a).xy().rotate_towards(point(b).xy(), a[3]).to_array();
+    [point(a).angle_to(point(b).zxy(), Vec3::Z).abs()];
     point(a).rotate_axis(point(b).normalize(), a[3]).to_array();
     point(a).normalize().any_orthonormal_pair().0.lerp_monotonic(point(b), 0.3).to_array();
     [a[0].lerp(b[0], 0.3), a[0].remap(-2.0, 3.0, b[0], b[1]), a[0].smoothstep(-1.0, 1.0)];

@@ -30,6 +30,9 @@ impl<V: Vector + Lanes3> V
 where
     V::Scalar: Float,
 {
+    fn angle_to(self, rhs: V, axis: V) -> V::Scalar {
+        self.cross(rhs).dot(axis).atan2(self.dot(rhs))
+    }
     fn rotate_axis(self, axis: V, angle: V::Scalar) -> V {
         let (sin, cos) = (angle * 0.5).sin_cos();
         rotated(self, axis * sin, cos)
