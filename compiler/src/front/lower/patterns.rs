@@ -104,6 +104,8 @@ impl Lowerer<'_> {
         let variant = self
             .adt_of(ty)
             .zip(self.variant_of(pattern.id))
+            // After a mistake, the variant may be another type's.
+            .filter(|(adt, it)| *it < adt.variants.len())
             .map(|(adt, it)| (adt.first_field(it), &adt.variants[it]));
         Some(match &pattern.kind {
             PatKind::Bind { and: Some(inner), .. } => vec![(inner, place.clone())],
