@@ -30,7 +30,11 @@ mod types {
 use types::{Material, Wrapper};
 
 #[gpu]
-type Mixture = (Material, Result<usize, (f16, Ordering)>, Wrapper<bool, 2>, isize, Packed<u8>, ());
+type Mixture =
+    (Material, Result<usize, (f16, Ordering)>, Wrapper<bool, 2>, isize, Packed<u8>, Others);
+
+#[gpu]
+type Others = ((), i128, kernelgraph::bf16, kernelgraph::glam::Quat, kernelgraph::glam::Affine3A);
 
 #[kernel]
 fn repack(#[each] from: Packed<Mixture>, #[each] to: &mut Packed<Mixture>) {
