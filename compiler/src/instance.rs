@@ -25,14 +25,14 @@ pub struct Surroundings<'a> {
 }
 
 /// A compiled instance of a kernel.
-pub struct Instance {
+pub struct KernelImpl {
     /// Items that fail to compile unless host and kernel agree on every parameter's layout.
     pub assertions: TokenStream,
     /// Of the `Instance` impl.
     pub body: TokenStream,
 }
 
-impl Instance {
+impl KernelImpl {
     /// Also saves the kernel's WGSL, if the environment asks for that.
     pub fn new(compiled: &Compiled, around: &Surroundings) -> Self {
         let general = || compiled.shipped().shader.text(wgsl::Sample::General);
@@ -41,7 +41,7 @@ impl Instance {
     }
 }
 
-fn emit(compiled: &Compiled, around: &Surroundings) -> Instance {
+fn emit(compiled: &Compiled, around: &Surroundings) -> KernelImpl {
     let &Surroundings { root, names: Names { label, binding, function }, fields } = around;
     let &Compiled { ref module, ref twin, debug_assertions: checked, .. } = compiled;
     let Demands { whole_workgroups, overwrites } = &compiled.demands;
@@ -91,7 +91,7 @@ fn emit(compiled: &Compiled, around: &Surroundings) -> Instance {
     };
     let assertions =
         sources().map(|(param, source)| assert_layout(private, binding, param, source, fields));
-    Instance { assertions: quote!(const _: () = { #(#assertions)* };), body }
+    KernelImpl { assertions: quote!(const _: () = { #(#assertions)* };), body }
 }
 
 fn describe(

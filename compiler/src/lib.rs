@@ -18,7 +18,7 @@ mod tests;
 mod wgsl;
 
 pub use front::{Failure, review};
-pub use instance::{Instance, Names, Surroundings};
+pub use instance::{KernelImpl, Names, Surroundings};
 
 use analysis::demands::Demands;
 use analysis::survey::Survey;
@@ -50,7 +50,7 @@ pub fn compile(program: &Program, request: &Request) -> Result<Compiled, Failure
     Ok(Compiled { claims, debug_assertions, module, demands, unchecked, checked, wgsl, twin })
 }
 
-/// What each stage made of a kernel. [`Instance::new`] turns it into Rust.
+/// What each stage made of a kernel. [`KernelImpl::new`] turns it into Rust.
 pub struct Compiled {
     /// What rustc must confirm in the kernel's scope, beyond what [`review`] has claimed.
     pub claims: Vec<program::claims::Claim>,

@@ -78,7 +78,6 @@
 
 extern crate self as kernelgraph;
 
-mod abi;
 #[cfg(feature = "algo")]
 pub mod algo;
 mod builtins;
@@ -87,6 +86,7 @@ mod error;
 mod exec;
 mod fault;
 mod graph;
+mod info;
 mod plan;
 mod recording;
 mod schedule;
@@ -129,10 +129,10 @@ pub mod prelude {
 /// What generated code names. It is no part of the interface.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::abi::*;
     #[cfg(feature = "algo")]
     pub use crate::algo::generated as algo;
     pub use crate::exec::cpu::twin::generated as twin;
+    pub use crate::info::*;
     pub use crate::recording::{Arguments, HasSlots};
     pub use crate::support::claims::*;
     pub use crate::support::mirror::*;

@@ -25,7 +25,7 @@ pub struct Typed {
     pub variables: Vec<Ty>,
     pub params: Vec<Ty>,
     pub result: Ty,
-    pub targets: HashMap<NodeId, Target>,
+    pub targets: HashMap<NodeId, Referent>,
     pub adjustments: HashMap<NodeId, Adjustment>,
     /// Mistakes were reported in it, so it cannot be lowered.
     pub broken: bool,
@@ -98,7 +98,7 @@ impl MemberDecision {
 
 /// What a path, a method call, an operator, a struct literal or a pattern refers to.
 #[derive(Clone)]
-pub enum Target {
+pub enum Referent {
     /// A trait's member stands for that of the `impl` which its arguments select.
     Item(Instance, Span),
     Variant(usize),

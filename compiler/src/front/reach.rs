@@ -2,7 +2,7 @@
 //! their mistakes, and refuses recursion among them.
 
 use super::ast::Span;
-use super::context::{Context, Target, Typed};
+use super::context::{Context, Referent, Typed};
 use super::ty::Instance;
 use super::{infer, limits};
 use std::collections::HashMap;
@@ -50,7 +50,7 @@ impl Walk<'_> {
         self.active.push(instance.clone());
         let mut sound = !typed.broken;
         for (_, target) in uses {
-            let Target::Item(callee, span) = target else { continue };
+            let Referent::Item(callee, span) = target else { continue };
             // What an error left unknown would only add more errors.
             if typed.broken
                 && (callee.function.in_library || callee.args.iter().any(|arg| arg.has_error()))

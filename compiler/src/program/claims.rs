@@ -75,12 +75,12 @@ pub struct Claim {
     /// The user's token that gave rise to it.
     pub span: Span,
     /// `None` if it is made in the scope of the kernel, and has no generic parameters.
-    pub site: Option<Site>,
+    pub site: Option<Setting>,
 }
 
 /// The scope and the generic parameters under which a fact must hold.
 #[derive(Clone, PartialEq)]
-pub struct Site {
+pub struct Setting {
     pub item: ItemId,
     /// The function's name, if the item is an `impl` or a trait.
     pub member: String,

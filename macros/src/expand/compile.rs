@@ -7,7 +7,7 @@ use crate::link::{self, Linked};
 use kernelgraph_compiler::program::route::rebase;
 use kernelgraph_compiler::program::signature::{self, Errors};
 use kernelgraph_compiler::program::{ItemId, Namespace, Program, Request, Resolution, Role};
-use kernelgraph_compiler::{Failure, Instance, Names, Surroundings};
+use kernelgraph_compiler::{Failure, KernelImpl, Names, Surroundings};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use std::collections::HashMap;
@@ -181,11 +181,11 @@ impl Compiler {
         let pipeline = || {
             let compiled = kernelgraph_compiler::compile(&self.program, &request)?;
             let claims = link::confirm(root, self.depth, &self.program, &compiled.claims);
-            Ok((Instance::new(&compiled, &surroundings), claims))
+            Ok((KernelImpl::new(&compiled, &surroundings), claims))
         };
         let outcome = guard::catch(span, pipeline).unwrap_or_else(|bug| Err(Failure::Bug(bug)));
         let (beside, body) = match outcome {
-            Ok((Instance { assertions, body }, claims)) => (quote!(#assertions #claims), body),
+            Ok((KernelImpl { assertions, body }, claims)) => (quote!(#assertions #claims), body),
             Err(Failure::Refused(error)) => (self.report(error), stub_body(root)),
             Err(Failure::IllTyped(error)) => {
                 let message = format!("kernelgraph cannot compile this: {error}");

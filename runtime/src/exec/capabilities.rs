@@ -1,8 +1,8 @@
 //! What a device can do, and whether a kernel keeps within that.
 
-use crate::abi::Shape;
 use crate::error::Problem;
 use crate::exec::gpu::shader;
+use crate::info::Shape;
 use crate::recording::{Argument, DeviceLimits, Dispatch, Kernel};
 use kernelgraph_abi::launch::MOST_UNSPILLED_BYTES;
 use std::ops::RangeInclusive;

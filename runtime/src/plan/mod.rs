@@ -12,10 +12,10 @@ pub use profile::{Profile, Span, SpanKind};
 pub use report::PlanSummary;
 pub use results::Results;
 
-use crate::abi::Param;
 use crate::device::{Buffer, Device};
 use crate::error::{ErrorKind, KernelRoute, Origin, Problem, Result};
 use crate::exec::{Arrays, Replay, Storage};
+use crate::info::Param;
 use crate::recording::{
     Argument, Dispatch, Grid, Kernel, Node, NodeRef, Op, Recording, RootSlot, RootSource, Sides,
     Slot,

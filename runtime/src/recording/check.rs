@@ -1,8 +1,8 @@
 //! Finds the first mistake in a recording, in the order that it was recorded.
 
 use super::{Binding, DeviceLimits, Dispatch, Op, RangeSet, Recording, Unit};
-use crate::abi::{Access, Extent, Shape};
 use crate::error::{Problem, Result};
+use crate::info::{Access, Extent, Shape};
 
 impl Recording {
     /// Checks every node of its route, including those that the planner will drop.

@@ -2,7 +2,7 @@
 //! dispatch fills need not be cleared first.
 
 use super::dispatch::{Argument, Binding, Dispatch};
-use crate::abi::{Access, Coordinate, FirstUse, HostNumber, HostProduct, Sweep, WritePattern};
+use crate::info::{Access, Coordinate, FirstUse, HostNumber, HostProduct, Sweep, WritePattern};
 
 impl Dispatch {
     /// It depends on the grid and the values, which a plan can change.

@@ -1,8 +1,8 @@
 //! A recorded kernel call, and what follows from its arguments.
 
 use super::{Arguments, Grid, Kernel, Sides, SlotRef, Unit};
-use crate::abi::{Access, Extent, FirstUse, KernelInfo, Param, ParamKind, Shape, SpecType};
 use crate::error::Problem;
+use crate::info::{Access, Extent, FirstUse, KernelInfo, Param, ParamKind, Shape, SpecType};
 use std::{any::Any, sync::Arc};
 
 #[derive(Clone, Debug)]

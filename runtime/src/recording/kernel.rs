@@ -1,8 +1,8 @@
 //! How a binding struct hands its fields to the runtime.
 
 use super::{Slot, SlotRef};
-use crate::abi::{KernelInfo, ParamKind};
 use crate::error::Problem;
+use crate::info::{KernelInfo, ParamKind};
 use crate::support::value::{Sent, Value};
 
 /// A kernel with its arguments: the struct that `#[kernel]` writes beside the function.

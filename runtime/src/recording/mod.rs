@@ -26,8 +26,8 @@ pub(crate) use ranges::RangeSet;
 pub(crate) use slot::{ElementType, GraphId, NodeRef, SlotRef};
 pub use slot::{Node, Readback, Slot};
 
-use crate::abi::{Access, FirstUse, Shape};
 use crate::error::{KernelRoute, Origin};
+use crate::info::{Access, FirstUse, Shape};
 use std::sync::Arc;
 
 #[derive(Clone, Debug)]

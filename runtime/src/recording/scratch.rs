@@ -4,8 +4,8 @@
 use super::dispatch::{Binding, Dispatch};
 use super::ranges::RangeSet;
 use super::{Op, Recording, RootSource};
-use crate::abi::{Access, FirstUse, Shape};
 use crate::error::Problem;
+use crate::info::{Access, FirstUse, Shape};
 use std::ops::Range;
 
 impl Recording {

@@ -5,7 +5,7 @@
 
 use super::hazards::Hazards;
 use super::task::{Fusible, Outline, Task, Use, occupied};
-use crate::abi::Access;
+use crate::info::Access;
 use petgraph::Direction::Incoming;
 use petgraph::graph::{DiGraph, NodeIndex};
 

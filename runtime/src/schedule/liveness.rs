@@ -3,7 +3,7 @@
 //! Afterwards no task writes a constant, and every byte that a task reads from zeros was cleared.
 
 use super::task::{Outline, PlannedRoot, RootRole, Task, Use, Work, occupied};
-use crate::abi::Access;
+use crate::info::Access;
 use crate::recording::RangeSet;
 use std::ops::Range;
 

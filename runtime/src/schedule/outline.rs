@@ -1,7 +1,7 @@
 //! Reduces a checked recording to the ranges that each node touches.
 
 use super::task::{Fusible, Outline, PlannedRoot, RootRole, Task, Use, Work};
-use crate::abi::{Access, Shape};
+use crate::info::{Access, Shape};
 use crate::recording::{Dispatch, Op, Recording, SlotRef};
 
 /// What an executor knows about a dispatch and the planner does not.

@@ -1,6 +1,6 @@
 //! What the planner knows of a graph: pieces of memory, and tasks that touch ranges of them.
 
-use crate::abi::Access;
+use crate::info::Access;
 use crate::recording::RootSource;
 use std::ops::Range;
 

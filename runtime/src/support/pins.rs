@@ -1,6 +1,6 @@
 //! What the code around a `#[kernel]` or a `#[gpu]` item refers to. All of it is compile-time only.
 
-use crate::abi::KernelInfo;
+use crate::info::KernelInfo;
 use crate::recording::Buffers;
 use crate::support::value::Sent;
 use crate::{__private::Arguments, Slot};

@@ -10,11 +10,11 @@ mod members;
 mod spelling;
 
 use super::ast::*;
-use super::context::{Context, Decision, Target, Typed};
+use super::context::{Context, Decision, Referent, Typed};
 use super::ty::{Instance, Ty};
 use super::{infer, lower};
 use crate::program::claims::{
-    Claim, Fact, Review, Site, TraitText, derives_copy, is_mirror, mirror_key,
+    Claim, Fact, Review, Setting, TraitText, derives_copy, is_mirror, mirror_key,
 };
 use crate::program::{ItemId, Program, Request, ScopeId};
 use spelling::Speller;
@@ -86,8 +86,8 @@ pub fn for_instance(cx: &Context, kernel: &Instance) -> Vec<Claim> {
     if cx.program().items.iter().any(|item| is_mirror(&item.syntax)) {
         let targets = all.iter().flat_map(|typed| typed.targets.values());
         let arguments = targets.flat_map(|target| match target {
-            Target::Item(instance, _) => &instance.args[..],
-            Target::Variant(_) | Target::Number(_) => &[],
+            Referent::Item(instance, _) => &instance.args[..],
+            Referent::Variant(_) | Referent::Number(_) => &[],
         });
         claimant
             .mirrors(all.iter().flat_map(|it| it.types.iter().chain(&it.params)).chain(arguments));
@@ -115,7 +115,7 @@ impl<'a> Claimant<'a> {
     /// `scope` is that of the block, if it matters.
     fn claim(&mut self, fact: Fact, span: Span, scope: Option<ScopeId>) {
         let is_generic = self.speller.has_used_parameters.take();
-        let site = self.home.map(|(item, function)| Site {
+        let site = self.home.map(|(item, function)| Setting {
             item,
             member: function.name.to_string(),
             scope: scope.unwrap_or(self.cx.program().items[item.0 as usize].scope),

@@ -24,7 +24,7 @@ pub use generic::check_generically;
 pub use overrides::has_own_clone;
 
 use super::ast::*;
-use super::context::{Adjustment, Context, Decision, MemberDecision, Target, Typed};
+use super::context::{Adjustment, Context, Decision, MemberDecision, Referent, Typed};
 use super::limits;
 use super::ty::{Instance, Ty};
 use crate::program::claims::Choice;
@@ -51,7 +51,7 @@ struct Inference<'a> {
     mutable: Vec<bool>,
     /// The type of each jump target, and whether a break to it was seen.
     exits: Vec<(Ty, bool)>,
-    targets: HashMap<NodeId, Target>,
+    targets: HashMap<NodeId, Referent>,
     adjustments: HashMap<NodeId, Adjustment>,
     /// Control cannot reach this point.
     diverges: bool,
@@ -146,11 +146,11 @@ fn check_body(cx: &Context, instance: &Instance, caller: Span, purpose: Purpose)
     let table = &this.table;
     let resolve_all = |types: &[Ty]| types.iter().map(|ty| table.resolve(ty)).collect::<Vec<_>>();
     let resolve_target = |target| match target {
-        Target::Item(Instance { function, args }, span) => {
-            Target::Item(Instance { function, args: resolve_all(&args).into() }, span)
+        Referent::Item(Instance { function, args }, span) => {
+            Referent::Item(Instance { function, args: resolve_all(&args).into() }, span)
         }
-        Target::Number(value) => Target::Number(table.resolve(&value)),
-        variant @ Target::Variant(_) => variant,
+        Referent::Number(value) => Referent::Number(table.resolve(&value)),
+        variant @ Referent::Variant(_) => variant,
     };
     let resolve_decision = |decision| match decision {
         Decision::Member(member) => Decision::Member(MemberDecision {
@@ -249,7 +249,7 @@ pub fn iterator_item(cx: &Context, ty: &Ty) -> Option<Ty> {
     Some(this.table.resolve(&item))
 }
 
-/// The `Target` of the type's `Deref`.
+/// The `Referent` of the type's `Deref`.
 pub fn deref_target(cx: &Context, ty: &Ty) -> Option<Ty> {
     let mut this = Inference::new(cx, None);
     let target = this.overloaded_deref(ty, None)?;

@@ -4,7 +4,7 @@ use super::Inference;
 use super::goal::{Goal, Operation, Operator, Outcome, TraitGoal};
 use super::table::VarKind;
 use crate::front::ast::*;
-use crate::front::context::Target;
+use crate::front::context::Referent;
 use crate::front::ty::{Instance, Ty};
 use crate::ir::{BinaryOp, Scalar};
 
@@ -140,7 +140,7 @@ impl Inference<'_> {
         if let Some(function) = members.iter().find(|it| *it.name == *method) {
             self.targets.insert(
                 node,
-                Target::Item(
+                Referent::Item(
                     Instance { function: function.clone(), args: goal.args.clone().into() },
                     span,
                 ),

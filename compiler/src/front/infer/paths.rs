@@ -6,7 +6,7 @@ use super::literals::{Unchecked, UncheckedBounds};
 use super::members::Found;
 use super::solve::might_be;
 use crate::front::ast::*;
-use crate::front::context::Target;
+use crate::front::context::Referent;
 use crate::front::ty::{Instance, Ty};
 use std::rc::Rc;
 
@@ -16,14 +16,14 @@ impl Inference<'_> {
         if let (TypeKind::Generic(index), None) = (&*path.base.kind, &path.member)
             && let Some(ty) = self.env.param(*index).and_then(|param| param.const_type.as_ref())
         {
-            self.targets.insert(expr.id, Target::Number(self.env.args[*index].clone()));
+            self.targets.insert(expr.id, Referent::Number(self.env.args[*index].clone()));
             return self.written(ty);
         }
         if let TypeKind::Def(def, written) = &*path.base.kind {
             match (cx.def(*def), &path.member) {
                 (Def::Function(function), _) => {
                     let ty = self.item(expr, (function.clone(), Vec::new()), written);
-                    if let Some(Target::Item(instance, _)) = self.targets.get(&expr.id).cloned() {
+                    if let Some(Referent::Item(instance, _)) = self.targets.get(&expr.id).cloned() {
                         self.decide_named(*def, &instance.args, &ty);
                     }
                     return ty;
@@ -87,7 +87,7 @@ impl Inference<'_> {
             }
             _ => return None,
         };
-        self.targets.insert(node, Target::Variant(variant));
+        self.targets.insert(node, Referent::Variant(variant));
         Some(variant)
     }
 
@@ -178,7 +178,7 @@ impl Inference<'_> {
         if matches!(*function.result.kind, TypeKind::Opaque(_)) && !function.in_library {
             result = Ty::Generic(result.into());
         }
-        self.targets.insert(expr.id, Target::Item(instance, expr.span));
+        self.targets.insert(expr.id, Referent::Item(instance, expr.span));
         if function.is_const_item {
             return result;
         }

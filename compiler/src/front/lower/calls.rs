@@ -5,7 +5,7 @@ use super::Lowerer;
 use super::shapes::{has_atomic, has_matrix};
 use super::value::{Callable, Exit, Frame, Value};
 use crate::front::ast::*;
-use crate::front::context::{Target, Typed};
+use crate::front::context::{Referent, Typed};
 use crate::front::ty::{Instance, Ty};
 use crate::front::{infer, limits};
 use crate::ir::{self, Operand, Stmt, visit};
@@ -31,7 +31,7 @@ const PASSED_SCALARS: u64 = 256;
 
 impl Lowerer<'_> {
     pub(super) fn call_target(&mut self, expr: &Expr, args: Vec<Value>) -> Option<Value> {
-        let Target::Item(instance, _) = self.target_of(expr)? else { return None };
+        let Referent::Item(instance, _) = self.target_of(expr)? else { return None };
         self.call(&instance, args, expr.span)
     }
 

@@ -5,7 +5,7 @@ use super::builder::{boolean, integer, word};
 use super::value::{Callable, Place, Value};
 use super::wide::wide_literal;
 use crate::front::ast::*;
-use crate::front::context::Target;
+use crate::front::context::Referent;
 use crate::front::infer;
 use crate::front::ty::Ty;
 use crate::ir::{self, BinaryOp, Operand, Scalar, SiteKind};
@@ -16,7 +16,7 @@ impl Lowerer<'_> {
         self.frame.typed.types[expr.id].clone()
     }
 
-    pub(super) fn target_of(&self, expr: &Expr) -> Option<Target> {
+    pub(super) fn target_of(&self, expr: &Expr) -> Option<Referent> {
         self.frame.typed.targets.get(&expr.id).cloned()
     }
 
@@ -171,7 +171,7 @@ impl Lowerer<'_> {
     fn index(&mut self, expr: &Expr, base: &Expr, by: &Expr, writable: bool) -> Option<Place> {
         let (place, _) = self.dereferenced(base, writable)?;
         let position = self.expr(by)?;
-        if let Some(Target::Item(instance, _)) = self.target_of(expr) {
+        if let Some(Referent::Item(instance, _)) = self.target_of(expr) {
             let args = vec![Value::reference(place), position];
             // The library's references can all be written through.
             let element = if writable && matches!(instance.args[0], Ty::Adt(DefId::User(_), _)) {
@@ -222,20 +222,20 @@ impl Lowerer<'_> {
 
     fn path(&mut self, expr: &Expr, ty: &Ty) -> Option<Value> {
         let callable = match (self.target_of(expr)?, ty) {
-            (Target::Number(value), _) if ty.is_wide() => {
+            (Referent::Number(value), _) if ty.is_wide() => {
                 return Some(wide_literal(value.as_const()?));
             }
-            (Target::Number(value), _) => {
+            (Referent::Number(value), _) => {
                 return Some(Value::Data(integer(ty.as_scalar()?, value.as_const()?)));
             }
-            (Target::Item(instance, _), _) if instance.function.is_const_item => {
+            (Referent::Item(instance, _), _) if instance.function.is_const_item => {
                 return self.constant(&instance, ty, expr.span);
             }
-            (Target::Item(instance, _), _) => Callable::Function(instance),
-            (Target::Variant(variant), Ty::Function(parts)) => {
+            (Referent::Item(instance, _), _) => Callable::Function(instance),
+            (Referent::Variant(variant), Ty::Function(parts)) => {
                 Callable::Constructor(parts.last()?.clone(), variant)
             }
-            (Target::Variant(variant), _) => return self.construct(ty, variant, Vec::new()),
+            (Referent::Variant(variant), _) => return self.construct(ty, variant, Vec::new()),
         };
         Some(Value::Callable(Rc::new(callable)))
     }
@@ -266,7 +266,7 @@ impl Lowerer<'_> {
         rest: Option<&Expr>,
         ty: &Ty,
     ) -> Option<Value> {
-        let Target::Variant(variant) = self.target_of(expr)? else { return None };
+        let Referent::Variant(variant) = self.target_of(expr)? else { return None };
         let declared = &self.adt_of(ty)?.variants[variant];
         let mut values = vec![None; declared.fields.len()];
         for (name, value) in fields {

@@ -4,7 +4,7 @@ use super::Lowerer;
 use super::builder::{integer, word};
 use super::value::{Place, Value};
 use crate::front::ast::*;
-use crate::front::context::Target;
+use crate::front::context::Referent;
 use crate::front::ty::{Instance, Ty};
 use crate::ir::{BinaryOp, Operand, Scalar, SiteKind, UnaryOp};
 
@@ -44,7 +44,7 @@ impl Lowerer<'_> {
 
     fn overloaded(&self, expr: &Expr) -> Option<Instance> {
         match self.target_of(expr)? {
-            Target::Item(instance, _) => Some(instance),
+            Referent::Item(instance, _) => Some(instance),
             _ => None,
         }
     }

@@ -4,7 +4,7 @@ use super::Lowerer;
 use super::builder::{boolean, index, word};
 use super::value::{Place, Value};
 use crate::front::ast::*;
-use crate::front::context::Target;
+use crate::front::context::Referent;
 use crate::front::ty::Ty;
 use crate::ir::{BinaryOp, Operand, Scalar};
 
@@ -89,7 +89,7 @@ impl Lowerer<'_> {
 
     fn variant_of(&self, node: NodeId) -> Option<usize> {
         match self.frame.typed.targets.get(&node) {
-            Some(Target::Variant(variant)) => Some(*variant),
+            Some(Referent::Variant(variant)) => Some(*variant),
             _ => None,
         }
     }

@@ -12,7 +12,7 @@ use proc_macro2::Span;
 const MEASURES: usize = 16;
 
 /// What the jumps to one label of the source become.
-pub(super) struct Target {
+pub(super) struct Destination {
     source: Label,
     label: Label,
     /// The scope around one pass, if `Continue` is to leave that instead.
@@ -33,12 +33,13 @@ struct Measure {
 impl<'a> Rewriter<'a> {
     fn enter(&mut self, source: Label) -> Label {
         let label = self.new_label();
-        let target = Target { source, label, pass: None, counted: false, measures: Vec::new() };
+        let target =
+            Destination { source, label, pass: None, counted: false, measures: Vec::new() };
         self.frame.targets.push(target);
         label
     }
 
-    fn target(&mut self, source: Label) -> Option<&mut Target> {
+    fn target(&mut self, source: Label) -> Option<&mut Destination> {
         self.frame.targets.iter_mut().rfind(|target| target.source == source)
     }
 

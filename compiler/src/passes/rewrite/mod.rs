@@ -98,7 +98,7 @@ struct Frame<'a> {
     values: Vec<Operand>,
     /// Where its locals start among the result's.
     first_local: u32,
-    targets: Vec<loops::Target>,
+    targets: Vec<loops::Destination>,
     /// For an inlined helper: the scope that `Return` leaves, and the local for its result.
     exit: Option<(Label, LocalId)>,
 }

@@ -4,7 +4,7 @@
 use crate::link::entry::ident;
 use crate::link::stamp::as_arguments;
 use kernelgraph_compiler::program::Program;
-use kernelgraph_compiler::program::claims::{SELF_PARAMETER, Site, anonymous_parameter};
+use kernelgraph_compiler::program::claims::{SELF_PARAMETER, Setting, anonymous_parameter};
 use kernelgraph_compiler::program::route::{rebase, spelling};
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -12,7 +12,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{GenericParam, Generics, ImplItem, Item, Signature, TraitItem, Type, parse_quote};
 
 /// All that stands between the name of a function and its body.
-pub fn of(program: &Program, site: &Site, depth: usize) -> Option<TokenStream> {
+pub fn of(program: &Program, site: &Setting, depth: usize) -> Option<TokenStream> {
     let is_meant = |signature: &&Signature| spelling(&signature.ident) == site.member;
     let mut rewriter = Rewriter { depth, this: None, implemented: None };
     let (mut generics, signature) = match &program.items[site.item.0 as usize].syntax {

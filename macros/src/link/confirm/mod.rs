@@ -10,7 +10,7 @@ mod places;
 pub use places::{Place, Places};
 
 use kernelgraph_compiler::program::Program;
-use kernelgraph_compiler::program::claims::{Claim, Fact, Site};
+use kernelgraph_compiler::program::claims::{Claim, Fact, Setting};
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::{BTreeMap, HashSet};
@@ -27,7 +27,7 @@ pub struct Confirmation<'a> {
 /// The checks that share a scope.
 #[derive(Default)]
 struct Group {
-    site: Option<Site>,
+    site: Option<Setting>,
     checks: TokenStream,
     /// These must see no trait, so they stand in a module of their own.
     without_traits: TokenStream,

@@ -1,7 +1,7 @@
 //! Where each scope of a marked item stands, so that a claim can be made as if from within it.
 
 use crate::link::entry::next_group;
-use kernelgraph_compiler::program::claims::Site;
+use kernelgraph_compiler::program::claims::Setting;
 use kernelgraph_compiler::program::route::Route;
 use kernelgraph_compiler::program::{Program, ScopeId};
 use proc_macro2::{Literal, TokenStream};
@@ -27,9 +27,9 @@ impl Place {
     }
 
     /// Claims with equal keys can stand together.
-    pub fn key(&self, site: Option<&Site>) -> String {
+    pub fn key(&self, site: Option<&Setting>) -> String {
         let mut key: String = self.imports.iter().map(|block| format!("{{{block}}}")).collect();
-        if let Some(Site { item, member, is_generic: true, .. }) = site {
+        if let Some(Setting { item, member, is_generic: true, .. }) = site {
             key += &format!("{} {member}", item.0);
         }
         key
@@ -102,7 +102,7 @@ impl Places {
     }
 
     /// `None` if no copy of the site's scope can be made.
-    pub fn of(&self, site: Option<&Site>) -> Option<&Place> {
+    pub fn of(&self, site: Option<&Setting>) -> Option<&Place> {
         let Some(site) = site else { return Some(&self.plain) };
         let place = self.listed.get(&site.scope).unwrap_or(&self.plain);
         let is_out_of_reach = place.is_sealed || (site.is_generic && place.has_local_types);

@@ -3,13 +3,13 @@
 
 use super::queue::Promise;
 use super::{Cpu, CpuStorage};
-use crate::abi::KernelInfo;
 use crate::error::{Error, Problem, Result};
 use crate::exec::cpu::twin::{
     self, CpuCode, HostMemory, Invocation, KernelOutline, Sanitizer, TwinArgument,
 };
 use crate::exec::{Arrays, RunOutcome, Subject, Timing};
 use crate::fault::Printed;
+use crate::info::KernelInfo;
 use crate::lock;
 use crate::recording::{Argument, Op, Recording};
 use crate::schedule::{

@@ -4,12 +4,12 @@ use super::bind::{Binder, Entry, StandIn};
 use super::buffers::Bound;
 use super::commands::{Call, Workgroups};
 use super::pipelines::Shader;
-use crate::abi::{Access, ParamKind, Shape};
 use crate::error::{Problem, Result};
 use crate::exec::gpu::shader::{
     self, BindingSource, BufferName, Launch, SlotExtent, Stage, StageArgument, ThreadCount, Unfit,
     indirect,
 };
+use crate::info::{Access, ParamKind, Shape};
 use crate::recording::{self, Dispatch, Unit};
 use crate::schedule::{Step, Task, Use};
 

@@ -4,8 +4,8 @@ mod random;
 
 use super::order::LOOKAHEAD_BYTES;
 use super::*;
-use crate::abi::Access::{self, Overwrite, Read, Write};
 use crate::exec::gpu::barriers::{self, Turn};
+use crate::info::Access::{self, Overwrite, Read, Write};
 use std::ops::{Deref, Range};
 
 const LIMITS: ChainLimits = ChainLimits { tasks: 32, bindings: 7, words: 100 };

@@ -8,7 +8,7 @@ use super::variant::{KernelRef, ParamVariant, StageVariant};
 use super::windows::{Window, Windows};
 use super::{ParamCode, ShaderTarget, Variant};
 use super::{bundle, premises};
-use crate::abi::{Extent, ParamKind, Shape};
+use crate::info::{Extent, ParamKind, Shape};
 use kernelgraph_abi::launch::{ARRAY_ALIGNMENT_WORDS, GRID_WORDS, MAX_STAGES};
 
 /// One call of `dispatch_workgroups`.

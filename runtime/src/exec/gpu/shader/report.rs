@@ -1,7 +1,7 @@
 //! Reads the buffer through which shaders report faults and print.
 
-use crate::abi::KernelInfo;
 use crate::fault::Site;
+use crate::info::KernelInfo;
 use kernelgraph_abi::report::{BAD_GRID, DROPPED, FAULT_WORDS, FAULTS, LOG};
 
 const LOG_WORDS: usize = 1 << 18;

@@ -6,7 +6,7 @@
 use super::stage::{BindingSource, BufferName, SlotExtent, Stage, StageArgument, Unfit};
 use super::variant::ParamVariant;
 use super::{ParamCode, ShaderTarget};
-use crate::abi::{Access, ParamKind, Shape};
+use crate::info::{Access, ParamKind, Shape};
 use kernelgraph_abi::launch::MATRIX_ALIGNMENT;
 use std::ops::Range;
 

@@ -4,7 +4,7 @@
 
 use super::stage::{ThreadCount, Unfit};
 use super::target::{ShaderTarget, needs};
-use crate::abi::KernelInfo;
+use crate::info::KernelInfo;
 use kernelgraph_abi::launch::{MOST_UNSPILLED_BYTES, SPILL_LANES};
 
 /// The buffer is no larger than this, unless threads that must run together need more.

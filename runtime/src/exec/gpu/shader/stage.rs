@@ -1,6 +1,6 @@
 //! What a launch is made from, what it binds, and why one cannot be made.
 
-use crate::abi::KernelInfo;
+use crate::info::KernelInfo;
 
 /// One node of a dispatch.
 #[derive(Clone, Copy, Debug)]

@@ -1,7 +1,7 @@
 //! What a kernel asks of a device, and what a device offers to a shader.
 
 use super::{MatrixShape, ParamCode};
-use crate::abi::{KernelInfo, ParamKind};
+use crate::info::{KernelInfo, ParamKind};
 use kernelgraph_abi::launch::MOST_UNSPILLED_BYTES;
 
 /// The traits of a device that shape a shader or its bindings.

@@ -1,7 +1,7 @@
 //! One way to assemble a kernel, or a chain of them: everything that a pipeline depends on.
 
 use super::{ParamCode, Section};
-use crate::abi::{KernelInfo, ParamKind, SpecType};
+use crate::info::{KernelInfo, ParamKind, SpecType};
 use kernelgraph_abi::markup::{Answers, Blank, Choice, STAGE_SUFFIX, expand};
 use std::fmt::Write;
 use std::hash::{Hash, Hasher};

@@ -9,7 +9,7 @@ use super::grid::{GroupTiling, product};
 use super::slots::BoundSlot;
 use super::spill;
 use super::stage::{Stage, ThreadCount, Unfit};
-use crate::abi::Shape;
+use crate::info::Shape;
 use std::ops::Range;
 
 /// How many windows a grid gets if only the device knows its size, and no `#[each]` slot bounds it.
