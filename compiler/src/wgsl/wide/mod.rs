@@ -6,6 +6,7 @@
 use super::text::Code;
 use super::writer::Writer;
 use crate::ir::{BinaryOp, Literal, Scalar};
+use kernelgraph_abi::launch::RUN_TIME_ZERO;
 use kernelgraph_abi::markup::Choice;
 
 const ROUTINES: &str = include_str!("routines.wgsl");
@@ -53,6 +54,7 @@ impl Writer {
                     "T" => out.push_str(w.wide_type(scalar)),
                     "U" => out.push_str(w.wide_type(Scalar::U64)),
                     "SIGNED" => out.push_str(&scalar.is_signed().to_string()),
+                    "ZERO" => out.push_str(RUN_TIME_ZERO),
                     _ if blank == name => out.push_str(own_name),
                     _ => out.push_str(&match blank.strip_prefix("u64_") {
                         Some(unsigned) => w.routine(unsigned, Scalar::U64),

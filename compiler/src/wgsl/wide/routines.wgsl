@@ -1,8 +1,8 @@
 // The routines behind `u64` and `i64`. A shader gets those that it calls, once for each type.
 //
 // A blank line ends a routine. `$T` is the type, `$name` another routine for that type, `$u64_name`
-// one for `u64`, and `$SIGNED` whether the type has a sign. Without the device's own 64-bit
-// integers, both types are a `vec2u` with the low word first.
+// one for `u64`, `$SIGNED` whether the type has a sign, and `$ZERO` a run-time zero. Without the
+// device's own 64-bit integers, both types are a `vec2u` with the low word first.
 
 fn $words(a: $T) -> vec2u {
     return «Int64?vec2u(u32(bitcast<u64>(a)), u32(bitcast<u64>(a) >> 32u))¦a»;
@@ -21,13 +21,18 @@ fn $from_i32(a: i32) -> $T {
     return $from_words(bitcast<vec2u>(vec2i(a, a >> 31u)));
 }
 
+// These two go by words on every device. NVIDIA's second compiler joins a 64-bit comparison and a
+// sum into one saturating or overflowing operation, and gets that wrong.
 fn $equal(a: $T, b: $T) -> bool {
-    return «Int64?a == b¦all(a == b)»;
+    let different = $words(a ^ b);
+    return (different.x | different.y) == $ZERO;
 }
 
 fn $less(a: $T, b: $T) -> bool {
-    «Int64?return a < b;¦let sign = u32($SIGNED) << 31u;
-    return select((a.y ^ sign) < (b.y ^ sign), (a.x < b.x), a.y == b.y);»
+    let x = $words(a);
+    let y = $words(b);
+    let sign = u32($SIGNED) << 31u;
+    return select((x.y ^ sign) < (y.y ^ sign), (x.x < y.x), x.y == y.y);
 }
 
 fn $min(a: $T, b: $T) -> $T {
