@@ -74,6 +74,10 @@ pub fn print(
     };
     let functions = write_functions(w, &mut cx, &kernel_name)?;
     let entry = entry::write(w, &cx, &kernel_name);
+    if w.features.contains(&Feature::Int64) && !w.features.contains(&Feature::Int64Atomics) {
+        // The least with which a 64-bit atomic can be declared.
+        w.features.insert(Feature::Int64AtomicMinMax);
+    }
     let watches = cx.watches(w);
     let reporting = cx.reporter.definitions(w, traits.checks || watches, watches);
 

@@ -5,7 +5,14 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use proc_macro2::Span;
 use std::error::Error;
 
+/// naga's time grows with the square of a function's length. A longer shader is left to wgpu,
+/// which validates whatever it runs.
+const MOST_LINES: usize = 10_000;
+
 pub fn validate(text: &str, kernel: Span) -> syn::Result<()> {
+    if text.lines().nth(MOST_LINES).is_some() {
+        return Ok(());
+    }
     let (detail, location) = match naga::front::wgsl::parse_str(text) {
         Err(error) => (error.message().to_owned(), error.location(text)),
         Ok(module) => match Validator::new(ValidationFlags::all(), Capabilities::all())

@@ -14,6 +14,7 @@ mod operators;
 mod overrides;
 mod paths;
 mod patterns;
+mod signatures;
 mod solve;
 mod table;
 mod types;

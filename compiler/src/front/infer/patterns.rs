@@ -117,7 +117,12 @@ impl Inference<'_> {
         else {
             return None;
         };
-        self.equate(pattern.span, ty, owner);
+        if !self.table.unify(ty, owner) {
+            self.equate(pattern.span, ty, owner);
+            // Or else lowering would look for the variant in the value's type.
+            self.targets.remove(&pattern.id);
+            return None;
+        }
         Some((&self.cx.adt(*def).variants[*variant], self.field_types(owner, *variant)))
     }
 

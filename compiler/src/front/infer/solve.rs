@@ -358,7 +358,8 @@ impl Inference<'_> {
             Some(function) => {
                 let args =
                     args.iter().map(|arg| self.table.resolve(arg)).chain(own_args.iter().cloned());
-                Some(Instance { function: function.clone(), args: args.collect() })
+                let found = Instance { function: function.clone(), args: args.collect() };
+                (chosen.item.is_none() || self.keeps_signature(member, &found)).then_some(found)
             }
             None if member.function.body.is_some() => Some(member.clone()),
             None => {

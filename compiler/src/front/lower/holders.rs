@@ -84,6 +84,9 @@ impl Lowerer<'_> {
             }
             Some(Place::Fixed(array)) if is_slice => {
                 let settled = self.settle(None, array.clone());
+                if matches!(settled, Place::Fixed(_)) {
+                    return self.ill_typed(span, "this is neither an array nor a slice");
+                }
                 return self.hold(holder, Value::reference(settled), span);
             }
             Some(place @ Place::Memory(address)) => {

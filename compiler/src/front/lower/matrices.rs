@@ -41,6 +41,7 @@ impl Lowerer<'_> {
                            parameter; stage it there";
             return self.refuse(call.span, message);
         };
+        self.require_matrix_source(&first.ty, call.span)?;
         let first_byte = self.byte_offset(&first)?;
         let row_bytes = self.bytes_of(stride, &first.ty);
         let [start_is_aligned, stride_is_aligned] = [first_byte, row_bytes].map(|bytes| {

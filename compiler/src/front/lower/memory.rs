@@ -129,6 +129,9 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn load(&mut self, place: &Place, ty: &Ty, span: Span) -> Option<Value> {
+        if let Place::Memory(address) = place {
+            self.require_movable(address, ty, span)?;
+        }
         match place {
             Place::Fixed(value) => Some(value.clone()),
             Place::Holder(holder) => self.held(holder),

@@ -4,12 +4,13 @@
 //! looked for here since every type is known by now, in the library's instances too.
 
 use super::Lowerer;
+use super::shapes::has_atomic;
 use super::value::Address;
 use crate::front::ast::Span;
 use crate::front::ty::Ty;
 use crate::ir::Scalar::{Bool, F16, F32, I32, U32};
 use crate::ir::{
-    Access, AtomicOp, AtomicUpdate, BinaryOp, ParamKind, Root, Scalar, SubgroupOp, UnaryOp,
+    Access, AtomicOp, AtomicUpdate, BinaryOp, ParamKind, Root, Scalar, SubgroupOp, Type, UnaryOp,
 };
 
 impl Lowerer<'_> {
@@ -69,6 +70,17 @@ impl Lowerer<'_> {
             },
         };
         self.require(is_writable, span, || "this is written through a `&`".into())
+    }
+
+    pub(super) fn require_movable(&self, address: &Address, ty: &Ty, span: Span) -> Option<()> {
+        let stays = matches!(ty, Ty::Slice(_))
+            || matches!(address.root, Root::Param(_)) && has_atomic(&address.ty);
+        self.require(!stays, span, || format!("`{}` cannot be moved", self.cx.describe(ty)))
+    }
+
+    pub(super) fn require_matrix_source(&self, element: &Type, span: Span) -> Option<()> {
+        let exists = matches!(element, Type::Scalar(_) | Type::Array(_, 2 | 4 | 8));
+        self.require(exists, span, || format!("a matrix cannot lie in elements of `{element}`"))
     }
 
     pub(super) fn require_atomic(&self, op: AtomicOp, of: Scalar, span: Span) -> Option<()> {

@@ -4,6 +4,7 @@
 //! the verifier, no invalid shader and no twin that is not Rust.
 
 mod corpus;
+mod found;
 mod mutate;
 mod templates;
 

@@ -6,7 +6,8 @@ use super::{Address, Memory, Space};
 use crate::ir::{AtomicUpdate, Scalar};
 use crate::memory::Cells;
 use crate::wgsl::text::Code;
-use crate::wgsl::writer::Writer;
+use crate::wgsl::wide::is_wide;
+use crate::wgsl::writer::{Feature, Writer};
 use kernelgraph_abi::markup::Choice;
 
 impl Memory {
@@ -23,6 +24,11 @@ impl Memory {
     }
 
     pub(super) fn atomic_type(&self, w: &mut Writer) -> String {
+        if is_wide(self.integer()) {
+            // The type needs these even where no operation on it is left.
+            w.features.insert(Feature::Int64);
+            w.features.extend((self.space == Space::Workgroup).then_some(Feature::Int64Atomics));
+        }
         let integer = w.scalar_name(self.integer());
         if self.may_hold_floats() {
             Choice::FloatAtomics.either("f32", integer)
