@@ -33,10 +33,12 @@
 //! | call your own functions, types and constants | [`#[gpu]`](macro@gpu) |
 //! | compile a generic kernel for more types | [`instantiate!`] |
 //! | find this thread | [`global_index`], [`local_index`], [`group_index`]; by axis, [`global_id`], [`local_id`], [`group_id`]; [`grid_size`] |
-//! | work with other threads | [`barrier`], [`Atomic`] |
+//! | index by several axes; keep an enum in a buffer | [`View`]; [`Packed`] |
+//! | work with other threads | [`barrier`], [`Atomic`], [`ops::group_sum`] and [its kin](ops#workgroups) |
 //! | exchange values within a subgroup | [`ops`]: [`subgroup_sum`](ops::subgroup_sum), [`subgroup_shuffle`](ops::subgroup_shuffle), [`subgroup_ballot`](ops::subgroup_ballot) and [the rest](ops#subgroups) |
 //! | use the matrix units | [`ops::Accumulator`], [`ops::LeftMatrix`], [`ops::RightMatrix`] |
-//! | compute with vectors and halves | [`glam`], [`struct@f16`] |
+//! | compute with vectors and halves | [`glam`], [`struct@f16`], [`struct@bf16`] |
+//! | draw random numbers | [`ops::Philox`] |
 //! | read the shader | the constant `WGSL` of the kernel's struct |
 //!
 //! # Running them
@@ -71,11 +73,11 @@
 //!
 //! # Features
 //!
-//! `algo`, on by default, builds the module of that name.
+//! `algo`, on by default, builds the module of that name. `num-complex` lets kernels use that
+//! crate's `Complex`, and re-exports the crate.
 
 extern crate self as kernelgraph;
 
-mod abi;
 #[cfg(feature = "algo")]
 pub mod algo;
 mod builtins;
@@ -84,11 +86,14 @@ mod error;
 mod exec;
 mod fault;
 mod graph;
+mod info;
 mod plan;
 mod recording;
 mod schedule;
 mod support;
 
+pub use builtins::packed::{Packable, Packed};
+pub use builtins::view::View;
 pub use builtins::{
     Atomic, AtomicInteger, AtomicScalar, barrier, global_id, global_index, grid_size, group_id,
     group_index, local_id, local_index, ops,
@@ -100,17 +105,19 @@ pub use exec::gpu::PipelineCacheFile;
 pub use exec::{Capabilities, DeviceKind, MemoryUse};
 pub use fault::{Fault, FaultKind, Printed};
 pub use graph::{Graph, Handle};
-pub use half::f16;
+pub use half::{bf16, f16};
 pub use kernelgraph_macros::{gpu, instantiate, kernel};
+#[cfg(feature = "num-complex")]
+pub use num_complex;
 pub use plan::{Pending, Plan, PlanSummary, Profile, Results, Span, SpanKind};
-pub use recording::{Grid, Kernel, Node, Readback, Slot};
+pub use recording::{Grid, Kernel, Node, Readback, Shaped, Slot};
 pub use {bytemuck, glam, wgpu};
 
 /// What most programs and kernels need: `use kernelgraph::prelude::*;`.
 pub mod prelude {
     pub use crate::{
-        Atomic, Buffer, Device, Graph, Grid, Slot, barrier, f16, global_id, global_index, gpu,
-        grid_size, group_id, group_index, kernel, local_id, local_index,
+        Atomic, Buffer, Device, Graph, Grid, Packed, Slot, View, barrier, f16, global_id,
+        global_index, gpu, grid_size, group_id, group_index, kernel, local_id, local_index,
     };
     pub use glam::{
         BVec2, BVec3, BVec4, IVec2, IVec3, IVec4, Mat2, Mat3, Mat4, UVec2, UVec3, UVec4, Vec2,
@@ -122,18 +129,23 @@ pub mod prelude {
 /// What generated code names. It is no part of the interface.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::abi::*;
     #[cfg(feature = "algo")]
     pub use crate::algo::generated as algo;
     pub use crate::exec::cpu::twin::generated as twin;
-    pub use crate::recording::Arguments;
+    pub use crate::info::*;
+    pub use crate::recording::{Arguments, HasSlots};
     pub use crate::support::claims::*;
+    pub use crate::support::mirror::*;
     pub use crate::support::pins::*;
-    pub use crate::support::value::{Value, push_field};
+    pub use crate::support::value::{Sent, Value, push_field};
+
+    pub mod packed {
+        pub use crate::builtins::packed::{Both, Either, put, take};
+    }
 
     pub mod shader {
         pub use crate::exec::gpu::shader::{
-            Features, GpuCode, MatrixScalar, MatrixShape, ParamCode, Section, Site,
+            Features, GpuCode, MatrixScalar, MatrixShape, ParamCode, Section, Site, SizedShared,
         };
         pub use kernelgraph_abi::premise::{Premise, Term};
     }

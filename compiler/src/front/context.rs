@@ -8,7 +8,7 @@ use super::library::Library;
 use super::syntax::{Converter, UserScope};
 use super::ty::{Instance, Ty};
 use crate::ir::Constant;
-use crate::program::claims::{Choice, ReceiverForm};
+use crate::program::claims::{Choice, ReceiverForm, is_mirror};
 use crate::program::{ItemId, Program, Request, ScopeId};
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
@@ -25,7 +25,7 @@ pub struct Typed {
     pub variables: Vec<Ty>,
     pub params: Vec<Ty>,
     pub result: Ty,
-    pub targets: HashMap<NodeId, Target>,
+    pub targets: HashMap<NodeId, Referent>,
     pub adjustments: HashMap<NodeId, Adjustment>,
     /// Mistakes were reported in it, so it cannot be lowered.
     pub broken: bool,
@@ -43,6 +43,12 @@ pub enum Decision {
         span: Span,
         owner: Ty,
         name: Name,
+    },
+    /// Indexing went on through the `Deref` of a type that has no marked `Index`.
+    NoIndex {
+        span: Span,
+        owner: Ty,
+        by: Ty,
     },
     /// A generic item, or a trait, was named and given these arguments.
     Named {
@@ -92,7 +98,7 @@ impl MemberDecision {
 
 /// What a path, a method call, an operator, a struct literal or a pattern refers to.
 #[derive(Clone)]
-pub enum Target {
+pub enum Referent {
     /// A trait's member stands for that of the `impl` which its arguments select.
     Item(Instance, Span),
     Variant(usize),
@@ -200,13 +206,24 @@ impl<'a> Context<'a> {
         self.program().origin(item).is_some_and(|origin| origin.is_own)
     }
 
+    /// Whether it is a marked type to which the crate that is being built can add an `impl`.
+    pub fn is_users_own(&self, ty: &Ty) -> bool {
+        matches!(ty, Ty::Adt(def, _) if self.is_local(*def))
+    }
+
+    pub fn is_local(&self, def: DefId) -> bool {
+        let DefId::User(item) = def else { return false };
+        self.program().origin(item).is_none_or(|origin| origin.is_local)
+    }
+
     /// Whether it is a struct or an enum that any module may speak of.
     pub fn is_public(&self, item: ItemId) -> bool {
+        let syntax = &self.program().items[item.0 as usize].syntax;
         matches!(
-            &self.program().items[item.0 as usize].syntax,
+            syntax,
             syn::Item::Struct(syn::ItemStruct { vis: syn::Visibility::Public(_), .. })
                 | syn::Item::Enum(syn::ItemEnum { vis: syn::Visibility::Public(_), .. })
-        )
+        ) || is_mirror(syntax)
     }
 
     /// As in [`Choice::owner`].
@@ -263,16 +280,22 @@ impl<'a> Context<'a> {
         let mut swizzles = self.swizzles.borrow_mut();
         let swizzle = swizzles.entry(name.clone()).or_insert_with(|| self.library.swizzle(name));
         self.library
-            .defs
             .members(name)
-            .iter()
-            .chain(self.user.members(name))
-            .chain(&*swizzle)
-            .cloned()
+            .chain(self.user.members(name).iter().chain(&*swizzle).cloned())
             .collect()
     }
 
-    /// The user's come first, ahead of the library's blanket ones.
+    /// All that may fit `args`, as in [`Library::impls`]. The user's come first.
+    pub fn impls_for(
+        &self,
+        of: DefId,
+        args: &[Ty],
+        is_open: bool,
+    ) -> impl Iterator<Item = &Rc<Impl>> {
+        self.user.impls(of).iter().chain(self.library.impls(of, args, is_open))
+    }
+
+    /// Without the library's deferred ones.
     pub fn impls(&self, of: DefId) -> impl Iterator<Item = &Rc<Impl>> {
         self.user.impls(of).iter().chain(self.library.defs.impls(of))
     }

@@ -25,12 +25,26 @@ pub fn derives_copy(attributes: &[syn::Attribute]) -> bool {
     words.any(|word| matches!(word, proc_macro2::TokenTree::Ident(name) if name == "Copy"))
 }
 
+/// Stands on a struct that only describes another. Its value tells it from other mirrors of that.
+pub const MIRROR_ATTRIBUTE: &str = "__mirror";
+
+pub fn mirror_key(item: &syn::ItemStruct) -> Option<&syn::Expr> {
+    let attribute = item.attrs.iter().find(|it| it.path().is_ident(MIRROR_ATTRIBUTE))?;
+    attribute.meta.require_name_value().ok().map(|it| &it.value)
+}
+
+pub fn is_mirror(item: &syn::Item) -> bool {
+    matches!(item, syn::Item::Struct(it) if mirror_key(it).is_some())
+}
+
 /// What linking knows of an item beyond its syntax.
 pub struct Origin {
     /// Tells the item from all others, in any crate.
     pub key: u64,
     /// It is part of the item or module that is being linked.
     pub is_own: bool,
+    /// The crate that is being built defines it: it is not another crate's, nor a mirror.
+    pub is_local: bool,
     /// It has the impls that let other scopes speak of it by its key. Those in a body do not.
     pub is_stamped: bool,
     /// Those that rustc has confirmed where the item stands.
@@ -61,12 +75,12 @@ pub struct Claim {
     /// The user's token that gave rise to it.
     pub span: Span,
     /// `None` if it is made in the scope of the kernel, and has no generic parameters.
-    pub site: Option<Site>,
+    pub site: Option<Setting>,
 }
 
 /// The scope and the generic parameters under which a fact must hold.
 #[derive(Clone, PartialEq)]
-pub struct Site {
+pub struct Setting {
     pub item: ItemId,
     /// The function's name, if the item is an `impl` or a trait.
     pub member: String,
@@ -152,10 +166,20 @@ pub enum Fact {
         of: TraitText,
         arguments: TypeText,
     },
+    /// The same for `Index`, on a type that indexing has dereferenced.
+    NoIndex {
+        of: TraitText,
+        arguments: TypeText,
+    },
     /// The bounds of the marked impl with this key hold.
     ImplApplies {
         key: u64,
         arguments: TypeText,
+    },
+    /// The mirrored struct has the size, the alignment and the offsets that its mirror declares.
+    LaidOutAlike {
+        ty: TypeText,
+        mirror_key: String,
     },
     NoDrop {
         ty: TypeText,

@@ -3,8 +3,10 @@
 //! Every `#[cfg]` is already evaluated, and resolution needs no further word from rustc.
 
 pub mod builtins;
+mod captures;
 pub mod claims;
 mod locals;
+pub mod macros;
 pub mod names;
 pub mod nesting;
 pub mod route;
@@ -47,12 +49,22 @@ pub enum Resolution {
     Unmarked(Vec<String>),
 }
 
+/// Where an unmarked item is defined, which decides what its user can do about it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Provenance {
+    ThisCrate,
+    AnotherCrate,
+    Unknown,
+}
+
 #[derive(Default)]
 pub struct Program {
     /// The linked items, those of function bodies too. The first is the one that asked for them.
     pub items: Vec<Item>,
     /// One for each item, or none at all if there is no rustc to confirm anything.
     pub origins: Vec<claims::Origin>,
+    /// Guesses it from the first segment of a path, and where that stands.
+    pub provenance: Option<fn(&str, Span) -> Provenance>,
     scopes: HashMap<String, ScopeId>,
     /// By the leading segments of a path, with `::` between them.
     paths: HashMap<(ScopeId, Namespace, String), Resolution>,
@@ -124,6 +136,8 @@ pub struct Request {
     pub function: ItemId,
     /// One for each parameter.
     pub roles: Vec<Role>,
+    /// For each parameter, the name in its `#[shared(len = name)]`.
+    pub shared_lens: Vec<Option<Ident>>,
     /// Up to three sides, each a constant expression or the name of a `#[spec]` parameter. They
     /// resolve in the function's scope. None at all asks for the default.
     pub workgroup: Vec<syn::Expr>,

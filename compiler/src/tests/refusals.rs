@@ -16,9 +16,8 @@ fn rust_that_a_kernel_cannot_hold() {
     for (body, message, tokens) in [
         ("let v = Vec::<u32>::new();", "cannot allocate", "Vec"),
         ("let c = 'a';", "no `char`", "'a'"),
-        ("let n = x as u128;", "no 128-bit integers", "u128"),
-        ("let b = b\"ab\";", "no byte strings", "b\"ab\""),
-        ("static S: u32 = 1; out[0] = S;", "cannot reach a `static`", "S"),
+        ("let c = c\"ab\";", "no C strings", "c\"ab\""),
+        ("static mut S: u32 = 1; out[0] = S;", "cannot reach a `static mut`", "S"),
         ("other!(x);", "cannot see what `other!` expands to", "other"),
         ("out[0] = x.frobnicate();", "knows no `frobnicate` for `u32`", "frobnicate"),
         ("out[0] = helper(x);", "`helper` is used in a kernel but is not marked", "helper"),
@@ -50,6 +49,14 @@ fn parameters_that_no_gpu_can_take() {
         ("#[each] p: &[u32]", "gives a thread its own element"),
         ("#[shared] p: &[u32; 4]", "must be `&mut`"),
         ("#[shared] p: &mut [u32]", "memory of a fixed size"),
+        ("#[shared(len = n)] p: &mut [u32], n: u32", "only a `#[spec]` parameter"),
+        ("#[shared(len = n)] p: &mut [u32; 4], #[spec] n: u32", "the length of a slice"),
+        ("#[shared(len = 4)] p: &mut [u32; 4]", "write `#[shared(len = n)]`"),
+        ("p: View<u32, 2>", "take it by reference"),
+        ("p: &View<u32, 5>", "1 to 4 axes"),
+        ("p: &View<bool, 2>", "cannot hold `bool`"),
+        ("#[each] p: &View<u32, 1>", "takes no `#[each]`"),
+        ("p: Option<&u32>", "only a slice or a view can be optional"),
         ("#[spec] p: u8", "a `#[spec]` parameter is a"),
         ("#[spec] #[each] p: u32", "only one of"),
         ("(p, q): (u32, u32)", "give it a plain name"),
@@ -134,7 +141,7 @@ fn no_mistake_gets_as_far_as_the_ir() {
         ("p: &[u32]", "p[0] = 1;", "written through a `&`"),
         ("p: &[u32]", "p[1..].fill(1);", "written through a `&`"),
         ("p: &Atomic<u8>", "", "there is no `Atomic<u8>`"),
-        ("p: &Atomic<f32>", "p.fetch_max(1.0);", "does not have this operation"),
+        ("p: &Atomic<f32>", "p.fetch_or(1.0);", "does not have this operation"),
     ] {
         assert_ill_typed(&format!("#[kernel] fn subject({param}) {{ {body} }}"), message);
     }

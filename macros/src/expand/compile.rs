@@ -1,12 +1,13 @@
 //! Runs the pipeline on a linked kernel. Whatever happens, the instance gets its impl.
 
-use super::binding::{MAX_TYPE_PARAMS, peel, stub_body};
-use super::guard;
+use super::binding::{MAX_TYPE_PARAMS, stub_body};
+use super::host_type::peel;
+use super::{guard, provenance};
 use crate::link::{self, Linked};
 use kernelgraph_compiler::program::route::rebase;
 use kernelgraph_compiler::program::signature::{self, Errors};
 use kernelgraph_compiler::program::{ItemId, Namespace, Program, Request, Resolution, Role};
-use kernelgraph_compiler::{Failure, Instance, Names, Surroundings};
+use kernelgraph_compiler::{Failure, KernelImpl, Names, Surroundings};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use std::collections::HashMap;
@@ -43,6 +44,7 @@ impl Parse for Task {
 struct Prepared {
     name: Ident,
     roles: Vec<Role>,
+    shared_lens: Vec<Option<Ident>>,
     fields: Vec<Ident>,
     workgroup: Vec<syn::Expr>,
     /// For each generic parameter, whether it is a type.
@@ -72,6 +74,7 @@ pub fn compile(Linked { root, task, depth, program }: Linked) -> syn::Result<Tok
             return Ok(quote!(#error #(unsafe impl #instance for #scope #binding { #body })*));
         }
     };
+    program.provenance = Some(provenance::guess);
     let items = program.items.iter_mut().zip(0..);
     let kernels = items.filter_map(|(item, id)| Some((ItemId(id), prepare(&mut item.syntax)?)));
     let kernels = kernels.collect();
@@ -83,6 +86,7 @@ fn prepare(item: &mut Item) -> Option<Prepared> {
     let workgroup = signature::take_workgroup(function)?;
     let params = signature::take_params(function, &mut Errors::default());
     let roles = params.iter().map(|param| param.role).collect();
+    let shared_lens = params.iter().map(|param| param.shared_len.clone()).collect();
     let fields =
         params.into_iter().filter(|it| it.role != Role::Shared).map(|it| it.name).collect();
     let is_type = function.sig.generics.params.iter().filter_map(|param| match param {
@@ -90,7 +94,7 @@ fn prepare(item: &mut Item) -> Option<Prepared> {
         param => Some(matches!(param, syn::GenericParam::Type(_))),
     });
     let (name, is_type) = (function.sig.ident.clone(), is_type.collect());
-    Some(Prepared { name, roles, fields, workgroup, is_type })
+    Some(Prepared { name, roles, shared_lens, fields, workgroup, is_type })
 }
 
 impl Compiler {
@@ -166,6 +170,7 @@ impl Compiler {
         let request = Request {
             function,
             roles: kernel.roles.clone(),
+            shared_lens: kernel.shared_lens.clone(),
             workgroup: kernel.workgroup.clone(),
             arguments,
             arguments_scope: self.program.items[0].scope,
@@ -176,11 +181,11 @@ impl Compiler {
         let pipeline = || {
             let compiled = kernelgraph_compiler::compile(&self.program, &request)?;
             let claims = link::confirm(root, self.depth, &self.program, &compiled.claims);
-            Ok((Instance::new(&compiled, &surroundings), claims))
+            Ok((KernelImpl::new(&compiled, &surroundings), claims))
         };
         let outcome = guard::catch(span, pipeline).unwrap_or_else(|bug| Err(Failure::Bug(bug)));
         let (beside, body) = match outcome {
-            Ok((Instance { assertions, body }, claims)) => (quote!(#assertions #claims), body),
+            Ok((KernelImpl { assertions, body }, claims)) => (quote!(#assertions #claims), body),
             Err(Failure::Refused(error)) => (self.report(error), stub_body(root)),
             Err(Failure::IllTyped(error)) => {
                 let message = format!("kernelgraph cannot compile this: {error}");

@@ -110,8 +110,22 @@ impl<'a> Asker<'a> {
             let name = checks_macro(number);
             quote!(mod confirmed { #first_child::linked::#name! {} })
         });
-        // The child has no macro of its own name, so the probes wait until the user's module has
-        // settled. Any sooner, a glob could bring an item that is about to be shadowed.
+        // No macro has the child's name, so the probes wait until the user's module has settled.
+        // Any sooner, a glob could bring an item that is about to be shadowed.
+        // Nothing imports from the child of a kernel or an impl, so a block hides that from globs.
+        if matches!(self.parcel.goal, Goal::Compile(_))
+            || matches!(self.parcel.item, syn::Item::Impl(_))
+        {
+            let steps = quote!(pub(crate) mod probes { #probes } #rest);
+            return quote! {
+                #pins #stamps
+                #allow const _: () = {
+                    use ::core::mem::drop as #child;
+                    use #child as cfg_select;
+                    const _: () = { cfg_select! { _ => { mod #child { #steps } } } };
+                };
+            };
+        }
         let steps = quote! {
             pub(crate) mod probes {
                 use super::super::#child as cfg_select;
@@ -156,7 +170,7 @@ impl<'a> Asker<'a> {
         let names: Vec<_> = (0..questions.len()).map(probe::name).collect();
         probes.extend(quote!(#(pub use self::#names::*;)*));
         let mut batches = TokenStream::new();
-        let pins_later = self.is_single();
+        let (pins_later, first) = (self.is_single(), self.child(0));
         for (number, (batch, names)) in questions.chunks(BATCH).zip(names.chunks(BATCH)).enumerate()
         {
             let mut macros: Vec<_> =
@@ -165,14 +179,15 @@ impl<'a> Asker<'a> {
             let chain = chain(&macros, quote!(gather (#root) (#(#batch)*) #pins_later));
             let name = format_ident!("batch{number}");
             batches.extend(quote!(pub(crate) mod #name { #chain }));
-            self.batches.push(quote!(super::super::#child::#name::answers));
+            let owner = if *child == first { quote!(super) } else { quote!(super::super::#child) };
+            self.batches.push(quote!(#owner::#name::answers));
         }
         (probes, batches)
     }
 
     /// Makes the first host's waiter end in `linked`, which gets no entries if it is stuck.
     fn wait_for_all(&self, waiter: &mut Waiter<'a>) {
-        let (Parcel { root, goal, unit, .. }, Unit { hosts, entries, places, names_members }) =
+        let (Parcel { root, goal, unit, .. }, Unit { hosts, entries, places, members }) =
             (self.parcel, self.unit);
         let exports = || hosts.iter().flat_map(|host| &host.exports);
         let questions = || hosts.iter().flat_map(|host| &host.questions);
@@ -187,7 +202,7 @@ impl<'a> Asker<'a> {
             host.exports.iter().map(move |export| export::Request::write(export, number))
         });
         let host_count = proc_macro2::Literal::usize_unsuffixed(hosts.len());
-        let about = quote!(#unit #host_count #names_members);
+        let about = quote!(#unit #host_count #members);
         let order = quote!(finish (#root) (#goal) (#(#wanted)*) (#about) (#places));
         let unpinned: Vec<_> = if self.is_single() { questions().collect() } else { Vec::new() };
         let macros = [&self.batches[..], std::slice::from_ref(&link)].concat();

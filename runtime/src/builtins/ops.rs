@@ -1,10 +1,17 @@
-//! GPU operations beyond the prelude: subgroups, packed dot products and cooperative matrices.
+//! GPU operations beyond the prelude: subgroups, packed dot products, cooperative matrices and
+//! [random numbers](Philox).
 //!
 //! A subgroup is the threads of a workgroup that the hardware runs in step: from 4 to 128 of them,
 //! depending on the device. All threads of a subgroup must reach the same `subgroup_*` call or
 //! matrix operation, which the sanitizer checks. None of them orders memory accesses.
 //!
 //! Called on the host, each behaves as it would in a subgroup of one thread.
+//!
+//! # Workgroups
+//!
+//! [`group_sum`], [`group_min`], [`group_max`], [`group_exclusive_sum`] and [`group_reduce`] combine
+//! a value from every thread of the workgroup, on any device. Each counts as a
+//! [`barrier`](crate::barrier), and brings its own shared memory.
 //!
 //! # Subgroups
 //!
@@ -68,8 +75,13 @@
 //! ```
 
 pub mod fast;
+mod random;
 
+pub use super::group::{
+    GroupNumber, group_exclusive_sum, group_max, group_min, group_reduce, group_sum,
+};
 pub use super::matrix::{Accumulator, LeftMatrix, MatrixScalar, MatrixSource, RightMatrix};
+pub use random::Philox;
 
 use super::sealed::Sealed;
 use std::cell::Cell;

@@ -12,10 +12,10 @@ pub use profile::{Profile, Span, SpanKind};
 pub use report::PlanSummary;
 pub use results::Results;
 
-use crate::abi::Param;
 use crate::device::{Buffer, Device};
 use crate::error::{ErrorKind, KernelRoute, Origin, Problem, Result};
 use crate::exec::{Arrays, Replay, Storage};
+use crate::info::Param;
 use crate::recording::{
     Argument, Dispatch, Grid, Kernel, Node, NodeRef, Op, Recording, RootSlot, RootSource, Sides,
     Slot,
@@ -196,9 +196,12 @@ impl Plan {
         let mut kernel =
             *old.kernel.downcast_ref::<K>().expect("a node has the type that it was recorded with");
         change(&mut kernel);
-        let new = Dispatch::new(kernel, old.grid);
-        new.arguments
-            .check_widths(new.info)
+        let mut new = Dispatch::new(kernel, old.grid);
+        new.absent_slots().for_each(|(at, slot)| slot.place_in(&old.arguments.slots[at]));
+        let graph = self.script.recording.id;
+        new.bindings()
+            .try_for_each(|binding| binding.slot.check(graph, binding.name))
+            .and_then(|()| new.arguments.check_widths(new.info))
             .and_then(|()| only_values_differ(old, &new))
             .map_err(|it| origin.blame(it))?;
         self.replace(node.inner.index, new, Replay::set_values)

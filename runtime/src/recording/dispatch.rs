@@ -1,8 +1,8 @@
 //! A recorded kernel call, and what follows from its arguments.
 
 use super::{Arguments, Grid, Kernel, Sides, SlotRef, Unit};
-use crate::abi::{Access, Extent, FirstUse, KernelInfo, Param, ParamKind, Shape, SpecType};
 use crate::error::Problem;
+use crate::info::{Access, Extent, FirstUse, KernelInfo, Param, ParamKind, Shape, SpecType};
 use std::{any::Any, sync::Arc};
 
 #[derive(Clone, Debug)]
@@ -42,6 +42,11 @@ impl Dispatch {
     pub fn new<K: Kernel>(kernel: K, grid: Option<Grid>) -> Self {
         let arguments = Arguments::of(&kernel);
         Self { info: K::info(), arguments, kernel: Arc::new(kernel), grid, orders_aliases: true }
+    }
+
+    /// The slots that stand for a `None`, each with its place among the buffer parameters.
+    pub fn absent_slots(&mut self) -> impl Iterator<Item = (usize, &mut SlotRef)> {
+        self.arguments.slots.iter_mut().enumerate().filter(|(_, slot)| slot.is_absent())
     }
 
     /// One for each parameter, in order.
@@ -103,7 +108,11 @@ impl Dispatch {
 
     /// One side of the workgroup as it was asked for, which may be out of range.
     pub fn workgroup_side(&self, axis: usize) -> i64 {
-        match self.info.workgroup[axis] {
+        self.extent(self.info.workgroup[axis])
+    }
+
+    pub fn extent(&self, extent: Extent) -> i64 {
+        match extent {
             Extent::Fixed(side) => side.into(),
             Extent::Spec(index) => {
                 let wanted = &self.info.params[index];

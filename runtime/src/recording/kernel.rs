@@ -1,9 +1,9 @@
 //! How a binding struct hands its fields to the runtime.
 
 use super::{Slot, SlotRef};
-use crate::abi::{KernelInfo, ParamKind};
 use crate::error::Problem;
-use crate::support::value::Value;
+use crate::info::{KernelInfo, ParamKind};
+use crate::support::value::{Sent, Value};
 
 /// A kernel with its arguments: the struct that `#[kernel]` writes beside the function.
 ///
@@ -55,8 +55,8 @@ impl Arguments {
     }
 
     /// Takes a whole value parameter or, in several calls, its parts in order.
-    pub fn value<T: Value>(&mut self, value: &T) {
-        if let Err(value) = value.push_words(&mut self.values) {
+    pub fn value<T: Sent<Local>, Local>(&mut self, value: &T) {
+        if let Err(value) = value.send(&mut self.values) {
             self.too_wide.get_or_insert(TooWide { value, is_spec: false, word: self.values.len() });
         }
     }

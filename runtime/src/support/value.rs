@@ -4,6 +4,7 @@
 //! for a 64-bit one, the low half first. An enum is its variant's index followed by the fields of
 //! every variant, with zeros for those that it does not hold.
 
+use crate::builtins::packed::{Packable, Packed, word_count};
 use std::cmp::Ordering;
 use std::marker::PhantomData;
 
@@ -22,6 +23,32 @@ pub trait Value {
     ///
     /// Gives the bits of the first `usize` or `isize` that does not fit in a word.
     fn push_words(&self, words: &mut Vec<u32>) -> Result<(), usize>;
+}
+
+/// A whole by-value parameter: a [`Value`], or a mirrored struct of them.
+///
+/// `Local` is there for the orphan rule, and is inferred.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot take `{Self}` by value",
+    note = "it takes scalars, arrays, tuples, `Option`, glam's types, and `#[gpu]` structs and enums",
+    note = "another crate's struct needs `#[gpu(mirror = ..)]`, and a parameter of its own"
+)]
+pub trait Sent<Local> {
+    const WORD_COUNT: usize;
+
+    /// # Errors
+    ///
+    /// As [`Value::push_words`].
+    fn send(&self, words: &mut Vec<u32>) -> Result<(), usize>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Value> Sent<()> for T {
+    const WORD_COUNT: usize = T::WORDS;
+
+    fn send(&self, words: &mut Vec<u32>) -> Result<(), usize> {
+        self.push_words(words)
+    }
 }
 
 /// Appends a field of an enum's variant, or zeros if the enum holds another variant.
@@ -89,6 +116,35 @@ sent_as! {
     glam::Mat2 => [f32; 4] = |value| value.to_cols_array();
     glam::Mat3 => [f32; 9] = |value| value.to_cols_array();
     glam::Mat4 => [f32; 16] = |value| value.to_cols_array();
+    glam::Mat3A => [f32; 9] = |value| value.to_cols_array();
+    glam::Affine2 => [f32; 6] = |value| value.to_cols_array();
+    glam::Affine3, glam::Affine3A => [f32; 12] = |value| value.to_cols_array();
+    glam::Quat => [f32; 4] = |value| value.into();
+    glam::EulerRot => u32 = |value| value as u32;
+    glam::DVec2 => [f64; 2] = |value| value.into();
+    glam::DVec3 => [f64; 3] = |value| value.into();
+    glam::DVec4 => [f64; 4] = |value| value.into();
+    half::bf16 => u16 = |value| value.to_bits();
+    u128 => [u64; 2] = |value| [value as u64, (value >> 64) as u64];
+    i128 => u128 = |value| value.cast_unsigned();
+}
+
+macro_rules! non_zero {
+    ($($ty:ty)*) => {
+        sent_as! { $(std::num::NonZero<$ty> => $ty = |value| value.get();)* }
+    };
+}
+
+non_zero!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+
+#[cfg(feature = "num-complex")]
+impl<T: Value> Value for num_complex::Complex<T> {
+    const WORDS: usize = 2 * T::WORDS;
+
+    fn push_words(&self, words: &mut Vec<u32>) -> Result<(), usize> {
+        self.re.push_words(words)?;
+        self.im.push_words(words)
+    }
 }
 
 impl<T: Value, const N: usize> Value for [T; N] {
@@ -115,6 +171,15 @@ impl<T: Value, E: Value> Value for Result<T, E> {
         words.push(self.is_err().into());
         push_field(self.as_ref().ok(), words)?;
         push_field(self.as_ref().err(), words)
+    }
+}
+
+impl<T: Packable> Value for Packed<T> {
+    const WORDS: usize = word_count::<T>();
+
+    fn push_words(&self, words: &mut Vec<u32>) -> Result<(), usize> {
+        words.extend(self.words());
+        Ok(())
     }
 }
 

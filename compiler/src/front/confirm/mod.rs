@@ -10,13 +10,15 @@ mod members;
 mod spelling;
 
 use super::ast::*;
-use super::context::{Context, Decision, Typed};
+use super::context::{Context, Decision, Referent, Typed};
 use super::ty::{Instance, Ty};
 use super::{infer, lower};
-use crate::program::claims::{Claim, Fact, Review, Site, TraitText, derives_copy};
+use crate::program::claims::{
+    Claim, Fact, Review, Setting, TraitText, derives_copy, is_mirror, mirror_key,
+};
 use crate::program::{ItemId, Program, Request, ScopeId};
 use spelling::Speller;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
 /// Infers the program's own items. Their mistakes are left for a kernel that reaches them.
@@ -26,6 +28,7 @@ pub fn review(program: &Program) -> Review {
     let request = Request {
         function: ItemId(0),
         roles: Vec::new(),
+        shared_lens: Vec::new(),
         workgroup: Vec::new(),
         arguments: Vec::new(),
         arguments_scope: first.scope,
@@ -70,7 +73,7 @@ pub fn for_instance(cx: &Context, kernel: &Instance) -> Vec<Claim> {
             match decision {
                 Decision::Member(member) => claimant.member_of_instance(member, typed),
                 Decision::Literal { span, of, args } => _ = claimant.literal(*span, *of, args),
-                Decision::Named { .. } | Decision::Field { .. } => {}
+                Decision::Named { .. } | Decision::Field { .. } | Decision::NoIndex { .. } => {}
             }
         }
     }
@@ -79,6 +82,15 @@ pub fn for_instance(cx: &Context, kernel: &Instance) -> Vec<Claim> {
     }
     for (block, args, span) in cx.unproved_impls.borrow().iter() {
         claimant.impl_applies(block, args, *span);
+    }
+    if cx.program().items.iter().any(|item| is_mirror(&item.syntax)) {
+        let targets = all.iter().flat_map(|typed| typed.targets.values());
+        let arguments = targets.flat_map(|target| match target {
+            Referent::Item(instance, _) => &instance.args[..],
+            Referent::Variant(_) | Referent::Number(_) => &[],
+        });
+        claimant
+            .mirrors(all.iter().flat_map(|it| it.types.iter().chain(&it.params)).chain(arguments));
     }
     let mut claims = claimant.claims;
     claims.sort_by_cached_key(|claim| (claim.span.file(), claim.span.start()));
@@ -103,7 +115,7 @@ impl<'a> Claimant<'a> {
     /// `scope` is that of the block, if it matters.
     fn claim(&mut self, fact: Fact, span: Span, scope: Option<ScopeId>) {
         let is_generic = self.speller.has_used_parameters.take();
-        let site = self.home.map(|(item, function)| Site {
+        let site = self.home.map(|(item, function)| Setting {
             item,
             member: function.name.to_string(),
             scope: scope.unwrap_or(self.cx.program().items[item.0 as usize].scope),
@@ -123,6 +135,7 @@ impl<'a> Claimant<'a> {
                 }
                 Decision::Literal { span, of, args } => _ = self.literal(*span, *of, args),
                 Decision::Field { span, owner, name } => _ = self.field(owner, name, *span),
+                Decision::NoIndex { span, owner, by } => _ = self.no_index(*span, owner, by),
                 Decision::Member(_) | Decision::Named { .. } => {}
             }
         }
@@ -217,6 +230,35 @@ impl<'a> Claimant<'a> {
         };
         self.claim(fact, span, None);
         Some(())
+    }
+
+    /// Claims the layout of each mirrored struct in these types that is said to have a fixed one.
+    fn mirrors<'t>(&mut self, types: impl Iterator<Item = &'t Ty>) {
+        let (mut open, mut seen) = (types.cloned().collect::<Vec<_>>(), HashSet::new());
+        let mut found = BTreeMap::new();
+        while let Some(ty) = open.pop() {
+            if !seen.insert(ty.clone()) {
+                continue;
+            }
+            open.extend(ty.parts().cloned());
+            let Ty::Adt(def @ DefId::User(item), ref args) = ty else { continue };
+            let adt = self.cx.adt(def);
+            if !adt.repr.ordered {
+                continue;
+            }
+            let written = adt.variants.iter().flat_map(|it| &it.fields).map(|(_, ty)| ty);
+            let inline = written.filter(|ty| !matches!(*ty.kind, TypeKind::Ref { .. }));
+            open.extend(infer::substitute(self.cx, inline, &adt.generics, args));
+            if let syn::Item::Struct(it) = &self.cx.program().items[item.0 as usize].syntax
+                && let Some(key) = mirror_key(it)
+            {
+                let mirror = (quote::quote!(#key).to_string(), it.ident.span());
+                found.extend(self.speller.ty(&ty).map(|text| (text, mirror)));
+            }
+        }
+        for (ty, (mirror_key, span)) in found {
+            self.claim(Fact::LaidOutAlike { ty, mirror_key }, Some(span), None);
+        }
     }
 
     /// A kernel cannot ask about a generic type that is out of its reach, so those who hold one do.

@@ -5,7 +5,9 @@
 
 mod calls;
 mod depth;
+mod deref;
 mod exprs;
+mod float_ext;
 mod generic;
 mod goal;
 mod literals;
@@ -23,7 +25,7 @@ pub use generic::check_generically;
 pub use overrides::has_own_clone;
 
 use super::ast::*;
-use super::context::{Adjustment, Context, Decision, MemberDecision, Target, Typed};
+use super::context::{Adjustment, Context, Decision, MemberDecision, Referent, Typed};
 use super::limits;
 use super::ty::{Instance, Ty};
 use crate::program::claims::Choice;
@@ -42,6 +44,7 @@ struct Inference<'a> {
     /// Where to report what has no span: the user's call of this library function.
     caller: Span,
     in_library: bool,
+    is_review: bool,
     /// The generic parameters of the function being checked.
     env: Env<'a>,
     types: Vec<Ty>,
@@ -49,7 +52,7 @@ struct Inference<'a> {
     mutable: Vec<bool>,
     /// The type of each jump target, and whether a break to it was seen.
     exits: Vec<(Ty, bool)>,
-    targets: HashMap<NodeId, Target>,
+    targets: HashMap<NodeId, Referent>,
     adjustments: HashMap<NodeId, Adjustment>,
     /// Control cannot reach this point.
     diverges: bool,
@@ -110,6 +113,7 @@ fn check_body(cx: &Context, instance: &Instance, caller: Span, purpose: Purpose)
     let args: Vec<_> = instance.args.iter().map(as_written).collect();
     let mut this = Inference::new(cx, caller);
     this.in_library = function.in_library;
+    this.is_review = purpose == Purpose::Review;
     this.env = Env::of(function, &args);
     this.types = vec![Ty::Error; function.node_count];
     this.variables = function.variables.iter().map(|_| this.fresh()).collect();
@@ -136,15 +140,18 @@ fn check_body(cx: &Context, instance: &Instance, caller: Span, purpose: Purpose)
         this.table.give_up();
     }
     this.settle();
+    if purpose == Purpose::Instance {
+        this.refuse_unconfirmed_float_ext();
+    }
 
     let table = &this.table;
     let resolve_all = |types: &[Ty]| types.iter().map(|ty| table.resolve(ty)).collect::<Vec<_>>();
     let resolve_target = |target| match target {
-        Target::Item(Instance { function, args }, span) => {
-            Target::Item(Instance { function, args: resolve_all(&args).into() }, span)
+        Referent::Item(Instance { function, args }, span) => {
+            Referent::Item(Instance { function, args: resolve_all(&args).into() }, span)
         }
-        Target::Number(value) => Target::Number(table.resolve(&value)),
-        variant @ Target::Variant(_) => variant,
+        Referent::Number(value) => Referent::Number(table.resolve(&value)),
+        variant @ Referent::Variant(_) => variant,
     };
     let resolve_decision = |decision| match decision {
         Decision::Member(member) => Decision::Member(MemberDecision {
@@ -158,6 +165,9 @@ fn check_body(cx: &Context, instance: &Instance, caller: Span, purpose: Purpose)
         }
         Decision::Field { span, owner, name } => {
             Decision::Field { span, owner: table.resolve(&owner), name }
+        }
+        Decision::NoIndex { span, owner, by } => {
+            Decision::NoIndex { span, owner: table.resolve(&owner), by: table.resolve(&by) }
         }
         Decision::Literal { span, of, args } => {
             Decision::Literal { span, of, args: resolve_all(&args) }
@@ -240,6 +250,14 @@ pub fn iterator_item(cx: &Context, ty: &Ty) -> Option<Ty> {
     Some(this.table.resolve(&item))
 }
 
+/// The `Referent` of the type's `Deref`.
+pub fn deref_target(cx: &Context, ty: &Ty) -> Option<Ty> {
+    let mut this = Inference::new(cx, None);
+    let target = this.overloaded_deref(ty, None)?;
+    this.settle();
+    Some(this.table.resolve(&target))
+}
+
 /// Whether an `impl` for `owner`, with these parameters, applies to `ty`.
 pub fn impl_fits(cx: &Context, generics: &Generics, owner: &Type, ty: &Ty) -> bool {
     Inference::new(cx, None).trial(|this| {
@@ -266,6 +284,7 @@ impl<'a> Inference<'a> {
             trials: 0,
             caller,
             in_library: false,
+            is_review: false,
             env: Env::EMPTY,
             types: Vec::new(),
             variables: Vec::new(),

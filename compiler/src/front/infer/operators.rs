@@ -4,7 +4,7 @@ use super::Inference;
 use super::goal::{Goal, Operation, Operator, Outcome, TraitGoal};
 use super::table::VarKind;
 use crate::front::ast::*;
-use crate::front::context::Target;
+use crate::front::context::Referent;
 use crate::front::ty::{Instance, Ty};
 use crate::ir::{BinaryOp, Scalar};
 
@@ -88,6 +88,7 @@ impl Inference<'_> {
     fn is_primitive(&self, ty: &Ty) -> bool {
         matches!(self.table.unknown(ty), Some(VarKind::Integer | VarKind::Float))
             || self.table.shallow(ty).as_primitive().is_some()
+            || self.table.shallow(ty).is_wide()
     }
 
     pub(super) fn operate(&mut self, operation: &Operation, span: Span) -> Outcome {
@@ -134,12 +135,12 @@ impl Inference<'_> {
         }
     }
 
-    fn call_member(&mut self, node: NodeId, goal: &TraitGoal, method: &str, span: Span) {
+    pub(super) fn call_member(&mut self, node: NodeId, goal: &TraitGoal, method: &str, span: Span) {
         let members = self.cx.as_trait(goal.of).map_or(&[][..], |it| &it.members);
         if let Some(function) = members.iter().find(|it| *it.name == *method) {
             self.targets.insert(
                 node,
-                Target::Item(
+                Referent::Item(
                     Instance { function: function.clone(), args: goal.args.clone().into() },
                     span,
                 ),
@@ -148,8 +149,7 @@ impl Inference<'_> {
     }
 
     pub(super) fn index(&mut self, expr: &Expr, base: &Expr, index: &Expr) -> Ty {
-        let indexed = self.infer_through_references(base);
-        let by = self.infer(index, None);
+        let (indexed, by) = self.indexed(base, index);
         if self.table.unknown(&by) == Some(VarKind::Any) {
             self.solve();
         }

@@ -3,8 +3,10 @@
 use super::Lowerer;
 use super::builder::{boolean, integer, word};
 use super::value::{Callable, Place, Value};
+use super::wide::wide_literal;
 use crate::front::ast::*;
-use crate::front::context::Target;
+use crate::front::context::Referent;
+use crate::front::infer;
 use crate::front::ty::Ty;
 use crate::ir::{self, BinaryOp, Operand, Scalar, SiteKind};
 use std::rc::Rc;
@@ -14,7 +16,7 @@ impl Lowerer<'_> {
         self.frame.typed.types[expr.id].clone()
     }
 
-    pub(super) fn target_of(&self, expr: &Expr) -> Option<Target> {
+    pub(super) fn target_of(&self, expr: &Expr) -> Option<Referent> {
         self.frame.typed.targets.get(&expr.id).cloned()
     }
 
@@ -28,12 +30,11 @@ impl Lowerer<'_> {
         let Some(adjustment) = adjustment.filter(|it| it.derefs > 0 || it.borrow.is_some()) else {
             return self.unadjusted(expr);
         };
-        let mut place =
-            self.place(expr, adjustment.derefs == 0 && adjustment.borrow == Some(true))?;
-        let mut ty = self.type_of(expr);
+        let (mut ty, mutable) = (self.type_of(expr), adjustment.borrow == Some(true));
+        let is_reborrowed = adjustment.derefs > 0 && matches!(ty, Ty::Ref(..));
+        let mut place = self.place(expr, mutable && !is_reborrowed)?;
         for _ in 0..adjustment.derefs {
-            place = self.load(&place, &ty, expr.span)?.pointee();
-            ty = ty.inner().clone();
+            (place, ty) = self.deref(place, &ty, mutable, expr.span)?;
         }
         if adjustment.borrow.is_some() {
             Some(Value::reference(place))
@@ -119,7 +120,7 @@ impl Lowerer<'_> {
             ExprKind::Deref(pointer) => {
                 let ty = self.type_of(pointer);
                 let place = self.place(pointer, writable && !matches!(ty, Ty::Ref(..)))?;
-                Some(self.load(&place, &ty, pointer.span)?.pointee())
+                Some(self.deref(place, &ty, writable, pointer.span)?.0)
             }
             ExprKind::Field(base, name) => {
                 let (place, ty) = self.dereferenced(base, writable)?;
@@ -140,12 +141,26 @@ impl Lowerer<'_> {
         }
     }
 
+    /// What the value in `place` points to, and its type.
+    fn deref(&mut self, place: Place, ty: &Ty, mutable: bool, span: Span) -> Option<(Place, Ty)> {
+        let Ty::Adt(..) = ty else {
+            return Some((self.load(&place, ty, span)?.pointee(), ty.inner().clone()));
+        };
+        let (of, method) = if mutable { ("DerefMut", "deref_mut") } else { ("Deref", "deref") };
+        let args = vec![Value::reference(place)];
+        let target = self.call_builtin(of, method, [ty.clone()].into(), args, span)?;
+        Some((target.pointee(), infer::deref_target(self.cx, ty)?))
+    }
+
     /// The place behind all the references of `expr`, and its type.
     fn dereferenced(&mut self, expr: &Expr, writable: bool) -> Option<(Place, Ty)> {
         let mut ty = self.type_of(expr);
         // Indexing may lie beneath, and must then be mutable; a reference itself needs no memory.
         let mut place =
             self.place(expr, writable && (expr.is_place() || !matches!(ty, Ty::Ref(..))))?;
+        for _ in 0..self.frame.typed.adjustments.get(&expr.id).map_or(0, |it| it.derefs) {
+            (place, ty) = self.deref(place, &ty, writable, expr.span)?;
+        }
         while let Ty::Ref(_, to) = &ty {
             place = self.load(&place, &ty, expr.span)?.pointee();
             ty = (**to).clone();
@@ -156,7 +171,7 @@ impl Lowerer<'_> {
     fn index(&mut self, expr: &Expr, base: &Expr, by: &Expr, writable: bool) -> Option<Place> {
         let (place, _) = self.dereferenced(base, writable)?;
         let position = self.expr(by)?;
-        if let Some(Target::Item(instance, _)) = self.target_of(expr) {
+        if let Some(Referent::Item(instance, _)) = self.target_of(expr) {
             let args = vec![Value::reference(place), position];
             // The library's references can all be written through.
             let element = if writable && matches!(instance.args[0], Ty::Adt(DefId::User(_), _)) {
@@ -185,6 +200,9 @@ impl Lowerer<'_> {
         let bits = match (literal, ty.as_scalar()) {
             (Literal::Text(text), _) => return Some(Value::Text(text.clone())),
             (Literal::Bool(value), _) => return Some(Value::Data(boolean(*value))),
+            (Literal::Integer(bits, _) | Literal::Wide(bits, _), _) if ty.is_wide() => {
+                return Some(wide_literal(*bits));
+            }
             (Literal::Integer(value, _), Some(scalar)) => {
                 return Some(Value::Data(integer(scalar, *value)));
             }
@@ -204,17 +222,20 @@ impl Lowerer<'_> {
 
     fn path(&mut self, expr: &Expr, ty: &Ty) -> Option<Value> {
         let callable = match (self.target_of(expr)?, ty) {
-            (Target::Number(value), _) => {
+            (Referent::Number(value), _) if ty.is_wide() => {
+                return Some(wide_literal(value.as_const()?));
+            }
+            (Referent::Number(value), _) => {
                 return Some(Value::Data(integer(ty.as_scalar()?, value.as_const()?)));
             }
-            (Target::Item(instance, _), _) if instance.function.is_const_item => {
+            (Referent::Item(instance, _), _) if instance.function.is_const_item => {
                 return self.constant(&instance, ty, expr.span);
             }
-            (Target::Item(instance, _), _) => Callable::Function(instance),
-            (Target::Variant(variant), Ty::Function(parts)) => {
+            (Referent::Item(instance, _), _) => Callable::Function(instance),
+            (Referent::Variant(variant), Ty::Function(parts)) => {
                 Callable::Constructor(parts.last()?.clone(), variant)
             }
-            (Target::Variant(variant), _) => return self.construct(ty, variant, Vec::new()),
+            (Referent::Variant(variant), _) => return self.construct(ty, variant, Vec::new()),
         };
         Some(Value::Callable(Rc::new(callable)))
     }
@@ -245,7 +266,7 @@ impl Lowerer<'_> {
         rest: Option<&Expr>,
         ty: &Ty,
     ) -> Option<Value> {
-        let Target::Variant(variant) = self.target_of(expr)? else { return None };
+        let Referent::Variant(variant) = self.target_of(expr)? else { return None };
         let declared = &self.adt_of(ty)?.variants[variant];
         let mut values = vec![None; declared.fields.len()];
         for (name, value) in fields {

@@ -7,7 +7,7 @@ use crate::front::ast::Span;
 use crate::front::context::Typed;
 use crate::front::infer;
 use crate::front::ty::Ty;
-use crate::ir::{BinaryOp, MathFn, Operand};
+use crate::ir::{BinaryOp, MathFn, Operand, Scalar};
 
 const MATH: &[(&str, MathFn)] = &[
     ("min", MathFn::Min),
@@ -62,6 +62,9 @@ impl Call<'_> {
 
 impl Lowerer<'_> {
     pub(super) fn intrinsic(&mut self, typed: &Typed, args: &[Value], span: Span) -> Option<Value> {
+        if let Some(name) = Self::wide_intrinsic(typed) {
+            return self.call_wide_intrinsic(name, typed, args, span);
+        }
         let scalars = args
             .iter()
             .zip(&typed.params)
@@ -74,6 +77,22 @@ impl Lowerer<'_> {
             ("slice_len", _) => self.len(&call.pointee(0)),
             ("sub_slice" | "sub_slice_mut", &[start, len]) => {
                 return Some(Value::reference(self.sub_slice(&call.pointee(0), start, len)));
+            }
+            ("view_element", _) => return self.view_element(&call),
+            ("view_contains", _) => self.view_contains(&call)?,
+            ("to_packed", _) => return self.pack_value(&call),
+            ("from_packed", _) => return self.unpack_value(&call),
+            ("is_f32", _) => boolean(generic.as_scalar() == Some(Scalar::F32)),
+            ("is_subgroup_number", _) => {
+                boolean(matches!(generic, Ty::Scalar(Scalar::U32 | Scalar::I32 | Scalar::F32)))
+            }
+            ("in_chunks", _) => {
+                let size = typed.result.inner().inner().array_len()?;
+                return Some(Value::reference(self.chunked(&call.pointee(0), size)));
+            }
+            ("flattened", _) => {
+                let size = typed.params[0].inner().inner().array_len()?;
+                return Some(Value::reference(self.flattened(&call.pointee(0), size)));
             }
             ("zeroed", _) => return self.stored(generic, span).map(|ty| self.zeroed(&ty)),
             ("transmute", &[value]) => self.builder.bitcast(value, result?),

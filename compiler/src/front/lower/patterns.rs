@@ -4,7 +4,7 @@ use super::Lowerer;
 use super::builder::{boolean, index, word};
 use super::value::{Place, Value};
 use crate::front::ast::*;
-use crate::front::context::Target;
+use crate::front::context::Referent;
 use crate::front::ty::Ty;
 use crate::ir::{BinaryOp, Operand, Scalar};
 
@@ -89,7 +89,7 @@ impl Lowerer<'_> {
 
     fn variant_of(&self, node: NodeId) -> Option<usize> {
         match self.frame.typed.targets.get(&node) {
-            Some(Target::Variant(variant)) => Some(*variant),
+            Some(Referent::Variant(variant)) => Some(*variant),
             _ => None,
         }
     }
@@ -104,6 +104,8 @@ impl Lowerer<'_> {
         let variant = self
             .adt_of(ty)
             .zip(self.variant_of(pattern.id))
+            // After a mistake, the variant may be another type's.
+            .filter(|(adt, it)| *it < adt.variants.len())
             .map(|(adt, it)| (adt.first_field(it), &adt.variants[it]));
         Some(match &pattern.kind {
             PatKind::Bind { and: Some(inner), .. } => vec![(inner, place.clone())],
@@ -184,11 +186,13 @@ impl Lowerer<'_> {
             }
             PatKind::Range { start, end, inclusive } => {
                 let value = self.load(place, ty, pattern.span)?;
+                let below = if *inclusive { BinaryOp::Le } else { BinaryOp::Lt };
+                let bounds = [(BinaryOp::Ge, start), (below, end)];
+                if ty.is_wide() {
+                    return self.wide_within((value, ty), bounds, pattern.span);
+                }
                 let (value, mut within) = (self.scalar(&value, ty.as_scalar()?), boolean(true));
-                for (op, bound) in [
-                    (BinaryOp::Ge, start),
-                    (if *inclusive { BinaryOp::Le } else { BinaryOp::Lt }, end),
-                ] {
+                for (op, bound) in bounds {
                     let Some(bound) = bound else { continue };
                     let bound = self.operand(bound)?;
                     let holds = self.builder.binary(op, value, bound);

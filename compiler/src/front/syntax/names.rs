@@ -4,7 +4,7 @@ use super::{Converter, UserScope, make_type, name_of};
 use crate::front::ast::*;
 use crate::ir::Scalar;
 use crate::program::route::Route;
-use crate::program::{Namespace, Resolution, builtins};
+use crate::program::{Namespace, Provenance, Resolution, builtins};
 use std::collections::HashMap;
 
 /// The library's items by their path within it.
@@ -99,19 +99,20 @@ const ALLOCATING: [&str; 11] = [
 ];
 
 /// The best known of glam's types that are not built in.
-const OTHER_GLAM_TYPES: [&str; 7] =
-    ["Quat", "Affine2", "Affine3A", "Mat3A", "DVec2", "DVec3", "DVec4"];
+const OTHER_GLAM_TYPES: [&str; 6] = ["DQuat", "DMat2", "DMat3", "DMat4", "DAffine2", "DAffine3"];
 
 pub const NO_ALLOCATION: &str = "a kernel cannot allocate; use an array or a buffer";
 
-fn explain_unknown(segments: &[String]) -> String {
+fn explain_unknown(segments: &[String], provenance: impl FnOnce() -> Provenance) -> String {
     let mentions =
         |names: &[&str]| segments.iter().any(|segment| names.contains(&segment.as_str()));
     let path = segments.join("::");
     if mentions(&ALLOCATING) {
         NO_ALLOCATION.into()
-    } else if mentions(&["u128", "i128"]) {
-        "a GPU has no 128-bit integers; use two `u64`s or four `u32`s".into()
+    } else if !cfg!(feature = "num-complex") && mentions(&["Complex", "Complex32", "Complex64"]) {
+        format!(
+            "`{path}` is not marked `#[gpu]`; if it is num-complex's, turn on kernelgraph's feature `num-complex`"
+        )
     } else if mentions(&["char"]) {
         "a kernel has no `char`; use `u32`, or `u8` and byte literals".into()
     } else if segments.iter().any(|segment| segment.starts_with("Atomic")) {
@@ -124,16 +125,40 @@ fn explain_unknown(segments: &[String]) -> String {
         )
     } else if mentions(&OTHER_GLAM_TYPES) {
         format!(
-            "`{path}` is not marked `#[gpu]`, and glam's is not built in; use `Vec2` to `Vec4`, `Mat2` to `Mat4` or a marked type"
+            "`{path}` is not marked `#[gpu]`, and glam's is not built in; use its `f32` form or a marked type"
         )
     } else {
-        format!("`{path}` is used in a kernel but is not marked; put `#[gpu]` on its definition")
+        explain_unmarked(&path, provenance())
     }
 }
 
+fn explain_unmarked(path: &str, provenance: Provenance) -> String {
+    const MARK: &str = "put `#[gpu]` on its definition";
+    const INSTEAD: &str =
+        "write a `#[gpu]` item of your own, or describe a plain struct with `#[gpu(mirror = ..)]`";
+    let advice = match provenance {
+        Provenance::ThisCrate => MARK.to_owned(),
+        Provenance::AnotherCrate => format!("it is another crate's, so {INSTEAD}"),
+        Provenance::Unknown => format!("if it is yours, {MARK}; if not, {INSTEAD}"),
+    };
+    format!("`{path}` is used in a kernel but is not marked; {advice}")
+}
+
 impl Converter<'_> {
+    fn explain(&self, path: &[String], span: proc_macro2::Span) -> String {
+        let guess = self.user.and_then(|user| user.program.provenance);
+        let first = path.iter().find(|segment| !segment.is_empty());
+        let provenance = || guess.zip(first).map(|(guess, first)| guess(first, span));
+        explain_unknown(path, || provenance().unwrap_or(Provenance::Unknown))
+    }
+
     /// What the path starts with, and the names that follow it.
-    fn resolve(&self, segments: &[String], namespace: Namespace) -> (TypeKind, Vec<String>) {
+    fn resolve(
+        &self,
+        segments: &[String],
+        namespace: Namespace,
+        span: proc_macro2::Span,
+    ) -> (TypeKind, Vec<String>) {
         if let Some(index) = self.generics.iter().rposition(|name| **name == *segments[0]) {
             return (TypeKind::Generic(index), segments[1..].to_vec());
         }
@@ -144,7 +169,7 @@ impl Converter<'_> {
         match resolution {
             Resolution::Item(item, rest) => (TypeKind::Def(DefId::User(item), Vec::new()), rest),
             Resolution::Unmarked(path) => (self.library.find(&path, self.user.is_some()))
-                .unwrap_or_else(|| (TypeKind::Refused(explain_unknown(&path)), Vec::new())),
+                .unwrap_or_else(|| (TypeKind::Refused(self.explain(&path, span)), Vec::new())),
         }
     }
 
@@ -161,7 +186,10 @@ impl Converter<'_> {
             let implements = self.trait_segments(path.leading_colon.is_some(), of);
             if implements.is_none() && !of.is_empty() {
                 let names: Vec<_> = of.iter().map(|it| it.ident.to_string()).collect();
-                let base = make_type(base.span, TypeKind::Refused(explain_unknown(&names)));
+                let base = make_type(
+                    base.span,
+                    TypeKind::Refused(self.explain(&names, of[0].ident.span())),
+                );
                 return Path { base, of: None, member: None };
             }
             let names = members.iter().map(|it| name_of(&it.ident).to_string()).collect();
@@ -186,7 +214,7 @@ impl Converter<'_> {
             let span = self.span(written[0].ident.span());
             return (Type { kind: self_type.kind.clone(), span }, names[1..].to_vec());
         }
-        let (mut kind, rest) = self.resolve(&names, namespace);
+        let (mut kind, rest) = self.resolve(&names, namespace, written[0].ident.span());
         // An imported variant has no segment for its enum.
         let mut segment = written.len().checked_sub(rest.len() + 1).map(|at| written[at]);
         if matches!(kind, TypeKind::Refused(_)) {

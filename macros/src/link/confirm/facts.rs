@@ -126,9 +126,21 @@ impl Writer<'_> {
                     #private::no_impl(#private::Ask::<#bounds, #arguments>::ANSWER);
                 }
             }
+            Fact::NoIndex { of, arguments } => {
+                let ((definition, bounds), arguments) = (self.bounds(of), self.lex(arguments));
+                quote_spanned! {span=>
+                    use #private::Otherwise as _;
+                    #definition
+                    #private::no_index(#private::Ask::<#bounds, #arguments>::ANSWER);
+                }
+            }
             Fact::ImplApplies { key, arguments } => {
                 let arguments = self.lex(arguments);
                 quote_spanned!(span=> #private::holds::<#private::Marked<_, #key, ()>, #arguments>();)
+            }
+            Fact::LaidOutAlike { ty, mirror_key } => {
+                let (ty, key) = (self.lex(ty), self.lex(mirror_key));
+                quote_spanned!(span=> const _: () = #private::is_laid_out_alike::<#ty, _, #key>();)
             }
             Fact::NoDrop { ty } => {
                 let ty = self.lex(ty);

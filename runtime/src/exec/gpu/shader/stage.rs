@@ -1,6 +1,6 @@
 //! What a launch is made from, what it binds, and why one cannot be made.
 
-use crate::abi::KernelInfo;
+use crate::info::KernelInfo;
 
 /// One node of a dispatch.
 #[derive(Clone, Copy, Debug)]
@@ -65,6 +65,8 @@ pub enum BindingSource {
     Report,
     /// A range of bytes of the buffer that [`SlotExtent::buffer`] names.
     Slot { buffer: BufferName, offset: u64, size: u64 },
+    /// A buffer of `size` bytes that holds the [`bundled`](super::Launch::bundled) slots.
+    Bundle { size: u64 },
     /// The [tables](super::GpuCode::tables) of one stage.
     Tables(&'static [u8]),
     /// A buffer of at least `size` bytes, for the large locals of the threads of one call.
@@ -86,6 +88,8 @@ pub enum Unfit {
     PartialSubgroup { threads: u32, subgroup: u32 },
     /// The large locals of threads that must run together do not fit a binding.
     Locals { bytes: u64, limit: u64 },
+    /// The slots that have to share a binding do not fit one.
+    Bundle { bytes: u64, limit: u64 },
     /// The values do not fit a uniform buffer.
     Values { bytes: u64, limit: u64 },
 }
