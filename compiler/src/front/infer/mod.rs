@@ -16,6 +16,7 @@ mod operators;
 mod overrides;
 mod paths;
 mod patterns;
+mod signatures;
 mod solve;
 mod table;
 mod types;
