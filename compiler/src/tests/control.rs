@@ -63,7 +63,7 @@ fn a_zip_is_refused_only_where_an_extra_item_would_show() {
         format!("{counted} out[0] = items.zip(0..3).count() as u32;"),
         format!("{counted} items.zip(0..3).for_each(|(i, j)| out[0] += i * j);"),
         "let mut rest = 0..x; out[0] = rest.by_ref().zip(0..3).map(|(i, j)| i * j).sum();".into(),
-        "for _ in (0..x).map(|i| out[0] += i).skip(1).zip(0..3) {}".into(),
+        "for _ in (0..x).map(|i| out[0] += i).skip(1).zip(0..3).rev() {}".into(),
     ] {
         assert_refused(&uncertain, "side effects");
     }

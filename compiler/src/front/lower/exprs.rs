@@ -287,7 +287,7 @@ impl Lowerer<'_> {
         span: Span,
         make: fn(Vec<Operand>) -> ir::Expr,
     ) -> Option<Value> {
-        let (array, mut operands) = (self.stored(ty, span)?, Vec::new());
+        let (array, mut operands) = (self.local_type(ty, span)?, Vec::new());
         for element in elements {
             let value = self.expr(element)?;
             operands.push(self.pack(&value, array.part(0)?));

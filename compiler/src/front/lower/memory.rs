@@ -90,7 +90,7 @@ impl Lowerer<'_> {
                 })
             }
             _ => {
-                let ty = self.stored(ty, span)?;
+                let ty = self.local_type(ty, span)?;
                 Some(Place::at(Address::new(Root::Local(self.builder.local(name, ty.clone())), ty)))
             }
         }

@@ -92,6 +92,17 @@ impl<'a> Lowerer<'a> {
         plain
     }
 
+    /// The same, for a thread's own memory.
+    pub(super) fn local_type(&mut self, ty: &Ty, span: Span) -> Option<Type> {
+        let plain = self.stored(ty, span)?;
+        if has_atomic(&plain) {
+            let why =
+                "an atomic lives in a buffer or in `#[shared]` memory; keep a reference to it";
+            return self.refuse(span, why);
+        }
+        Some(plain)
+    }
+
     pub(super) fn builtin_type(&self, ty: &Ty) -> Option<Type> {
         use Scalar::{F16, F32, I32, I64, U32, U64};
         let Ty::Adt(_, args) = ty else { return None };

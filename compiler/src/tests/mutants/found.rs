@@ -42,7 +42,7 @@ fn an_impl_that_departs_from_its_trait() {
 
 #[test]
 fn what_cannot_be_moved() {
-    for body in ["*out;", "p[0];", "let y = if out[0] > 0 { p[0] } else { unreachable!() };"] {
+    for body in ["*out;", "p[0];"] {
         let text = format!("#[kernel] fn subject(p: &[Atomic<u32>], out: &mut [u32]) {{ {body} }}");
         assert_fails(&text, "cannot be moved");
     }
@@ -66,4 +66,15 @@ fn a_range_that_is_indexed() {
 fn naga_is_spared_a_very_long_shader() {
     let validate = |lines| crate::wgsl::validate(&"?\n".repeat(lines), Span::call_site());
     assert!(validate(10_000).is_err() && validate(10_001).is_ok());
+}
+
+#[test]
+fn a_variable_with_room_for_an_atomic() {
+    for body in ["let mut y: Option<Atomic<u32>> = None;", "let y: [Atomic<u32>; 0] = [];"] {
+        assert_fails(&kernel(body), "an atomic lives in a buffer");
+    }
+    let text = "#[kernel] fn subject(c: bool, p: &[Atomic<u32>]) {
+        let y = if c { p[0] } else { unreachable!() };
+    }";
+    assert_fails(text, "an atomic lives in a buffer");
 }

@@ -88,6 +88,8 @@ impl Search {
 
     fn compiles(&mut self, text: &str, seed: u64) -> bool {
         let text = format!("// Seed {seed}\n{text}\n");
+        // To overwrite it would make some file systems wait for the disk.
+        _ = std::fs::remove_file(&self.last);
         std::fs::write(&self.last, &text).unwrap();
         self.progress.send(()).unwrap();
         let outcome = catch_unwind(|| attempt(&text, seed.is_multiple_of(2)));
