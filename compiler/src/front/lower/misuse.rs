@@ -80,7 +80,7 @@ impl Lowerer<'_> {
 
     pub(super) fn require_matrix_source(&self, element: &Type, span: Span) -> Option<()> {
         let exists = matches!(element, Type::Scalar(_) | Type::Array(_, 2 | 4 | 8));
-        self.require(exists, span, || format!("a matrix cannot lie in elements of `{element}`"))
+        self.require(exists, span, || "a matrix cannot lie in such elements".into())
     }
 
     pub(super) fn require_atomic(&self, op: AtomicOp, of: Scalar, span: Span) -> Option<()> {
