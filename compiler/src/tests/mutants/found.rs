@@ -53,7 +53,7 @@ fn a_matrix_in_elements_that_are_too_long() {
     let text = "#[kernel(workgroup = 32)] fn subject(p: &[[f16; 256]]) {
         ops::LeftMatrix::<f16, 8>::load_rows(p, 0, 1);
     }";
-    assert_fails(text, "cannot lie in elements");
+    assert_fails(text, "cannot lie in such elements");
 }
 
 #[test]
