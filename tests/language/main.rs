@@ -3,6 +3,7 @@
 //! Code that overflows on purpose is in `tests/wrapping`, which is built without overflow checks.
 
 mod abstraction;
+mod borrowed_code;
 mod bytes;
 mod control;
 mod data;

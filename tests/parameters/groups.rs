@@ -154,3 +154,24 @@ fn only_the_users_own_subgroup_operations_need_the_feature() -> Result<()> {
     assert_eq!(finish(&g, x)?, [128; 64]);
     Ok(())
 }
+
+#[kernel(workgroup = 4)]
+fn bound(#[each] x: f32, #[each] out: &mut [f32; 2]) {
+    *out = [group_min(Vec4::splat(x)).w, group_max(vec2(x, 0.0)).x];
+}
+
+#[test]
+fn the_extremes_of_vectors_pass_over_nan() {
+    let nan = f32::NAN;
+    let x = [[1.0, 9.0, 3.0, nan], [9.0, nan, 3.0, 4.0], [nan, 5.0, nan, 2.0]];
+    let of_group = |group: [f32; 4]| {
+        [[group.into_iter().fold(nan, f32::min), group.into_iter().fold(nan, f32::max)]; 4]
+    };
+    on_all(|device| {
+        let g = Graph::new(device);
+        let out = g.scratch(12);
+        g.map(Bound { x: g.upload(x.as_flattened()), out });
+        assert_eq!(finish(&g, out)?, x.map(of_group).as_flattened());
+        Ok(())
+    });
+}

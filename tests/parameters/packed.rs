@@ -34,7 +34,13 @@ type Mixture =
     (Material, Result<usize, (f16, Ordering)>, Wrapper<bool, 2>, isize, Packed<u8>, Others);
 
 #[gpu]
-type Others = ((), i128, kernelgraph::bf16, kernelgraph::glam::Quat, kernelgraph::glam::Affine3A);
+type Others = (
+    std::num::Wrapping<u8>,
+    i128,
+    kernelgraph::bf16,
+    kernelgraph::glam::Quat,
+    kernelgraph::glam::Affine3A,
+);
 
 #[kernel]
 fn repack(#[each] from: Packed<Mixture>, #[each] to: &mut Packed<Mixture>) {

@@ -10,7 +10,7 @@ use super::impls;
 use super::marked_macro::{self, is_marked};
 use super::parcel::{Goal, Parcel};
 use super::stamp;
-use kernelgraph_compiler::program::macros::{self, Expansion};
+use kernelgraph_compiler::program::macros::{self, Expansion, OTHERS_OF_STD};
 use kernelgraph_compiler::program::route::{Route, spelling};
 use kernelgraph_compiler::program::scopes::Outside;
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
@@ -25,9 +25,6 @@ const MAX_FETCHED: usize = 32;
 const BUILT_IN: &str = "assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne \
                         panic unreachable todo unimplemented print println eprint eprintln dbg \
                         matches cfg";
-const OTHERS_OF_STD: &str = "vec format format_args write writeln concat stringify line column \
-                             file module_path env option_env include include_str include_bytes \
-                             compile_error thread_local cfg_select";
 
 /// An item on its way through the rounds.
 struct Progress {

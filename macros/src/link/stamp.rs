@@ -113,14 +113,16 @@ pub fn add_witnesses(root: &TokenStream, item: &mut Item) {
         Item::Impl(block) if block.trait_.is_none() => {
             let is_bounded = has_bounds(&block.generics);
             let witnesses = block.items.iter().filter_map(|member| {
-                let (name, visibility) = match member {
-                    ImplItem::Fn(it) => (&it.sig.ident, &it.vis),
-                    ImplItem::Const(it) => (&it.ident, &it.vis),
+                let (name, visibility, attributes) = match member {
+                    ImplItem::Fn(it) => (&it.sig.ident, &it.vis, &it.attrs),
+                    ImplItem::Const(it) => (&it.ident, &it.vis, &it.attrs),
                     _ => return None,
                 };
                 let name = member_witness(&spelling(name), Span::call_site());
                 let is_restricted = is_bounded || !matches!(visibility, Visibility::Public(_));
-                is_restricted.then(|| quote!(#hidden #visibility const #name: () = ();))
+                let conditions = attributes.iter().filter(|it| it.path().is_ident("cfg"));
+                is_restricted
+                    .then(|| quote!(#(#conditions)* #hidden #visibility const #name: () = ();))
             });
             let witnesses = witnesses.collect();
             block.items.push(ImplItem::Verbatim(witnesses));

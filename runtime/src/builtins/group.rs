@@ -6,7 +6,7 @@ use bytemuck::Zeroable;
 /// vectors lane by lane. Integers wrap, but a vector overflows as its `+` does.
 #[diagnostic::on_unimplemented(
     message = "workgroup arithmetic does not take `{Self}`",
-    note = "it takes numbers of at least 32 bits and glam's vectors; for other types, use `group_reduce`"
+    note = "it takes numbers of 32 or 64 bits and glam's vectors; for other types, use `group_reduce`"
 )]
 pub trait GroupNumber: sealed::Sealed + Copy + Zeroable {}
 
@@ -23,6 +23,7 @@ macro_rules! group_numbers {
 
 group_numbers!(u32, i32, f32, u64, i64, f64, usize, isize);
 group_numbers!(glam::Vec2, glam::Vec3, glam::Vec3A, glam::Vec4);
+group_numbers!(glam::DVec2, glam::DVec3, glam::DVec4);
 group_numbers!(glam::IVec2, glam::IVec3, glam::IVec4, glam::UVec2, glam::UVec3, glam::UVec4);
 
 /// The sum of `x` over the workgroup. The order of the additions depends on the device.

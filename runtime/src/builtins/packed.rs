@@ -289,6 +289,19 @@ unsafe impl<T: Packable> Packable for Packed<T> {
     }
 }
 
+// SAFETY: the words are another `Packable`'s.
+unsafe impl<T: Packable> Packable for std::num::Wrapping<T> {
+    type Words = T::Words;
+
+    fn pack(&self, words: &mut [u32]) {
+        self.0.pack(words);
+    }
+
+    fn unpack(words: &[u32]) -> Self {
+        Self(T::unpack(words))
+    }
+}
+
 // SAFETY: it is no words.
 unsafe impl<T: ?Sized + 'static> Packable for PhantomData<T> {
     type Words = [u32; 0];

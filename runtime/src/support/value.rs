@@ -183,6 +183,14 @@ impl<T: Packable> Value for Packed<T> {
     }
 }
 
+impl<T: Value> Value for std::num::Wrapping<T> {
+    const WORDS: usize = T::WORDS;
+
+    fn push_words(&self, words: &mut Vec<u32>) -> Result<(), usize> {
+        self.0.push_words(words)
+    }
+}
+
 impl<T: ?Sized> Value for PhantomData<T> {
     const WORDS: usize = 0;
 

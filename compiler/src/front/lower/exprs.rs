@@ -119,7 +119,12 @@ impl Lowerer<'_> {
             }
             ExprKind::Deref(pointer) => {
                 let ty = self.type_of(pointer);
-                let place = self.place(pointer, writable && !matches!(ty, Ty::Ref(..)))?;
+                // To write through a `&mut`, Rust reaches the place that holds it mutably too.
+                let passes_on = match ty {
+                    Ty::Ref(mutable, _) => mutable && pointer.is_place(),
+                    _ => true,
+                };
+                let place = self.place(pointer, writable && passes_on)?;
                 Some(self.deref(place, &ty, writable, pointer.span)?.0)
             }
             ExprKind::Field(base, name) => {

@@ -5,7 +5,7 @@ use super::names::NO_ALLOCATION;
 use super::{Converter, let_statement, make_type};
 use crate::front::ast::*;
 use crate::ir::{BinaryOp, SiteKind, UnaryOp};
-use crate::program::macros::{REFUSAL, UNREADABLE};
+use crate::program::macros::{OTHERS_OF_STD, REFUSAL, UNREADABLE};
 use quote::ToTokens;
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
@@ -198,6 +198,9 @@ pub(super) fn refusal(call: &syn::Macro) -> String {
     let name = call.path.segments.last().map(|it| it.ident.to_string()).unwrap_or_default();
     match call.parse_body::<syn::LitStr>() {
         Ok(message) if name == REFUSAL => message.value(),
+        _ if OTHERS_OF_STD.split(' ').any(|other| other == name) => {
+            format!("a kernel cannot use std's `{name}!`; write out what it gives")
+        }
         _ => format!(
             "a kernel cannot see what `{name}!` expands to; put `#[gpu]` on its `macro_rules!`, \
              or write it out"

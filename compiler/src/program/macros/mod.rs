@@ -36,6 +36,11 @@ const MAX_STEPS: usize = 16 * MAX_TOKENS;
 /// The macro that stands for a call which has failed. Its argument is the message.
 pub const REFUSAL: &str = "__kernelgraph_refusal";
 
+/// The macros of std that a kernel cannot use, and that nobody can mark.
+pub const OTHERS_OF_STD: &str = "vec format format_args write writeln concat stringify line column \
+                                 file module_path env option_env include include_str include_bytes \
+                                 compile_error thread_local cfg_select";
+
 /// Starts the message for a call that rustc most likely refuses too, and in better words.
 pub const UNREADABLE: &str = "a kernel cannot expand";
 

@@ -83,6 +83,36 @@ fn extreme_of_floats<T>(x: T, nan: i32, extreme: impl Fn(i32) -> i32) -> T {
     transmute::<i32, T>(reorder_bits(extreme(key)))
 }
 
+// A vector's own `min` and `max` do not pass over NaN, as those of its lanes do.
+trait Extremes {
+    fn least(a: Self, b: Self) -> Self;
+    fn greatest(a: Self, b: Self) -> Self;
+}
+impl<T: Integer> Extremes for T {
+    fn least(a: T, b: T) -> T {
+        a.min(b)
+    }
+    fn greatest(a: T, b: T) -> T {
+        a.max(b)
+    }
+}
+impl<T: Float> Extremes for T {
+    fn least(a: T, b: T) -> T {
+        a.min(b)
+    }
+    fn greatest(a: T, b: T) -> T {
+        a.max(b)
+    }
+}
+impl<V: Vector> Extremes for V {
+    fn least(a: V, b: V) -> V {
+        V::lanewise(a, b, |a, b| Extremes::least(a, b))
+    }
+    fn greatest(a: V, b: V) -> V {
+        V::lanewise(a, b, |a, b| Extremes::greatest(a, b))
+    }
+}
+
 fn least_in_group<T>(x: T) -> T {
     across_group(x, |a, b| math_min(a, b), |x| optional_subgroup_min(x))
 }
@@ -97,7 +127,7 @@ pub fn group_min<T>(x: T) -> T {
     } else if is_subgroup_number::<T>() {
         least_in_group(x)
     } else {
-        group_reduce(x, |a, b| a.min(b))
+        group_reduce(x, |a, b| Extremes::least(a, b))
     }
 }
 
@@ -107,7 +137,7 @@ pub fn group_max<T>(x: T) -> T {
     } else if is_subgroup_number::<T>() {
         greatest_in_group(x)
     } else {
-        group_reduce(x, |a, b| a.max(b))
+        group_reduce(x, |a, b| Extremes::greatest(a, b))
     }
 }
 

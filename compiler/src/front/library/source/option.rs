@@ -48,6 +48,18 @@ impl<T> Option<T> {
             None => None,
         }
     }
+    fn as_deref(&self) -> Option<&<T as Deref>::Target> {
+        match self {
+            Some(x) => Some(Deref::deref(x)),
+            None => None,
+        }
+    }
+    fn as_deref_mut(&mut self) -> Option<&mut <T as Deref>::Target> {
+        match self {
+            Some(x) => Some(DerefMut::deref_mut(x)),
+            None => None,
+        }
+    }
     fn unwrap(self) -> T {
         match self {
             Some(x) => x,

@@ -1,4 +1,4 @@
-//! std's newtypes that change an operator's meaning.
+//! std's newtypes that change an operator's meaning, and its marker of a type.
 
 #[derive(PartialEq, PartialOrd, Ord)]
 #[repr(transparent)]
@@ -112,5 +112,33 @@ impl<T> PartialOrd for Reverse<T> {
 impl<T> Ord for Reverse<T> {
     fn cmp(&self, other: &Self) -> Ordering {
         Ord::cmp(&other.0, &self.0)
+    }
+}
+
+pub struct PhantomData<T>;
+
+impl<T> Clone for PhantomData<T> {
+    fn clone(&self) -> Self {
+        PhantomData
+    }
+}
+impl<T> Default for PhantomData<T> {
+    fn default() -> Self {
+        PhantomData
+    }
+}
+impl<T> PartialEq for PhantomData<T> {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+impl<T> PartialOrd for PhantomData<T> {
+    fn partial_cmp(&self, _: &Self) -> Option<Ordering> {
+        Some(Ordering::Equal)
+    }
+}
+impl<T> Ord for PhantomData<T> {
+    fn cmp(&self, _: &Self) -> Ordering {
+        Ordering::Equal
     }
 }
