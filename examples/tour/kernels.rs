@@ -45,14 +45,13 @@ pub fn fractal(size: [usize; 2], #[each] pixel: &mut Pixel) {
 
 /// Blurs the rows of `source` from `first_row` on. Transparent pixels lend no colour.
 #[kernel(workgroup = [16, 16])]
-pub fn blur(first_row: usize, source: &[Pixel], #[each] blurred: &mut Pixel) {
-    let ([x, y, _], width) = (global_id(), grid_size()[0]);
-    let height = source.len() / width;
+pub fn blur(first_row: usize, source: &View<Pixel, 2>, #[each] blurred: &mut Pixel) {
+    let [x, y, _] = global_id();
     let (mut colour, mut coverage) = ([0; 3], 0);
     for (dy, row_weight) in WEIGHTS.into_iter().enumerate() {
-        let row = (first_row + y + dy).saturating_sub(RADIUS).min(height - 1);
         for (dx, column_weight) in WEIGHTS.into_iter().enumerate() {
-            let pixel = source[row * width + (x + dx).saturating_sub(RADIUS).min(width - 1)];
+            let tap = [x + dx, first_row + y + dy].map(|at| at as i32 - RADIUS as i32);
+            let pixel = source.clamped(tap);
             let weight = row_weight * column_weight * u32::from(pixel[3]);
             coverage += weight;
             for channel in 0..3 {

@@ -67,8 +67,8 @@ fn process(
     for top in (0..height).step_by(band_rows) {
         let bottom = height.min(top + band_rows);
         let (above, below) = (top.saturating_sub(RADIUS), height.min(bottom + RADIUS));
-        let (source, band) =
-            (source.slice(above * width..below * width), pixels.slice(top * width..bottom * width));
+        let source = source.slice(above * width..below * width).shaped([width, below - above]);
+        let band = pixels.slice(top * width..bottom * width);
         g.dispatch(Blur { first_row: top - above, source, blurred: band }, [width, bottom - top]);
         g.dispatch(Histogram { pixels: band, counts }, Grid::covering(band.len()));
     }

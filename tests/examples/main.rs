@@ -28,6 +28,16 @@ fn cast_reuses_its_pipeline_on_the_second_start() {
 }
 
 #[test]
+fn path_tracer() {
+    run_everywhere("path_tracer", &["21", "12", "3"], |out| {
+        assert_eq!(out.matches("of 252 paths match").count(), 2, "{out}");
+        let picture = image::open("target/path_tracer.png").unwrap().into_rgb8();
+        assert_eq!(picture.dimensions(), (21, 12));
+        assert!(picture.pixels().any(|&image::Rgb([red, _, blue])| red / 2 > blue), "no gold");
+    });
+}
+
+#[test]
 fn tree_sum() {
     run_everywhere("tree_sum", &[], |out| assert!(out.contains("root is 33566721"), "{out}"));
     run_everywhere("tree_sum", &["1"], |out| assert!(out.contains("root is 1\n"), "{out}"));
