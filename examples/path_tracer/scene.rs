@@ -47,5 +47,5 @@ impl Scene<'_> {
 #[gpu]
 fn sky(direction: Vec3) -> Vec3 {
     let height = direction.y.max(0.0).sqrt();
-    vec3(0.75, 0.42, 0.28).lerp(vec3(0.05, 0.12, 0.32), (1.6 * height).min(1.0))
+    vec3(0.75, 0.42, 0.28).lerp(vec3(0.07, 0.09, 0.18), (1.6 * height).min(1.0))
 }

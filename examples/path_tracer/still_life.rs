@@ -17,13 +17,13 @@ pub struct StillLife {
 
 impl StillLife {
     pub fn arrange() -> Self {
-        let camera = Camera::orbiting(vec3(0.0, 1.15, 0.0), 8.5, 0.3, -0.19);
+        let camera = Camera::orbiting(vec3(0.0, 0.95, 0.0), 9.0, 0.3, -0.19);
         let mut it = Self { triangles: vec![], materials: vec![], nodes: vec![], camera };
 
         let tiles = Material::Tiles([vec3(0.55, 0.53, 0.5), vec3(0.06, 0.07, 0.09)]);
         it.add(tiles, [1, 1], square(Vec3::ZERO, 400.0));
-        it.add(Material::Lamp(vec3(9.0, 8.0, 6.6)), [1, 1], square(vec3(-3.0, 7.0, 3.0), 5.0));
-        let gold = Material::Metal { colour: vec3(0.95, 0.66, 0.24), roughness: 0.12 };
+        it.add(Material::Lamp(vec3(4.6, 4.2, 3.6)), [1, 1], square(vec3(-2.5, 7.0, 3.5), 8.0));
+        let gold = Material::Metal { colour: vec3(1.0, 0.62, 0.18), roughness: 0.2 };
         it.add(gold, [192, 20], knot(vec3(0.0, 1.33, 0.0)));
 
         let steel = Material::Metal { colour: Vec3::splat(0.85), roughness: 0.0 };
