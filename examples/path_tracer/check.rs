@@ -55,6 +55,17 @@ mod tests {
         assert!(!passes(&wrong, 1, Vec3::ONE));
     }
 
+    #[test]
+    fn the_check_bears_floats_that_are_off_in_their_last_place() {
+        let (exact, mut nudged, size) = (StillLife::arrange(), StillLife::arrange(), [60, 33]);
+        for triangle in &mut nudged.triangles {
+            triangle.corners = triangle.corners.map(|corner| corner.map(f32::next_up));
+        }
+        let after = View::from_fn(size, |at| nudged.on_host().sample(at, size, 1));
+        let before = View::from_fn(size, |_| Vec3::ZERO);
+        println!("{}", compare(exact.on_host(), 1, &before, &after).unwrap());
+    }
+
     /// The host and the device share the tree, so `compare` cannot see a mistake in it.
     #[test]
     fn the_tree_finds_what_trying_every_triangle_finds() {
