@@ -112,7 +112,7 @@ impl Inference<'_> {
         let instance = match &*value.kind {
             TypeKind::Number(number) => return Ty::Const(*number),
             TypeKind::Computed(function) => {
-                Instance { function: function.clone(), args: Rc::new([ty.clone()]) }
+                Instance { function: function.clone(), args: Rc::new([self.table.resolve(ty)]) }
             }
             TypeKind::Def(def, _) => match self.cx.def(*def) {
                 Def::Function(function) if function.is_const_item => {

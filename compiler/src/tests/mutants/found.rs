@@ -78,3 +78,11 @@ fn a_variable_with_room_for_an_atomic() {
     }";
     assert_fails(text, "an atomic lives in a buffer");
 }
+
+#[test]
+fn a_const_parameter_whose_type_has_to_be_inferred() {
+    let call = |ty| format!("fn f<const B: {ty}>() {{}} f::<true>();");
+    let items = "trait T { type O; } impl T for u8 { type O = bool; }";
+    compiled(&kernel(&format!("{items} {}", call("<u8 as T>::O"))));
+    assert!(try_compile(&kernel(&call("impl Fn(bool) -> bool"))).is_err());
+}
