@@ -1,5 +1,7 @@
 //! A marked `Deref` is followed by fields, methods, indexing and coercion, as in Rust.
 
+#![allow(clippy::explicit_auto_deref, reason = "both spellings are under test")]
+
 use crate::oracle::agree;
 use kernelgraph::prelude::*;
 

@@ -41,6 +41,8 @@ pub fn implement(root: &TokenStream, item: &Item) -> Option<TokenStream> {
         #[repr(C)]
         pub struct __Words #params (#words, ::core::marker::PhantomData<(#(fn() -> *const #used,)*)>) #bounds;
         impl #params ::core::marker::Copy for __Words #arguments #bounds {}
+        #[automatically_derived]
+        #[allow(clippy::expl_impl_clone_on_copy)]
         impl #params ::core::clone::Clone for __Words #arguments #bounds {
             fn clone(&self) -> __Words #arguments { *self }
         }

@@ -1,5 +1,7 @@
 //! Macros write the items of a `#[gpu] mod`.
 
+#![allow(clippy::suspicious_arithmetic_impl, clippy::unnecessary_cast, reason = "macros write it")]
+
 use crate::oracle::{DEVICES, agree};
 use kernelgraph::prelude::*;
 

@@ -1,5 +1,7 @@
 //! A call finds the macro that rustc finds: in textual scope, by a path, or in another crate.
 
+#![allow(clippy::precedence, reason = "how an expansion groups is under test")]
+
 use crate::oracle::agree;
 use exports::doubled;
 use kernelgraph::prelude::*;

@@ -11,8 +11,8 @@ impl Inference<'_> {
     pub(super) fn keeps_signature(&mut self, declared: &Instance, found: &Instance) -> bool {
         let (theirs, own) = (&declared.function, &found.function);
         // The library's provided methods need not be declared as std's are.
-        let is_comparable = !(theirs.in_library && theirs.body.is_some())
-            && !declared.args.iter().any(Ty::has_parameter);
+        let is_provided = theirs.in_library && theirs.body.is_some();
+        let is_comparable = !is_provided && !declared.args.iter().any(Ty::has_parameter);
         let mut agrees = own.own.params.len() <= theirs.own.params.len();
         if agrees && is_comparable {
             let [expected, written] = [declared, found].map(|it| self.signature(it));

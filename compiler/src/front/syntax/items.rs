@@ -204,7 +204,7 @@ impl Converter<'_> {
         let field = |(index, field): (usize, &syn::Field)| {
             (
                 field.ident.as_ref().map_or_else(|| index.to_string().into(), name_of),
-                self.ty(&field.ty),
+                self.field_type(&field.ty),
             )
         };
         Variant {

@@ -235,3 +235,34 @@ impl Converter<'_> {
         constant
     }
 }
+
+impl Converter<'_> {
+    /// Each use of a field would infer a `_` in its type anew, so that is an error, as in Rust.
+    pub(super) fn field_type(&mut self, ty: &syn::Type) -> Type {
+        let mut search = Placeholder(None);
+        syn::visit::Visit::visit_type(&mut search, ty);
+        match search.0 {
+            Some(span) => {
+                let message = "a field's type cannot have `_` in it".into();
+                make_type(self.span(span), TypeKind::Unresolved(message))
+            }
+            None => self.ty(ty),
+        }
+    }
+}
+
+/// Finds a `_` that stands for a type or a length.
+struct Placeholder(Option<proc_macro2::Span>);
+
+impl syn::visit::Visit<'_> for Placeholder {
+    fn visit_type_infer(&mut self, it: &syn::TypeInfer) {
+        self.0 = Some(it.underscore_token.span);
+    }
+
+    // Within a length's own expression, a `_` is inferred once.
+    fn visit_expr(&mut self, length: &syn::Expr) {
+        if let syn::Expr::Infer(it) = length {
+            self.0 = Some(it.underscore_token.span);
+        }
+    }
+}

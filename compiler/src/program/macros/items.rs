@@ -13,6 +13,8 @@ use syn::visit::Visit;
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Item};
 
+type CallParts<'a> = (&'a [Attribute], &'a mut syn::Macro);
+
 impl Expander<'_> {
     /// Gives a module as rustc is to see it.
     pub(super) fn root(&mut self, item: &mut Item) -> Option<Item> {
@@ -134,7 +136,7 @@ impl Expander<'_> {
     pub(super) fn members<T: Parse + ToTokens>(
         &mut self,
         members: &mut Vec<T>,
-        as_call: fn(&mut T) -> Option<(&[Attribute], &mut syn::Macro)>,
+        as_call: fn(&mut T) -> Option<CallParts<'_>>,
         visit: fn(&mut Self, &mut T),
     ) {
         for mut member in std::mem::take(members) {

@@ -22,11 +22,12 @@ pub struct Call<'a> {
 impl Rules {
     pub fn read(tokens: &[Token]) -> Option<Self> {
         let rule = |tokens: &[Token]| match tokens {
-            [Token { form: Form::Group(_, left), .. }, _, _, Token { form, .. }]
-                if let Form::Group(_, right) = form =>
-            {
-                Some((Pattern::read(left)?, right.clone()))
-            }
+            [
+                Token { form: Form::Group(_, left), .. },
+                _,
+                _,
+                Token { form: Form::Group(_, right), .. },
+            ] => Some((Pattern::read(left)?, right.clone())),
             _ => None,
         };
         let rules = tokens.split(|token| token.is(';')).filter(|tokens| !tokens.is_empty());

@@ -86,3 +86,9 @@ fn a_const_parameter_whose_type_has_to_be_inferred() {
     compiled(&kernel(&format!("{items} {}", call("<u8 as T>::O"))));
     assert!(try_compile(&kernel(&call("impl Fn(bool) -> bool"))).is_err());
 }
+
+#[test]
+fn a_field_of_no_stated_type() {
+    let body = "struct E { shift: [_; 1] } let e = E { shift: [x] }; out[0] = e.shift[0];";
+    assert_fails(&kernel(body), "cannot have `_`");
+}
