@@ -136,7 +136,7 @@ agree!(half_arithmetic(a: f32, b: f32) -> f32 => {
     [a, b, 1024.0].map(f16::from_f32).iter().sum::<f16>().to_f32();
 });
 
-// NVIDIA's driver mishandles the last three in a shader that uses its own `f64` quotient or root.
+// The first two rows send the shader to NVIDIA's second compiler, which mishandles the rest.
 agree!(beside_wide_quotients(a: u32, b: u32) -> f64, within 1e-14 => {
     a as f64 / (b as f64 + 0.5); (a as f64).sqrt(); (a as f64).ln_1p(); (a as f64).tan();
     (a as f64).cbrt(); (a as f64).powf(0.3); (a as f64).atan2(b as f64); (a as f64).asinh();
