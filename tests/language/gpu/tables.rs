@@ -257,43 +257,71 @@ fn each_fused_map_counts_a_binding_for_its_tables() {
     assert_eq!(g.compile().unwrap().summary().dispatches, 2);
 }
 
+/// These write their buffers, which therefore cannot share a binding.
 #[kernel]
-fn crowded(a: &u32, b: &u32, c: &u32, d: &u32, e: &u32, f: &u32, #[each] x: &mut u32) {
-    *x = ROWS[2][*x as usize] + a + b + c + d + e + f;
+fn crowded(
+    a: &mut u32,
+    b: &mut u32,
+    c: &mut u32,
+    d: &mut u32,
+    e: &mut u32,
+    f: &mut u32,
+    #[each] x: &mut u32,
+) {
+    *x = ROWS[2][*x as usize] + *a + *b + *c + *d + *e + *f;
+    (*a, *b, *c, *d, *e, *f) = (0, 0, 0, 0, 0, 0);
 }
 
 #[kernel]
-fn overcrowded(a: &u32, b: &u32, c: &u32, d: &u32, e: &u32, f: &u32, #[each] x: &mut u32) {
-    *x = WORDS[*x as usize] + a + b + c + d + e + f;
+fn overcrowded(
+    a: &mut u32,
+    b: &mut u32,
+    c: &mut u32,
+    d: &mut u32,
+    e: &mut u32,
+    f: &mut u32,
+    #[each] x: &mut u32,
+) {
+    *x = WORDS[*x as usize];
+    (*a, *b, *c, *d, *e, *f) = (0, 0, 0, 0, 0, 0);
 }
 
 #[test]
 fn a_kernel_with_no_binding_to_spare_keeps_what_tables_it_can() {
     expect(&[ROWS[2][299] + 6], |g| {
-        let ([a, b, c, d, e, f], x) = ([g.upload(&[1]); 6], g.upload(&[299]));
+        let ([a, b, c, d, e, f], x) = ([1; 6].map(|one| g.upload(&[one])), g.upload(&[299]));
         g.map(Crowded { a, b, c, d, e, f, x });
         x
     });
     let [.., (_, default_limits)] = devices();
     let g = Graph::new(default_limits);
-    let ([a, b, c, d, e, f], x) = ([g.upload(&[1]); 6], g.upload(&[0]));
+    let ([a, b, c, d, e, f], x) = ([1; 6].map(|one| g.upload(&[one])), g.upload(&[0]));
     g.map(Overcrowded { a, b, c, d, e, f, x });
     let error = g.run().err().unwrap().to_string();
     assert!(error.contains("needs 9") && error.contains("constant tables"), "{error}");
 }
 
 #[kernel]
-fn hoarding(a: &u32, b: &u32, c: &u32, d: &u32, e: &u32, f: &u32, #[each] x: &mut u32) {
+fn hoarding(
+    a: &mut u32,
+    b: &mut u32,
+    c: &mut u32,
+    d: &mut u32,
+    e: &mut u32,
+    f: &mut u32,
+    #[each] x: &mut u32,
+) {
     let mut hoard = [0; 2500];
-    hoard[*x as usize] = a + b + c + d + e;
+    hoard[*x as usize] = *a;
     *x = hoard[*f as usize];
+    (*a, *b, *c, *d, *e, *f) = (0, 0, 0, 0, 0, 0);
 }
 
 #[test]
 fn a_local_that_takes_the_last_binding_is_named_as_the_cause() {
     let [.., (_, default_limits)] = devices();
     let g = Graph::new(default_limits);
-    let ([a, b, c, d, e, f], x) = ([g.upload(&[1]); 6], g.upload(&[0]));
+    let ([a, b, c, d, e, f], x) = ([1; 6].map(|one| g.upload(&[one])), g.upload(&[0]));
     g.map(Hoarding { a, b, c, d, e, f, x });
     let error = g.run().err().unwrap().to_string();
     for part in ["needs 9", "10000 bytes of large local variables", "within 8192 bytes"] {
