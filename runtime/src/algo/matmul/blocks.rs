@@ -9,6 +9,7 @@ use super::panel::copied_len;
 use crate::algo::pieces::binding_room;
 use crate::{Graph, Slot, global_index, gpu, kernel};
 use bytemuck::Pod;
+use core::array::from_fn;
 
 /// Each part's sums are read again by one thread, so there are few.
 const MOST_PARTS: usize = 128;
@@ -143,10 +144,18 @@ fn oversized_axis<T: Copy>(matrix: Matrix<T>, room: usize) -> Option<usize> {
 fn add_parts(sums: &[f32], parts: Parts, c: &mut [f32], rows: Lines, adds: bool) {
     let (top, column) = (global_index() / rows.len * BAND, global_index() % rows.len);
     let mut totals = [0.0; BAND];
-    for part in 0..parts.count {
+    let starts: [_; BAND] = from_fn(|i| (top + i).min(rows.count - 1) * parts.stride + column);
+    let term = |part: usize, i: usize| sums[part * parts.size + starts[i]];
+    // A vector has few threads and many parts, so each thread keeps several loads under way.
+    for four in 0..parts.count / 4 {
+        let part = 4 * four;
         for i in 0..BAND {
-            let row = (top + i).min(rows.count - 1);
-            totals[i] += sums[part * parts.size + row * parts.stride + column];
+            totals[i] += term(part, i) + term(part + 1, i) + term(part + 2, i) + term(part + 3, i);
+        }
+    }
+    for part in parts.count / 4 * 4..parts.count {
+        for i in 0..BAND {
+            totals[i] += term(part, i);
         }
     }
     for i in 0..BAND {
