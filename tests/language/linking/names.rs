@@ -290,7 +290,7 @@ mod constructors {
     super::agrees!(constructors_are_confirmed_only_where_they_are_used, |x| {
         let (Wrapped(y), Nothing) = (Wrapped(x + 1), Nothing);
         let checked: Result<u32, Option<Sealed>> = Result::Ok(y);
-        if let Ok(y) = checked { y } else { 1 }
+        if let Ok(y) = checked { y ^ 1 } else { 0 }
     });
 }
 
