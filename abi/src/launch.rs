@@ -1,8 +1,8 @@
 //! The launch words: what a dispatch tells its shader, as immediates or in a uniform buffer.
 //!
 //! The grid's words come first, and then the window's if there is one. Each stage adds its node if
-//! the shader reports, and for each parameter in order: its value, or its length if it is a slice
-//! and its start if it is shifted.
+//! the shader reports, and for each parameter in order: its value, or its length if it is a slice,
+//! its maps' length if it is hooked, and its start if it is shifted.
 
 /// The most maps that one dispatch can fuse.
 pub const MAX_STAGES: usize = 32;

@@ -5,6 +5,7 @@
 //! Each such number, and each name that passes between them, is written here once.
 
 mod first_use;
+pub mod hook;
 pub mod launch;
 pub mod markup;
 mod param;

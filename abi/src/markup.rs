@@ -58,8 +58,6 @@ spelt_by_name! {
         Browser,
         /// The launch words are immediates, not a uniform buffer.
         Immediates,
-        /// The grid is in a buffer that the device wrote.
-        Indirect,
         /// The dispatch is cut into calls, each of which runs one window of its threads.
         Windowed,
         /// The report buffer is bound.
@@ -95,6 +93,8 @@ spelt_by_name! {
         Holds(usize),
         /// The slot has a binding of its own.
         Bound(usize),
+        /// Fused maps work out what is read from it, or take what is stored: see [`crate::hook`].
+        Hooked(usize),
         /// It lies in the bundle instead, shifted and split.
         Bundled(usize),
         /// It is optional and empty, so a variable of one element stands in for its binding.

@@ -10,14 +10,21 @@ use crate::launch::MAX_STAGES;
 pub const LOG_LENGTH: usize = 0;
 /// How many lines found no room in the log.
 pub const DROPPED: usize = 1;
-/// An indirect grid that was too large: its node, its three counts and the limit.
-pub const BAD_GRID: usize = 2;
+/// What [`LOG_LENGTH`] was when a loop's pass last ended.
+pub const LOG_LENGTH_AT_PASS_END: usize = 2;
 /// Nothing writes it, but no driver can know that.
 pub const ALWAYS_ZERO: usize = 7;
 /// One record of [`FAULT_WORDS`] for each stage of a fused chain.
 pub const FAULTS: usize = 8;
+/// A fault's record, put aside at the end of a loop's pass so that no later pass can displace it.
+pub const FIRST_FAULT: usize = FAULTS + MAX_STAGES * FAULT_WORDS;
+/// A node that could not run with the counts that it read on the device, and then those counts.
+pub const BAD_COUNTS: usize = FIRST_FAULT + FAULT_WORDS;
 /// The records of printed lines, up to the end of the buffer.
-pub const LOG: usize = FAULTS + MAX_STAGES * FAULT_WORDS;
+pub const LOG: usize = BAD_COUNTS + FAULT_WORDS;
+
+/// Stands for the site in a record of the log that only marks the end of a loop's pass.
+pub const PASS_END: u32 = u32::MAX;
 
 /// The room for one fault's record.
 pub const FAULT_WORDS: usize = 64;

@@ -5,15 +5,17 @@
 /// A stretch of a module, in [markup](crate::markup). Every kernel has the same sequence of kinds.
 #[derive(Clone, Copy, Debug)]
 pub enum Section<Text = &'static str> {
-    /// In a fused chain, the first stage's text stands for all.
+    /// In a fused chain, the text of the stage that has the entry point stands for all.
     Once(Text),
     /// In a fused chain, every stage's text follows the last one's.
     EachStage(Text),
+    /// The same, but it is statements. Those of a stage in a [hook](crate::hook) go there.
+    Statements(Text),
 }
 
 impl<Text> Section<Text> {
     pub fn text(&self) -> &Text {
-        let (Self::Once(text) | Self::EachStage(text)) = self;
+        let (Self::Once(text) | Self::EachStage(text) | Self::Statements(text)) = self;
         text
     }
 }
@@ -45,6 +47,8 @@ pub enum ParamCode<Text = &'static str> {
         can_bundle: bool,
         /// It needs no binding if its slot is empty.
         can_be_absent: bool,
+        /// Maps can be fused into its loads or its stores, through a [hook](crate::hook).
+        can_hook: bool,
         /// For an `#[each]` parameter whose elements pass through a variable, that variable.
         stream: Option<Text>,
     },

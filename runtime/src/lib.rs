@@ -51,11 +51,13 @@
 //! | open a device | [`Device::new`], [`DeviceOptions`], [`Capabilities`] |
 //! | make an array within a graph | a [`Slot`] from [`Graph::upload`], [`zeros`](Graph::zeros), [`scratch`](Graph::scratch) or [`input`](Graph::input) |
 //! | keep an array on the device | a [`Buffer`] from [`Device::upload`] or [`Device::zeros`]; [`Graph::import`] |
-//! | fill or read that array | [`Buffer::write`], [`to_vec`](Buffer::to_vec), [`read_into`](Buffer::read_into) |
+//! | fill or read that array | [`Buffer::write`], [`to_vec`](Buffer::to_vec), [`read_into`](Buffer::read_into); a part of it, [`write_at`](Buffer::write_at) and [`read_at`](Buffer::read_at) |
 //! | launch a kernel | [`Graph::map`], or [`Graph::dispatch`] on a [`Grid`] |
 //! | reduce, scan, sort, compact or multiply matrices | [`algo`] |
+//! | let a length change from run to run | a [`Length`] from [`Graph::length`], or a count on the device; [`Slot::first`] |
+//! | loop on the device | [`Graph::repeat`], [`Graph::repeat_while`] |
 //! | get data back | [`Graph::read`], whose [`Readback`] indexes the [`Results`] |
-//! | run again with other data | [`Plan::write`], [`set`](Plan::set), [`set_grid`](Plan::set_grid), [`rebind`](Plan::rebind) |
+//! | run again with other data | [`Plan::write`], [`set`](Plan::set), [`set_length`](Plan::set_length), [`set_grid`](Plan::set_grid), [`rebind`](Plan::rebind), [`swap`](Plan::swap) |
 //! | run without waiting | [`Plan::submit`], which gives a [`Pending`] |
 //! | share a device or a buffer with a renderer | [`Device::from_wgpu`], [`Buffer::as_wgpu`], [`Buffer::from_wgpu`] |
 //!
@@ -110,13 +112,13 @@ pub use kernelgraph_macros::{gpu, instantiate, kernel};
 #[cfg(feature = "num-complex")]
 pub use num_complex;
 pub use plan::{Pending, Plan, PlanSummary, Profile, Results, Span, SpanKind};
-pub use recording::{Grid, Kernel, Node, Readback, Shaped, Slot};
+pub use recording::{Grid, Kernel, Length, Node, Readback, Shaped, Slot};
 pub use {bytemuck, glam, wgpu};
 
 /// What most programs and kernels need: `use kernelgraph::prelude::*;`.
 pub mod prelude {
     pub use crate::{
-        Atomic, Buffer, Device, Graph, Grid, Packed, Slot, View, barrier, f16, global_id,
+        Atomic, Buffer, Device, Graph, Grid, Length, Packed, Slot, View, barrier, f16, global_id,
         global_index, gpu, grid_size, group_id, group_index, kernel, local_id, local_index,
     };
     pub use glam::{

@@ -50,6 +50,8 @@ pub struct Param {
     pub len: Vec<Extent>,
     /// It is shared memory that a built-in writes before it reads, so it need not start as zeros.
     pub is_workspace: bool,
+    /// The kernel lets maps be fused into its accesses.
+    pub wants_hook: bool,
 }
 
 /// Where in the binding struct the host keeps an argument.
@@ -73,7 +75,8 @@ impl Source {
 
 impl Param {
     pub fn new(name: String, kind: ParamKind, ty: Type, span: Span) -> Self {
-        Self { name, kind, ty, span, source: None, len: Vec::new(), is_workspace: false }
+        let (source, len) = (None, Vec::new());
+        Self { name, kind, ty, span, source, len, is_workspace: false, wants_hook: false }
     }
 
     /// The most elements that a slice can have: the runtime binds no slot of 4 GiB or more.

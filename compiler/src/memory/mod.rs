@@ -45,6 +45,8 @@ pub struct Plan {
     pub params: Vec<Placement>,
     /// For each parameter, whether it can share a binding with others on a device that has too few.
     pub can_bundle: Vec<bool>,
+    /// For each parameter, whether maps can be fused into its accesses.
+    pub can_hook: Vec<bool>,
     /// For each parameter, the bytes of it to zero at the start. Only shared memory has any.
     pub zeroed: Vec<Range<u64>>,
     pub tables: Option<TableBuffer>,
@@ -52,8 +54,12 @@ pub struct Plan {
     pub linear: bool,
     /// How many `#[each]` elements one thread can take.
     pub lanes: u32,
+    /// It is faster with all its lanes, even by itself.
+    pub prefers_lanes: bool,
     /// It is a map that can share a dispatch with others.
     pub fusible: bool,
+    /// Its statements, with those of its helpers.
+    pub statements: usize,
     /// As wgpu counts them, less the memory whose length the pipeline decides.
     pub workgroup_bytes: u64,
     /// What one thread's large locals take.
@@ -89,7 +95,7 @@ pub fn plan(module: &Module, survey: &Survey, demands: &Demands) -> Plan {
         && survey.kernel.inputs.iter().all(|&input| input == Input::GlobalIndex);
     let spill_bytes = kernel.spill_bytes();
     let is_light = linear && spill_bytes == 0;
-    let lanes = if is_light { lanes(kernel, &survey.kernel) } else { 1 };
+    let (lanes, prefers_lanes) = if is_light { lanes(kernel, &survey.kernel) } else { (1, false) };
 
     let mut accesses = vec![Vec::new(); kernel.params.len()];
     collect_accesses(&kernel.body.body, &mut accesses);
@@ -118,7 +124,11 @@ pub fn plan(module: &Module, survey: &Survey, demands: &Demands) -> Plan {
     let bundles = needs_many_bindings(kernel, tables.is_some());
     let can_bundle = |(param, placement)| bundles && can_bundle(param, placement);
     let can_bundle = kernel.params.iter().zip(&params).map(can_bundle).collect();
+    let can_hook = |at: usize| can_hook(&kernel.params[at], &params[at], &accesses[at]);
     Plan {
+        can_hook: (0..params.len()).map(can_hook).collect(),
+        statements: survey.kernel.size,
+        prefers_lanes,
         params,
         can_bundle,
         zeroed,
@@ -145,6 +155,17 @@ fn needs_many_bindings(kernel: &Kernel, has_tables: bool) -> bool {
 fn can_bundle(param: &Param, placement: &Placement) -> bool {
     matches!(param.kind, ParamKind::Slice(Access::Read) | ParamKind::Single(Access::Read))
         && matches!(placement, Placement::Buffer(Form { cells: Cells::Words(_), tiled: false, .. }))
+}
+
+/// Whether it asks for a hook, and is either only read or only written, in whole cells of words.
+fn can_hook(param: &Param, placement: &Placement, accesses: &[&Stmt]) -> bool {
+    let &Placement::Buffer(Form { cells: Cells::Words(_), tiled: false, lane_stores, .. }) =
+        placement
+    else {
+        return false;
+    };
+    let only_stores = !lane_stores && accesses.iter().all(|it| matches!(it, Stmt::Store { .. }));
+    param.wants_hook && (param.kind == ParamKind::Slice(Access::Read) || only_stores)
 }
 
 fn zeroed(kernel: &Kernel, placements: &[Placement]) -> Vec<Range<u64>> {
@@ -222,8 +243,10 @@ fn stream(param: &Param, lanes: u32) -> Placement {
     Placement::Stream { single: form(1), batch: (lanes > 1).then(|| form(lanes)) }
 }
 
-/// Several lanes pay where a map is bound by memory and its elements are smaller than an access.
-fn lanes(kernel: &Kernel, traits: &Traits) -> u32 {
+/// The lanes that it can have, and whether they pay. They do where a map is bound by memory and its
+/// elements are smaller than an access. One that gathers has them only for the sake of what it is
+/// fused with.
+fn lanes(kernel: &Kernel, traits: &Traits) -> (u32, bool) {
     let each = || kernel.params.iter().filter(|param| matches!(param.kind, ParamKind::Each(_)));
     let size = |param: &Param| param.ty.layout().size;
     let largest = each().map(size).max().unwrap_or(0);
@@ -231,8 +254,8 @@ fn lanes(kernel: &Kernel, traits: &Traits) -> u32 {
     let gathers = kernel.params.iter().any(|param| matches!(param.kind, ParamKind::Slice(_)));
     let is_simple =
         traits.loops == 0 && traits.size <= MOST_BATCHED_STATEMENTS && each().all(is_streamed);
-    let pays = if splits_words { largest <= 32 } else { (1..16).contains(&largest) && !gathers };
-    if is_simple && pays { BATCH } else { 1 }
+    let is_small = if splits_words { largest <= 32 } else { (1..16).contains(&largest) };
+    if is_simple && is_small { (BATCH, splits_words || !gathers) } else { (1, false) }
 }
 
 /// Whether it has `#[each]` elements, all of them streams, and few launch words.

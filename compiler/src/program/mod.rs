@@ -157,4 +157,6 @@ pub enum Role {
     Each,
     Shared,
     Spec,
+    /// `#[__hook]`, which only `algo` writes: a plain slice whose accesses maps may be fused into.
+    Hook,
 }

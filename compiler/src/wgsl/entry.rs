@@ -33,7 +33,7 @@ pub fn write(w: &mut Writer, cx: &Context, kernel: &str) -> Entry {
     let loads = w.out.take();
     cx.table_setup.iter().for_each(|line| w.out.line(line));
     let source = |(_, param, stream): (usize, &Param, &Stream)| {
-        let words = word_count(param, cx.plan.lanes);
+        let words = [1, cx.plan.lanes].map(|lanes| word_count(param, lanes));
         Memory::own(super::float::fenced_stream(w, param, stream.field, words), Layout::Host, 4)
     };
     let sources: Vec<_> = streams(cx).map(source).collect();
@@ -87,7 +87,7 @@ fn head(w: &mut Writer, cx: &Context) -> String {
         ("workgroup_id", "dispatch_id: vec3u"),
         ("local_invocation_index", "local_index: u32"),
     ];
-    w.out.line(format!("let grid = {};", Choice::Indirect.either("indirect_grid", "launch.grid")));
+    w.out.line("let grid = launch.grid;");
     if cx.plan.linear {
         place_in_line(w, cx, &sides[..used].join(" * "));
     } else {

@@ -33,6 +33,8 @@ pub struct Shader {
     pub matrices: BTreeSet<MatrixUse>,
     /// Its large locals are too large for any thread to keep.
     pub must_spill: bool,
+    /// By itself, it takes several elements to a thread.
+    pub prefers_lanes: bool,
     pub checks: bool,
     pub prints: bool,
     pub loops: Vec<(String, u32)>,
@@ -93,13 +95,14 @@ pub fn print(
             Section::Once(shared_bindings()),
             Section::EachStage(items),
             Section::Once(entry.head),
-            Section::EachStage(entry.loads),
-            Section::EachStage(entry.calls),
-            Section::EachStage(entry.stores),
+            Section::Statements(entry.loads),
+            Section::Statements(entry.calls),
+            Section::Statements(entry.stores),
             Section::Once("}\n".into()),
         ],
         features: std::mem::take(&mut w.features),
         must_spill: plan.spill_bytes > launch::MOST_UNSPILLED_BYTES,
+        prefers_lanes: plan.prefers_lanes,
         checks: traits.checks,
         prints: traits.prints,
         matrices: traits.matrices.clone(),
@@ -134,9 +137,8 @@ fn launch_start() -> String {
 fn shared_bindings() -> String {
     let bind = format!("@group(0) @binding({})", Blank::Binding);
     let launch = Choice::Immediates.either("var<immediate>", &format!("{bind} var<uniform>"));
-    let grid = Choice::Indirect.when(&format!("{bind} var<uniform> indirect_grid: Grid;\n"));
     let report = format!("{bind} var<storage, read_write> report: array<atomic<u32>>;\n");
-    format!("}}\n\n{launch} launch: Launch;\n{grid}{}", Choice::Reports.when(&report))
+    format!("}}\n\n{launch} launch: Launch;\n{}", Choice::Reports.when(&report))
 }
 
 fn directives(features: &BTreeSet<Feature>, may_use_subgroups: bool) -> String {
@@ -170,6 +172,7 @@ fn fields(cx: &Context, streams: &[Option<String>], overwrites: &[bool]) -> Vec<
             tiled: form.tiled,
             can_bundle: cx.plan.can_bundle[index],
             can_be_absent: can_be_absent(param, form),
+            can_hook: cx.plan.can_hook[index],
             stream: streams[index].as_deref().map(plain),
         };
         let round = if cx.traits.round_params.contains(&index) { ROUND } else { 0 };

@@ -6,6 +6,7 @@ use super::types::{Value, bits, holder};
 use super::writer::Writer;
 use crate::ir::{Access, Extent, Module, Param, ParamKind, Scalar, Step};
 use crate::memory::{Cells, Form, Layout, Placement, Plan, TableBuffer};
+use kernelgraph_abi::hook;
 use kernelgraph_abi::markup::{Blank, Choice, SUFFIX};
 use std::fmt::Write;
 
@@ -86,17 +87,17 @@ impl Params {
         let mut builder = Builder { w, params, field_names: Namer::default(), field: 0 };
         builder.field_names.local("node");
         let bundle = plan.can_bundle.contains(&true).then(|| builder.w.names.global("bundle"));
-        let placements = plan.params.iter().zip(&plan.can_bundle);
-        for (param, (placement, &can_bundle)) in module.kernel.params.iter().zip(placements) {
-            let home = match *placement {
+        for (index, param) in module.kernel.params.iter().enumerate() {
+            let home = match plan.params[index] {
                 Placement::Fields => builder.fields(param),
                 Placement::Array => builder.array(param),
                 Placement::Override => builder.spec(param),
                 Placement::Workgroup { form, bytes } => builder.shared(param, form, bytes),
                 Placement::Buffer(form) => {
-                    builder.buffer(param, form, bundle.clone().filter(|_| can_bundle))
+                    let bundle = bundle.clone().filter(|_| plan.can_bundle[index]);
+ builder.buffer(param, form, bundle, plan.can_hook[index])
                 }
-                Placement::Stream { single, batch } => builder.stream(param, single, batch),
+                Placement::Stream { single, batch } => builder.stream(param, single, batch, plan.prefers_lanes),
             };
             builder.params.homes.push(home);
             builder.field += usize::from(param.kind != ParamKind::Shared);
@@ -249,14 +250,20 @@ impl Builder<'_> {
         memory
     }
 
-    fn buffer(&mut self, param: &Param, form: Form, bundle: Option<String>) -> Home {
+    fn buffer(&mut self, param: &Param, form: Form, bundle: Option<String>, can_hook: bool) -> Home {
         let len = matches!(param.kind, ParamKind::Slice(_)).then(|| {
             let wanted = format!("{}_len", param.name);
             let (declaration, path) = Self::launch_field(&mut self.field_names, &wanted, "u32");
             self.params.fields += &declaration;
             Code::atom(path)
         });
+        if can_hook {
+            let names = if is_written(param) { hook::STORE } else { hook::LOAD };
+            let declaration = format!("    {}: u32,\n", names.len);
+            self.params.fields += &Choice::Hooked(self.field).when(&declaration);
+        }
         let mut memory = self.storage(param, form, false);
+        memory.hooked_field = can_hook.then_some(self.field);
         memory.bundle = bundle.map(|name| (Choice::Bundled(self.field), name));
         let ty = memory.declared_type(self.w, None);
         self.declare_binding(&memory.name, &ty);
@@ -268,8 +275,8 @@ impl Builder<'_> {
         Home::Memory { memory, len }
     }
 
-    fn stream(&mut self, param: &Param, single: Form, batch: Option<Form>) -> Home {
-        let single = self.storage(param, single, batch.is_some());
+    fn stream(&mut self, param: &Param, single: Form, batch: Option<Form>, prefers_batch: bool) -> Home {
+        let single = self.storage(param, single, prefers_batch);
         let mut ty = single.declared_type(self.w, None);
         let batch = batch.map(|form| Memory::new(single.name.clone(), single.space, form));
         if let Some(batch) = &batch {

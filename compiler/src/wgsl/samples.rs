@@ -5,7 +5,7 @@ use super::writer::Feature;
 use kernelgraph_abi::ParamCode;
 use kernelgraph_abi::markup::{Answers, Blank, Choice, expand};
 
-/// `Standard` and `Opposite` between them hold every piece of text that can run.
+/// `Standard` and `Opposite` between them hold every piece of text that an unfused kernel can run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sample {
     /// Aligned slots, a uniform buffer, and nothing that WGSL does not promise.
@@ -47,11 +47,11 @@ impl Answers for SampleAnswers<'_> {
             Choice::Bound(at) => !is_bundled(at),
             Choice::Bundled(at) => is_bundled(at),
             Choice::Bundles | Choice::Subgroups => native,
-            Choice::Browser | Choice::Exact | Choice::Absent(_) => false,
-            Choice::Indirect | Choice::Watch | Choice::Round(_) | Choice::Shifted(_) => opposite,
+            Choice::Browser | Choice::Exact | Choice::Absent(_) | Choice::Hooked(_) => false,
+            Choice::Watch | Choice::Round(_) | Choice::Shifted(_) => opposite,
             Choice::AtomicsOverlap | Choice::Windowed => opposite,
             Choice::DoubtsWritable | Choice::Spilled => opposite || self.shader.must_spill,
-            Choice::Batched => !opposite,
+            Choice::Batched => !opposite && self.shader.prefers_lanes,
             Choice::ScalarCells => !native,
             Choice::FloatAtomics | Choice::Fuses => native,
             Choice::Holds(_) => false,

@@ -17,11 +17,13 @@ pub fn gpu_code(
     private: &TokenStream,
 ) -> TokenStream {
     let Shader { checks, prints, .. } = shader;
-    let Plan { workgroup_bytes, spill_bytes, linear, lanes, fusible, .. } = plan;
+    let Plan { workgroup_bytes, spill_bytes, linear, lanes, prefers_lanes, .. } = plan;
+    let Plan { fusible, statements, .. } = plan;
     let path = quote!(#private::shader);
     let sections = shader.sections.iter().map(|section| match section {
         Section::Once(text) => quote!(#path::Section::Once(#text)),
         Section::EachStage(text) => quote!(#path::Section::EachStage(#text)),
+        Section::Statements(text) => quote!(#path::Section::Statements(#text)),
     });
     let params = shader.fields.iter().map(|field| param_code(&field.code, &path));
     let features =
@@ -58,7 +60,9 @@ pub fn gpu_code(
             spill_bytes: #spill_bytes,
             linear: #linear,
             lanes: #lanes,
+            prefers_lanes: #prefers_lanes,
             fusible: #fusible,
+            statements: #statements,
             checks: #checks,
             prints: #prints,
             loops: &[#(#loops),*],
@@ -84,7 +88,7 @@ fn param_code(code: &ParamCode<String>, path: &TokenStream) -> TokenStream {
             quote!(#path::ParamCode::Value { is_array: #is_array, round: #round })
         }
         ParamCode::Spec { name } => quote!(#path::ParamCode::Spec { name: #name }),
-        ParamCode::Buffer { unit, lane_stores, tiled, can_bundle, can_be_absent, stream } => {
+        ParamCode::Buffer { unit, lane_stores, tiled, can_bundle, can_be_absent, can_hook, stream } => {
             let stream = match stream {
                 Some(name) => quote!(::core::option::Option::Some(#name)),
                 None => quote!(::core::option::Option::None),
@@ -96,6 +100,7 @@ fn param_code(code: &ParamCode<String>, path: &TokenStream) -> TokenStream {
                     tiled: #tiled,
                     can_bundle: #can_bundle,
                     can_be_absent: #can_be_absent,
+                    can_hook: #can_hook,
                     stream: #stream,
                 }
             }

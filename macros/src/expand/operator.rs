@@ -1,4 +1,4 @@
-//! `#[operator]`: compiles the library's reduce and scan for a user's function.
+//! `#[operator]`: compiles the library's reductions and scan for a user's function.
 //!
 //! All that it writes goes through `#[gpu]` and `instantiate!`, as a user's own code would.
 
@@ -77,6 +77,7 @@ impl Operator {
         };
         let reduce = quote!(#private::Reduce<#shape>);
         let scan = quote!(#private::Scan<#shape, { #size }>);
+        let rows = quote!(#private::ReduceRows<#item, #name, { #private::threads(#size) }>);
         // A parameter of the wrong type is blamed on itself.
         let arguments = function.sig.inputs.iter().zip(["left", "right"]);
         let arguments =
@@ -102,7 +103,7 @@ impl Operator {
             }
             #visibility use #module::#name;
 
-            #root::instantiate!(crate = #root; #reduce, #scan);
+            #root::instantiate!(crate = #root; #reduce, #scan, #rows);
 
             impl #root::algo::Operator<#item> for #name {
                 fn identity() -> #item {
@@ -124,6 +125,14 @@ impl Operator {
                 ) -> #root::Slot<#item> {
                     let __identity = <Self as #root::algo::Operator<#item>>::identity();
                     <#scan>::record(__graph, __x, __identity, 0, __kind)
+                }
+
+                fn record_rows(
+                    __graph: &#root::Graph,
+                    __x: #root::algo::Matrix<#item>,
+                ) -> #root::Slot<#item> {
+                    let __identity = <Self as #root::algo::Operator<#item>>::identity();
+                    <#rows>::record(__graph, __x, __identity, 0, false)
                 }
             }
         }

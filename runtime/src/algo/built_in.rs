@@ -3,8 +3,10 @@
 //! All of them share one instance of each kernel, on words. A `#[spec]` value picks the arithmetic,
 //! so the driver compiles only that one and users' builds stay short.
 
+use super::Matrix;
 use super::operator::{Operator, ScanKind};
 use super::reduce::Reduce;
+use super::rows::ReduceRows;
 use super::scan::Scan;
 use super::tile::{cells, rows, threads, wide_cells};
 use crate::{Graph, Slot, gpu, instantiate};
@@ -56,10 +58,12 @@ mod words {
 
 type ReduceWords = Reduce<u32, Words, { threads(4) }, { rows(4) }, { wide_cells(4) }>;
 type ScanWords = Scan<u32, Words, { threads(4) }, { rows(4) }, { cells(4) }, 4>;
+type ReduceWordRows = ReduceRows<u32, Words, { threads(4) }>;
 
 instantiate!(
     Reduce<u32, Words, { threads(4) }, { rows(4) }, { wide_cells(4) }>,
     Scan<u32, Words, { threads(4) }, { rows(4) }, { cells(4) }, 4>,
+    ReduceRows<u32, Words, { threads(4) }>,
 );
 
 macro_rules! built_in {
@@ -77,6 +81,11 @@ macro_rules! built_in {
             fn record_scan(g: &Graph, x: Slot<$ty>, kind: ScanKind) -> Slot<$ty> {
                 let identity = cast::<$ty, u32>($identity);
                 ScanWords::record(g, x.cast(), identity, words::$variant, kind).cast()
+            }
+
+            fn record_rows(g: &Graph, x: Matrix<$ty>) -> Slot<$ty> {
+                let (identity, commutes) = (cast::<$ty, u32>($identity), true);
+                ReduceWordRows::record(g, x.cast(), identity, words::$variant, commutes).cast()
             }
         }
     )*};

@@ -1,15 +1,16 @@
 //! Compaction: a scan of the flags gives each kept element its place.
 
-use super::pieces::{accepts, pair_up};
+use super::pieces::{accepts, pieces};
 use super::scatter::{Routes, scatter};
 use super::{Sum, inclusive_scan};
+use crate::recording::Composite;
 use crate::{Graph, Slot, kernel};
 use bytemuck::Pod;
 
 /// Keeps, in order, the elements of `x` whose flag is not zero.
 ///
 /// It gives a slot as long as `x`, with the kept elements first and zeros after them, and a slot
-/// that holds their count. That one can be the grid of a later dispatch, with no trip to the host.
+/// that holds their count. `kept.first(count)` is then just those, with no trip to the host.
 ///
 /// ```
 /// use kernelgraph::{algo, prelude::*};
@@ -25,20 +26,37 @@ use bytemuck::Pod;
 #[must_use]
 #[track_caller]
 pub fn compact<T: Pod>(g: &Graph, x: Slot<T>, flags: Slot<u32>) -> (Slot<T>, Slot<u32>) {
-    let _scope = g.on_behalf_of("compact");
-    let (len, count) = (x.len(), g.zeros(1));
-    if !(accepts(g, "compact", len) && pair_up(g, "compact", [("x", len), ("flags", flags.len())]))
-    {
-        return (x, count);
+    if !accepts(g, "compact", x.len()) {
+        return (x, g.zeros(1));
     }
-    let (marks, kept) = (g.scratch(len), g.zeros(len));
-    g.map(MarkKept { flags, marks });
-    let places = inclusive_scan(g, marks, Sum);
-    scatter(g, x, Routes { places, origin: 1, flags: Some(flags) }, kept);
-    if let Some(last) = len.checked_sub(1) {
-        g.copy(places.slice(last..), count);
-    }
+    let (kept, count) = (g.result::<T>("compact", x.size()), g.result::<u32>("compact", 1.into()));
+    let composite = Composite {
+        inputs: vec![("x", x.erased()), ("flags", flags.erased())],
+        // The planner cannot know that the count stays within `kept`.
+        outputs: vec![kept.erased(), kept.first(count).erased(), count.erased()],
+        pairs: vec![[("`x`", x.size()), ("`flags`", flags.size())]],
+    };
+    g.composite("compact", composite, move |g| {
+        // Two counted slots may have room for different lengths.
+        let (len, marks) = (x.len().min(flags.len()), g.workspace(flags.size()));
+        g.map(MarkKept { flags, marks });
+        let places = inclusive_scan(g, marks, Sum).slice(..len);
+        g.fill(kept, T::zeroed());
+        scatter(g, x.slice(..len), Routes::Counted(places), kept.slice(..len));
+        for piece in pieces(g, len, size_of::<u32>(), 1) {
+            let is_first = piece.start == 0;
+            g.dispatch(TakeLast { places: places.slice(piece), count, is_first }, 1);
+        }
+    });
     (kept, count)
+}
+
+/// A piece may be empty in a run, and then leaves the count of the one before it.
+#[kernel(workgroup = 1)]
+fn take_last(places: &[u32], count: &mut u32, is_first: bool) {
+    if is_first || !places.is_empty() {
+        *count = places.last().copied().unwrap_or(0);
+    }
 }
 
 #[kernel]

@@ -1,14 +1,18 @@
 //! Fast building blocks, each written as safe kernels.
 //!
-//! Every function records nodes in a graph, returns new slots and leaves its input alone. A mistake
-//! surfaces when the graph is compiled, with the line of the call.
+//! Every function records one node in a graph, returns new slots and leaves its input alone. It
+//! follows the length of that input, if that [varies](crate::Slot::first). A mistake surfaces when
+//! the graph is compiled, with the line of the call.
 
 mod built_in;
 mod compact;
+mod layout;
 mod matmul;
+mod matrix;
 mod operator;
 mod pieces;
 mod reduce;
+mod rows;
 mod scan;
 mod scatter;
 mod sort;
@@ -17,9 +21,11 @@ mod tile;
 pub use built_in::{Max, Min, Sum};
 pub use compact::compact;
 pub use kernelgraph_macros::operator;
-pub use matmul::{Factor, Matrix, matmul, matvec};
-pub use operator::Operator;
+pub use matmul::{Factor, matmul, matvec};
+pub use matrix::Matrix;
+pub use operator::{Operator, Reduction};
 pub use reduce::reduce;
+pub use rows::{ArgMax, ArgMin, reduce_rows};
 pub use scan::{exclusive_scan, inclusive_scan};
 pub use sort::{SortKey, sort, sort_by_key};
 
@@ -28,6 +34,7 @@ pub use sort::{SortKey, sort, sort_by_key};
 pub mod generated {
     pub use super::operator::{Combine, ScanKind};
     pub use super::reduce::Reduce;
+    pub use super::rows::ReduceRows;
     pub use super::scan::Scan;
     pub use super::tile::{cells, rows, threads};
 }

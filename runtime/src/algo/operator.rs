@@ -1,6 +1,8 @@
 //! What reduce and scan ask of an operator.
 
+use super::Matrix;
 use crate::{Graph, Slot, gpu};
+use bytemuck::Pod;
 pub use device::Combine;
 
 /// An associative way to combine two `T`s, with its identity.
@@ -24,6 +26,42 @@ pub trait Operator<T>: Copy {
     #[doc(hidden)]
     #[track_caller]
     fn record_scan(g: &Graph, x: Slot<T>, kind: ScanKind) -> Slot<T>;
+
+    #[doc(hidden)]
+    #[track_caller]
+    fn record_rows(g: &Graph, x: Matrix<T>) -> Slot<T>;
+}
+
+/// What [`reduce`](super::reduce) and [`reduce_rows`](super::reduce_rows) take: an [`Operator`], or
+/// [`ArgMin`](super::ArgMin) or [`ArgMax`](super::ArgMax).
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an operator on `{T}`",
+    note = "`Sum`, `Min`, `Max`, `ArgMin` and `ArgMax` take `u32`, `i32` and `f32`",
+    note = "for another type, put `#[algo::operator(identity = ..)]` on a `fn({T}, {T}) -> {T}`"
+)]
+pub trait Reduction<T>: Copy {
+    /// What it makes of some `T`s.
+    type Output: Pod;
+
+    #[doc(hidden)]
+    #[track_caller]
+    fn record_whole(g: &Graph, x: Slot<T>) -> Slot<Self::Output>;
+
+    #[doc(hidden)]
+    #[track_caller]
+    fn record_each_row(g: &Graph, x: Matrix<T>) -> Slot<Self::Output>;
+}
+
+impl<T: Pod, O: Operator<T>> Reduction<T> for O {
+    type Output = T;
+
+    fn record_whole(g: &Graph, x: Slot<T>) -> Slot<T> {
+        O::record_reduce(g, x)
+    }
+
+    fn record_each_row(g: &Graph, x: Matrix<T>) -> Slot<T> {
+        O::record_rows(g, x)
+    }
 }
 
 /// Which scan to record.

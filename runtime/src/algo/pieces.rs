@@ -5,7 +5,7 @@ use crate::error::Problem;
 use std::ops::Range;
 
 /// The most elements that an algorithm takes: padded to whole tiles, they are counted in 32 bits.
-const MAX_LEN: usize = 4_000_000_000;
+pub(super) const MAX_LEN: usize = 4_000_000_000;
 
 /// Whether `what` can take `len` elements. If not, the graph will not compile.
 #[track_caller]
@@ -14,20 +14,6 @@ pub(super) fn accepts(g: &Graph, what: &'static str, len: usize) -> bool {
         g.refuse(what, Problem::TooManyElements { len, limit: MAX_LEN });
     }
     len <= MAX_LEN
-}
-
-/// Whether two slots, each given by its name and length, are as long as each other. If not, the
-/// graph will not compile.
-#[track_caller]
-pub(super) fn pair_up(
-    g: &Graph,
-    what: &'static str,
-    [(first, first_len), (second, second_len)]: [(&'static str, usize); 2],
-) -> bool {
-    if first_len != second_len {
-        g.refuse(what, Problem::UnpairedSlots { first, first_len, second, second_len });
-    }
-    first_len == second_len
 }
 
 /// The bytes that a slot at any offset can have, and still fit one binding.

@@ -1,10 +1,13 @@
 //! Reduction: each pass leaves one value for each workgroup, until only one is left.
 //!
-//! The order of combining depends on the length alone, so floats give the same bits in every run.
+//! The order of combining depends on the length and on the most that it can be, so floats give the
+//! same bits in every run.
 
-use super::operator::{Combine, Operator};
+use super::operator::{Combine, Reduction};
 use super::pieces::{accepts, pieces};
 use super::tile::{RUN, fold_run, load_runs, sweep_up};
+use crate::graph::Part;
+use crate::recording::{Composite, Hooks};
 use crate::{Graph, Grid, Kernel, Slot, group_index, kernel, local_index};
 use bytemuck::Pod;
 
@@ -23,9 +26,8 @@ const MOST_GROUPS: usize = 4096;
 /// ```
 #[must_use]
 #[track_caller]
-pub fn reduce<T: Pod, O: Operator<T>>(g: &Graph, x: Slot<T>, _operator: O) -> Slot<T> {
-    let _scope = g.on_behalf_of("reduce");
-    if accepts(g, "reduce", x.len()) { O::record_reduce(g, x) } else { g.zeros(1) }
+pub fn reduce<T: Pod, R: Reduction<T>>(g: &Graph, x: Slot<T>, _reduction: R) -> Slot<R::Output> {
+    if accepts(g, "reduce", x.len()) { R::record_whole(g, x) } else { g.zeros(1) }
 }
 
 /// The workgroups take turns at the tiles, `tiles` times. More than once needs an operator that commutes.
@@ -37,8 +39,8 @@ pub fn reduce_tiles<
     const ROWS: usize,
     const CELLS: usize,
 >(
-    x: &[T],
-    totals: &mut [T],
+    #[__hook] x: &[T],
+    #[__hook] totals: &mut [T],
     tiles: usize,
     identity: T,
     #[spec] variant: u32,
@@ -64,23 +66,33 @@ impl<T: Pod, C: Combine<T>, const THREADS: usize, const ROWS: usize, const CELLS
 where
     Self: Kernel,
 {
-    /// Records all the passes.
     #[track_caller]
-    pub fn record(g: &Graph, mut x: Slot<T>, identity: T, variant: u32, commutes: bool) -> Slot<T> {
-        loop {
-            let tile = THREADS * ROWS * RUN;
-            let tiles = if commutes { x.len().div_ceil(tile * MOST_GROUPS).max(1) } else { 1 };
+    pub fn record(g: &Graph, x: Slot<T>, identity: T, variant: u32, commutes: bool) -> Slot<T> {
+        let totals = g.result("reduce", 1.into());
+        let whole = Self { x, totals, tiles: 1, identity, variant };
+        let composite = Composite::new([("x", x)], totals);
+        g.composite("reduce", composite, move |g| whole.record_passes(g, commutes));
+        totals
+    }
+
+    /// Brings all of its `x` down to its one total.
+    fn record_passes(self, g: &Graph, commutes: bool) {
+        let (mut x, tile) = (self.x, THREADS * ROWS * RUN);
+        let dispatch = |kernel: Self| {
+            let hooks = Hooks::new(Some("x"), Some("totals"));
+            let grid = Grid::groups(g.side(kernel.totals.size()));
+            g.dispatch_part(kernel, Some(grid), Part { hooks, ..Part::default() });
+        };
+        while x.len() > tile {
+            let tiles = if commutes { x.len().div_ceil(tile * MOST_GROUPS) } else { 1 };
             let span = tile * tiles;
-            let all = g.workspace(x.len().div_ceil(span).max(1));
+            let all = g.workspace(x.size().div_ceil(span));
             for piece in pieces(g, x.len(), size_of::<T>(), span) {
-                let totals = all.slice(piece.start / span..piece.end.div_ceil(span).max(1));
-                let kernel = Self { x: x.slice(piece), totals, tiles, identity, variant };
-                g.dispatch(kernel, Grid::groups(totals.len()));
-            }
-            if all.len() == 1 {
-                return all;
+                let totals = all.slice(piece.start / span..piece.end.div_ceil(span));
+                dispatch(Self { x: x.slice(piece), totals, tiles, ..self });
             }
             x = all;
         }
+        dispatch(Self { x, ..self });
     }
 }

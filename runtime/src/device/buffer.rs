@@ -133,7 +133,46 @@ impl<T: Pod> Buffer<T> {
     /// If `data` has another length, or the device is lost.
     pub fn read_into(&self, data: &mut [T]) -> Result<()> {
         self.check_len(data.len())?;
-        Ok(self.storage.read(bytemuck::cast_slice_mut(data))?)
+        self.read_at(0, data)
+    }
+
+    /// Replaces its elements from the index `offset` on, after everything that was submitted
+    /// earlier. On a GPU, a range that starts or ends within 4 bytes first waits for that work.
+    ///
+    /// ```
+    /// let buffer = kernelgraph::Device::new()?.upload(&[1, 2, 3, 4])?;
+    /// buffer.write_at(1, &[20, 30])?;
+    /// let mut last = [0; 2];
+    /// buffer.read_at(2, &mut last)?;
+    /// assert_eq!(last, [30, 4]);
+    /// # Ok::<(), kernelgraph::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If `data` would pass its end, or the device is lost.
+    pub fn write_at(&self, offset: usize, data: &[T]) -> Result<()> {
+        let start = self.byte_of_range(offset, data.len())?;
+        Ok(self.storage.write_at(start, bytemuck::cast_slice(data))?)
+    }
+
+    /// Waits for everything that was submitted earlier, and fills `data` with its elements from the
+    /// index `offset` on.
+    ///
+    /// # Errors
+    ///
+    /// If `data` would pass its end, or the device is lost.
+    pub fn read_at(&self, offset: usize, data: &mut [T]) -> Result<()> {
+        let start = self.byte_of_range(offset, data.len())?;
+        Ok(self.storage.read(start, bytemuck::cast_slice_mut(data))?)
+    }
+
+    /// Where `len` elements from `start` on begin, if it has them.
+    fn byte_of_range(&self, start: usize, len: usize) -> Result<usize, Problem> {
+        match start.checked_add(len) {
+            Some(end) if end <= self.len => Ok(start * size_of::<T>()),
+            _ => Err(Problem::OutOfBuffer { start, len, room: self.len }),
+        }
     }
 }
 

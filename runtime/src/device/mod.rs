@@ -78,7 +78,7 @@ impl Device {
     /// [`DeviceOptions::wrap`], since only the adapter knows their shapes. On an OpenGL device,
     /// compiling a graph is an error.
     pub fn from_wgpu(device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        Self::options().gpu_executor(device, queue, None)
+        Self::options().gpu_executor(device, queue, None, true)
     }
 
     /// Starts from the defaults, to choose an adapter, its features and limits, or a pipeline
@@ -108,6 +108,10 @@ impl Device {
     }
 
     /// The wgpu device and queue, unless this is the CPU executor.
+    ///
+    /// A device that this crate opened on Vulkan or Metal does not check the counts of indirect
+    /// calls. If your own can pass its limits, set `WGPU_VALIDATION_INDIRECT_CALL=1`, or open the
+    /// device yourself and use [`Device::from_wgpu`].
     pub fn as_wgpu(&self) -> Option<(&wgpu::Device, &wgpu::Queue)> {
         self.0.as_gpu().map(|gpu| (&gpu.device, &gpu.queue))
     }

@@ -10,7 +10,7 @@ use crate::exec::{
 };
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
-use wgpu::{DeviceType, Features};
+use wgpu::{Backends, DeviceType, Features, InstanceFlags};
 
 /// How to open a [`Device`]. [`Device::options`] gives the defaults.
 ///
@@ -144,7 +144,7 @@ impl DeviceOptions {
     /// As [`Device::from_wgpu`], with this pool limit and pipeline cache, and with the cooperative
     /// matrices of the adapter that `device` came from.
     pub fn wrap(self, adapter: &wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Device {
-        self.gpu_executor(device, queue, Some(adapter))
+        self.gpu_executor(device, queue, Some(adapter), true)
     }
 
     pub(super) fn cpu_executor(&self, sanitizer: Option<Result<Sanitizer, String>>) -> Device {
@@ -157,11 +157,13 @@ impl DeviceOptions {
         device: wgpu::Device,
         queue: wgpu::Queue,
         adapter: Option<&wgpu::Adapter>,
+        checks_indirect_calls: bool,
     ) -> Device {
         Device(Executor::Gpu(Arc::new(Gpu::new(
             device,
             queue,
             adapter,
+            checks_indirect_calls,
             self.pool_limit,
             self.pipeline_cache.as_deref(),
         ))))
@@ -212,7 +214,9 @@ impl DeviceOptions {
                 ..Default::default()
             }))?;
         log::info!("opened {} with {required_features}", adapter.get_info().name);
-        let device = self.gpu_executor(device, queue, Some(adapter));
+        let flags = instance_descriptor(adapter.get_info().backend.into()).flags;
+        let checks_indirect_calls = flags.contains(InstanceFlags::VALIDATION_INDIRECT_CALL);
+        let device = self.gpu_executor(device, queue, Some(adapter), checks_indirect_calls);
         if let Some(gpu) = device.0.as_gpu() {
             gpu.listen_for_loss();
         }
@@ -230,14 +234,25 @@ impl AdapterChoice {
     }
 }
 
+/// wgpu puts a dispatch of its own before each indirect one, to check its counts. Ours come from
+/// code that has checked them. Only Direct3D needs that dispatch for more, to give shaders their
+/// built-in indices.
+fn instance_descriptor(backends: Backends) -> wgpu::InstanceDescriptor {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    descriptor.flags.set(InstanceFlags::VALIDATION_INDIRECT_CALL, backends == Backends::DX12);
+    let descriptor = descriptor.with_env();
+    wgpu::InstanceDescriptor { backends: descriptor.backends & backends, ..descriptor }
+}
+
 /// The adapters that can run kernels, best first.
 pub(super) fn adapters() -> Vec<wgpu::Adapter> {
     // Loading the drivers is slow, and some do not survive being unloaded while other threads use
     // them.
-    static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
-        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+    static INSTANCES: LazyLock<[wgpu::Instance; 2]> = LazyLock::new(|| {
+        [!Backends::DX12, Backends::DX12].map(|it| wgpu::Instance::new(instance_descriptor(it)))
     });
-    let mut adapters = pollster::block_on(INSTANCE.enumerate_adapters(wgpu::Backends::all()));
+    let of = |instance: &wgpu::Instance| pollster::block_on(instance.enumerate_adapters(Backends::all()));
+    let mut adapters: Vec<_> = INSTANCES.iter().flat_map(of).collect();
     adapters.retain(|adapter| {
         let flags = adapter.get_downlevel_capabilities().flags;
         flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)

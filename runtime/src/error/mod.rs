@@ -81,9 +81,9 @@ impl Error {
         Self(Box::new(Details { problem, origin: origin.cloned() }))
     }
 
-    /// The route of the node at fault.
-    pub(crate) fn route(&self) -> Option<KernelRoute> {
-        self.0.origin.as_ref()?.route
+    /// Whether the node at fault is an algorithm's, which has another way to its result.
+    pub(crate) fn has_fallback(&self) -> bool {
+        self.0.origin.as_ref().is_some_and(|origin| origin.has_fallback)
     }
 
     pub(crate) fn or_blame(mut self, origin: &Origin) -> Self {
@@ -124,25 +124,16 @@ pub(crate) struct Origin {
     pub what: &'static str,
     /// The `algo` function that recorded it, which errors name instead.
     pub algorithm: Option<&'static str>,
-    /// Set if that function recorded two ways to its result.
-    pub route: Option<KernelRoute>,
+    /// A driver might refuse its kernel, and that function can do without.
+    pub has_fallback: bool,
     pub label: Option<Arc<str>>,
     pub location: &'static Location<'static>,
-}
-
-/// One of two ways to the same result. A plan takes the same one throughout.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum KernelRoute {
-    /// The faster one, with kernels that a driver might refuse.
-    Preferred,
-    /// The one with kernels that every device takes.
-    Portable,
 }
 
 impl Origin {
     #[track_caller]
     pub fn here(what: &'static str) -> Self {
-        Self { what, algorithm: None, route: None, label: None, location: Location::caller() }
+        Self { what, algorithm: None, has_fallback: false, label: None, location: Location::caller() }
     }
 
     pub fn name(&self) -> &str {

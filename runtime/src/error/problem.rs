@@ -45,6 +45,53 @@ pub(crate) enum Problem {
     #[error("`{param}` has the shape {shape:?}, which does not fit its slot of {len} elements")]
     BadShape { param: Name, shape: Vec<i64>, len: usize },
 
+    // Lengths.
+    #[error("`{param}` has a length that belongs to another graph")]
+    ForeignLength { param: Name },
+    #[error(
+        "`{param}` is the first elements of a slot of {len}, but its length can be as much as {most}"
+    )]
+    LengthOutgrowsSlot { param: Name, most: usize, len: usize },
+    #[error("`{param}` needs a slot of exactly one `u32` to read, but was given {len}")]
+    NotOneCount { param: Name, len: usize },
+    #[error("`{param}` is read from a slot whose own length varies; use one of a fixed length")]
+    VaryingCount { param: Name },
+    #[error(
+        "`{param}` is cast to elements of {bytes} bytes, but its length can end within one; cast \
+         before `first`, or multiply the length so that it cannot"
+    )]
+    LengthSplitsElements { param: Name, bytes: usize },
+    #[error(
+        "`{param}` has rows of {len} elements, but its length can end within one; give `first` a \
+         length such as `n * {len}`"
+    )]
+    LengthSplitsRows { param: Name, len: usize },
+    #[error("it follows {counts} different counts on the device, but the limit is {limit}")]
+    TooManyCounts { counts: usize, limit: usize },
+    #[error("the count that it read on the device is {count}, but there is room for at most {limit}")]
+    CountTooLarge { count: u32, limit: u32 },
+    #[error(
+        "a count on the device can stand for at most {} elements, or bytes of a copy or a fill, but \
+         this one could stand for more; take a shorter slice", u32::MAX
+    )]
+    CountReachesTooFar,
+    #[error("`{param}` is a reference, so it cannot take its length from a count")]
+    CountedSingle { param: Name },
+    #[error("it is set to {len}, but was made for at most {most}")]
+    LengthTooLong { len: usize, most: usize },
+    #[error("`set_length` takes a length just as `Graph::length` made it, and no multiple or count")]
+    NotSettable,
+
+    // Loops.
+    #[error("a loop's body cannot read back; copy into a slot there, and read that after the loop")]
+    ReadInLoop,
+    #[error("a graph cannot be compiled or run from within a loop's body")]
+    UnfinishedLoop,
+    #[error("a loop cannot have {passes} passes")]
+    BadPasses { passes: i128 },
+    #[error("loops nest at most {limit} deep")]
+    LoopsTooDeep { limit: usize },
+
     // One node.
     #[error("`{param}` is {value}, but a `usize` in a kernel holds at most {}", u32::MAX)]
     ValueTooWide { param: Name, value: usize },
@@ -81,7 +128,7 @@ pub(crate) enum Problem {
 
     // Grids.
     #[error("the grid has a side of {side}, which is negative")]
-    NegativeGrid { side: i128 },
+    NegativeGrid { side: i64 },
     #[error("the grid has {threads} threads, but the limit is {}", u32::MAX)]
     TooManyThreads { threads: String },
     #[error(
@@ -145,6 +192,15 @@ pub(crate) enum Problem {
     // Plans and buffers.
     #[error("nothing was written to this input; call `plan.write` before the run")]
     UnwrittenInput,
+    #[error(
+        "the run needs {needed} elements of this input, but `plan.write` last gave it {written}; \
+         write it again after `set_length`"
+    )]
+    ShortInput { needed: usize, written: usize },
+    #[error("{len} elements from index {start} on do not fit a buffer of {room}")]
+    OutOfBuffer { start: usize, len: usize, room: usize },
+    #[error("`swap` needs two imports of one length, but these have {first} and {second} elements")]
+    UnequalSwap { first: usize, second: usize },
     #[error("`{method}` takes the whole of a slot that `{source_method}` made")]
     WrongSlot { method: Name, source_method: Name },
     #[error("{given} elements were given where {expected} are needed")]
@@ -178,9 +234,23 @@ pub(crate) enum Problem {
 
     // Algorithms.
     #[error(
-        "`{first}` has {first_len} elements and `{second}` has {second_len}, but they must be equally long"
+        "{first} has {first_len} elements and {second} has {second_len}, but they must be equally long"
     )]
     UnpairedSlots { first: Name, first_len: usize, second: Name, second_len: usize },
+    #[error("{first} and {second} must be equally long, so give both the same count with `first`")]
+    UnpairedCounts { first: Name, second: Name },
+    #[error("`{param}` is given a number of rows that is not what its slot's own length makes")]
+    RowsDisagree { param: Name },
+    #[error(
+        "the rows and the columns of the product would both vary; give `b` a fixed number of \
+         columns, which is then the stride of the result"
+    )]
+    BothSidesVary,
+    #[error(
+        "the product's columns vary, so it has to fit one binding of {limit} bytes; multiply fewer rows \
+         at a time"
+    )]
+    VaryingColumnsTooLarge { limit: usize },
     #[error("the slot has {len} elements, but the limit is {limit}")]
     TooManyElements { len: usize, limit: usize },
     #[error(
@@ -220,6 +290,8 @@ impl Problem {
             | GridOutgrowsLocals
             | WorkgroupSpansBinding
             | MatrixTooLarge { .. }
+            | VaryingColumnsTooLarge { .. }
+            | CountReachesTooFar
             | TooManyTimers { .. }
             | UnsupportedBackend { .. }
             | NotWgpu => ErrorKind::Unsupported,

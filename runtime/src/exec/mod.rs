@@ -128,9 +128,14 @@ impl Storage {
         either!(self, it => it.write(bytes, timed))
     }
 
-    /// Waits for everything enqueued so far, and copies its first bytes out.
-    pub fn read(&self, bytes: &mut [u8]) -> Result<(), Problem> {
-        either!(self, it => it.read(bytes))
+    /// Replaces its bytes from `start` on, and no others.
+    pub fn write_at(&self, start: usize, bytes: &[u8]) -> Result<(), Problem> {
+        either!(self, it => it.write_at(start, bytes))
+    }
+
+    /// Waits for everything enqueued so far, and copies its bytes from `start` on out.
+    pub fn read(&self, start: usize, bytes: &mut [u8]) -> Result<(), Problem> {
+        either!(self, it => it.read(start, bytes))
     }
 
     pub fn identity(&self) -> Identity {
@@ -166,11 +171,19 @@ impl Replay {
         if let Self::Gpu(it) = self { it.set_grid(script, node) } else { Ok(()) }
     }
 
-    /// Replaces the memory of one of the schedule's buffers.
-    pub fn rebind(&mut self, script: &Script, buffer: usize, storage: &Storage) -> Result<()> {
+    pub fn set_lengths(&mut self, script: &Script) -> Result<()> {
+        if let Self::Gpu(it) = self { it.set_lengths(script) } else { Ok(()) }
+    }
+
+    /// Replaces the memory of some of the schedule's buffers.
+    pub fn rebind<'a>(
+        &mut self,
+        script: &Script,
+        new: impl Iterator<Item = (usize, &'a Storage)>,
+    ) -> Result<()> {
         match self {
-            Self::Gpu(it) => it.rebind(script, buffer, storage.on_gpu())?,
-            Self::Cpu(it) => it.rebind(buffer, storage.on_cpu()),
+            Self::Gpu(it) => it.rebind(script, new.map(|(at, it)| (at, it.on_gpu())).collect())?,
+            Self::Cpu(it) => new.for_each(|(buffer, storage)| it.rebind(buffer, storage.on_cpu())),
         }
         Ok(())
     }

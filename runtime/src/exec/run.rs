@@ -5,7 +5,7 @@ use crate::fault::Printed;
 use crate::recording::HostArray;
 use std::{collections::BTreeMap, ops::Range, time::Duration};
 
-/// Where each `read` goes, by its node.
+/// Where each `read` goes, by the index that its handle has.
 pub(crate) type Arrays = BTreeMap<usize, Box<dyn HostArray>>;
 
 pub(crate) struct RunOutcome {

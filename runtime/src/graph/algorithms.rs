@@ -1,78 +1,98 @@
 //! What `algo` may ask of a graph, beyond what users can.
 
-use super::{Culprit, Graph};
-use crate::error::{KernelRoute, Origin, Problem};
-use crate::recording::{Dispatch, GraphId, Grid, Kernel, Op, RootSource, Slot};
+use super::Graph;
+use super::expansion::KernelRoute;
+use crate::error::Origin;
+use crate::info::ParamKind;
+use crate::recording::{
+    Composite, Dispatch, GraphId, Grid, Hooks, Kernel, Length, Op, RootSource, Size, Slot,
+};
 use bytemuck::Pod;
 use std::sync::Arc;
 
+/// What an algorithm can say of one of its dispatches.
+#[derive(Default)]
+pub(crate) struct Part<'a> {
+    /// The values that vary: a parameter, the word within it, and what that follows.
+    pub followers: &'a [(&'static str, usize, Size)],
+    pub hooks: Hooks,
+    /// No barrier orders one atomic parameter against another, even if they are the same slot. That
+    /// spares each barrier a wait for buffer memory.
+    pub has_unordered_aliases: bool,
+    /// A driver might refuse the kernel, and the algorithm has a way without it.
+    pub has_fallback: bool,
+}
+
 impl Graph {
-    /// Scratch that is never cleared. The caller's nodes write all of it that anything can read,
-    /// which the sanitizer verifies.
+    /// Records a call of the function `what`, whose nodes `expand` records when the graph is
+    /// compiled. Within another such call, it records them now.
     #[track_caller]
-    pub(crate) fn workspace<T: Pod>(&self, len: usize) -> Slot<T> {
-        self.add_root(RootSource::Workspace, len, Origin::here("scratch"), Ok(None))
+    pub(crate) fn composite(
+        &self,
+        what: &'static str,
+        composite: Composite,
+        expand: impl Fn(&Self) + Send + Sync + 'static,
+    ) {
+        if self.state.borrow().expanding.is_some() {
+            return expand(self);
+        }
+        let call = self.add_node(Op::Composite(composite), what).index;
+        self.state.borrow_mut().expansions.insert(call, Arc::new(expand));
     }
 
-    /// As [`Graph::dispatch`], but no barrier orders one atomic parameter against another, even if
-    /// they are the same slot. That spares each barrier a wait for buffer memory.
+    /// A slot for a result of the function `what`, which is about to be recorded.
     #[track_caller]
-    pub(crate) fn dispatch_with_unordered_aliases<K: Kernel>(&self, kernel: K, grid: Grid) {
-        let dispatch = Dispatch { orders_aliases: false, ..Dispatch::new(kernel, Some(grid)) };
-        self.add_node(Op::Dispatch(dispatch), K::info().name);
+    pub(crate) fn result<T: Pod>(&self, what: &'static str, size: Size) -> Slot<T> {
+        if self.state.borrow().expanding.is_some() {
+            return self.workspace(size);
+        }
+        self.add_root(RootSource::Result, size.most, Origin::here(what), Ok(None)).sized(size)
+    }
+
+    /// Scratch that is never cleared. The caller's nodes write all of it that anything can read,
+    /// which the sanitizer verifies.
+    pub(crate) fn workspace<T: Pod>(&self, size: impl Into<Size>) -> Slot<T> {
+        let (size, origin) = (size.into(), Origin::here("scratch"));
+        self.add_root(RootSource::Workspace, size.most, origin, Ok(None)).sized(size)
+    }
+
+    /// As [`Graph::dispatch`], with what only an algorithm knows.
+    pub(crate) fn dispatch_part<K: Kernel>(&self, kernel: K, grid: Option<Grid>, part: Part) {
+        let mut dispatch = Dispatch::new(kernel, grid);
+        (dispatch.hooks, dispatch.orders_aliases) = (part.hooks, !part.has_unordered_aliases);
+        for &(name, word, size) in part.followers.iter().filter(|(.., size)| size.varies()) {
+            let earlier = K::info().params.iter().take_while(|param| param.name != name);
+            let words = earlier.map(|param| match param.kind {
+                ParamKind::Value { words } => words,
+                ParamKind::Spec(_) | ParamKind::Buffer { .. } => 0,
+            });
+            let at = words.sum::<usize>() + word;
+            debug_assert_eq!(dispatch.arguments.values[at] as usize, size.most, "{name}");
+            dispatch.arguments.followers.push((at, size));
+        }
+        let node = self.add_node(Op::Dispatch(dispatch), K::info().name).index;
+        let recording = &mut self.state.borrow_mut().recording;
+        Arc::make_mut(recording).nodes[node].origin.has_fallback = part.has_fallback;
+    }
+
+    /// A side of a grid.
+    pub(crate) fn side(&self, size: Size) -> Length {
+        Length::new(self.id(), size)
     }
 
     pub(crate) fn id(&self) -> GraphId {
         self.state.borrow().recording.id
     }
 
-    /// Makes `compile` fail, for a mistake in a call to `what` that none of its nodes would show.
-    #[track_caller]
-    pub(crate) fn refuse(&self, what: &'static str, problem: Problem) {
-        let call = Culprit::Call(Origin::here(what));
-        self.state.borrow_mut().failure.get_or_insert((problem, call));
+    /// Whether the call in hand has to keep to kernels that every device takes.
+    pub(crate) fn wants_portable_kernels(&self) -> bool {
+        self.state.borrow().expanding.as_ref().is_some_and(|it| it.route == KernelRoute::Portable)
     }
 
-    /// Until the answer is dropped, what is recorded is the work of the function `algorithm`.
-    pub(crate) fn on_behalf_of(&self, algorithm: &'static str) -> AlgorithmScope<'_> {
-        let recording = &self.state.borrow().recording;
-        let (first_root, first_node) = (recording.roots.len(), recording.nodes.len());
-        AlgorithmScope { graph: self, algorithm, first_root, first_node }
-    }
-
-    /// Where the next node will be, for [`Graph::assign_route`].
-    pub(crate) fn node_count(&self) -> usize {
-        self.state.borrow().recording.nodes.len()
-    }
-
-    /// Has the nodes from `first` on run only if the plan takes `route`.
-    pub(crate) fn assign_route(&self, first: usize, route: KernelRoute) {
-        let state = &mut *self.state.borrow_mut();
-        for node in &mut Arc::make_mut(&mut state.recording).nodes[first..] {
-            node.origin.route = Some(route);
-        }
-    }
-}
-
-/// Where scopes nest, the outermost ends last, so errors name the function that the user called.
-#[must_use]
-pub(crate) struct AlgorithmScope<'a> {
-    graph: &'a Graph,
-    algorithm: &'static str,
-    first_root: usize,
-    first_node: usize,
-}
-
-impl Drop for AlgorithmScope<'_> {
-    fn drop(&mut self) {
-        let state = &mut *self.graph.state.borrow_mut();
-        let recording = Arc::make_mut(&mut state.recording);
-        let roots = recording.roots[self.first_root..].iter_mut().map(|root| &mut root.origin);
-        let nodes = recording.nodes[self.first_node..].iter_mut().map(|node| &mut node.origin);
-        for origin in roots.chain(nodes) {
-            origin.algorithm = Some(self.algorithm);
-            // A kernel's tuning arguments would only clutter plans and profiles.
-            origin.what = origin.what.split_once('<').map_or(origin.what, |(name, _)| name);
-        }
+    /// Whether a map is likely to be fused into the stores of the call in hand.
+    pub(crate) fn expects_store_hook(&self) -> bool {
+        let state = self.state.borrow();
+        let can_fuse = state.settings.fusion && self.device.as_wgpu().is_some();
+        can_fuse && state.expanding.as_ref().is_some_and(|it| it.feeds_map)
     }
 }

@@ -2,16 +2,24 @@
 
 #[cfg(feature = "algo")]
 mod algorithms;
+mod expansion;
+mod labels;
+mod loops;
+
+#[cfg(feature = "algo")]
+pub(crate) use algorithms::Part;
+pub use labels::Handle;
 
 use crate::device::{Buffer, Device};
-use crate::error::{Origin, Problem, Result};
+use crate::error::{ErrorKind, Origin, Problem, Result};
 use crate::exec::{Identity, Storage};
 use crate::plan::{Plan, Results, Settings};
 use crate::recording::{
-    Dispatch, ElementType, Grid, Kernel, Node, NodeRef, Op, Readback, Recorded, Recording,
-    RootSlot, RootSource, Slot, new_host_array,
+    Dispatch, ElementType, Grid, Kernel, Length, Node, NodeRef, Op, Readback, Recorded,
+    RecordedLength, Recording, RootSlot, RootSource, Size, Slot, new_host_array,
 };
 use bytemuck::Pod;
+use expansion::{Expanding, Expansion, KernelRoute};
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::{fmt, sync::Arc};
@@ -33,6 +41,7 @@ pub struct Graph {
     state: RefCell<GraphState>,
 }
 
+#[derive(Clone)]
 struct GraphState {
     /// Plans share it until either side changes it.
     recording: Arc<Recording>,
@@ -42,6 +51,37 @@ struct GraphState {
     /// The first mistake that the recording itself does not show.
     failure: Option<(Problem, Culprit)>,
     settings: Settings,
+    /// How many loops' bodies are being recorded.
+    open_loops: usize,
+    /// By the node that is each call of `algo`.
+    expansions: HashMap<usize, Expansion>,
+    /// Set only in the copy that `compile` makes.
+    expanding: Option<Expanding>,
+}
+
+impl GraphState {
+    fn check(&self) -> Result<()> {
+        match self.failure.clone() {
+            Some((problem, Culprit::Root(root))) => {
+                Err(self.recording.roots[root].origin.blame(problem))
+            }
+            Some((problem, Culprit::Call(origin))) => Err(origin.blame(problem)),
+            None => Ok(()),
+        }
+    }
+
+    /// The index by which the user knows what is recorded next.
+    fn next_call(&self) -> usize {
+        self.expanding.as_ref().map_or(self.recording.nodes.len(), |it| it.call)
+    }
+
+    /// What an algorithm records goes by the name and the line of the user's call.
+    fn origin(&self, own: Origin) -> Origin {
+        let Some(Expanding { origin: call, .. }) = &self.expanding else { return own };
+        // A kernel's tuning arguments would only clutter plans and profiles.
+        let what = own.what.split_once('<').map_or(own.what, |(name, _)| name);
+        Origin { what, algorithm: Some(call.what), location: call.location, ..own }
+    }
 }
 
 #[derive(Clone)]
@@ -60,6 +100,9 @@ impl Graph {
             imports: HashMap::new(),
             failure: None,
             settings: Settings { fusion: true, profiling: false },
+            open_loops: 0,
+            expansions: HashMap::new(),
+            expanding: None,
         };
         Self { device: device.clone(), state: RefCell::new(state) }
     }
@@ -104,6 +147,16 @@ impl Graph {
         self.add_root(RootSource::Scratch, len, Origin::here("scratch"), Ok(None))
     }
 
+    /// A number that can change from run to run, for [`Slot::first`], a [`Grid`] or a matrix's
+    /// rows. It is `most` until [`Plan::set_length`] makes it less.
+    #[track_caller]
+    pub fn length(&self, most: usize) -> Length {
+        let state = &mut *self.state.borrow_mut();
+        let recording = Arc::make_mut(&mut state.recording);
+        recording.lengths.push(RecordedLength { most, origin: Origin::here("length") });
+        Length::new(recording.id, Size::of_length(recording.lengths.len() - 1, most))
+    }
+
     /// A slot that is `buffer` itself, changed in place. Importing it again gives the same slot.
     #[track_caller]
     pub fn import<T: Pod>(&self, buffer: &Buffer<T>) -> Slot<T> {
@@ -145,12 +198,13 @@ impl Graph {
         storage: Result<Option<Storage>, Problem>,
     ) -> Slot<T> {
         let state = &mut *self.state.borrow_mut();
-        let root = state.resident.len();
+        let (root, origin, made_before) = (state.resident.len(), state.origin(origin), state.next_call());
         Arc::make_mut(&mut state.recording).roots.push(RootSlot {
             source,
             len,
             element: ElementType::of::<T>(),
             origin,
+            made_before,
         });
         state.resident.push(storage.unwrap_or_else(|problem| {
             state.failure.get_or_insert((problem, Culprit::Root(root)));
@@ -186,7 +240,7 @@ impl Graph {
     /// Copies between slots of equal length. They may overlap, as in [`slice::copy_within`].
     #[track_caller]
     pub fn copy<T: Pod>(&self, from: Slot<T>, to: Slot<T>) -> Node<()> {
-        Node::new(self.add_node(Op::Copy { from: from.erased(), to: to.erased() }, "copy"))
+        Node::new(self.add_node(Op::Copy(Box::new([from.erased(), to.erased()])), "copy"))
     }
 
     /// Sets every element of `slot` to `value`.
@@ -202,6 +256,9 @@ impl Graph {
     /// the answer.
     #[track_caller]
     pub fn read<T: Pod>(&self, slot: Slot<T>) -> Readback<T> {
+        if self.state.borrow().open_loops > 0 {
+            self.refuse("read", Problem::ReadInLoop);
+        }
         Readback::new(
             self.add_node(Op::Read { from: slot.erased(), new_array: new_host_array::<T> }, "read"),
         )
@@ -210,34 +267,25 @@ impl Graph {
     #[track_caller]
     fn add_node(&self, op: Op, what: &'static str) -> NodeRef {
         let state = &mut *self.state.borrow_mut();
+        let (origin, call) = (state.origin(Origin::here(what)), state.next_call());
         let recording = Arc::make_mut(&mut state.recording);
-        recording.nodes.push(Recorded { op, origin: Origin::here(what) });
+        recording.nodes.push(Recorded { op, origin, call });
         NodeRef { graph: recording.id, index: recording.nodes.len() - 1 }
     }
 
-    /// Names a slot, a node or a read in errors, printed plans, profiles and graphics debuggers,
-    /// and hands it back. A slice names the whole slot that it was cut from.
+    /// Makes `compile` fail, for a mistake in a call to `what` that none of its nodes would show.
     #[track_caller]
-    pub fn label<H: Handle>(&self, handle: H, label: impl AsRef<str>) -> H {
-        let label = Some(label.as_ref().into());
+    pub(crate) fn refuse(&self, what: &'static str, problem: Problem) {
         let state = &mut *self.state.borrow_mut();
-        match handle.origin(sealed::Origins(Arc::make_mut(&mut state.recording))).0 {
-            Some(origin) => origin.label = label,
-            None => {
-                let call = Origin { label, ..Origin::here("label") };
-                state.failure.get_or_insert((
-                    Problem::ForeignHandle { param: "handle" },
-                    Culprit::Call(call),
-                ));
-            }
-        }
-        handle
+        let call = Culprit::Call(state.origin(Origin::here(what)));
+        state.failure.get_or_insert((problem, call));
     }
 }
 
 /// Running.
 impl Graph {
-    /// Whether dependent maps are joined into one dispatch on a GPU. They are by default.
+    /// Whether maps share a dispatch on a GPU, with each other and with `algo`'s kernels. They do by
+    /// default.
     pub fn set_fusion(&self, on: bool) {
         self.state.borrow_mut().settings.fusion = on;
     }
@@ -254,16 +302,29 @@ impl Graph {
     ///
     /// The first mistake in the graph, or what the device cannot do, with the line that recorded
     /// it.
+    #[track_caller]
     pub fn compile(&self) -> Result<Plan> {
         let state = self.state.borrow();
-        match state.failure.clone() {
-            Some((problem, Culprit::Root(root))) => {
-                Err(state.recording.roots[root].origin.blame(problem))
+        state.check()?;
+        if state.open_loops > 0 {
+            return Err(Origin::here("compile").blame(Problem::UnfinishedLoop));
+        }
+        let plan = |state: &GraphState| {
+            state.check()?;
+            Plan::new(&self.device, state.recording.clone(), &state.resident, state.settings)
+        };
+        if state.expansions.is_empty() {
+            return plan(&state);
+        }
+        match plan(&self.expanded(KernelRoute::Preferred)) {
+            Err(error)
+                if error.has_fallback()
+                    && matches!(error.kind(), ErrorKind::Backend | ErrorKind::Unsupported) =>
+            {
+                log::warn!("compiling again with portable kernels, after: {error}");
+                plan(&self.expanded(KernelRoute::Portable))
             }
-            Some((problem, Culprit::Call(origin))) => Err(origin.blame(problem)),
-            None => {
-                Plan::new(&self.device, state.recording.clone(), &state.resident, state.settings)
-            }
+            plan => plan,
         }
     }
 
@@ -272,6 +333,7 @@ impl Graph {
     /// # Errors
     ///
     /// Those of [`Graph::compile`] and [`Plan::run`].
+    #[track_caller]
     pub fn run(&self) -> Result<Results> {
         self.compile()?.run()
     }
@@ -287,48 +349,5 @@ impl fmt::Debug for Graph {
             recording.nodes.len(),
             self.device
         )
-    }
-}
-
-/// What [`Graph::label`] can name: a [`Slot`], a [`Node`] or a [`Readback`].
-pub trait Handle: Copy + sealed::Sealed {}
-
-impl<T> Handle for Slot<T> {}
-impl<K> Handle for Node<K> {}
-impl<T> Handle for Readback<T> {}
-
-mod sealed {
-    use super::{Node, NodeRef, Origin, Readback, Recording, Slot};
-
-    pub struct Origins<'a>(pub(super) &'a mut Recording);
-
-    /// `None` for another graph's handle.
-    pub struct Found<'a>(pub(super) Option<&'a mut Origin>);
-
-    pub trait Sealed {
-        fn origin(self, origins: Origins<'_>) -> Found<'_>;
-    }
-
-    impl<T> Sealed for Slot<T> {
-        fn origin(self, Origins(recording): Origins<'_>) -> Found<'_> {
-            let slot = self.erased();
-            Found((slot.graph == recording.id).then(|| &mut recording.roots[slot.root].origin))
-        }
-    }
-
-    impl<K> Sealed for Node<K> {
-        fn origin(self, origins: Origins<'_>) -> Found<'_> {
-            of_node(self.inner, origins)
-        }
-    }
-
-    impl<T> Sealed for Readback<T> {
-        fn origin(self, origins: Origins<'_>) -> Found<'_> {
-            of_node(self.inner, origins)
-        }
-    }
-
-    fn of_node(node: NodeRef, Origins(recording): Origins<'_>) -> Found<'_> {
-        Found((node.graph == recording.id).then(|| &mut recording.nodes[node.index].origin))
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::exec::{Capabilities, Subject, Timing};
 use crate::recording::{Node, NodeRef};
-use crate::schedule::{Script, Work};
+use crate::schedule::{Script, Task, Work};
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 use std::time::Duration;
@@ -34,7 +34,7 @@ pub struct Profile {
     spans: Vec<Span>,
 }
 
-/// One step of a run, or one upload before it.
+/// One step of a run, one call of `algo`, or one upload before the run.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Span {
@@ -44,8 +44,10 @@ pub struct Span {
     pub kind: SpanKind,
     /// When it began, counted from the first span.
     pub start: Duration,
-    /// How long the device spent on it.
+    /// How long the device spent on it, in all passes if it lies in a loop.
     pub duration: Duration,
+    /// For a call of `algo`, the steps that it took.
+    pub parts: Vec<Span>,
     nodes: Vec<NodeRef>,
 }
 
@@ -55,7 +57,7 @@ pub struct Span {
 pub enum SpanKind {
     /// From the host to the device: an `upload`, or a write to an `input`.
     Upload,
-    /// A kernel, or a fused chain of maps.
+    /// A kernel, a fused chain of maps, a call of `algo`, or the test of a loop's flag.
     Dispatch,
     /// Within the device: a `copy`, or the restoring of an upload or input that the run changes.
     Copy,
@@ -90,7 +92,7 @@ impl Profile {
                 .duration += time.end - time.start;
         }
         let has_timestamps = device.features.contains(wgpu::Features::TIMESTAMP_QUERY);
-        Self { device: device.name.clone(), has_timestamps, spans: spans.into_values().collect() }
+        Self { device: device.name.clone(), has_timestamps, spans: join_algorithms(script, spans) }
     }
 
     /// Whether the device has timestamps. Without them a profile has no spans.
@@ -111,7 +113,11 @@ impl Profile {
     /// The time of a node or, if it was fused, of its whole chain. `None` if it was dropped or not
     /// timed.
     pub fn time_of<K>(&self, node: Node<K>) -> Option<Duration> {
-        let spans = self.spans.iter().filter(|span| span.nodes.contains(&node.inner));
+        let steps = self.spans.iter().flat_map(|span| match &span.parts[..] {
+            [] => std::slice::from_ref(span),
+            parts => parts,
+        });
+        let spans = steps.filter(|span| span.nodes.contains(&node.inner));
         spans.map(|span| span.duration).reduce(|sum, duration| sum + duration)
     }
 
@@ -147,20 +153,49 @@ impl Span {
             Subject::Turn(turn) => {
                 let step = script.schedule.step(turn);
                 let kind = match script.schedule.work(step) {
-                    Work::Dispatch(_) | Work::PrepareLaunch(_) => SpanKind::Dispatch,
                     Work::Copy(_) | Work::Restore { .. } => SpanKind::Copy,
                     Work::Fill(_) | Work::Clear { .. } => SpanKind::Fill,
                     Work::Read(_) => SpanKind::Readback,
+                    _ => SpanKind::Dispatch,
                 };
-                let nodes = script
-                    .schedule
-                    .nodes(step)
-                    .map(|index| NodeRef { graph: script.recording.id, index });
+                let (graph, recorded) = (script.recording.id, &script.recording.nodes);
+                let nodes = script.schedule.nodes(step);
+                let nodes = nodes.map(|node| NodeRef { graph, index: recorded[node].call });
                 (script.name(step), kind, nodes.collect())
             }
         };
-        Self { name, kind, start, duration: Duration::ZERO, nodes }
+        Self { name, kind, start, duration: Duration::ZERO, parts: Vec::new(), nodes }
     }
+}
+
+/// Puts the steps of each call of `algo` into one span, which stands where the first did.
+fn join_algorithms(script: &Script, steps: BTreeMap<Subject, Span>) -> Vec<Span> {
+    let (mut spans, mut places) = (Vec::new(), BTreeMap::new());
+    for (subject, span) in steps {
+        let step = match subject {
+            Subject::Turn(turn) => Some(script.schedule.step(turn)),
+            Subject::Upload(_) => None,
+        };
+        let tasks = || step.into_iter().flat_map(|step| script.schedule.tasks(step));
+        let Some((call, algorithm)) = tasks().find_map(|task| script.algorithm_call(task)) else {
+            spans.push(span);
+            continue;
+        };
+        let place = *places.entry(call).or_insert_with(|| {
+            let (name, kind, duration) = (algorithm.to_owned(), SpanKind::Dispatch, Duration::ZERO);
+            spans.push(Span { name, kind, duration, nodes: Vec::new(), ..span.clone() });
+            spans.len() - 1
+        });
+        // The user's maps that are fused into it keep their names, on the side where they run.
+        let (whole, is_users) = (&mut spans[place], |task: &&Task| script.algorithm_call(task).is_none());
+        let before = tasks().take_while(is_users).map(|task| script.task_name(task));
+        let after = tasks().skip_while(is_users).filter(is_users).map(|task| script.task_name(task));
+        whole.name = before.chain([whole.name.clone()]).chain(after).collect::<Vec<_>>().join(" + ");
+        whole.duration += span.duration;
+        whole.nodes.extend(&span.nodes);
+        whole.parts.push(span);
+    }
+    spans
 }
 
 impl fmt::Display for Profile {

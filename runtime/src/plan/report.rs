@@ -1,9 +1,13 @@
 //! What a plan says about itself: in figures, as text and as a Graphviz graph.
 
 use super::Plan;
+use crate::recording::Op;
 use crate::schedule::{RootRole, Work};
 use std::collections::BTreeSet;
 use std::fmt;
+
+/// How far a loop's body is set in.
+const INDENT: usize = 4;
 
 /// What the planner made of a graph.
 ///
@@ -22,14 +26,15 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PlanSummary {
-    /// Everything that a run does: dispatches, copies, fills, clears and reads.
+    /// Everything that a run does: dispatches, copies, fills, clears, reads and loops. A loop's body
+    /// counts once, here and below.
     pub steps: usize,
     /// The steps that run kernels. A fused chain counts once.
     pub dispatches: usize,
     /// How often a GPU waits for all earlier steps. It is zero on the CPU executor, which runs them
     /// one by one.
     pub barriers: usize,
-    /// The maps that share a dispatch with others.
+    /// The maps, and the calls of `algo`, that share a dispatch with others.
     pub fused_nodes: usize,
     /// The nodes that do not run, because nothing depends on them.
     pub dropped_nodes: usize,
@@ -45,7 +50,7 @@ impl Plan {
         let schedule = &self.script.schedule;
         let steps = || (0..schedule.order.len()).map(|turn| schedule.step(turn));
         PlanSummary {
-            steps: schedule.order.len(),
+            steps: steps().filter(|step| !matches!(schedule.work(step), Work::EndLoop(_))).count(),
             dispatches: steps()
                 .filter(|step| matches!(schedule.work(step), Work::Dispatch(_)))
                 .count(),
@@ -88,20 +93,16 @@ impl Plan {
         lines.join("\n") + "\n}\n"
     }
 
+    /// A call of `algo` is one node, which runs if any of its parts does.
     fn dropped_nodes(&self) -> impl Iterator<Item = usize> {
-        let mut runs = vec![false; self.script.recording.nodes.len()];
-        self.script
-            .schedule
-            .outline
-            .tasks
-            .iter()
-            .filter_map(|task| task.work.node())
-            .for_each(|node| runs[node] = true);
-        self.script
-            .recording
-            .nodes_on_route()
-            .map(|(node, _)| node)
-            .filter(move |&node| !runs[node])
+        let nodes = &self.script.recording.nodes;
+        let mut runs = vec![false; nodes.len()];
+        for node in self.script.schedule.outline.tasks.iter().filter_map(|task| task.work.node()) {
+            runs[nodes[node].call] = true;
+        }
+        (0..nodes.len()).filter(move |&node| {
+            !(runs[nodes[node].call] || nodes[node].is_part() || matches!(nodes[node].op, Op::EndLoop))
+        })
     }
 
     fn write_buffers(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -118,7 +119,6 @@ impl Plan {
                     self.script.recording.roots[root].origin.what
                 }
                 RootRole::Zeros | RootRole::Uncleared => "transient",
-                RootRole::Launch(_) => return Ok(()),
             };
             write!(
                 f,
@@ -139,15 +139,21 @@ impl fmt::Display for Plan {
             "plan for {}\nsteps: {steps}, barriers: {barriers}, fused maps: {fused_nodes}",
             self.device
         )?;
-        for index in 0..steps {
-            if self.replay.has_barrier_before(index) {
-                write!(f, "\n       ---- barrier")?;
+        let (mut number, mut indent) = (0, 0);
+        for turn in 0..script.schedule.order.len() {
+            let step = script.schedule.step(turn);
+            if self.replay.has_barrier_before(turn) {
+                write!(f, "\n       {:indent$}---- barrier", "")?;
             }
-            write!(
-                f,
-                "\n  {index:>3}  {}",
-                one_line(&script.describe(script.schedule.step(index)))
-            )?;
+            let (text, work) = (one_line(&script.describe(step)), script.schedule.work(step));
+            if let Work::EndLoop(_) = work {
+                indent -= INDENT;
+                write!(f, "\n       {:indent$}{text}", "")?;
+                continue;
+            }
+            write!(f, "\n  {number:>3}  {:indent$}{text}", "")?;
+            number += 1;
+            indent += if let Work::BeginLoop(_) = work { INDENT } else { 0 };
         }
         for node in self.dropped_nodes() {
             let origin = &script.recording.nodes[node].origin;

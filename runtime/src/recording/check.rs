@@ -1,11 +1,11 @@
 //! Finds the first mistake in a recording, in the order that it was recorded.
 
-use super::{Binding, DeviceLimits, Dispatch, Op, RangeSet, Recording, Unit};
+use super::{Binding, DeviceLimits, Dispatch, MOST_COUNTS, Op, RangeSet, Recording};
 use crate::error::{Problem, Result};
 use crate::info::{Access, Extent, Shape};
 
 impl Recording {
-    /// Checks every node of its route, including those that the planner will drop.
+    /// Checks every node at the greatest lengths, including those that the planner will drop.
     ///
     /// `fits_device` adds an executor's own demands of a dispatch that is otherwise valid.
     pub fn check(
@@ -19,9 +19,12 @@ impl Recording {
                 .map_err(|problem| root.origin.blame(problem))?;
         }
         let mut written = vec![RangeSet::default(); self.roots.len()];
-        for (_, node) in self.nodes_on_route() {
+        for node in &self.nodes {
             self.check_op(&node.op, limits, &fits_device)
-                .and_then(|()| self.check_scratch(&node.op, &mut written))
+                .and_then(|()| match node.is_part() {
+                    true => Ok(()),
+                    false => self.check_scratch(&node.op, &mut written),
+                })
                 .map_err(|problem| node.origin.blame(problem))?;
         }
         Ok(())
@@ -33,21 +36,33 @@ impl Recording {
         limits: &DeviceLimits,
         fits_device: impl Fn(&Dispatch) -> Result<(), Problem>,
     ) -> Result<(), Problem> {
-        op.slots().try_for_each(|binding| binding.slot.check(self.id, binding.name))?;
+        self.check_handles(op)?;
+        let counts = op.counts().len();
         match op {
-            Op::Copy { from, to } if from.len != to.len => {
-                Err(Problem::UnequalCopy { from: from.len, to: to.len })
-            }
+            _ if counts > MOST_COUNTS => Err(Problem::TooManyCounts { counts, limit: MOST_COUNTS }),
             Op::Dispatch(dispatch) => {
                 dispatch.arguments.check_widths(dispatch.info)?;
-                check_lengths(dispatch)?;
                 self.check_borrows(dispatch)?;
                 check_workgroup(dispatch, limits)?;
-                dispatch.threads()?;
+                op.check_sizes()?;
                 fits_device(dispatch)
             }
-            _ => Ok(()),
+            Op::BeginLoop { flag: Some(flag), .. } if flag.len != 1 => {
+                Err(Problem::NotOneCount { param: "flag", len: flag.len })
+            }
+            Op::BeginLoop { flag: Some(flag), .. } if flag.size().varies() => {
+                Err(Problem::VaryingCount { param: "flag" })
+            }
+            _ => op.check_sizes(),
         }
+    }
+
+    /// Whether its slots and lengths are this graph's, and were made without a mistake.
+    pub fn check_handles(&self, op: &Op) -> Result<(), Problem> {
+        if let Op::Dispatch(Dispatch { grid: Some(grid), .. }) = op {
+            grid.sides.iter().try_for_each(|side| side.check(self.id, "grid"))?;
+        }
+        op.slots().try_for_each(|binding| binding.slot.check(self.id, binding.name))
     }
 
     fn check_borrows(&self, dispatch: &Dispatch) -> Result<(), Problem> {
@@ -94,21 +109,6 @@ fn may_coexist(first: &Binding, second: &Binding) -> bool {
         && second.shape == Shape::Each
         && first.slot.len == second.slot.len;
     disjoint || shared || (same_elements && a == b)
-}
-
-fn check_lengths(dispatch: &Dispatch) -> Result<(), Problem> {
-    if let Some(wrong) =
-        dispatch.bindings().find(|binding| binding.shape == Shape::Single && binding.slot.len != 1)
-    {
-        return Err(Problem::NotSingle { param: wrong.name, len: wrong.slot.len });
-    }
-    match dispatch.grid_slot() {
-        Some(slot) if !(1..=3).contains(&slot.len) => Err(Problem::BadGridSlot { len: slot.len }),
-        Some(_) if dispatch.info.whole_workgroups && dispatch.unit() == Unit::Threads => {
-            Err(Problem::InexactIndirect)
-        }
-        _ => Ok(()),
-    }
 }
 
 fn check_workgroup(dispatch: &Dispatch, limits: &DeviceLimits) -> Result<(), Problem> {

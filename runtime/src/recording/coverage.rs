@@ -5,7 +5,12 @@ use super::dispatch::{Argument, Binding, Dispatch};
 use crate::info::{Access, Coordinate, FirstUse, HostNumber, HostProduct, Sweep, WritePattern};
 
 impl Dispatch {
-    /// It depends on the grid and the values, which a plan can change.
+    /// As [`Self::fills`], for the binding at this index, which may have shrunk to nothing.
+    pub fn fills_binding(&self, index: usize) -> bool {
+        self.bindings().nth(index).is_some_and(|it| it.slot.len == 0 || self.fills(&it))
+    }
+
+    /// It depends on the grid, the lengths and the values, which a plan can change.
     pub fn fills(&self, binding: &Binding) -> bool {
         let Ok(Some(threads)) = self.threads() else { return false };
         let (Ok(len), false) = (u32::try_from(binding.slot.len), threads.contains(&0)) else {

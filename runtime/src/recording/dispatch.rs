@@ -1,6 +1,6 @@
 //! A recorded kernel call, and what follows from its arguments.
 
-use super::{Arguments, Grid, Kernel, Sides, SlotRef, Unit};
+use super::{Arguments, Grid, Kernel, Size, SlotRef, Unit};
 use crate::error::Problem;
 use crate::info::{Access, Extent, FirstUse, KernelInfo, Param, ParamKind, Shape, SpecType};
 use std::{any::Any, sync::Arc};
@@ -12,9 +12,27 @@ pub(crate) struct Dispatch {
     pub kernel: Arc<dyn Any + Send + Sync>,
     pub arguments: Arguments,
     /// `None` for a `map`.
-    pub grid: Option<Grid>,
+    pub grid: Option<Box<Grid>>,
     /// Whether a barrier must order the uses of two atomic parameters that overlap.
     pub orders_aliases: bool,
+    pub hooks: Hooks,
+}
+
+/// The parameters of one of `algo`'s kernels that maps may be fused into. The kernel reaches every
+/// element of each.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Hooks {
+    /// It loads each element about once. At most one of these takes maps.
+    pub loads: [Option<&'static str>; 2],
+    /// It stores each element exactly once.
+    pub store: Option<&'static str>,
+}
+
+#[cfg(feature = "algo")]
+impl Hooks {
+    pub fn new(load: Option<&'static str>, store: Option<&'static str>) -> Self {
+        Self { loads: [load, None], store }
+    }
 }
 
 /// A slot as one parameter uses it.
@@ -40,8 +58,14 @@ pub(crate) enum Argument<'a> {
 
 impl Dispatch {
     pub fn new<K: Kernel>(kernel: K, grid: Option<Grid>) -> Self {
-        let arguments = Arguments::of(&kernel);
-        Self { info: K::info(), arguments, kernel: Arc::new(kernel), grid, orders_aliases: true }
+        Self {
+            info: K::info(),
+            arguments: Arguments::of(&kernel),
+            kernel: Arc::new(kernel),
+            grid: grid.map(Box::new),
+            orders_aliases: true,
+            hooks: Hooks::default(),
+        }
     }
 
     /// The slots that stand for a `None`, each with its place among the buffer parameters.
@@ -69,7 +93,7 @@ impl Dispatch {
     }
 
     pub fn unit(&self) -> Unit {
-        self.grid.map_or(Unit::Threads, |grid| grid.unit)
+        self.grid.as_ref().map_or(Unit::Threads, |grid| grid.unit)
     }
 
     /// The buffer parameters, in order.
@@ -96,14 +120,6 @@ impl Dispatch {
         let params =
             self.info.params.iter().filter(|param| matches!(param.kind, ParamKind::Spec(_)));
         params.zip(self.arguments.specs.iter().copied())
-    }
-
-    /// The slot that holds the grid, if the dispatch is indirect.
-    pub fn grid_slot(&self) -> Option<&SlotRef> {
-        match &self.grid {
-            Some(Grid { sides: Sides::Indirect(slot), .. }) => Some(slot),
-            _ => None,
-        }
     }
 
     /// One side of the workgroup as it was asked for, which may be out of range.
@@ -133,42 +149,67 @@ impl Dispatch {
         std::array::from_fn(|axis| self.workgroup_side(axis) as u32)
     }
 
-    /// The threads along each side, unless the device computes them.
-    pub fn threads(&self) -> Result<Option<[u32; 3]>, Problem> {
-        match self.grid.map(|grid| grid.sides) {
-            None => self.threads_for([self.mapped_len()? as i128, 1, 1]).map(Some),
-            Some(Sides::Fixed(sides)) => self.threads_for(sides).map(Some),
-            Some(Sides::Indirect(_)) => Ok(None),
+    /// Its grid, in its [`unit`](Self::unit).
+    pub fn sides(&self) -> Result<[Size; 3], Problem> {
+        match &self.grid {
+            Some(grid) => Ok([0, 1, 2].map(|axis| grid.sides[axis].size)),
+            None => Ok([self.mapped_size()?, 1.into(), 1.into()]),
         }
     }
 
-    /// The threads along each side, given the content of an indirect grid's slot.
-    pub fn indirect_threads(&self, words: &[u32]) -> Result<[u32; 3], Problem> {
-        self.threads_for(std::array::from_fn(|axis| words.get(axis).map_or(1, |&side| side.into())))
-    }
-
-    fn threads_for(&self, sides: [i128; 3]) -> Result<[u32; 3], Problem> {
-        let resolved = self.unit().resolve(sides, self.workgroup(), self.info.whole_workgroups)?;
+    /// The threads along each side at the greatest lengths, unless the device computes them.
+    pub fn threads(&self) -> Result<Option<[u32; 3]>, Problem> {
+        let (sides, whole_workgroups) = (self.sides()?, self.info.whole_workgroups);
+        if sides.iter().any(Size::is_counted) {
+            let is_inexact = whole_workgroups && self.unit() == Unit::Threads;
+            return if is_inexact { Err(Problem::InexactIndirect) } else { Ok(None) };
+        }
+        let resolved =
+            self.unit().resolve(sides.map(|side| side.most), self.workgroup(), whole_workgroups)?;
         let threads: u64 = resolved.iter().map(|&side| u64::from(side)).product();
         match self.each_bindings().find(|binding| (binding.slot.len as u64) < threads) {
             Some(short) => {
                 Err(Problem::TooFewElements { param: short.name, len: short.slot.len, threads })
             }
-            None => Ok(resolved),
+            None => Ok(Some(resolved)),
         }
     }
 
-    fn mapped_len(&self) -> Result<usize, Problem> {
-        let mut each = self.each_bindings();
-        let first = each.next().ok_or(Problem::NothingToMap)?;
-        match each.find(|other| other.slot.len != first.slot.len) {
-            None => Ok(first.slot.len),
-            Some(second) => Err(Problem::UnequalLengths {
+    /// The most threads along each side in any run, if its grid sets a limit.
+    pub fn most_threads(&self) -> Option<[u32; 3]> {
+        let sides = self.sides().ok()?.map(|side| side.most);
+        self.unit().resolve(sides, self.workgroup(), false).ok()
+    }
+
+    /// Whether anything of it follows a length or a count.
+    pub fn varies(&self) -> bool {
+        self.has_varying_threads()
+            || !self.arguments.followers.is_empty()
+            || self.arguments.slots.iter().any(|slot| slot.size().varies())
+    }
+
+    /// Whether its number of threads, or what that has to agree with, can change from run to run.
+    pub fn has_varying_threads(&self) -> bool {
+        self.grid.as_ref().is_some_and(|grid| grid.varies())
+            || self.each_bindings().any(|binding| binding.slot.size().varies())
+    }
+
+    /// Only a run can compare a count with another length.
+    fn mapped_size(&self) -> Result<Size, Problem> {
+        let is_counted = |binding: &Binding| binding.slot.follows.count.is_some();
+        let mut known = self.each_bindings().filter(|binding| !is_counted(binding));
+        let first = known.next();
+        if let Some(first) = first
+            && let Some(second) = known.find(|other| other.slot.len != first.slot.len)
+        {
+            return Err(Problem::UnequalLengths {
                 first: first.name,
                 first_len: first.slot.len,
                 second: second.name,
                 second_len: second.slot.len,
-            }),
+            });
         }
+        let counted = self.each_bindings().filter(is_counted).min_by_key(|it| it.slot.len);
+        counted.or(first).map(|binding| binding.slot.size()).ok_or(Problem::NothingToMap)
     }
 }

@@ -1,13 +1,14 @@
 //! How many threads a dispatch runs. A resolved grid has at most `u32::MAX` of them.
 
-use super::{Slot, SlotRef};
+use super::flaw::Flaw;
+use super::{Length, Slot};
 use crate::error::Problem;
 
 /// The threads of a dispatch.
 ///
 /// A count `n`, `[x, y]`, `[x, y, z]`, a `UVec2` or a `UVec3` converts into a grid of exactly that
 /// many threads. So does a `Slot<u32>` of one to three elements, which is read on the device when
-/// the dispatch is reached.
+/// the dispatch is reached. So does a [`Length`], and a tuple such as `(768, n)` that has one.
 ///
 /// ```
 /// use kernelgraph::prelude::*;
@@ -30,15 +31,8 @@ use crate::error::Problem;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Grid {
-    pub(crate) sides: Sides,
+    pub(crate) sides: [Length; 3],
     pub(crate) unit: Unit,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Sides {
-    /// Wide enough for any count that converts, so that an error can quote it.
-    Fixed([i128; 3]),
-    Indirect(SlotRef),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,7 +57,14 @@ impl Grid {
     }
 
     fn threads(sides: [i128; 3]) -> Self {
-        Self { sides: Sides::Fixed(sides), unit: Unit::Threads }
+        Self::from(sides.map(|side| match i64::try_from(side) {
+            Ok(side @ ..0) => Length::from(0).flawed(Flaw::NegativeSide { side }),
+            _ => Length::from(usize::try_from(side).unwrap_or(usize::MAX)),
+        }))
+    }
+
+    pub(crate) fn varies(&self) -> bool {
+        self.sides.iter().any(|side| side.size.varies())
     }
 }
 
@@ -105,7 +106,42 @@ impl From<glam::UVec3> for Grid {
 
 impl From<Slot<u32>> for Grid {
     fn from(sides: Slot<u32>) -> Self {
-        Self { sides: Sides::Indirect(sides.erased()), unit: Unit::Threads }
+        let (slot, len) = (sides.erased(), sides.len());
+        Self::from([0, 1, 2].map(|axis| match Length::element_of(slot, axis) {
+            side if !(1..=3).contains(&len) => side.flawed(Flaw::GridSlot { len }),
+            side if axis < len => side,
+            _ => 1.into(),
+        }))
+    }
+}
+
+impl From<Length> for Grid {
+    fn from(x: Length) -> Self {
+        (x, 1).into()
+    }
+}
+
+impl From<[Length; 2]> for Grid {
+    fn from([x, y]: [Length; 2]) -> Self {
+        (x, y).into()
+    }
+}
+
+impl From<[Length; 3]> for Grid {
+    fn from(sides: [Length; 3]) -> Self {
+        Self { sides, unit: Unit::Threads }
+    }
+}
+
+impl<X: Into<Length>, Y: Into<Length>> From<(X, Y)> for Grid {
+    fn from((x, y): (X, Y)) -> Self {
+        (x, y, 1).into()
+    }
+}
+
+impl<X: Into<Length>, Y: Into<Length>, Z: Into<Length>> From<(X, Y, Z)> for Grid {
+    fn from((x, y, z): (X, Y, Z)) -> Self {
+        [x.into(), y.into(), z.into()].into()
     }
 }
 
@@ -113,13 +149,10 @@ impl Unit {
     /// The threads along each side; all zero if there are none.
     pub fn resolve(
         self,
-        sides: [i128; 3],
+        sides: [usize; 3],
         workgroup: [u32; 3],
         whole_workgroups: bool,
     ) -> Result<[u32; 3], Problem> {
-        if let Some(&side) = sides.iter().find(|&&side| side < 0) {
-            return Err(Problem::NegativeGrid { side });
-        }
         if sides.contains(&0) {
             return Ok([0; 3]);
         }

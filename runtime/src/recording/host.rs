@@ -6,6 +6,9 @@ use std::any::Any;
 
 pub(crate) trait HostArray: Any + Send + Sync {
     fn bytes_mut(&mut self) -> &mut [u8];
+
+    /// If it grows, it may lose what it held.
+    fn set_len(&mut self, len: usize) -> Result<(), Problem>;
 }
 
 /// Spares generic callers the bounds `Send + Sync`, which `Pod` implies in fact but not by name.
@@ -20,13 +23,22 @@ impl<T: Pod> HostArray for Array<T> {
     fn bytes_mut(&mut self) -> &mut [u8] {
         bytemuck::cast_slice_mut(&mut self.0)
     }
+
+    fn set_len(&mut self, len: usize) -> Result<(), Problem> {
+        if len <= self.0.capacity() && size_of::<T>() > 0 {
+            self.0.resize(len, T::zeroed());
+        } else {
+            self.0 = zeroed_vec(len)?;
+        }
+        Ok(())
+    }
 }
 
-/// Makes an array of the given length, of the type that the read was recorded with.
-pub(crate) type NewHostArray = fn(usize) -> Result<Box<dyn HostArray>, Problem>;
+/// Makes an empty array, of the type that the read was recorded with.
+pub(crate) type NewHostArray = fn() -> Box<dyn HostArray>;
 
-pub(crate) fn new_host_array<T: Pod>(len: usize) -> Result<Box<dyn HostArray>, Problem> {
-    Ok(Box::new(Array(zeroed_vec::<T>(len)?)))
+pub(crate) fn new_host_array<T: Pod>() -> Box<dyn HostArray> {
+    Box::new(Array(Vec::<T>::new()))
 }
 
 pub(crate) fn zeroed_vec<T: Pod>(len: usize) -> Result<Vec<T>, Problem> {

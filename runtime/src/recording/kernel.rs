@@ -1,6 +1,6 @@
 //! How a binding struct hands its fields to the runtime.
 
-use super::{Slot, SlotRef};
+use super::{Size, Slot, SlotRef};
 use crate::error::Problem;
 use crate::info::{KernelInfo, ParamKind};
 use crate::support::value::{Sent, Value};
@@ -32,6 +32,8 @@ pub struct Arguments {
     pub(crate) slots: Vec<SlotRef>,
     pub(crate) specs: Vec<u32>,
     pub(crate) values: Vec<u32>,
+    /// The words of `values` that vary, by index. Each holds the most that it can be.
+    pub(crate) followers: Vec<(usize, Size)>,
     too_wide: Option<TooWide>,
 }
 

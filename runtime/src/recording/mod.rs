@@ -7,36 +7,41 @@ mod buffers;
 mod check;
 mod coverage;
 mod dispatch;
+mod flaw;
 mod grid;
 mod host;
 mod kernel;
+mod length;
 mod limits;
+mod op;
 mod ranges;
 mod scratch;
+mod size;
 mod slot;
 
 pub use buffers::{Buffers, HasSlots, Shaped};
-pub(crate) use dispatch::{Argument, Binding, Dispatch};
+pub(crate) use dispatch::{Argument, Binding, Dispatch, Hooks};
 pub use grid::Grid;
-pub(crate) use grid::{Sides, Unit, spell};
+pub(crate) use grid::{Unit, spell};
 pub(crate) use host::{Array, HostArray, NewHostArray, new_host_array, zeroed_vec};
 pub use kernel::{Arguments, Kernel};
+pub use length::Length;
 pub(crate) use limits::DeviceLimits;
+pub(crate) use op::{Composite, Op};
 pub(crate) use ranges::RangeSet;
+pub(crate) use size::{Count, CountPlace, Follows, Formula, MOST_COUNTS, Size};
 pub(crate) use slot::{ElementType, GraphId, NodeRef, SlotRef};
 pub use slot::{Node, Readback, Slot};
 
-use crate::error::{KernelRoute, Origin};
-use crate::info::{Access, FirstUse, Shape};
-use std::sync::Arc;
+use crate::error::Origin;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Recording {
     pub id: GraphId,
     pub roots: Vec<RootSlot>,
     pub nodes: Vec<Recorded>,
-    /// Which nodes run where an algorithm recorded two ways to its result.
-    pub route: KernelRoute,
+    /// The lengths that the host sets.
+    pub lengths: Vec<RecordedLength>,
     /// A plan changed a dispatch that had filled a scratch slot, so that it no longer does. From
     /// then on no dispatch is counted on for that, so that a plan is made anew at most once.
     pub has_lost_coverage: bool,
@@ -48,6 +53,14 @@ pub(crate) struct RootSlot {
     pub source: RootSource,
     pub len: usize,
     pub element: ElementType,
+    pub origin: Origin,
+    /// The [`Recorded::call`] of the node that came next, by which a loop knows what its body made.
+    pub made_before: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct RecordedLength {
+    pub most: usize,
     pub origin: Origin,
 }
 
@@ -62,12 +75,15 @@ pub(crate) enum RootSource {
     /// Scratch that is never cleared: an algorithm promises to write all of it that is read.
     #[cfg_attr(not(feature = "algo"), allow(dead_code))]
     Workspace,
+    /// Scratch that holds an algorithm's result. It is cleared only where that does not reach.
+    #[cfg_attr(not(feature = "algo"), allow(dead_code))]
+    Result,
     Import,
 }
 
 impl RootSource {
     pub fn is_scratch(self) -> bool {
-        matches!(self, Self::Scratch | Self::Workspace)
+        matches!(self, Self::Scratch | Self::Workspace | Self::Result)
     }
 }
 
@@ -75,14 +91,8 @@ impl RootSource {
 pub(crate) struct Recorded {
     pub op: Op,
     pub origin: Origin,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Op {
-    Dispatch(Dispatch),
-    Copy { from: SlotRef, to: SlotRef },
-    Fill { to: SlotRef, value: Arc<[u8]> },
-    Read { from: SlotRef, new_array: NewHostArray },
+    /// The index that the user's handle has. All the nodes of one algorithm share theirs.
+    pub call: usize,
 }
 
 impl Recording {
@@ -91,15 +101,20 @@ impl Recording {
             id: GraphId::fresh(),
             roots: Vec::new(),
             nodes: Vec::new(),
-            route: KernelRoute::Preferred,
+            lengths: Vec::new(),
             has_lost_coverage: false,
         }
     }
 
-    /// The nodes that make up the graph, each with its index.
-    pub fn nodes_on_route(&self) -> impl Iterator<Item = (usize, &Recorded)> {
-        let nodes = self.nodes.iter().enumerate();
-        nodes.filter(|(_, node)| node.origin.route.is_none_or(|route| route == self.route))
+    /// The node that the user knows by the index `call`.
+    pub fn node_of_call(&self, call: usize) -> Option<usize> {
+        let node = self.nodes.partition_point(|node| node.call < call);
+        (node < self.nodes.len()).then_some(node)
+    }
+
+    /// What the host's lengths are until a plan sets them.
+    pub fn greatest_lengths(&self) -> Vec<usize> {
+        self.lengths.iter().map(|length| length.most).collect()
     }
 
     /// The dispatch that the node `index` is known to be.
@@ -126,6 +141,13 @@ impl Recording {
     }
 }
 
+impl Recorded {
+    /// Whether it is one of the nodes that carry out a call of `algo`.
+    pub fn is_part(&self) -> bool {
+        self.origin.algorithm.is_some()
+    }
+}
+
 impl RootSlot {
     pub fn bytes(&self) -> usize {
         self.len.saturating_mul(self.element.size)
@@ -133,25 +155,5 @@ impl RootSlot {
 
     pub fn describe(&self) -> String {
         format!("the slot from {} at {}", self.origin, self.origin.line())
-    }
-}
-
-impl Op {
-    /// Every slot that it names, with the sources first.
-    pub fn slots(&self) -> impl Iterator<Item = Binding<'_>> {
-        let plain = |name, slot, access| {
-            Some(Binding { name, slot, shape: Shape::Slice, access, first_use: FirstUse::Unknown })
-        };
-        let (from, dispatch, to) = match self {
-            Self::Dispatch(it) => {
-                (it.grid_slot().and_then(|slot| plain("grid", slot, Access::Read)), Some(it), None)
-            }
-            Self::Copy { from, to } => {
-                (plain("from", from, Access::Read), None, plain("to", to, Access::Overwrite))
-            }
-            Self::Fill { to, .. } => (None, None, plain("slot", to, Access::Overwrite)),
-            Self::Read { from, .. } => (plain("slot", from, Access::Read), None, None),
-        };
-        from.into_iter().chain(dispatch.into_iter().flat_map(Dispatch::bindings)).chain(to)
     }
 }

@@ -50,6 +50,10 @@ impl RangeSet {
         Some(start..next.unwrap_or(usize::MAX).min(range.end)).filter(|gap| !gap.is_empty())
     }
 
+    pub fn ranges(&self) -> impl Iterator<Item = Range<usize>> {
+        std::iter::once(self.first.clone()).chain(self.rest.iter().map(|(&start, &end)| start..end))
+    }
+
     /// The smallest range that holds the whole set.
     pub fn hull(&self) -> Range<usize> {
         self.first.start..self.rest.last_key_value().map_or(self.first.end, |(_, &end)| end)

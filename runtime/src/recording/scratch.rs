@@ -3,7 +3,7 @@
 
 use super::dispatch::{Binding, Dispatch};
 use super::ranges::RangeSet;
-use super::{Op, Recording, RootSource};
+use super::{CountPlace, Op, Recording, RootSource};
 use crate::error::Problem;
 use crate::info::{Access, FirstUse, Shape};
 use std::ops::Range;
@@ -12,6 +12,18 @@ impl Recording {
     /// `written` holds what earlier nodes bound for writing, and gains this node's share.
     pub(super) fn check_scratch(&self, op: &Op, written: &mut [RangeSet]) -> Result<(), Problem> {
         let scratch = || op.slots().filter(|it| self.roots[it.slot.root].source.is_scratch());
+        for (param, count) in op.varying_sizes() {
+            let Some(CountPlace { root, offset }) = count.follows.count.map(|it| it.place) else {
+                continue;
+            };
+            let (written, root) = (&written[root], &self.roots[root]);
+            if let Some(bytes) = written.first_gap(offset..offset + 4)
+                && root.source.is_scratch()
+            {
+                let range = root.element.indices(bytes);
+                return Err(Problem::UnwrittenScratch { param, range, slot: root.describe() });
+            }
+        }
         for binding in scratch() {
             let (root, written) = (&self.roots[binding.slot.root], &written[binding.slot.root]);
             let unwritten = match (binding.access, binding.first_use, op) {
@@ -21,7 +33,13 @@ impl Recording {
                 }
                 _ => None,
             };
-            if let Some(bytes) = unwritten {
+            // A length may stop short of any gap but one at the very start.
+            let is_certain = |gap: &Range<usize>| {
+                let varies = matches!(op, Op::Dispatch(it) if it.has_varying_threads())
+                    && binding.access != Access::Read;
+                gap.start == binding.slot.offset || !(varies || binding.slot.size().varies())
+            };
+            if let Some(bytes) = unwritten.filter(is_certain) {
                 let (param, range) = (binding.name, root.element.indices(bytes));
                 return Err(Problem::UnwrittenScratch { param, range, slot: root.describe() });
             }
@@ -32,17 +50,40 @@ impl Recording {
         Ok(())
     }
 
-    /// Whether the planner counts on `dispatch` to write all of `binding`, and so clears none of it.
-    pub fn counts_on_filling(&self, dispatch: &Dispatch, binding: &Binding) -> bool {
-        self.roots[binding.slot.root].source == RootSource::Scratch
-            && binding.access != Access::Read
-            && !self.has_lost_coverage
-            && dispatch.fills(binding)
+    /// The parameters of `dispatch` that the planner counts on it to write whole, so that it clears
+    /// none of them, by their places among its bindings.
+    ///
+    /// If that depends on lengths, a few of those are tried. Each run then has its own checked.
+    pub fn filled_scratch(&self, dispatch: &Dispatch) -> Vec<usize> {
+        let is_candidate = |it: &Binding| {
+            self.roots[it.slot.root].source == RootSource::Scratch
+                && it.access != Access::Read
+                && !self.has_lost_coverage
+                && dispatch.fills(it)
+        };
+        let bindings = dispatch.bindings().enumerate();
+        let mut filled: Vec<_> = bindings.filter(|(_, it)| is_candidate(it)).map(|it| it.0).collect();
+        if filled.is_empty() || !dispatch.varies() {
+            return filled;
+        }
+        let op = Op::Dispatch(dispatch.clone());
+        if !op.counts().is_empty() {
+            return Vec::new();
+        }
+        let trials: [fn(usize) -> usize; 3] = [|_| 1, |most| (most / 2) | 1, |most| most / 3];
+        for trial in trials {
+            let lengths: Vec<_> = self.lengths.iter().map(|it| trial(it.most).min(it.most)).collect();
+            if let Ok(Op::Dispatch(shorter)) = op.at_lengths(&lengths) {
+                filled.retain(|&at| shorter.fills_binding(at));
+            }
+        }
+        filled
     }
 
     /// Whether a plan needs clears that it does not have, if the dispatch `old` becomes `new`.
     pub fn would_lose_coverage(&self, old: &Dispatch, new: &Dispatch) -> bool {
-        old.bindings().any(|it| self.counts_on_filling(old, &it) && !new.fills(&it))
+        let still_filled = self.filled_scratch(new);
+        self.filled_scratch(old).iter().any(|at| !still_filled.contains(at))
     }
 }
 

@@ -1,11 +1,13 @@
 //! The handles that recording gives out. Each is `Copy` and knows its graph.
 
+use super::flaw::{Flaw, half_open};
+use super::{Follows, Length, Size};
 use crate::builtins::view::element_count;
 use crate::error::Problem;
 use crate::exec::cpu::twin::generated::HasElements;
 use bytemuck::Pod;
 use std::marker::PhantomData;
-use std::ops::{Bound, Range, RangeBounds};
+use std::ops::{Range, RangeBounds};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::{any::type_name, fmt};
 
@@ -50,9 +52,11 @@ pub(crate) struct SlotRef {
     pub root: usize,
     /// In bytes.
     pub offset: usize,
+    /// The most elements that it can have.
     pub len: usize,
+    pub follows: Follows,
     pub element: ElementType,
-    flaw: Option<Flaw>,
+    pub(super) flaw: Option<Flaw>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,14 +76,6 @@ impl ElementType {
     }
 }
 
-/// Recording never fails, so a mistake travels with the handle until a node uses it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Flaw {
-    Slice { start: Bound<usize>, end: Bound<usize>, len: usize },
-    Cast { start: usize, end: usize, size: usize, align: usize },
-    Shape { sides: [i64; 4], axes: u8 },
-}
-
 impl<T> Slot<T> {
     pub(crate) fn whole(graph: GraphId, root: usize, len: usize) -> Self {
         Self::typed(SlotRef {
@@ -87,6 +83,7 @@ impl<T> Slot<T> {
             root,
             offset: 0,
             len,
+            follows: Follows::default(),
             element: ElementType::of::<T>(),
             flaw: None,
         })
@@ -109,22 +106,36 @@ impl<T> Slot<T> {
         let kept = |side: &i128| (*side).clamp(i64::MIN.into(), i64::MAX.into()) as i64;
         let (axes, sides) =
             (sides.len() as u8, std::array::from_fn(|at| sides.get(at).map_or(0, kept)));
-        Self::typed(self.inner.flawed(Flaw::Shape { sides, axes }))
+        Self::typed(self.inner.flawed(Flaw::Shape { sides, axes, len: self.len() }))
     }
 
-    /// The number of elements.
+    pub(super) fn flawed(self, flaw: Flaw) -> Self {
+        Self::typed(self.inner.flawed(flaw))
+    }
+
+    pub(crate) fn size(&self) -> Size {
+        self.inner.size()
+    }
+
+    /// Its first elements. `size` is at most its length.
+    pub(crate) fn sized(self, size: Size) -> Self {
+        Self::typed(self.inner.sized(size))
+    }
+
+    /// The number of elements or, after [`first`](Self::first), the most that it can have.
     pub fn len(&self) -> usize {
         self.inner.len
     }
 
-    /// Whether it has no elements.
+    /// Whether it can have no elements.
     pub fn is_empty(&self) -> bool {
         self.inner.len == 0
     }
 
     /// The same memory, narrowed to `range`.
     ///
-    /// A range that is out of bounds is an error when the graph is compiled.
+    /// A range that is out of bounds is an error when the graph is compiled. If the slot's length
+    /// varies, so does the slice's: it has the part of `range` that the slot has in that run.
     #[must_use]
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Self {
         let (start, end, len) =
@@ -134,9 +145,36 @@ impl<T> Slot<T> {
             return Self::typed(self.inner.flawed(Flaw::Slice { start, end, len }));
         }
         let skipped = (range.start as usize).saturating_mul(size_of::<T>());
-        let (offset, len) =
-            (self.inner.offset.saturating_add(skipped), (range.end - range.start) as usize);
-        Self::typed(SlotRef { offset, len, ..self.inner })
+        let moved = SlotRef { offset: self.inner.offset.saturating_add(skipped), ..self.inner };
+        Self::typed(moved.sized(self.size().slice(range.start as usize..range.end as usize)))
+    }
+
+    /// Its first elements, in a number that can change from run to run. All that takes the slot
+    /// then follows that number, and does no more work than it calls for.
+    ///
+    /// `length` is a [`Length`], or a `Slot<u32>` of one element, which is read on the device when
+    /// each node runs. A count that the slot has no room for is an error from the run.
+    ///
+    /// ```
+    /// use kernelgraph::prelude::*;
+    ///
+    /// let g = Graph::new(&Device::new()?);
+    /// let (x, count) = (g.upload(&[5, 6, 7, 8]), g.upload(&[3_u32]));
+    /// let out = g.read(x.first(count));
+    /// assert_eq!(g.run()?[out], [5, 6, 7]);
+    /// # Ok::<(), kernelgraph::Error>(())
+    /// ```
+    #[must_use]
+    pub fn first(&self, length: impl Into<Length>) -> Self {
+        let (Length { graph, size, flaw }, len) = (length.into(), self.len());
+        match (flaw, size.follows.count) {
+            _ if graph.is_some_and(|it| it != self.inner.graph) => self.flawed(Flaw::ForeignLength),
+            (Some(flaw), _) => self.flawed(flaw),
+            (None, Some(count)) => self.sized(self.size().counted_by(count)),
+            _ if !size.varies() => self.slice(..size.most),
+            _ if size.most > len => self.flawed(Flaw::LengthTooLong { most: size.most, len }),
+            _ => self.sized(size),
+        }
     }
 
     /// The same bytes as elements of another type, as [`bytemuck::cast_slice`] would give them.
@@ -146,25 +184,15 @@ impl<T> Slot<T> {
     pub fn cast<U: Pod>(&self) -> Slot<U> {
         let (bytes, size, align) = (self.inner.bytes(), size_of::<U>(), align_of::<U>());
         let len = bytes.len().checked_div(size).unwrap_or(0);
-        let cast = SlotRef { len, element: ElementType::of::<U>(), ..self.inner };
-        if len * size == bytes.len() && bytes.start.is_multiple_of(align) {
-            Slot::typed(cast)
-        } else {
-            Slot::typed(cast.flawed(Flaw::Cast { start: bytes.start, end: bytes.end, size, align }))
-        }
-    }
-}
-
-fn half_open(start: Bound<usize>, end: Bound<usize>, len: usize) -> Range<u128> {
-    let start = match start {
-        Bound::Included(start) => start as u128,
-        Bound::Excluded(start) => start as u128 + 1,
-        Bound::Unbounded => 0,
-    };
-    match end {
-        Bound::Included(end) => start..end as u128 + 1,
-        Bound::Excluded(end) => start..end as u128,
-        Bound::Unbounded => start..len as u128,
+        let cast = Slot::typed(SlotRef { element: ElementType::of::<U>(), ..self.inner });
+        let flaw = match self.size().times(size_of::<T>()).exact_div(size) {
+            _ if len * size != bytes.len() || !bytes.start.is_multiple_of(align) => {
+                Flaw::Cast { start: bytes.start, end: bytes.end, size, align }
+            }
+            Some(size) => return cast.sized(Size { most: len, ..size }),
+            None => Flaw::SplitElements { bytes: size },
+        };
+        cast.sized(len.into()).flawed(flaw)
     }
 }
 
@@ -188,6 +216,14 @@ impl SlotRef {
         self.offset..self.offset.saturating_add(self.len.saturating_mul(self.element.size))
     }
 
+    pub fn size(&self) -> Size {
+        Size { most: self.len, follows: self.follows }
+    }
+
+    pub fn sized(self, Size { most, follows }: Size) -> Self {
+        Self { len: most, follows, ..self }
+    }
+
     pub fn indices(&self) -> Range<usize> {
         self.element.indices(self.bytes())
     }
@@ -200,15 +236,7 @@ impl SlotRef {
     pub fn check(&self, graph: GraphId, param: &'static str) -> Result<(), Problem> {
         match self.flaw {
             _ if self.graph != graph => Err(Problem::ForeignHandle { param }),
-            Some(Flaw::Slice { start, end, len }) => {
-                Err(Problem::BadSlice { param, range: half_open(start, end, len), len })
-            }
-            Some(Flaw::Cast { start, end, size, align }) => {
-                Err(Problem::BadCast { param, bytes: start..end, size, align })
-            }
-            Some(Flaw::Shape { sides, axes }) => {
-                Err(Problem::BadShape { param, shape: sides[..axes.into()].into(), len: self.len })
-            }
+            Some(flaw) => Err(flaw.problem(param)),
             None => Ok(()),
         }
     }

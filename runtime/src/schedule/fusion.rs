@@ -1,28 +1,22 @@
-//! Joins dependent maps into chains, each of which becomes one step.
+//! Joins dependent tasks into chains, each of which becomes one step.
 //!
-//! Within a chain, a thread depends only on its own elements. Every edge between steps runs from a
-//! lower index to a higher one, which is what shows that joining never makes a cycle.
+//! Every edge between steps runs from a lower index to a higher one, which is what shows that
+//! joining never makes a cycle.
 
+use super::chain::{Chain, ChainLimits, Hosting};
 use super::hazards::Hazards;
-use super::task::{Fusible, Outline, Task, Use, occupied};
-use crate::info::Access;
+use super::task::{Outline, Task, Use, occupied};
 use petgraph::Direction::Incoming;
 use petgraph::graph::{DiGraph, NodeIndex};
-
-/// What one dispatch can take on a device.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct ChainLimits {
-    pub tasks: usize,
-    pub bindings: usize,
-    pub words: usize,
-}
+use std::collections::HashMap;
 
 /// One task, a chain of them, or none for a junction.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Step {
     pub tasks: Vec<usize>,
-    /// For a chain, the memory that it touches. Elements that only pass between its tasks are not
-    /// here.
+    /// Set for a chain that is not all maps.
+    pub hosting: Option<Hosting>,
+    /// For a chain, the memory that it touches.
     chain_uses: Vec<Use>,
 }
 
@@ -32,6 +26,11 @@ impl Step {
             [task] => &outline.tasks[task].uses,
             _ => &self.chain_uses,
         }
+    }
+
+    /// The place in [`Self::tasks`] of the one whose grid it runs on.
+    pub fn lead(&self) -> usize {
+        self.hosting.map_or(0, |hosting| hosting.position)
     }
 }
 
@@ -45,6 +44,7 @@ pub(super) fn fuse(outline: &Outline, hazards: &Hazards, limits: Option<ChainLim
         chains: Vec::with_capacity(count),
         step_of: Vec::with_capacity(count),
     };
+    let readers = limits.map(|_| hooked_readers(outline)).unwrap_or_default();
     let mut earlier = Vec::new();
     for node in hazards.node_indices() {
         let task = hazards[node].map(|task| &outline.tasks[task]);
@@ -54,58 +54,79 @@ pub(super) fn fuse(outline: &Outline, hazards: &Hazards, limits: Option<ChainLim
         );
         earlier.sort_unstable();
         earlier.dedup();
-        let map = task.filter(|task| task.fusible.is_some()).zip(limits);
-        let step = map.and_then(|(task, limits)| fuser.join(task, &earlier, limits));
+        let joiner = task.filter(|task| task.fusible.is_some() || task.host.is_some()).zip(limits);
+        let reader = hazards[node].and_then(|task| readers.get(&task).copied());
+        let step = joiner.and_then(|(task, limits)| {
+            fuser.join(&earlier, |chain| chain.try_add(task, reader, limits))
+        });
         let step = step.unwrap_or_else(|| {
-            fuser.add_step(map.and_then(|(task, _)| MapChain::starting_with(task)))
+            let chain = joiner.and_then(|(task, _)| Chain::starting_with(task));
+            fuser.add_step(chain.map(|chain| (chain, Vec::new())))
         });
         fuser.steps[step].tasks.extend(hazards[node]);
-        if let Some(chain) = &mut fuser.chains[step.index()] {
-            chain.members.push(node);
+        if let Some((_, members)) = &mut fuser.chains[step.index()] {
+            members.push(node);
         }
         fuser.step_of.push(step);
         for &before in earlier.iter().filter(|&&before| before != step) {
             fuser.steps.add_edge(before, step, ());
-            if let Some(chain) = &mut fuser.chains[before.index()] {
+            if let Some((chain, _)) = &mut fuser.chains[before.index()] {
                 chain.expose_to(task);
             }
         }
     }
     for (step, chain) in fuser.steps.node_weights_mut().zip(fuser.chains) {
-        if let Some(chain) = chain
+        if let Some((chain, _)) = chain
             && step.tasks.len() > 1
         {
-            step.chain_uses = chain.operands.iter().filter_map(ChainOperand::in_memory).collect();
+            (step.chain_uses, step.hosting) = (chain.in_memory().collect(), chain.hosting());
         }
     }
     fuser.steps
 }
 
+/// For each task that is the last to write what a host then loads through a hook, that host's use.
+fn hooked_readers(outline: &Outline) -> HashMap<usize, &Use> {
+    let (mut readers, mut last_writers) = (HashMap::new(), vec![None; outline.roots.len()]);
+    for (index, task @ Task { uses, host, .. }) in outline.tasks.iter().enumerate() {
+        for hook in host.iter().flat_map(|host| &host.loads) {
+            if let Some(writer) = last_writers[uses[hook.index].root] {
+                readers.entry(writer).or_insert(&uses[hook.index]);
+            }
+        }
+        for written in occupied(&task.uses).filter(|it| it.writes()) {
+            last_writers[written.root] = Some(index);
+        }
+    }
+    readers
+}
+
+/// A chain, and its nodes in the hazards.
+type OpenChain = (Box<Chain>, Vec<NodeIndex>);
+
 struct Fuser {
     steps: Steps,
-    /// For each step, the chain that a map could join.
-    chains: Vec<Option<Box<MapChain>>>,
+    /// For each step, the chain that another task could join.
+    chains: Vec<Option<OpenChain>>,
     /// For each node of the hazards so far, its step.
     step_of: Vec<NodeIndex>,
 }
 
 impl Fuser {
-    fn add_step(&mut self, chain: Option<Box<MapChain>>) -> NodeIndex {
+    fn add_step(&mut self, chain: Option<OpenChain>) -> NodeIndex {
         self.chains.push(chain);
         self.steps.add_node(Step::default())
     }
 
-    /// Adds `task` to the chain of one of the steps that it waits for, and gives the chain's step.
+    /// Offers a task to the chains of the steps that it waits for, and gives the step that took it.
     fn join(
         &mut self,
-        task: &Task,
         earlier: &[NodeIndex],
-        limits: ChainLimits,
+        offer: impl Fn(&mut Chain) -> bool,
     ) -> Option<NodeIndex> {
         let (&latest, others) = earlier.split_last()?;
-        let mut takes = |step: NodeIndex| {
-            self.chains[step.index()].as_mut().is_some_and(|chain| chain.try_add(task, limits))
-        };
+        let mut takes =
+            |step: NodeIndex| self.chains[step.index()].as_mut().is_some_and(|it| offer(&mut it.0));
         // The latest cannot lead to any of the others. Nor can one that nothing waits for.
         if takes(latest) {
             return Some(latest);
@@ -117,116 +138,8 @@ impl Fuser {
         let chain = self.chains[old.index()].take();
         let new = self.add_step(chain);
         self.steps[new].tasks = std::mem::take(&mut self.steps[old].tasks);
-        let members = self.chains[new.index()].iter().flat_map(|chain| &chain.members);
+        let members = self.chains[new.index()].iter().flat_map(|(_, members)| members);
         members.for_each(|member| self.step_of[member.index()] = new);
         Some(new)
-    }
-}
-
-struct MapChain {
-    threads: u32,
-    /// Its nodes in the hazards.
-    members: Vec<NodeIndex>,
-    words: usize,
-    own_bindings: usize,
-    operands: Vec<ChainOperand>,
-}
-
-/// One range, through all the tasks of a chain that find the same elements in it.
-#[derive(Clone)]
-struct ChainOperand {
-    /// The latest of those uses.
-    latest: Use,
-    loaded: bool,
-    written: bool,
-    /// A task outside the chain, recorded before its end, may read what it wrote.
-    exposed: bool,
-}
-
-impl ChainOperand {
-    fn in_memory(&self) -> Option<Use> {
-        let stored = self.written && (self.exposed || self.latest.needed_after);
-        let access = match (self.loaded, stored) {
-            _ if self.latest.each.is_none() => self.latest.access,
-            (false, false) => return None,
-            (true, false) => Access::Read,
-            (false, true) => Access::Overwrite,
-            (true, true) => Access::Write,
-        };
-        Some(Use { access, replaces: access == Access::Overwrite, ..self.latest.clone() })
-    }
-}
-
-impl MapChain {
-    fn starting_with(task: &Task) -> Option<Box<Self>> {
-        let (Fusible { threads, words, own_bindings }, mut operands) = (task.fusible?, Vec::new());
-        add_operands(&mut operands, task);
-        Some(Box::new(Self { threads, members: Vec::new(), words, own_bindings, operands }))
-    }
-
-    fn try_add(&mut self, task: &Task, limits: ChainLimits) -> bool {
-        let Some(Fusible { threads, words, own_bindings }) = task.fusible else { return false };
-        let has_room = self.members.len() < limits.tasks && self.words + words <= limits.words;
-        if threads != self.threads
-            || !has_room
-            || task.uses.iter().any(|it| self.crosses_threads(it))
-        {
-            return false;
-        }
-        let mut operands = self.operands.clone();
-        add_operands(&mut operands, task);
-        let own_bindings = self.own_bindings + own_bindings;
-        let fits = own_bindings + operands.iter().filter_map(ChainOperand::in_memory).count()
-            <= limits.bindings;
-        if fits {
-            (self.operands, self.words) = (operands, self.words + words);
-            self.own_bindings = own_bindings;
-        }
-        fits
-    }
-
-    /// Whether, through `it`, one thread would depend on what another does in the chain.
-    fn crosses_threads(&self, it: &Use) -> bool {
-        // A shader keeps one variable for a range, so even readers must agree on its type.
-        let streamed = |operand: &ChainOperand| {
-            operand.latest.each.is_some()
-                && it.each.is_some()
-                && operand.latest.bytes.start == it.bytes.start
-        };
-        let conflicts = |operand: &&ChainOperand| {
-            (operand.written || it.writes() || streamed(operand)) && operand.latest.overlaps(it)
-        };
-        self.operands.iter().filter(conflicts).any(|operand| !operand.latest.same_elements(it))
-    }
-
-    /// Notes that `task` waits for the chain. A junction may stand for any reader.
-    fn expose_to(&mut self, task: Option<&Task>) {
-        for operand in self
-            .operands
-            .iter_mut()
-            .filter(|operand| operand.written && operand.latest.needed_after)
-        {
-            operand.exposed |=
-                task.is_none_or(|task| occupied(&task.uses).any(|it| it.overlaps(&operand.latest)));
-        }
-    }
-}
-
-fn add_operands(operands: &mut Vec<ChainOperand>, task: &Task) {
-    for it in &task.uses {
-        if let Some(operand) = operands.iter_mut().find(|operand| operand.latest.same_elements(it))
-        {
-            operand.written |= it.writes();
-            operand.latest.needed_after = it.needed_after;
-        } else {
-            let loaded = it.reads()
-                || task.uses.iter().any(|other| other.same_elements(it) && other.reads());
-            operands.push(ChainOperand {
-                latest: it.clone(),
-                loaded,
-                written: it.writes(),
-                exposed: false,
-            });
-        }
     }
 }

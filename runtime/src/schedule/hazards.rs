@@ -20,11 +20,18 @@ pub(super) fn find(outline: &Outline) -> Hazards {
     }
     let mut graph = Hazards::with_capacity(outline.tasks.len(), outline.tasks.len());
     let mut histories = vec![RootHistory::default(); outline.roots.len()];
-    let mut earlier = Vec::new();
+    let (mut earlier, mut node_of) = (Vec::new(), Vec::with_capacity(outline.tasks.len()));
+    // The last task so far that begins or ends a loop.
+    let mut bound = None;
     for (index, task) in outline.tasks.iter().enumerate() {
         let uses = occupied(&task.uses);
         uses.clone().for_each(|it| histories[it.root].hazards(it, &mut graph, &mut earlier));
+        earlier.extend(task.counted_by.or(bound).map(|before| node_of[before]));
+        if task.work.bounds_loop() {
+            earlier.extend(&node_of[bound.replace(index).unwrap_or(0)..]);
+        }
         let node = add_after(&mut graph, Some(index), &mut earlier);
+        node_of.push(node);
         for it in uses {
             if last_task[it.root] == index {
                 histories[it.root] = RootHistory::default();

@@ -4,7 +4,7 @@
 //! shared whole, because wgpu tracks them whole: slices of an arena would all wait for each other.
 
 use super::fusion::Steps;
-use super::task::{Outline, PlannedRoot, RootRole, occupied};
+use super::task::{Outline, PlannedRoot, RootRole, Work, occupied};
 use petgraph::graph::NodeIndex;
 use std::collections::BTreeSet;
 
@@ -32,10 +32,26 @@ impl MemoryPlan {
 pub(super) fn assign(outline: &Outline, steps: &Steps, levels: &[Vec<NodeIndex>]) -> MemoryPlan {
     let mut last_level = vec![0; outline.roots.len()];
     let mut uses = Vec::with_capacity(2 * steps.node_count());
+    let mut first_level = vec![usize::MAX; outline.roots.len()];
+    // For each open loop, its level and the index of its first use.
+    let mut open_loops = Vec::new();
     for (level, members) in levels.iter().enumerate() {
-        for it in members.iter().flat_map(|&step| occupied(steps[step].uses(outline))) {
-            last_level[it.root] = level;
-            uses.push((level, it.root));
+        let first_use = uses.len();
+        let roots = members.iter().flat_map(|&step| occupied(steps[step].uses(outline)));
+        uses.extend(roots.map(|it| (level, it.root)));
+        match outline.tasks[steps[members[0]].tasks[0]].work {
+            Work::BeginLoop(_) => open_loops.push((level, first_use)),
+            Work::EndLoop(_) => {
+                // What a loop found alive, its next pass needs again.
+                let (head, first_use) = open_loops.pop().expect("every loop has a beginning");
+                let roots = uses[first_use..].iter().map(|&(_, root)| root);
+                let kept: BTreeSet<_> = roots.filter(|&root| first_level[root] <= head).collect();
+                uses.extend(kept.into_iter().map(|root| (level, root)));
+            }
+            _ => {}
+        }
+        for &(_, root) in &uses[first_use..] {
+            (first_level[root], last_level[root]) = (first_level[root].min(level), level);
         }
     }
     let mut memory = MemoryPlan { buffers: Vec::new(), homes: vec![None; outline.roots.len()] };

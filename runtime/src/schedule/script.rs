@@ -2,8 +2,8 @@
 
 use super::Schedule;
 use super::fusion::Step;
-use super::task::{RootRole, Use, Work};
-use crate::recording::{Recording, spell};
+use super::task::{RootRole, Task, Use, Work};
+use crate::recording::{Op, Recording, RootSource, spell};
 use std::sync::Arc;
 
 /// A clone is a snapshot: a plan changes its own copy on write.
@@ -11,9 +11,16 @@ use std::sync::Arc;
 pub(crate) struct Script {
     pub recording: Arc<Recording>,
     pub schedule: Arc<Schedule>,
+    /// The present value of each of the recording's lengths.
+    pub lengths: Arc<Vec<usize>>,
 }
 
 impl Script {
+    pub fn new(recording: &Arc<Recording>, schedule: Schedule) -> Self {
+        let lengths = Arc::new(recording.greatest_lengths());
+        Self { recording: recording.clone(), schedule: Arc::new(schedule), lengths }
+    }
+
     /// Whether the user labelled any of a step's nodes or slots.
     pub fn is_labelled(&self, step: &Step) -> bool {
         let roots = step
@@ -24,12 +31,42 @@ impl Script {
         roots.map(|root| &root.origin).chain(nodes).any(|origin| origin.label.is_some())
     }
 
-    /// Such as `Blur + Sharpen`, or `clear histogram`.
+    /// Such as `Blur + Sharpen`, `Square + reduce: Reduce`, or `clear histogram`.
     pub fn name(&self, step: &Step) -> String {
+        let names = self.schedule.tasks(step).map(|task| match self.algorithm(task) {
+            Some(algorithm) => format!("{algorithm}: {}", self.task_name(task)),
+            None => self.task_name(task),
+        });
+        names.collect::<Vec<_>>().join(" + ")
+    }
+
+    /// The call of `algo` that a task serves, by its index among the user's calls and by its name.
+    pub fn algorithm_call(&self, task: &Task) -> Option<(usize, &'static str)> {
+        let (call, origin) = match task.work {
+            Work::Clear { root } => {
+                let root = self.recording.roots.get(root).filter(|it| it.source == RootSource::Zeros)?;
+                (root.made_before, &root.origin)
+            }
+            Work::ReadCounts(_) => return None,
+            work => work.node().map(|node| &self.recording.nodes[node]).map(|it| (it.call, &it.origin))?,
+        };
+        Some((call, origin.algorithm?))
+    }
+
+    fn algorithm(&self, task: &Task) -> Option<&'static str> {
+        self.algorithm_call(task).map(|(_, name)| name)
+    }
+
+    pub fn task_name(&self, task: &Task) -> String {
         let origin = |node: usize| &self.recording.nodes[node].origin;
-        let names = self.schedule.tasks(step).map(|task| match task.work {
-            Work::Dispatch(node) => origin(node).name().to_owned(),
-            Work::PrepareLaunch(node) => format!("grid of {}", origin(node).name()),
+        match task.work {
+            Work::Dispatch(node) | Work::BeginLoop(node) | Work::Promise(node) => {
+                origin(node).name().to_owned()
+            }
+            Work::EndLoop(node) => format!("end of {}", origin(node).name()),
+            Work::ReadCounts(node) => {
+                format!("grid of {}", origin(node).algorithm.unwrap_or(origin(node).name()))
+            }
             Work::Copy(node) | Work::Fill(node) | Work::Read(node) => match &origin(node).label {
                 Some(label) => label.to_string(),
                 None => format!(
@@ -40,19 +77,20 @@ impl Script {
             },
             Work::Restore { root } => format!("restore {}", self.root_name(root)),
             Work::Clear { root } => format!("clear {}", self.root_name(root)),
-        });
-        names.collect::<Vec<_>>().join(" + ")
+        }
     }
 
-    /// Its name, its threads, and what it reads and writes.
+    /// Its name, its threads or passes, and what it reads and writes.
     pub fn describe(&self, step: &Step) -> String {
         let mut text = self.name(step);
-        if let Work::Dispatch(node) = self.schedule.work(step) {
-            let threads = self.recording.dispatch(node).threads().ok().flatten();
-            text += &format!(
-                " on {} threads",
-                threads.map_or("indirect".to_owned(), |it| spell(it.map(u128::from)))
-            );
+        match self.schedule.work(step) {
+            Work::Dispatch(node) => text += &format!(" on {} threads", self.threads(node)),
+            Work::BeginLoop(node) => {
+                let shape = &self.schedule.outline.loops[&node];
+                let most = if shape.is_conditional { "at most " } else { "" };
+                text += &format!(", {most}{} passes", shape.passes);
+            }
+            _ => {}
         }
         for (verb, writes) in [("reads", false), ("writes", true)] {
             let uses = step.uses(&self.schedule.outline).iter().filter(|it| it.writes() == writes);
@@ -64,16 +102,28 @@ impl Script {
         text
     }
 
+    /// A dispatch's threads at the present lengths, in words.
+    fn threads(&self, node: usize) -> String {
+        let now = self.recording.nodes[node].op.at_lengths(&self.lengths);
+        let dispatch = match &now {
+            Ok(Op::Dispatch(now)) => now,
+            _ => self.recording.dispatch(node),
+        };
+        let threads = dispatch.threads().ok().flatten();
+        threads.map_or("indirect".to_owned(), |it| spell(it.map(u128::from)))
+    }
+
     /// Its label, or else `s` and its number.
     pub fn root_name(&self, root: usize) -> String {
         match (self.recording.roots.get(root), self.schedule.outline.roots[root].role) {
-            (Some(recorded), _) => {
-                recorded.origin.label.as_deref().map_or_else(|| format!("s{root}"), str::to_owned)
-            }
+            (Some(recorded), _) => match (&recorded.origin.label, recorded.origin.algorithm) {
+                (Some(label), _) => label.to_string(),
+                (None, Some(_)) if recorded.source != RootSource::Result => "workspace".to_owned(),
+                _ => format!("s{root}"),
+            },
             (None, RootRole::Constant(original)) => {
                 format!("original {}", self.root_name(original))
             }
-            (None, RootRole::Launch(_)) => "grid".to_owned(),
             (None, _) => "temporary".to_owned(),
         }
     }
@@ -81,6 +131,13 @@ impl Script {
     fn use_name(&self, it: &Use) -> String {
         let part = self.recording.roots.get(it.root).filter(|root| it.bytes != (0..root.bytes()));
         let range = part.map(|root| format!("[{:?}]", root.element.indices(it.bytes.clone())));
-        self.root_name(it.root) + &range.unwrap_or_default()
+        let follows = it.size().follows;
+        let count = follows.count.map(|count| self.root_name(count.place.root));
+        let length = follows.length.map(|(index, _)| {
+            let label = self.recording.lengths[index].origin.label.as_deref();
+            label.map_or_else(|| format!("n{index}"), str::to_owned)
+        });
+        let end = count.or(length).map(|name| format!(" by {name}"));
+        self.root_name(it.root) + &range.unwrap_or_default() + &end.unwrap_or_default()
     }
 }

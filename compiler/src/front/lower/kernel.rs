@@ -99,8 +99,8 @@ impl Lowerer<'_> {
         }
         let (kind, ty) = self.classify(role, ty, declared.written)?;
         let source = (role != Role::Shared).then_some(declared.source);
-        self.params
-            .push(ir::Param { source, ..ir::Param::new(declared.name, kind, ty, declared.span) });
+        let plain = ir::Param::new(declared.name, kind, ty, declared.span);
+        self.params.push(ir::Param { source, wants_hook: role == Role::Hook, ..plain });
         Some(())
     }
 
@@ -109,8 +109,8 @@ impl Lowerer<'_> {
             (Role::Spec, _) => self.spec_parameter(ty, span),
             (Role::Shared, _) => self.shared_parameter(ty, span),
             (Role::Each, _) => self.each_parameter(ty, span),
-            (Role::Plain, Ty::Ref(mutable, to)) => self.buffer_parameter(*mutable, to, span),
-            (Role::Plain, _) => self.value_parameter(ty, span),
+            (Role::Plain | Role::Hook, Ty::Ref(mutable, to)) => self.buffer_parameter(*mutable, to, span),
+            (Role::Plain | Role::Hook, _) => self.value_parameter(ty, span),
         }
     }
 

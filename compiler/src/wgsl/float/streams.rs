@@ -8,8 +8,9 @@ use crate::wgsl::writer::Writer;
 use kernelgraph_abi::launch::RUN_TIME_ZERO;
 use kernelgraph_abi::markup::{Blank, Choice};
 
-/// Gives the name of the array from which the stage reads the `words` words of this field's stream.
-pub fn fenced_stream(w: &mut Writer, param: &Param, field: usize, words: u64) -> String {
+/// Gives the name of the array from which the stage reads this field's stream. That has the first
+/// of `words` where a thread takes one element, and the second where it takes a batch.
+pub fn fenced_stream(w: &mut Writer, param: &Param, field: usize, words: [u64; 2]) -> String {
     let stream = Blank::Stream(field).to_string();
     if !param.ty.has_floats() {
         return stream;
@@ -20,10 +21,14 @@ pub fn fenced_stream(w: &mut Writer, param: &Param, field: usize, words: u64) ->
         format!("{stream}[{word}u] + ({key}u + 16u * {}u) * {RUN_TIME_ZERO}", Blank::Stage)
     };
     let copy = w.local_name(Some(&format!("{}_fenced", param.name)));
-    let parts: Vec<_> = (0..words).map(fenced).collect();
+    let [single, batch] = words.map(|words| {
+        let parts: Vec<_> = (0..words).map(fenced).collect();
+        format!("array<u32, {words}>({})", parts.join(", "))
+    });
+    let array = if single == batch { single } else { Choice::Batched.either(&batch, &single) };
     w.out.when(Choice::Owner(field));
     w.out.when_not();
-    w.out.line(format!("let {copy} = array<u32, {words}>({});", parts.join(", ")));
+    w.out.line(format!("let {copy} = {array};"));
     w.out.end_when();
     Choice::Owner(field).either(&stream, &copy)
 }

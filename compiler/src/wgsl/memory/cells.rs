@@ -144,7 +144,7 @@ impl Memory {
     }
 
     fn element_of(&self, array: &str, index: Code, overhangs: bool) -> Code {
-        let array = Code::atom(array);
+        let (array, wanted) = (Code::atom(array), index.clone());
         let last = || array.unary("&").apply("arrayLength").by("-", 1);
         let index = if overhangs { Code::call("min", &[index, last()]) } else { index };
         let index = match self.absent {
@@ -153,7 +153,7 @@ impl Memory {
         };
         // Even a read-only load stays ahead of stores and barriers, where it may hide its latency.
         let reads = if self.space == Space::Own { Reads::NOTHING } else { Reads::MEMORY };
-        array.index(&index).reading(reads)
+        self.loaded_or(&wanted, array.index(&index)).reading(reads)
     }
 
     /// The slot's element at `index`, in an array whose elements have `bytes` each.

@@ -6,6 +6,7 @@
 mod address;
 mod atomics;
 mod cells;
+mod hooks;
 mod values;
 mod zero;
 
@@ -35,6 +36,8 @@ pub struct Memory {
     pub bundle: Option<(Choice, String)>,
     /// The choice by which the runtime makes it a variable of one element.
     pub absent: Option<Choice>,
+    /// Its field of the binding struct, if the runtime can give it a hook.
+    pub hooked_field: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,6 +77,7 @@ impl Memory {
             units: None,
             bundle: None,
             absent: None,
+            hooked_field: None,
         }
     }
 

@@ -191,14 +191,12 @@ impl Memory {
             let starts_unit = address.plus(at).within(self.unit, 1).is_ok_and(|byte| byte == 0);
             if self.has_vectors() && starts_unit && rest.clone().all(|at| words.contains_key(&at)) {
                 let rest = rest.filter_map(|at| words.remove(&at));
-                self.write_unit(
-                    w,
-                    address,
-                    at,
-                    &[word].into_iter().chain(rest).collect::<Vec<_>>(),
-                );
+                let unit: Vec<_> = [word].into_iter().chain(rest).collect();
+                let store = |w: &mut Writer| self.write_unit(w, address, at, &unit);
+                self.store_cell(w, &address.plus(at), &unit, store);
             } else {
-                self.write_word(w, address, at, &word);
+                let store = |w: &mut Writer| self.write_word(w, address, at, &word);
+                self.store_cell(w, &address.plus(at), std::slice::from_ref(&word), store);
             }
         }
     }

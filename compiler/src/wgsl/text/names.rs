@@ -14,7 +14,6 @@ const TAKEN: &[&str] = &[
     "Launch",
     "grid",
     "Grid",
-    "indirect_grid",
     "report",
     "dispatch_id",
     "group_size",

@@ -3,11 +3,14 @@
 //!
 //! The order of the sums depends on the shapes and the device alone, so every run gives the same bits.
 
-use super::Matrix;
-use super::layout::{Lines, Parts};
+use crate::algo::Matrix;
+use crate::algo::layout::{Lines, Parts};
 use super::panel::copied_len;
 use crate::algo::pieces::binding_room;
-use crate::{Graph, Slot, global_index, gpu, kernel};
+use crate::error::Problem;
+use crate::graph::Part;
+use crate::recording::{Hooks, Size};
+use crate::{Graph, Grid, Slot, global_index, gpu, kernel};
 use bytemuck::Pod;
 use core::array::from_fn;
 
@@ -25,17 +28,37 @@ const BAND: usize = 4;
 pub(super) trait Method<T> {
     /// It stores its sums in whole, aligned blocks of this many rows and columns.
     const GRAIN: [usize; 2];
+    /// Into the result itself, it can store aligned stretches of a row that are this long.
+    const STRETCH: usize;
     /// How many of its workgroups keep a large GPU busy.
     const ENOUGH_GROUPS: usize;
     /// The least depth that is worth a workgroup.
     const SHORTEST_PART: usize;
 
     /// The workgroups that one part takes, along x and y.
-    fn groups(a: Matrix<T>, b: Matrix<T>) -> [usize; 2];
+    fn groups(a: Matrix<T>, b: Matrix<T>) -> [Size; 2];
 
-    /// Records the kernel, with the parts along the grid's z.
-    #[track_caller]
-    fn dispatch(g: &Graph, a: Matrix<T>, b: Matrix<T>, sums: Slot<f32>, parts: Parts);
+    fn dispatch(g: &Graph, a: Matrix<T>, b: Matrix<T>, sums: Sums);
+}
+
+/// Where a method leaves its sums.
+#[derive(Clone, Copy)]
+pub(super) struct Sums {
+    pub slot: Slot<f32>,
+    pub parts: Parts,
+    /// The parts that have any depth in a run. They lie along the grid's z.
+    pub live_parts: Size,
+    /// The slot is the result, with no padding, or a block of that.
+    pub is_result: bool,
+    /// It also has no gaps, so a map can take the sums as they are stored.
+    pub is_dense: bool,
+}
+
+impl Sums {
+    /// Each part takes `groups`, `layers` times over.
+    pub fn grid(&self, g: &Graph, [x, y]: [Size; 2], layers: usize) -> Grid {
+        Grid::groups([x, y, self.live_parts.times(layers)].map(|side| g.side(side)))
+    }
 }
 
 /// `c = a·b`, with shapes that agree and are not empty.
@@ -44,8 +67,10 @@ pub(super) struct Product<T> {
     pub a: Matrix<T>,
     pub b: Matrix<T>,
     c: Matrix<f32>,
-    /// It is `c += a·b`.
-    adds: bool,
+    /// It is `c = a·b + earlier`.
+    earlier: Option<Matrix<f32>>,
+    /// Each row of `c` is only as long as `b` is wide in the run.
+    is_packed: bool,
 }
 
 const ROWS: usize = 0;
@@ -54,7 +79,7 @@ const COLUMNS: usize = 2;
 
 impl<T: Pod> Product<T> {
     pub fn new(a: Matrix<T>, b: Matrix<T>, c: Matrix<f32>) -> Self {
-        let whole = Self { a, b, c, adds: false };
+        let whole = Self { a, b, c, earlier: None, is_packed: b.sizes()[1].varies() };
         whole.block(whole.sides().map(|side| 0..side))
     }
 
@@ -64,34 +89,57 @@ impl<T: Pod> Product<T> {
 
     fn block(self, [rows, depth, columns]: [std::ops::Range<usize>; 3]) -> Self {
         Self {
-            adds: self.adds || depth.start > 0,
+            earlier: self.earlier.map(|it| it.block(rows.clone(), columns.clone())),
+            is_packed: self.is_packed,
             a: self.a.block(rows.clone(), depth.clone()),
             b: self.b.block(depth, columns.clone()),
             c: self.c.block(rows, columns),
         }
     }
 
-    #[track_caller]
     pub fn record<M: Method<T>>(self, g: &Graph) {
         let parts = self.parts::<M>();
-        if let Some(axis) = self.axis_to_cut(parts, binding_room(g)) {
-            for half in self.halves(axis) {
-                half.record::<M>(g);
+        let (Self { a, b, c, .. }, limit) = (self, binding_room(g));
+        let sums = |slot, parts: Parts, is_result| {
+            let live_parts = a.sizes()[1].div_ceil(parts.depth);
+            Sums { slot, parts, live_parts, is_result, is_dense: is_result && c.is_dense() }
+        };
+        match self.axis_to_cut(parts, limit) {
+            Some(ROWS | COLUMNS) if self.is_packed => {
+                g.refuse("matmul", Problem::VaryingColumnsTooLarge { limit })
             }
-        } else if self.can_store_directly(parts, M::GRAIN) {
-            let parts = Parts { stride: self.c.lines.stride, ..parts };
-            M::dispatch(g, self.a, self.b, self.c.data, parts);
-        } else {
-            let Self { a, b, c, adds } = self;
-            let sums = g.workspace(parts.count * parts.size);
-            M::dispatch(g, a, b, sums, parts);
-            let kernel = AddParts { sums, parts, c: c.data, rows: c.lines, adds };
-            g.dispatch(kernel, c.rows().div_ceil(BAND) * c.columns());
+            Some(axis) => self.halves(g, axis).into_iter().for_each(|half| half.record::<M>(g)),
+            None if self.can_store_directly(parts, M::STRETCH) => {
+                M::dispatch(g, a, b, sums(c.data, Parts { stride: c.lines.stride, ..parts }, true))
+            }
+            None => {
+                let sums = sums(g.workspace(parts.count * parts.size), parts, false);
+                M::dispatch(g, a, b, sums);
+                self.add_parts(g, sums);
+            }
         }
     }
 
+    fn add_parts(self, g: &Graph, Sums { slot: sums, parts, live_parts, .. }: Sums) {
+        let (c, [rows, _], [_, columns]) = (self.c, self.a.sizes(), self.b.sizes());
+        let (earlier, earlier_stride) =
+            self.earlier.map_or_else(|| (g.workspace(0), 0), |it| (it.data, it.lines.stride));
+        let stride = if self.is_packed { columns } else { c.lines.stride.into() };
+        let threads = match rows.div_ceil(BAND) {
+            bands if bands.varies() => bands.times(columns.most),
+            bands => columns.times(bands.most),
+        };
+        let part = Part {
+            followers: &[("parts", 0, live_parts), ("rows", 0, rows), ("rows", 1, columns), ("rows", 2, stride)],
+            hooks: Hooks::new(None, c.is_dense().then_some("c")),
+            ..Part::default()
+        };
+        let kernel = AddParts { sums, parts, earlier, earlier_stride, c: c.data, rows: c.lines };
+        g.dispatch_part(kernel, Some(g.side(threads).into()), part);
+    }
+
     fn parts<M: Method<T>>(self) -> Parts {
-        let ([rows, depth, columns], [x, y]) = (self.sides(), M::groups(self.a, self.b));
+        let ([rows, depth, columns], [x, y]) = (self.sides(), M::groups(self.a, self.b).map(|it| it.most));
         let wanted = (M::ENOUGH_GROUPS / (x * y)).min(depth / M::SHORTEST_PART);
         let each = depth.div_ceil(wanted.clamp(1, MOST_PARTS)).next_multiple_of(ROUND);
         let (each, stride) = (each.min(LONGEST_PART), columns.next_multiple_of(M::GRAIN[1]));
@@ -99,10 +147,14 @@ impl<T: Pod> Product<T> {
         Parts { count: depth.div_ceil(each), depth: each, stride, size }
     }
 
-    fn can_store_directly(self, parts: Parts, [rows, columns]: [usize; 2]) -> bool {
+    /// A depth that varies may be zero, and then no method runs.
+    fn can_store_directly(self, parts: Parts, stretch: usize) -> bool {
         let start = self.c.data.erased().offset / size_of::<f32>();
-        let is_whole = self.c.rows().is_multiple_of(rows) && self.c.lines.is_aligned(columns);
-        parts.count == 1 && !self.adds && is_whole && start.is_multiple_of(columns)
+        let is_aligned = self.c.lines.is_aligned(stretch)
+            && start.is_multiple_of(stretch)
+            && self.c.data.size().exact_div(stretch).is_some();
+        let is_fixed = self.b.sizes().iter().chain([&self.a.sizes()[1]]).all(|it| !it.varies());
+        parts.count == 1 && self.earlier.is_none() && is_fixed && is_aligned
     }
 
     /// The side whose halving shrinks something that is larger than `room` bytes.
@@ -119,14 +171,20 @@ impl<T: Pod> Product<T> {
         wanted.into_iter().flatten().find(|&axis| sides[axis] > 1)
     }
 
-    fn halves(self, axis: usize) -> [Self; 2] {
+    fn halves(self, g: &Graph, axis: usize) -> [Self; 2] {
         let side = self.sides()[axis];
         let cut = if side > ROUND { (side / 2).next_multiple_of(ROUND) } else { side / 2 };
-        [0..cut, cut..side].map(|half| {
+        let [first, second] = [0..cut, cut..side].map(|half| {
             let mut ranges = self.sides().map(|side| 0..side);
             ranges[axis] = half;
             self.block(ranges)
-        })
+        });
+        if axis != DEPTH {
+            return [first, second];
+        }
+        let [rows, columns] = self.c.shape();
+        let c = Matrix::of_result(g.workspace(rows * columns), self.c.count, columns);
+        [Self { c, is_packed: false, ..first }, Self { earlier: Some(c), ..second }]
     }
 }
 
@@ -139,9 +197,9 @@ fn oversized_axis<T: Copy>(matrix: Matrix<T>, room: usize) -> Option<usize> {
     (copy.max(matrix.data.len()) > room / size_of::<T>()).then_some(usize::from(!between_rows))
 }
 
-/// Adds up the parts' sums, and leaves their padding behind.
+/// Adds up the parts' sums, and leaves their padding behind. `earlier` may be empty.
 #[kernel]
-fn add_parts(sums: &[f32], parts: Parts, c: &mut [f32], rows: Lines, adds: bool) {
+fn add_parts(sums: &[f32], parts: Parts, earlier: &[f32], earlier_stride: usize, #[__hook] c: &mut [f32], rows: Lines) {
     let (top, column) = (global_index() / rows.len * BAND, global_index() % rows.len);
     let mut totals = [0.0; BAND];
     let starts: [_; BAND] = from_fn(|i| (top + i).min(rows.count - 1) * parts.stride + column);
@@ -160,8 +218,10 @@ fn add_parts(sums: &[f32], parts: Parts, c: &mut [f32], rows: Lines, adds: bool)
     }
     for i in 0..BAND {
         if top + i < rows.count {
-            let at = (top + i) * rows.stride + column;
-            c[at] = if adds { c[at] + totals[i] } else { totals[i] };
+            c[(top + i) * rows.stride + column] = match earlier.is_empty() {
+                true => totals[i],
+                false => earlier[(top + i) * earlier_stride + column] + totals[i],
+            };
         }
     }
 }

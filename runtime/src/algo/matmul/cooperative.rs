@@ -1,16 +1,17 @@
 //! The `f16` product on cooperative matrices of `N` by `N`. A workgroup computes `8N` by `8N` sums,
 //! and a subgroup one quarter of them. It is right for subgroups of any size, and fastest for 32.
 
-use super::Matrix;
-use super::blocks::Method;
-use super::layout::{Lines, Parts};
-use super::panel::{Strip, Tiling, chunked_factors};
+use crate::algo::Matrix;
+use super::blocks::{Method, Sums};
+use crate::recording::Size;
+use crate::algo::layout::{Lines, Parts};
+use super::panel::{Strip, Tiling, chunked_factors, dispatch_panels};
 use crate::ops::{Accumulator, LeftMatrix, RightMatrix, subgroup_count, subgroup_index};
-use crate::{Graph, Grid, Kernel, Slot, barrier, f16, gpu, group_id, kernel};
+use crate::{Graph, Kernel, barrier, f16, gpu, group_id, kernel, local_index};
 use core::array::from_fn;
 
-pub(super) type Cooperative16 = Cooperative<16, 4, 640>;
-pub(super) type Cooperative8 = Cooperative<8, 2, 320>;
+pub(super) type Cooperative16 = Cooperative<16, 4, 640, 576>;
+pub(super) type Cooperative8 = Cooperative<8, 2, 320, 160>;
 
 #[gpu]
 const STEP: usize = 32;
@@ -50,6 +51,12 @@ fn locate(tiling: Tiling, along_depth: bool, first: usize, depth: usize) -> (usi
     (line * stride + at / tiling.width, stride)
 }
 
+/// The row and the column of a tile at which one of its quarters begins.
+#[gpu]
+fn corner<const N: usize>(quarter: usize) -> (usize, usize) {
+    (quarter / 2 % 2 * 4 * N, quarter % 2 * 4 * N)
+}
+
 #[gpu]
 fn load_left<const N: usize>(
     panel: &[Chunk],
@@ -84,12 +91,16 @@ fn load_right<const N: usize>(
 
 /// Each thread moves `SHARE` chunks of a panel, which with its padding has `PANEL` of them. Where
 /// a workgroup may have fewer than four subgroups, several workgroups share a tile.
-#[kernel(name = Cooperative, workgroup = THREADS, instances = [<16, 4, 640>, <8, 2, 320>])]
+///
+/// It stores whole matrices into `c`. If it `is_shelved`, they pass through shared memory instead,
+/// from where threads store them into `fours`. Only then can an edge cut a matrix, or a map take it.
+#[kernel(name = Cooperative, workgroup = THREADS, instances = [<16, 4, 640, 576>, <8, 2, 320, 160>])]
 #[allow(clippy::too_many_arguments)]
-pub(super) fn cooperative_product<const N: usize, const SHARE: usize, const PANEL: usize>(
-    a: &[Chunk],
-    b: &[Chunk],
+pub(super) fn cooperative_product<const N: usize, const SHARE: usize, const PANEL: usize, const SHELF: usize>(
+    #[__hook] a: &[Chunk],
+    #[__hook] b: &[Chunk],
     c: &mut [f32],
+    #[__hook] fours: &mut [[f32; 4]],
     a_lines: Lines,
     b_lines: Lines,
     rows: usize,
@@ -100,8 +111,10 @@ pub(super) fn cooperative_product<const N: usize, const SHARE: usize, const PANE
     #[spec] a_along_depth: bool,
     #[spec] b_along_depth: bool,
     #[spec] has_spare_subgroups: bool,
+    #[spec] is_shelved: bool,
     #[shared] a_panel: &mut [Chunk; PANEL],
     #[shared] b_panel: &mut [Chunk; PANEL],
+    #[shared] shelf: &mut [[f32; 4]; SHELF],
 ) {
     let [across, down, layer] = group_id();
     let (part, first_quarter) =
@@ -117,7 +130,7 @@ pub(super) fn cooperative_product<const N: usize, const SHARE: usize, const PANE
     let end = depth.min(start + parts.depth);
 
     let quarter = first_quarter + subgroup_index();
-    let (y, x) = (quarter / 2 % 2 * 4 * N, quarter % 2 * 4 * N);
+    let (y, x) = corner::<N>(quarter);
     let mut sums = [[Accumulator::<f32, N>::zero(); 4]; 4];
     let mut a_next: [Chunk; SHARE] = a_strip.fetch(a, start);
     let mut b_next: [Chunk; SHARE] = b_strip.fetch(b, start);
@@ -144,6 +157,31 @@ pub(super) fn cooperative_product<const N: usize, const SHARE: usize, const PANE
         barrier();
     }
 
+    if is_shelved {
+        // Each subgroup puts two matrices side by side, in rows of `width` fours and one to spare.
+        let (width, quarters) = (N / 2, subgroup_count().min(QUARTERS - first_quarter));
+        let mine = subgroup_index() % QUARTERS * N * (width + 1);
+        for i in 0..4 {
+            for half in 0..2 {
+                if quarter < QUARTERS {
+                    sums[i][2 * half].store_rows(shelf, mine, width + 1);
+                    sums[i][2 * half + 1].store_rows(shelf, mine + width / 2, width + 1);
+                }
+                barrier();
+                for n in (local_index()..quarters * N * width).step_by(THREADS) {
+                    let (line, four) = (n / width, n % width);
+                    let (y, x) = corner::<N>(first_quarter + line / N);
+                    let (row, column) = (top + y + i * N + line % N, left + x + half * 2 * N + 4 * four);
+                    if row < rows && column < columns {
+                        fours[(row * parts.stride + column) / 4] = shelf[line * (width + 1) + four];
+                    }
+                }
+                barrier();
+            }
+        }
+        return;
+    }
+
     // Both are multiples of `N` already. This shows the compiler that the stores are aligned.
     let (size, stride) = (parts.size / 4 * 4, parts.stride / 4 * 4);
     for i in 0..4 {
@@ -157,43 +195,52 @@ pub(super) fn cooperative_product<const N: usize, const SHARE: usize, const PANE
     }
 }
 
-impl<const N: usize, const SHARE: usize, const PANEL: usize> Method<f16>
-    for Cooperative<N, SHARE, PANEL>
+impl<const N: usize, const SHARE: usize, const PANEL: usize, const SHELF: usize> Method<f16>
+    for Cooperative<N, SHARE, PANEL, SHELF>
 where
     Self: Kernel,
 {
     const GRAIN: [usize; 2] = [N, N];
+    const STRETCH: usize = 4;
     const ENOUGH_GROUPS: usize = 256;
     const SHORTEST_PART: usize = 512;
 
-    fn groups(a: Matrix<f16>, b: Matrix<f16>) -> [usize; 2] {
-        [b.columns().div_ceil(8 * N), a.rows().div_ceil(8 * N)]
+    fn groups(a: Matrix<f16>, b: Matrix<f16>) -> [Size; 2] {
+        [b.sizes()[1].div_ceil(8 * N), a.sizes()[0].div_ceil(8 * N)]
     }
 
-    fn dispatch(g: &Graph, a: Matrix<f16>, b: Matrix<f16>, c: Slot<f32>, parts: Parts) {
-        let ([x, y], [rows, depth], columns) = (Self::groups(a, b), a.shape(), b.columns());
-        let [a, b] = chunked_factors(g, a, b);
+    fn dispatch(g: &Graph, a: Matrix<f16>, b: Matrix<f16>, sums: Sums) {
+        let (groups, [rows, depth], [_, columns]) = (Self::groups(a, b), a.sizes(), b.sizes());
         let sizes = g.device().capabilities().subgroup_sizes.clone().unwrap_or(4..=128);
         let [most, fewest] =
             [sizes.start(), sizes.end()].map(|&size| THREADS.div_ceil(size as usize));
         let (groups_per_tile, has_spare_subgroups) = (QUARTERS.div_ceil(fewest), most > QUARTERS);
-        g.dispatch(
-            Self {
-                a: a.data,
-                b: b.data,
-                c,
-                a_lines: a.lines,
-                b_lines: b.lines,
-                rows,
-                depth,
-                columns,
-                parts,
-                groups_per_tile,
-                a_along_depth: a.along_depth,
-                b_along_depth: b.along_depth,
-                has_spare_subgroups,
-            },
-            Grid::groups([x, y, parts.count * groups_per_tile]),
-        );
+        let start = sums.slot.erased().offset / size_of::<f32>();
+        let has_whole_matrices = !rows.varies()
+            && [rows.most, columns.most, sums.parts.stride, start].iter().all(|it| it.is_multiple_of(N));
+        let is_shelved = sums.is_result && (!has_whole_matrices || sums.is_dense && g.expects_store_hook());
+
+        let (factors, none) = (chunked_factors(g, [a, b], groups), g.workspace(0));
+        let [a, b] = &factors;
+        let kernel = Self {
+            a: a.data,
+            b: b.data,
+            c: if is_shelved { none } else { sums.slot },
+            fours: if is_shelved { sums.slot.cast() } else { none.cast() },
+            a_lines: a.lines,
+            b_lines: b.lines,
+            rows: rows.most,
+            depth: depth.most,
+            columns: columns.most,
+            parts: sums.parts,
+            groups_per_tile,
+            a_along_depth: a.along_depth,
+            b_along_depth: b.along_depth,
+            has_spare_subgroups,
+            is_shelved,
+        };
+        let launch = (kernel, sums.grid(g, groups, groups_per_tile));
+        let store = (is_shelved && sums.is_dense).then_some("fours");
+        dispatch_panels(g, launch, &factors, [rows, depth, columns], (store, true));
     }
 }

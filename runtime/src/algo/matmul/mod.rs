@@ -3,26 +3,22 @@
 
 mod blocks;
 mod cooperative;
-mod layout;
-mod matrix;
 mod panel;
 #[cfg(test)]
 mod tests;
 mod tiled;
 mod vector;
 
-pub use matrix::Matrix;
-
-use crate::error::{KernelRoute, Problem};
+use super::Matrix;
+use super::matrix::check_size;
+use crate::error::Problem;
+use crate::recording::Composite;
 use crate::{Graph, Slot, f16};
 use blocks::{Method, Product};
 use bytemuck::Pod;
 use cooperative::{Cooperative8, Cooperative16};
 use tiled::Tiled;
 use vector::{DotRows, SumColumns};
-
-/// More than any device holds. The bound keeps arithmetic on sizes from overflowing.
-const MOST_ELEMENTS: u128 = 1 << 36;
 
 /// The product `a·b`, row by row. Sums are kept in `f32`, whether the factors are `f32` or `f16`.
 ///
@@ -40,7 +36,7 @@ const MOST_ELEMENTS: u128 = 1 << 36;
 #[track_caller]
 pub fn matmul<T: Factor>(g: &Graph, a: Matrix<T>, b: Matrix<T>) -> Slot<f32> {
     let mismatch = Problem::UnequalDepths { a: a.shape(), b: b.shape() };
-    multiply(g, "matmul", a, ("b", b), mismatch)
+    multiply(g, "matmul", a, ("b", "each column of `b`", b), mismatch)
 }
 
 /// The product `a·x`, with one element for each row of `a`. For `x·a`, pass `a.transposed()`.
@@ -59,7 +55,7 @@ pub fn matmul<T: Factor>(g: &Graph, a: Matrix<T>, b: Matrix<T>) -> Slot<f32> {
 #[track_caller]
 pub fn matvec<T: Factor>(g: &Graph, a: Matrix<T>, x: Slot<T>) -> Slot<f32> {
     let mismatch = Problem::WrongVectorLength { a: a.shape(), len: x.len() };
-    multiply(g, "matvec", a, ("x", Matrix::new(x, x.len(), 1)), mismatch)
+    multiply(g, "matvec", a, ("x", "`x`", Matrix::new(x, x.len(), 1)), mismatch)
 }
 
 #[track_caller]
@@ -67,37 +63,38 @@ fn multiply<T: Factor>(
     g: &Graph,
     what: &'static str,
     a: Matrix<T>,
-    (b_name, b): (&'static str, Matrix<T>),
+    (b_name, b_column, b): (&'static str, &'static str, Matrix<T>),
     mismatch: Problem,
 ) -> Slot<f32> {
-    let _scope = g.on_behalf_of(what);
-    let (rows, columns) = (a.rows(), b.columns());
+    let ([rows, depth], [b_depth, columns]) = (a.sizes(), b.sizes());
     let checked = a.check(g, "a").and(b.check(g, b_name)).and_then(|()| {
-        if a.columns() != b.rows() {
-            return Err(mismatch);
+        if depth.most != b_depth.most && !(depth.is_counted() && b_depth.is_counted()) {
+            Err(mismatch)
+        } else if rows.varies() && columns.varies() {
+            Err(Problem::BothSidesVary)
+        } else {
+            check_size([rows.most, columns.most])
         }
-        [a.shape(), b.shape(), [rows, columns]].into_iter().try_for_each(check_size)
     });
+    let size = if columns.varies() { columns.times(rows.most) } else { rows.times(columns.most) };
     if let Err(problem) = checked {
         g.refuse(what, problem);
-        return g.zeros(rows.saturating_mul(columns));
+        return g.zeros(size.most);
     }
-    if rows == 0 || columns == 0 || a.columns() == 0 {
-        return g.zeros(rows * columns);
+    let most_depth = depth.most.min(b_depth.most);
+    if size.most == 0 || most_depth == 0 {
+        return g.zeros(size.most).sized(size);
     }
-    let c = g.workspace(rows * columns);
-    // A single row and a single column lie in memory alike.
-    let (a, b) = if rows == 1 { (b.transposed(), a.transposed()) } else { (a, b) };
-    T::record(g, a, b, Matrix::new(c, a.rows(), b.columns()));
+    let c = g.result(what, size);
+    let pairs = vec![[("each row of `a`", depth), (b_column, b_depth)]];
+    let composite = Composite { pairs, ..Composite::new([("a", a.data), (b_name, b.data)], c) };
+    g.composite(what, composite, move |g| {
+        let (a, b) = (a.block(0..rows.most, 0..most_depth), b.block(0..most_depth, 0..columns.most));
+        // A single row and a single column lie in memory alike.
+        let (a, b) = if rows == 1.into() { (b.transposed(), a.transposed()) } else { (a, b) };
+        T::record(g, a, b, Matrix::of_result(c, a.sizes()[0], b.columns()));
+    });
     c
-}
-
-fn check_size(shape @ [rows, columns]: [usize; 2]) -> Result<(), Problem> {
-    let limit = MOST_ELEMENTS.min(usize::MAX as u128 >> 4);
-    if rows as u128 * columns as u128 > limit {
-        return Err(Problem::MatrixTooLarge { shape, limit });
-    }
-    Ok(())
 }
 
 /// What [`matmul`] and [`matvec`] multiply: `f32` or `f16`.
@@ -111,8 +108,7 @@ mod sealed {
 
     pub trait Sealed: Sized {
         /// Records `c = a·b`. The shapes agree, and none is empty.
-        #[track_caller]
-        fn record(g: &Graph, a: Matrix<Self>, b: Matrix<Self>, c: Matrix<f32>);
+            fn record(g: &Graph, a: Matrix<Self>, b: Matrix<Self>, c: Matrix<f32>);
     }
 }
 
@@ -125,24 +121,19 @@ impl sealed::Sealed for f32 {
 impl sealed::Sealed for f16 {
     fn record(g: &Graph, a: Matrix<Self>, b: Matrix<Self>, c: Matrix<f32>) {
         let (product, device) = (Product::new(a, b, c), g.device().capabilities());
-        let first = g.node_count();
-        if !b.is_vector() && device.supports::<Cooperative16>() {
+        // A driver can list cooperative matrices and still refuse a shader that uses them.
+        let may_cooperate = !b.is_vector() && !g.wants_portable_kernels();
+        if may_cooperate && device.supports::<Cooperative16>() {
             product.record::<Cooperative16>(g);
-        } else if !b.is_vector() && device.supports::<Cooperative8>() {
+        } else if may_cooperate && device.supports::<Cooperative8>() {
             product.record::<Cooperative8>(g);
         } else {
-            return record_plainly::<Self, 8>(g, product);
+            record_plainly::<Self, 8>(g, product);
         }
-        // A driver can list cooperative matrices and still refuse a shader that uses them.
-        g.assign_route(first, KernelRoute::Preferred);
-        let first = g.node_count();
-        record_plainly::<Self, 8>(g, product);
-        g.assign_route(first, KernelRoute::Portable);
     }
 }
 
 /// Uses only what every device has. `W` elements make 16 bytes.
-#[track_caller]
 fn record_plainly<T: Factor, const W: usize>(g: &Graph, product: Product<T>)
 where
     Tiled<T>: Method<T>,

@@ -3,15 +3,18 @@
 //! Factors arrive as aligned chunks, copied if need be, so that a kernel's main loop has only wide
 //! loads and no branch around them.
 
-use super::layout::{Lines, read_chunk};
-use super::{Factor, Matrix};
-use crate::{Graph, Kernel, Slot, f16, global_index, gpu, kernel};
+use crate::algo::layout::{Lines, read_chunk};
+use super::Factor;
+use crate::algo::Matrix;
+use crate::graph::Part;
+use crate::recording::{Hooks, Size};
+use crate::{Graph, Grid, Kernel, Slot, f16, global_index, gpu, kernel};
 
 pub(super) use device::{Strip, Tiling};
 
 #[gpu]
 mod device {
-    use crate::algo::matmul::layout::Lines;
+    use crate::algo::layout::Lines;
     use crate::local_index;
 
     /// The sizes of a kernel's panels.
@@ -90,39 +93,64 @@ pub(super) struct ChunkedFactor<T, const W: usize> {
     pub data: Slot<[T; W]>,
     pub lines: Lines,
     pub along_depth: bool,
+    /// How many lines it has.
+    count: Size,
+    /// A kernel loads each of its slot's elements once, in every run.
+    is_loaded_once: bool,
 }
 
-/// Both factors of `a·b`, in chunks of `W`.
-#[track_caller]
+/// Both factors of `a·b`, in chunks of `W`, for a grid that has `groups` along x and y.
 pub(super) fn chunked_factors<T: Factor, const W: usize>(
     g: &Graph,
-    a: Matrix<T>,
-    b: Matrix<T>,
+    [a, b]: [Matrix<T>; 2],
+    groups: [Size; 2],
 ) -> [ChunkedFactor<T, W>; 2]
 where
     Align<T, W>: Kernel,
 {
-    let ((a_data, a_lines), (b_data, b_lines)) = (chunks(g, a), chunks(g, b));
-    [
-        ChunkedFactor { data: a_data, lines: a_lines, along_depth: a.has_contiguous_rows() },
-        ChunkedFactor { data: b_data, lines: b_lines, along_depth: !b.has_contiguous_rows() },
-    ]
+    let factors = [(a, a.has_contiguous_rows(), groups[0]), (b, !b.has_contiguous_rows(), groups[1])];
+    factors.map(|(matrix, along_depth, readers)| {
+        let (data, lines, is_copy) = chunks(g, matrix);
+        let is_loaded_once = readers == 1.into() && matrix.is_dense() && !is_copy;
+        ChunkedFactor { data, lines, along_depth, count: matrix.count, is_loaded_once }
+    })
 }
 
-/// The matrix as chunks of `W`, and its lines counted in those. Zeros may follow each line.
-#[track_caller]
-fn chunks<T: Factor, const W: usize>(g: &Graph, matrix: Matrix<T>) -> (Slot<[T; W]>, Lines)
+/// Dispatches a kernel that has the parameters `a`, `b`, `a_lines`, `b_lines`, `rows`, `depth` and
+/// `columns`. `store` is the one that can have a hook.
+pub(super) fn dispatch_panels<K: Kernel, T: Factor, const W: usize>(
+    g: &Graph,
+    (kernel, grid): (K, Grid),
+    [a, b]: &[ChunkedFactor<T, W>; 2],
+    [rows, depth, columns]: [Size; 3],
+    (store, has_fallback): (Option<&'static str>, bool),
+) {
+    let followers = &[
+        ("a_lines", 0, a.count),
+        ("b_lines", 0, b.count),
+        ("rows", 0, rows),
+        ("depth", 0, depth),
+        ("columns", 0, columns),
+    ];
+    let hooks = Hooks { loads: [a.is_loaded_once.then_some("a"), b.is_loaded_once.then_some("b")], store };
+    g.dispatch_part(kernel, Some(grid), Part { followers, hooks, has_fallback, ..Part::default() });
+}
+
+/// The matrix as chunks of `W`, its lines counted in those, and whether that took a copy. Zeros may
+/// follow each line.
+fn chunks<T: Factor, const W: usize>(g: &Graph, matrix: Matrix<T>) -> (Slot<[T; W]>, Lines, bool)
 where
     Align<T, W>: Kernel,
 {
     let (data, lines) = (matrix.data, matrix.lines);
-    if lines.is_aligned(W) {
-        return (data.cast(), Lines { len: lines.len / W, stride: lines.stride / W, ..lines });
+    if lines.is_aligned(W) && data.size().exact_div(W).is_some() {
+        let lines = Lines { len: lines.len / W, stride: lines.stride / W, ..lines };
+        return (data.cast(), lines, false);
     }
     let len = copied_len::<T>(lines.len) / W;
-    let copy = g.scratch(lines.count * len);
+    let copy = g.workspace(matrix.count.times(len));
     g.map(Align { data, lines, len, copy });
-    (copy, Lines { len, stride: len, ..lines })
+    (copy, Lines { len, stride: len, ..lines }, true)
 }
 
 /// Copies each line into `len` chunks.

@@ -4,11 +4,13 @@
 //! Harmless changes to the main loop, even to the order of its sums, can cost a fifth of the speed
 //! on NVIDIA's driver. Run the benchmark after each.
 
-use super::blocks::Method;
-use super::layout::{Lines, Parts};
-use super::panel::{Align, Strip, Tiling, chunked_factors};
-use super::{Factor, Matrix};
-use crate::{Graph, Grid, Kernel, Slot, barrier, f16, gpu, group_id, kernel, local_index};
+use super::blocks::{Method, Sums};
+use crate::recording::Size;
+use crate::algo::layout::{Lines, Parts};
+use super::panel::{Align, Strip, Tiling, chunked_factors, dispatch_panels};
+use super::Factor;
+use crate::algo::Matrix;
+use crate::{Graph, Kernel, barrier, f16, gpu, group_id, kernel, local_index};
 use core::array::from_fn;
 
 #[gpu]
@@ -58,9 +60,9 @@ fn eight(panel: &Panel, depth: usize, thread: usize) -> [[f32; 4]; 2] {
 #[kernel(name = Tiled, workgroup = THREADS, instances = [f32, f16])]
 #[allow(clippy::too_many_arguments)]
 pub(super) fn tiled_product<T: Copy + Default + Into<f32>>(
-    a: &[[T; 4]],
-    b: &[[T; 4]],
-    c: &mut [[f32; 4]],
+    #[__hook] a: &[[T; 4]],
+    #[__hook] b: &[[T; 4]],
+    #[__hook] c: &mut [[f32; 4]],
     a_lines: Lines,
     b_lines: Lines,
     rows: usize,
@@ -124,31 +126,32 @@ where
     Align<T, 4>: Kernel,
 {
     const GRAIN: [usize; 2] = [1, 4];
+    const STRETCH: usize = 4;
     const ENOUGH_GROUPS: usize = 256;
     const SHORTEST_PART: usize = 256;
 
-    fn groups(a: Matrix<T>, b: Matrix<T>) -> [usize; 2] {
-        [b.columns().div_ceil(SIDE), a.rows().div_ceil(SIDE)]
+    fn groups(a: Matrix<T>, b: Matrix<T>) -> [Size; 2] {
+        [b.sizes()[1].div_ceil(SIDE), a.sizes()[0].div_ceil(SIDE)]
     }
 
-    fn dispatch(g: &Graph, a: Matrix<T>, b: Matrix<T>, sums: Slot<f32>, parts: Parts) {
-        let ([x, y], [rows, depth], columns) = (Self::groups(a, b), a.shape(), b.columns());
-        let ([a, b], c) = (chunked_factors(g, a, b), sums.cast());
-        g.dispatch(
-            Self {
-                a: a.data,
-                b: b.data,
-                c,
-                a_lines: a.lines,
-                b_lines: b.lines,
-                rows,
-                depth,
-                columns,
-                parts,
-                a_along_depth: a.along_depth,
-                b_along_depth: b.along_depth,
-            },
-            Grid::groups([x, y, parts.count]),
-        );
+    fn dispatch(g: &Graph, a: Matrix<T>, b: Matrix<T>, sums: Sums) {
+        let (groups, [rows, depth], [_, columns]) = (Self::groups(a, b), a.sizes(), b.sizes());
+        let factors = chunked_factors(g, [a, b], groups);
+        let [a, b] = &factors;
+        let kernel = Self {
+            a: a.data,
+            b: b.data,
+            c: sums.slot.cast(),
+            a_lines: a.lines,
+            b_lines: b.lines,
+            rows: rows.most,
+            depth: depth.most,
+            columns: columns.most,
+            parts: sums.parts,
+            a_along_depth: a.along_depth,
+            b_along_depth: b.along_depth,
+        };
+        let (launch, store) = ((kernel, sums.grid(g, groups, 1)), sums.is_dense.then_some("c"));
+        dispatch_panels(g, launch, &factors, [rows, depth, columns], (store, false));
     }
 }

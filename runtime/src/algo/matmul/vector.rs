@@ -1,10 +1,13 @@
 //! A matrix times a vector, on any device. Both kernels read the matrix once, where it lies, with
 //! neighbouring threads on neighbouring chunks of `W` elements.
 
-use super::blocks::Method;
-use super::layout::{Lines, Parts, read_chunk};
-use super::{Factor, Matrix};
-use crate::{Graph, Grid, Kernel, Slot, barrier, f16, gpu, group_id, kernel, local_index};
+use super::blocks::{Method, Sums};
+use crate::graph::Part;
+use crate::recording::{Hooks, Size};
+use crate::algo::layout::{Lines, Parts, read_chunk};
+use super::Factor;
+use crate::algo::Matrix;
+use crate::{Graph, Kernel, barrier, f16, gpu, group_id, kernel, local_index};
 
 #[gpu]
 const THREADS: usize = 256;
@@ -38,9 +41,9 @@ fn team_total<const N: usize>(
 #[kernel(workgroup = THREADS, instances = [<f32, 4>, <f16, 8>])]
 #[allow(clippy::too_many_arguments)]
 pub(super) fn dot_rows<T: Copy + Default + Into<f32>, const W: usize>(
-    a: &[T],
+    #[__hook] a: &[T],
     x: &[T],
-    y: &mut [f32],
+    #[__hook] y: &mut [f32],
     rows: Lines,
     parts: Parts,
     team: usize,
@@ -72,9 +75,9 @@ pub(super) fn dot_rows<T: Copy + Default + Into<f32>, const W: usize>(
 #[kernel(workgroup = THREADS, instances = [<f32, 4>, <f16, 8>])]
 #[allow(clippy::too_many_arguments)]
 pub(super) fn sum_columns<T: Copy + Default + Into<f32>, const W: usize>(
-    a: &[T],
+    #[__hook] a: &[T],
     x: &[T],
-    y: &mut [f32],
+    #[__hook] y: &mut [f32],
     columns: Lines,
     parts: Parts,
     breadth: usize,
@@ -104,6 +107,12 @@ pub(super) fn sum_columns<T: Copy + Default + Into<f32>, const W: usize>(
     }
 }
 
+/// Every line reads the vector again, so a map that makes that is better left by itself. So is one
+/// that makes a matrix which is read element by element.
+fn hooks<T: Factor>(a: Matrix<T>, is_aligned: bool, sums: Sums) -> Hooks {
+    Hooks::new((is_aligned && a.is_dense()).then_some("a"), sums.is_dense.then_some("y"))
+}
+
 impl<T: Factor, const W: usize> DotRows<T, W> {
     /// Larger teams spend more on adding up than they gain.
     fn team(rows: Lines) -> usize {
@@ -116,18 +125,20 @@ where
     Self: Kernel,
 {
     const GRAIN: [usize; 2] = [1, 1];
+    const STRETCH: usize = 1;
     const ENOUGH_GROUPS: usize = 1024;
     const SHORTEST_PART: usize = 4096;
 
-    fn groups(a: Matrix<T>, _: Matrix<T>) -> [usize; 2] {
-        [a.rows().div_ceil(THREADS / Self::team(a.lines)), 1]
+    fn groups(a: Matrix<T>, _: Matrix<T>) -> [Size; 2] {
+        [a.sizes()[0].div_ceil(THREADS / Self::team(a.lines)), 1.into()]
     }
 
-    fn dispatch(g: &Graph, a: Matrix<T>, x: Matrix<T>, y: Slot<f32>, parts: Parts) {
-        let ([groups, _], rows) = (Self::groups(a, x), a.lines);
+    fn dispatch(g: &Graph, a: Matrix<T>, x: Matrix<T>, sums: Sums) {
+        let (Sums { slot: y, parts, .. }, rows) = (sums, a.lines);
         let (team, is_aligned) = (Self::team(rows), rows.is_aligned(W));
         let kernel = Self { a: a.data, x: x.data, y, rows, parts, team, is_aligned };
-        g.dispatch(kernel, Grid::groups([groups, 1, parts.count]));
+        let part = Part { followers: &[("rows", 0, a.count)], hooks: hooks(a, is_aligned, sums), ..Part::default() };
+        g.dispatch_part(kernel, Some(sums.grid(g, Self::groups(a, x), 1)), part);
     }
 }
 
@@ -143,17 +154,19 @@ where
     Self: Kernel,
 {
     const GRAIN: [usize; 2] = [1, 1];
+    const STRETCH: usize = 1;
     const ENOUGH_GROUPS: usize = 2048;
     const SHORTEST_PART: usize = 128;
 
-    fn groups(a: Matrix<T>, _: Matrix<T>) -> [usize; 2] {
-        [a.rows().div_ceil(W * Self::breadth(a.lines)), 1]
+    fn groups(a: Matrix<T>, _: Matrix<T>) -> [Size; 2] {
+        [a.sizes()[0].div_ceil(W * Self::breadth(a.lines)), 1.into()]
     }
 
-    fn dispatch(g: &Graph, a: Matrix<T>, x: Matrix<T>, y: Slot<f32>, parts: Parts) {
-        let ([groups, _], columns) = (Self::groups(a, x), a.lines);
+    fn dispatch(g: &Graph, a: Matrix<T>, x: Matrix<T>, sums: Sums) {
+        let (Sums { slot: y, parts, .. }, columns) = (sums, a.lines);
         let (breadth, is_aligned) = (Self::breadth(columns), columns.is_aligned(W));
         let kernel = Self { a: a.data, x: x.data, y, columns, parts, breadth, is_aligned };
-        g.dispatch(kernel, Grid::groups([groups, 1, parts.count]));
+        let part = Part { followers: &[("columns", 0, a.count)], hooks: hooks(a, is_aligned, sums), ..Part::default() };
+        g.dispatch_part(kernel, Some(sums.grid(g, Self::groups(a, x), 1)), part);
     }
 }

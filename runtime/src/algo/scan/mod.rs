@@ -10,7 +10,9 @@ mod look_back;
 use super::operator::{Combine, Operator, ScanKind};
 use super::pieces::{accepts, pieces};
 use super::tile::{RUN, fold_run, load_runs, run_start, sweep_down, sweep_up};
+use crate::graph::Part;
 use crate::ops::uniform_load;
+use crate::recording::{Composite, Hooks};
 use crate::{Atomic, Graph, Grid, Kernel, Slot, barrier, gpu, kernel, local_index};
 use board::{PREFIX, TOTAL, post, take_ticket};
 use bytemuck::Pod;
@@ -31,7 +33,6 @@ use look_back::{PATIENCE, SIGHTS, Sight, WINDOW, glance, join_sights, recompute}
 #[track_caller]
 pub fn inclusive_scan<T: Pod, O: Operator<T>>(g: &Graph, x: Slot<T>, _operator: O) -> Slot<T> {
     let kind = ScanKind { exclusive: false, silent: 0 };
-    let _scope = g.on_behalf_of("inclusive_scan");
     if accepts(g, "inclusive_scan", x.len()) { O::record_scan(g, x, kind) } else { x }
 }
 
@@ -49,7 +50,6 @@ pub fn inclusive_scan<T: Pod, O: Operator<T>>(g: &Graph, x: Slot<T>, _operator: 
 #[track_caller]
 pub fn exclusive_scan<T: Pod, O: Operator<T>>(g: &Graph, x: Slot<T>, _operator: O) -> Slot<T> {
     let kind = ScanKind { exclusive: true, silent: 0 };
-    let _scope = g.on_behalf_of("exclusive_scan");
     if accepts(g, "exclusive_scan", x.len()) { O::record_scan(g, x, kind) } else { x }
 }
 
@@ -73,7 +73,7 @@ pub fn scan_tiles<
     const CELLS: usize,
     const BYTES: usize,
 >(
-    x: &[T],
+    #[__hook] x: &[T],
     y: &mut [T],
     tickets: &[Atomic<u32>],
     totals: &[Atomic<u32>],
@@ -150,31 +150,40 @@ where
     C: Combine<T>,
     Self: Kernel,
 {
-    /// Records one dispatch for each piece of `x`.
     #[track_caller]
     pub fn record(g: &Graph, x: Slot<T>, identity: T, variant: u32, kind: ScanKind) -> Slot<T> {
         let ScanKind { exclusive, silent } = kind;
+        let what = if exclusive { "exclusive_scan" } else { "inclusive_scan" };
+        let (y, no_board) = (g.result(what, x.size()), x.slice(..0).cast());
+        let whole = Self {
+            x,
+            y,
+            tickets: no_board,
+            totals: no_board,
+            posts: no_board,
+            prefixes: no_board,
+            first_tile: 0,
+            identity,
+            variant,
+            exclusive,
+            silent,
+        };
+        g.composite(what, Composite::new([("x", x)], y), move |g| whole.record_pieces(g));
+        y
+    }
+
+    /// Records one dispatch for each piece of its `x`.
+    fn record_pieces(self, g: &Graph) {
         let tile_len = THREADS * ROWS * RUN;
-        let result = g.workspace(x.len());
-        let board = g.zeros(board::place(x.len().div_ceil(tile_len), BYTES));
-        for piece in pieces(g, x.len(), BYTES, tile_len) {
-            let (first_tile, tiles) = (piece.start / tile_len, piece.len().div_ceil(tile_len));
-            let (x, y) = (x.slice(piece.clone()), result.slice(piece));
-            let kernel = Self {
-                x,
-                y,
-                tickets: board,
-                totals: board,
-                posts: board,
-                prefixes: board,
-                first_tile,
-                identity,
-                variant,
-                exclusive,
-                silent,
-            };
-            g.dispatch_with_unordered_aliases(kernel, Grid::groups(tiles));
+        let board = g.zeros(board::place(self.x.len().div_ceil(tile_len), BYTES));
+        let whole = Self { tickets: board, totals: board, posts: board, prefixes: board, ..self };
+        for piece in pieces(g, self.x.len(), BYTES, tile_len) {
+            let first_tile = piece.start / tile_len;
+            let (x, y) = (self.x.slice(piece.clone()), self.y.slice(piece));
+            let grid = Grid::groups(g.side(x.size().div_ceil(tile_len)));
+            let hooks = Hooks::new(Some("x"), None);
+            let part = Part { hooks, has_unordered_aliases: true, ..Part::default() };
+            g.dispatch_part(Self { x, y, first_tile, ..whole }, Some(grid), part);
         }
-        result
     }
 }

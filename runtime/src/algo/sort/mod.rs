@@ -4,9 +4,10 @@
 
 mod pass;
 
-use super::pieces::{accepts, pair_up, pieces};
+use super::pieces::{accepts, pieces};
 use super::scatter::{Routes, scatter};
 use super::{Sum, exclusive_scan};
+use crate::recording::Composite;
 use crate::{Graph, Grid, Slot, global_index, kernel};
 use bytemuck::Pod;
 use pass::{BATCH, CountDigits, DIGITS, PlaceKeys, TILE};
@@ -55,11 +56,13 @@ mod sealed {
 #[must_use]
 #[track_caller]
 pub fn sort<K: SortKey>(g: &Graph, keys: Slot<K>) -> Slot<K> {
-    let _scope = g.on_behalf_of("sort");
     if !accepts(g, "sort", keys.len()) {
         return keys;
     }
-    sort_words(g, keys, None).0
+    let sorted = g.result("sort", keys.size());
+    let composite = Composite::new([("keys", keys)], sorted);
+    g.composite("sort", composite, move |g| sort_words(g, [keys, sorted], None));
+    sorted
 }
 
 /// New slots with `keys` in ascending order, and with each one's value beside it.
@@ -82,22 +85,31 @@ pub fn sort_by_key<K: SortKey, V: Pod>(
     keys: Slot<K>,
     values: Slot<V>,
 ) -> (Slot<K>, Slot<V>) {
-    let (what, len) = ("sort_by_key", keys.len());
-    let _scope = g.on_behalf_of(what);
-    if !(accepts(g, what, len) && pair_up(g, what, [("keys", len), ("values", values.len())])) {
+    let (what, size) = ("sort_by_key", keys.size());
+    if !accepts(g, what, keys.len()) {
         return (keys, values);
     }
-    if (size_of::<V>(), align_of::<V>()) == (4, 4) {
-        let (keys, values) = sort_words(g, keys, Some(values.cast()));
-        return (keys, values.cast());
-    }
-    // Other values move only once, after their indices have been sorted.
-    let (indices, places, sorted) = (g.scratch(len), g.workspace(len), g.workspace(len));
-    g.map(Enumerate { indices });
-    let (keys, sources) = sort_words(g, keys, Some(indices));
-    scatter(g, indices, Routes { places: sources, origin: 0, flags: None }, places);
-    scatter(g, values, Routes { places, origin: 0, flags: None }, sorted);
-    (keys, sorted)
+    let (new_keys, new_values) = (g.result::<K>(what, size), g.result::<V>(what, values.size()));
+    let composite = Composite {
+        inputs: vec![("keys", keys.erased()), ("values", values.erased())],
+        outputs: vec![new_keys.erased(), new_values.erased()],
+        pairs: vec![[("`keys`", size), ("`values`", values.size())]],
+    };
+    g.composite(what, composite, move |g| {
+        // Two counted slots may have room for different lengths.
+        let len = keys.len().min(values.len());
+        let (keys, values) = ([keys, new_keys].map(|it| it.slice(..len)), [values, new_values].map(|it| it.slice(..len)));
+        if (size_of::<V>(), align_of::<V>()) == (4, 4) {
+            return sort_words(g, keys, Some(values.map(|it| it.cast())));
+        }
+        // Other values move only once, after their indices have been sorted.
+        let [indices, sources, places] = [(); 3].map(|()| g.workspace(keys[0].size()));
+        g.map(Enumerate { indices });
+        sort_words(g, keys, Some([indices, sources]));
+        scatter(g, indices, Routes::Direct(sources), places);
+        scatter(g, values[0], Routes::Direct(places), values[1]);
+    });
+    (new_keys, new_values)
 }
 
 #[kernel]
@@ -105,26 +117,25 @@ fn enumerate(#[each] indices: &mut u32) {
     *indices = global_index() as u32;
 }
 
-/// The sorted keys and values. With no values, the second slot is empty.
-#[track_caller]
-fn sort_words<K: SortKey>(
-    g: &Graph,
-    keys: Slot<K>,
-    values: Option<Slot<u32>>,
-) -> (Slot<K>, Slot<u32>) {
-    let (order, paired, len) = (K::ORDER, values.is_some(), keys.len());
-    let (mut keys, mut values) = (keys.cast(), values.unwrap_or(keys.slice(..0).cast()));
+/// Sorts the first slot of each pair into the second.
+fn sort_words<K: SortKey>(g: &Graph, keys: [Slot<K>; 2], values: Option<[Slot<u32>; 2]>) {
+    let (order, paired, len) = (K::ORDER, values.is_some(), keys[0].len());
+    let [mut keys, sorted_keys] = keys.map(|it| it.cast::<u32>());
+    let [mut values, sorted_values] = values.unwrap_or_else(|| [(); 2].map(|()| g.workspace(0)));
     let pieces = pieces(g, len, size_of::<K>(), BATCH * TILE);
     let of_values = |piece: &std::ops::Range<usize>| if paired { piece.clone() } else { 0..0 };
     for shift in [0, 8, 16, 24] {
-        let counts = g.workspace(DIGITS * len.div_ceil(BATCH * TILE));
+        let counts = g.workspace(keys.size().div_ceil(BATCH * TILE).times(DIGITS));
         for piece in &pieces {
             let (keys, first_batch) = (keys.slice(piece.clone()), piece.start / (BATCH * TILE));
-            let grid = Grid::groups(piece.len().div_ceil(BATCH * TILE));
+            let grid = Grid::groups(g.side(keys.size().div_ceil(BATCH * TILE)));
             g.dispatch(CountDigits { keys, counts, first_batch, shift, order }, grid);
         }
         let starts = exclusive_scan(g, counts.cast(), Sum);
-        let (new_keys, new_values) = (g.workspace(len), g.workspace(values.len()));
+        let (new_keys, new_values) = match shift {
+ 24 => (sorted_keys, sorted_values),
+ _ => (g.workspace(keys.size()), g.workspace(values.size())),
+ };
         for from in &pieces {
             for to in &pieces {
                 let kernel = PlaceKeys {
@@ -139,10 +150,9 @@ fn sort_words<K: SortKey>(
                     order,
                     paired,
                 };
-                g.dispatch(kernel, Grid::groups(from.len().div_ceil(TILE)));
+                g.dispatch(kernel, Grid::groups(g.side(kernel.keys.size().div_ceil(TILE))));
             }
         }
         (keys, values) = (new_keys, new_values);
     }
-    (keys.cast(), values)
 }

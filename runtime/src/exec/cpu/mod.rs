@@ -2,6 +2,7 @@
 
 mod queue;
 mod replay;
+mod run;
 mod storage;
 pub(crate) mod twin;
 

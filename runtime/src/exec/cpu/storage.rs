@@ -35,25 +35,33 @@ impl CpuStorage {
     }
 
     pub fn write(self: &Arc<Self>, bytes: &[u8], timed: bool) -> Result<(), Problem> {
-        if !self.cpu.queue.do_if_idle(|| self.write_now(bytes, timed)) {
+        self.enqueue_write(0, bytes, timed)
+    }
+
+    pub fn write_at(self: &Arc<Self>, offset: usize, bytes: &[u8]) -> Result<(), Problem> {
+        self.enqueue_write(offset, bytes, false)
+    }
+
+    fn enqueue_write(self: &Arc<Self>, offset: usize, bytes: &[u8], timed: bool) -> Result<(), Problem> {
+        if !self.cpu.queue.do_if_idle(|| self.write_now(offset, bytes, timed)) {
             let (storage, mut copy) = (self.clone(), zeroed_vec(bytes.len())?);
             copy.copy_from_slice(bytes);
-            self.cpu.queue.push(move || storage.write_now(&copy, timed))?;
+            self.cpu.queue.push(move || storage.write_now(offset, &copy, timed))?;
         }
         Ok(())
     }
 
-    fn write_now(&self, bytes: &[u8], timed: bool) {
+    fn write_now(&self, offset: usize, bytes: &[u8], timed: bool) {
         let start = self.cpu.opened.elapsed();
-        self.memory.write(0, bytes);
+        self.memory.write(offset, bytes);
         *lock(&self.write_time) = timed.then(|| start..self.cpu.opened.elapsed());
     }
 
-    pub fn read(self: &Arc<Self>, bytes: &mut [u8]) -> Result<(), Problem> {
-        if !self.cpu.queue.do_if_idle(|| self.memory.read(0, bytes)) {
+    pub fn read(self: &Arc<Self>, offset: usize, bytes: &mut [u8]) -> Result<(), Problem> {
+        if !self.cpu.queue.do_if_idle(|| self.memory.read(offset, bytes)) {
             let (storage, mut copy) = (self.clone(), zeroed_vec(bytes.len())?);
             let read = self.cpu.queue.push(move || {
-                storage.memory.read(0, &mut copy);
+                storage.memory.read(offset, &mut copy);
                 copy
             })?;
             bytes.copy_from_slice(&read.wait()?);

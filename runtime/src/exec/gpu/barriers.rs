@@ -4,7 +4,7 @@
 //! unless both uses read in the same way. A compute pass moves the barriers of all its first uses
 //! to its start, where they count as one. So a level that would need several begins a new pass.
 
-use crate::schedule::{Schedule, occupied};
+use crate::schedule::{Schedule, Work, occupied};
 use petgraph::graph::NodeIndex;
 
 /// What comes before one step of a run.
@@ -18,7 +18,7 @@ pub(crate) struct Turn {
 /// Reorders the steps within each level of `schedule`, and gives one turn for each in the new order.
 pub(crate) fn arrange(schedule: &mut Schedule) -> Vec<Turn> {
     let mut order = std::mem::take(&mut schedule.order);
-    let last_uses = vec![None; schedule.memory.buffers.len()];
+    let last_uses = vec![None; schedule.memory.buffers.len() + schedule.outline.tasks.len()];
     let mut tracker = BarrierTracker { schedule, last_uses, pass_start: None, turns: Vec::new() };
     let mut later_levels = &mut order[..];
     for &size in &schedule.level_sizes {
@@ -49,6 +49,7 @@ pub(crate) fn arrange(schedule: &mut Schedule) -> Vec<Turn> {
 
 struct BarrierTracker<'a> {
     schedule: &'a Schedule,
+    /// By buffer, and then by task for the buffer through which that controls others.
     last_uses: Vec<Option<LastUse>>,
     /// The turn that began the open pass.
     pass_start: Option<usize>,
@@ -114,13 +115,21 @@ impl<'a> BarrierTracker<'a> {
                 BufferState::ReadByTransfer
             },
         );
-        let uses = occupied(self.schedule.steps[step].uses(&self.schedule.outline));
-        uses.filter_map(move |it| {
+        let (step, buffers) = (&self.schedule.steps[step], self.schedule.memory.buffers.len());
+        let task = self.schedule.lead(step);
+        let controls = match task.work {
+            Work::BeginLoop(_) => !task.uses.is_empty(),
+            work => matches!(work, Work::ReadCounts(_)),
+        };
+        let own = controls.then_some((buffers + step.tasks[0], BufferState::Written));
+        let controller = task.controller().filter(|_| controls || !task.work.bounds_loop());
+        let uses = occupied(step.uses(&self.schedule.outline)).filter_map(move |it| {
             Some((homes[it.root]?, if it.writes() { BufferState::Written } else { read }))
-        })
+        });
+        uses.chain(own).chain(controller.map(|task| (buffers + task, read)))
     }
 
     fn is_dispatch(&self, step: NodeIndex) -> bool {
-        self.schedule.work(&self.schedule.steps[step]).is_dispatch()
+        self.schedule.lead(&self.schedule.steps[step]).is_computed()
     }
 }

@@ -1,7 +1,6 @@
 //! The buffers of a plan, and the making of bind groups over them.
 
 use super::buffers::{Bound, BufferLease, Purpose};
-use super::commands::{Call, Workgroups};
 use super::constants::{ConstantCell, Constants};
 use super::pipelines::Pipeline;
 use super::{Gpu, GpuStorage};
@@ -20,6 +19,8 @@ pub(super) struct Resources {
     pub constants: Constants,
     /// Cells of commands that were replaced.
     pub spare_cells: Vec<ConstantCell>,
+    /// By node: a plan has set its values, and so may do that before each run.
+    pub is_tuned: Vec<bool>,
     /// Made when a shader first asks for it.
     pub report: Option<BufferLease>,
     /// Whether any kernel prints, which sets the report's size.
@@ -54,6 +55,8 @@ pub(super) struct Binder<'a> {
 pub(super) enum Entry {
     Bound(Bound),
     Constants(Vec<u32>),
+    /// The call's launch words, wherever they come to lie.
+    Launch,
 }
 
 impl<'a> Binder<'a> {
@@ -101,16 +104,17 @@ impl<'a> Binder<'a> {
         Ok(wgpu::Buffer::clone(buffer))
     }
 
-    /// A call with no immediates.
-    pub fn call(
+    /// Gives the cells that it takes to `cells`.
+    pub fn bind_group(
         &mut self,
-        pipeline: Arc<Pipeline>,
+        pipeline: &Pipeline,
         entries: Vec<Entry>,
-        workgroups: Workgroups,
-    ) -> Result<Call, Problem> {
-        let mut cells = Vec::new();
+        launch: Option<Bound>,
+        cells: &mut Vec<ConstantCell>,
+    ) -> Result<wgpu::BindGroup, Problem> {
         let bounds = entries.into_iter().map(|entry| match entry {
             Entry::Bound(bound) => Ok(bound),
+            Entry::Launch => Ok(launch.clone().expect("the launch words are in a buffer")),
             Entry::Constants(words) => {
                 let cell = self.cell(words.len())?;
                 self.resources.constants.write(cell, &words);
@@ -135,10 +139,10 @@ impl<'a> Binder<'a> {
                 entries: &entries.collect::<Vec<_>>(),
             })
         });
-        Ok(Call { pipeline, bindings: bindings.clone(), workgroups, immediates: Vec::new(), cells })
+        Ok(bindings.clone())
     }
 
-    fn cell(&mut self, len: usize) -> Result<ConstantCell, Problem> {
+    pub fn cell(&mut self, len: usize) -> Result<ConstantCell, Problem> {
         let Resources { gpu, constants, spare_cells, .. } = &mut *self.resources;
         match spare_cells.iter().rposition(|cell| cell.len == len) {
             Some(spare) => Ok(spare_cells.swap_remove(spare)),

@@ -1,76 +1,61 @@
-//! Copies and fills. wgpu copies and clears whole words only, so a small shader does the rest.
+//! Copies and fills. wgpu copies and clears only whole words, in a number that is known when it
+//! encodes them, so a small shader does the rest.
 
 use super::bind::{Binder, Entry};
-use super::commands::{Action, Call, Workgroups};
-use super::pipelines::Shader;
+use super::call::Draft;
+use super::commands::Action;
+use super::helpers::Helper;
+use super::shader::{Effect, GridRule, GroupTiling, Rule, Template};
 use crate::error::Problem;
+use crate::recording::{Size, Unit};
 use crate::schedule::Use;
 use std::ops::Range;
 
-/// As `blit.wgsl` declares it.
-const WORKGROUP: u32 = 256;
+/// As `blit.wgsl` has it. What it counts as threads are bytes.
+const TILING: GroupTiling = GroupTiling { per_group: [4096, 1, 1], linear: true };
 
 /// The most bytes for one dispatch, well within 65,535 workgroups.
-const PIECE_BYTES: u64 = 32 << 20;
+const PIECE_BYTES: u64 = 128 << 20;
 
-/// What a piece of the destination takes its bytes from.
-struct BlitSource {
+/// Where a blit writes.
+pub(super) struct Target {
+    pub buffer: wgpu::Buffer,
+    pub start: usize,
+    /// In bytes.
+    pub size: Size,
+    /// Whom to blame for a count that does not fit.
+    pub node: u32,
+}
+
+/// What a piece of the target takes its bytes from.
+struct Source {
     entry: Entry,
     /// The byte that goes to the start of the piece.
     start: usize,
-    /// In words.
+    /// In words. Zero if it does not repeat.
     period: u32,
+    /// Its bytes, which have to be as many as the piece's.
+    size: Option<Size>,
 }
 
 impl Binder<'_> {
-    /// Neither use is empty, and they lie in different buffers.
-    pub fn copy(&mut self, from: &Use, to: &Use) -> Result<Action, Problem> {
-        if let Some(words) = self.whole_words(to)
-            && from.bytes.start.is_multiple_of(4)
-        {
-            let bytes =
-                from.bytes.start as u64..from.bytes.start as u64 + (words.end - words.start);
-            return Ok(Action::Copy {
-                from: self.buffer(from).clone(),
-                bytes,
-                to: self.buffer(to).clone(),
-                offset: words.start,
-            });
-        }
-        self.copy_in_calls(from, &self.buffer(to).clone(), to.bytes.start).map(Action::Dispatch)
-    }
-
-    /// Copies a use that is not empty to byte `offset` of another buffer, within a compute pass.
-    pub fn copy_in_calls(
-        &mut self,
-        from: &Use,
-        to: &wgpu::Buffer,
-        offset: usize,
-    ) -> Result<Vec<Call>, Problem> {
-        self.blit(to, offset..offset + from.bytes.len(), |binder, piece| {
-            let start = from.bytes.start + (piece.start - offset);
-            let (entry, start) = binder.around(binder.buffer(from), start..start + piece.len());
-            BlitSource { entry, start, period: u32::MAX }
+    /// wgpu's own copy, if it can make this one. Neither use is empty or varies, and they lie in
+    /// different buffers.
+    pub fn plain_copy(&self, from: &Use, to: &Use) -> Option<Action> {
+        let words = self.whole_words(to).filter(|_| from.bytes.start.is_multiple_of(4))?;
+        let start = from.bytes.start as u64;
+        Some(Action::Copy {
+            from: self.buffer(from).clone(),
+            bytes: start..start + (words.end - words.start),
+            to: self.buffer(to).clone(),
+            offset: words.start,
         })
     }
 
-    /// `to` holds whole `value`s, and at least one.
-    pub fn fill(&mut self, to: &Use, value: &[u8]) -> Result<Action, Problem> {
-        if let Some(bytes) = self.whole_words(to)
-            && value.iter().all(|&byte| byte == 0)
-        {
-            return Ok(Action::Clear { buffer: self.buffer(to).clone(), bytes });
-        }
-        // The fewest words that hold whole values.
-        let period = value.len() >> value.len().trailing_zeros().min(2);
-        let calls = self.blit(&self.buffer(to).clone(), to.bytes.clone(), |_, piece| {
-            let (start, done) = (piece.start % 4, piece.start - to.bytes.start);
-            let byte = |at: usize| value[(at + done + 4 * value.len() - start) % value.len()];
-            let words = (0..period)
-                .map(|word| u32::from_le_bytes(std::array::from_fn(|at| byte(4 * word + at))));
-            BlitSource { entry: Entry::Constants(words.collect()), start, period: period as u32 }
-        });
-        calls.map(Action::Dispatch)
+    /// wgpu's own clear, if that makes this fill.
+    pub fn plain_fill(&self, to: &Use, value: &[u8]) -> Option<Action> {
+        let bytes = self.whole_words(to).filter(|_| value.iter().all(|&byte| byte == 0))?;
+        Some(Action::Clear { buffer: self.buffer(to).clone(), bytes })
     }
 
     /// `to` as whole words, if that changes nothing but the padding after its root.
@@ -81,40 +66,90 @@ impl Binder<'_> {
         (start.is_multiple_of(4) && ends_well).then(|| start as u64..end.next_multiple_of(4) as u64)
     }
 
+    /// A use that is not empty.
+    pub fn target(&self, it: &Use, node: Option<usize>) -> Target {
+        let (buffer, node) = (self.buffer(it).clone(), node.unwrap_or(0) as u32);
+        Target { buffer, start: it.bytes.start, size: it.size(), node }
+    }
+
+    /// Copies a use that is not empty into another buffer.
+    pub fn copy(&self, from: &Use, to: &Target) -> Result<Vec<Draft>, Problem> {
+        // With counts, the two can have room for different lengths.
+        let len = to.size.most.min(from.bytes.len());
+        self.blit(to, len, |piece| {
+            let start = from.bytes.start + piece.start;
+            let (entry, start) = self.around(self.buffer(from), start..start + piece.len());
+            Source { entry, start, period: 0, size: Some(part_of(from.size(), piece, len)) }
+        })
+    }
+
+    /// `to` holds whole `value`s, and at least one.
+    pub fn fill(&self, to: &Target, value: &[u8]) -> Result<Vec<Draft>, Problem> {
+        // The fewest words that hold whole values.
+        let period = value.len() >> value.len().trailing_zeros().min(2);
+        self.blit(to, to.size.most, |piece| {
+            let (start, done) = ((to.start + piece.start) % 4, piece.start);
+            let byte = |at: usize| value[(at + done + 4 * value.len() - start) % value.len()];
+            let words = (0..period)
+                .map(|word| u32::from_le_bytes(std::array::from_fn(|at| byte(4 * word + at))));
+            let entry = Entry::Constants(words.collect());
+            Source { entry, start, period: period as u32, size: None }
+        })
+    }
+
+    /// The pieces count from the start of the target, of which it writes at most `len` bytes.
     fn blit(
-        &mut self,
-        to: &wgpu::Buffer,
-        bytes: Range<usize>,
-        source: impl Fn(&Self, Range<usize>) -> BlitSource,
-    ) -> Result<Vec<Call>, Problem> {
+        &self,
+        to: &Target,
+        len: usize,
+        source: impl Fn(Range<usize>) -> Source,
+    ) -> Result<Vec<Draft>, Problem> {
         let most = PIECE_BYTES
             .min(self.gpu().capabilities.limits.max_storage_buffer_binding_size / 2)
             as usize;
-        let calls = bytes.clone().step_by(most).map(|start| {
-            let piece = start..bytes.end.min(start + most);
-            self.blit_piece(to, piece.clone(), source(self, piece))
-        });
-        calls.collect()
+        let pieces = (0..len).step_by(most).map(|start| start..len.min(start + most));
+        let draft = |piece: Range<usize>| {
+            let size = part_of(to.size, piece.clone(), len);
+            self.blit_piece(to, (piece.clone(), size), source(piece))
+        };
+        pieces.map(draft).collect()
     }
 
     fn blit_piece(
-        &mut self,
-        to: &wgpu::Buffer,
-        piece: Range<usize>,
-        source: BlitSource,
-    ) -> Result<Call, Problem> {
-        let (target, start) = self.around(to, piece.clone());
-        let (start, end) = (start as u32, (start + piece.len()) as u32);
-        let words = end.div_ceil(4) - start / 4;
-        let masks =
-            [u32::MAX << (8 * (start % 4)), u32::MAX >> (8 * (end.next_multiple_of(4) - end))];
+        &self,
+        to: &Target,
+        (piece, size): (Range<usize>, Size),
+        source: Source,
+    ) -> Result<Draft, Problem> {
+        let (target, start) = self.around(&to.buffer, to.start + piece.start..to.start + piece.end);
         let lined_up = source.start as i32 - (start % 4) as i32;
         let (source_word, source_bit) =
             (lined_up.div_euclid(4).cast_unsigned(), 8 * lined_up.rem_euclid(4).cast_unsigned());
-        let uniform =
-            vec![start / 4, words, masks[0], masks[1], source_word, source_bit, source.period, 0];
-        let pipeline = self.gpu().pipeline(&Shader::Blit, || "copy or fill".to_owned())?;
-        let workgroups = Workgroups::Fixed([words.div_ceil(WORKGROUP), 1, 1]);
-        self.call(pipeline, vec![Entry::Constants(uniform), source.entry, target], workgroups)
+        let (bytes, node) = ([piece.len() as u32, 1, 1], to.node);
+        let mut words = TILING.words(bytes, TILING.groups(bytes), 0).to_vec();
+        words.extend([start as u32, source_word, source_bit, source.period]);
+        let grid = size.varies().then_some(GridRule {
+            sides: [size, 1.into(), 1.into()],
+            unit: Unit::Threads,
+            workgroup: [1; 3],
+            tiling: TILING,
+            most_threads: bytes[0],
+            most_reach: u32::MAX,
+            node,
+        });
+        // The host compares what it knows.
+        let other = source.size.filter(|other| other.is_counted() || size.is_counted());
+        let rules = other.map(|size| Rule { size, effect: Effect::Exactly, node });
+        Ok(Draft {
+            pipeline: self.gpu().helper(Helper::Blit)?,
+            entries: vec![Entry::Launch, source.entry, target],
+            template: Template { words, grid: grid.map(Box::new), rules: Vec::from_iter(rules) },
+        })
     }
+}
+
+/// The share of `size` that belongs to a piece of `len` bytes. The last piece gets all that is
+/// left, so that a size which passes `len` is noticed there.
+fn part_of(size: Size, piece: Range<usize>, len: usize) -> Size {
+    size.slice(piece.start..if piece.end == len { size.most } else { piece.end })
 }

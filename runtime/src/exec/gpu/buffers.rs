@@ -15,7 +15,8 @@ pub(crate) enum Purpose {
     Exported,
     /// Launch words and fill patterns.
     Constants,
-    Launch,
+    /// Launch words and workgroups that the device writes.
+    Control,
     Timestamps,
     Upload,
     Download,
@@ -42,6 +43,7 @@ impl Gpu {
         };
         let size = (size as u64).min(self.capabilities.limits.max_buffer_size & !3);
         let copies = Usage::COPY_SRC | Usage::COPY_DST;
+        let launching = Usage::STORAGE | Usage::UNIFORM | Usage::INDIRECT;
         let (label, usage) = match purpose {
             Purpose::Storage => ("kernelgraph slot", Usage::STORAGE | copies),
             Purpose::Exported => (
@@ -54,11 +56,9 @@ impl Gpu {
                     | copies,
             ),
             Purpose::Constants => {
-                ("kernelgraph constants", Usage::UNIFORM | Usage::STORAGE | Usage::COPY_DST)
+                ("kernelgraph constants", launching | Usage::COPY_DST)
             }
-            Purpose::Launch => {
-                ("kernelgraph indirect grid", Usage::STORAGE | Usage::UNIFORM | Usage::INDIRECT)
-            }
+            Purpose::Control => ("kernelgraph indirect grid", launching | Usage::COPY_SRC),
             Purpose::Timestamps => {
                 ("kernelgraph timestamps", Usage::QUERY_RESOLVE | Usage::COPY_SRC)
             }

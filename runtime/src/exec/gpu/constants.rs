@@ -6,6 +6,7 @@ use super::Gpu;
 use super::buffers::{Bound, BufferLease, Purpose};
 use super::upload::Unsubmitted;
 use crate::error::Problem;
+use std::ops::Range;
 
 const PAGE_BYTES: usize = 16 << 10;
 
@@ -29,14 +30,16 @@ pub(super) struct ConstantCell {
     pub len: usize,
 }
 
+impl ConstantCell {
+    /// Some of its words. They can be written, but not bound.
+    pub fn part(self, words: Range<usize>) -> Self {
+        Self { start: self.start + words.start, len: words.len(), ..self }
+    }
+}
+
 impl Constants {
     pub fn allocate(&mut self, gpu: &Gpu, len: usize) -> Result<ConstantCell, Problem> {
-        let limits = &gpu.capabilities.limits;
-        let alignment = limits
-            .min_uniform_buffer_offset_alignment
-            .max(limits.min_storage_buffer_offset_alignment) as usize
-            / 4;
-        let next = |page: &Page| page.words.len().next_multiple_of(alignment);
+        let next = |page: &Page| page.words.len().next_multiple_of(gpu.binding_step_words());
         if self.pages.last().is_none_or(|page| 4 * (next(page) + len) > PAGE_BYTES) {
             let buffer = gpu.lease(Purpose::Constants, PAGE_BYTES.max(4 * len))?;
             self.pages.push(Page { buffer, words: Vec::new(), changed: false });
@@ -44,14 +47,22 @@ impl Constants {
         let page = self.pages.len() - 1;
         let start = next(&self.pages[page]);
         self.pages[page].words.resize(start + len, 0);
+        self.mark_changed(page);
         Ok(ConstantCell { page, start, len })
     }
 
     pub fn write(&mut self, cell: ConstantCell, words: &[u32]) {
         let page = &mut self.pages[cell.page];
-        page.words[cell.start..][..cell.len].copy_from_slice(words);
-        if !std::mem::replace(&mut page.changed, true) {
-            self.changed.push(cell.page);
+        let old = &mut page.words[cell.start..][..cell.len];
+        if old != words {
+            old.copy_from_slice(words);
+            self.mark_changed(cell.page);
+        }
+    }
+
+    fn mark_changed(&mut self, page: usize) {
+        if !std::mem::replace(&mut self.pages[page].changed, true) {
+            self.changed.push(page);
         }
     }
 
@@ -66,7 +77,7 @@ impl Constants {
     pub fn send(&mut self, gpu: &Gpu, unsubmitted: &mut Unsubmitted) -> Result<(), Problem> {
         while let Some(&page) = self.changed.last() {
             let page = &mut self.pages[page];
-            gpu.write_small(unsubmitted, &page.buffer, bytemuck::cast_slice(&page.words))?;
+            gpu.write_small(unsubmitted, (&page.buffer, 0), bytemuck::cast_slice(&page.words))?;
             page.changed = false;
             self.changed.pop();
         }

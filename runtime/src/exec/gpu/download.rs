@@ -10,7 +10,7 @@ use std::ops::Range;
 
 /// The reads of one run. `T` names where the bytes of each go.
 pub(super) struct Downloads<T> {
-    /// Taken before anything is submitted, so that a run does not fail halfway for want of memory.
+    /// The one being filled is last.
     unused: Vec<BufferLease>,
     filling: Vec<Stretch<T>>,
     filled: usize,
@@ -38,21 +38,29 @@ pub(super) fn words_around(bytes: &Range<usize>) -> Range<usize> {
 }
 
 impl<T: Copy + Send> Downloads<T> {
-    /// `bytes` is the sum of [`words_around`] over all the reads.
-    pub fn new(gpu: &Gpu, bytes: usize) -> Result<Self, Problem> {
-        let sizes = (0..bytes).step_by(CHUNK).rev().map(|start| CHUNK.min(bytes - start));
-        let unused =
-            sizes.map(|size| gpu.lease(Purpose::Download, size)).collect::<Result<_, _>>()?;
-        Ok(Self {
-            unused,
+    pub fn new() -> Self {
+        Self {
+            unused: Vec::new(),
             filling: Vec::new(),
             filled: 0,
             batches: Vec::new(),
             unawaited: None,
             last_receipt: 0,
-        })
+        }
     }
 
+    /// Takes staging for reads whose [`words_around`] come to `bytes`, unless it has some. Done
+    /// before anything is submitted, that keeps a run from failing halfway for want of memory.
+    pub fn reserve(&mut self, gpu: &Gpu, bytes: usize) -> Result<(), Problem> {
+        if self.unused.is_empty() {
+            let sizes = (0..bytes).step_by(CHUNK).rev().map(|start| CHUNK.min(bytes - start));
+            self.unused =
+                sizes.map(|size| gpu.lease(Purpose::Download, size)).collect::<Result<_, _>>()?;
+        }
+        Ok(())
+    }
+
+    /// It submits only if it outgrows one staging buffer.
     pub fn push(
         &mut self,
         encoding: &mut Encoding,
@@ -60,10 +68,14 @@ impl<T: Copy + Send> Downloads<T> {
         bytes: Range<usize>,
         target: T,
     ) -> Result<(), Problem> {
-        let mut words = words_around(&bytes);
+        let mut words = if bytes.is_empty() { 0..0 } else { words_around(&bytes) };
         while !words.is_empty() {
-            let staging = self.unused.last().expect("`new` was told of every read");
-            let (start, len) = (words.start, words.len().min(CHUNK - self.filled));
+            if self.unused.last().is_some_and(|staging| staging.size() == self.filled as u64) {
+                self.submit(encoding)?;
+            }
+            self.reserve(encoding.gpu, words.len())?;
+            let staging = self.unused.last().expect("there is staging for at least a word");
+            let (start, len) = (words.start, words.len().min(staging.size() as usize - self.filled));
             encoding.encoder().copy_buffer_to_buffer(
                 from,
                 start as u64,
@@ -78,9 +90,6 @@ impl<T: Copy + Send> Downloads<T> {
             });
             words.start += len;
             self.filled += len;
-            if self.filled == CHUNK {
-                self.submit(encoding)?;
-            }
         }
         Ok(())
     }
@@ -100,7 +109,7 @@ impl<T: Copy + Send> Downloads<T> {
     }
 
     /// Waits for all that was submitted, and copies the bytes out. `next` gives the next so many
-    /// bytes of a target.
+    /// bytes of a target, or as many as that has left.
     pub fn receive<'a>(
         self,
         gpu: &Gpu,
@@ -114,7 +123,7 @@ impl<T: Copy + Send> Downloads<T> {
         });
         gpu.lanes.for_each(batches.collect::<Vec<_>>().into_iter(), |(staging, pieces)| {
             staging.read(gpu, |bytes| {
-                pieces.into_iter().for_each(|(to, from)| to.copy_from_slice(&bytes[from]));
+                pieces.into_iter().for_each(|(to, from)| to.copy_from_slice(&bytes[from][..to.len()]));
             })
         })?;
         self.unawaited.map_or(Ok(true), |last| gpu.wait(&last, None))?;

@@ -4,13 +4,17 @@
 use super::Gpu;
 use super::timer::QueryPair;
 use crate::error::Problem;
-use wgpu::{CommandEncoder, ComputePass, SubmissionIndex};
+use wgpu::{CommandBuffer, CommandEncoder, ComputePass, SubmissionIndex};
 
 pub(super) struct Encoding<'a> {
     pub gpu: &'a Gpu,
     /// Declared first, as it must end before its encoder does.
     pass: Option<OpenPass>,
     encoder: Option<CommandEncoder>,
+    /// What was encoded ahead, and comes before the encoder's commands.
+    finished: Option<CommandBuffer>,
+    /// How many it has begun.
+    pub passes: usize,
     last: Option<SubmissionIndex>,
 }
 
@@ -23,7 +27,18 @@ struct OpenPass {
 
 impl<'a> Encoding<'a> {
     pub fn new(gpu: &'a Gpu) -> Self {
-        Self { gpu, pass: None, encoder: None, last: None }
+        Self { gpu, pass: None, encoder: None, finished: None, passes: 0, last: None }
+    }
+
+    /// Goes on from what [`Encoding::finish`] gave.
+    pub fn after(gpu: &'a Gpu, commands: CommandBuffer) -> Self {
+        Self { finished: Some(commands), ..Self::new(gpu) }
+    }
+
+    /// Its commands, to be submitted later. It has submitted none.
+    pub fn finish(mut self) -> CommandBuffer {
+        self.encoder();
+        self.encoder.take().expect("there is an encoder now").finish()
     }
 
     /// The encoder, outside any pass.
@@ -68,6 +83,7 @@ impl<'a> Encoding<'a> {
         &mut self,
         timestamp_writes: Option<wgpu::ComputePassTimestampWrites>,
     ) -> OpenPass {
+        self.passes += 1;
         let pass = self
             .encoder()
             .begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
@@ -108,17 +124,19 @@ impl<'a> Encoding<'a> {
     /// Submits what has been encoded, and gives the submission that ends all the work so far.
     pub fn submit(&mut self) -> Result<SubmissionIndex, Problem> {
         self.end_pass();
-        let submission = match (self.encoder.take(), self.last.take()) {
-            (None, Some(last)) => last,
-            (None, None) => self.gpu.submit(None)?,
-            (Some(mut encoder), _) => {
-                let receipt = self.gpu.receipts.issue(self.gpu, &mut encoder)?;
-                let submission = self.gpu.submit(Some(encoder.finish()))?;
+        let gpu = self.gpu;
+        let submission = match self.last.take() {
+            _ if self.encoder.is_some() || self.finished.is_some() => {
+                let receipt = gpu.receipts.issue(gpu, || self.encoder())?;
+                let last = self.encoder.take().map(CommandEncoder::finish);
+                let submission = self.gpu.submit([self.finished.take(), last])?;
                 if let Some(receipt) = receipt {
                     self.gpu.receipts.expect(receipt, submission.clone());
                 }
                 submission
             }
+            Some(last) => last,
+            None => self.gpu.submit([])?,
         };
         Ok(self.last.insert(submission).clone())
     }

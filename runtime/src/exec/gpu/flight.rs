@@ -1,37 +1,33 @@
-//! One run on a GPU, from encoding it to reading what it left.
+//! One run on a GPU, from submitting it to reading what it left.
 
-use super::buffers::{BufferLease, Purpose};
-use super::commands::{Action, Command, Destination};
+use super::ahead::Ahead;
+use super::clocks::Clocks;
+use super::commands::{Destination, ReadBack};
+use super::cursor::{Cursor, Output};
 use super::download::Downloads;
 use super::encoding::Encoding;
-use super::timer::{QueryPair, Timer, intervals};
+use super::submission::{Submission, Submitted};
+use super::timer::{Timer, intervals};
 use super::upload::Unsubmitted;
 use super::waiter::WakerCell;
 use super::{Gpu, GpuReplay};
 use crate::error::{Problem, Result};
-use crate::exec::gpu::shader::report;
 use crate::exec::{Arrays, RunOutcome, Subject, Timing};
 use crate::fault::Printed;
 use crate::lock;
 use crate::schedule::{RootRole, Script};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex};
-use std::{collections::BTreeMap, task::Waker, time::Duration};
-
-/// A long run is submitted in pieces, so that the device works on one while the host encodes the
-/// next. The first is short, to start the device early. A submission costs the host as much as
-/// dozens of commands, so each later piece is longer.
-const FIRST_PIECE: usize = 192;
-const LONGEST_PIECE: usize = 768;
-const GROWTH: usize = 4;
-
-/// What a command with a barrier counts for in a piece; one without counts for one.
-const BARRIER_WEIGHT: usize = 4;
+use std::{task::Waker, time::Duration};
 
 pub(crate) struct GpuFlight {
     gpu: Arc<Gpu>,
     last: wgpu::SubmissionIndex,
-    downloads: Downloads<Destination>,
+    downloads: Vec<Downloads<Destination>>,
     arrays: Arrays,
+    /// The reads that follow counts, and the lengths of those that the host has asked for.
+    counted_reads: Vec<ReadBack>,
+    read_lens: HashMap<usize, usize>,
     report_bytes: usize,
     /// What each downloaded pair of timestamps measured.
     subjects: Vec<Subject>,
@@ -42,6 +38,7 @@ pub(crate) struct GpuFlight {
 }
 
 impl GpuFlight {
+    /// `arrays` have their lengths, but for those that follow counts.
     pub fn submit(
         replay: &mut GpuReplay,
         script: &Script,
@@ -50,35 +47,52 @@ impl GpuFlight {
     ) -> Result<Self, Problem> {
         let gpu = replay.resources.gpu.clone();
         gpu.pool.count_run();
-        let report_bytes = replay
-            .resources
-            .report
-            .as_ref()
-            .map_or(0, |_| report::size(replay.resources.prints) as usize);
-        let clocks = if timed { Clocks::new(replay, script)? } else { None };
-        let clock_bytes =
-            clocks.iter().flat_map(|clocks| &clocks.timers).map(Timer::bytes).sum::<usize>();
-        let mut downloads = Downloads::new(&gpu, replay.read_bytes + report_bytes + clock_bytes)?;
-        let last = gpu.catching(|| {
+        let clocks = if timed { clocks(replay, script)? } else { None };
+        let (mut out, cursor, pause) = match replay.ahead.take().filter(|_| !timed) {
+            Some(Ahead { commands, downloads, cursor, pause, .. }) => {
+                let encoding = Encoding::after(&gpu, commands);
+                (Output { encoding, downloads, clocks }, cursor, Some(pause))
+            }
+            None => {
+                let (encoding, downloads) = (Encoding::new(&gpu), Downloads::new());
+                (Output { encoding, downloads, clocks }, Cursor::default(), None)
+            }
+        };
+        let clock_bytes = out.clocks.as_ref().map_or(0, Clocks::bytes);
+        out.downloads.reserve(&gpu, replay.route(script).0.staged_bytes(0) + clock_bytes)?;
+        let (Submitted { last, downloads, read_lens }, clocks) = gpu.catching(|| {
             let mut unsubmitted = gpu.turn();
             replay.resources.constants.send(&gpu, &mut unsubmitted)?;
             *unsubmitted = Unsubmitted::default();
-            let mut encoding = Encoding::new(&gpu);
-            let report = replay.resources.report.as_deref();
-            if let Some(report) = report {
-                encoding.encoder().clear_buffer(report, 0, Some(report_bytes as u64));
-            }
-            encode(replay, clocks.as_ref(), &mut encoding, &mut downloads)?;
-            if let Some(report) = report {
-                downloads.push(&mut encoding, report, 0..report_bytes, Destination::Report)?;
-            }
-            if let Some(clocks) = &clocks {
-                clocks.download(&mut encoding, &mut downloads)?;
-            }
-            downloads.submit(&mut encoding)
+            let (route, histories) = replay.route(script);
+            let mut submission = Submission { route, histories, cursor, out };
+            Ok::<_, Problem>((submission.run(pause)?, submission.out.clocks))
         })?;
+
+        replay.has_run = true;
+        // A plan that has run twice with the same commands is likely to do so again.
+        let is_steady = std::mem::replace(&mut replay.is_steady, true) && !timed;
+        let (route, histories) = replay.route(script);
+        let reads = route.reads.iter().filter_map(|&turn| route.commands[turn].read());
+        let counted_reads = reads.filter(|read| read.count.is_some()).cloned().collect();
+        let report_bytes = route.report.map_or(0, |(_, bytes)| bytes);
+        if is_steady {
+            // If this fails, the next run encodes its own commands, and reports whatever it meets.
+            replay.ahead = Ahead::encode(&gpu, route, histories).unwrap_or(None);
+        }
         let (subjects, _timers) = clocks.map(|it| (it.subjects, it.timers)).unwrap_or_default();
-        Ok(Self { gpu, last, downloads, arrays, report_bytes, subjects, _timers, waker: None })
+        Ok(Self {
+            gpu,
+            last,
+            downloads,
+            arrays,
+            counted_reads,
+            read_lens,
+            report_bytes,
+            subjects,
+            _timers,
+            waker: None,
+        })
     }
 
     pub fn wait_for(&self, limit: Duration) -> bool {
@@ -101,22 +115,44 @@ impl GpuFlight {
     }
 
     pub fn finish(self, script: &Script) -> Result<RunOutcome> {
-        let Self { gpu, downloads, mut arrays, report_bytes, subjects, .. } = self;
+        let Self { gpu, downloads, mut arrays, counted_reads, report_bytes, subjects, .. } = self;
+        let (recording, lengths) = (&script.recording, &script.lengths);
+        let mut resize = |node: usize, len: usize| {
+            let array = arrays.get_mut(&recording.nodes[node].call).expect("a read has an array");
+            array.set_len(len).map_err(|problem| recording.nodes[node].origin.blame(problem))
+        };
+        for read in &counted_reads {
+            let asked = self.read_lens.get(&read.node).copied();
+            resize(read.node, asked.unwrap_or(read.size.at_lengths(lengths).most))?;
+        }
         let (mut report, mut ticks) =
             (vec![0u32; report_bytes / 4], vec![[0u64; 2]; subjects.len()]);
+        let mut counts = vec![0u32; counted_reads.len()];
+        let node_of = |call| recording.node_of_call(call).expect("every array is a node's");
         let mut room: BTreeMap<_, _> = arrays
             .iter_mut()
-            .map(|(&node, array)| (Destination::Node(node), array.bytes_mut()))
+            .map(|(&call, array)| (Destination::Array(node_of(call)), array.bytes_mut()))
             .collect();
         room.extend([
             (Destination::Report, bytemuck::cast_slice_mut(&mut report)),
             (Destination::Timestamps, bytemuck::cast_slice_mut(&mut ticks)),
         ]);
-        downloads.receive(&gpu, |target, len| {
-            room.get_mut(&target)
-                .and_then(|room| room.split_off_mut(..len))
-                .expect("every download has room")
-        })?;
+        let of_counts = counted_reads.iter().map(|read| Destination::Count(read.node));
+        room.extend(of_counts.zip(counts.iter_mut().map(bytemuck::bytes_of_mut)));
+        for downloads in downloads {
+            downloads.receive(&gpu, |target, len| {
+                let room = room.get_mut(&target).expect("every download has room");
+                room.split_off_mut(..len.min(room.len())).unwrap_or_default()
+            })?;
+        }
+
+        let mut bad_read = None;
+        for (read, count) in counted_reads.iter().zip(counts) {
+            let array = arrays.get_mut(&recording.nodes[read.node].call).expect("it has an array");
+            let failure = read.len_for(count, lengths).and_then(|len| array.set_len(len)).err();
+            let failures = bad_read.into_iter().chain(failure.map(|it| (read.node as u32, it)));
+            bad_read = failures.min_by_key(|(node, _)| *node);
+        }
         let times = intervals(&ticks, gpu.queue.get_timestamp_period());
         let timings = subjects
             .into_iter()
@@ -128,101 +164,25 @@ impl GpuFlight {
             failure: None,
             timings: timings.collect(),
         };
+        // Reading a count takes a report buffer, so a bad one is never lost here.
         if !report.is_empty() {
-            super::faults::decode(&report, &script.recording, &mut outcome);
+            super::faults::decode(&report, script, bad_read, &mut outcome);
         }
         Ok(outcome)
     }
 }
 
-fn encode(
-    replay: &GpuReplay,
-    clocks: Option<&Clocks>,
-    encoding: &mut Encoding,
-    downloads: &mut Downloads<Destination>,
-) -> Result<(), Problem> {
-    let (mut piece, mut filled) = (FIRST_PIECE, 0);
-    for (index, (command, turn)) in replay.commands.iter().zip(&replay.turns).enumerate() {
-        if filled >= piece {
-            encoding.submit()?;
-            (piece, filled) = (LONGEST_PIECE.min(piece + piece / GROWTH), 0);
-        }
-        filled += if turn.barrier { BARRIER_WEIGHT } else { 1 };
-        if turn.begins_pass {
-            encoding.end_pass();
-        }
-        match clocks {
-            Some(clocks) => clocks.encode(command, index, encoding, downloads)?,
-            None => command.encode(encoding, downloads)?,
-        }
-    }
-    Ok(())
-}
-
-/// The timers of a profiled run: first those of its turns, then those of its uploads.
-struct Clocks {
-    timers: Vec<Timer>,
-    subjects: Vec<Subject>,
-    resolved: BufferLease,
-    /// Every timed pass claims to write this, so that none overlaps the one before.
-    baton: BufferLease,
-}
-
-impl Clocks {
-    /// `None` if the device has no timestamps.
-    fn new(replay: &GpuReplay, script: &Script) -> Result<Option<Self>, Problem> {
-        let (gpu, turns) = (&*replay.resources.gpu, replay.commands.len());
-        let timers = (0..turns).step_by(Timer::PAIRS).map(|first| Timer::new(gpu, turns - first));
-        let mut timers: Vec<Timer> =
-            timers.filter_map(Result::transpose).collect::<Result<_, _>>()?;
-        if timers.is_empty() {
-            return Ok(None);
-        }
-        let mut subjects: Vec<_> = (0..turns).map(Subject::Turn).collect();
-        for (buffer, storage) in
-            script.schedule.memory.buffers.iter().zip(&replay.resources.buffers)
+/// The timers for a run, with those of the uploads since the last one that was profiled.
+fn clocks(replay: &GpuReplay, script: &Script) -> Result<Option<Clocks>, Problem> {
+    let Some(mut clocks) = Clocks::new(&replay.resources.gpu, script.schedule.order.len())? else {
+        return Ok(None);
+    };
+    for (buffer, storage) in script.schedule.memory.buffers.iter().zip(&replay.resources.buffers) {
+        if let (RootRole::Constant(root), Some(timer)) =
+            (buffer.role, lock(&storage.write_timer).take())
         {
-            if let (RootRole::Constant(root), Some(timer)) =
-                (buffer.role, lock(&storage.write_timer).take())
-            {
-                subjects.extend((0..timer.pairs()).map(|_| Subject::Upload(root)));
-                timers.push(timer);
-            }
-        }
-        let resolved = gpu.lease(Purpose::Timestamps, Timer::PAIRS * size_of::<[u64; 2]>())?;
-        Ok(Some(Self { timers, subjects, resolved, baton: gpu.lease(Purpose::Storage, 4)? }))
-    }
-
-    fn encode(
-        &self,
-        command: &Command,
-        turn: usize,
-        encoding: &mut Encoding,
-        downloads: &mut Downloads<Destination>,
-    ) -> Result<(), Problem> {
-        let pair: Option<QueryPair> = self.timers[turn / Timer::PAIRS].pair(turn % Timer::PAIRS);
-        let baton = wgpu::BufferTransition {
-            buffer: &*self.baton,
-            state: wgpu::BufferUses::STORAGE_READ_WRITE,
-        };
-        encoding.encoder().transition_resources([baton].into_iter(), std::iter::empty());
-        match (&command.action, &pair) {
-            (Action::Dispatch(_), Some(pair)) => {
-                encoding.begin_timed_pass(pair);
-                command.encode(encoding, downloads)
-            }
-            _ => encoding.timed(pair.as_ref(), |encoding| command.encode(encoding, downloads)),
+            clocks.add_upload(root, timer);
         }
     }
-
-    fn download(
-        &self,
-        encoding: &mut Encoding,
-        downloads: &mut Downloads<Destination>,
-    ) -> Result<(), Problem> {
-        self.timers.iter().try_for_each(|timer| {
-            timer.resolve(encoding.encoder(), &self.resolved);
-            downloads.push(encoding, &self.resolved, 0..timer.bytes(), Destination::Timestamps)
-        })
-    }
+    Ok(Some(clocks))
 }

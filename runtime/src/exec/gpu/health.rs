@@ -61,27 +61,25 @@ impl Gpu {
         }
     }
 
-    pub(super) fn submit(
+    pub(super) fn submit<const N: usize>(
         &self,
-        commands: Option<wgpu::CommandBuffer>,
+        commands: [Option<wgpu::CommandBuffer>; N],
     ) -> Result<SubmissionIndex, Problem> {
         #[cfg(test)]
-        let commands = match commands {
-            Some(_)
-                if self.kills_next_submission.swap(false, std::sync::atomic::Ordering::Relaxed) =>
-            {
-                None
+        let commands = match N {
+            1.. if self.kills_next_submission.swap(false, std::sync::atomic::Ordering::Relaxed) => {
+                commands.map(|_| None)
             }
-            commands => commands,
+            _ => commands,
         };
         self.queue
-            .submit(commands)
+            .submit(commands.into_iter().flatten())
             .ok_or_else(|| Problem::Backend("wgpu refused a submission".to_owned()))
     }
 
     /// Submits the writes that wgpu has staged.
     pub(super) fn flush(&self) -> Result<SubmissionIndex, Problem> {
-        self.catching(|| self.submit(None))
+        self.catching(|| self.submit([]))
     }
 
     /// Whether `submission` finished within `limit`.

@@ -4,26 +4,36 @@
 //! runs inside [`Gpu::catching`]. Whoever enqueues holds [`Gpu::turn`], which keeps a run whole
 //! although it is submitted in pieces.
 
+mod ahead;
 pub(crate) mod barriers;
 mod bind;
 mod blit;
 mod buffers;
+mod call;
+mod clocks;
 mod commands;
 mod constants;
+mod control;
+mod cursor;
 mod disk_cache;
 mod download;
 mod encoding;
 mod faults;
 mod flight;
 mod health;
+mod helpers;
 mod launch;
+mod lower;
+mod pacing;
 mod pipelines;
 mod planning;
 mod receipts;
 mod replay;
 pub(crate) mod shader;
+mod stages;
 mod staging;
 mod storage;
+mod submission;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -42,6 +52,7 @@ use crate::error::Problem;
 use crate::lock;
 use crate::recording::DeviceLimits;
 use std::path::Path;
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use wgpu::Features;
 
@@ -51,6 +62,10 @@ pub(crate) struct Gpu {
     pub capabilities: Capabilities,
     pub(super) pool: Pool<wgpu::Buffer, buffers::Purpose>,
     backend: wgpu::Backend,
+    /// wgpu puts a dispatch of its own before each indirect one, so those are best avoided.
+    pub checks_indirect_calls: bool,
+    /// The compute passes in all runs that are encoded ahead.
+    passes_ahead: Arc<AtomicUsize>,
     target: shader::ShaderTarget,
     pipelines: pipelines::Pipelines,
     tables: tables::TableBuffers,
@@ -72,6 +87,7 @@ impl Gpu {
         device: wgpu::Device,
         queue: wgpu::Queue,
         adapter: Option<&wgpu::Adapter>,
+        checks_indirect_calls: bool,
         pool_limit: usize,
         cache_folder: Option<&Path>,
     ) -> Self {
@@ -107,6 +123,8 @@ impl Gpu {
             lanes: staging::TransferLanes::default(),
             waiter: waiter::WaitingThread::default(),
             backend: info.backend,
+            checks_indirect_calls,
+            passes_ahead: Arc::default(),
             receipts: receipts::Receipts::new(info.backend),
             query_sets: timer::QuerySets::new(info.backend),
             #[cfg(test)]
@@ -122,6 +140,13 @@ impl Gpu {
 
     pub fn pipeline_cache(&self) -> Option<&PipelineCacheFile> {
         self.pipelines.disk.as_ref().map(|disk| &disk.file)
+    }
+
+    /// A binding of any kind can start at a multiple of this many words.
+    fn binding_step_words(&self) -> usize {
+        let limits = &self.capabilities.limits;
+        let bytes = limits.min_uniform_buffer_offset_alignment;
+        bytes.max(limits.min_storage_buffer_offset_alignment) as usize / 4
     }
 
     /// The right to enqueue.

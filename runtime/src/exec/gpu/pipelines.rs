@@ -2,8 +2,9 @@
 
 use super::Gpu;
 use super::disk_cache::DiskCache;
+use super::helpers::Helper;
 use crate::error::Problem;
-use crate::exec::gpu::shader::{self, Variant};
+use crate::exec::gpu::shader::Variant;
 use crate::lock;
 use foldhash::fast::RandomState;
 use std::collections::HashMap;
@@ -15,8 +16,7 @@ const CACHE_LIMIT: usize = 1024;
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Shader {
     Kernels(Variant),
-    PrepareLaunch,
-    Blit,
+    Helper(Helper),
 }
 
 pub(super) struct Pipeline {
@@ -50,18 +50,20 @@ impl Gpu {
         Ok(compiled.entry(shader.clone()).or_insert(pipeline).clone())
     }
 
+    pub(super) fn helper(&self, helper: Helper) -> Result<Arc<Pipeline>, Problem> {
+        self.pipeline(&Shader::Helper(helper), || helper.name().to_owned())
+    }
+
     fn compile(&self, shader: &Shader, name: &str) -> Pipeline {
         let (device, label) = (&self.device, Some(name));
         let wgsl = |source: String| wgpu::ShaderModuleDescriptor {
             label,
             source: wgpu::ShaderSource::Wgsl(source.into()),
         };
-        let helper = |source: &str, entries| {
-            (device.create_shader_module(wgsl(source.into())), entries, 0, Vec::new())
-        };
         let (module, entries, immediate_size, constants) = match shader {
-            Shader::PrepareLaunch => helper(shader::indirect::SOURCE, shader::indirect::layout()),
-            Shader::Blit => helper(include_str!("blit.wgsl"), blit_layout()),
+            Shader::Helper(helper) => {
+                (device.create_shader_module(wgsl(helper.source())), helper.layout(), 0, Vec::new())
+            }
             Shader::Kernels(variant) => {
                 let checks = wgpu::ShaderRuntimeChecks {
                     int_div_checks: true,
@@ -99,10 +101,4 @@ impl Gpu {
         });
         Pipeline { pipeline, layout }
     }
-}
-
-/// In order: what to move, where it comes from, and where it goes.
-fn blit_layout() -> Vec<wgpu::BindGroupLayoutEntry> {
-    use wgpu::BufferBindingType::{Storage, Uniform};
-    shader::layout([Uniform, Storage { read_only: true }, Storage { read_only: false }])
 }

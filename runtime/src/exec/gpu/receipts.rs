@@ -62,10 +62,10 @@ impl Receipts {
     }
 
     /// Adds the last command of a submission. Give the answer to [`Receipts::expect`].
-    pub fn issue(
+    pub fn issue<'a>(
         &self,
         gpu: &Gpu,
-        encoder: &mut wgpu::CommandEncoder,
+        encoder: impl FnOnce() -> &'a mut wgpu::CommandEncoder,
     ) -> Result<Option<Receipt>, Problem> {
         if !self.is_needed {
             return Ok(None);
@@ -80,7 +80,7 @@ impl Receipts {
             Some(page) if index > 0 => page,
             used_up => used_up.insert(new_page(gpu, number)?),
         };
-        encoder.copy_buffer_to_buffer(page, index * NUMBER_BYTES as u64, &buffer, 0, buffer.size());
+        encoder().copy_buffer_to_buffer(page, index * NUMBER_BYTES as u64, &buffer, 0, buffer.size());
         numbers.latest = number;
         Ok(Some(Receipt { number, buffer }))
     }

@@ -1,27 +1,36 @@
 //! A schedule, ready to be replayed on a GPU: one command for each of its turns, always up to date.
 
+use super::ahead::Ahead;
 use super::barriers::Turn;
 use super::bind::{Binder, Resources};
-use super::buffers::Purpose;
 use super::commands::{Action, Command};
 use super::constants::Constants;
-use super::download::words_around;
+use super::cursor::{Histories, Route};
+use super::lower::involves_control;
+use super::shader::report;
 use super::{Gpu, GpuStorage, check_backend, planning};
-use crate::error::{ErrorKind, KernelRoute, Problem, Result};
-use crate::exec::gpu::shader::indirect;
+use crate::error::{ErrorKind, Problem, Result};
 use crate::recording::{Op, Recording};
-use crate::schedule::{RootRole, Script, Step, Work, occupied};
+use crate::schedule::{RootRole, Script, Step, Work};
 use std::sync::Arc;
+
+/// A plan of fewer steps is encoded in less time than it takes to notice.
+const LONG_PLAN: usize = 8;
 
 pub(crate) struct GpuReplay {
     pub(super) resources: Resources,
     /// One for each step, in the schedule's order, as are the commands.
-    pub(super) turns: Vec<Turn>,
-    pub(super) commands: Vec<Command>,
-    /// What the reads of a run take in staging.
-    pub(super) read_bytes: usize,
+    turns: Vec<Turn>,
+    commands: Vec<Command>,
+    /// The turns that are reads.
+    reads: Vec<usize>,
     /// For each node that is a dispatch and was not dropped, its turn.
     turn_of: Vec<Option<usize>>,
+    histories: Histories,
+    pub(super) ahead: Option<Ahead>,
+    pub(super) has_run: bool,
+    /// It has run, and no command has changed since.
+    pub(super) is_steady: bool,
 }
 
 impl GpuReplay {
@@ -37,11 +46,10 @@ impl GpuReplay {
         let has_chains = script.schedule.chains().next().is_some();
         match Self::new(gpu, &script, turns, resident) {
             Ok(replay) => Ok((script, replay)),
-            // A driver may refuse a chain although it takes each of its maps.
+            // A device may refuse a chain although it takes each of its kernels.
             Err(error)
-                if error.kind() == ErrorKind::Backend
-                    && has_chains
-                    && error.route() != Some(KernelRoute::Preferred) =>
+                if has_chains
+                    && matches!(error.kind(), ErrorKind::Backend | ErrorKind::Unsupported) =>
             {
                 log::warn!("compiling again without fusion, after: {error}");
                 Self::prepare(gpu, recording, false, resident)
@@ -59,9 +67,6 @@ impl GpuReplay {
         let (recording, schedule) = (&script.recording, &script.schedule);
         let buffers = schedule.memory.buffers.iter().map(|buffer| match buffer.role {
             RootRole::Constant(root) | RootRole::Import(root) => Ok(resident(root)),
-            RootRole::Launch(_) => {
-                Ok(GpuStorage::new(gpu, gpu.lease(Purpose::Launch, indirect::GRID_BYTES as usize)?))
-            }
             RootRole::Zeros | RootRole::Uncleared => GpuStorage::recycled(gpu, buffer.bytes),
         });
         let resources = Resources {
@@ -69,6 +74,7 @@ impl GpuReplay {
             buffers: buffers.collect::<Result<_, Problem>>()?,
             constants: Constants::default(),
             spare_cells: Vec::new(),
+            is_tuned: vec![false; recording.nodes.len()],
             report: None,
             prints: recording
                 .nodes
@@ -78,45 +84,56 @@ impl GpuReplay {
         };
         let mut replay = Self {
             resources,
-            commands: Vec::new(),
-            read_bytes: 0,
             turns,
+            commands: Vec::new(),
+            reads: Vec::new(),
             turn_of: vec![None; recording.nodes.len()],
+            histories: Histories::new(),
+            ahead: None,
+            has_run: false,
+            is_steady: false,
         };
-        for (index, &step) in schedule.order.iter().enumerate() {
-            for task in schedule.tasks(&schedule.steps[step]) {
+        for turn in 0..schedule.order.len() {
+            for task in schedule.tasks(schedule.step(turn)) {
                 match task.work {
-                    Work::Dispatch(node) => replay.turn_of[node] = Some(index),
-                    Work::Read(_) => {
-                        replay.read_bytes += occupied(&task.uses)
-                            .map(|it| words_around(&it.bytes).len())
-                            .sum::<usize>()
-                    }
+                    Work::Dispatch(node) => replay.turn_of[node] = Some(turn),
+                    Work::Read(_) => replay.reads.push(turn),
                     _ => {}
                 }
             }
         }
-        replay.commands = replay.lower(script, 0..schedule.order.len())?;
+        replay.commands = replay.lower(script, &Vec::from_iter(0..schedule.order.len()))?;
         Ok(replay)
+    }
+
+    pub(super) fn route<'a>(&'a mut self, script: &'a Script) -> (Route<'a>, &'a mut Histories) {
+        let Self { resources, turns, commands, reads, histories, .. } = self;
+        let bytes = report::size(resources.prints) as usize;
+        let report = resources.report.as_deref().map(|buffer| (buffer, bytes));
+        (Route { commands, turns, reads, report, lengths: &script.lengths }, histories)
     }
 
     pub fn set_values(&mut self, script: &Script, node: usize) -> Result<()> {
         let Some(turn) = self.turn_of[node] else { return Ok(()) };
-        let launch = Binder::new(&mut self.resources, script).launch(script.schedule.step(turn))?;
-        if launch.as_ref().is_some_and(|launch| launch.variant.depends_on_values()) {
-            return self.replace(script, vec![turn]);
-        }
+        // Set between runs, its values move to a buffer, where they do not undo a run encoded ahead.
+        self.resources.is_tuned[node] |= self.has_run && self.commands.len() >= LONG_PLAN;
+        let gpu = self.resources.gpu.clone();
+        let mut binder = Binder::new(&mut self.resources, script);
+        let drafts = gpu.catching(|| binder.drafts(script.schedule.step(turn)))?;
         let Action::Dispatch(calls) = &mut self.commands[turn].action else {
             unreachable!("a dispatch is lowered to calls")
         };
-        // Other values change nothing but the launch words.
-        let chunks = launch.map_or(Vec::new(), |launch| launch.chunks);
-        for (call, chunk) in calls.iter_mut().rev().zip(chunks.into_iter().rev()) {
-            match call.cells.first() {
-                Some(&cell) => self.resources.constants.write(cell, &chunk.words),
-                None => call.immediates = chunk.words,
-            }
+        // With the same pipelines, values change nothing but the launch words.
+        let is_alike = calls.len() == drafts.len()
+            && calls.iter().zip(&drafts).all(|(call, draft)| call.is_like(draft, &script.lengths));
+        if !is_alike {
+            return self.replace(script, vec![turn]);
         }
+        let (constants, mut has_changed) = (&mut self.resources.constants, false);
+        for (call, draft) in calls.iter_mut().zip(drafts) {
+            has_changed |= call.take_template(draft.template, &script.lengths, constants)?;
+        }
+        self.note_change(has_changed);
         Ok(())
     }
 
@@ -124,26 +141,32 @@ impl GpuReplay {
         self.replace(script, self.turn_of[node].into_iter().collect())
     }
 
-    pub fn rebind(
-        &mut self,
-        script: &Script,
-        buffer: usize,
-        storage: Arc<GpuStorage>,
-    ) -> Result<()> {
+    /// Takes up the script's lengths, which have been checked.
+    pub fn set_lengths(&mut self, script: &Script) -> Result<()> {
+        let mut has_changed = false;
+        for command in &mut self.commands {
+            if let Action::Dispatch(calls) = &mut command.action {
+                for call in calls {
+                    has_changed |= call.take_lengths(&script.lengths, &mut self.resources.constants)?;
+                }
+            }
+        }
+        self.note_change(has_changed);
+        Ok(())
+    }
+
+    /// Replaces the memory of some of the schedule's buffers.
+    pub fn rebind(&mut self, script: &Script, mut new: Vec<(usize, Arc<GpuStorage>)>) -> Result<()> {
         let schedule = &script.schedule;
-        let touches = |step: &Step| {
-            step.uses(&schedule.outline).iter().any(|it| schedule.buffer(it) == Some(buffer))
+        let is_new = |buffer| new.iter().any(|(index, _)| Some(*index) == buffer);
+        let touches =
+            |step: &Step| step.uses(&schedule.outline).iter().any(|it| is_new(schedule.buffer(it)));
+        let stale = (0..self.commands.len()).filter(|&turn| touches(schedule.step(turn))).collect();
+        let mut exchange = |resources: &mut Resources| {
+            new.iter_mut().for_each(|(at, it)| std::mem::swap(&mut resources.buffers[*at], it));
         };
-        // A new buffer can change how a dispatch is tiled, which the preparation of its grid must
-        // follow.
-        let stale =
-            |step: &Step| touches(step) || matches!(schedule.work(step), Work::PrepareLaunch(_));
-        let old = std::mem::replace(&mut self.resources.buffers[buffer], storage);
-        let replaced = self.replace(
-            script,
-            (0..self.commands.len()).filter(|&turn| stale(schedule.step(turn))).collect(),
-        );
-        replaced.inspect_err(|_| self.resources.buffers[buffer] = old)
+        exchange(&mut self.resources);
+        self.replace(script, stale).inspect_err(|_| exchange(&mut self.resources))
     }
 
     /// Whether the device waits for all earlier steps before this index of the schedule's order.
@@ -152,60 +175,33 @@ impl GpuReplay {
     }
 
     /// Replaces the commands of all these turns, or of none.
-    fn replace(&mut self, script: &Script, turns: Vec<usize>) -> Result<()> {
-        for (command, turn) in self.lower(script, turns.iter().copied())?.into_iter().zip(turns) {
-            let old = std::mem::replace(&mut self.commands[turn], command);
-            self.resources.spare_cells.extend(old.calls().iter().flat_map(|call| &call.cells));
+    fn replace(&mut self, script: &Script, mut turns: Vec<usize>) -> Result<()> {
+        let is_controlled = |&turn: &usize| involves_control(&script.schedule, script.schedule.step(turn));
+        if turns.iter().any(is_controlled) {
+            turns.extend((0..self.commands.len()).filter(is_controlled));
+            turns.sort_unstable();
+            turns.dedup();
         }
+        for (command, &turn) in self.lower(script, &turns)?.into_iter().zip(&turns) {
+            let old = std::mem::replace(&mut self.commands[turn], command);
+            self.resources.spare_cells.extend(old.cells());
+        }
+        self.note_change(!turns.is_empty());
         Ok(())
     }
 
-    fn lower(
-        &mut self,
-        script: &Script,
-        turns: impl Iterator<Item = usize>,
-    ) -> Result<Vec<Command>> {
+    fn note_change(&mut self, has_changed: bool) {
+        if has_changed {
+            (self.ahead, self.is_steady) = (None, false);
+        }
+    }
+
+    fn lower(&mut self, script: &Script, turns: &[usize]) -> Result<Vec<Command>> {
         let gpu = self.resources.gpu.clone();
-        let mut binder = Binder::new(&mut self.resources, script);
-        let commands = gpu.catching(|| {
-            turns.map(|turn| binder.command(script.schedule.step(turn), &self.turn_of)).collect()
-        });
+        let commands = gpu.catching(|| Binder::new(&mut self.resources, script).lower(turns));
         if let Some(disk) = &gpu.pipelines.disk {
             disk.save_if_changed();
         }
         commands
-    }
-}
-
-impl Binder<'_> {
-    fn command(&mut self, step: &Step, turn_of: &[Option<usize>]) -> Result<Command> {
-        let Script { recording, schedule } = self.script;
-        self.label = self.script.is_labelled(step).then(|| self.script.describe(step));
-        let action =
-            self.action(step, turn_of).map_err(|error| match schedule.work(step).node() {
-                Some(node) => error.or_blame(&recording.nodes[node].origin),
-                None => error,
-            })?;
-        Ok(Command { action, label: self.label.take() })
-    }
-
-    fn action(&mut self, step: &Step, turn_of: &[Option<usize>]) -> Result<Action> {
-        let Script { recording, schedule } = self.script;
-        Ok(match (schedule.work(step), step.uses(&schedule.outline)) {
-            (Work::Dispatch(_), _) => Action::Dispatch(self.dispatch(step)?),
-            (_, uses) if occupied(uses).next().is_none() => Action::Dispatch(Vec::new()),
-            (Work::PrepareLaunch(node), [sides, grid]) => {
-                let dispatch = schedule
-                    .step(turn_of[node].expect("a grid is prepared only for a dispatch that runs"));
-                Action::Dispatch(vec![self.prepare_launch(node, dispatch, sides, grid)?])
-            }
-            (Work::Copy(_) | Work::Restore { .. }, [from, to]) => self.copy(from, to)?,
-            (Work::Clear { .. }, [to]) => self.fill(to, &[0])?,
-            (Work::Fill(node), [to]) => self.fill(to, recording.fill_value(node))?,
-            (Work::Read(node), [from]) => {
-                Action::Read { from: self.buffer(from).clone(), bytes: from.bytes.clone(), node }
-            }
-            (work, _) => unreachable!("the planner gave {work:?} the wrong number of uses"),
-        })
     }
 }

@@ -63,27 +63,49 @@ impl GpuStorage {
         &self.buffer
     }
 
+    /// Replaces its first bytes, and may change the rest of the last word.
     pub fn write(&self, bytes: &[u8], timed: bool) -> Result<(), Problem> {
-        *lock(&self.write_timer) = self.gpu.upload(&self.buffer, bytes, timed)?;
+        let timer = self.gpu.upload(&mut self.gpu.turn(), (&self.buffer, 0), bytes, timed)?;
+        *lock(&self.write_timer) = timer;
         Ok(())
     }
 
-    pub fn read(&self, bytes: &mut [u8]) -> Result<(), Problem> {
+    /// Changes no other byte. A GPU takes only whole words, so it waits to read any that it splits.
+    pub fn write_at(&self, start: usize, bytes: &[u8]) -> Result<(), Problem> {
+        let turn = &mut self.gpu.turn();
+        let (head, rest) = bytes.split_at(bytes.len().min(start.wrapping_neg() % 4));
+        let (words, tail) = rest.split_at(rest.len() & !3);
+        let [words_start, tail_start] = [start + head.len(), start + bytes.len() - tail.len()];
+        let mut edges = Vec::new();
+        for (at, part) in [(start, head), (tail_start, tail)] {
+            if !part.is_empty() {
+                let mut word = [0; 4];
+                self.receive(self.request(at & !3, 4)?, &mut word)?;
+                word[at % 4..][..part.len()].copy_from_slice(part);
+                edges.push((at & !3, word));
+            }
+        }
+        let edges = edges.iter().map(|(at, word)| (*at, &word[..]));
+        let mut parts = edges.chain([(words_start, words)]).filter(|(_, part)| !part.is_empty());
+        parts.try_for_each(|(at, part)| self.gpu.upload(turn, (&self.buffer, at), part, false).map(drop))
+    }
+
+    pub fn read(&self, start: usize, bytes: &mut [u8]) -> Result<(), Problem> {
         let turn = self.gpu.turn();
         if bytes.len() <= CHUNK {
-            let download = self.request(0, bytes.len())?;
+            let download = self.request(start, bytes.len())?;
             drop(turn);
             return self.receive(download, bytes);
         }
         // Each lane has one chunk under way, so staging stays small however large the buffer is.
         let chunks = bytes.chunks_mut(CHUNK).enumerate();
         self.gpu.lanes.for_each(chunks, |(index, chunk)| {
-            self.receive(self.request(index * CHUNK, chunk.len())?, chunk)
+            self.receive(self.request(start + index * CHUNK, chunk.len())?, chunk)
         })
     }
 
     fn request(&self, start: usize, len: usize) -> Result<Downloads<()>, Problem> {
-        let mut download = Downloads::new(&self.gpu, len.next_multiple_of(4))?;
+        let mut download = Downloads::new();
         self.gpu.catching(|| {
             let mut encoding = Encoding::new(&self.gpu);
             download.push(&mut encoding, &self.buffer, start..start + len, ())?;
@@ -92,8 +114,7 @@ impl GpuStorage {
         Ok(download)
     }
 
-    /// A request of at most a chunk arrives in one piece.
     fn receive(&self, download: Downloads<()>, mut into: &mut [u8]) -> Result<(), Problem> {
-        download.receive(&self.gpu, |(), _| std::mem::take(&mut into))
+        download.receive(&self.gpu, |(), len| into.split_off_mut(..len).expect("that much was asked for"))
     }
 }

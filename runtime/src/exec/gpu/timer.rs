@@ -90,6 +90,11 @@ impl Timer {
         self.queries.len() / 2
     }
 
+    /// Gives up all but its first `pairs`.
+    pub fn truncate(&mut self, pairs: usize) {
+        self.queries.end = self.queries.start + 2 * pairs.min(self.pairs()) as u32;
+    }
+
     pub fn pair(&self, index: usize) -> Option<QueryPair> {
         (index < self.pairs()).then(|| ((*self.set).clone(), self.queries.start + 2 * index as u32))
     }

@@ -47,23 +47,23 @@ impl Belt {
 }
 
 impl Gpu {
-    /// Writes `bytes` at the start of `to`, and zeros up to the next word. Gives the timer, if
-    /// `timed`.
+    /// Writes `bytes` from a word of a buffer on, and zeros up to the next word. Gives the timer,
+    /// if `timed`.
     pub(super) fn upload(
         &self,
-        to: &wgpu::Buffer,
+        unsubmitted: &mut Unsubmitted,
+        (to, start): (&wgpu::Buffer, usize),
         bytes: &[u8],
         timed: bool,
     ) -> Result<Option<Timer>, Problem> {
-        let mut unsubmitted = self.turn();
         if bytes.is_empty() || (bytes.len() <= SMALL_WRITE && !timed) {
-            return self.catching(|| self.write_small(&mut unsubmitted, to, bytes)).map(|()| None);
+            return self.catching(|| self.write_small(unsubmitted, (to, start), bytes)).map(|()| None);
         }
         let chunks = bytes.chunks(CHUNK).enumerate();
         let timer = if timed { Timer::new(self, chunks.len())? } else { None };
         self.lanes.for_each(chunks, |(index, chunk)| {
             let pair = timer.as_ref().and_then(|timer| timer.pair(index));
-            self.catching(|| self.write_chunk(to, index * CHUNK, chunk, pair.as_ref()))
+            self.catching(|| self.write_chunk(to, start + index * CHUNK, chunk, pair.as_ref()))
         })?;
         Ok(timer)
     }
@@ -72,20 +72,20 @@ impl Gpu {
     pub(super) fn write_small(
         &self,
         unsubmitted: &mut Unsubmitted,
-        to: &wgpu::Buffer,
+        (to, start): (&wgpu::Buffer, usize),
         bytes: &[u8],
     ) -> Result<(), Problem> {
         let (words, rest) = bytes.split_at(bytes.len() & !3);
         if !words.is_empty() {
-            self.queue.write_buffer(to, 0, words);
+            self.queue.write_buffer(to, start as u64, words);
         }
         if !rest.is_empty() {
-            self.queue.write_buffer(to, words.len() as u64, &padded(rest));
+            self.queue.write_buffer(to, (start + words.len()) as u64, &padded(rest));
         }
         unsubmitted.0 += 1;
         if unsubmitted.0 >= UNSUBMITTED_LIMIT {
             *unsubmitted = Unsubmitted::default();
-            self.submit(None)?;
+            self.submit([])?;
         }
         Ok(())
     }

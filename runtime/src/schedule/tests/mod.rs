@@ -8,7 +8,7 @@ use crate::exec::gpu::barriers::{self, Turn};
 use crate::info::Access::{self, Overwrite, Read, Write};
 use std::ops::{Deref, Range};
 
-const LIMITS: ChainLimits = ChainLimits { tasks: 32, bindings: 7, words: 100 };
+const LIMITS: ChainLimits = ChainLimits { tasks: 32, bindings: 7, words: 100, binding_bytes: usize::MAX };
 const SMALL: usize = 64;
 const LARGE: usize = 2 * LOOKAHEAD_BYTES;
 
@@ -76,8 +76,8 @@ impl Sketch {
     fn make_last_a_map(&mut self) {
         let task = self.0.tasks.last_mut().unwrap();
         task.uses.iter_mut().for_each(|it| it.each = Some("u8"));
-        task.fusible =
-            Some(Fusible { threads: task.uses[0].bytes.len() as u32, words: 1, own_bindings: 0 });
+        let (threads, statements) = (task.uses[0].bytes.len() as u32, Some(1));
+        task.fusible = Some(Fusible { threads, words: 1, own_bindings: 0, statements, prints: false });
     }
 
     fn read(&mut self, root: usize) {

@@ -29,8 +29,12 @@ pub struct GpuCode {
     pub linear: bool,
     /// How many `#[each]` elements one GPU thread can take.
     pub lanes: u32,
+    /// It is faster with all of those, even by itself.
+    pub prefers_lanes: bool,
     /// It is a map that can share a dispatch with others.
     pub fusible: bool,
+    /// How long it is, with its helpers.
+    pub statements: usize,
     /// It can report a fault.
     pub checks: bool,
     /// It can print.

@@ -7,7 +7,7 @@ use kernelgraph_abi::launch::{AXIS_LIMIT, GRID_WORDS};
 
 /// How threads fall into workgroups.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct GroupTiling {
+pub struct GroupTiling {
     /// The threads of the kernel that one workgroup runs along each axis.
     pub per_group: [u32; 3],
     /// The grid runs as a line, whatever its shape.

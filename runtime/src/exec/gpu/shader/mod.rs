@@ -7,8 +7,9 @@
 
 mod bundle;
 mod code;
+pub mod counts;
 mod grid;
-pub mod indirect;
+mod hooks;
 mod launch;
 mod premises;
 pub mod report;
@@ -16,14 +17,17 @@ mod slots;
 mod spill;
 mod stage;
 mod target;
+mod template;
 mod variant;
 mod windows;
 
 pub use crate::fault::Site;
 pub use code::{GpuCode, MatrixScalar, MatrixShape, ParamCode, Section, SizedShared};
 pub use kernelgraph_abi::launch::MAX_STAGES;
+pub use grid::GroupTiling;
 pub use launch::Launch;
-pub use stage::{BindingSource, BufferName, SlotExtent, Stage, StageArgument, ThreadCount, Unfit};
+pub use stage::{BindingSource, BufferName, Place, SlotExtent, Stage, StageArgument, ThreadCount, Unfit};
 pub use target::{Needs, ShaderTarget, needs};
+pub(crate) use template::{Effect, GridRule, Rule, Template};
 pub use variant::{Variant, layout};
 pub use wgpu::Features;

@@ -1,33 +1,33 @@
 //! Finds which of a kernel's premises hold for one launch, so that its shader need not test them.
 
-use super::stage::{Stage, StageArgument, ThreadCount};
+use super::stage::{Stage, StageArgument};
 use kernelgraph_abi::premise::{Interval, Term};
 
 /// One bit for each premise, set if it holds.
-pub(super) fn settle(stage: &Stage, workgroup: [u32; 3], threads: ThreadCount) -> u64 {
-    let input = |term| input(term, stage, workgroup, threads);
+pub(super) fn settle(stage: &Stage, workgroup: [u32; 3]) -> u64 {
+    let input = |term| input(term, stage, workgroup);
     let premises = stage.kernel.gpu.premises.iter().enumerate();
     premises.map(|(number, premise)| u64::from(premise.holds(input)) << number).sum()
 }
 
-fn input(term: Term, stage: &Stage, workgroup: [u32; 3], threads: ThreadCount) -> Option<Interval> {
-    let exactly = |number| (number, number);
-    match (term, threads) {
+fn input(term: Term, stage: &Stage, workgroup: [u32; 3]) -> Option<Interval> {
+    let up_to = |number, varies: bool| (if varies { 0 } else { number }, number);
+    match (term, stage.threads.most()) {
         (Term::Word { field, word, is_signed }, _) => {
-            let word = match stage.arguments[field] {
-                StageArgument::Value(words) => words[word],
-                StageArgument::Spec(word) => word,
+            let (word, varies) = match stage.arguments[field] {
+                StageArgument::Value { words, varies } => (words[word], varies),
+                StageArgument::Spec(word) => (word, false),
                 StageArgument::Buffer(_) => return None,
             };
-            Some(exactly(if is_signed { word.cast_signed().into() } else { word.into() }))
+            Some(if is_signed { up_to(word.cast_signed().into(), false) } else { up_to(word.into(), varies) })
         }
         (Term::Len { field }, _) => match stage.arguments[field] {
             StageArgument::Buffer(extent) => {
-                u32::try_from(extent.len).ok().map(i64::from).map(exactly)
+                u32::try_from(extent.len).ok().map(|len| up_to(len.into(), extent.varies))
             }
-            StageArgument::Value(_) | StageArgument::Spec(_) => None,
+            StageArgument::Value { .. } | StageArgument::Spec(_) => None,
         },
-        (Term::Threads(axis) | Term::Groups(axis), ThreadCount::Exactly(threads)) => {
+        (Term::Threads(axis) | Term::Groups(axis), Some(threads)) => {
             // The last workgroup may run whole.
             let along = |axis: usize| {
                 let groups = i64::from(threads[axis].div_ceil(workgroup[axis]));

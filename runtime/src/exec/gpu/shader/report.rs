@@ -2,7 +2,10 @@
 
 use crate::fault::Site;
 use crate::info::KernelInfo;
-use kernelgraph_abi::report::{BAD_GRID, DROPPED, FAULT_WORDS, FAULTS, LOG};
+use crate::recording::MOST_COUNTS;
+use kernelgraph_abi::report::{
+    BAD_COUNTS, DROPPED, FAULT_WORDS, FAULTS, FIRST_FAULT, HEAD_WORDS, LOG, PASS_END,
+};
 
 const LOG_WORDS: usize = 1 << 18;
 
@@ -14,10 +17,10 @@ pub fn size(prints: bool) -> u64 {
 /// What a run left in the buffer.
 #[derive(Debug)]
 pub struct Report<'a> {
-    /// One fault of the earliest node that had any.
+    /// One fault of the earliest node that had any, in the earliest pass.
     pub fault: Option<Record<'a>>,
-    pub bad_grid: Option<BadGrid>,
-    /// By node, then by thread, then as the thread printed them.
+    pub bad_counts: Option<BadCounts>,
+    /// By pass, then by node, then by thread, then as the thread printed them.
     pub lines: Vec<Record<'a>>,
     /// The lines for which the log had no room.
     pub dropped: u32,
@@ -35,28 +38,37 @@ pub struct Record<'a> {
     pub operands: &'a [u32],
 }
 
-/// Counts on the device that asked for too many threads.
+/// Counts on the device that a node could not run with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct BadGrid {
+pub struct BadCounts {
     pub node: u32,
-    pub counts: [u32; 3],
-    pub limit: u32,
+    /// In the order of their places. Any beyond the node's own mean nothing.
+    pub counts: [u32; MOST_COUNTS],
 }
 
 /// Reads a whole buffer. `kernel_of` knows every node that was given to a [`Stage`](super::Stage).
 pub fn decode(words: &[u32], kernel_of: impl Fn(u32) -> Option<&'static KernelInfo>) -> Report<'_> {
-    let faults = words[FAULTS..LOG].chunks(FAULT_WORDS);
-    let fault = faults.filter_map(|words| record(words, &kernel_of)).min_by_key(|(r, _)| r.node);
+    let faults = words[FAULTS..FIRST_FAULT].chunks(FAULT_WORDS);
+    let fault = record(&words[FIRST_FAULT..BAD_COUNTS], &kernel_of).or_else(|| {
+        faults.filter_map(|words| record(words, &kernel_of)).min_by_key(|(it, _)| it.node)
+    });
     let (mut log, mut lines) = (&words[LOG..], Vec::new());
-    while let Some((line, rest)) = record(log, &kernel_of) {
-        lines.push(line);
-        log = rest;
+    loop {
+        let first_of_pass = lines.len();
+        while let Some((line, rest)) = record(log, &kernel_of) {
+            lines.push(line);
+            log = rest;
+        }
+        lines[first_of_pass..].sort_by_key(|line| (line.node, line.thread));
+        match log {
+            [_, PASS_END, ..] => log = &log[HEAD_WORDS..],
+            _ => break,
+        }
     }
-    lines.sort_by_key(|line| (line.node, line.thread));
-    let [node, x, y, z, limit] = std::array::from_fn(|at| words[BAD_GRID + at]);
+    let (node, counts) = (words[BAD_COUNTS], std::array::from_fn(|at| words[BAD_COUNTS + 1 + at]));
     Report {
         fault: fault.map(|(record, _)| record),
-        bad_grid: (node != 0).then_some(BadGrid { node: !node, counts: [x, y, z], limit }),
+        bad_counts: (node != 0).then_some(BadCounts { node: !node, counts }),
         lines,
         dropped: words[DROPPED],
     }

@@ -3,7 +3,7 @@
 //! A binding starts at the aligned offset at or before its slot, and ends at a whole unit at or
 //! after it. It may so cover its neighbours' bytes, which the shader never changes.
 
-use super::stage::{BindingSource, BufferName, SlotExtent, Stage, StageArgument, Unfit};
+use super::stage::{BindingSource, BufferName, Place, SlotExtent, Stage, StageArgument, Unfit};
 use super::variant::ParamVariant;
 use super::{ParamCode, ShaderTarget};
 use crate::info::{Access, ParamKind, Shape};
@@ -25,8 +25,9 @@ pub(super) struct BoundSlot {
     pub can_bundle: bool,
     /// The byte at which it starts in the bundle, if it lies there.
     pub in_bundle: Option<u64>,
-    /// The lanes of its kernel.
-    lanes: u32,
+    /// Its kernel has a batch form, and gives up on aligned accesses without that.
+    prefers_lanes: bool,
+    place: Place,
     pub shape: Shape,
     pub form: ParamVariant,
 }
@@ -34,15 +35,17 @@ pub(super) struct BoundSlot {
 /// The buffer arguments in order, with all that does not depend on a device decided.
 pub(super) fn gather(stages: &[Stage]) -> Vec<BoundSlot> {
     let mut slots = Vec::new();
-    for (stage, Stage { kernel, arguments, .. }) in stages.iter().enumerate() {
+    for (stage, &Stage { kernel, arguments, place, .. }) in stages.iter().enumerate() {
         for (param, argument) in arguments.iter().enumerate() {
             if let (
                 &StageArgument::Buffer(extent),
                 ParamKind::Buffer { shape, access, element_size },
-                ParamCode::Buffer { unit, lane_stores, tiled, can_bundle, can_be_absent, stream },
+                ParamCode::Buffer { unit, lane_stores, tiled, can_bundle, can_be_absent, stream, .. },
             ) = (argument, kernel.params[param].kind, kernel.gpu.params[param])
             {
                 let absent = can_be_absent && extent.len == 0;
+                let is_only_hooked =
+                    extent.hook.is_some() && matches!(extent.buffer, BufferName::Unbacked(_));
                 slots.push(BoundSlot {
                     stage,
                     param,
@@ -55,10 +58,12 @@ pub(super) fn gather(stages: &[Stage]) -> Vec<BoundSlot> {
                     streamed: stream.is_some(),
                     can_bundle: can_bundle && !absent,
                     in_bundle: None,
-                    lanes: kernel.gpu.lanes,
+                    prefers_lanes: kernel.gpu.prefers_lanes,
+ place,
                     shape,
                     form: ParamVariant {
-                        bound: stream.is_none() && !absent,
+                        bound: stream.is_none() && !absent && !is_only_hooked,
+ hook: extent.hook,
                         absent,
                         ..ParamVariant::default()
                     },
@@ -86,9 +91,12 @@ pub(super) fn gather(stages: &[Stage]) -> Vec<BoundSlot> {
 fn join_stream(slots: &mut [BoundSlot]) {
     let first = slots[0];
     let elements = |slot: &BoundSlot| (slot.extent.buffer, slot.extent.offset, slot.element_size);
-    let joins = |slot: &BoundSlot| slot.streamed && elements(slot) == elements(&first);
+    let joins = |slot: &BoundSlot| {
+        slot.streamed && slot.place == first.place && elements(slot) == elements(&first)
+    };
     let members = || slots.iter().enumerate().filter(|(_, slot)| joins(slot));
-    let loaded = members().any(|(_, s)| s.stage == first.stage && s.access != Access::Overwrite);
+    let is_read = members().any(|(_, s)| s.stage == first.stage && s.access != Access::Overwrite);
+    let loaded = is_read && first.extent.hook != Some(Place::StoreHook);
     let writer = members().rfind(|(_, slot)| slot.access != Access::Read);
     let stored = writer.is_some_and(|(_, slot)| !slot.extent.discard);
     // Only a writer has the text that stores.
@@ -101,35 +109,51 @@ fn join_stream(slots: &mut [BoundSlot]) {
         ParamVariant { bound: loaded || stored, loaded, stored, ..slots[owner].form };
 }
 
-/// Chooses the fastest form that each slot allows, and says whether threads take several elements.
+/// Chooses the fastest form that each slot of one place allows, and says whether threads take
+/// several elements there.
 pub(super) fn choose_forms(
     target: &ShaderTarget,
     stages: &[Stage],
-    slots: &mut [BoundSlot],
+    (slots, place): (&mut [BoundSlot], Place),
     windows_are_aligned: bool,
 ) -> Result<bool, Unfit> {
     let is_shifted = |slot: &BoundSlot| {
         slot.shift(target, 0) != 0 || (slot.shape == Shape::Each && !windows_are_aligned)
     };
-    let lanes = stages[0].kernel.gpu.lanes;
-    let batched = lanes > 1
-        && stages.iter().all(|stage| stage.kernel.gpu.lanes == lanes)
-        && slots.iter().filter(|slot| slot.streamed && slot.form.bound).all(|slot| {
+    let is_here = |slot: &BoundSlot| slot.form.bound && slot.place == place;
+    let batched = wants_batches(stages, slots, place)
+        && slots.iter().filter(|slot| slot.streamed && is_here(slot)).all(|slot| {
             !is_shifted(slot) && slot.has_whole_units(target) && !slot.shares_tail(slots)
         });
-    for slot in slots.iter_mut().filter(|slot| slot.form.bound) {
+    for slot in slots.iter_mut().filter(|slot| is_here(slot)) {
         let &mut BoundSlot { stage, param, extent: SlotExtent { offset, .. }, .. } = slot;
         if slot.tiled && !offset.is_multiple_of(MATRIX_ALIGNMENT) {
             return Err(Unfit::Misaligned { stage, param, offset, alignment: MATRIX_ALIGNMENT });
         }
-        // A kernel with lanes has one other form, which takes any offset.
-        let unbatched = slot.streamed && slot.lanes > 1 && !batched;
+        // Such a kernel has one other form, which takes any offset.
+        let unbatched = slot.streamed && slot.prefers_lanes && !batched;
         slot.form.shifted = unbatched || is_shifted(slot);
         slot.form.split = slot.form.shifted
             || !slot.has_whole_units(target)
             || (target.scalar_cells && (slot.lane_stores || slot.tiled));
     }
     Ok(batched)
+}
+
+/// Whether the stages of one place can all take batches, and would gain by that.
+fn wants_batches(stages: &[Stage], slots: &[BoundSlot], place: Place) -> bool {
+    let codes = || stages.iter().filter(|it| it.place == place).map(|stage| &stage.kernel.gpu);
+    let lanes = codes().map(|code| code.lanes).min().unwrap_or(1);
+    let hooked = || slots.iter().filter(|slot| slot.extent.hook == Some(place));
+    let pays = match hooked().find(|it| !it.streamed).zip(hooked().find(|it| it.streamed)) {
+        Some((host, map)) => host.unit.is_multiple_of(map.element_size * u64::from(lanes)),
+        None => {
+            // Without batches, such a store takes two atomic operations.
+            let splits_words = |it: &BoundSlot| it.form.stored && !it.element_size.is_multiple_of(4);
+            codes().all(|code| code.prefers_lanes) || slots.iter().any(splits_words)
+        }
+    };
+    lanes > 1 && pays
 }
 
 /// Whether some stage has two atomic parameters that share memory.
@@ -145,6 +169,11 @@ impl BoundSlot {
 
     pub fn bytes(&self) -> u64 {
         self.extent.len * self.element_size
+    }
+
+    /// Whether each call binds only its own threads' elements of it.
+    pub fn is_windowed(&self) -> bool {
+        self.shape == Shape::Each && self.place == Place::Entry
     }
 
     pub fn bundle_at(&mut self, start: u64) {
@@ -210,10 +239,10 @@ impl BoundSlot {
             let size = self.element_size.max(1).next_multiple_of(16);
             return Ok(BindingSource::Empty { writable: self.form.writable, size });
         }
-        let (start, end) = match self.shape {
+        let (start, end) = match self.is_windowed() {
             // Another slot may be empty, so that no thread runs, but no binding can be.
-            Shape::Each => (elements.start, elements.end.max(1).min(self.extent.len)),
-            Shape::Slice | Shape::Single => (0, self.extent.len),
+            true => (elements.start, elements.end.max(1).min(self.extent.len)),
+            false => (0, self.extent.len),
         };
         let shift = self.shift(target, start);
         let bytes = shift + (end - start) * self.element_size;

@@ -22,11 +22,11 @@ pub(super) fn need(target: &ShaderTarget, kernel: &KernelInfo, threads: ThreadCo
     if bytes > MOST_UNSPILLED_BYTES {
         return SpillNeed::Required;
     }
-    // A buffer takes a binding, and sets a limit on a grid that only the device knows.
+    // A buffer takes a binding, and sets a limit on a grid that has none.
     let is_preferred = bytes > 0
         && target.slow_locals
         && needs(kernel).storage_buffers < target.storage_buffers
-        && matches!(threads, ThreadCount::Exactly(_));
+        && threads.most().is_some();
     if is_preferred { SpillNeed::Preferred } else { SpillNeed::None }
 }
 

@@ -12,11 +12,27 @@ pub struct Stage<'a> {
     pub arguments: &'a [StageArgument<'a>],
     /// Whether a barrier must order the uses of two atomic parameters that overlap.
     pub orders_aliases: bool,
+    pub place: Place,
+    /// Its own threads. In a hook, that is how many elements it has.
+    pub threads: ThreadCount,
+}
+
+/// Where a stage's statements stand. The stages of a dispatch come in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Place {
+    LoadHook,
+    /// In the entry point: a plain kernel, each of a chain of maps, or the host of the hooks.
+    Entry,
+    StoreHook,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum StageArgument<'a> {
-    Value(&'a [u32]),
+    /// If it `varies`, its words may be anything up to these.
+    Value {
+        words: &'a [u32],
+        varies: bool,
+    },
     Spec(u32),
     Buffer(SlotExtent),
 }
@@ -42,6 +58,10 @@ pub struct SlotExtent {
     pub offset: u64,
     /// In elements.
     pub len: u64,
+    /// It may be shorter in a run.
+    pub varies: bool,
+    /// It is what this hook stands for, in the host or in one of the hook's maps.
+    pub hook: Option<Place>,
     /// Nothing after this dispatch reads what an `#[each]` parameter writes here.
     pub discard: bool,
 }
@@ -50,8 +70,17 @@ pub struct SlotExtent {
 pub enum ThreadCount {
     /// At most `u32::MAX` in all, and no more than any `#[each]` slot has elements.
     Exactly([u32; 3]),
-    /// As the [`indirect`](super::indirect) shader works out.
-    Indirect,
+    /// A [`Template`](super::Template) decides in each run, within these sides if there are any.
+    Varying(Option<[u32; 3]>),
+}
+
+impl ThreadCount {
+    pub fn most(self) -> Option<[u32; 3]> {
+        match self {
+            Self::Exactly(threads) => Some(threads),
+            Self::Varying(most) => most,
+        }
+    }
 }
 
 /// What to bind at one index of the bind group.
@@ -59,8 +88,6 @@ pub enum ThreadCount {
 pub enum BindingSource {
     /// A uniform buffer that holds the words of a [`LaunchChunk`](super::launch::LaunchChunk).
     Launch,
-    /// What the [`indirect`](super::indirect) shader wrote, as a uniform buffer.
-    Grid,
     /// The whole [`report`](super::report) buffer.
     Report,
     /// A range of bytes of the buffer that [`SlotExtent::buffer`] names.

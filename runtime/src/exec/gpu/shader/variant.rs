@@ -1,6 +1,7 @@
 //! One way to assemble a kernel, or a chain of them: everything that a pipeline depends on.
 
-use super::{ParamCode, Section};
+use super::hooks::{HookShape, Statements};
+use super::{ParamCode, Place, Section};
 use crate::info::{KernelInfo, ParamKind, SpecType};
 use kernelgraph_abi::markup::{Answers, Blank, Choice, STAGE_SUFFIX, expand};
 use std::fmt::Write;
@@ -12,9 +13,7 @@ pub struct Variant {
     pub(super) stages: Vec<StageVariant>,
     /// Zero if the launch words come in a uniform buffer.
     pub(super) immediate_size: u32,
-    pub(super) indirect: bool,
     pub(super) windowed: bool,
-    pub(super) batched: bool,
     /// It is batched, and its workgroups are all full and lie along one axis.
     pub(super) exact: bool,
     /// The large locals of its one stage lie in a buffer.
@@ -34,6 +33,8 @@ pub(super) struct StageVariant {
     pub params: Vec<ParamVariant>,
     /// One bit for each of the kernel's premises, set if it holds.
     pub premises: u64,
+    pub place: Place,
+    pub batched: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -56,6 +57,8 @@ pub(super) struct ParamVariant {
     pub owner: Option<(usize, usize)>,
     pub loaded: bool,
     pub stored: bool,
+    /// The hook that stands for its slot.
+    pub hook: Option<Place>,
 }
 
 /// A kernel, compared by address.
@@ -87,15 +90,70 @@ impl Variant {
     pub fn source(&self) -> String {
         let mut out = String::new();
         let mut answers = StageAnswers { variant: self, stage: 0, bindings: 0 };
-        for (at, section) in self.stages[0].kernel.0.gpu.sections.iter().enumerate() {
-            let stages = if matches!(section, Section::Once(_)) { 1 } else { self.stages.len() };
-            for stage in 0..stages {
-                let text = self.stages[stage].kernel.0.gpu.sections[at].text();
-                answers.stage = stage;
-                expand(text, &mut answers, &mut out);
-            }
+        let lead = self.stages_in(Place::Entry).next().expect("some stage has the entry point");
+        for (at, section) in self.sections().iter().enumerate() {
+            let stages: Vec<_> = match section {
+                Section::Once(_) => vec![lead],
+                Section::EachStage(_) => (0..self.stages.len()).collect(),
+                Section::Statements(_) => self.stages_in(Place::Entry).collect(),
+            };
+            stages.into_iter().for_each(|stage| answers.write(stage, at, &mut out));
+        }
+        if let Some((shape, statements)) = self.hook(Place::LoadHook, &mut answers) {
+            out += &shape.load_hook(&statements);
+        }
+        if let Some((shape, statements)) = self.hook(Place::StoreHook, &mut answers) {
+            out += &shape.store_hook(&statements);
         }
         out
+    }
+
+    /// Every kernel has the same kinds of them.
+    fn sections(&self) -> &'static [Section] {
+        self.stages[0].kernel.0.gpu.sections
+    }
+
+    fn stages_in(&self, place: Place) -> impl Iterator<Item = usize> {
+        (0..self.stages.len()).filter(move |&stage| self.stages[stage].place == place)
+    }
+
+    fn hook(&self, place: Place, answers: &mut StageAnswers) -> Option<(HookShape, Statements)> {
+        let hooked_in = |stage: usize| {
+            let param = self.stages[stage].params.iter().position(|it| it.hook == Some(place))?;
+            Some((&self.stages[stage], param))
+        };
+        let (map, param) = self.stages_in(place).find_map(hooked_in)?;
+        let (host, host_param) = self.stages_in(Place::Entry).find_map(hooked_in)?;
+        let (ParamKind::Buffer { element_size, .. }, ParamCode::Buffer { unit, .. }) =
+            (map.kernel.0.params[param].kind, host.kernel.0.gpu.params[host_param])
+        else {
+            unreachable!("only buffers are hooked")
+        };
+        let (owner, owner_param) = map.params[param].owner.expect("every stream has an owner");
+        let (element_bytes, lanes) = (element_size as u64, self.stages[owner].kernel.0.gpu.lanes);
+        let shape = HookShape {
+            cell_bytes: unit,
+            element_bytes,
+            lanes: if map.batched { lanes.into() } else { 1 },
+            stream: self.stream_name(owner, owner_param),
+            stream_words: (element_bytes * u64::from(lanes)).div_ceil(4),
+        };
+        let sections = self.sections().iter().enumerate();
+        let sections = sections.filter(|(_, section)| matches!(section, Section::Statements(_)));
+        let mut texts = sections.map(|(at, _)| {
+            let mut text = String::new();
+            self.stages_in(place).for_each(|stage| answers.write(stage, at, &mut text));
+            text
+        });
+        Some((shape, Statements { loads: texts.next()?, rest: texts.collect() }))
+    }
+
+    fn stream_name(&self, stage: usize, param: usize) -> String {
+        let code = self.stages[stage].kernel.0.gpu.params[param];
+        let ParamCode::Buffer { stream: Some(name), .. } = code else {
+            unreachable!("only a stream owns a stream")
+        };
+        format!("{name}{}", suffix(stage))
     }
 
     /// The value of each override.
@@ -122,7 +180,6 @@ impl Variant {
         use wgpu::BufferBindingType::{Storage, Uniform};
         let fixed = [
             (self.immediate_size == 0).then_some(Uniform),
-            self.indirect.then_some(Uniform),
             self.reports().then_some(Storage { read_only: false }),
         ];
         let stages = self.stages.iter().flat_map(|StageVariant { kernel, params, .. }| {
@@ -140,14 +197,6 @@ impl Variant {
     /// The bytes of immediates, or zero if the launch words go in a uniform buffer.
     pub fn immediate_size(&self) -> u32 {
         self.immediate_size
-    }
-
-    /// Whether other values may need another variant.
-    pub fn depends_on_values(&self) -> bool {
-        self.stages.iter().any(|stage| {
-            !stage.kernel.0.gpu.premises.is_empty()
-                || stage.params.iter().any(|param| param.round.is_some())
-        })
     }
 
     /// Whether it binds the report buffer.
@@ -185,6 +234,14 @@ struct StageAnswers<'a> {
     bindings: usize,
 }
 
+impl StageAnswers<'_> {
+    /// Appends one section of one stage.
+    fn write(&mut self, stage: usize, section: usize, out: &mut String) {
+        self.stage = stage;
+        expand(self.variant.stages[stage].kernel.0.gpu.sections[section].text(), self, out);
+    }
+}
+
 impl Answers for StageAnswers<'_> {
     fn choose(&self, choice: Choice) -> bool {
         let variant = self.variant;
@@ -192,13 +249,12 @@ impl Answers for StageAnswers<'_> {
         match choice {
             Choice::Browser => cfg!(target_family = "wasm"),
             Choice::Immediates => variant.immediate_size > 0,
-            Choice::Indirect => variant.indirect,
             Choice::Windowed => variant.windowed,
             Choice::Reports => variant.reports(),
             Choice::Spilled => variant.spilled,
             Choice::DoubtsWritable => cfg!(target_family = "wasm"),
             Choice::Watch => variant.watch,
-            Choice::Batched => variant.batched,
+            Choice::Batched => variant.stages[self.stage].batched,
             Choice::Exact => variant.exact,
             Choice::FloatAtomics => variant.float_atomics,
             Choice::Fuses => variant.fuses,
@@ -208,6 +264,7 @@ impl Answers for StageAnswers<'_> {
             Choice::Subgroups => variant.subgroups,
             Choice::Bundles => params.iter().any(|param| param.bundled),
             Choice::Absent(field) => params[field].absent,
+            Choice::Hooked(field) => params[field].hook.is_some(),
             Choice::Bundled(field) => params[field].bundled,
             Choice::Holds(number) => variant.stages[self.stage].premises >> number & 1 == 1,
             Choice::Round(field) => params[field].round == Some(true),
@@ -231,14 +288,9 @@ impl Answers for StageAnswers<'_> {
                 write!(out, "{}", self.bindings - 1)
             }
             Blank::Stream(field) => {
-                let stages = &self.variant.stages;
-                let owner = stages[self.stage].params[field].owner;
+                let owner = self.variant.stages[self.stage].params[field].owner;
                 let (stage, param) = owner.expect("every stream has an owner");
-                let code = stages[stage].kernel.0.gpu.params[param];
-                let ParamCode::Buffer { stream: Some(name), .. } = code else {
-                    unreachable!("only a stream owns a stream")
-                };
-                write!(out, "{name}{}", suffix(stage))
+                out.write_str(&self.variant.stream_name(stage, param))
             }
         };
     }

@@ -9,7 +9,6 @@ use super::grid::{GroupTiling, product};
 use super::slots::BoundSlot;
 use super::spill;
 use super::stage::{Stage, ThreadCount, Unfit};
-use crate::info::Shape;
 use std::ops::Range;
 
 /// How many windows a grid gets if only the device knows its size, and no `#[each]` slot bounds it.
@@ -41,34 +40,35 @@ pub(super) struct Windows {
 }
 
 impl Windows {
-    /// `workgroup` is that of the first stage. `spills` says that its large locals lie in a buffer.
+    /// `lead` is the stage whose grid runs. `spills` says that its large locals lie in a buffer.
     pub fn new(
         target: &ShaderTarget,
-        stages: &[Stage],
+        lead: &Stage,
         slots: &[BoundSlot],
-        (workgroup, threads): ([u32; 3], ThreadCount),
+        workgroup: [u32; 3],
         spills: bool,
     ) -> Result<Self, Unfit> {
-        let each = || slots.iter().filter(|slot| slot.shape == Shape::Each);
+        let (each, threads) = (|| slots.iter().filter(|slot| slot.is_windowed()), lead.threads);
         let bound = || each().filter(|slot| slot.form.bound && slot.bytes() > 0);
-        let whole_workgroups = stages[0].kernel.whole_workgroups;
-        let known_reach = match (threads, workgroup) {
+        let whole_workgroups = lead.kernel.whole_workgroups;
+        let known_reach = match (threads.most(), workgroup) {
             _ if !whole_workgroups => Some(1),
-            (ThreadCount::Exactly(threads), _) => {
+            (Some(threads), _) => {
                 Some(global_index(workgroup.map(|n| n - 1), threads) + 1)
             }
-            (ThreadCount::Indirect, [width, 1, 1]) => Some(width.into()),
-            (ThreadCount::Indirect, _) => None,
+            (None, [width, 1, 1]) => Some(width.into()),
+            (None, _) => None,
         };
         let least_reach = known_reach.unwrap_or(product(workgroup).into());
-        let spill_bytes = stages[0].kernel.gpu.spill_bytes;
+        let spill_bytes = lead.kernel.gpu.spill_bytes;
         // How many threads the buffer of locals has room for.
         let spill_room =
             if spills { spill::room(target, spill_bytes, least_reach)? } else { u64::MAX };
         let total = match threads {
             ThreadCount::Exactly(threads) => product(threads).into(),
-            ThreadCount::Indirect => {
-                let shortest = each().map(BoundSlot::len).min();
+            ThreadCount::Varying(most) => {
+                let most = most.map(|threads| product(threads).into());
+                let shortest = each().map(BoundSlot::len).chain(most).min();
                 shortest
                     .unwrap_or(spill_room.saturating_mul(UNBOUNDED_WINDOWS))
                     .min(u32::MAX.into())
@@ -99,7 +99,7 @@ impl Windows {
         let len = most - (reach - 1);
         let aligned_step =
             |slot: &BoundSlot| target.binding_alignment >> slot.element_size.trailing_zeros();
-        let step = bound().map(aligned_step).fold(stages[0].kernel.gpu.lanes.into(), u64::max);
+        let step = bound().map(aligned_step).fold(lead.kernel.gpu.lanes.into(), u64::max);
         let are_aligned = len >= step;
         let len = if are_aligned { len - len % step } else { len };
         Ok(Self { len: Some(len), reach, are_aligned, ..uncut })
@@ -119,7 +119,7 @@ impl Windows {
         Window { threads: start..end, elements: start..self.total.min(end + self.reach - 1) }
     }
 
-    /// Every window that has threads. For an indirect grid, that may be any of them.
+    /// Every window that has threads. For a grid that varies, that may be any of them.
     pub fn all(&self) -> impl Iterator<Item = Window> {
         let next =
             |last: &Window| (last.threads.end < self.total).then(|| self.around(last.threads.end));

@@ -1,0 +1,34 @@
+// Decides whether a pass of a loop runs, and gives each of its calls its workgroups or none.
+//
+// The first four words of `gate` say whether the pass runs, and how many have. Each call then has
+// four, as it has in `program`.
+
+struct Test {
+    // The word of its binding at which the flag lies.
+    flag: u32,
+    is_first_pass: u32,
+    words: u32,
+    unused: u32,
+}
+
+@group(0) @binding(0) var<uniform> test: Test;
+@group(0) @binding(1) var<storage, read> program: array<u32>;
+// The gate of the loop round this one.
+@group(0) @binding(2) var<storage, read> outer: array<u32>;
+@group(0) @binding(3) var<storage, read> flags: array<u32>;
+@group(0) @binding(4) var<storage, read> report: array<u32>;
+@group(0) @binding(5) var<storage, read_write> gate: array<u32>;
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let at = min(id.x, test.words - 1u);
+    let wanted = program[at];
+    // After a failure the flag may never clear.
+    let has_failed = (report[FIRST_FAULT] | report[BAD_COUNTS]) != 0u;
+    let runs = u32((flags[test.flag] != 0u) & (outer[0] != 0u) & !has_failed);
+    if id.x == 1u {
+        gate[1] = select(gate[1], 0u, test.is_first_pass != 0u) + runs;
+    } else if id.x == at {
+        gate[at] = wanted * runs;
+    }
+}
