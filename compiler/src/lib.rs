@@ -42,9 +42,11 @@ pub fn compile(program: &Program, request: &Request) -> Result<Compiled, Failure
     let checked = has_checks.then(|| build(true)).transpose()?;
 
     let wgsl = unchecked.shader.text(Sample::Standard);
-    let opposite = checked.as_ref().unwrap_or(&unchecked).shader.text(Sample::Opposite);
-    for text in [&wgsl, &opposite] {
-        wgsl::validate(text, module.kernel.span).map_err(Failure::Bug)?;
+    if request.validates {
+        let opposite = checked.as_ref().unwrap_or(&unchecked).shader.text(Sample::Opposite);
+        for text in [&wgsl, &opposite] {
+            wgsl::validate(text, module.kernel.span).map_err(Failure::Bug)?;
+        }
     }
     let twin = cpu::twin(&module, debug_assertions);
     Ok(Compiled { claims, debug_assertions, module, demands, unchecked, checked, wgsl, twin })

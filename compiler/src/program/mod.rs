@@ -147,6 +147,8 @@ pub struct Request {
     pub arguments_scope: ScopeId,
     /// Whether `debug_assert!` is in force.
     pub debug_assertions: bool,
+    /// Whether naga checks the shader now, rather than only when it runs.
+    pub validates: bool,
     /// Where to report what belongs to no token.
     pub span: Span,
 }

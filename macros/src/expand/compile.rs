@@ -2,7 +2,7 @@
 
 use super::binding::{MAX_TYPE_PARAMS, stub_body};
 use super::host_type::peel;
-use super::{guard, provenance};
+use super::{environment, guard, provenance};
 use crate::link::{self, Linked};
 use kernelgraph_compiler::program::route::rebase;
 use kernelgraph_compiler::program::signature::{self, Errors};
@@ -175,6 +175,8 @@ impl Compiler {
             arguments,
             arguments_scope: self.program.items[0].scope,
             debug_assertions: self.task.checked,
+            // The kernels of `algo` are the same for everyone, and our own builds validate them.
+            validates: !environment::is_ours_as_a_dependency(),
             span,
         };
         let surroundings = Surroundings { root, names, fields: &kernel.fields };

@@ -13,6 +13,12 @@ pub fn is_editor() -> bool {
     name.contains("analyzer") || name.contains("proc-macro-srv")
 }
 
+/// Whether Cargo is building our own runtime, and only because another package needs it.
+pub fn is_ours_as_a_dependency() -> bool {
+    std::env::var_os("CARGO_PKG_NAME").is_some_and(|name| name == PACKAGE)
+        && std::env::var_os("CARGO_PRIMARY_PACKAGE").is_none()
+}
+
 /// The absolute path of our crate, under whatever name the user's manifest gives it.
 pub fn crate_path() -> TokenStream {
     let directory = std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from);

@@ -4,7 +4,7 @@
 //! Where loose impls may matter, the checks and the kernel wait for those, and the macro does not.
 
 use super::confirm::{Confirmation, Places};
-use super::entry::{Entries, Kind, ident, next_group};
+use super::entry::{Entries, Kind, chain, ident, next_group};
 use super::export::{self, Request};
 use super::generated::allow_lints;
 use super::in_body::Progress;
@@ -14,7 +14,7 @@ use super::parcel::Goal;
 use super::pin::Pins;
 use super::question::Question;
 use super::review::{self, Checks, Reviewer};
-use super::supplement::{self, Topic};
+use super::supplement::{self, Portion, Topic};
 use super::unit::child_name;
 use super::{impls, unnamed};
 use kernelgraph_compiler::program::Program;
@@ -111,9 +111,20 @@ impl Order {
             return None;
         }
         let (state, stuck) = (quote!(late #order (#entries)), quote!(late #order));
-        let fetch = supplement::fetch(&self.root, &missing, state, stuck);
+        let fetch = supplement::fetch(&self.root, &missing, Portion::Needed, state, stuck);
         // A kernel may wait twice, and a glob costs less in a block. Other hosts must see in.
         Some(if self.host_count == 1 { quote!(const _: () = { #fetch };) } else { fetch })
+    }
+
+    /// Fetches the loose impls of this crate that are missing, if any are, and goes on in [`late`].
+    fn fetch_impls(&self, entries: &mut Entries) -> Option<TokenStream> {
+        let mut macros = supplement::needed(entries, &self.members, self.host_count);
+        if macros.is_empty() {
+            return None;
+        }
+        let Self { root, tokens: order, .. } = self;
+        macros.push(quote!(#root::__private::link));
+        Some(chain(&macros, quote!(late #order (#entries))))
     }
 
     /// The first host's checks join `pins`. The other hosts get a macro each.
@@ -204,7 +215,7 @@ pub fn late(
     if ledger().is_stuck {
         entries = Entries::default();
     }
-    if let Some(fetch) = order.fetch(&entries) {
+    if let Some(fetch) = order.fetch(&entries).or_else(|| order.fetch_impls(&mut entries)) {
         return Ok(fetch);
     }
     let (depth, unit) = (DEPTH + 1, &order.unit);
@@ -216,9 +227,7 @@ pub fn late(
             let reviewed = order.reviewer(depth).exported(&mut entries);
             let error = reviewed.as_ref().err().map(syn::Error::to_compile_error);
             let (checks, traits) = reviewed.unwrap_or_default();
-            let findings = supplement::findings(&entries, unit, &traits);
-            let edition = ledger().reviews.leave(unit, Some(findings));
-            let published = edition.map(supplement::publish_reviews);
+            let published = supplement::hand_in_review(&entries, unit, &traits);
             let checks = order.write_checks(checks, &mut pins, depth);
             quote!(#error #checks #published)
         }

@@ -3,6 +3,7 @@
 //! Each has a header entry, which names its *anchors*. Whoever reaches an anchor gets the impl, as
 //! if the two stood in one `#[gpu] mod`.
 
+use super::catalogue::Bundle;
 use super::entry::{Entries, Entry, Kind, carrier_macro, ident};
 use super::ledger::ledger;
 use super::supplement::{self, Topic};
@@ -89,12 +90,30 @@ pub fn settle_headers(entries: &mut Entries, unit: &str) {
 pub fn hand_in(root: &TokenStream, unit: &str, entries: &Entries) -> Option<TokenStream> {
     let id = bundle_id(unit);
     entries.get(&id)?;
-    let reached = entries.reach(&id).map(|reached| quote!(#(#reached)*));
+    let reached = entries.reach(&id).map(|reached| {
+        let carried = reached.iter().map(|entry| entry.id.clone()).collect();
+        ledger().catalogue.add(Bundle { name: id.clone(), carried }, cues(entries, &reached));
+        quote!(#(#reached)*)
+    });
     let error = reached.as_ref().err().map(syn::Error::to_compile_error);
     let definition = carrier_macro(&ident(&id), reached.unwrap_or_default());
     let edition = ledger().leave_impls(unit, Some(id));
     let published = edition.map(|edition| supplement::publish_impls(root, edition));
     Some(quote!(#error #[doc(hidden)] #[macro_export] #definition #published))
+}
+
+/// What makes [`attach`] or [`add_unnamed_traits`] give an item one of the impls in `bundle`.
+fn cues(entries: &Entries, bundle: &[&Entry]) -> Vec<String> {
+    let mut cues = Vec::new();
+    for header in bundle.iter().filter(|entry| entry.kind == Kind::Header) {
+        for anchor in header.needs[1..].iter().filter_map(|id| entries.get(id)) {
+            cues.push(anchor.id.clone());
+            if anchor.kind == Kind::Trait {
+                cues.extend(member_names(anchor));
+            }
+        }
+    }
+    cues
 }
 
 /// Lets nobody wait for the unit any longer.

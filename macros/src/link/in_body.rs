@@ -10,7 +10,7 @@ use super::parcel::{Goal, Parcel};
 use super::pin::Pins;
 use super::question::{Question, Topic};
 use super::review::UNREVIEWED;
-use super::supplement::{self, Topic as Supplement};
+use super::supplement::{self, Portion, Topic as Supplement};
 use super::unit::Unit;
 use super::{export, impls, impls_in_bodies};
 use kernelgraph_compiler::program::Namespace;
@@ -146,7 +146,9 @@ impl Progress {
         let levels = self.deeper(missing.len() + 2)?;
         let [state, stuck] =
             [&self.entries, &Entries::default()].map(|entries| self.state(levels, entries, &[]));
-        let (allow, fetch) = (allow_lints(), supplement::fetch(&self.root, &missing, state, stuck));
+        // Parts would each take a level.
+        let fetch = supplement::fetch(&self.root, &missing, Portion::Whole, state, stuck);
+        let allow = allow_lints();
         Ok(Some(quote!(#allow const _: () = { #fetch };)))
     }
 

@@ -5,6 +5,7 @@
 //! The ledger holds only text: tokens still travel by macros. An impl that is missing from it is as
 //! good as unmarked, so it can cause an error but never a wrong kernel.
 
+use super::catalogue::Catalogue;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -63,6 +64,10 @@ pub struct Ledger {
     pub impls: Series,
     /// The units whose review waits for impls. Each hands in what it has chosen.
     pub reviews: Series,
+    /// What each unit in `impls` has handed in.
+    pub catalogue: Catalogue,
+    /// What the units in `reviews` have handed in, by the id of the item.
+    pub findings: BTreeMap<String, String>,
     /// The macros of the impls that stand in function bodies, and the words in their headers.
     pub in_bodies: BTreeMap<String, Vec<String>>,
     /// For the name of a member, those of the marked traits that have one.
@@ -90,6 +95,8 @@ pub fn ledger() -> MutexGuard<'static, Ledger> {
     static LEDGER: Mutex<Ledger> = Mutex::new(Ledger {
         impls: Series::new(),
         reviews: Series::new(),
+        catalogue: Catalogue::new(),
+        findings: BTreeMap::new(),
         in_bodies: BTreeMap::new(),
         trait_members: BTreeMap::new(),
         units: BTreeSet::new(),

@@ -15,6 +15,7 @@
 //! `docs/linker.md` follows one kernel through all of it.
 
 mod bodies;
+mod catalogue;
 mod confirm;
 mod derives;
 mod entry;

@@ -2,7 +2,8 @@
 //!
 //! An impl needs its type's macro, so that macro cannot hold the impl. It holds a reference to a
 //! *supplement* instead, which is fetched once all have been linked. A crate has one supplement for
-//! its loose impls, and one for the reviews that had to wait for those.
+//! its loose impls, and one for the reviews that had to wait for those. Its own items only wait for
+//! them, and then take the parts that they need.
 
 use super::entry::{Entries, Entry, Kind, carrier_macro, chain, ident};
 use super::generated::allow_lints;
@@ -34,6 +35,14 @@ impl Topic {
     }
 }
 
+/// How much an item takes of its own crate's supplements.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Portion {
+    Whole,
+    /// Nothing, until it calls [`needed`].
+    Needed,
+}
+
 /// Makes each item of the unit refer to this crate's supplement of that name.
 pub fn refer(entries: &mut Entries, unit: &str, name: String) {
     let path = ident(&name);
@@ -61,7 +70,8 @@ pub fn missing<'a>(entries: &'a Entries, topics: &[Topic]) -> Vec<&'a Entry> {
 pub fn fetch(
     root: &TokenStream,
     supplements: &[&Entry],
-    state: TokenStream,
+    portion: Portion,
+    mut state: TokenStream,
     stuck: TokenStream,
 ) -> TokenStream {
     let is_own = |entry: &&Entry| {
@@ -72,13 +82,44 @@ pub fn fetch(
     let own: Vec<_> = own.iter().map(|entry| ident(&entry.id)).collect();
     let (link, module) = (quote!(#root::__private::link), waiting::fresh_name());
     let mut macros: Vec<_> = foreign.iter().map(|entry| entry.body.stream()).collect();
-    macros.extend(own.iter().map(|name| quote!(#module::#name)));
+    for name in &own {
+        if portion == Portion::Whole {
+            macros.push(quote!(#module::#name));
+        } else {
+            // In place of the first entry. It names the module in which the parts can be found.
+            let first =
+                Entry::new(format!("{name}{FETCHED}"), Kind::Alias, Vec::new(), quote!(#module));
+            state.extend(quote!((#first)));
+        }
+    }
     macros.push(link.clone());
     let call = chain(&macros, state);
     if own.is_empty() {
         return call;
     }
     waiting::for_exported(root, &module, &own, &call, &quote!(#link! { #stuck }))
+}
+
+/// The macros that hold the loose impls which the entries need and lack, after a [`Portion::Needed`].
+///
+/// `levels_taken` is about how much of rustc's recursion limit the item has used.
+pub fn needed(entries: &mut Entries, members: &[String], levels_taken: usize) -> Vec<TokenStream> {
+    let is_awaited = |entry: &&Entry| {
+        entry.id.starts_with(Topic::Impls.word())
+            && entry.id.ends_with(FETCHED)
+            && !entry.body.stream().is_empty()
+    };
+    let Some(first) = entries.iter().rfind(is_awaited).cloned() else { return Vec::new() };
+    let (module, ledger) = (first.body.stream(), ledger());
+    let cues = entries.iter().map(|entry| &entry.id).chain(members).collect();
+    let selected = ledger.catalogue.select(cues).into_iter();
+    let mut names: Vec<_> =
+        selected.filter(|name| entries.get(name).is_none()).map(ident).collect();
+    if names.len() + levels_taken > BATCH {
+        names = vec![ident(first.id.trim_end_matches(FETCHED))];
+        entries.insert(Entry::alias(first.id, Vec::new()));
+    }
+    names.iter().map(|name| quote!(#module::#name)).collect()
 }
 
 /// Defines a supplement of the entries that the macros named in the edition carry.
@@ -114,10 +155,16 @@ pub fn merge(mut tokens: impl Iterator<Item = TokenTree>) -> TokenStream {
     quote!(#definition pub(crate) use #name;)
 }
 
-/// What a review has found for the unit's items, as it is handed in to the ledger.
-pub fn findings(entries: &Entries, unit: &str, traits: &[String]) -> String {
-    let own = entries.iter().filter(|it| it.id.starts_with(unit) && !it.choices.is_empty());
-    own.map(|entry| format!("{}|{}|{}/", entry.id, entry.choices, traits.join(" "))).collect()
+/// Hands in what a review has found for the unit's items. The last review publishes them all.
+pub fn hand_in_review(entries: &Entries, unit: &str, traits: &[String]) -> Option<TokenStream> {
+    let (mut ledger, mut part) = (ledger(), String::new());
+    for entry in entries.iter().filter(|it| it.id.starts_with(unit) && !it.choices.is_empty()) {
+        let finding = format!("{}|{}|{}/", entry.id, entry.choices, traits.join(" "));
+        part += &finding;
+        ledger.findings.insert(entry.id.clone(), finding);
+        ledger.catalogue.add_unnamed_traits(&entry.id, traits);
+    }
+    ledger.reviews.leave(unit, Some(part)).map(publish_reviews)
 }
 
 pub fn publish_reviews(Edition { name, parts }: Edition) -> TokenStream {
@@ -126,8 +173,14 @@ pub fn publish_reviews(Edition { name, parts }: Edition) -> TokenStream {
 
 /// Gives each item the choices of its review, and the traits that those rest on.
 pub fn apply_findings(entries: &mut Entries) {
-    let fetched = entries.iter().filter(|entry| entry.id.ends_with(FETCHED));
-    let text: String = fetched.map(|entry| &*entry.choices).collect();
+    let (ledger, mut text) = (ledger(), String::new());
+    for entry in entries.iter() {
+        if let Some(finding) = ledger.findings.get(&entry.id) {
+            text += finding;
+        } else if entry.id.ends_with(FETCHED) {
+            text += &entry.choices;
+        }
+    }
     for finding in text.split_terminator('/') {
         let mut parts = finding.split('|');
         if let Some(mut entry) = parts.next().and_then(|id| entries.get(id)).cloned() {

@@ -33,6 +33,7 @@ pub fn review(program: &Program) -> Review {
         arguments: Vec::new(),
         arguments_scope: first.scope,
         debug_assertions: true,
+        validates: false,
         span: proc_macro2::Span::call_site(),
     };
     let cx = Context::new(program, &request, lower::evaluate);

@@ -75,7 +75,7 @@ impl Gpu {
 
 /// Threads that help with large transfers. They start with the first.
 #[derive(Default)]
-pub(super) struct TransferLanes(OnceLock<Option<rayon::ThreadPool>>);
+pub(super) struct TransferLanes(OnceLock<Option<rayon_core::ThreadPool>>);
 
 impl TransferLanes {
     /// Does `work` for each item, roughly in order, on as many threads as help.
@@ -86,7 +86,7 @@ impl TransferLanes {
     ) -> Result<(), Problem> {
         // While a rayon thread waits it runs other jobs, and one might want a lock that the caller
         // holds.
-        let wanted = items.len() > 1 && rayon::current_thread_index().is_none();
+        let wanted = items.len() > 1 && rayon_core::current_thread_index().is_none();
         let pool = if wanted { self.0.get_or_init(start_helpers).as_ref() } else { None };
         let Some(pool) = pool else {
             return items.try_for_each(work);
@@ -107,8 +107,8 @@ impl TransferLanes {
     }
 }
 
-fn start_helpers() -> Option<rayon::ThreadPool> {
+fn start_helpers() -> Option<rayon_core::ThreadPool> {
     let lanes = std::thread::available_parallelism().map_or(1, NonZero::get).clamp(2, LANES);
-    let builder = rayon::ThreadPoolBuilder::new().num_threads(lanes - 1);
+    let builder = rayon_core::ThreadPoolBuilder::new().num_threads(lanes - 1);
     builder.thread_name(|index| format!("kernelgraph-transfer-{index}")).build().ok()
 }

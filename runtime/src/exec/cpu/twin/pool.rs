@@ -3,7 +3,7 @@
 //! They are a rayon pool of our own: an application that waits for a run from all the threads of
 //! the global pool would leave none to do it.
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
