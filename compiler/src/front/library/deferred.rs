@@ -18,6 +18,8 @@ const SOURCES: &[&str] = &[
     include_str!("source/elementary/logarithms.rs"),
     include_str!("source/elementary/angles.rs"),
     include_str!("source/vector_methods.rs"),
+    include_str!("source/vector_integers.rs"),
+    include_str!("source/vector_floats.rs"),
     include_str!("source/glam/affine.rs"),
     include_str!("source/glam/aligned_matrix.rs"),
     include_str!("source/glam/conversions.rs"),

@@ -23,6 +23,8 @@ const SOURCES: &[(&str, &str)] = &sources!(
     "compare",
     "option",
     "iter",
+    "sums",
+    "sources",
     "adapters",
     "zip",
     "filters",

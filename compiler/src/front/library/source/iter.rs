@@ -391,47 +391,6 @@ fn best_by_key<I: Iterator, K>(
     best(keyed, |old, new| Ord::cmp(&old.0, &new.0).is_le() == greatest).map(|found| found.1)
 }
 
-pub trait Sum<A = Self> {
-    fn sum<I: Iterator<Item = A>>(items: I) -> Self;
-}
-pub trait Product<A = Self> {
-    fn product<I: Iterator<Item = A>>(items: I) -> Self;
-}
-
-// half works in `f32`, and rounds at the end.
-impl Sum<f16> for f16 {
-    fn sum<I: Iterator<Item = f16>>(items: I) -> f16 {
-        f32_to_f16(items.map(|item| f16_to_f32(item)).sum::<f32>())
-    }
-}
-impl<T: Arithmetic> Sum<T> for T {
-    fn sum<I: Iterator<Item = T>>(items: I) -> T {
-        items.fold(T::EMPTY_SUM, |total, item| Add::add(total, item))
-    }
-}
-impl<T: Arithmetic> Sum<&T> for T {
-    fn sum<I: Iterator<Item = &T>>(items: I) -> T {
-        <T as Sum<T>>::sum(items.copied())
-    }
-}
-
-// half works in `f32`, and rounds at the end.
-impl Product<f16> for f16 {
-    fn product<I: Iterator<Item = f16>>(items: I) -> f16 {
-        f32_to_f16(items.map(|item| f16_to_f32(item)).product::<f32>())
-    }
-}
-impl<T: Arithmetic> Product<T> for T {
-    fn product<I: Iterator<Item = T>>(items: I) -> T {
-        items.fold(T::EMPTY_PRODUCT, |total, item| Mul::mul(total, item))
-    }
-}
-impl<T: Arithmetic> Product<&T> for T {
-    fn product<I: Iterator<Item = &T>>(items: I) -> T {
-        <T as Product<T>>::product(items.copied())
-    }
-}
-
 impl<I: Iterator> Iterator for &mut I {
     type Item = I::Item;
     const __KIND: u32 = I::__KIND & (STEPS | TRUSTED | ENDLESS | ENDS_QUIETLY);
@@ -450,71 +409,5 @@ impl<I: Iterator> Iterator for &mut I {
     }
     fn __overruns(&self, backwards: bool) -> bool {
         I::__overruns(*self, backwards)
-    }
-}
-
-struct Once<T>(Option<T>);
-pub fn once<T>(item: T) -> Once<T> {
-    Once(Some(item))
-}
-impl<T> IntoIterator for Option<T> {
-    type Item = T;
-    type IntoIter = Once<T>;
-    fn into_iter(self) -> Once<T> {
-        Once(self)
-    }
-}
-impl<T> IntoIterator for &Option<T> {
-    type Item = &T;
-    type IntoIter = Once<&T>;
-    fn into_iter(self) -> Once<&T> {
-        self.iter()
-    }
-}
-impl<T> Iterator for Once<T> {
-    type Item = T;
-    const __KIND: u32 = SOURCE;
-    fn next(&mut self) -> Option<T> {
-        self.0.take()
-    }
-    fn next_back(&mut self) -> Option<T> {
-        self.0.take()
-    }
-    fn __for_each(self, body: impl FnMut(T)) {
-        if let Some(item) = self.0 {
-            body(item);
-        }
-    }
-    fn __for_each_back(self, body: impl FnMut(T)) {
-        self.__for_each(body);
-    }
-}
-
-struct Repeat<T>(T);
-pub fn repeat<T>(item: T) -> Repeat<T> {
-    Repeat(item)
-}
-impl<T> Iterator for Repeat<T> {
-    type Item = T;
-    const __KIND: u32 = SOURCE | ENDLESS;
-    const __JUMPS: bool = true;
-    fn next(&mut self) -> Option<T> {
-        Some(Clone::clone(&self.0))
-    }
-    fn nth(&mut self, skipped: usize) -> Option<T> {
-        self.next()
-    }
-}
-
-struct Successors<T, F>(Option<T>, F);
-pub fn successors<T, F: FnMut(&T) -> Option<T>>(first: Option<T>, next: F) -> Successors<T, F> {
-    Successors(first, next)
-}
-impl<T, F: FnMut(&T) -> Option<T>> Iterator for Successors<T, F> {
-    type Item = T;
-    fn next(&mut self) -> Option<T> {
-        let item = self.0?;
-        self.0 = (self.1)(&item);
-        Some(item)
     }
 }
