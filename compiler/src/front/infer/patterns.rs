@@ -48,6 +48,10 @@ impl Inference<'_> {
                 start.iter().chain(end).for_each(|end| self.expect(end, &ty))
             }
             PatKind::Or(cases) => {
+                let all = pattern.variables().len();
+                if let Some(case) = cases.iter().find(|case| case.variables().len() < all) {
+                    self.ill_typed(case.span, "this case lacks a variable that another binds");
+                }
                 cases.iter().for_each(|case| self.subpattern(case, ty.clone(), mode))
             }
             PatKind::Ref(inner) => {

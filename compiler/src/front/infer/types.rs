@@ -8,6 +8,8 @@ use crate::front::ty::{Instance, Ty};
 use crate::ir::Constant;
 use std::rc::Rc;
 
+const TOO_FEW_ARGUMENTS: &str = "this type lacks some of its generic arguments";
+
 impl Inference<'_> {
     pub(super) fn ty(&mut self, ty: &Type, env: Env) -> Ty {
         self.in_type(ty.span, |this| this.ty_of_kind(ty, env))
@@ -56,7 +58,17 @@ impl Inference<'_> {
         defaults: bool,
         span: Span,
     ) -> Ty {
+        let is_short = |generics: &Generics| {
+            defaults && generics.params.iter().skip(written.len()).any(|it| it.default.is_none())
+        };
         match self.cx.def(def) {
+            // As with a `_`, each use of a signature would infer the rest anew.
+            Def::Adt(adt) if span.is_some() && is_short(&adt.generics) => {
+                self.ill_typed(span, TOO_FEW_ARGUMENTS)
+            }
+            Def::Alias(generics, _) if span.is_some() && is_short(generics) => {
+                self.ill_typed(span, TOO_FEW_ARGUMENTS)
+            }
             Def::Adt(adt) => {
                 let args = self.arguments(&adt.generics, Vec::new(), written, env, defaults);
                 let meaning = Ty::Adt(def, args.as_slice().into());

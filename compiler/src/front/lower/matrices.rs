@@ -50,6 +50,9 @@ impl Lowerer<'_> {
             let message = "a cooperative matrix needs shared memory of a fixed size; use an array";
             return self.refuse(call.span, message);
         }
+        if call.name == "matrix_store" {
+            self.require_writable(&first, call.span)?;
+        }
         self.require_matrix_source(&first.ty, call.span)?;
         let first_byte = self.byte_offset(&first)?;
         let row_bytes = self.bytes_of(stride, &first.ty);

@@ -251,6 +251,8 @@ impl Lowerer<'_> {
             for case in cases {
                 let matches = this.test(case, place)?;
                 this.when(matches, case.span, |this| {
+                    // After a mistake, this case may not bind them all.
+                    variables.iter().for_each(|&variable| this.frame.variables[variable] = None);
                     this.bind(case, place)?;
                     let bound =
                         variables.iter().map(|&variable| this.frame.variables[variable].clone());

@@ -11,7 +11,7 @@ impl Converter<'_> {
     /// The item's definition, and the `impl`s that it is or derives.
     pub fn item(&mut self, id: DefId, item: &syn::Item) -> (Def, Vec<Impl>) {
         if let DefId::User(item) = id {
-            self.item = Some(item);
+            (self.item, self.in_signature) = (Some(item), true);
         }
         let def = match item {
             syn::Item::Fn(it) => {
@@ -79,7 +79,7 @@ impl Converter<'_> {
         };
         let body = match refusal {
             Some((span, why)) => Some(self.make(self.span(span), ExprKind::Refused(why.into()))),
-            None => block.map(|block| self.block(block)),
+            None => block.map(|block| self.inferred(|this| this.block(block))),
         };
         self.generics.truncate(outer_generics);
         let has = |name| self.user.is_none() && attrs.iter().any(|attr| attr.path().is_ident(name));
@@ -101,11 +101,13 @@ impl Converter<'_> {
 
     fn parameter(&mut self, input: &syn::FnArg) -> (Pat, Type) {
         let receiver = match input {
-            syn::FnArg::Typed(it) => return (self.pattern(&it.pat), self.ty(&it.ty)),
+            syn::FnArg::Typed(it) => {
+                return (self.inferred(|this| this.pattern(&it.pat)), self.ty(&it.ty));
+            }
             syn::FnArg::Receiver(receiver) => receiver,
         };
         let span = self.span(receiver.self_token.span);
-        let this = self.self_type.clone().unwrap_or_else(|| make_type(span, TypeKind::Infer));
+        let this = self.self_type.clone().unwrap_or_else(|| make_type(span, self.placeholder()));
         let ty = match &receiver.kind {
             syn::ReceiverKind::Reference(_, _, mutable) => {
                 make_type(span, TypeKind::Ref { mutable: mutable.is_some(), to: this })
@@ -135,7 +137,7 @@ impl Converter<'_> {
         ty: Type,
         value: Option<&syn::Expr>,
     ) -> Function {
-        let body = value.map(|value| self.expr(value));
+        let body = value.map(|value| self.inferred(|this| this.expr(value)));
         Function { is_const_item: true, ..self.finish(name, span, ty, body) }
     }
 
@@ -204,7 +206,7 @@ impl Converter<'_> {
         let field = |(index, field): (usize, &syn::Field)| {
             (
                 field.ident.as_ref().map_or_else(|| index.to_string().into(), name_of),
-                self.field_type(&field.ty),
+                self.ty(&field.ty),
             )
         };
         Variant {

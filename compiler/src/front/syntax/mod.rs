@@ -41,6 +41,8 @@ pub struct Converter<'a> {
     own_types: Vec<(Name, Type)>,
     /// Collects the parameters that `impl Trait` arguments stand for.
     anonymous: Option<Generics>,
+    /// It is reading one of the user's items, and is outside its bodies and patterns.
+    in_signature: bool,
     body: Body,
     depth: usize,
 }
@@ -90,6 +92,7 @@ impl<'a> Converter<'a> {
             self_type: None,
             own_types: Vec::new(),
             anonymous: None,
+            in_signature: false,
             body: Body::default(),
             depth: 0,
         }

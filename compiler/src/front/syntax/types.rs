@@ -33,7 +33,7 @@ impl Converter<'_> {
             ),
             syn::Type::FnPtr(it) => (it.fn_token.span, self.signature(&it.inputs, &it.output)),
             syn::Type::ImplTrait(it) => (it.impl_token.span, self.impl_trait(it)),
-            syn::Type::Infer(it) => (it.underscore_token.span, TypeKind::Infer),
+            syn::Type::Infer(it) => (it.underscore_token.span, self.placeholder()),
             syn::Type::Never(it) => (it.bang_token.span, TypeKind::Never),
             syn::Type::TraitObject(_) => (
                 ty.span(),
@@ -185,7 +185,7 @@ impl Converter<'_> {
     pub fn constant(&mut self, value: &syn::Expr) -> Type {
         match value {
             syn::Expr::Group(inner) => return self.constant(&inner.expr),
-            syn::Expr::Infer(_) => return make_type(None, TypeKind::Infer),
+            syn::Expr::Infer(it) => return make_type(self.span(it.span()), self.placeholder()),
             syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(number), .. }) => {
                 if let Ok(value) = number.base10_parse() {
                     return make_type(self.span(number.span()), TypeKind::Number(value));
@@ -234,35 +234,20 @@ impl Converter<'_> {
         constant.own = function.own.clone();
         constant
     }
-}
 
-impl Converter<'_> {
-    /// Each use of a field would infer a `_` in its type anew, so that is an error, as in Rust.
-    pub(super) fn field_type(&mut self, ty: &syn::Type) -> Type {
-        let mut search = Placeholder(None);
-        syn::visit::Visit::visit_type(&mut search, ty);
-        match search.0 {
-            Some(span) => {
-                let message = "a field's type cannot have `_` in it".into();
-                make_type(self.span(span), TypeKind::Unresolved(message))
-            }
-            None => self.ty(ty),
+    /// Each use of an item would infer a `_` in its signature anew, so that is an error, as in Rust.
+    pub(super) fn placeholder(&self) -> TypeKind {
+        match self.in_signature {
+            true => TypeKind::Unresolved("an item's signature cannot have `_` in it".into()),
+            false => TypeKind::Infer,
         }
     }
-}
 
-/// Finds a `_` that stands for a type or a length.
-struct Placeholder(Option<proc_macro2::Span>);
-
-impl syn::visit::Visit<'_> for Placeholder {
-    fn visit_type_infer(&mut self, it: &syn::TypeInfer) {
-        self.0 = Some(it.underscore_token.span);
-    }
-
-    // Within a length's own expression, a `_` is inferred once.
-    fn visit_expr(&mut self, length: &syn::Expr) {
-        if let syn::Expr::Infer(it) = length {
-            self.0 = Some(it.underscore_token.span);
-        }
+    /// Converts a part of an item whose types are inferred.
+    pub(super) fn inferred<T>(&mut self, convert: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::take(&mut self.in_signature);
+        let converted = convert(self);
+        self.in_signature = outer;
+        converted
     }
 }

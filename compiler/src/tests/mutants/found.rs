@@ -92,3 +92,55 @@ fn a_field_of_no_stated_type() {
     let body = "struct E { shift: [_; 1] } let e = E { shift: [x] }; out[0] = e.shift[0];";
     assert_fails(&kernel(body), "cannot have `_`");
 }
+
+#[test]
+fn a_signature_that_leaves_a_type_open() {
+    for (open, message) in [("_", "cannot have `_`"), ("Option", "lacks some")] {
+        for (items, call) in [
+            (
+                "trait T { fn f(t: ?); } impl T for u8 { fn f(t: Option<f32>) {} }",
+                "u8::f(Some(1.5))",
+            ),
+            ("fn f(t: ?) { let u: Option<f32> = t; }", "f(Some(1.5))"),
+            ("fn f() -> ? { Some(1.5f32) }", "f().unwrap_or(1.5f64)"),
+            ("const C: ? = Some(1.5f32);", "C.unwrap_or(1.5f64)"),
+            ("type A = ?; fn f(t: A) { let u: Option<f32> = t; }", "f(Some(1.5))"),
+            ("struct S(?);", "S(Some(1.5))"),
+        ] {
+            assert_fails(&kernel(&format!("{} {call};", items.replace('?', open))), message);
+        }
+    }
+    compiled(&kernel("fn f(Wrapping::<_>(n): Wrapping<u32>) -> u32 { n as _ } f(Wrapping(x));"));
+}
+
+#[test]
+fn a_write_through_a_shared_reference() {
+    for (param, body) in [
+        ("p: &[f16]", "ops::Accumulator::<f16, 16>::zero().store_rows(p, 0, 16);"),
+        ("p: &[f16]", "ops::Accumulator::<f16, 16>::zero().store_columns(&p[16..], 0, 16);"),
+        ("p: &[u32]", "swap(&p[0], &p[1]);"),
+        ("p: &[u32]", "p.as_chunks::<2>().0[0] = [1, 2];"),
+        ("p: &View<u32, 2>", "p[[0, 0]] = 1;"),
+        ("p: &Packed<bool>", "*p = Packed::new(true);"),
+    ] {
+        let text = format!("#[kernel(workgroup = 32)] fn subject({param}) {{ {body} }}");
+        assert_fails(&text, "written through a `&`");
+    }
+}
+
+#[test]
+fn a_variable_that_only_some_paths_bind() {
+    for pattern in ["(0, y) | (1, _)", "(1, _) | (0, y)", "(0 | y, 1)"] {
+        let body = format!("if let {pattern} = (x, out[1]) {{ out[0] = y; }}");
+        assert_fails(&kernel(&body), "lacks a variable");
+    }
+    // Only rustc need refuse these, as long as their IR is sound.
+    for body in [
+        "if x > 1 || let Some(y) = x.checked_add(out[1]) { out[0] = y; }",
+        "if !(let Some(y) = x.checked_add(out[1])) { out[0] = y; }",
+        "let z = x > 1 && let Some(y) = x.checked_add(out[1]); out[0] = y;",
+        "let Some(y) = x.checked_add(out[1]) else {}; out[0] = y;",
+    ] {
+        _ = try_compile(&kernel(body));
+    }
+}
