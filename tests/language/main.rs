@@ -13,6 +13,7 @@ mod floats;
 mod gpu;
 mod integers;
 mod iterators;
+mod kept_closures;
 mod library;
 mod linking;
 mod locals;
@@ -21,6 +22,8 @@ mod nesting;
 mod oracle;
 mod overrides;
 mod references;
+mod resumption;
+mod shadowing;
 #[rustfmt::skip]
 mod sizes;
 mod slices;

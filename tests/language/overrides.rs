@@ -172,3 +172,21 @@ agree!(iterators(a: u8, b: u8) -> u32 => {
     { let mut sum = 0; Countdown(a as u32).for_each(|i| sum += i); sum };
     { let mut sum = 0; for i in Countdown(a as u32).filter(|i| i % 2 == 0) { sum += i } sum };
 });
+
+agree!(cloning_iterators(a: u8, b: u8) -> u32 => {
+    { let mut it = [Tally(1), Tally(2), Tally(3)].into_iter(); it.nth(a as usize % 3); it.clone().map(|it| it.0).sum::<u32>() };
+    { let by = Copied(Tally(1)).0.0 + b as u32; (0..2).map(move |it| it + by).cycle().take(5).sum::<u32>() };
+});
+
+#[kernelgraph::gpu]
+fn add_to_next<T: std::ops::AddAssign + Copy>(mut x: [T; 2], y: [T; 2]) -> T {
+    let mut at = 0;
+    x[(at, at += 1).0] += y[at];
+    x[0]
+}
+
+agree!(assigning_calls(a: u8, b: u8) -> u32 => {
+    add_to_next([a as u32, 1], [2, b as u32]); add_to_next([a as u128, 1], [2, b as u128]);
+    { let (mut x, mut at) = ([a as u32, 1], 0); x[(at, at += 1).0] += &[2, b as u32][at]; x[0] };
+    { let (mut x, mut at) = ([a as u32, 1], 0); x[(at, at += 1).0] += [2, b as u32][at]; x[0] };
+});

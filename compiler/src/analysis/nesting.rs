@@ -17,23 +17,23 @@ pub struct Nesting {
 
 /// `helpers` has the height of each helper that the statement may call.
 pub fn of_stmt(stmt: &Stmt, helpers: &[usize]) -> Nesting {
-    let (height, reach) = Walk { helpers, labels: Vec::new() }.stmt(stmt);
+    let (height, reach) = HeightGauge { helpers, labels: Vec::new() }.stmt(stmt);
     Nesting { height, jumps: reach == 0 }
 }
 
 pub fn height(block: &[Stmt], helpers: &[usize]) -> usize {
-    Walk { helpers, labels: Vec::new() }.block(block).0
+    HeightGauge { helpers, labels: Vec::new() }.block(block).0
 }
 
 /// Each method gives a height, and the fewest `labels` that a jump leaves open.
-struct Walk<'a> {
+struct HeightGauge<'a> {
     helpers: &'a [usize],
     labels: Vec<Label>,
 }
 
 const NO_JUMP: usize = usize::MAX;
 
-impl Walk<'_> {
+impl HeightGauge<'_> {
     fn block(&mut self, block: &[Stmt]) -> (usize, usize) {
         let (mut height, mut reach, mut jumps) = (0, NO_JUMP, 0);
         for stmt in block {

@@ -26,6 +26,21 @@ pub enum Input {
 }
 
 impl Input {
+    pub const ALL: [Self; 12] = [
+        Self::GlobalIndex,
+        Self::Element,
+        Self::LocalIndex,
+        Self::GroupIndex,
+        Self::GlobalId,
+        Self::LocalId,
+        Self::GroupId,
+        Self::GridSize,
+        Self::SubgroupSize,
+        Self::SubgroupLane,
+        Self::SubgroupIndex,
+        Self::SubgroupCount,
+    ];
+
     /// With the axis, if it is a vector.
     pub fn of(value: ThreadValue) -> (Self, Option<u8>) {
         match value {

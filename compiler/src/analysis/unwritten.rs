@@ -9,8 +9,12 @@ use std::collections::HashSet;
 /// One flag for each local.
 pub fn read_unwritten(function: &Function) -> Vec<bool> {
     let none = vec![false; function.locals.len()];
-    let mut walk =
-        Walk { found: none.clone(), is_written: none, written: Vec::new(), exits: Vec::new() };
+    let mut walk = WriteTracker {
+        found: none.clone(),
+        is_written: none,
+        written: Vec::new(),
+        exits: Vec::new(),
+    };
     walk.block(&function.body);
     walk.found
 }
@@ -29,22 +33,22 @@ fn meet(a: Gains, b: Gains) -> Gains {
     }
 }
 
-struct Exit {
+struct JumpTarget {
     label: Label,
     /// How much was written before its scope or loop.
     start: usize,
     gains: Gains,
 }
 
-struct Walk {
+struct WriteTracker {
     found: Vec<bool>,
     is_written: Vec<bool>,
     /// The same locals, in order, so that a branch can be undone.
     written: Vec<LocalId>,
-    exits: Vec<Exit>,
+    exits: Vec<JumpTarget>,
 }
 
-impl Walk {
+impl WriteTracker {
     /// Leaves the state as it found it.
     fn block(&mut self, block: &[Stmt]) -> Gains {
         let start = self.written.len();
@@ -93,7 +97,7 @@ impl Walk {
     }
 
     fn labelled(&mut self, label: Label, body: &[Stmt]) -> (Gains, Gains) {
-        self.exits.push(Exit { label, start: self.written.len(), gains: None });
+        self.exits.push(JumpTarget { label, start: self.written.len(), gains: None });
         (self.block(body), self.exits.pop().and_then(|exit| exit.gains))
     }
 

@@ -29,12 +29,12 @@ pub struct Writer<'a, 'm> {
     pub comparisons: HashMap<ValueId, String>,
     /// The comparisons that checks have shown to hold here.
     pub known: HashSet<String>,
-    exit: Exit,
+    exit: Returning,
 }
 
 /// How the function returns.
 #[derive(Clone, Copy, PartialEq)]
-enum Exit {
+enum Returning {
     Kernel,
     Value,
     /// With `None` after a fault.
@@ -42,7 +42,7 @@ enum Exit {
 }
 
 impl<'a, 'm> Writer<'a, 'm> {
-    fn new(twin: &'a mut Twin<'m>, function: &'m ir::Function, exit: Exit) -> Self {
+    fn new(twin: &'a mut Twin<'m>, function: &'m ir::Function, exit: Returning) -> Self {
         let mut uses = vec![0; function.values.len()];
         count_uses(&function.body, 0, &mut vec![0; uses.len()], &mut uses);
         let (inlined, comparisons, known) = Default::default();
@@ -56,7 +56,7 @@ impl<'a, 'm> Writer<'a, 'm> {
         can_fail: bool,
     ) -> String {
         let mut writer =
-            Self::new(twin, function, if can_fail { Exit::Option } else { Exit::Value });
+            Self::new(twin, function, if can_fail { Returning::Option } else { Returning::Value });
         let items = &mut writer.twin.items;
         let params = function.params.iter();
         let params = items::list(
@@ -76,7 +76,7 @@ impl<'a, 'm> Writer<'a, 'm> {
     /// The function `run`, as the runtime's `Twin` describes it.
     pub fn kernel(twin: &'a mut Twin<'m>, cooperative: bool) -> String {
         let kernel = &twin.module.kernel;
-        let mut writer = Self::new(twin, &kernel.body, Exit::Kernel);
+        let mut writer = Self::new(twin, &kernel.body, Returning::Kernel);
         let (signature, start, end) = if cooperative {
             (
                 "<'a>(t:&'a Thread<'a>)->LaneTask<'a>",
@@ -216,15 +216,15 @@ impl<'a, 'm> Writer<'a, 'm> {
 
     fn leave(&mut self, value: &str) {
         match self.exit {
-            Exit::Kernel => self.text += "break 'thread;",
-            Exit::Value => put!(self, "return {value};"),
-            Exit::Option => put!(self, "return Some({value});"),
+            Returning::Kernel => self.text += "break 'thread;",
+            Returning::Value => put!(self, "return {value};"),
+            Returning::Option => put!(self, "return Some({value});"),
         }
     }
 
     /// Leaves the function after a fault.
     pub fn abort(&self) -> &'static str {
-        if self.exit == Exit::Kernel { "return" } else { "return None" }
+        if self.exit == Returning::Kernel { "return" } else { "return None" }
     }
 
     pub fn barrier(&mut self, calls: &[Span]) {

@@ -96,8 +96,16 @@ pub struct Mention {
     pub item: DefId,
     pub path: Route,
     pub scope: ScopeId,
-    /// It names a function, a constant or a constructor.
-    pub is_value: bool,
+    pub used_as: MentionedAs,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum MentionedAs {
+    /// As a function, a constant or a constructor.
+    Value,
+    Type,
+    /// As the start of a path to a member.
+    Owner,
 }
 
 #[derive(Clone)]
@@ -279,6 +287,14 @@ pub struct Path {
     pub base: Type,
     pub of: Option<TraitRef>,
     pub member: Option<(Name, Vec<Type>)>,
+    /// It is written like `u32::member`, which rustc looks for in a module called `u32` first.
+    pub may_be_in_module: bool,
+}
+
+impl Path {
+    pub fn of_type(base: Type) -> Self {
+        Self { base, of: None, member: None, may_be_in_module: false }
+    }
 }
 
 /// Numbers a function's expressions and patterns.
@@ -358,8 +374,10 @@ pub struct Closure {
     pub params: Vec<(Pat, Type)>,
     pub result: Type,
     pub body: Expr,
-    /// The variables that a `move` closure copies.
-    pub moved: Vec<VariableId>,
+    /// The outer variables that it uses. The body of a `for` lists none, as it is never kept.
+    pub captured: Vec<VariableId>,
+    /// It copies them.
+    pub is_move: bool,
 }
 
 pub struct ForRange {

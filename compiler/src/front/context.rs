@@ -27,6 +27,8 @@ pub struct Typed {
     pub result: Ty,
     pub targets: HashMap<NodeId, Referent>,
     pub adjustments: HashMap<NodeId, Adjustment>,
+    /// The compound assignments of numbers that are calls to rustc, and so go from left to right.
+    pub assigning_calls: Vec<NodeId>,
     /// Mistakes were reported in it, so it cannot be lowered.
     pub broken: bool,
     /// It holds something that no kernel can, whatever else is linked.
@@ -49,6 +51,12 @@ pub enum Decision {
         span: Span,
         owner: Ty,
         by: Ty,
+    },
+    /// A path such as `u32::from` was taken for a member of the number, which may be unknown yet.
+    OfNumber {
+        node: NodeId,
+        span: Span,
+        number: Ty,
     },
     /// A generic item, or a trait, was named and given these arguments.
     Named {

@@ -10,17 +10,17 @@ use std::rc::Rc;
 
 /// `None` if it, or something that it uses, has a mistake.
 pub fn check_all(cx: &Context, root: &Instance, used_at: Span) -> Option<Rc<Typed>> {
-    let mut walk = Walk { cx, active: Vec::new(), sound: HashMap::new() };
+    let mut walk = InstanceChecker { cx, active: Vec::new(), sound: HashMap::new() };
     walk.visit(root, used_at).then(|| infer::check(cx, root, used_at))?
 }
 
-struct Walk<'a> {
+struct InstanceChecker<'a> {
     cx: &'a Context<'a>,
     active: Vec<Instance>,
     sound: HashMap<Instance, bool>,
 }
 
-impl Walk<'_> {
+impl InstanceChecker<'_> {
     fn visit(&mut self, instance: &Instance, used_at: Span) -> bool {
         if let Some(&sound) = self.sound.get(instance) {
             return sound;

@@ -71,7 +71,7 @@ pub struct Machine<'a> {
     pub world: &'a mut dyn World,
 }
 
-struct Frame<'a> {
+struct RunningCall<'a> {
     function: &'a Function,
     values: Vec<Constant>,
     locals: Vec<Constant>,
@@ -84,7 +84,7 @@ enum Flow {
     Return(Option<Constant>),
 }
 
-impl Frame<'_> {
+impl RunningCall<'_> {
     fn get(&self, operand: Operand) -> Constant {
         match operand {
             Operand::Value(value) => self.values[value.index()].clone(),
@@ -116,7 +116,7 @@ impl Machine<'_> {
         self.burn(function.values.len() as u64 / 8)?;
         let values = vec![Constant::from_iter([]); function.values.len()];
         let locals = function.locals.iter().map(|local| self.zero(&local.ty));
-        let mut frame = Frame { function, values, locals: locals.collect::<Result<_, _>>()? };
+        let mut frame = RunningCall { function, values, locals: locals.collect::<Result<_, _>>()? };
         for (param, arg) in function.params.iter().zip(args) {
             frame.values[param.index()] = arg;
         }
@@ -145,7 +145,7 @@ impl Machine<'_> {
         }
     }
 
-    fn block(&mut self, frame: &mut Frame, block: &[Stmt]) -> Result<Flow, Stop> {
+    fn block(&mut self, frame: &mut RunningCall, block: &[Stmt]) -> Result<Flow, Stop> {
         self.burn(block.len() as u64 + 1)?;
         for stmt in block {
             match self.stmt(frame, stmt)? {
@@ -156,7 +156,7 @@ impl Machine<'_> {
         Ok(Flow::Next)
     }
 
-    fn stmt(&mut self, frame: &mut Frame, stmt: &Stmt) -> Result<Flow, Stop> {
+    fn stmt(&mut self, frame: &mut RunningCall, stmt: &Stmt) -> Result<Flow, Stop> {
         match stmt {
             Stmt::Let(value, expr) => {
                 let ty = &frame.function.values[value.index()].ty;
@@ -194,7 +194,12 @@ impl Machine<'_> {
     }
 
     /// Runs a labelled body once. If that leaves it, gives how to go on.
-    fn pass(&mut self, frame: &mut Frame, own: Label, body: &[Stmt]) -> Result<Option<Flow>, Stop> {
+    fn pass(
+        &mut self,
+        frame: &mut RunningCall,
+        own: Label,
+        body: &[Stmt],
+    ) -> Result<Option<Flow>, Stop> {
         Ok(match self.block(frame, body)? {
             Flow::Next => None,
             Flow::Continue(label) if label == own => None,
@@ -203,7 +208,7 @@ impl Machine<'_> {
         })
     }
 
-    fn count(&mut self, frame: &mut Frame, header: &ForLoop) -> Result<Flow, Stop> {
+    fn count(&mut self, frame: &mut RunningCall, header: &ForLoop) -> Result<Flow, Stop> {
         let start = frame.literal(header.start)?;
         let (end, step) = (self.integer(frame, header.end)?, self.integer(frame, header.step)?);
         let mut counter = start.to_integer();
@@ -221,13 +226,13 @@ impl Machine<'_> {
         Ok(Flow::Next)
     }
 
-    fn integer(&self, frame: &Frame, operand: Operand) -> Result<i128, Stop> {
+    fn integer(&self, frame: &RunningCall, operand: Operand) -> Result<i128, Stop> {
         Ok(frame.literal(operand)?.to_integer())
     }
 
     fn call_helper(
         &mut self,
-        frame: &Frame,
+        frame: &RunningCall,
         function: FunctionId,
         args: &[Operand],
     ) -> Result<Option<Constant>, Stop> {
@@ -236,7 +241,7 @@ impl Machine<'_> {
         self.call(callee, args.iter().map(|&arg| frame.get(arg)).collect())
     }
 
-    fn expr(&mut self, frame: &Frame, expr: &Expr, ty: &Type) -> Result<Constant, Stop> {
+    fn expr(&mut self, frame: &RunningCall, expr: &Expr, ty: &Type) -> Result<Constant, Stop> {
         Ok(match expr {
             Expr::Settled(_, operand) => frame.get(*operand),
             Expr::Zero => self.zero(ty)?,
@@ -260,7 +265,12 @@ impl Machine<'_> {
         })
     }
 
-    fn scalar(&mut self, frame: &Frame, expr: &Expr, ty: &Type) -> Result<Option<Literal>, Stop> {
+    fn scalar(
+        &mut self,
+        frame: &RunningCall,
+        expr: &Expr,
+        ty: &Type,
+    ) -> Result<Option<Literal>, Stop> {
         let to = ty.as_scalar().ok_or(Stop::NotConstant)?;
         Ok(match *expr {
             Expr::Unary(op, a) => fold::unary(op, frame.literal(a)?),
@@ -285,7 +295,7 @@ impl Machine<'_> {
     }
 
     /// The index that each step takes; `usize::MAX` for one outside its window.
-    fn indices(&self, frame: &Frame, place: &Place) -> Result<Vec<usize>, Stop> {
+    fn indices(&self, frame: &RunningCall, place: &Place) -> Result<Vec<usize>, Stop> {
         let index = |step: &Step| match *step {
             Step::Field(field) => Ok(field.into()),
             Step::Element { index, window: None } => self.integer(frame, index),
@@ -299,7 +309,7 @@ impl Machine<'_> {
         place.path.iter().map(|step| Ok(index(step)?.try_into().unwrap_or(usize::MAX))).collect()
     }
 
-    fn load(&mut self, frame: &Frame, place: &Place, ty: &Type) -> Result<Constant, Stop> {
+    fn load(&mut self, frame: &RunningCall, place: &Place, ty: &Type) -> Result<Constant, Stop> {
         let mut indices = self.indices(frame, place)?;
         let run = take_run(place, &mut indices);
         let root = match place.root {
@@ -324,7 +334,12 @@ impl Machine<'_> {
         )
     }
 
-    fn store(&mut self, frame: &mut Frame, place: &Place, value: Operand) -> Result<(), Stop> {
+    fn store(
+        &mut self,
+        frame: &mut RunningCall,
+        place: &Place,
+        value: Operand,
+    ) -> Result<(), Stop> {
         self.burn(frame.function.type_of(value).leaf_count().saturating_sub(1))?;
         let (mut indices, value) = (self.indices(frame, place)?, frame.get(value));
         let run = take_run(place, &mut indices);

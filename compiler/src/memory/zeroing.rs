@@ -25,7 +25,7 @@ pub fn read_first(kernel: &Kernel, layouts: &[Option<Layout>]) -> Vec<Range<u64>
         })
     };
     let memories = kernel.params.iter().zip(layouts).map(memory).collect();
-    let mut walk = Walk { kernel, threads: PerThread::new(kernel), memories };
+    let mut walk = ZeroingFinder { kernel, threads: PerThread::new(kernel), memories };
     let everyone = walk.threads.everyone();
     walk.block(&kernel.body.body, &everyone);
     walk.memories.into_iter().map(|memory| memory.map_or(0..0, |it| it.needed)).collect()
@@ -101,14 +101,14 @@ fn add_in_order(ranges: &mut Vec<Range<u64>>, range: Range<u64>) {
     }
 }
 
-struct Walk<'k> {
+struct ZeroingFinder<'k> {
     kernel: &'k Kernel,
     threads: PerThread<'k>,
     /// One for each parameter.
     memories: Vec<Option<SharedMemory>>,
 }
 
-impl<'k> Walk<'k> {
+impl<'k> ZeroingFinder<'k> {
     /// `active` is not zero for the threads that run the block if any do.
     ///
     /// Jumps need no care. A store counts only from a later barrier of the same block or of one

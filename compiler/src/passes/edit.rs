@@ -5,8 +5,8 @@
 use super::rewrite::folded;
 use crate::analysis::query;
 use crate::ir::{
-    BinaryOp, Block, Expr, ForLoop, Function, Label, Literal, LocalId, Operand, Place, Root,
-    Scalar, Stmt, Type, UnaryOp, Variable, visit,
+    BinaryOp, Block, Expr, ForLoop, Function, Label, Literal, LocalId, MathFn, Operand, Place,
+    Root, Scalar, Stmt, Type, UnaryOp, Variable, visit,
 };
 use proc_macro2::Span;
 
@@ -71,6 +71,12 @@ impl<'f> Editor<'f> {
             Some(literal) => Operand::Literal(literal),
             None => query::bind(&mut self.function.values, &mut self.function.body, expr, ty),
         }
+    }
+
+    /// Unlike any other operation, this one stays even on a literal.
+    pub fn fence(&mut self, a: Operand, key: u8) -> Operand {
+        let (expr, ty) = (Expr::Math(MathFn::Fence(key), vec![a]), self.function.type_of(a));
+        query::bind(&mut self.function.values, &mut self.function.body, expr, ty)
     }
 
     pub fn binary(&mut self, op: BinaryOp, a: Operand, b: Operand) -> Operand {

@@ -20,6 +20,8 @@ pub enum Form {
     Type,
     /// A function or a variant.
     Value,
+    /// A variant before braces, where Rust looks for it among types.
+    Variant,
     /// One of `f32::consts`.
     Float,
     Trait,
@@ -101,6 +103,10 @@ const TABLE: &[(Form, &str, &str, &str)] = &[
     (Form::Value, "core::option::Option", "<u32>", "Some None"),
     (Form::Value, "core::result::Result", "<u32, u32>", "Ok Err"),
     (Form::Value, "core::cmp::Ordering", "", "Less Equal Greater"),
+    (Form::Variant, "core::option::Option", "<u32>", "Some None"),
+    (Form::Variant, "core::result::Result", "<u32, u32>", "Ok Err"),
+    (Form::Variant, "core::cmp::Ordering", "", "Less Equal Greater"),
+    (Form::Value, "core::ops", "", "RangeFull"),
     (Form::Value, "core::cmp", "<u32>", "min max"),
     (Form::Value, "core::mem", "<u32>", "swap replace take size_of align_of drop"),
     (Form::Value, "core::array", "<u32, 1, fn(usize) -> u32>", "from_fn"),
@@ -147,9 +153,7 @@ pub struct Builtin {
 impl Builtin {
     pub fn named(name: &str, namespace: Namespace) -> Option<Self> {
         let is_type = namespace == Namespace::Type;
-        let rows = TABLE
-            .iter()
-            .filter(|row| matches!(row.0, Form::Type | Form::Trait | Form::Alias) == is_type);
+        let rows = TABLE.iter().filter(|row| matches!(row.0, Form::Value | Form::Float) != is_type);
         rows.filter(|row| row.3.contains(name)).find_map(|&(form, module, arguments, names)| {
             let name = names.split(' ').find(|&other| other == name)?;
             Some(Self { form, module, arguments, name })

@@ -155,11 +155,15 @@ pub enum Fact {
     },
     /// `primitive::name` is `<owner>::name`, and not an item of a module with the primitive's name.
     OfPrimitive {
-        primitive: &'static str,
+        primitive: String,
         owner: TypeText,
         name: String,
         /// `None` unless it is a constant number or `bool`, whose value can be compared.
         is_float: Option<bool>,
+    },
+    /// No module in scope has the primitive's name.
+    NoModule {
+        primitive: String,
     },
     /// There is no impl that would give a literal its default type. `Self` is the first argument.
     NoImpl {

@@ -39,6 +39,13 @@ impl Locals {
         !self.bindings(name, namespace).is_empty()
     }
 
+    /// The [`Self::mark`] from just before the innermost binding of this name.
+    pub fn mark_of(&self, name: &Ident, namespace: Namespace) -> Option<usize> {
+        let key = (spelling(name), namespace);
+        self.bound.get(&key)?.last()?;
+        self.order.iter().rposition(|other| *other == key)
+    }
+
     pub fn bind_parameter(&mut self, name: &Ident, namespace: Namespace) {
         self.push((spelling(name), namespace), name);
     }

@@ -78,6 +78,17 @@ impl Program {
     /// `segments` carry no `r#`; a leading `::` is an empty first one. The caller has already
     /// ruled out locals, generic parameters and `Self`.
     pub fn resolve(&self, scope: ScopeId, segments: &[String], namespace: Namespace) -> Resolution {
+        self.lookup(scope, segments, namespace)
+            .unwrap_or_else(|| Resolution::Unmarked(segments.to_vec()))
+    }
+
+    /// The same, but `None` unless linking has followed the path in this scope.
+    pub fn lookup(
+        &self,
+        scope: ScopeId,
+        segments: &[String],
+        namespace: Namespace,
+    ) -> Option<Resolution> {
         for len in 1..=segments.len() {
             let (known, rest) = segments.split_at(len);
             let namespace = if rest.is_empty() { namespace } else { Namespace::Type };
@@ -85,10 +96,10 @@ impl Program {
                 let mut found = found.clone();
                 let (Resolution::Item(_, tail) | Resolution::Unmarked(tail)) = &mut found;
                 tail.extend_from_slice(rest);
-                return found;
+                return Some(found);
             }
         }
-        Resolution::Unmarked(segments.to_vec())
+        None
     }
 
     /// The scope inside `block`, which is part of [`Self::items`] and stands in `outer`.

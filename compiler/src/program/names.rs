@@ -23,6 +23,9 @@ pub trait Listener {
     /// Takes the items of a block, and gives the statement that stands for them.
     fn enter_block(&mut self, items: Vec<syn::Item>) -> Stmt;
     fn leave_block(&mut self);
+    /// Whether one of the innermost `blocks` declares the name, and so hides a variable or a
+    /// parameter from further out.
+    fn declares(&mut self, name: &Ident, namespace: Namespace, blocks: usize) -> bool;
     fn method(&mut self, name: &Ident);
     /// The name of one of std's macros is called. Says whether it may still be std's.
     fn is_std_macro(&mut self, _: &Ident) -> bool {
@@ -34,13 +37,15 @@ pub trait Listener {
 pub struct Walker<'a> {
     listener: &'a mut dyn Listener,
     locals: Locals,
+    /// For each enclosing block that has items, the mark of the locals from before it.
+    blocks: Vec<usize>,
     /// The pattern that is being walked may fail to match.
     refutable: bool,
 }
 
 impl<'a> Walker<'a> {
     pub fn new(listener: &'a mut dyn Listener) -> Self {
-        Self { listener, locals: Locals::default(), refutable: false }
+        Self { listener, locals: Locals::default(), blocks: Vec::new(), refutable: false }
     }
 
     /// Forgets afterwards what `walk` binds.
@@ -56,11 +61,22 @@ impl<'a> Walker<'a> {
         self.refutable = outer;
     }
 
+    /// Whether the name is a variable or a generic parameter that no item of a block hides.
+    fn is_local(&mut self, name: &Ident, namespace: Namespace) -> bool {
+        if self.blocks.is_empty() {
+            return self.locals.has(name, namespace);
+        }
+        self.locals.mark_of(name, namespace).is_some_and(|bound| {
+            let since = self.blocks.iter().filter(|&&mark| mark > bound).count();
+            since == 0 || !self.listener.declares(name, namespace, since)
+        })
+    }
+
     fn route(&mut self, route: &Route, namespace: Namespace) {
         let Some(first) = route.segments.first() else { return };
         let is_local = match route.bare() {
-            Some(name) => name == "self" || self.locals.has(name, namespace),
-            None => !route.absolute && self.locals.has(first, Namespace::Type),
+            Some(name) => name == "self" || self.is_local(name, namespace),
+            None => !route.absolute && self.is_local(first, Namespace::Type),
         };
         if !is_local && first != "Self" {
             self.listener.path(route, namespace);
@@ -184,8 +200,8 @@ impl VisitMut for Walker<'_> {
                 path,
                 ..
             })) if let Some(name) = path.get_ident() => {
-                let is_parameter = self.locals.has(name, Namespace::Type)
-                    || (is_capitalised(name) && self.locals.has(name, Namespace::Value));
+                let is_parameter = self.is_local(name, Namespace::Type)
+                    || (is_capitalised(name) && self.is_local(name, Namespace::Value));
                 if is_parameter {
                     return;
                 } else if is_capitalised(name) {
@@ -206,6 +222,13 @@ impl VisitMut for Walker<'_> {
     }
 
     fn visit_expr_path_mut(&mut self, expr: &mut syn::ExprPath) {
+        if let (None, Some(name)) = (&expr.qself, expr.path.get_ident())
+            && self.locals.has(name, Namespace::Value)
+            && !self.is_local(name, Namespace::Value)
+        {
+            expr.path.segments[0].arguments =
+                syn::PathArguments::AngleBracketed(syn::parse_quote!(::<>));
+        }
         // No variable has generic arguments, so this is an item even if one has its name.
         if let (None, Some(only)) = (&expr.qself, expr.path.segments.first())
             && expr.path.segments.len() == 1
@@ -226,8 +249,10 @@ impl VisitMut for Walker<'_> {
             .filter_map(|stmt| if let Stmt::Item(item) = stmt { Some(item) } else { None })
             .collect();
         let marker = (!items.is_empty()).then(|| self.listener.enter_block(items));
+        self.blocks.extend(marker.is_some().then(|| self.locals.mark()));
         self.scoped(|this| visit_mut::visit_block_mut(this, block));
         if let Some(marker) = marker {
+            self.blocks.pop();
             self.listener.leave_block();
             block.stmts.insert(0, marker);
         }

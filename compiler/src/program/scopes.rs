@@ -245,6 +245,19 @@ impl Scopes {
         Some(Resolved { target, len, passed })
     }
 
+    /// Looks for a name in just the innermost `blocks`.
+    pub fn find_in_blocks(
+        &self,
+        scope: usize,
+        blocks: usize,
+        name: &Ident,
+        namespace: Namespace,
+    ) -> (Option<Target>, Passed) {
+        let mut passed = Passed::default();
+        let find = |block| self.find(block, &mut Search::new(block, name, namespace, &mut passed));
+        (self.outwards(scope).take(blocks).find_map(find), passed)
+    }
+
     /// Whether a path such as `crate::shapes` is the marked module, as far as names can tell.
     /// Asking rustc would make the module wait for itself.
     fn leads_back(&self, route: &Route, next: &Ident) -> bool {

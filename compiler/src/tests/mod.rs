@@ -1,6 +1,7 @@
 //! Tests of the whole compiler, most of them on programs that are read from text.
 
 mod control;
+mod disguises;
 mod glam;
 mod limits;
 mod lowering;

@@ -82,6 +82,13 @@ impl<'a> Pins<'a> {
                 let check = quote_spanned!(span=> match () { #name @ () => #name };);
                 self.check(question, check);
             }
+            (Topic::NoValue, _) => {
+                let copy = usize::MAX - self.count_use(spelling(name));
+                let outer = self.host().into_iter().collect();
+                let group = self.group(outer, question.globs.clone(), copy);
+                group.imports.extend(quote!(use ::core::mem::drop as #name;));
+                group.checks.extend(quote!(use #name as _;));
+            }
             (Topic::Unshadowed(namespace), _) => {
                 let stand_in = match namespace {
                     Namespace::Type => quote!(::core::marker),
@@ -222,13 +229,20 @@ impl<'a> Pins<'a> {
         let same_value = quote_spanned! {span=>
             #private::Pair(&#found, &#real #arguments).is_builtin();
         };
+        let same_variant = |pattern, value| {
+            let message = format!("this `{name}` is not std's; import that under its own name");
+            quote_spanned! {span=>
+                #private::is_same_number((if let #pattern = #value { 1 } else { 0 }, 0), (1, 0), #message);
+            }
+        };
         let check = match builtin.form {
             Form::Value if builtin.is_unit_variant() => {
-                let message = format!("this `{name}` is not std's; import that under its own name");
-                quote_spanned! {span=>
-                    #same_value
-                    #private::is_same_number((if let #real #arguments = #found { 1 } else { 0 }, 0), (1, 0), #message);
-                }
+                let same_variant = same_variant(quote!(#real #arguments), quote!(#found));
+                quote!(#same_value #same_variant)
+            }
+            Form::Variant => {
+                let fields = (!builtin.is_unit_variant()).then(|| quote!((0)));
+                same_variant(quote_spanned!(span=> #found { .. }), quote!(#real #arguments #fields))
             }
             Form::Value => same_value,
             Form::Type => quote_spanned! {span=>

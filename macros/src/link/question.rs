@@ -16,6 +16,8 @@ pub enum Topic {
     Binding,
     /// That the globs do not hide an item of this name, which linking has found by itself.
     Unshadowed(Namespace),
+    /// That the globs bring no value of this name, which would hide a variable.
+    NoValue,
     /// Whether a name that the item does not mention is a marked trait or enum in its scope.
     Hint,
     /// That the macro of this name is std's.
@@ -31,10 +33,11 @@ pub enum Topic {
 }
 
 impl Topic {
-    const ALL: [Self; 11] = [
+    const ALL: [Self; 12] = [
         Self::Path(Namespace::Type),
         Self::Path(Namespace::Value),
         Self::Binding,
+        Self::NoValue,
         Self::Hint,
         Self::Macro,
         Self::Derive,

@@ -137,10 +137,17 @@ agree!(half_arithmetic(a: f32, b: f32) -> f32 => {
 });
 
 // The first two rows send the shader to NVIDIA's second compiler, which mishandles the rest.
+/// Too long to be inlined before the driver sees it.
+#[kernelgraph::gpu]
+fn is_above(a: u32, b: u32, noise: u32) -> (bool, u32) {
+    (a > b, (0..24).fold(noise, |all, it| all.rotate_left(it) ^ all >> 3))
+}
+
 agree!(beside_wide_quotients(a: u32, b: u32) -> f64, within 1e-14 => {
     a as f64 / (b as f64 + 0.5); (a as f64).sqrt(); (a as f64).ln_1p(); (a as f64).tan();
     (a as f64).cbrt(); (a as f64).powf(0.3); (a as f64).atan2(b as f64); (a as f64).asinh();
     (a > b) as i32 - (a < b) as i32; (a as i32).cmp(&(b as i32)) as i32; (b as u16).swap_bytes();
+    is_above(a >> 1, b, a).0 as i32 - (a >> 1 < b) as i32;
     (a as u64).saturating_add(!u64::from(b)) >> 32; (a as u64).checked_sub(b.into()).unwrap_or(77);
     (u64::from(a) << 20).saturating_sub(b.into()); (f32::from_bits(a | 1 << 30) + 1.0).is_finite() as u8;
 });

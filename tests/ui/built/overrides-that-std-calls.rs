@@ -71,6 +71,29 @@ fn cycled(#[each] x: &mut u32) {
 }
 
 #[kernel]
+fn cycled_with_a_closure(#[each] x: &mut u32) {
+    let counter = Counter(*x);
+    let inner = move |i: u32| i + (&counter).0;
+    (0..3).map(move |i| inner(i)).cycle().next(); //~ a type with a `Clone` of its own
+}
+
+#[kernel]
+fn cycled_with_effects(calls: &Atomic<u32>) {
+    (0..3).filter(|_| calls.fetch_add(1) > 5).cycle().next(); //~ side effects before this `cycle`
+}
+
+#[kernel]
+fn resumed(#[each] x: &mut u32) {
+    let items = (0..*x).map_while(|i| i.checked_sub(1));
+    items.step_by(2).chain(0..1).nth(2); //~ may go on after a `None`
+}
+
+#[kernel]
+fn fused_in_name(#[each] x: &mut u32) {
+    (0..9).inspect(|_| *x += 1).zip(0..1).fuse().next(); //~ even once the `fuse` has ended
+}
+
+#[kernel]
 fn counted_comparisons(x: &mut [u32], #[each] calls: &mut u32) {
     x.sort_by_key(|&it| (*calls += 1, it).1); //~ comparing for this sort has side effects
 }

@@ -8,7 +8,7 @@
 use super::Claimant;
 use super::spelling::{builtin_path, generic_list};
 use crate::front::ast::*;
-use crate::front::context::{MemberDecision, Typed};
+use crate::front::context::{Decision, MemberDecision, Typed};
 use crate::front::infer;
 use crate::front::ty::Ty;
 use crate::ir::Scalar;
@@ -128,19 +128,23 @@ impl Claimant<'_> {
     }
 
     /// rustc looks for `u32::name` in a module called `u32` first. A pin covers std's constants.
-    pub(super) fn no_module(
-        &mut self,
-        member: &MemberDecision,
-        ty: &Ty,
-        scope: ScopeId,
-    ) -> Option<()> {
-        let (Ty::Scalar(scalar), function) = (&member.subject, &member.function) else {
-            return None;
-        };
-        let is_pinned = *scalar == Scalar::F16 || function.is_const_item && function.in_library;
-        if is_pinned || !member.receivers.is_empty() || !function.own.params.is_empty() {
-            return None;
+    pub(super) fn no_module(&mut self, typed: &Typed, node: NodeId, span: Span, number: &Ty) {
+        let member = typed.decisions.iter().find_map(|decision| match decision {
+            Decision::Member(member) if member.node == node => Some(member),
+            _ => None,
+        });
+        if member.is_some_and(|it| it.function.is_const_item && it.function.in_library) {
+            return;
         }
+        let primitive = self.cx.describe(number);
+        let fact = member.and_then(|it| self.of_primitive(it, &typed.types[node], &primitive));
+        let scope = typed.instance.function.scopes[node];
+        self.claim(fact.unwrap_or(Fact::NoModule { primitive }), span, Some(scope));
+    }
+
+    /// `None` if the member cannot be named without arguments that may have no spelling.
+    fn of_primitive(&self, member: &MemberDecision, ty: &Ty, primitive: &str) -> Option<Fact> {
+        let function = Some(&member.function).filter(|it| it.own.params.is_empty())?;
         let mut owner = self.speller.ty(&member.subject)?;
         if let (Owner::Trait(of), [_, arguments @ ..]) = (&function.owner, &member.owner_args[..])
             && !arguments.is_empty()
@@ -153,16 +157,11 @@ impl Claimant<'_> {
             Ty::Scalar(number) if function.is_const_item && *number != Scalar::F16 => {
                 Some(number.is_float())
             }
+            _ if function.is_const_item && ty.is_wide() => Some(false),
             _ => None,
         };
-        let fact = Fact::OfPrimitive {
-            primitive: scalar.name(),
-            owner,
-            name: function.name.to_string(),
-            is_float,
-        };
-        self.claim(fact, member.span, Some(scope));
-        Some(())
+        let (primitive, name) = (primitive.to_owned(), function.name.to_string());
+        Some(Fact::OfPrimitive { primitive, owner, name, is_float })
     }
 
     /// rustc passes over a field that is private, and goes on through any `Deref`.

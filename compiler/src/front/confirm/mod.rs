@@ -50,8 +50,23 @@ pub fn review(program: &Program) -> Review {
             claimant.generic_drops(&typed);
             review.claims.append(&mut claimant.claims);
         }
+        let is_result = |it: &&Mention| it.item.is_library() && it.used_as == MentionedAs::Type;
+        review
+            .claims
+            .extend(mentions.into_iter().filter(is_result).map(|it| is_stds_result(item, it)));
     }
     review
+}
+
+/// For a `Result` whose arguments no function has told, as in the header of an `impl`.
+fn is_stds_result(item: ItemId, Mention { path, scope, .. }: &Mention) -> Claim {
+    let arguments = vec!["()".to_owned(), "((),)".to_owned()];
+    let meaning = format!("::core::result::Result<{}>", arguments.join(", "));
+    Claim {
+        fact: Fact::IsType { path: path.clone(), arguments, meaning },
+        span: path.span(),
+        site: Some(Setting { item, member: String::new(), scope: *scope, is_generic: false }),
+    }
 }
 
 /// The claims that only the instances of a kernel give rise to, or that no review has made.
@@ -73,7 +88,10 @@ pub fn for_instance(cx: &Context, kernel: &Instance) -> Vec<Claim> {
             match decision {
                 Decision::Member(member) => claimant.member_of_instance(member, typed),
                 Decision::Literal { span, of, args } => _ = claimant.literal(*span, *of, args),
-                Decision::Named { .. } | Decision::Field { .. } | Decision::NoIndex { .. } => {}
+                Decision::Named { .. }
+                | Decision::Field { .. }
+                | Decision::NoIndex { .. }
+                | Decision::OfNumber { .. } => {}
             }
         }
     }
@@ -130,12 +148,14 @@ impl<'a> Claimant<'a> {
             match decision {
                 Decision::Member(member) if member.is_sound() => {
                     self.member(member, Some(function.scopes[member.node]));
-                    self.no_module(member, &typed.types[member.node], function.scopes[member.node]);
                     review.choices.push((item, member.choice(self.cx, function)));
                 }
                 Decision::Literal { span, of, args } => _ = self.literal(*span, *of, args),
                 Decision::Field { span, owner, name } => _ = self.field(owner, name, *span),
                 Decision::NoIndex { span, owner, by } => _ = self.no_index(*span, owner, by),
+                Decision::OfNumber { node, span, number } => {
+                    self.no_module(typed, *node, *span, number)
+                }
                 Decision::Member(_) | Decision::Named { .. } => {}
             }
         }
@@ -186,7 +206,9 @@ impl<'a> Claimant<'a> {
 
     /// A function or a constant can shadow a struct's constructor, and leave its type in sight.
     fn constructor(&mut self, mention: &Mention, adt: &Adt, arguments: Vec<String>) {
-        if let (true, false, [variant]) = (mention.is_value, adt.is_enum, &adt.variants[..]) {
+        if let (MentionedAs::Value, false, [variant]) =
+            (mention.used_as, adt.is_enum, &adt.variants[..])
+        {
             let (path, is_unit) = (mention.path.clone(), !variant.positional);
             let fact = Fact::IsConstructor { path, arguments, is_unit };
             self.claim(fact, Some(mention.path.span()), Some(mention.scope));

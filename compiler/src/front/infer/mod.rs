@@ -54,6 +54,7 @@ struct Inference<'a> {
     exits: Vec<(Ty, bool)>,
     targets: HashMap<NodeId, Referent>,
     adjustments: HashMap<NodeId, Adjustment>,
+    assigning_calls: Vec<NodeId>,
     /// Control cannot reach this point.
     diverges: bool,
     /// A type in it was already in error.
@@ -169,6 +170,7 @@ fn check_body(cx: &Context, instance: &Instance, caller: Span, purpose: Purpose)
         Decision::NoIndex { span, owner, by } => {
             Decision::NoIndex { span, owner: table.resolve(&owner), by: table.resolve(&by) }
         }
+        number @ Decision::OfNumber { .. } => number,
         Decision::Literal { span, of, args } => {
             Decision::Literal { span, of, args: resolve_all(&args) }
         }
@@ -187,6 +189,7 @@ fn check_body(cx: &Context, instance: &Instance, caller: Span, purpose: Purpose)
             .map(|(node, target)| (node, resolve_target(target)))
             .collect(),
         adjustments: this.adjustments,
+        assigning_calls: this.assigning_calls,
         broken: this.tainted || cx.error_count() > errors,
         is_refused: this.is_refused,
         decisions: this.decisions.into_iter().flatten().map(resolve_decision).collect(),
@@ -292,6 +295,7 @@ impl<'a> Inference<'a> {
             exits: Vec::new(),
             targets: HashMap::new(),
             adjustments: HashMap::new(),
+            assigning_calls: Vec::new(),
             diverges: false,
             tainted: false,
             unchecked: Vec::new(),

@@ -115,6 +115,12 @@ impl Inference<'_> {
             self.call_operator(operation, operands, span);
             return Outcome::Solved;
         }
+        let is_no_number =
+            |ty| self.table.is_generic(ty) || matches!(self.table.shallow(ty), Ty::Ref(..));
+        if matches!(operator, Operator::Assigning(_)) && operation.operands.iter().any(is_no_number)
+        {
+            self.assigning_calls.push(operation.node);
+        }
         if !is_shift {
             self.equate(span, left, right);
         }

@@ -6,7 +6,7 @@ use super::literals::{Unchecked, UncheckedBounds};
 use super::members::Found;
 use super::solve::might_be;
 use crate::front::ast::*;
-use crate::front::context::Referent;
+use crate::front::context::{Decision, Referent};
 use crate::front::ty::{Instance, Ty};
 use std::rc::Rc;
 
@@ -44,6 +44,9 @@ impl Inference<'_> {
         }
         if self.known(span, &owner) == Ty::Error {
             return Ty::Error;
+        }
+        if path.may_be_in_module {
+            self.decide(Decision::OfNumber { node: expr.id, span, number: owner.clone() });
         }
         match (self.variant_of(expr.id, &owner, path), &path.member) {
             (Some(variant), _) => self.constructor(owner, variant, span),

@@ -25,6 +25,11 @@ pub struct Builder {
     pub copied_bodies: usize,
     /// How many of the user's calls led to the innermost `fold`.
     pub folding_at: Option<usize>,
+    /// Whether std would be within `try_fold` here, and not `next`. It lasts until the library's
+    /// function that set it returns, and not into a call of the user's.
+    pub is_searching: bool,
+    /// A variable is being given its first value, which so outlives it.
+    pub is_initialising: bool,
     /// What is being written will only be looked at, and never run.
     pub is_probing: bool,
     labels: u32,

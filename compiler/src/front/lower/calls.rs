@@ -129,7 +129,10 @@ impl Lowerer<'_> {
             );
         }
         let outer = std::mem::replace(&mut self.frame, frame);
+        let was_searching = self.builder.is_searching;
+        self.builder.is_searching &= span.is_none();
         let result = lower(self);
+        self.builder.is_searching = was_searching;
         self.frame = outer;
         self.chain.truncate(depth);
         result

@@ -305,7 +305,7 @@ impl Lowerer<'_> {
 
     fn closure(&mut self, closure: &Rc<Closure>, span: Span) -> Option<Value> {
         let mut frame = self.frame.clone();
-        for &variable in &closure.moved {
+        for &variable in closure.captured.iter().filter(|_| closure.is_move) {
             if let Some(place) = &frame.variables[variable] {
                 let copy = self.load(place, &frame.typed.variables[variable], span)?;
                 frame.variables[variable] = Some(self.settle(None, copy));

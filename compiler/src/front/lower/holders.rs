@@ -1,12 +1,12 @@
-//! Variables that hold references, which WGSL cannot.
+//! Variables that hold references or closures, which WGSL cannot.
 //!
 //! A holder lists every shape of address that it is given. At run time only a selector and the
 //! addresses' indices are stored, and a read through it branches on the selector.
 
 use super::Lowerer;
 use super::builder::{index, word};
-use super::value::{Address, Held, Holder, Place, Value};
-use crate::front::ast::Span;
+use super::value::{Address, Callable, Frame, Held, Holder, Place, Value};
+use crate::front::ast::{Closure, Span, VariableId};
 use crate::front::ty::Ty;
 use crate::ir::{LocalId, Operand, Root, Scalar, Step, Stmt, Type, Window};
 use std::rc::Rc;
@@ -35,6 +35,19 @@ impl Held {
                     && a.regrouping == b.regrouping
             }
             (Self::Copy(_), Self::Copy(_)) => true,
+            (Self::Closure(a, ours, _), Self::Closure(b, theirs, _)) => {
+                let is_alike = |&it: &VariableId| match (ours.variable(it), theirs.variable(it)) {
+                    (Some(Place::Memory(a)), Some(Place::Memory(b))) => Rc::ptr_eq(a, b),
+                    (Some(Place::Fields(a)), Some(Place::Fields(b))) => {
+                        Rc::ptr_eq(a, b) || a.is_empty()
+                    }
+                    (Some(Place::Holder(a)), Some(Place::Holder(b))) => Rc::ptr_eq(a, b),
+                    (a, b) => a.is_none() && b.is_none(),
+                };
+                Rc::ptr_eq(a, b)
+                    && Rc::ptr_eq(&ours.typed, &theirs.typed)
+                    && a.captured.iter().all(is_alike)
+            }
             (Self::Static(Value::Ref(a)), Self::Static(Value::Ref(b))) => match (&**a, &**b) {
                 (Place::Fields(a), Place::Fields(b)) => Rc::ptr_eq(a, b),
                 (Place::Holder(a), Place::Holder(b)) => Rc::ptr_eq(a, b),
@@ -56,6 +69,22 @@ fn is_variable(place: &Place) -> bool {
         Place::Memory(address) => !address.frozen,
         Place::Holder(_) => true,
         Place::Fixed(_) | Place::Choice(..) => false,
+    }
+}
+
+impl Frame {
+    /// Its place, unless that is only a value.
+    fn variable(&self, id: VariableId) -> Option<&Place> {
+        self.variables[id].as_ref().filter(|place| is_variable(place))
+    }
+
+    /// The captures that last only as long as the block that made them, and their types as a tuple.
+    fn fleeting_captures(&self, closure: &Closure) -> (Vec<VariableId>, Ty) {
+        let is_fleeting =
+            |&id: &VariableId| self.variables[id].is_some() && self.variable(id).is_none();
+        let ids: Vec<_> = closure.captured.iter().copied().filter(is_fleeting).collect();
+        let types = ids.iter().map(|&id| self.typed.variables[id].clone()).collect();
+        (ids, Ty::Tuple(types))
     }
 }
 
@@ -101,7 +130,7 @@ impl Lowerer<'_> {
                 Held::Address(shape, Vec::new())
             }
             Some(place) if !is_variable(place) => Held::Copy(Place::Fixed(Value::Absent)),
-            _ => Held::Static(value.clone()),
+            _ => self.kept_closure(holder, &value).unwrap_or_else(|| Held::Static(value.clone())),
         };
         let (position, held) = self.option(holder, wanted, operands.len(), span)?;
         match (held, value) {
@@ -113,10 +142,30 @@ impl Lowerer<'_> {
                 let value = self.load(&source, pointee, span)?;
                 self.store(&copy, value, span)?;
             }
+            (Held::Closure(.., copy), Value::Callable(ref new))
+                if let Callable::Closure(closure, frame) = &**new =>
+            {
+                let (ids, ty) = frame.fleeting_captures(closure);
+                let places =
+                    ids.iter().map(|&id| frame.variables[id].clone()).collect::<Option<_>>()?;
+                let captures = self.load(&Place::Fields(places), &ty, span)?;
+                self.store(&copy, captures, span)?;
+            }
             _ => {}
         }
         self.set(holder.selector, word(position));
         Some(())
+    }
+
+    /// `None` unless the value is a closure whose captures may not last as long as the holder.
+    fn kept_closure(&self, holder: &Holder, value: &Value) -> Option<Held> {
+        let Value::Callable(callable) = value else { return None };
+        let Callable::Closure(closure, frame) = &**callable else { return None };
+        let as_it_is = Held::Static(value.clone());
+        let lasts = self.builder.is_initialising
+            || holder.options.borrow().iter().any(|it| it.has_shape_of(&as_it_is))
+            || frame.fleeting_captures(closure).0.is_empty();
+        (!lasts).then(|| Held::Closure(closure.clone(), frame.clone(), Place::Fixed(Value::Absent)))
     }
 
     /// The holder's option of this shape, which is added if it is new.
@@ -146,8 +195,12 @@ impl Lowerer<'_> {
                     .collect(),
             ),
             Held::Copy(_) => Held::Copy(self.allocate(None, holder.ty.inner(), span)?),
-            Held::Static(Value::Callable(_) | Value::Text(_)) if count > 0 => {
+            Held::Closure(..) | Held::Static(Value::Callable(_) | Value::Text(_)) if count > 0 => {
                 return self.refuse(span, "a kernel cannot choose between functions or texts at run time; put the branch around their use");
+            }
+            Held::Closure(closure, frame, _) => {
+                let copy = self.allocate(None, &frame.fleeting_captures(&closure).1, span)?;
+                Held::Closure(closure, frame, copy)
             }
             known => known,
         };
@@ -167,6 +220,14 @@ impl Lowerer<'_> {
         for option in options {
             values.push(match option {
                 Held::Static(value) => value,
+                Held::Closure(closure, mut frame, copy) => {
+                    let (ids, ty) = frame.fleeting_captures(&closure);
+                    let captures = self.load(&copy, &ty, None)?;
+                    for (at, id) in ids.into_iter().enumerate() {
+                        frame.variables[id] = Some(self.settle(None, captures.field(at)));
+                    }
+                    Value::Callable(Rc::new(Callable::Closure(closure, frame)))
+                }
                 Held::Copy(copy) => {
                     let value = self.load(&copy, holder.ty.inner(), None)?;
                     Value::reference(self.settle(None, value))

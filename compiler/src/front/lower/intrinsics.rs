@@ -106,6 +106,12 @@ impl Lowerer<'_> {
             ("mul_overflows", &[a, b]) => self.builder.overflows(BinaryOp::Mul, a, b),
             ("has_effects", _) => boolean(self.has_effects(&args[0], span)),
             ("has_own_clone", _) => boolean(infer::has_own_clone(self.cx, generic)),
+            ("captures_own_clone", _) => boolean(self.captures_own_clone(&args[0], span)),
+            ("set_searching", &[is_searching]) => {
+                self.builder.is_searching = is_searching == boolean(true);
+                return Some(Value::unit());
+            }
+            ("is_searching", _) => boolean(self.builder.is_searching),
             ("folding", _) => return self.folding(&args[0], span),
             ("is_folding", _) => boolean(self.builder.folding_at == Some(self.chain.len())),
             ("may_copy_body", _) => boolean(self.may_copy_body(generic)),

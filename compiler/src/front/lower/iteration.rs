@@ -3,8 +3,9 @@
 //! Each answer is a constant, so only the chosen form reaches the IR.
 
 use super::Lowerer;
-use super::value::Value;
+use super::value::{Callable, Value};
 use crate::front::ast::Span;
+use crate::front::infer;
 use crate::front::ty::Ty;
 use crate::ir::{AtomicOp, Expr, Operand, Root, Scalar, Stmt, Type, visit};
 
@@ -29,6 +30,24 @@ impl Lowerer<'_> {
         let result = self.call_value(consume, Vec::new(), span);
         self.builder.folding_at = outer;
         result
+    }
+
+    /// A closure's type is only its signature, so what its clone would run shows only in its value.
+    pub(super) fn captures_own_clone(&mut self, value: &Value, span: Span) -> bool {
+        match value {
+            Value::Fields(fields) => fields.iter().any(|it| self.captures_own_clone(it, span)),
+            Value::Callable(callable) if let Callable::Closure(closure, frame) = &**callable => {
+                closure.is_move
+                    && closure.captured.iter().any(|&id| {
+                        let (place, ty) =
+                            (frame.variables[id].as_ref(), &frame.typed.variables[id]);
+                        let (_, value) = self.nested(|this| this.load(place?, ty, span));
+                        infer::has_own_clone(self.cx, ty)
+                            || value.is_some_and(|it| self.captures_own_clone(&it, span))
+                    })
+            }
+            _ => false,
+        }
     }
 
     /// Lowers the closure only to see what it would do.

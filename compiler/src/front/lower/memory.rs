@@ -104,8 +104,10 @@ impl Lowerer<'_> {
         span: Span,
     ) -> Option<Place> {
         let place = self.allocate(name, ty, span)?;
-        self.store(&place, value, span)?;
-        Some(place)
+        let outer = std::mem::replace(&mut self.builder.is_initialising, true);
+        let stored = self.store(&place, value, span);
+        self.builder.is_initialising = outer;
+        stored.map(|()| place)
     }
 
     /// A place for a value that never changes. Only arrays need memory, so that they can be indexed.

@@ -114,16 +114,30 @@ impl Lowerer<'_> {
             return self.call(&method, args, expr.span);
         }
         if self.has_wide_operand(&[target, value]) {
-            return self.wide_assign(op, [target, value], expr.span);
+            return self.wide_assign(expr, op, [target, value]);
         }
-        let (b, place, ty) =
-            (self.primitive(value)?, self.place(target, true)?, self.type_of(target));
+        let (place, b) = self.assignment_sides(expr, target, |this| this.primitive(value))?;
+        let ty = self.type_of(target);
         let Some(scalar) = ty.as_scalar() else {
             return self.ill_typed(expr.span, "this needs a `*` before it");
         };
         let a = self.load(&place, &ty, target.span)?;
         let result = self.arithmetic(op, Value::Data(self.scalar(&a, scalar)), b, expr.span)?;
         self.store(&place, result, target.span).map(|()| Value::unit())
+    }
+
+    /// Evaluates the target and the `value` of a compound assignment of numbers, in rustc's order.
+    pub(super) fn assignment_sides<T>(
+        &mut self,
+        assignment: &Expr,
+        target: &Expr,
+        value: impl FnOnce(&mut Self) -> Option<T>,
+    ) -> Option<(Place, T)> {
+        if self.frame.typed.assigning_calls.contains(&assignment.id) {
+            return Some((self.place(target, true)?, value(self)?));
+        }
+        let value = value(self)?;
+        Some((self.place(target, true)?, value))
     }
 
     pub(super) fn equals(&mut self, a: &Place, b: &Place, ty: &Ty, span: Span) -> Option<Operand> {

@@ -108,6 +108,8 @@ pub enum Held {
     Address(Address, Vec<ir::LocalId>),
     /// A reference to a copy of an immutable value.
     Copy(Place),
+    /// A closure that may outlive the values that it has captured, with a copy of those.
+    Closure(Rc<Closure>, Frame, Place),
     /// A value that is wholly known at build time.
     Static(Value),
 }

@@ -70,12 +70,12 @@ impl Lowerer<'_> {
 
     pub(super) fn wide_assign(
         &mut self,
+        expr: &Expr,
         op: BinaryOp,
         [target, value]: [&Expr; 2],
-        span: Span,
     ) -> Option<Value> {
-        let (b, place) = (self.typed_operand(value)?, self.place(target, true)?);
-        let ty = self.type_of(target);
+        let (place, b) = self.assignment_sides(expr, target, |this| this.typed_operand(value))?;
+        let (ty, span) = (self.type_of(target), expr.span);
         if matches!(ty, Ty::Ref(..)) {
             return self.ill_typed(span, "this needs a `*` before it");
         }

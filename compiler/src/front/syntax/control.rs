@@ -233,7 +233,8 @@ impl Converter<'_> {
             params: vec![(pattern, make_type(span, TypeKind::Infer))],
             result: make_type(span, TypeKind::Tuple(Vec::new())),
             body: self.make(span, ExprKind::Scope(next, Box::new(body))),
-            moved: Vec::new(),
+            captured: Vec::new(),
+            is_move: false,
         };
         let closure = self.make(span, ExprKind::Closure(Rc::new(closure)));
         ExprKind::Scope(
@@ -284,13 +285,12 @@ impl Converter<'_> {
             syn::ReturnType::Default => infer(),
             syn::ReturnType::Type(_, ty) => self.ty(ty),
         };
-        let mut moved = Vec::new();
-        if source.capture.is_some() {
-            moved.extend(self.body.uses[earlier_uses..].iter().filter(|&&it| it < outer_variables));
-            moved.sort_unstable();
-            moved.dedup();
-        }
+        let mut captured = self.body.uses[earlier_uses..].to_vec();
+        captured.retain(|&it| it < outer_variables);
+        captured.sort_unstable();
+        captured.dedup();
+        let is_move = source.capture.is_some();
         let body = self.make(span, ExprKind::Scope(end, body));
-        ExprKind::Closure(Rc::new(Closure { params, result, body, moved }))
+        ExprKind::Closure(Rc::new(Closure { params, result, body, captured, is_move }))
     }
 }

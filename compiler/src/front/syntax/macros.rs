@@ -56,7 +56,7 @@ impl Converter<'_> {
             "vec" | "format" => Ok(ExprKind::Refused(NO_ALLOCATION.into())),
             REFUSAL if refusal(call).starts_with(UNREADABLE) => {
                 let base = make_type(span, TypeKind::Unresolved(refusal(call)));
-                Ok(ExprKind::Path(Path { base, of: None, member: None }))
+                Ok(ExprKind::Path(Path::of_type(base)))
             }
             _ => Ok(ExprKind::Refused(refusal(call))),
         }

@@ -55,7 +55,7 @@ struct Body {
     visible: Vec<Visible>,
     loops: Vec<control::Enclosing>,
     returns_to: TargetId,
-    /// Every use of a variable so far, for `move` closures.
+    /// Every use of a variable so far, for closures.
     uses: Vec<VariableId>,
     node_count: usize,
     scopes: Vec<ScopeId>,

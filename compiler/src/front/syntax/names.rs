@@ -3,6 +3,7 @@
 use super::{Converter, UserScope, make_type, name_of};
 use crate::front::ast::*;
 use crate::ir::Scalar;
+use crate::program::builtins::Builtin;
 use crate::program::route::Route;
 use crate::program::{Namespace, Provenance, Resolution, builtins};
 use std::collections::HashMap;
@@ -44,7 +45,12 @@ impl LibraryNames {
     }
 
     /// Skips leading modules, since linking has rustc confirm that the name is the built-in.
-    fn find(&self, segments: &[String], from_user: bool) -> Option<(TypeKind, Vec<String>)> {
+    fn find(
+        &self,
+        segments: &[String],
+        namespace: Namespace,
+        from_user: bool,
+    ) -> Option<(TypeKind, Vec<String>)> {
         // The built-ins of these names are `array::from_fn` and `iter::repeat`.
         if let [.., module, name] = segments
             && matches!((module.as_str(), name.as_str()), ("iter", "from_fn") | ("array", "repeat"))
@@ -62,7 +68,10 @@ impl LibraryNames {
             }
             for end in (start + 1..=segments.len()).rev() {
                 let found = self.0.get(&segments[start..end].join("::"));
-                if let Some(name) = found.filter(|name| name.public || !from_user) {
+                // A module may have the name of a built-in function, and a function that of a type.
+                let namespace = if end < segments.len() { Namespace::Type } else { namespace };
+                let is_pinned = || Builtin::named(&segments[end - 1], namespace).is_some();
+                if let Some(name) = found.filter(|name| !from_user || name.public && is_pinned()) {
                     let rest = name.variant.iter().chain(&segments[end..]).cloned().collect();
                     return Some((TypeKind::Def(name.def, Vec::new()), rest));
                 }
@@ -100,6 +109,9 @@ const ALLOCATING: [&str; 11] = [
 
 /// The best known of glam's types that are not built in.
 const OTHER_GLAM_TYPES: [&str; 6] = ["DQuat", "DMat2", "DMat3", "DMat4", "DAffine2", "DAffine3"];
+
+const NOT_STDS_RESULT: &str =
+    "std's `Result` has two arguments; if this is a type or an alias of yours, put `#[gpu]` on it";
 
 pub const NO_ALLOCATION: &str = "a kernel cannot allocate; use an array or a buffer";
 
@@ -152,6 +164,14 @@ impl Converter<'_> {
         explain_unknown(path, || provenance().unwrap_or(Provenance::Unknown))
     }
 
+    /// Whether a block of this item has a name of its own for the path's start.
+    fn is_declared_in_body(&self, segments: &[String], namespace: Namespace) -> bool {
+        self.user.zip(self.item).is_some_and(|(UserScope { program, scope, .. }, item)| {
+            scope != program.items[item.0 as usize].scope
+                && program.lookup(scope, segments, namespace).is_some()
+        })
+    }
+
     /// What the path starts with, and the names that follow it.
     fn resolve(
         &self,
@@ -159,7 +179,9 @@ impl Converter<'_> {
         namespace: Namespace,
         span: proc_macro2::Span,
     ) -> (TypeKind, Vec<String>) {
-        if let Some(index) = self.generics.iter().rposition(|name| **name == *segments[0]) {
+        if let Some(index) = self.generics.iter().rposition(|name| **name == *segments[0])
+            && !self.is_declared_in_body(segments, namespace)
+        {
             return (TypeKind::Generic(index), segments[1..].to_vec());
         }
         let resolution = match self.user {
@@ -168,8 +190,10 @@ impl Converter<'_> {
         };
         match resolution {
             Resolution::Item(item, rest) => (TypeKind::Def(DefId::User(item), Vec::new()), rest),
-            Resolution::Unmarked(path) => (self.library.find(&path, self.user.is_some()))
-                .unwrap_or_else(|| (TypeKind::Refused(self.explain(&path, span)), Vec::new())),
+            Resolution::Unmarked(path) => {
+                (self.library.find(&path, namespace, self.user.is_some()))
+                    .unwrap_or_else(|| (TypeKind::Refused(self.explain(&path, span)), Vec::new()))
+            }
         }
     }
 
@@ -190,13 +214,21 @@ impl Converter<'_> {
                     base.span,
                     TypeKind::Refused(self.explain(&names, of[0].ident.span())),
                 );
-                return Path { base, of: None, member: None };
+                return Path::of_type(base);
             }
             let names = members.iter().map(|it| name_of(&it.ident).to_string()).collect();
-            return self.with_members(Path { base, of: implements, member: None }, names, &written);
+            return self.with_members(
+                Path { of: implements, ..Path::of_type(base) },
+                names,
+                &written,
+            );
         }
         let (base, rest) = self.base(path.leading_colon.is_some(), &written, namespace);
-        self.with_members(Path { base, of: None, member: None }, rest, &written)
+        let is_number =
+            matches!(*base.kind, TypeKind::Scalar(_) | TypeKind::Def(DefId::U128 | DefId::I128, _))
+                && !matches!(*base.kind, TypeKind::Scalar(Scalar::F16));
+        let may_be_in_module = is_number && written.len() == 2 && written[0].ident != "Self";
+        self.with_members(Path { may_be_in_module, ..Path::of_type(base) }, rest, &written)
     }
 
     fn base(
@@ -225,12 +257,20 @@ impl Converter<'_> {
         if let (TypeKind::Def(_, args), Some(segment)) = (&mut kind, segment) {
             *args = self.generic_args(&segment.arguments);
         }
-        if let (TypeKind::Def(item, args), Some(segment)) = (&kind, segment)
+        if let (&TypeKind::Def(item, ref args), Some(segment)) = (&kind, segment) {
+            let is_result = item == self.library.item("Result")
+                && (rest.is_empty() || segment.ident == "Result");
             // Host code has aliases of `Result` with fewer arguments.
-            && (!item.is_library() || segment.ident == "Result" && (args.len() == 2 || !rest.is_empty()))
-        {
-            let is_value = namespace == Namespace::Value && rest.is_empty();
-            self.mention(*item, rooted, &written[..written.len() - rest.len()], is_value);
+            if is_result && rest.is_empty() && args.len() != 2 {
+                kind = TypeKind::Refused(NOT_STDS_RESULT.into());
+            } else if is_result || !item.is_library() {
+                let used_as = match namespace {
+                    _ if !rest.is_empty() => MentionedAs::Owner,
+                    Namespace::Type => MentionedAs::Type,
+                    Namespace::Value => MentionedAs::Value,
+                };
+                self.mention(item, rooted, &written[..written.len() - rest.len()], used_as);
+            }
         }
         (make_type(self.span(segment.unwrap_or(written[0]).ident.span()), kind), rest)
     }
@@ -241,7 +281,7 @@ impl Converter<'_> {
         item: DefId,
         absolute: bool,
         written: &[&syn::PathSegment],
-        is_value: bool,
+        used_as: MentionedAs,
     ) {
         let Some(UserScope { program, scope, .. }) = self.user else { return };
         let is_own = |item| program.origin(item).is_some_and(|origin| origin.is_own);
@@ -251,7 +291,7 @@ impl Converter<'_> {
                 item,
                 path: Route { absolute, segments },
                 scope,
-                is_value,
+                used_as,
             });
         }
     }
@@ -265,7 +305,7 @@ impl Converter<'_> {
     ) -> Path {
         for name in names {
             if path.member.is_some() {
-                path = Path { base: self.path_as_type(path), of: None, member: None };
+                path = Path::of_type(self.path_as_type(path));
             }
             path.member = Some((name.into(), Vec::new()));
         }
@@ -331,6 +371,6 @@ impl Converter<'_> {
     /// The path of a library item, or of one of its members, whatever the user's scope holds.
     pub(super) fn library_path(&self, span: Span, item: &str, member: Option<&str>) -> Path {
         let base = make_type(span, TypeKind::Def(self.library.item(item), Vec::new()));
-        Path { base, of: None, member: member.map(|name| (name.into(), Vec::new())) }
+        Path { member: member.map(|name| (name.into(), Vec::new())), ..Path::of_type(base) }
     }
 }

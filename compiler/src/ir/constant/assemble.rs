@@ -30,7 +30,7 @@ pub fn assemble(
         tables: Vec::new(),
         helpers: Vec::new(),
         function,
-        frame: Frame::default(),
+        frame: FirstCells::default(),
         exits: Vec::new(),
     };
     for table in tables {
@@ -87,14 +87,14 @@ struct Routine {
 
 /// The first cell of each variable of a function.
 #[derive(Default)]
-struct Frame {
+struct FirstCells {
     values: Vec<usize>,
     locals: Vec<usize>,
     result: usize,
 }
 
 /// A jump that waits for its target.
-struct Exit {
+struct PendingJump {
     label: Label,
     is_break: bool,
     instruction: usize,
@@ -113,8 +113,8 @@ struct Assembler<'a> {
     tables: Vec<(&'a Table, usize)>,
     helpers: Vec<Routine>,
     function: &'a Function,
-    frame: Frame,
-    exits: Vec<Exit>,
+    frame: FirstCells,
+    exits: Vec<PendingJump>,
 }
 
 impl<'a> Assembler<'a> {
@@ -139,7 +139,7 @@ impl<'a> Assembler<'a> {
     }
 
     fn routine(&mut self, function: &'a Function) -> Result<Routine, Stop> {
-        let mut frame = Frame::default();
+        let mut frame = FirstCells::default();
         for value in &function.values {
             frame.values.push(self.allocate(&value.ty)?);
         }
@@ -229,7 +229,7 @@ impl<'a> Assembler<'a> {
             Stmt::For(ref header) => self.for_loop(header),
             Stmt::Break(label) | Stmt::Continue(label) => {
                 let (is_break, instruction) = (matches!(stmt, Stmt::Break(_)), self.reserve());
-                self.exits.push(Exit { label, is_break, instruction });
+                self.exits.push(PendingJump { label, is_break, instruction });
             }
             Stmt::Return(result) => {
                 if let Some(result) = result {

@@ -57,7 +57,7 @@ pub fn rewrite(source: &Function, context: Context, stage: Stage) -> Function {
         shared: Map::default(),
         changes: memory::Changes::new(context.kernel),
         breaks: Vec::new(),
-        frame: Frame::new(source, 0, None),
+        frame: Reading::new(source, 0, None),
         budget: unroll::Budget::default(),
     };
     rewriter.out.locals.clone_from(&source.locals);
@@ -87,12 +87,12 @@ struct Rewriter<'a> {
     changes: memory::Changes,
     /// For each label of the result, no fewer than the `Break`s that name it.
     breaks: Vec<u32>,
-    frame: Frame<'a>,
+    frame: Reading<'a>,
     budget: unroll::Budget,
 }
 
 /// The function that is being read: the one to rewrite, or a helper that is being inlined.
-struct Frame<'a> {
+struct Reading<'a> {
     source: &'a Function,
     /// What each of its values has become.
     values: Vec<Operand>,
@@ -103,7 +103,7 @@ struct Frame<'a> {
     exit: Option<(Label, LocalId)>,
 }
 
-impl<'a> Frame<'a> {
+impl<'a> Reading<'a> {
     fn new(source: &'a Function, first_local: u32, exit: Option<(Label, LocalId)>) -> Self {
         let values = vec![query::boolean(false); source.values.len()];
         Self { source, values, first_local, targets: Vec::new(), exit }
@@ -219,7 +219,7 @@ impl<'a> Rewriter<'a> {
     fn inline(&mut self, function: FunctionId, args: &[Operand], ty: Type) -> Operand {
         let helper = &self.context.helpers[function.index()];
         let (label, result) = (self.new_label(), self.new_local(query::temporary(ty)));
-        let mut frame = Frame::new(helper, self.out.locals.len() as u32, Some((label, result)));
+        let mut frame = Reading::new(helper, self.out.locals.len() as u32, Some((label, result)));
         self.out.locals.extend_from_slice(&helper.locals);
         for (param, &arg) in helper.params.iter().zip(args) {
             frame.values[param.index()] = arg;

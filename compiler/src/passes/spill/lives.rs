@@ -35,7 +35,7 @@ struct Life {
 
 impl Lives {
     pub fn of(function: &Function, threshold: Threshold) -> Self {
-        let mut walk = Walk {
+        let mut walk = LifeFinder {
             function,
             threshold,
             found: Self::default(),
@@ -45,7 +45,7 @@ impl Lives {
             changing: Vec::new(),
         };
         walk.block(&function.body);
-        let Walk { mut found, made_from, changing, .. } = walk;
+        let LifeFinder { mut found, made_from, changing, .. } = walk;
         for local in changing {
             found.lives.remove(&Holder::Copy(local));
         }
@@ -83,7 +83,7 @@ impl Lives {
     }
 }
 
-struct Walk<'f> {
+struct LifeFinder<'f> {
     function: &'f Function,
     threshold: Threshold,
     found: Lives,
@@ -95,7 +95,7 @@ struct Walk<'f> {
     changing: Vec<LocalId>,
 }
 
-impl Walk<'_> {
+impl LifeFinder<'_> {
     fn block(&mut self, block: &[Stmt]) {
         let block_end = self.position + visit::size(block);
         for stmt in block {

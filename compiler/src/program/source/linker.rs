@@ -247,6 +247,11 @@ impl Listener for Linker {
         self.within.pop();
     }
 
+    fn declares(&mut self, name: &Ident, namespace: Namespace, blocks: usize) -> bool {
+        let (found, _) = self.scopes.find_in_blocks(self.scope(), blocks, name, namespace);
+        found.is_some_and(|it| namespace == Namespace::Type || !matches!(it, Target::Outside(_)))
+    }
+
     fn method(&mut self, _: &Ident) {}
 
     fn cfg_holds(&self, predicate: &TokenStream) -> bool {

@@ -140,6 +140,7 @@ fn a_variable_that_only_some_paths_bind() {
         "if !(let Some(y) = x.checked_add(out[1])) { out[0] = y; }",
         "let z = x > 1 && let Some(y) = x.checked_add(out[1]); out[0] = y;",
         "let Some(y) = x.checked_add(out[1]) else {}; out[0] = y;",
+        "let f; if x > 1 { let y = out[1]; f = || y; } out[0] = f();",
     ] {
         _ = try_compile(&kernel(body));
     }

@@ -21,7 +21,7 @@ enum Jump {
     Continue,
 }
 
-/// What starts a frame.
+/// What starts a construct.
 #[derive(Clone, Copy)]
 enum Head<'a> {
     Scope,
@@ -30,12 +30,12 @@ enum Head<'a> {
 }
 
 /// A loop or a scope that is being written.
-pub struct Frame {
+pub struct Construct {
     label: Label,
     is_loop: bool,
     /// For each kind of jump to it, the line kept for the flag, and the flag once it is needed.
     flags: [(usize, Option<String>); 2],
-    /// The jumps that leave it on their way to a frame further out.
+    /// The jumps that leave it on their way to a construct further out.
     passing: Vec<(usize, Jump)>,
     /// Its first line, if that could become `while`.
     head: Option<usize>,
@@ -180,8 +180,8 @@ impl<'m> FunctionWriter<'_, 'm> {
         then: &'m [Stmt],
         otherwise: &'m [Stmt],
     ) -> bool {
-        let Some(&Frame { label, head: Some(head), flags: [_, (last_line, _)], .. }) =
-            self.frames.last()
+        let Some(&Construct { label, head: Some(head), flags: [_, (last_line, _)], .. }) =
+            self.constructs.last()
         else {
             return false;
         };
@@ -224,7 +224,7 @@ impl<'m> FunctionWriter<'_, 'm> {
     }
 
     pub(super) fn in_loop(&self) -> bool {
-        self.frames.iter().any(|frame| frame.is_loop)
+        self.constructs.iter().any(|construct| construct.is_loop)
     }
 
     fn framed(&mut self, label: Label, head: Head, body: &'m [Stmt]) {
@@ -243,7 +243,7 @@ impl<'m> FunctionWriter<'_, 'm> {
         if span.is_none() {
             out.open("default:");
         }
-        self.frames.push(Frame {
+        self.constructs.push(Construct {
             label,
             is_loop: span.is_some(),
             flags: [(break_line, None), (out.reserve(), None)],
@@ -251,7 +251,7 @@ impl<'m> FunctionWriter<'_, 'm> {
             head: matches!(head, Head::Loop(_)).then_some(break_line + 1),
         });
         self.block(body);
-        let passing = self.frames.pop().map(|frame| frame.passing).unwrap_or_default();
+        let passing = self.constructs.pop().map(|construct| construct.passing).unwrap_or_default();
         if span.is_none() {
             self.w.out.close();
         }
@@ -269,7 +269,8 @@ impl<'m> FunctionWriter<'_, 'm> {
     }
 
     fn jump(&mut self, label: Label, jump: Jump) {
-        let Some(target) = self.frames.iter().rposition(|frame| frame.label == label) else {
+        let Some(target) = self.constructs.iter().rposition(|construct| construct.label == label)
+        else {
             return self.w.out.line(Code::invalid().to_string());
         };
         if !self.is_direct(target, jump) {
@@ -280,23 +281,25 @@ impl<'m> FunctionWriter<'_, 'm> {
     }
 
     fn is_direct(&self, target: usize, jump: Jump) -> bool {
-        self.frames[target + 1..].iter().all(|frame| jump == Jump::Continue && !frame.is_loop)
+        self.constructs[target + 1..]
+            .iter()
+            .all(|construct| jump == Jump::Continue && !construct.is_loop)
     }
 
     /// Jumps to `target`, or one level towards it.
     fn leave(&mut self, target: usize, jump: Jump) {
         let is_direct = self.is_direct(target, jump);
         self.w.out.line(if is_direct && jump == Jump::Continue { "continue;" } else { "break;" });
-        if let Some(frame) = self.frames.last_mut()
+        if let Some(construct) = self.constructs.last_mut()
             && !is_direct
-            && !frame.passing.contains(&(target, jump))
+            && !construct.passing.contains(&(target, jump))
         {
-            frame.passing.push((target, jump));
+            construct.passing.push((target, jump));
         }
     }
 
     fn flag(&mut self, target: usize, jump: Jump) -> String {
-        let (line, flag) = &mut self.frames[target].flags[jump as usize];
+        let (line, flag) = &mut self.constructs[target].flags[jump as usize];
         let declare = || {
             let name =
                 self.w.local_name(Some(if jump == Jump::Break { "leaving" } else { "skipping" }));

@@ -18,7 +18,7 @@ use super::types::Value;
 use super::writer::Writer;
 use crate::analysis::traits::Traits;
 use crate::ir::{Access, Function, Operand, ParamId, ParamKind, Root, Stmt, ValueId};
-use control::Frame;
+use control::Construct;
 use std::collections::HashMap;
 use usage::Usage;
 
@@ -48,7 +48,7 @@ struct FunctionWriter<'a, 'm> {
     variables: HashMap<Root, Code>,
     /// Where the large locals lie if they are in a buffer.
     spill: Option<spill::SpillBuffer>,
-    frames: Vec<Frame>,
+    constructs: Vec<Construct>,
 }
 
 /// The whole text of `function`. The kernel's takes its `#[each]` elements as parameters.
@@ -67,7 +67,7 @@ pub fn write<'m>(
         array_roots: HashMap::new(),
         variables: HashMap::new(),
         spill: None,
-        frames: Vec::new(),
+        constructs: Vec::new(),
         w,
         cx,
         function,

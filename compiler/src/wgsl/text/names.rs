@@ -48,26 +48,23 @@ const TAKEN: &[&str] = &[
     "coop_mat16x16",
 ];
 
-/// The name and the type under which the entry point hands on each input.
-const INPUTS: [(Input, &str, &str); 12] = [
-    (Input::GlobalIndex, "global_index", "u32"),
-    (Input::Element, "element", "u32"),
-    (Input::LocalIndex, "local_index", "u32"),
-    (Input::GroupIndex, "group_index", "u32"),
-    (Input::GlobalId, "global_id", "vec3u"),
-    (Input::LocalId, "local_id", "vec3u"),
-    (Input::GroupId, "group_id", "vec3u"),
-    (Input::GridSize, "grid_size", "vec3u"),
-    (Input::SubgroupSize, "subgroup_size", "u32"),
-    (Input::SubgroupLane, "subgroup_lane", "u32"),
-    (Input::SubgroupIndex, "subgroup_index", "u32"),
-    (Input::SubgroupCount, "subgroup_count", "u32"),
-];
-
 impl Input {
+    /// The name and the type under which the entry point hands it on.
     fn declaration(self) -> (&'static str, &'static str) {
-        let row = INPUTS.iter().find(|row| row.0 == self).expect("each input has a row");
-        (row.1, row.2)
+        match self {
+            Self::GlobalIndex => ("global_index", "u32"),
+            Self::Element => ("element", "u32"),
+            Self::LocalIndex => ("local_index", "u32"),
+            Self::GroupIndex => ("group_index", "u32"),
+            Self::GlobalId => ("global_id", "vec3u"),
+            Self::LocalId => ("local_id", "vec3u"),
+            Self::GroupId => ("group_id", "vec3u"),
+            Self::GridSize => ("grid_size", "vec3u"),
+            Self::SubgroupSize => ("subgroup_size", "u32"),
+            Self::SubgroupLane => ("subgroup_lane", "u32"),
+            Self::SubgroupIndex => ("subgroup_index", "u32"),
+            Self::SubgroupCount => ("subgroup_count", "u32"),
+        }
     }
 
     pub fn name(self) -> &'static str {
@@ -127,7 +124,7 @@ impl Namer {
 
 fn is_reserved(name: &str) -> bool {
     TAKEN.contains(&name)
-        || INPUTS.iter().any(|row| row.1 == name)
+        || Input::ALL.iter().any(|input| input.name() == name)
         || RESERVED_SET.contains(name)
         || BUILTIN_IDENTIFIER_SET.contains(name)
 }

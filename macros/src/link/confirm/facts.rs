@@ -118,6 +118,12 @@ impl Writer<'_> {
                 });
                 quote_spanned!(span=> #private::Pair(&#found, &#real).is_builtin(); #same_value)
             }
+            // Where a type is wanted, rustc passes over such a module, but an import does not.
+            Fact::NoModule { primitive } => {
+                let primitive = self.lex(primitive);
+                let found = format_ident!("write_the_type_in_angle_brackets", span = span);
+                quote_spanned!(span=> use #primitive as #found; let _: #found;)
+            }
             Fact::NoImpl { of, arguments } => {
                 let ((definition, bounds), arguments) = (self.bounds(of), self.lex(arguments));
                 quote_spanned! {span=>

@@ -179,6 +179,34 @@ impl Listener for Builder<'_> {
         self.blocks.pop();
     }
 
+    fn declares(&mut self, name: &Ident, namespace: Namespace, blocks: usize) -> bool {
+        let (found, passed) = self.scopes.find_in_blocks(self.scope(), blocks, name, namespace);
+        if namespace == Namespace::Type {
+            return found.is_some();
+        }
+        // What is imported from outside may be only a module, which hides no variable.
+        match found {
+            Some(Target::Outside(Outside { host, mut globs, route })) => {
+                if let Some((last, module)) =
+                    route.split_last().filter(|it| !it.1.segments.is_empty())
+                {
+                    globs.push(module);
+                    self.ask(Topic::NoValue, Outside { host, globs, route: Route::name(last) });
+                } else {
+                    return spelling(&route.segments[0]) != spelling(name);
+                }
+            }
+            Some(_) => return true,
+            None if passed.modules.is_empty() => {}
+            None => {
+                let (host, globs) =
+                    (self.scopes.host_of(self.scope()), passed.modules.into_iter().rev().collect());
+                self.ask(Topic::NoValue, Outside { host, globs, route: Route::name(name) });
+            }
+        }
+        false
+    }
+
     fn method(&mut self, name: &Ident) {
         self.method_spans.push(name.span());
         self.members.insert(spelling(name));

@@ -47,7 +47,8 @@ impl<I> Iterator for Cloned<I> {
         self.0.next().map(|item| duplicate(item, self.1))
     }
     fn nth(&mut self, skipped: usize) -> Option<Self::Item> {
-        if Self::__JUMPS {
+        // Only std's `copied` passes the call on.
+        if Self::__JUMPS || !is::<I>(FUSED | RESTS | REGULAR) && !self.1 {
             self.0.nth(skipped).map(|item| duplicate(item, self.1))
         } else {
             nth_by_steps(self, skipped)
@@ -185,9 +186,18 @@ impl<I> Iterator for Skip<I> {
     const __PURE: bool = I::__PURE;
     const __JUMPS: bool = I::__JUMPS;
     fn next(&mut self) -> Option<I::Item> {
+        if !is::<I>(FUSED | RESTS | REGULAR) && is_searching() {
+            if self.1 > 0 {
+                self.0.nth(replace(&mut self.1, 0) - 1)?;
+            }
+            return self.0.next();
+        }
         self.0.nth(replace(&mut self.1, 0))
     }
     fn nth(&mut self, skipped: usize) -> Option<I::Item> {
+        if !is::<I>(FUSED | RESTS | REGULAR) {
+            return self.0.nth(skipped.saturating_add(replace(&mut self.1, 0)));
+        }
         if self.1 > 0 {
             self.0.nth(replace(&mut self.1, 0) - 1)?;
         }
@@ -211,6 +221,11 @@ impl<I> Iterator for Skip<I> {
             let mut items = self.0;
             if self.1 == 0 || items.nth(self.1 - 1).is_some() {
                 items.__for_each(body);
+            }
+        } else if shows_each_call(&self.0) {
+            let mut items = self;
+            while let Some(item) = items.next() {
+                body(item);
             }
         } else {
             refuse_overrun(&self.0, false);
@@ -251,7 +266,12 @@ impl<I> Iterator for Take<I> {
             return None;
         }
         self.1 -= 1;
-        self.0.next()
+        let item = self.0.next();
+        // std's `next` counts a `None`, and its `try_fold` does not.
+        if !is::<I>(FUSED) && is_searching() && item.is_none() {
+            self.1 += 1;
+        }
+        item
     }
     fn nth(&mut self, skipped: usize) -> Option<I::Item> {
         if self.1 == 0 {
@@ -283,6 +303,7 @@ impl<I> Iterator for Take<I> {
         self.__each_taken(body);
     }
     fn __fold(self, body: impl FnMut(I::Item)) {
+        set_searching(true);
         if !folds_by_index::<I>() || self.__len() > 0 {
             folding(|| self.__each_taken(body));
         }
@@ -323,18 +344,31 @@ fn folds_by_index<I>() -> bool {
     is::<I>(INDEXED) && !is::<I>(ENDS_QUIETLY)
 }
 
-// With the step, and how many items the next call passes over.
-struct StepBy<I>(I, usize, usize);
+// With the step, how many items the next call passes over, and whether that call is the first.
+struct StepBy<I>(I, usize, usize, bool);
 impl<I> Iterator for StepBy<I> {
     type Item = I::Item;
-    const __KIND: u32 = I::__KIND & !(INDEXED | if I::__PURE { 0 } else { ENDS_QUIETLY });
+    const __KIND: u32 = I::__KIND & !(INDEXED | if I::__PURE { 0 } else { ENDS_QUIETLY }) & if I::__KIND & FUSED == 0 { !REGULAR } else { !0 };
     const __COUNTED: bool = I::__PURE;
     const __PURE: bool = I::__PURE;
     const __JUMPS: bool = I::__JUMPS;
     fn next(&mut self) -> Option<I::Item> {
+        self.3 = false;
         self.0.nth(replace(&mut self.2, self.1 - 1))
     }
     fn nth(&mut self, skipped: usize) -> Option<I::Item> {
+        if !is::<Self>(RESTS | REGULAR) {
+            // std takes the very first item by itself, and goes on even if there is none.
+            let is_first = self.3;
+            if is_first {
+                let first = self.next();
+                if skipped == 0 {
+                    return first;
+                }
+            }
+            let steps = skipped.saturating_add(!is_first as usize);
+            return self.0.nth(steps.saturating_mul(self.1) - 1);
+        }
         if !I::__JUMPS {
             return nth_by_steps(self, skipped);
         }
@@ -365,7 +399,7 @@ impl<I> Iterator for StepBy<I> {
             }
         } else {
             let surplus = (self.0.__len() - self.2 - 1) % self.1;
-            Take(StepBy(Rev(self.0), self.1, surplus), len).__for_each(body);
+            Take(StepBy(Rev(self.0), self.1, surplus, false), len).__for_each(body);
         }
     }
     fn __overruns(&self, backwards: bool) -> bool {

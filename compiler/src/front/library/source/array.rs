@@ -52,6 +52,10 @@ trait Source {
     type Item;
     const KIND: u32 = SOURCE | INDEXED;
     fn item(&self, index: usize) -> Self::Item;
+    // A clone that need have only the items in this range.
+    fn clone_of(&self, start: usize, end: usize) -> Self {
+        *self
+    }
 }
 impl<T> Source for &[T] {
     type Item = &T;
@@ -71,10 +75,18 @@ impl<T, const N: usize> Source for [T; N] {
     fn item(&self, index: usize) -> T {
         self[index]
     }
+    fn clone_of(&self, start: usize, end: usize) -> Self {
+        let mut array = *self;
+        if has_own_clone::<T>() {
+            for index in start..end {
+                array[index] = Clone::clone(&self[index]);
+            }
+        }
+        array
+    }
 }
 
 // Chunks or windows. Unless all are `whole`, the last may be short.
-#[derive(Clone)]
 struct Parts<S> {
     slice: S,
     size: usize,
@@ -101,8 +113,12 @@ fn chunked<S>(slice: S, size: usize, whole: bool) -> Iter<Parts<S>> {
 }
 
 // The items of a source, from one index up to another.
-#[derive(Clone)]
 struct Iter<S>(S, usize, usize);
+impl<S> Clone for Iter<S> {
+    fn clone(&self) -> Self {
+        Iter(Source::clone_of(&self.0, self.1, self.2), self.1, self.2)
+    }
+}
 impl<S> Iterator for Iter<S> {
     type Item = <S as Source>::Item;
     const __KIND: u32 = <S as Source>::KIND;

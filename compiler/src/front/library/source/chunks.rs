@@ -54,11 +54,6 @@ fn chunked_from_end<S>(slice: S, size: usize, whole: bool) -> Iter<PartsFromEnd<
     Iter(PartsFromEnd(parts), first, end)
 }
 
-impl<S> Clone for PartsFromEnd<S> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
 impl<S> Source for PartsFromEnd<S> {
     type Item = S;
     fn item(&self, index: usize) -> S {

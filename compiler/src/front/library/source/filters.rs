@@ -14,6 +14,26 @@ impl<A, B> Iterator for Chain<A, B> {
         }
         if self.3 { self.1.next() } else { None }
     }
+    fn nth(&mut self, skipped: usize) -> Option<A::Item> {
+        if is::<Self>(FUSED | RESTS | REGULAR) {
+            return nth_by_steps(self, skipped);
+        }
+        // std steps through the first part, and jumps in the second.
+        refuse_irregular(is::<A>(REGULAR));
+        refuse_overrun::<A>(&self.0, false);
+        let mut left = skipped;
+        while self.2 {
+            let item = self.0.next();
+            if item.is_none() {
+                self.2 = false;
+            } else if left == 0 {
+                return item;
+            } else {
+                left -= 1;
+            }
+        }
+        if self.3 { self.1.nth(left) } else { None }
+    }
     fn next_back(&mut self) -> Option<A::Item> {
         if self.3 {
             if let Some(item) = self.1.next_back() {
@@ -52,8 +72,9 @@ impl<A, B> Iterator for Chain<A, B> {
 struct Filter<I, F>(I, F);
 impl<I, F> Iterator for Filter<I, F> {
     type Item = I::Item;
-    const __KIND: u32 = I::__KIND & STEPS;
+    const __KIND: u32 = I::__KIND & KEPT;
     fn next(&mut self) -> Option<I::Item> {
+        set_searching(true);
         while let Some(item) = self.0.next() {
             if (self.1)(&item) {
                 return Some(item);
@@ -65,6 +86,7 @@ impl<I, F> Iterator for Filter<I, F> {
         Rev(&mut self.0).find(|item| (self.1)(item))
     }
     fn __for_each(self, body: impl FnMut(I::Item)) {
+        set_searching(true);
         self.0.__for_each(|item| {
             if (self.1)(&item) {
                 body(item)
@@ -83,7 +105,7 @@ impl<I, F> Iterator for Filter<I, F> {
 struct Inspect<I, F>(I, F);
 impl<I, F> Iterator for Inspect<I, F> {
     type Item = I::Item;
-    const __KIND: u32 = I::__KIND & STEPS;
+    const __KIND: u32 = I::__KIND & KEPT;
     fn next(&mut self) -> Option<I::Item> {
         self.0.next().inspect(|item| (self.1)(item))
     }
@@ -98,8 +120,9 @@ impl<I, F> Iterator for Inspect<I, F> {
 struct FilterMap<I, B>(I);
 impl<I, B> Iterator for FilterMap<I, B> {
     type Item = B;
-    const __KIND: u32 = I::__KIND & STEPS;
+    const __KIND: u32 = I::__KIND & KEPT;
     fn next(&mut self) -> Option<B> {
+        set_searching(true);
         while let Some(item) = self.0.next() {
             if item.is_some() {
                 return item;
@@ -111,6 +134,7 @@ impl<I, B> Iterator for FilterMap<I, B> {
         Rev(&mut self.0).find_map(|item| item)
     }
     fn __for_each(self, body: impl FnMut(B)) {
+        set_searching(true);
         self.0.__for_each(|item| {
             if let Some(item) = item {
                 body(item)
@@ -129,12 +153,14 @@ impl<I, B> Iterator for FilterMap<I, B> {
 struct Flatten<I>(I);
 impl<I> Iterator for Flatten<I> {
     type Item = <I::Item as IntoIterator>::Item;
-    const __KIND: u32 = I::__KIND & TRUSTED;
+    const __KIND: u32 = I::__KIND & TRUSTED | FUSED | RESTS | I::__KIND & <<I::Item as IntoIterator>::IntoIter as Iterator>::__KIND & REGULAR;
     fn next(&mut self) -> Option<Self::Item> {
         refuse!("a kernel cannot step a flattened iterator; use `for`, or put it first in `zip`")
     }
     fn __for_each(self, body: impl FnMut(Self::Item)) {
+        let is_searching = is_searching();
         for inner in self.0 {
+            set_searching(is_searching);
             for item in inner.into_iter().__flattened() {
                 body(item);
             }
@@ -149,7 +175,7 @@ impl<I> Iterator for Flatten<I> {
 struct TakeWhile<I, F>(I, F, bool);
 impl<I, F> Iterator for TakeWhile<I, F> {
     type Item = I::Item;
-    const __KIND: u32 = I::__KIND & STEPS;
+    const __KIND: u32 = I::__KIND & KEPT;
     fn next(&mut self) -> Option<I::Item> {
         if !self.2 {
             return None;
@@ -175,8 +201,9 @@ impl<I, F> Iterator for TakeWhile<I, F> {
 struct SkipWhile<I, F>(I, F, bool);
 impl<I, F> Iterator for SkipWhile<I, F> {
     type Item = I::Item;
-    const __KIND: u32 = I::__KIND & STEPS;
+    const __KIND: u32 = I::__KIND & KEPT;
     fn next(&mut self) -> Option<I::Item> {
+        set_searching(true);
         while let Some(item) = self.0.next() {
             self.2 = self.2 && (self.1)(&item);
             if !self.2 {
@@ -186,6 +213,7 @@ impl<I, F> Iterator for SkipWhile<I, F> {
         None
     }
     fn __for_each(self, body: impl FnMut(I::Item)) {
+        set_searching(true);
         let mut skipping = self.2;
         for item in self.0 {
             skipping = skipping && (self.1)(&item);
@@ -199,7 +227,7 @@ impl<I, F> Iterator for SkipWhile<I, F> {
 struct WhileSome<I, B>(I);
 impl<I, B> Iterator for WhileSome<I, B> {
     type Item = B;
-    const __KIND: u32 = I::__KIND & STEPS;
+    const __KIND: u32 = I::__KIND & KEPT & !FUSED;
     fn next(&mut self) -> Option<B> {
         self.0.next().flatten()
     }
@@ -214,7 +242,7 @@ impl<I, B> Iterator for WhileSome<I, B> {
 struct Scan<I, S, F, B>(I, S, F);
 impl<I, S, B, F> Iterator for Scan<I, S, F, B> {
     type Item = B;
-    const __KIND: u32 = I::__KIND & STEPS;
+    const __KIND: u32 = I::__KIND & KEPT & !FUSED;
     fn next(&mut self) -> Option<B> {
         let item = self.0.next()?;
         (self.2)(&mut self.1, item)
@@ -232,7 +260,11 @@ impl<I, S, B, F> Iterator for Scan<I, S, F, B> {
 struct Cycle<I>(I, I);
 impl<I> Iterator for Cycle<I> {
     type Item = I::Item;
-    const __KIND: u32 = I::__KIND & STEPS;
+    const __KIND: u32 = I::__KIND & KEPT & if I::__KIND & FUSED == 0 { !REGULAR } else { !0 };
+    fn nth(&mut self, skipped: usize) -> Option<I::Item> {
+        refuse_irregular(is::<I>(REGULAR));
+        nth_by_steps(self, skipped)
+    }
     fn next(&mut self) -> Option<I::Item> {
         self.1.next().or_else(|| {
             self.1 = self.0;

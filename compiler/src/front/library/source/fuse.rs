@@ -5,7 +5,7 @@ struct Fuse<I>(I, bool);
 
 impl<I> Iterator for Fuse<I> {
     type Item = I::Item;
-    const __KIND: u32 = I::__KIND;
+    const __KIND: u32 = I::__KIND | FUSED;
     const __COUNTED: bool = I::__COUNTED;
     const __PURE: bool = I::__PURE;
     const __JUMPS: bool = I::__JUMPS;
@@ -48,6 +48,13 @@ fn unless_ended<I, T>(fuse: &mut Fuse<I>, step: impl FnOnce(&mut I) -> Option<T>
     // One that is counted never starts again.
     if <I as Iterator>::__COUNTED {
         return step(&mut fuse.0);
+    }
+    // std's passes every call on to an iterator that claims to be fused, as a `zip` or a `cycle` does.
+    refuse_irregular(is::<I>(REGULAR));
+    if is::<I>(FUSED) && !is::<I>(RESTS) && runs_effects(fuse.0) {
+        refuse!(
+            "std would run the side effects before this `zip` even once the `fuse` has ended; use `for`, or move them after the `zip`"
+        );
     }
     let item = if fuse.1 { step(&mut fuse.0) } else { None };
     fuse.1 = item.is_some();

@@ -88,15 +88,7 @@ trait Extremes {
     fn least(a: Self, b: Self) -> Self;
     fn greatest(a: Self, b: Self) -> Self;
 }
-impl<T: Integer> Extremes for T {
-    fn least(a: T, b: T) -> T {
-        a.min(b)
-    }
-    fn greatest(a: T, b: T) -> T {
-        a.max(b)
-    }
-}
-impl<T: Float> Extremes for T {
+impl<T: Number> Extremes for T {
     fn least(a: T, b: T) -> T {
         a.min(b)
     }

@@ -25,6 +25,12 @@ extern "intrinsic" {
     fn has_effects(probe: impl FnOnce(bool)) -> bool;
     // Whether cloning one could run the user's code, and so be more than a copy.
     fn has_own_clone<T>() -> bool;
+    // The same, for what the `move` closures in it have copied.
+    fn captures_own_clone<T>(value: T) -> bool;
+    // Says, for the rest of the calling function, whether std would advance the iterators beneath by
+    // `try_fold` or `fold`, and not by `next`.
+    fn set_searching(is_searching: bool);
+    fn is_searching() -> bool;
     // Runs a closure that consumes an iterator as std's `fold` would.
     fn folding(consume: impl FnOnce());
     // Whether this is within such a closure, with no call of the user's between.

@@ -19,8 +19,17 @@ const ENDLESS: u32 = 8;
 const ENDS_QUIETLY: u32 = 16;
 // Going backwards starts at its last item, with no surplus for the user's code to make first.
 const NO_SURPLUS: u32 = 32;
+// Once it has given `None`, it gives nothing else.
+const FUSED: u32 = 64;
+// Asking on after its end moves no other iterator, as a `zip` moves its first.
+const RESTS: u32 = 128;
+// It gives the same items however it is advanced. A `step_by` of what is not `FUSED` does not, as
+// std's `nth` passes over a `None` that comes first.
+const REGULAR: u32 = 256;
+// What an adapter keeps even if it drops items.
+const KEPT: u32 = STEPS | FUSED | RESTS | REGULAR;
 // What holds of the built-in sources, such as ranges.
-const SOURCE: u32 = STEPS | TRUSTED | ENDS_QUIETLY | NO_SURPLUS;
+const SOURCE: u32 = KEPT | TRUSTED | ENDS_QUIETLY | NO_SURPLUS;
 
 fn is<I>(bits: u32) -> bool {
     <I as Iterator>::__KIND & bits == bits
@@ -47,7 +56,7 @@ pub trait Iterator {
     const __PURE: bool = false;
     // Whether `nth` takes constant time, and runs none of the user's code for what it passes over.
     const __JUMPS: bool = false;
-    const __KIND: u32 = STEPS;
+    const __KIND: u32 = KEPT & !FUSED;
 
     fn next(&mut self) -> Option<Self::Item>;
     fn next_back(&mut self) -> Option<Self::Item> {
@@ -87,7 +96,7 @@ pub trait Iterator {
     fn __for_each_step(self, first: usize, step: usize, body: impl FnMut(Self::Item)) {
         if Self::__PURE {
             count_by(first, self.__len(), step, |index| body(self.__at(index)));
-        } else if Self::__JUMPS {
+        } else if Self::__JUMPS || shows_each_call(&self) {
             let (mut items, mut skipped) = (self, first);
             while let Some(item) = items.nth(replace(&mut skipped, step - 1)) {
                 body(item);
@@ -106,6 +115,7 @@ pub trait Iterator {
     }
     // `__for_each`, where std is sure to call this iterator's `fold`.
     fn __fold(self, body: impl FnMut(Self::Item)) {
+        set_searching(true);
         folding(|| self.__for_each(body));
     }
     // Whether std's `nth`, or `nth_back`, would run the user's code where stepping would not.
@@ -177,12 +187,18 @@ pub trait Iterator {
     }
     fn step_by(self, step: usize) -> StepBy<Self> {
         assert!(step != 0);
-        StepBy(self, math_max(step, 1), 0)
+        StepBy(self, math_max(step, 1), 0, true)
     }
     fn cycle(self) -> Cycle<Self> {
-        if has_own_clone::<Self>() {
+        if has_own_clone::<Self>() || captures_own_clone(self) {
             refuse!(
                 "a kernel restarts a `cycle` by copying it, and this one holds a type with a `Clone` of its own; derive `Clone`, or loop over indices"
+            );
+        }
+        // After a pass with no items, std's `next` gives up, and its `fold` tries again.
+        if !is::<Self>(TRUSTED) && runs_effects(self) {
+            refuse!(
+                "side effects before this `cycle` may change how many items each pass has; move them after it, or loop over indices"
             );
         }
         Cycle(self, self)
@@ -210,6 +226,14 @@ pub trait Iterator {
     }
     fn reduce(self, f: impl FnMut(Self::Item, Self::Item) -> Self::Item) -> Option<Self::Item> {
         // std folds only what follows the first item.
+        if !is::<Self>(REGULAR) {
+            refuse_irregular(is::<Self>(STEPS));
+            let mut items = self;
+            let mut total = Self::next(&mut items)?;
+            items.__fold(|item| total = f(total, item));
+            return Some(total);
+        }
+        set_searching(true);
         let mut total: Option<Self::Item> = None;
         folding(|| {
             self.__for_each(|item| {
@@ -270,6 +294,7 @@ pub trait Iterator {
     }
     #[consumes]
     fn any(self, test: impl FnMut(Self::Item) -> bool) -> bool {
+        set_searching(true);
         for item in self {
             if test(item) {
                 return true;
@@ -279,6 +304,7 @@ pub trait Iterator {
     }
     #[consumes]
     fn all(self, test: impl FnMut(Self::Item) -> bool) -> bool {
+        set_searching(true);
         for item in self {
             if !test(item) {
                 return false;
@@ -288,6 +314,7 @@ pub trait Iterator {
     }
     #[consumes]
     fn find(self, test: impl FnMut(&Self::Item) -> bool) -> Option<Self::Item> {
+        set_searching(true);
         for item in self {
             if test(&item) {
                 return Some(item);
@@ -301,6 +328,7 @@ pub trait Iterator {
     }
     #[consumes]
     fn find_map<B>(self, f: impl FnMut(Self::Item) -> Option<B>) -> Option<B> {
+        set_searching(true);
         for item in self {
             if let Some(found) = f(item) {
                 return Some(found);
@@ -310,6 +338,7 @@ pub trait Iterator {
     }
     #[consumes]
     fn position(self, test: impl FnMut(Self::Item) -> bool) -> Option<usize> {
+        set_searching(true);
         for (index, item) in Enumerate(self, 0) {
             if test(item) {
                 return Some(index);
@@ -328,6 +357,7 @@ pub trait Iterator {
     }
     #[consumes]
     fn try_fold<B, R: Try<Output = B>>(self, start: B, f: impl FnMut(B, Self::Item) -> R) -> R {
+        set_searching(true);
         let mut total = start;
         for item in self {
             let step = f(total, item);
@@ -356,13 +386,32 @@ fn refuse_overrun<I: Iterator>(items: &I, backwards: bool) {
     }
 }
 
+fn refuse_irregular(can_follow_std: bool) {
+    if !can_follow_std {
+        refuse!(
+            "a kernel cannot follow std here, as an iterator before a `step_by` or a `cycle` may go on after a `None`; put `.fuse()` straight after that iterator"
+        );
+    }
+}
+
+// Whether a jump over its items must make the very calls that std's does.
+fn shows_each_call<I: Iterator>(items: &I) -> bool {
+    if !is::<I>(REGULAR) {
+        refuse_irregular(is::<I>(STEPS));
+        return true;
+    }
+    is::<I>(STEPS) && !is::<I>(RESTS) && runs_effects(*items)
+}
+
 fn nth_by_steps<I: Iterator>(items: &mut I, skipped: usize) -> Option<I::Item> {
     refuse_overrun::<I>(items, false);
+    set_searching(true);
     for _ in 0..skipped {
         if I::next(items).is_none() {
             return None;
         }
     }
+    set_searching(false);
     I::next(items)
 }
 
@@ -393,7 +442,7 @@ fn best_by_key<I: Iterator, K>(
 
 impl<I: Iterator> Iterator for &mut I {
     type Item = I::Item;
-    const __KIND: u32 = I::__KIND & (STEPS | TRUSTED | ENDLESS | ENDS_QUIETLY);
+    const __KIND: u32 = I::__KIND & (KEPT | TRUSTED | ENDLESS | ENDS_QUIETLY) & if I::__KIND & FUSED == 0 { !RESTS } else { !0 };
     const __JUMPS: bool = I::__JUMPS;
     fn next(&mut self) -> Option<I::Item> {
         I::next(*self)

@@ -59,6 +59,7 @@ pub fn successors<T, F: FnMut(&T) -> Option<T>>(first: Option<T>, next: F) -> Su
 }
 impl<T, F: FnMut(&T) -> Option<T>> Iterator for Successors<T, F> {
     type Item = T;
+    const __KIND: u32 = KEPT;
     fn next(&mut self) -> Option<T> {
         let item = self.0?;
         self.0 = (self.1)(&item);

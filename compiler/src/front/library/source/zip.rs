@@ -42,8 +42,9 @@ impl<A, B> Iterator for Zip<A, B> {
     const __COUNTED: bool =
         A::__COUNTED && B::__COUNTED && (A::__PURE || Self::__KIND & INDEXED != 0);
     const __PURE: bool = A::__PURE && B::__PURE;
-    const __KIND: u32 = A::__KIND & B::__KIND & if Self::__PURE { !0 } else { !NO_SURPLUS };
+    const __KIND: u32 = A::__KIND & B::__KIND & if Self::__PURE { !0 } else { !NO_SURPLUS } & if A::__PURE || A::__KIND & B::__KIND & INDEXED != 0 { !0 } else { !RESTS };
     fn next(&mut self) -> Option<Self::Item> {
+        set_searching(false);
         refuse_uncertain_effects(self.0, self.1, false);
         if is::<Self>(INDEXED) && !(A::__PURE && is::<B>(ENDS_QUIETLY)) && self.__len() == 0 {
             return None;
@@ -67,6 +68,7 @@ impl<A, B> Iterator for Zip<A, B> {
         (self.0.__at(index), self.1.__at(index))
     }
     fn __for_each(self, body: impl FnMut(Self::Item)) {
+        set_searching(false);
         refuse_uncertain_effects(self.0, self.1, false);
         if Self::__COUNTED || A::__COUNTED && B::__COUNTED && !runs_effects(self.0) {
             for index in 0..self.__len() {
@@ -87,6 +89,7 @@ impl<A, B> Iterator for Zip<A, B> {
         } else {
             let mut right = self.1;
             for a in self.0 {
+                set_searching(false);
                 let Some(b) = right.next() else { return };
                 body((a, b));
             }
