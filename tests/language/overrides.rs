@@ -190,3 +190,16 @@ agree!(assigning_calls(a: u8, b: u8) -> u32 => {
     { let (mut x, mut at) = ([a as u32, 1], 0); x[(at, at += 1).0] += &[2, b as u32][at]; x[0] };
     { let (mut x, mut at) = ([a as u32, 1], 0); x[(at, at += 1).0] += [2, b as u32][at]; x[0] };
 });
+
+#[kernelgraph::gpu]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(u64)]
+enum Spread {
+    High = 1 << 63,
+    Low = 1,
+    Middle = 1 << 40,
+}
+
+agree!(derived_order(a: u8, b: u8) -> u32 => {
+    { let all = [Spread::High, Spread::Low, Spread::Middle]; verdicts(all[a as usize % 3], all[b as usize % 3]) };
+});

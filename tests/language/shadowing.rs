@@ -39,7 +39,20 @@ fn beside_imports(iter: u32, line: u32, path: u32, fast: u32) -> u32 {
     iter::once(iter ^ line ^ path ^ fast).sum::<u32>() ^ dot4_u8(1, 1)
 }
 
+#[gpu]
+fn through_a_module(x: u32) -> usize {
+    mod inner {
+        use super::*;
+        pub struct Local(pub [u32; 2]);
+        pub fn len(x: u32) -> usize {
+            [Local([x, function(x, |x| x)])].iter().map(|it| it.0.len()).next().unwrap_or(0)
+        }
+    }
+    inner::len(x)
+}
+
 agree!(items_in_blocks(a: u32, b: u32) -> u32 => {
+    through_a_module(a);
     function(a, |x| x); constant(a); parameters::<u8, 1>(); beside_imports(a, b, 1, 2);
 });
 

@@ -4,9 +4,9 @@ use super::confirm::Place;
 use super::generated::has_word;
 use super::stamp::describe;
 use proc_macro2::{Ident, TokenStream};
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 use std::collections::{HashMap, HashSet};
-use syn::{Item, UseTree};
+use syn::{Item, ItemUse, UseTree};
 
 #[derive(Default)]
 pub struct Bodies {
@@ -40,10 +40,7 @@ impl Bodies {
             if !starts_with(&import.tree, &|name| name == "std" || name == "core") {
                 self.macro_sources.push(import.tree.to_token_stream());
             }
-            if !starts_with(&import.tree, &|name| self.names.contains(&name.to_string())) {
-                let (root, tree) = (&import.leading_colon, &import.tree);
-                imports.extend(quote::quote!(use #root #tree;));
-            }
+            imports.extend(self.copy_of(import, place.is_sealed));
         }
         if !imports.is_empty() {
             place.imports.push(imports);
@@ -51,9 +48,25 @@ impl Bodies {
         self.places.insert(block, place);
     }
 
+    /// The import as it is written outside the body, unless it starts within it.
+    fn copy_of(&self, import: &ItemUse, is_in_module: bool) -> Option<TokenStream> {
+        let is_local = |name: &Ident| {
+            self.names.contains(&name.to_string())
+                || is_in_module && (name == "self" || name == "super")
+        };
+        let (start, tree) = match &import.tree {
+            UseTree::Path(path) if is_in_module && path.ident == "super" => {
+                (quote!(self::), &*path.tree)
+            }
+            tree => (import.leading_colon.to_token_stream(), tree),
+        };
+        (!starts_with(tree, &is_local)).then(|| quote!(use #start #tree;))
+    }
+
     /// Notes a module that stands in a body.
-    pub fn seal(&mut self, module: usize) {
+    pub fn seal(&mut self, module: usize, items: &[Item]) {
         self.places.insert(module, Place { is_sealed: true, ..Place::default() });
+        self.enter(module, module, items);
     }
 
     pub fn place(&self, scope: usize, host: usize) -> Place {

@@ -76,7 +76,7 @@ impl Claimant<'_> {
         let mut attempts: Vec<_> = passed.iter().filter_map(untaken).collect();
         attempts.extend(before_chosen.map(|last| (chosen, last)));
         for (ty, last) in attempts {
-            let Some(receiver) = self.speller.ty(ty) else { continue };
+            let Some(receiver) = self.speller.roughly(ty) else { continue };
             let (name, arguments) =
                 (member.function.name.to_string(), member.function.params.len() - 1);
             self.claim(Fact::NoMethod { receiver, last, name, arguments }, member.span, scope);

@@ -77,6 +77,32 @@ impl<'a> Speller<'a> {
         })
     }
 
+    /// The same, but a part that has no spelling becomes a type with no traits. That finds fewer
+    /// impls than rustc does, so it serves only a claim that something is absent.
+    pub fn roughly(&self, ty: &Ty) -> Option<TypeText> {
+        self.ty(ty).or_else(|| {
+            Some(match ty {
+                Ty::Tuple(parts) => {
+                    tuple(&parts.iter().map(|it| self.roughly(it)).collect::<Option<Vec<_>>>()?)
+                }
+                Ty::Array(element, len) => {
+                    format!("[{}; {}]", self.roughly(element)?, self.ty(len)?)
+                }
+                Ty::Slice(element) => format!("[{}]", self.roughly(element)?),
+                Ty::Ref(false, to) => format!("&{}", self.roughly(to)?),
+                Ty::Ref(true, to) => format!("&mut {}", self.roughly(to)?),
+                Ty::Adt(def, args) if *def == self.cx.builtin("Option") => {
+                    format!("::core::option::Option<{}>", self.roughly(args.first()?)?)
+                }
+                Ty::Adt(DefId::Library(_), _) if infer::iterator_item(self.cx, ty).is_some() => {
+                    format!("{ROOT}::__private::AnyIterator<{ROOT}::__private::Rival>")
+                }
+                Ty::Adt(..) => format!("{ROOT}::__private::Rival"),
+                _ => return None,
+            })
+        })
+    }
+
     fn has_hidden_lifetime(&self, ty: &Ty) -> bool {
         if let Ty::Adt(DefId::User(item), _) = ty
             && let syn::Item::Struct(syn::ItemStruct { generics, .. })

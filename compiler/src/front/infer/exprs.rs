@@ -344,7 +344,9 @@ impl Inference<'_> {
 
 fn is_bare_literal(expr: &Expr) -> bool {
     match &expr.kind {
-        ExprKind::Unary(_, inner) | ExprKind::Block(_, Some(inner)) => is_bare_literal(inner),
+        ExprKind::Unary(_, inner) | ExprKind::Block(_, Some(inner)) | ExprKind::Scope(_, inner) => {
+            is_bare_literal(inner)
+        }
         kind => matches!(kind, ExprKind::Literal(_)),
     }
 }

@@ -19,6 +19,12 @@ impl Inference<'_> {
             self.targets.insert(expr.id, Referent::Number(self.env.args[*index].clone()));
             return self.written(ty);
         }
+        if let (TypeKind::Generic(_), None, false) =
+            (&*path.base.kind, &path.member, self.in_library)
+        {
+            return self
+                .ill_typed(span, "a kernel takes this name for the type parameter; rename one");
+        }
         if let TypeKind::Def(def, written) = &*path.base.kind {
             match (cx.def(*def), &path.member) {
                 (Def::Function(function), _) => {

@@ -100,7 +100,7 @@ impl Lowerer<'_> {
             ("f16_to_f32" | "f32_to_f16", &[value]) => self.builder.cast(value, result?),
             ("bit_width", _) => word(generic.as_scalar()?.bits() as usize),
             ("size_of", _) => self.size_of(generic, span)?,
-            ("discriminant", _) => self.discriminant(&call.pointee(0), generic, result?)?,
+            ("variant_rank", _) => self.variant_rank(&call.pointee(0), generic)?,
             ("add_overflows", &[a, b]) => self.builder.overflows(BinaryOp::Add, a, b),
             ("sub_overflows", &[a, b]) => self.builder.overflows(BinaryOp::Sub, a, b),
             ("mul_overflows", &[a, b]) => self.builder.overflows(BinaryOp::Mul, a, b),

@@ -249,13 +249,25 @@ impl Lowerer<'_> {
         }
     }
 
-    /// An enum's discriminant as a `to`; 0 for anything else.
+    /// An enum's discriminant as a `to`.
     pub(super) fn discriminant(&mut self, place: &Place, ty: &Ty, to: Scalar) -> Option<Operand> {
-        let Some(adt) = self.adt_of(ty).filter(|adt| adt.is_enum) else {
-            return Some(integer(to, 0));
-        };
+        let numbers = self.discriminants(self.adt_of(ty)?)?;
+        self.by_variant(place, numbers, to)
+    }
+
+    /// How many variants of an enum have a lower discriminant; 0 for anything else.
+    pub(super) fn variant_rank(&mut self, place: &Place, ty: &Ty) -> Option<Operand> {
+        let Some(adt) = self.adt_of(ty).filter(|adt| adt.is_enum) else { return Some(word(0)) };
+        let numbers = self.discriminants(adt)?;
+        let mut sorted = numbers.clone();
+        sorted.sort_unstable();
+        let ranks = numbers.iter().map(|number| sorted.partition_point(|it| it < number) as i128);
+        self.by_variant(place, ranks.collect(), Scalar::U32)
+    }
+
+    fn by_variant(&mut self, place: &Place, numbers: Vec<i128>, to: Scalar) -> Option<Operand> {
         let tag = self.load(&place.field(0), &Ty::Scalar(Scalar::U32), None)?;
-        let (tag, numbers) = (self.scalar(&tag, Scalar::U32), self.discriminants(adt)?);
+        let tag = self.scalar(&tag, Scalar::U32);
         if numbers.iter().copied().eq(0..numbers.len() as i128) {
             return Some(self.builder.cast(tag, to));
         }

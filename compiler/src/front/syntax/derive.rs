@@ -43,7 +43,7 @@ fn method(derive: &str, shapes: &[Shape], default: usize) -> String {
         let arms: String = with_fields.map(|shape| shape.arm(each, same)).collect();
         format!("{{ match (self, other) {{ {arms} _ => {mixed} }} }}")
     };
-    let by_variant = "discriminant(self).cmp(&discriminant(other))";
+    let by_variant = "variant_rank(self).cmp(&variant_rank(other))";
     match derive {
         "Clone" => {
             let arm = |shape: &Shape| {
@@ -66,7 +66,7 @@ fn method(derive: &str, shapes: &[Shape], default: usize) -> String {
             let body = pairwise(
                 &|i| format!("a{i} == b{i} &&"),
                 "true",
-                "discriminant(self) == discriminant(other)",
+                "variant_rank(self) == variant_rank(other)",
             );
             format!("fn eq(&self, other: &Self) -> bool {body}")
         }

@@ -38,8 +38,10 @@ impl Confirmation<'_> {
     pub fn by_host(&self, claims: &[Claim]) -> BTreeMap<usize, TokenStream> {
         let mut groups: BTreeMap<(usize, String), Group> = BTreeMap::new();
         let mut seen = HashSet::new();
-        for Claim { fact, span, site } in claims {
-            let Some(place) = self.places.of(site.as_ref()) else { continue };
+        for Claim { fact, span, site } in
+            claims.iter().filter(|it| self.places.can_hold(it, self.program))
+        {
+            let place = self.places.of(site.as_ref());
             let Some(check) = facts::check(self, fact, *span) else { continue };
             let key = (place.host, place.key(site.as_ref()));
             if !seen.insert((key.clone(), check.to_string())) {
@@ -61,7 +63,7 @@ impl Confirmation<'_> {
     }
 
     fn group(&self, Group { site, checks, without_traits }: Group) -> Option<TokenStream> {
-        let place = self.places.of(site.as_ref())?;
+        let place = self.places.of(site.as_ref());
         let header = match &site {
             Some(site) if site.is_generic => header::of(self.program, site, self.depth)?,
             _ => quote!(()),

@@ -1,7 +1,7 @@
 //! Where each scope of a marked item stands, so that a claim can be made as if from within it.
 
 use crate::link::entry::next_group;
-use kernelgraph_compiler::program::claims::Setting;
+use kernelgraph_compiler::program::claims::{Claim, Fact, Setting};
 use kernelgraph_compiler::program::route::Route;
 use kernelgraph_compiler::program::{Program, ScopeId};
 use proc_macro2::{Literal, TokenStream};
@@ -17,7 +17,7 @@ pub struct Place {
     pub imports: Vec<TokenStream>,
     /// A body declares types or modules, which a copy of a generic header could not name.
     pub has_local_types: bool,
-    /// It is in a module within a body, whose scope cannot be copied.
+    /// It is in a module within a body, of whose scope only the imports can be copied.
     pub is_sealed: bool,
 }
 
@@ -101,11 +101,32 @@ impl Places {
         self.listed.get(&scope).map_or(0, |place| place.host)
     }
 
-    /// `None` if no copy of the site's scope can be made.
-    pub fn of(&self, site: Option<&Setting>) -> Option<&Place> {
-        let Some(site) = site else { return Some(&self.plain) };
-        let place = self.listed.get(&site.scope).unwrap_or(&self.plain);
-        let is_out_of_reach = place.is_sealed || (site.is_generic && place.has_local_types);
-        (!is_out_of_reach).then_some(place)
+    pub fn of(&self, site: Option<&Setting>) -> &Place {
+        site.map_or(&self.plain, |site| self.at(site.scope))
+    }
+
+    fn at(&self, scope: ScopeId) -> &Place {
+        self.listed.get(&scope).unwrap_or(&self.plain)
+    }
+
+    /// Whether the copy of the claim's scope is close enough for it.
+    pub fn can_hold(&self, Claim { fact, site, .. }: &Claim, program: &Program) -> bool {
+        let Some(site) = site else { return true };
+        // A header can name only what is declared around its item.
+        let around = self.at(program.items[site.item.0 as usize].scope);
+        let needs_no_names = matches!(
+            fact,
+            Fact::NoMethod { .. }
+                | Fact::NoInherent { .. }
+                | Fact::NoImpl { .. }
+                | Fact::NoIndex { .. }
+                | Fact::NoDrop { .. }
+        );
+        let is_sealed = self.at(site.scope).is_sealed;
+        if site.is_generic {
+            !is_sealed && !around.has_local_types
+        } else {
+            !is_sealed || needs_no_names
+        }
     }
 }

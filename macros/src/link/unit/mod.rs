@@ -168,7 +168,7 @@ impl Builder<'_> {
                 }
                 let module = self.scopes.open(kind, Some(scope));
                 if kind == ScopeKind::Module {
-                    self.bodies.seal(module);
+                    self.bodies.seal(module, &items);
                 }
                 self.scopes.declare(scope, Some(&ident), &vis, Meaning::Module(module));
                 self.declare_all(module, items);
@@ -321,7 +321,7 @@ impl Builder<'_> {
         // Within its impl a trait is in scope, imported or not.
         if let Some(path) = &self.implemented
             && path.bare().is_none()
-            && !place.has_local_types
+            && !self.bodies.place(self.drafts[self.current].scope, 0).has_local_types
         {
             place.imports.push(quote::quote!(use #path as _;));
         }

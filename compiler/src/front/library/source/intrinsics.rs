@@ -14,7 +14,8 @@ extern "intrinsic" {
     pub fn cast<A, B>(a: A) -> B;
     fn bit_width<T>() -> u32;
     pub fn size_of<T>() -> usize;
-    fn discriminant<T>(value: &T) -> isize;
+    // In the order of the discriminants.
+    fn variant_rank<T>(value: &T) -> u32;
     fn add_overflows<T>(a: T, b: T) -> bool;
     fn sub_overflows<T>(a: T, b: T) -> bool;
     fn mul_overflows<T>(a: T, b: T) -> bool;

@@ -39,7 +39,7 @@ impl Default for EulerRot {
 }
 impl PartialEq for EulerRot {
     fn eq(&self, other: &EulerRot) -> bool {
-        discriminant(self) == discriminant(other)
+        variant_rank(self) == variant_rank(other)
     }
 }
 
