@@ -203,3 +203,27 @@ enum Spread {
 agree!(derived_order(a: u8, b: u8) -> u32 => {
     { let all = [Spread::High, Spread::Low, Spread::Middle]; verdicts(all[a as usize % 3], all[b as usize % 3]) };
 });
+
+#[kernelgraph::gpu]
+mod ends {
+    /// Reads the first element, and writes the second.
+    pub struct End;
+
+    impl std::ops::Index<End> for [u32] {
+        type Output = u32;
+        fn index(&self, _: End) -> &u32 {
+            &self[0]
+        }
+    }
+
+    impl std::ops::IndexMut<End> for [u32] {
+        fn index_mut(&mut self, _: End) -> &mut u32 {
+            &mut self[1]
+        }
+    }
+}
+
+agree!(own_indices(a: u32, b: u32) -> u32 => {
+    { let mut x = [a, b]; x[ends::End] = 7; x[ends::End] ^ x[1] << 1 };
+    { let mut x = [a, b]; x[..][ends::End] ^= 7; x[0] ^ x[1] << 1 };
+});

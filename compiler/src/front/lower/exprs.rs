@@ -179,7 +179,9 @@ impl Lowerer<'_> {
         if let Some(Referent::Item(instance, _)) = self.target_of(expr) {
             let args = vec![Value::reference(place), position];
             // The library's references can all be written through.
-            let element = if writable && matches!(instance.args[0], Ty::Adt(DefId::User(_), _)) {
+            let is_users = matches!(instance.args[0], Ty::Adt(DefId::User(_), _))
+                || instance.args[1].has_marked_type();
+            let element = if writable && is_users {
                 self.call_builtin("IndexMut", "index_mut", instance.args, args, expr.span)
             } else {
                 self.call(&instance, args, expr.span)
