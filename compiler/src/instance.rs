@@ -62,6 +62,7 @@ fn emit(compiled: &Compiled, around: &Surroundings) -> KernelImpl {
         match param.kind {
             ParamKind::Value => quote!(__arguments.value(&self.#field);),
             ParamKind::Spec => quote!(__arguments.spec(&self.#field);),
+            _ if source.is_one => quote!(__arguments.one_or_none(self.#field);),
             _ if source.has_parts() => quote!(__arguments.buffers(&self.#field);),
             _ => quote!(__arguments.slot(self.#field);),
         }

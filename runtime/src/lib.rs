@@ -137,7 +137,7 @@ pub mod __private {
     pub use crate::support::claims::*;
     pub use crate::support::mirror::*;
     pub use crate::support::pins::*;
-    pub use crate::support::value::{Sent, Value, push_field};
+    pub use crate::support::value::{Value, push_field};
 
     pub mod packed {
         pub use crate::builtins::packed::{Both, Either, put, take};

@@ -19,6 +19,7 @@ mod locals;
 mod macros;
 mod nesting;
 mod oracle;
+mod ordinary_code;
 mod overrides;
 mod references;
 #[rustfmt::skip]

@@ -5,6 +5,7 @@ use crate::{noise, on_all};
 use kernelgraph::bytemuck::{Pod, Zeroable, cast_slice};
 use kernelgraph::prelude::*;
 use std::cmp::Ordering;
+use std::num::{NonZero, Saturating};
 
 #[gpu]
 mod types {
@@ -119,4 +120,26 @@ fn variants_share_their_words_and_zeros_are_the_first() {
     assert_eq!(Packed::<Material>::zeroed().get(), Material::Black);
     let extremes = (usize::MAX, isize::MIN, i8::MIN, Ordering::Greater, Err::<u8, _>(-0.5f64));
     assert_eq!(Packed::new(extremes).get(), extremes);
+}
+
+#[gpu]
+type Counts = (NonZero<u8>, NonZero<i128>, Saturating<u16>);
+
+#[kernel]
+fn recount(#[each] counts: &mut Packed<Counts>) {
+    *counts = Packed::new(counts.get());
+}
+
+#[test]
+fn bits_that_would_be_zero_give_a_non_zero_of_one() {
+    let words = [[256, 0, 0, 0, 0, 7], [3, 0, 0, 0, 8, 0]];
+    let counts: &[Packed<Counts>] = cast_slice(&words);
+    assert_eq!(counts[0].get(), (NonZero::<u8>::MIN, NonZero::new(1).unwrap(), Saturating(7)));
+    on_all(|device| {
+        let g = Graph::new(device);
+        let counts = g.upload(counts);
+        g.map(Recount { counts });
+        assert_eq!(finish(&g, counts.cast::<[u32; 6]>())?, [[1, 1, 0, 0, 0, 7], words[1]]);
+        Ok(())
+    });
 }

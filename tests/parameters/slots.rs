@@ -29,6 +29,29 @@ fn a_buffer_may_be_absent() {
 }
 
 #[kernel]
+fn scale(by: Option<&Vec2>, #[each] x: &mut f32, calls: Option<&Atomic<u32>>) {
+    *x *= by.map_or(2.0, |by| by.y);
+    if let Some(calls) = calls {
+        calls.fetch_add(1);
+    }
+}
+
+#[test]
+fn so_may_one_element() {
+    on_all(|device| {
+        let g = Graph::new(device);
+        let (x, by, calls) =
+            (g.upload(&[1.0, 2.0]), g.upload(&[Vec2::ZERO, vec2(3.0, 5.0)]), g.zeros(1));
+        g.map(Scale { by: None, x, calls: Some(calls) });
+        g.map(Scale { by: Some(by.slice(1..)), x, calls: None });
+        assert_eq!((finish(&g, x)?, finish(&g, calls)?), (vec![10.0, 20.0], vec![2]));
+        g.map(Scale { by: Some(by), x, calls: None });
+        assert_names(finish(&g, x), &["`by`", "[1]"]);
+        Ok(())
+    });
+}
+
+#[kernel]
 fn count(extra: u32, items: Option<&[f32]>, total: &Atomic<u32>) {
     total.fetch_add(items.map_or(100, |items| items.len() as u32) + extra);
 }

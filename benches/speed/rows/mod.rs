@@ -7,6 +7,7 @@ mod plain_matmul;
 mod planner;
 mod primitives;
 mod saxpy;
+mod short_forms;
 mod transfers;
 
 use crate::harness::Bench;
@@ -16,6 +17,7 @@ pub fn measure(bench: &mut Bench) {
     transfers::rows(bench);
     planner::rows(bench);
     saxpy::rows(bench);
+    short_forms::rows(bench);
     plain_matmul::rows(bench);
     matmul::rows(bench);
     primitives::rows(bench);

@@ -138,6 +138,7 @@ pub struct Context<'a> {
     pub revealed: RefCell<HashSet<ItemId>>,
     /// The impls that were chosen though they have bounds that we cannot check.
     pub unproved_impls: RefCell<Vec<ChosenImpl>>,
+    pub impls_of_unknown_traits: Vec<ItemId>,
     swizzles: RefCell<HashMap<Name, Option<Rc<Function>>>>,
     errors: RefCell<Errors>,
     fallback_span: proc_macro2::Span,
@@ -168,13 +169,16 @@ impl<'a> Context<'a> {
             debug_assertions: request.debug_assertions,
         };
         let library = Library::get();
-        let mut user = Defs::default();
+        let (mut user, mut impls_of_unknown_traits) = (Defs::default(), Vec::new());
         for (id, item) in (0..).map(ItemId).zip(&program.items) {
             let scope = UserScope { scope: item.scope, ..root };
             let mut converter = Converter::new(&library.names, Some(scope));
             let converted = converter.item(DefId::User(id), &item.syntax);
             if program.origin(id).is_some_and(|origin| origin.is_own) {
                 user.add_reviewed(id, converter.reviewed(&converted));
+            }
+            if matches!(item.syntax, syn::Item::Impl(_)) && converted.1.is_empty() {
+                impls_of_unknown_traits.push(id);
             }
             user.add(DefId::User(id), converted);
         }
@@ -192,6 +196,7 @@ impl<'a> Context<'a> {
             constructed: RefCell::default(),
             revealed: RefCell::default(),
             unproved_impls: RefCell::default(),
+            impls_of_unknown_traits,
             swizzles: RefCell::default(),
             errors: RefCell::default(),
             fallback_span: request.span,

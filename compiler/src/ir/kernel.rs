@@ -62,6 +62,8 @@ pub struct Source {
     pub axes: usize,
     /// A `bool` spec follows those, which says whether there is a slot.
     pub is_optional: bool,
+    /// The optional slice stands for a single element.
+    pub is_one: bool,
 }
 
 impl Source {

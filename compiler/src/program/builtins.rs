@@ -12,7 +12,7 @@ const FLOAT_CONSTANTS: &str = "MIN MAX MIN_POSITIVE EPSILON INFINITY NEG_INFINIT
                                MANTISSA_DIGITS MIN_EXP MAX_EXP MIN_10_EXP MAX_10_EXP";
 
 /// The derives of std whose impls the front end writes for itself.
-pub const DERIVES: [&str; 5] = ["Clone", "Default", "PartialEq", "PartialOrd", "Ord"];
+pub const DERIVES: [&str; 6] = ["Clone", "Default", "PartialEq", "PartialOrd", "Ord", "Hash"];
 
 /// How a name is compared with the real thing.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,10 +64,11 @@ const TABLE: &[(Form, &str, &str, &str)] = &[
     (Form::Type, "core::option", "<u32>", "Option"),
     (Form::Type, "core::cmp", "", "Ordering"),
     (Form::Type, "core::cmp", "<u32>", "Reverse"),
-    (Form::Type, "core::num", "<u32>", "Wrapping"),
+    (Form::Type, "core::num", "<u32>", "Wrapping Saturating"),
     (Form::Type, "core::marker", "<u32>", "PhantomData"),
     (Form::Type, "core::ops", "<u32>", "Range RangeInclusive RangeFrom RangeTo RangeToInclusive"),
     (Form::Type, "core::ops", "", "RangeFull"),
+    (Form::Type, "core::ops", "<u32>", "Bound ControlFlow"),
     (Form::Alias, "core::result", "", "Result"),
     (
         Form::Value,
@@ -107,13 +108,16 @@ const TABLE: &[(Form, &str, &str, &str)] = &[
     (Form::Value, "core::iter", "<[u32; 1], [u32; 1]>", "zip"),
     (Form::Value, "core::iter", "<u32>", "once repeat"),
     (Form::Value, "core::cmp", "<u32>", "Reverse"),
-    (Form::Value, "core::num", "<u32>", "Wrapping"),
+    (Form::Value, "core::num", "<u32>", "Wrapping Saturating"),
     (Form::Value, "core::marker", "<u32>", "PhantomData"),
     (Form::Value, "core::iter", "<u32, fn(&u32) -> ::core::option::Option<u32>>", "successors"),
     (Form::Value, "kg::bytemuck", "<u32, u32>", "cast"),
     (Form::Trait, "core::iter", "", "Sum Product"),
-    (Form::Trait, "core::ops", "", "Deref DerefMut"),
-    (Form::Trait, "core::convert", "", "TryFrom TryInto"),
+    (Form::Trait, "core::ops", "", "Deref DerefMut RangeBounds"),
+    (Form::Trait, "core::convert", "", "TryFrom TryInto AsRef AsMut"),
+    (Form::Trait, "core::borrow", "", "Borrow BorrowMut"),
+    (Form::Trait, "core::hash", "", "Hash Hasher BuildHasher"),
+    (Form::Trait, "core::iter", "", "FromIterator Extend"),
     (
         Form::Float,
         "core::f32::consts",
@@ -137,6 +141,62 @@ const TABLE: &[(Form, &str, &str, &str)] = &[
     ),
 ];
 
+/// The items of std whose names are too common to pin wherever they stand. A path means one only if
+/// it has the module too. The rows are as above; after a `=` is the library's name, if that differs.
+const BY_PATH: &[(Form, &str, &str, &str)] = &[
+    (
+        Form::Type,
+        "core::slice",
+        "<u32>",
+        "Iter=SliceIter IterMut=SliceIterMut Chunks=SliceParts ChunksExact=SliceParts \
+         Windows=SliceParts ChunksMut=SlicePartsMut ChunksExactMut=SlicePartsMut",
+    ),
+    (Form::Type, "core::array", "<u32, 1>", "IntoIter=ArrayIntoIter"),
+    (Form::Type, "core::array", "", "TryFromSliceError=ConversionError"),
+    (Form::Type, "core::num", "", "TryFromIntError=ConversionError"),
+    (
+        Form::Type,
+        "core::iter",
+        "<::core::option::IntoIter<[u32; 1]>>",
+        "Copied=Cloned Cloned Enumerate Flatten Fuse Peekable Rev Skip StepBy Take FromFn \
+         RepeatWith Repeat",
+    ),
+    (Form::Type, "core::iter", "<u32, u32>", "Chain Filter Map SkipWhile Successors TakeWhile Zip"),
+    (Form::Value, "core::iter", "<u32>", "empty=iter_empty repeat_n"),
+    (Form::Value, "core::iter", "<u32, fn() -> u32>", "repeat_with"),
+    (
+        Form::Value,
+        "core::iter",
+        "<u32, fn() -> ::core::option::Option<u32>>",
+        "from_fn=iter_from_fn",
+    ),
+    (Form::Value, "core::array", "<u32, 1>", "repeat=array_repeat"),
+    (Form::Value, "core::convert", "<u32>", "identity"),
+    (Form::Value, "core::slice", "<u32>", "from_ref=slice_from_ref"),
+];
+
+/// Each item of [`BY_PATH`] that has this name, with the library's name for it.
+fn known_by_path(name: &str) -> impl Iterator<Item = (Builtin, &'static str)> {
+    let rows = BY_PATH.iter().filter(move |row| row.3.contains(name));
+    rows.filter_map(move |&(form, module, arguments, names)| {
+        let mut pairs = names.split(' ').map(|it| it.split_once('=').unwrap_or((it, it)));
+        let (name, in_library) = pairs.find(|it| it.0 == name)?;
+        Some((Builtin { form, module, arguments, name }, in_library))
+    })
+}
+
+/// The library's name for `module::name`, if that is known only by its path.
+pub fn by_path(module: &str, name: &str) -> Option<&'static str> {
+    known_by_path(name).find(|it| it.0.is_in(module)).map(|it| it.1)
+}
+
+/// How a kernel can name the item of std that has this name, if it is known only by its path.
+pub fn path_for(name: &str) -> Option<String> {
+    known_by_path(name)
+        .next()
+        .map(|(it, _)| format!("{}::{name}", it.module.replace("core", "std")))
+}
+
 pub struct Builtin {
     pub form: Form,
     module: &'static str,
@@ -154,6 +214,17 @@ impl Builtin {
             let name = names.split(' ').find(|&other| other == name)?;
             Some(Self { form, module, arguments, name })
         })
+    }
+
+    /// What the front end takes the path for.
+    pub fn at(path: &str, namespace: Namespace) -> Option<Self> {
+        let (module, name) = path.rsplit_once("::").unwrap_or(("", path));
+        let by_path = known_by_path(name).map(|it| it.0).find(|it| it.is_in(module));
+        by_path.or_else(|| Self::named(name, namespace))
+    }
+
+    fn is_in(&self, module: &str) -> bool {
+        self.module.strip_prefix("core::") == Some(module)
     }
 
     /// Whether it is one of `ops::fast`, whose names users also give to their own functions.

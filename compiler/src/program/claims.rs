@@ -126,6 +126,13 @@ pub enum Fact {
         name: String,
         of: TypeText,
     },
+    /// The same for a member with one type parameter, which `sample` fits.
+    GenericOfBuiltinTrait {
+        owner: TypeText,
+        name: String,
+        of: TypeText,
+        sample: TypeText,
+    },
     /// The type implements the marked trait, which is in scope or, with a path, goes by that path.
     /// The number is that of the trait's parameters.
     OfMarkedTrait {

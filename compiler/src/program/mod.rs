@@ -5,6 +5,7 @@
 pub mod builtins;
 mod captures;
 pub mod claims;
+pub mod literal_macros;
 mod locals;
 pub mod macros;
 pub mod names;
@@ -73,6 +74,12 @@ pub struct Program {
 impl Program {
     pub fn origin(&self, item: ItemId) -> Option<&claims::Origin> {
         self.origins.get(item.0 as usize)
+    }
+
+    /// Of the unmarked item at the end of `path`, which stands at `span`.
+    pub fn provenance_of(&self, path: &[String], span: Span) -> Provenance {
+        let first = path.iter().find(|segment| !segment.is_empty());
+        self.provenance.zip(first).map_or(Provenance::Unknown, |(guess, first)| guess(first, span))
     }
 
     /// `segments` carry no `r#`; a leading `::` is an empty first one. The caller has already

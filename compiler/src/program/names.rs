@@ -4,6 +4,7 @@
 
 use super::Namespace;
 use super::captures::captures;
+use super::literal_macros::{self, Outcome};
 use super::locals::Locals;
 use super::macros::REFUSAL;
 use super::route::{Route, is_capitalised};
@@ -85,6 +86,16 @@ impl<'a> Walker<'a> {
         Some(Expr::Lit(syn::ExprLit { attrs: Vec::new(), lit }))
     }
 
+    /// What the call gives, if it is one of std's that give a literal.
+    fn literal(&mut self, invocation: &syn::Macro, is_message: bool) -> Option<Expr> {
+        self.cfg(invocation).or_else(|| {
+            let is_std = &mut |name: &Ident| self.listener.is_std_macro(name);
+            let Outcome { literal, is_exact } = literal_macros::evaluate(invocation, is_std)?;
+            let literal = Expr::Lit(syn::ExprLit { attrs: Vec::new(), lit: literal });
+            (is_exact || is_message).then_some(literal)
+        })
+    }
+
     /// Walks the arguments of a macro whose format string, if it has one, is at `format_at`.
     fn format_arguments(&mut self, tokens: TokenStream, format_at: usize) -> Option<TokenStream> {
         let mut arguments = Punctuated::<Expr, Token![,]>::parse_terminated.parse2(tokens).ok()?;
@@ -94,6 +105,12 @@ impl<'a> Walker<'a> {
                 Expr::Assign(assign) if at > format_at => {
                     named.push(assign.left.to_token_stream().to_string());
                     self.visit_expr_mut(&mut assign.right);
+                }
+                Expr::Macro(it)
+                    if at >= format_at
+                        && let Some(text) = self.literal(&it.mac, true) =>
+                {
+                    *argument = text;
                 }
                 _ => self.visit_expr_mut(argument),
             }
@@ -242,7 +259,7 @@ impl VisitMut for Walker<'_> {
                 let refutable = local.init.as_ref().is_some_and(|init| init.diverge.is_some());
                 self.pattern(&mut local.pat, refutable);
             }
-            Stmt::Macro(it) if let Some(value) = self.cfg(&it.mac) => {
+            Stmt::Macro(it) if let Some(value) = self.literal(&it.mac, false) => {
                 *stmt = Stmt::Expr(value, it.semi_token);
             }
             _ => visit_mut::visit_stmt_mut(self, stmt),
@@ -251,7 +268,7 @@ impl VisitMut for Walker<'_> {
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         match expr {
-            Expr::Macro(it) if let Some(value) = self.cfg(&it.mac) => *expr = value,
+            Expr::Macro(it) if let Some(value) = self.literal(&it.mac, false) => *expr = value,
             Expr::Let(it) => {
                 self.visit_expr_mut(&mut it.expr);
                 self.pattern(&mut it.pat, true);

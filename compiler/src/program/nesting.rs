@@ -4,13 +4,27 @@ use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 
 /// Every stage recurses over the syntax tree, unoptimised and on rustc's stack.
 const MAX_BRACKETS: usize = 64;
+/// A macro that is an operand of itself needs a pair of parentheses for each of rustc's 128 levels.
+/// They cost the stack no more than the links of a chain, which they also count as.
+const MAX_PARENTHESES_OF_MACROS: usize = 128;
 /// The most operators, calls and `else`s that may lie on the way to any token.
 const MAX_CHAIN: usize = 512;
 
 /// Refuses tokens whose syntax tree could be too deep, without building it.
 pub fn check(tokens: &TokenStream) -> syn::Result<()> {
-    let mut levels = vec![(tokens.clone().into_iter().peekable(), Chain::within(0))];
-    while let Some((tokens, chain)) = levels.last_mut() {
+    check_with(tokens, 0)
+}
+
+/// The same for all that a call of a macro has led to.
+pub fn check_expansion(tokens: &TokenStream) -> syn::Result<()> {
+    check_with(tokens, MAX_PARENTHESES_OF_MACROS)
+}
+
+/// `spare` pairs of parentheses do not count among the brackets.
+fn check_with(tokens: &TokenStream, spare: usize) -> syn::Result<()> {
+    let mut levels = vec![(tokens.clone().into_iter().peekable(), Chain::within(0), 0)];
+    while let Some((tokens, chain, parentheses)) = levels.last_mut() {
+        let parentheses = *parentheses;
         let Some(token) = tokens.next() else {
             levels.pop();
             continue;
@@ -18,11 +32,12 @@ pub fn check(tokens: &TokenStream) -> syn::Result<()> {
         let len = chain.extend(&token, tokens.peek());
         let message = if len > MAX_CHAIN {
             format!("this expression chains more than {MAX_CHAIN} operations; split it with `let`")
-        } else if levels.len() > MAX_BRACKETS + 1 {
+        } else if levels.len() - spare.min(parentheses) > MAX_BRACKETS + 1 {
             format!("this is nested more than {MAX_BRACKETS} brackets deep; split it up")
         } else {
             if let TokenTree::Group(group) = token {
-                levels.push((group.stream().into_iter().peekable(), Chain::within(len)));
+                let within = parentheses + usize::from(group.delimiter() == Delimiter::Parenthesis);
+                levels.push((group.stream().into_iter().peekable(), Chain::within(len), within));
             }
             continue;
         };

@@ -86,7 +86,9 @@ impl Route {
 
     /// Whether the front end could find a built-in in it.
     pub fn may_be_builtin(&self) -> bool {
-        self.segments.iter().any(|segment| builtins::is_pinned(&spelling(segment)))
+        let names: Vec<_> = self.segments.iter().map(spelling).collect();
+        names.iter().any(|name| builtins::is_pinned(name))
+            || names.windows(2).any(|pair| builtins::by_path(&pair[0], &pair[1]).is_some())
     }
 
     /// How many segments lead up to the first type, where there is one. What follows a type cannot

@@ -23,6 +23,12 @@ fn rust_that_a_kernel_cannot_hold() {
         ("out[0] = helper(x);", "`helper` is used in a kernel but is not marked", "helper"),
         ("std::process::abort();", "not among the built-ins", "abort"),
         ("fn f(n: u32) -> u32 { f(n) } out[0] = f(x);", "`f` calls itself", "f"),
+        ("let c = concat!(1.5);", "only in a message", "concat"),
+        (
+            "let c = iter::repeat_n(x, 2).collect::<Option<u32>>();",
+            "no `impl FromIterator",
+            "collect",
+        ),
         ("loop { out[0] = x; }", "no way out", "loop"),
         (
             "let mut n = x; let mut f = move || n += 1; f();",
@@ -56,7 +62,7 @@ fn parameters_that_no_gpu_can_take() {
         ("p: &View<u32, 5>", "1 to 4 axes"),
         ("p: &View<bool, 2>", "cannot hold `bool`"),
         ("#[each] p: &View<u32, 1>", "takes no `#[each]`"),
-        ("p: Option<&u32>", "only a slice or a view can be optional"),
+        ("p: Option<&bool>", "cannot hold `bool`"),
         ("#[spec] p: u8", "a `#[spec]` parameter is a"),
         ("#[spec] #[each] p: u32", "only one of"),
         ("(p, q): (u32, u32)", "give it a plain name"),
@@ -64,6 +70,22 @@ fn parameters_that_no_gpu_can_take() {
         let found = refusals(&format!("#[kernel] fn subject({param}) {{}}"));
         assert!(matches!(&found[..], [(said, _)] if said.contains(message)), "{param}: {found:?}");
     }
+}
+
+#[test]
+fn the_forms_that_views_and_structs_of_slots_take() {
+    let by_tuple = "#[kernel] fn f(v: &mut View<u32, 2>) { v[(0, 1)] = 1; }";
+    assert_refused(by_tuple, "as in `v[[x, y]]`", "[(0, 1)]");
+    let elided = "#[gpu(slots = S)] struct Scene<'a>(&'a u32); #[kernel] fn f(scene: &Scene) {}";
+    assert_refused(elided, "write `Scene<'_>`", "Scene");
+}
+
+#[test]
+fn an_impl_for_one_of_stds_iterators_is_not_taken_for_anothers() {
+    let text = "#[gpu] trait Kind { fn kind(&self) -> u32 { 1 } }
+                #[gpu] impl Kind for std::slice::Chunks<'_, u32> {}";
+    let text = text.to_owned() + &kernel("out[0] = out.windows(2).kind();");
+    assert_refused(&text, "knows no `kind`", "kind");
 }
 
 #[test]

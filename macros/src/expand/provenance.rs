@@ -23,7 +23,8 @@ pub fn guess(name: &str, span: Span) -> Provenance {
 
 /// The crates, the names that the text imports from them, and those that it defines.
 fn scan(text: &str, crates: &[String]) -> Names {
-    const DEFINING: [&str; 7] = ["fn", "const", "static", "struct", "enum", "type", "trait"];
+    const DEFINING: [&str; 8] =
+        ["fn", "const", "static", "struct", "enum", "type", "trait", "macro_rules"];
     let mut names: Names = crates.iter().map(|it| (it.clone(), Provenance::AnotherCrate)).collect();
     let code: Vec<_> = text.lines().map(|line| line.split("//").next().unwrap_or(line)).collect();
     for statement in code.join(" ").split(';') {

@@ -13,7 +13,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use syn::UseTree;
 
 /// Starts a request. If the macro is unmarked, rustc's complaint about this word is the message.
-pub const REQUEST: &str = "put_gpu_on_this_macro";
+pub const REQUEST: &str = "put_gpu_on_this_macro_if_it_is_yours";
 /// A `$` in rules that travel.
 const DOLLAR: &str = "__kernelgraph_dollar";
 

@@ -74,7 +74,7 @@ impl<'a> Pins<'a> {
             }
             (Topic::Constant, _) => self.constant_of_primitive(question, span),
             (Topic::Path(namespace), None) => {
-                if let Some(builtin) = Builtin::named(&spelling(name), namespace) {
+                if let Some(builtin) = Builtin::at(&question.route.text(), namespace) {
                     self.builtin(question, name, &builtin);
                 }
             }

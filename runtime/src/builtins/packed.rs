@@ -215,6 +215,15 @@ packed_as! {
     glam::DVec4 => [f64; 4] = |value| value.into(), |lanes| lanes.into();
 }
 
+macro_rules! non_zero {
+    ($($ty:ty)*) => {packed_as! {$(
+        std::num::NonZero<$ty> => $ty = |value| value.get(),
+            |bits| Self::new(bits).unwrap_or(const { Self::new(1).unwrap() });
+    )*}};
+}
+
+non_zero!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+
 // SAFETY: the words are another `Packable`'s.
 #[cfg(feature = "num-complex")]
 unsafe impl<T: Packable> Packable for num_complex::Complex<T> {
@@ -291,6 +300,19 @@ unsafe impl<T: Packable> Packable for Packed<T> {
 
 // SAFETY: the words are another `Packable`'s.
 unsafe impl<T: Packable> Packable for std::num::Wrapping<T> {
+    type Words = T::Words;
+
+    fn pack(&self, words: &mut [u32]) {
+        self.0.pack(words);
+    }
+
+    fn unpack(words: &[u32]) -> Self {
+        Self(T::unpack(words))
+    }
+}
+
+// SAFETY: the words are another `Packable`'s.
+unsafe impl<T: Packable> Packable for std::num::Saturating<T> {
     type Words = T::Words;
 
     fn pack(&self, words: &mut [u32]) {

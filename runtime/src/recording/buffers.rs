@@ -100,12 +100,16 @@ impl Arguments {
     pub fn buffers<B: Buffers>(&mut self, field: &B) {
         B::hand_over(Some(field), self);
     }
+
+    pub fn one_or_none<T>(&mut self, field: Option<Slot<T>>) {
+        self.buffers(&field.map(|slot| slot.expecting_shape(&[1])));
+    }
 }
 
 /// A struct with `#[gpu(slots = ..)]`, and the struct of that name.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` borrows, so a kernel can take it only as a struct of slots",
-    note = "mark a struct with `#[gpu(slots = Name)]`, and give the kernel's struct a `Name`"
+    note = "if it is your struct, mark it `#[gpu(slots = Name)]`, and give the kernel's struct a `Name`"
 )]
 pub trait HasSlots {
     type Slots;

@@ -3,7 +3,7 @@
 use super::{Slot, SlotRef};
 use crate::error::Problem;
 use crate::info::{KernelInfo, ParamKind};
-use crate::support::value::{Sent, Value};
+use crate::support::value::Value;
 
 /// A kernel with its arguments: the struct that `#[kernel]` writes beside the function.
 ///
@@ -48,15 +48,15 @@ impl Arguments {
         self.slots.push(slot.erased());
     }
 
-    pub fn spec<T: Value>(&mut self, spec: &T) {
+    pub fn spec<T: Value<Local>, Local>(&mut self, spec: &T) {
         if let Err(value) = spec.push_words(&mut self.specs) {
             self.too_wide.get_or_insert(TooWide { value, is_spec: true, word: self.specs.len() });
         }
     }
 
     /// Takes a whole value parameter or, in several calls, its parts in order.
-    pub fn value<T: Sent<Local>, Local>(&mut self, value: &T) {
-        if let Err(value) = value.send(&mut self.values) {
+    pub fn value<T: Value<Local>, Local>(&mut self, value: &T) {
+        if let Err(value) = value.push_words(&mut self.values) {
             self.too_wide.get_or_insert(TooWide { value, is_spec: false, word: self.values.len() });
         }
     }

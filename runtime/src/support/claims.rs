@@ -114,7 +114,7 @@ pub fn no_impl(_: impl NoUnmarkedImpl) {}
 #[diagnostic::on_unimplemented(
     message = "Rust indexes this with an `impl Index` that is not marked, where a kernel would follow `Deref`",
     label = "used in GPU code here",
-    note = "mark that `impl`"
+    note = "mark that `impl` if it is yours, or else call a `#[gpu]` helper of your own"
 )]
 pub trait NoUnmarkedIndex {}
 

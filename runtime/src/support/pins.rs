@@ -2,7 +2,7 @@
 
 use crate::info::KernelInfo;
 use crate::recording::Buffers;
-use crate::support::value::Sent;
+use crate::support::value::Value;
 use crate::{__private::Arguments, Slot};
 
 pub use crate::{__marked as marked, __unmarked as unmarked};
@@ -28,7 +28,7 @@ pub mod derives {
     pub use with_traits::*;
 
     mod with_traits {
-        pub use core::prelude::v1::{Clone, Default, Ord, PartialEq, PartialOrd};
+        pub use core::prelude::v1::{Clone, Default, Hash, Ord, PartialEq, PartialOrd};
     }
     enum Clone {}
     enum Default {}
@@ -94,9 +94,9 @@ impl<K, T> Field<K, T> {
     #[track_caller]
     pub const fn check_value<Local>(self, words: usize)
     where
-        T: Sent<Local> + Copy,
+        T: Value<Local> + Copy,
     {
-        assert!(T::WORD_COUNT == words, "the kernel and the host disagree on this value's fields");
+        assert!(T::WORDS == words, "the kernel and the host disagree on this value's fields");
     }
 
     #[track_caller]

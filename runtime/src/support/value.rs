@@ -9,11 +9,15 @@ use std::cmp::Ordering;
 use std::marker::PhantomData;
 
 /// A type that a kernel can take by value. `#[gpu]` implements it for structs and enums.
+///
+/// `Local` is there for the orphan rule, so that a mirror can implement it too. It is always inferred:
+/// a type's is made of those of its parts.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot take `{Self}` by value",
-    note = "it takes scalars, arrays, tuples, `Option`, glam's types, and `#[gpu]` structs and enums"
+    note = "it takes scalars, arrays, tuples, `Option`, glam's types, and `#[gpu]` structs and enums",
+    note = "another crate's struct needs `#[gpu(mirror = ..)]`"
 )]
-pub trait Value {
+pub trait Value<Local> {
     /// How many words every value of the type takes.
     const WORDS: usize;
 
@@ -25,38 +29,12 @@ pub trait Value {
     fn push_words(&self, words: &mut Vec<u32>) -> Result<(), usize>;
 }
 
-/// A whole by-value parameter: a [`Value`], or a mirrored struct of them.
-///
-/// `Local` is there for the orphan rule, and is inferred.
-#[diagnostic::on_unimplemented(
-    message = "a kernel cannot take `{Self}` by value",
-    note = "it takes scalars, arrays, tuples, `Option`, glam's types, and `#[gpu]` structs and enums",
-    note = "another crate's struct needs `#[gpu(mirror = ..)]`, and a parameter of its own"
-)]
-pub trait Sent<Local> {
-    const WORD_COUNT: usize;
-
-    /// # Errors
-    ///
-    /// As [`Value::push_words`].
-    fn send(&self, words: &mut Vec<u32>) -> Result<(), usize>;
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: Value> Sent<()> for T {
-    const WORD_COUNT: usize = T::WORDS;
-
-    fn send(&self, words: &mut Vec<u32>) -> Result<(), usize> {
-        self.push_words(words)
-    }
-}
-
 /// Appends a field of an enum's variant, or zeros if the enum holds another variant.
 ///
 /// # Errors
 ///
 /// As [`Value::push_words`].
-pub fn push_field<T: Value>(field: Option<&T>, words: &mut Vec<u32>) -> Result<(), usize> {
+pub fn push_field<T: Value<L>, L>(field: Option<&T>, words: &mut Vec<u32>) -> Result<(), usize> {
     match field {
         Some(field) => field.push_words(words),
         None => {
@@ -69,8 +47,8 @@ pub fn push_field<T: Value>(field: Option<&T>, words: &mut Vec<u32>) -> Result<(
 /// Implements [`Value`] by conversion to a type that has the same words.
 macro_rules! sent_as {
     ($($($ty:ty),+ => $sent:ty = |$value:ident| $convert:expr;)*) => {$($(
-        impl Value for $ty {
-            const WORDS: usize = <$sent>::WORDS;
+        impl Value<()> for $ty {
+            const WORDS: usize = <$sent as Value<_>>::WORDS;
 
             fn push_words(&self, words: &mut Vec<u32>) -> Result<(), usize> {
                 let $value = *self;
@@ -80,7 +58,7 @@ macro_rules! sent_as {
     )+)*};
 }
 
-impl Value for u32 {
+impl Value<()> for u32 {
     const WORDS: usize = 1;
 
     fn push_words(&self, words: &mut Vec<u32>) -> Result<(), usize> {
@@ -138,7 +116,7 @@ macro_rules! non_zero {
 non_zero!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
 
 #[cfg(feature = "num-complex")]
-impl<T: Value> Value for num_complex::Complex<T> {
+impl<T: Value<L>, L> Value<(L,)> for num_complex::Complex<T> {
     const WORDS: usize = 2 * T::WORDS;
 
     fn push_words(&self, words: &mut Vec<u32>) -> Result<(), usize> {
@@ -147,7 +125,7 @@ impl<T: Value> Value for num_complex::Complex<T> {
     }
 }
 
-impl<T: Value, const N: usize> Value for [T; N] {
+impl<T: Value<L>, L, const N: usize> Value<L> for [T; N] {
     const WORDS: usize = N * T::WORDS;
 
     fn push_words(&self, words: &mut Vec<u32>) -> Result<(), usize> {
@@ -155,7 +133,7 @@ impl<T: Value, const N: usize> Value for [T; N] {
     }
 }
 
-impl<T: Value> Value for Option<T> {
+impl<T: Value<L>, L> Value<L> for Option<T> {
     const WORDS: usize = 1 + T::WORDS;
 
     fn push_words(&self, words: &mut Vec<u32>) -> Result<(), usize> {
@@ -164,7 +142,7 @@ impl<T: Value> Value for Option<T> {
     }
 }
 
-impl<T: Value, E: Value> Value for Result<T, E> {
+impl<T: Value<L>, E: Value<M>, L, M> Value<(L, M)> for Result<T, E> {
     const WORDS: usize = 1 + T::WORDS + E::WORDS;
 
     fn push_words(&self, words: &mut Vec<u32>) -> Result<(), usize> {
@@ -174,7 +152,7 @@ impl<T: Value, E: Value> Value for Result<T, E> {
     }
 }
 
-impl<T: Packable> Value for Packed<T> {
+impl<T: Packable> Value<()> for Packed<T> {
     const WORDS: usize = word_count::<T>();
 
     fn push_words(&self, words: &mut Vec<u32>) -> Result<(), usize> {
@@ -183,7 +161,7 @@ impl<T: Packable> Value for Packed<T> {
     }
 }
 
-impl<T: Value> Value for std::num::Wrapping<T> {
+impl<T: Value<L>, L> Value<(L,)> for std::num::Wrapping<T> {
     const WORDS: usize = T::WORDS;
 
     fn push_words(&self, words: &mut Vec<u32>) -> Result<(), usize> {
@@ -191,7 +169,15 @@ impl<T: Value> Value for std::num::Wrapping<T> {
     }
 }
 
-impl<T: ?Sized> Value for PhantomData<T> {
+impl<T: Value<L>, L> Value<(L,)> for std::num::Saturating<T> {
+    const WORDS: usize = T::WORDS;
+
+    fn push_words(&self, words: &mut Vec<u32>) -> Result<(), usize> {
+        self.0.push_words(words)
+    }
+}
+
+impl<T: ?Sized> Value<()> for PhantomData<T> {
     const WORDS: usize = 0;
 
     fn push_words(&self, _: &mut Vec<u32>) -> Result<(), usize> {
@@ -199,7 +185,7 @@ impl<T: ?Sized> Value for PhantomData<T> {
     }
 }
 
-impl Value for () {
+impl Value<()> for () {
     const WORDS: usize = 0;
 
     fn push_words(&self, _: &mut Vec<u32>) -> Result<(), usize> {
@@ -210,8 +196,9 @@ impl Value for () {
 /// Implements [`Value`] for the tuple of all the listed types, and for each shorter one.
 macro_rules! tuples {
     () => {};
-    ($first:ident $head:ident $(, $ty:ident $field:ident)*) => {
-        impl<$first: Value, $($ty: Value),*> Value for ($first, $($ty),*) {
+    ($first:ident $own:ident $head:ident $(, $ty:ident $local:ident $field:ident)*) => {
+        impl<$first: Value<$own>, $own, $($ty: Value<$local>, $local),*> Value<($own, $($local),*)>
+            for ($first, $($ty),*) {
             const WORDS: usize = $first::WORDS $(+ $ty::WORDS)*;
 
             fn push_words(&self, words: &mut Vec<u32>) -> Result<(), usize> {
@@ -221,17 +208,19 @@ macro_rules! tuples {
                 Ok(())
             }
         }
-        tuples!($($ty $field),*);
+        tuples!($($ty $local $field),*);
     };
 }
 
-tuples!(A a, B b, C c, D d, E e, F f, G g, H h, I i, J j, K k, L l);
+tuples!(
+    A M a, B N b, C O c, D P d, E Q e, F R f, G S g, H T h, I U i, J V j, K W k, L X l
+);
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn words<T: Value>(value: T) -> Result<Vec<u32>, usize> {
+    fn words<T: Value<L>, L>(value: T) -> Result<Vec<u32>, usize> {
         let mut words = Vec::new();
         value.push_words(&mut words)?;
         assert_eq!(words.len(), T::WORDS);

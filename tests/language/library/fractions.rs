@@ -48,6 +48,7 @@ macro_rules! agree_on_complex {
 
 agree_on_complex! { z, w:
     z * w + z / w - z.conj(); 2.0 * z + 1.0 - w / 4.0; 1.0 - 2.0 / z; -z * Complex::I;
+    (9.0 * z) % w + z % 0.5 + 7.0 % w;
     { let mut z = z; z *= w; z += 1.0; z.im -= 1.0; z }; [z, w].iter().sum(); z.powi(-3) + w.powu(6);
     Complex::from_polar(z.norm(), w.arg()); z.exp() + w.ln(); z.sqrt(); z.cbrt(); z.powf(1.5);
     z.sin() + w.cos(); z.tan(); (z * 0.5).atan(); (z * 0.5).asin();

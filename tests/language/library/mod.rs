@@ -1,6 +1,9 @@
 //! The built-ins that are read only when a kernel asks for them.
 
+mod arithmetic;
+mod collections;
 mod fractions;
+mod hashing;
 mod namesakes;
 mod random;
 mod regrouping;

@@ -56,6 +56,36 @@ fn the_real_struct_is_sent_by_value() {
     check(|word| Stretch { by, word }, |word| stretch(by, word));
 }
 
+#[gpu]
+#[derive(Clone, Copy)]
+enum Step<T> {
+    Skip,
+    Stretch([Pair<u32, T>; 2]),
+}
+
+#[gpu]
+#[derive(Clone, Copy)]
+struct Recipe {
+    steps: (Step<u8>, Step<u8>),
+    last: Option<Pair<Sample, u32>>,
+}
+
+#[kernel]
+fn follow(recipe: Recipe, #[each] word: &mut u32) {
+    if let (Step::Skip, Step::Stretch([a, b])) = recipe.steps {
+        *word = *word * a.first + u32::from(a.second) + b.first;
+    }
+    *word += recipe.last.map_or(0, |last| u32::from(last.first.channels[1]) * last.second);
+}
+
+#[test]
+fn it_is_sent_within_other_types_too() {
+    let (by, sample) = (Pair { first: 3, second: 200 }, Sample { level: 0.5, channels: [3, 9] });
+    let steps = (Step::Skip, Step::Stretch([by, Pair { first: 11, ..by }]));
+    let recipe = Recipe { steps, last: Some(Pair { first: sample, second: 1000 }) };
+    check(|word| Follow { recipe, word }, |word| follow(recipe, word));
+}
+
 #[kernel]
 fn swap_channels(#[each] sample: &mut Sample) {
     sample.level += f32::from(sample.channels[0]);

@@ -5,6 +5,7 @@ mod fragments;
 mod hygiene;
 mod items;
 mod lines;
+mod literals;
 mod loose_impls;
 mod real_code;
 mod scope;

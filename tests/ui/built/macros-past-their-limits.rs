@@ -11,7 +11,7 @@ macro_rules! tenfold {
 #[gpu]
 macro_rules! count_down {
     (deep $($rest:tt)*) => { count_down!($($rest)*) };
-    (nested $($rest:tt)*) => { 1 ^ count_down!($($rest)*) };
+    (nested $($rest:tt)*) => {{ 1 ^ count_down!($($rest)*) }};
     ($($rest:tt)*) => { 0 };
 }
 

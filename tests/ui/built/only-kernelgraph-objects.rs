@@ -18,7 +18,7 @@ impl std::ops::Deref for Outer {
 
 #[kernel]
 fn through_deref(#[each] x: &mut u32) {
-    *x = Outer(Inner { value: *x }).value; //~ kernelgraph cannot compile this: a kernel knows no field `value` here; if a `Deref` leads to it, mark that `impl`
+    *x = Outer(Inner { value: *x }).value; //~ kernelgraph cannot compile this: a kernel knows no field `value` here; if a `Deref` of yours leads to it, mark that `impl`
 }
 
 fn double(x: u32) -> u32 {

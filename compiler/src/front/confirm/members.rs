@@ -19,10 +19,14 @@ use std::rc::Rc;
 use syn::Visibility;
 
 /// The built-in traits that need no import.
-const PRELUDE: [&str; 11] = [
+const PRELUDE: [&str; 15] = [
+    "AsMut",
+    "AsRef",
     "Clone",
     "Default",
+    "Extend",
     "From",
+    "FromIterator",
     "Into",
     "IntoIterator",
     "Iterator",
@@ -223,6 +227,9 @@ impl Claimant<'_> {
             Owner::Trait(of) => {
                 let declared = self.cx.as_trait(*of)?;
                 let is_guess = self.speller.is_guessed(&member.subject);
+                if !is_plain && let Some(fact) = self.generic_presence(member, declared) {
+                    return Some(fact);
+                }
                 if !is_plain || (PRELUDE.contains(&&*declared.name) && !is_guess) {
                     return None;
                 }
@@ -232,6 +239,23 @@ impl Claimant<'_> {
             }
             Owner::None => None,
         }
+    }
+
+    /// The same for the generic members of the built-in traits that need an import.
+    fn generic_presence(&self, member: &MemberDecision, declared: &Trait) -> Option<Fact> {
+        let arguments = self.speller.types(&member.owner_args[1..])?;
+        let sample = match &*declared.name {
+            "Hash" => "::std::hash::DefaultHasher".into(),
+            "BuildHasher" => "()".into(),
+            "RangeBounds" => arguments.first()?.clone(),
+            _ => return None,
+        };
+        Some(Fact::GenericOfBuiltinTrait {
+            owner: self.speller.ty(&member.subject)?,
+            name: member.function.name.to_string(),
+            of: builtin_path(&declared.name)? + &generic_list(&arguments),
+            sample,
+        })
     }
 
     /// `args` start with `Self`.

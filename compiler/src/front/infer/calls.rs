@@ -108,6 +108,9 @@ impl Inference<'_> {
         {
             self.solve();
         }
+        if self.unknown_loan(from).is_some() {
+            self.assume_bounds();
+        }
         let (mut target, wanted, borrow) = match (self.table.shallow(from), self.table.shallow(to))
         {
             (Ty::Never, _) => return,

@@ -8,7 +8,8 @@ use crate::front::context::Decision;
 use crate::front::ty::Ty;
 use crate::ir::SiteKind;
 
-const NO_DEREF: &str = "a kernel knows no `Deref` for this; mark its `impl` `#[gpu]`";
+const NO_DEREF: &str =
+    "a kernel knows no `Deref` for this; if you wrote its `impl`, mark that `#[gpu]`";
 
 impl Inference<'_> {
     /// Infers `expr` where a value of type `wanted` is needed.
@@ -224,7 +225,7 @@ impl Inference<'_> {
         self.ill_typed(
             span,
             format!(
-                "a kernel knows no field `{name}` here; if a `Deref` leads to it, mark that `impl`"
+                "a kernel knows no field `{name}` here; if a `Deref` of yours leads to it, mark that `impl`"
             ),
         )
     }

@@ -13,7 +13,8 @@ use crate::program::claims::{SELF_PARAMETER, anonymous_parameter};
 use std::rc::Rc;
 
 /// What std's traits build on, where the library leaves that out or lacks the trait.
-const IMPLIED: [(&str, &str); 5] = [
+const IMPLIED: [(&str, &str); 6] = [
+    ("Hash", "Hash"),
     ("Copy", "Clone"),
     ("Pod", "Clone"),
     ("Eq", "PartialEq"),
@@ -90,7 +91,20 @@ impl Inference<'_> {
                         self.assume_type(&declaring, name, &ty);
                     }
                 }
+                if goal.of == self.cx.builtin("IntoIterator") {
+                    self.assume_iterator_of(goal, depth);
+                }
             }
+        }
+    }
+
+    /// std declares that an `IntoIter` is an iterator of the same items.
+    fn assume_iterator_of(&mut self, goal: TraitGoal, depth: usize) {
+        let [iterator, item] =
+            ["IntoIter", "Item"].map(|name| self.project(goal.clone(), &name.into(), None));
+        let goal = TraitGoal { of: self.cx.builtin("Iterator"), args: vec![iterator] };
+        if self.assume(&goal, depth + 1) {
+            self.assume_type(&goal, &"Item".into(), &item);
         }
     }
 

@@ -58,17 +58,27 @@ impl Inference<'_> {
         receiver: &Expr,
     ) -> Ty {
         let declared = self.infer(receiver, None);
+        if let Some(lent) = self.unknown_loan(&declared) {
+            self.known(receiver.span, &lent);
+        }
         let mut candidates = self.candidates(expr, name);
         candidates.retain(|it| it.has_receiver);
         // rustc sees only a generic parameter's bounds, whatever else the argument offers.
-        let mut promised = Vec::new();
+        let mut preferred = Vec::new();
         if !self.in_library && self.leads_to_instantiated(&declared) {
-            promised.extend(candidates.iter().filter(|it| self.is_promised(it)).cloned());
+            preferred.extend(candidates.iter().filter(|it| self.is_promised(it)).cloned());
+        }
+        // Only a review can confirm that a trait is imported, so any other comes first.
+        if preferred.is_empty()
+            && !self.is_review
+            && candidates.iter().any(|it| self.needs_import(it))
+        {
+            preferred.extend(candidates.iter().filter(|it| !self.needs_import(it)).cloned());
         }
         let mut search = |among| self.search(expr, name, among, receiver, &declared);
-        let found = match &promised[..] {
+        let found = match &preferred[..] {
             [] => search(&candidates),
-            _ => search(&promised).or_else(|_| search(&candidates)),
+            _ => search(&preferred).or_else(|_| search(&candidates)),
         };
         match found {
             Ok((found, adjustment, decision)) => {
@@ -192,29 +202,6 @@ impl Inference<'_> {
         self.decide(Decision::Member(decision));
     }
 
-    fn no_member(&mut self, span: Span, name: &Name, owner: &Ty) -> Ty {
-        let owner = self.table.resolve(owner);
-        if owner.has_error() {
-            return Ty::Error;
-        }
-        let advice = match self.cx.builtin_name(&owner) {
-            _ if self.cx.is_users_own(&owner) => format!(
-                "add the line `#[gpu]` above the `impl` that has `{name}`, and above its trait if \
-                 it has one"
-            ),
-            _ if ["to_vec", "to_owned", "to_string", "collect"].contains(&&**name) => {
-                "it cannot allocate, so use an array, `array::from_fn` or a buffer".into()
-            }
-            _ => format!(
-                "write it as a `#[gpu]` helper or, if it is a `#[gpu]` trait's, name the trait: `Trait::{name}(..)`"
-            ),
-        };
-        self.refuse(
-            span,
-            format!("a kernel knows no `{name}` for `{}`; {advice}", self.cx.describe(&owner)),
-        )
-    }
-
     /// The best of the candidates that can be reached in this way.
     fn member(
         &mut self,
@@ -227,7 +214,7 @@ impl Inference<'_> {
         for candidate in candidates {
             if let Some(subject) = self.subject(candidate, reach)
                 && self.fits(candidate, &subject, reach)
-                && !self.is_unlikely(candidate, span)
+                && !self.is_unlikely(candidate, &subject, span)
             {
                 fitting.push((self.rank(candidate, &subject), candidate));
             }
@@ -292,7 +279,7 @@ impl Inference<'_> {
             Owner::Impl(_) if on_parameter && !self.in_library => 3,
             Owner::Impl(_) | Owner::None => 1,
             // It is seldom in scope, and users give their own traits its names.
-            Owner::Trait(_) if self.is_float_ext(member) => 3,
+            Owner::Trait(_) if self.needs_import(member) => 3,
             Owner::Trait(_) => 2,
         }
     }
@@ -322,7 +309,10 @@ impl Inference<'_> {
             _ => args.first()?.clone(),
         };
         let subject = self.subject(candidate, reach)?;
-        (!owner.has_error() && self.table.unify(&owner, &subject)).then_some(args)
+        let is_hidden = !candidate.in_library
+            && matches!(candidate.owner, Owner::Impl(_))
+            && self.stands_for_several(&owner);
+        (!owner.has_error() && !is_hidden && self.table.unify(&owner, &subject)).then_some(args)
     }
 
     /// Whether a bound of the function being checked names the trait, or one built on it.

@@ -3,13 +3,15 @@
 //! rustc also checks the user's code, so this stage need not reject every wrong program. It must
 //! agree with rustc on every right one, or refuse it.
 
+mod advice;
 mod calls;
 mod depth;
 mod deref;
 mod exprs;
-mod float_ext;
 mod generic;
 mod goal;
+mod imported;
+mod lending;
 mod literals;
 mod members;
 mod operators;
@@ -45,6 +47,8 @@ struct Inference<'a> {
     caller: Span,
     in_library: bool,
     is_review: bool,
+    /// Nothing but impls is left to decide what a value is lent as.
+    is_pressed: bool,
     /// The generic parameters of the function being checked.
     env: Env<'a>,
     types: Vec<Ty>,
@@ -141,7 +145,7 @@ fn check_body(cx: &Context, instance: &Instance, caller: Span, purpose: Purpose)
     }
     this.settle();
     if purpose == Purpose::Instance {
-        this.refuse_unconfirmed_float_ext();
+        this.refuse_unconfirmed_imports();
     }
 
     let table = &this.table;
@@ -285,6 +289,7 @@ impl<'a> Inference<'a> {
             caller,
             in_library: false,
             is_review: false,
+            is_pressed: false,
             env: Env::EMPTY,
             types: Vec::new(),
             variables: Vec::new(),
@@ -369,6 +374,9 @@ impl<'a> Inference<'a> {
         }
         if self.table.unknown(ty) == Some(VarKind::Any) {
             self.assume_bounds();
+        }
+        if self.table.unknown(ty) == Some(VarKind::Any) {
+            self.press_loans();
         }
         if self.table.unknown(ty) == Some(VarKind::Any) {
             self.table.unify(ty, &Ty::Error);

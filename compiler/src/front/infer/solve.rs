@@ -11,10 +11,10 @@ use crate::front::ty::{Instance, Ty};
 use std::rc::Rc;
 
 pub struct Obligation {
-    goal: Goal,
+    pub(super) goal: Goal,
     span: Span,
     /// It is no use trying again until one of these variables is bound.
-    waits_for: Vec<usize>,
+    pub(super) waits_for: Vec<usize>,
 }
 
 enum Selection {
@@ -55,6 +55,7 @@ impl Inference<'_> {
         if !self.in_library && !self.obligations.is_empty() {
             self.assume_bounds();
         }
+        self.press_loans();
         self.check_open_literals();
         self.table.apply_defaults();
         self.solve();
@@ -189,6 +190,9 @@ impl Inference<'_> {
             }
             return Outcome::Solved;
         }
+        if self.waits_for_use(goal) {
+            return Outcome::Undecided;
+        }
         let chosen = match self.select(goal) {
             Selection::One(chosen) => chosen,
             Selection::Assumed(args, types) => {
@@ -240,27 +244,6 @@ impl Inference<'_> {
         } else if !of.args.iter().any(|arg| self.table.resolve(arg).has_error()) {
             self.ill_typed(span, "kernelgraph finds that the types here do not agree");
         }
-    }
-
-    fn missing_impl(&mut self, goal: &TraitGoal, span: Span) {
-        if goal.args.iter().any(|arg| self.table.resolve(arg).has_error()) {
-            self.tainted = true;
-            return;
-        }
-        let name = self.cx.as_trait(goal.of).map_or("", |it| &it.name);
-        let args: Vec<_> = goal.args.iter().map(|arg| self.describe(arg)).collect();
-        let of =
-            if args.len() > 1 { format!("{name}<{}>", args[1..].join(", ")) } else { name.into() };
-        let is_users = |ty: &Ty| match self.table.resolve(ty) {
-            Ty::Ref(_, to) => self.cx.is_users_own(&to),
-            ty => self.cx.is_users_own(&ty),
-        };
-        let advice = if !self.cx.is_local(goal.of) && !goal.args.iter().any(is_users) {
-            "write what it does in a `#[gpu]` helper"
-        } else {
-            "add the line `#[gpu]` above that `impl`"
-        };
-        self.refuse(span, format!("a kernel sees no `impl {of} for {}`; {advice}", args[0]));
     }
 
     /// Runs `attempt`, solves what it asks for, and undoes it all. Returns whether it can work.
@@ -338,6 +321,9 @@ impl Inference<'_> {
         let env = Env::new(&chosen.generics, &args);
         let subject = self.ty(&chosen.self_type, env);
         let header = self.trait_goal(subject, chosen.implements.as_ref()?, env)?;
+        if chosen.item.is_some() && header.args.iter().any(|it| self.stands_for_several(it)) {
+            return None;
+        }
         for (written, wanted) in header.args.iter().zip(&goal.args) {
             if written.has_error() || !self.table.unify(written, wanted) {
                 return None;
@@ -345,6 +331,15 @@ impl Inference<'_> {
         }
         self.require_all(&chosen.generics, env, span);
         Some(args)
+    }
+
+    /// Whether a type that the user has written holds one that several of std's share, such as
+    /// `Chunks` and `Windows`. An impl for it could be taken for that of another, and so is not seen.
+    pub(super) fn stands_for_several(&self, written: &Ty) -> bool {
+        matches!(
+            self.cx.builtin_name(written),
+            Some("Parts" | "Cloned" | "Flatten" | "ConversionError")
+        ) || written.parts().any(|part| self.stands_for_several(part))
     }
 
     pub(super) fn implementation(&mut self, of: DefId, member: &Instance) -> Option<Instance> {
@@ -392,11 +387,13 @@ pub(super) fn might_be(cx: &crate::front::context::Context, written: &Type, ty: 
         (TypeKind::Def(def, _), _) => !matches!(cx.def(*def), Def::Adt(_)),
         (TypeKind::Tuple(a), Ty::Tuple(b)) => a.len() == b.len(),
         (TypeKind::Scalar(_), Ty::Var(_))
+        | (TypeKind::Text, Ty::Text)
         | (TypeKind::Array(..), Ty::Array(..))
         | (TypeKind::Slice(_), Ty::Slice(_))
         | (TypeKind::Ref { .. }, Ty::Ref(..)) => true,
         (
             TypeKind::Scalar(_)
+            | TypeKind::Text
             | TypeKind::Tuple(_)
             | TypeKind::Array(..)
             | TypeKind::Slice(_)

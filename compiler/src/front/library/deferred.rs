@@ -28,12 +28,24 @@ const SOURCES: &[&str] = &[
     include_str!("source/glam/quat.rs"),
     include_str!("source/glam/turns.rs"),
     include_str!("source/bfloat.rs"),
+    include_str!("source/bound.rs"),
+    include_str!("source/by_path.rs"),
     include_str!("source/chunks.rs"),
+    include_str!("source/collecting.rs"),
     #[cfg(feature = "num-complex")]
     include_str!("source/complex.rs"),
+    include_str!("source/control_flow.rs"),
     include_str!("source/fuse.rs"),
+    include_str!("source/hash.rs"),
+    include_str!("source/lending.rs"),
     include_str!("source/non_zero.rs"),
+    include_str!("source/range_bounds.rs"),
+    include_str!("source/saturating.rs"),
+    include_str!("source/slice_ends.rs"),
+    include_str!("source/strict.rs"),
+    include_str!("source/text.rs"),
     include_str!("source/wide.rs"),
+    include_str!("source/wrapping_assign.rs"),
 ];
 
 pub struct Deferred {
@@ -217,7 +229,8 @@ fn implemented_trait(block: &str) -> Option<&str> {
     let (before, _) = block.lines().next()?.split_once(" for ")?;
     let mut depth = 0;
     let (_, written) = before.split_once(|c| {
-        depth += i32::from(c == '<') - i32::from(c == '>');
+        // The `-` of an arrow makes up for its `>`.
+        depth += i32::from(c == '<' || c == '-') - i32::from(c == '>');
         c == ' ' && depth == 0
     })?;
     written.split('<').next()

@@ -3,6 +3,7 @@
 //! Their parts come in the order in which the runtime's `Buffers` hands them over.
 
 use super::Lowerer;
+use super::builder::index;
 use super::kernel::Declared;
 use super::value::Value;
 use crate::front::ast::DefId;
@@ -55,6 +56,38 @@ impl Lowerer<'_> {
         matches!(syntax, syn::Item::Struct(it) if it.generics.lifetimes().next().is_some())
     }
 
+    /// An optional buffer of one element is bound as a slice, since that can be empty.
+    fn slice_of_one(&mut self, buffer: &Ty) -> Option<Ty> {
+        let Ty::Ref(mutable, element) = buffer else { return None };
+        let is_one = !matches!(**element, Ty::Slice(_)) && self.compound(buffer).is_none();
+        is_one.then(|| Ty::reference(*mutable, Ty::Slice(element.clone())))
+    }
+
+    /// The kernel's struct is written from the signature alone, where only a lifetime shows that a
+    /// parameter is a struct of slots.
+    pub(super) fn require_lifetime(&mut self, ty: &Ty, written: &syn::Type) -> Option<()> {
+        match written {
+            syn::Type::Group(syn::TypeGroup { elem, .. })
+            | syn::Type::Paren(syn::TypeParen { elem, .. })
+            | syn::Type::Reference(syn::TypeReference { elem, .. }) => {
+                self.require_lifetime(ty, elem)
+            }
+            syn::Type::Path(syn::TypePath { path, .. })
+                if let Some(Compound::Slots { .. }) = self.compound(ty)
+                    && let Some(syn::PathSegment { ident, arguments }) = path.segments.last()
+                    && !matches!(arguments, syn::PathArguments::AngleBracketed(list)
+                        if matches!(list.args.first(), Some(syn::GenericArgument::Lifetime(_)))) =>
+            {
+                let why = format!(
+                    "in a kernel's signature, a struct of slots needs its lifetime; write `{ident}<'_{}>`",
+                    if arguments.is_none() { "" } else { ", .." }
+                );
+                self.refuse(Some(ident.span()), why)
+            }
+            _ => Some(()),
+        }
+    }
+
     pub(super) fn add_compound(&mut self, mut whole: Declared, compound: Compound) -> Option<()> {
         let (name, span) = (whole.name.clone(), whole.span);
         let part = |suffix: &str, kind, scalar| {
@@ -72,13 +105,13 @@ impl Lowerer<'_> {
                 return self.refuse(whole.written, format!("a view has 1 to {MOST_AXES} axes"));
             }
             Compound::Optional(buffer) => {
-                let is_view = matches!(self.compound(&buffer), Some(Compound::View { .. }));
-                if !is_view && !matches!(buffer.inner(), Ty::Slice(_)) {
-                    let why = "only a slice or a view can be optional; write `Option<&[T]>`";
+                if let Some(Compound::Slots { .. }) = self.compound(&buffer) {
+                    let why = "a struct of slots cannot be optional; make its fields so";
                     return self.refuse(whole.written, why);
                 }
-                whole.source.is_optional = true;
-                self.add_parameter(whole, Role::Plain, &buffer)?;
+                let slice = self.slice_of_one(&buffer);
+                (whole.source.is_optional, whole.source.is_one) = (true, slice.is_some());
+                self.add_parameter(whole, Role::Plain, &slice.unwrap_or(buffer))?;
                 self.params.push(part("is_some()", ParamKind::Spec, Scalar::Bool));
             }
             Compound::Slots { ty, .. } => {
@@ -112,8 +145,14 @@ impl Lowerer<'_> {
                 Value::reference(self.settle(None, Value::Fields([elements, shape].into())))
             }
             Compound::Optional(buffer) => {
-                let (buffer, is_some) =
-                    (self.argument(ids, &buffer), self.argument(ids, &Ty::BOOL));
+                let buffer = match self.slice_of_one(&buffer) {
+                    Some(slice) => {
+                        let slice = self.argument(ids, &slice).pointee();
+                        Value::reference(self.element(&slice, index(0)))
+                    }
+                    None => self.argument(ids, &buffer),
+                };
+                let is_some = self.argument(ids, &Ty::BOOL);
                 let variant = self.builder.cast(self.scalar(&is_some, Scalar::Bool), Scalar::U32);
                 Value::Fields([Value::Data(variant), buffer].into())
             }

@@ -1,13 +1,13 @@
 //! The functions that the library declares without a body, because the IR has them as operations.
 
 use super::Lowerer;
-use super::builder::{boolean, index, word};
+use super::builder::{boolean, index, integer, word};
 use super::value::{Place, Value};
 use crate::front::ast::Span;
 use crate::front::context::Typed;
 use crate::front::infer;
 use crate::front::ty::Ty;
-use crate::ir::{BinaryOp, MathFn, Operand, Scalar};
+use crate::ir::{BinaryOp, MathFn, Operand, Scalar, Type};
 
 const MATH: &[(&str, MathFn)] = &[
     ("min", MathFn::Min),
@@ -94,6 +94,7 @@ impl Lowerer<'_> {
                 let size = typed.params[0].inner().inner().array_len()?;
                 return Some(Value::reference(self.flattened(&call.pointee(0), size)));
             }
+            ("text_bytes", _) => return self.text_bytes(&call),
             ("zeroed", _) => return self.stored(generic, span).map(|ty| self.zeroed(&ty)),
             ("transmute", &[value]) => self.builder.bitcast(value, result?),
             ("cast", _) => return self.cast_bytes(&args[0], [generic, &typed.result], span),
@@ -122,6 +123,23 @@ impl Lowerer<'_> {
             },
         };
         Some(Value::Data(operand))
+    }
+
+    fn text_bytes(&mut self, call: &Call) -> Option<Value> {
+        let text = match call.pointee(0) {
+            Place::Fixed(Value::Text(text)) => text,
+            Place::Fixed(Value::Absent) => return Some(Value::Absent),
+            _ => {
+                let why = "a kernel cannot choose between texts at run time; choose between byte \
+                           strings, such as `b\"abc\"`";
+                return self.refuse(call.span, why);
+            }
+        };
+        let ty = Type::Array(Type::Scalar(Scalar::U8).into(), text.len() as u32);
+        self.afford_parts(&ty, call.span)?;
+        let bytes = text.bytes().map(|byte| integer(Scalar::U8, byte.into())).collect();
+        let array = self.array_of(ty, bytes);
+        Some(Value::reference(self.settle(None, Value::Data(array))))
     }
 
     fn size_of(&mut self, ty: &Ty, span: Span) -> Option<Operand> {

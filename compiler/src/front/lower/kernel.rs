@@ -22,6 +22,13 @@ pub fn signature(cx: &Context, typed: &Rc<Typed>, request: &Request) -> Option<V
     }
     let mut lowerer = Lowerer::new(cx, typed.clone(), cx.locate(function.span));
     let (mut is_sound, mut field, mut sized) = (true, 0, Vec::new());
+    if let syn::Item::Fn(syntax) = &cx.program().items[request.function.0 as usize].syntax {
+        for (input, ty) in syntax.sig.inputs.iter().zip(&typed.params) {
+            if let syn::FnArg::Typed(input) = input {
+                is_sound &= lowerer.require_lifetime(ty, &input.ty).is_some();
+            }
+        }
+    }
     let declared = request.roles.iter().zip(&request.shared_lens);
     for (((pattern, written), ty), (&role, len)) in
         function.params.iter().zip(&typed.params).zip(declared)

@@ -136,7 +136,12 @@ impl Lowerer<'_> {
                 let fields = self.fields(ty);
                 let Some(variants) = self.variant_fields(ty) else {
                     let values = fields.iter().map(|ty| self.take_words(words, ty));
-                    return Some(Value::Fields(values.collect::<Option<_>>()?));
+                    let value = Value::Fields(values.collect::<Option<_>>()?);
+                    if self.cx.builtin_name(ty) != Some("NonZero") {
+                        return Some(value);
+                    }
+                    let types = [ty.clone()].into();
+                    return self.call_builtin("Unpacked", "made_valid", types, vec![value], None);
                 };
                 let bounded = vec![*words.split_off_first()?, word(variants.len().checked_sub(1)?)];
                 let mut values =
@@ -156,7 +161,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn array_of(&mut self, ty: Type, parts: Vec<Operand>) -> Operand {
+    pub(super) fn array_of(&mut self, ty: Type, parts: Vec<Operand>) -> Operand {
         self.builder.define(ty, if parts.is_empty() { Expr::Zero } else { Expr::Construct(parts) })
     }
 

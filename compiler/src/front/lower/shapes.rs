@@ -1,10 +1,11 @@
 //! What a type is made of, and its form in the IR and in memory.
 
 use super::Lowerer;
-use crate::front::ast::{Adt, Span};
+use crate::front::ast::{Adt, DefId, Span};
 use crate::front::ty::Ty;
 use crate::front::{infer, limits};
 use crate::ir::{self, MatrixRole, Scalar, Type};
+use crate::program::claims::is_mirror;
 use std::rc::Rc;
 
 impl<'a> Lowerer<'a> {
@@ -188,7 +189,7 @@ impl<'a> Lowerer<'a> {
                 Some(format!("`{name}` is an enum; store a `Packed<{name}>`"))
             }
             (Some(adt), Some(Type::Struct(_))) if !adt.repr.ordered => {
-                Some(format!("`{name}` has no fixed layout; give it `#[repr(C)]` and derive `Pod`"))
+                Some(format!("`{name}` has no fixed layout; {}", self.way_to_a_layout(ty)))
             }
             (Some(adt), Some(Type::Struct(plain))) => {
                 if adt.repr.packed && plain.layout.align > 1 {
@@ -199,6 +200,19 @@ impl<'a> Lowerer<'a> {
             _ => Some(format!(
                 "`{name}` is not plain data; use numbers, arrays and `#[repr(C)]` structs"
             )),
+        }
+    }
+
+    fn way_to_a_layout(&self, ty: &Ty) -> String {
+        match ty {
+            _ if self.cx.is_users_own(ty) => "give it `#[repr(C)]` and derive `Pod`".into(),
+            Ty::Adt(DefId::User(item), _)
+                if is_mirror(&self.cx.program().items[item.0 as usize].syntax) =>
+            {
+                "if the real struct is `#[repr(C)]`, put that on its mirror".into()
+            }
+            Ty::Adt(DefId::User(_), _) => format!("store a `Packed<{}>`", self.cx.describe(ty)),
+            _ => "use numbers, arrays and `#[repr(C)]` structs".into(),
         }
     }
 

@@ -91,6 +91,21 @@ fn method(derive: &str, shapes: &[Shape], default: usize) -> String {
     }
 }
 
+/// An enum with several variants first hashes its discriminant, as the type that its `repr` gives.
+fn hash_method(shapes: &[Shape], adt: &Adt) -> String {
+    let arm = |shape: &Shape| {
+        let fields = (0..shape.fields.len()).map(|i| format!("Hash::hash(a{i}, state);"));
+        format!("{} => {{ {} }}", shape.spell(|i| format!("a{i}")), fields.collect::<String>())
+    };
+    let number = adt.repr.discriminant.map_or("isize", |scalar| scalar.name());
+    let variant = match shapes.len() {
+        1 => String::new(),
+        _ => format!("Hash::hash(&(discriminant(self) as {number}), state);"),
+    };
+    let arms: String = shapes.iter().map(arm).collect();
+    format!("fn hash<H>(&self, state: &mut H) {{ {variant} match self {{ {arms} }} }}")
+}
+
 /// The operators that std writes out for tuples, where a derive leaves them to the trait.
 fn tuple_operators(derive: &str, len: usize) -> Vec<String> {
     let operator = |name, body| format!("fn {name}(&self, other: &Self) -> bool {{ {body} }}");
@@ -182,6 +197,8 @@ pub(super) fn derived_impls(
         for name in DERIVES.into_iter().filter(|name| listed.iter().any(|it| it == name)) {
             let method = match name {
                 "Clone" if copies => "fn clone(&self) -> Self { *self }".into(),
+                "Hash" if adt.repr.is_wide => continue,
+                "Hash" => hash_method(&shapes, adt),
                 _ => method(name, &shapes, default),
             };
             let generics = bounded_by(library.item(name), &adt.generics.params);
@@ -197,7 +214,8 @@ pub fn tuple_impls(library: &LibraryNames) -> impl Iterator<Item = Impl> {
         let fields = (0..len).map(|index| make_type(None, TypeKind::Generic(index)));
         let self_type = make_type(None, TypeKind::Tuple(fields.collect()));
         let shapes = [Shape { path: None, fields: vec![String::new(); len] }];
-        DERIVES.into_iter().filter_map(move |name| {
+        // Their `Hash` is read only when a kernel asks for it.
+        DERIVES.into_iter().filter(|&name| name != "Hash").filter_map(move |name| {
             let generics = Generics { params: params.clone(), bounds: Vec::new() };
             let mut methods = tuple_operators(name, len);
             methods.push(method(name, &shapes, 0));

@@ -14,7 +14,12 @@ pub const NO_UNSAFE: &str =
 pub const NO_ASYNC: &str = "a kernel cannot be `async`; `barrier()` is its only way to wait";
 
 impl Converter<'_> {
-    pub(super) fn expr(&mut self, expr: &syn::Expr) -> Expr {
+    pub(super) fn expr(&mut self, mut expr: &syn::Expr) -> Expr {
+        while let syn::Expr::Group(syn::ExprGroup { expr: inner, .. })
+        | syn::Expr::Paren(syn::ExprParen { expr: inner, .. }) = expr
+        {
+            expr = inner;
+        }
         if self.depth >= limits::NESTING {
             let why = format!(
                 "this is nested more than {} deep; give some of its parts names with `let`",
@@ -24,8 +29,6 @@ impl Converter<'_> {
         }
         self.depth += 1;
         let converted = match expr {
-            syn::Expr::Group(inner) => self.expr(&inner.expr),
-            syn::Expr::Paren(inner) => self.expr(&inner.expr),
             syn::Expr::Macro(it) => self.macro_call(&it.mac),
             _ => {
                 let (span, kind) = self.operation(expr);

@@ -81,33 +81,3 @@ fn string_literal(expr: &syn::Expr) -> syn::Result<&syn::LitStr> {
         )),
     }
 }
-
-/// The tokens on one line, spaced as in the source. Printing them would give `* y + x [0]`.
-pub(super) fn as_written(tokens: proc_macro2::TokenStream) -> String {
-    use proc_macro2::{Delimiter, Spacing, TokenTree};
-    let (mut text, mut end, mut is_joint) = (String::new(), None, false);
-    let mut last_start = None;
-    for token in tokens {
-        let span = token.span();
-        // A macro's own tokens all stand at its call, so their places say nothing.
-        let is_call = last_start.replace(span.start()) == Some(span.start())
-            && matches!(token, TokenTree::Group(_))
-            && text.ends_with(char::is_alphanumeric);
-        let clings = matches!(&token, TokenTree::Punct(it) if matches!(it.as_char(), '.' | ','));
-        let is_tight = is_joint || is_call || clings || text.ends_with('.');
-        if end.replace(span.end()).is_some_and(|end| end != span.start()) && !is_tight {
-            text.push(' ');
-        }
-        is_joint = matches!(&token, TokenTree::Punct(it) if it.spacing() == Spacing::Joint);
-        text += &match &token {
-            TokenTree::Group(group) => match (group.delimiter(), as_written(group.stream())) {
-                (Delimiter::Parenthesis, inner) => format!("({inner})"),
-                (Delimiter::Bracket, inner) => format!("[{inner}]"),
-                (Delimiter::Brace, inner) => format!("{{ {inner} }}"),
-                (Delimiter::None, inner) => inner,
-            },
-            other => other.to_string(),
-        };
-    }
-    text
-}

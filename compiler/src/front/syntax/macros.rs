@@ -5,6 +5,8 @@ use super::names::NO_ALLOCATION;
 use super::{Converter, let_statement, make_type};
 use crate::front::ast::*;
 use crate::ir::{BinaryOp, SiteKind, UnaryOp};
+use crate::program::Provenance;
+use crate::program::literal_macros::{self, as_written};
 use crate::program::macros::{OTHERS_OF_STD, REFUSAL, UNREADABLE};
 use quote::ToTokens;
 use syn::parse::ParseStream;
@@ -27,7 +29,7 @@ impl Converter<'_> {
                 .collect())
         };
         if !is_from_std(&call.path) {
-            return Ok(ExprKind::Refused(refusal(call)));
+            return Ok(ExprKind::Refused(self.refusal(call)));
         }
         if let Some(name @ ("assert" | "assert_eq" | "assert_ne")) = written.strip_prefix("debug_")
         {
@@ -54,11 +56,37 @@ impl Converter<'_> {
             "dbg" => Ok(self.dbg(&args()?, span)),
             "matches" => self.matches(call, span),
             "vec" | "format" => Ok(ExprKind::Refused(NO_ALLOCATION.into())),
-            REFUSAL if refusal(call).starts_with(UNREADABLE) => {
-                let base = make_type(span, TypeKind::Unresolved(refusal(call)));
+            REFUSAL if self.refusal(call).starts_with(UNREADABLE) => {
+                let base = make_type(span, TypeKind::Unresolved(self.refusal(call)));
                 Ok(ExprKind::Path(Path { base, of: None, member: None }))
             }
-            _ => Ok(ExprKind::Refused(refusal(call))),
+            _ => Ok(ExprKind::Refused(self.refusal(call))),
+        }
+    }
+
+    /// Why a call is still there, when linking has expanded all that it could.
+    pub(super) fn refusal(&self, call: &syn::Macro) -> String {
+        let path: Vec<_> = call.path.segments.iter().map(|it| it.ident.to_string()).collect();
+        let name = path.last().map_or("", String::as_str);
+        match call.parse_body::<syn::LitStr>() {
+            Ok(message) if name == REFUSAL => message.value(),
+            _ if literal_macros::NAMES.contains(&name) => format!(
+                "a kernel cannot be sure what this `{name}!` gives, and so takes it only in a \
+                 message; write out what it gives"
+            ),
+            _ if OTHERS_OF_STD.split(' ').any(|other| other == name) => {
+                format!("a kernel cannot use std's `{name}!`; write out what it gives")
+            }
+            _ => {
+                let advice = match self.provenance(&path, last_span(&call.path)) {
+                    Provenance::ThisCrate => "put `#[gpu]` on its `macro_rules!`, or write it out",
+                    Provenance::AnotherCrate => "it is another crate's, so write it out",
+                    Provenance::Unknown => {
+                        "put `#[gpu]` on its `macro_rules!` if that is yours, or write it out"
+                    }
+                };
+                format!("a kernel cannot see what `{name}!` expands to; {advice}")
+            }
         }
     }
 
@@ -73,10 +101,8 @@ impl Converter<'_> {
     fn assertion(&mut self, name: &str, args: &[syn::Expr], span: Span) -> syn::Result<ExprKind> {
         let (op, left, right, message) = match (name, args) {
             ("assert", [condition, message @ ..]) => {
-                let heading = format!(
-                    "assertion failed: {}",
-                    super::format::as_written(condition.to_token_stream())
-                );
+                let heading =
+                    format!("assertion failed: {}", as_written(condition.to_token_stream()));
                 let format =
                     self.message(if message.is_empty() { &heading } else { "" }, message)?;
                 let condition = self.child(condition);
@@ -143,7 +169,7 @@ impl Converter<'_> {
             let (variable, pattern) = self.temporary(span);
             statements.push(let_statement(pattern, self.expr(arg)));
             let mut format = Format { pieces: Vec::new(), args: Vec::new() };
-            let label = format!("{place} {} = ", super::format::as_written(arg.to_token_stream()));
+            let label = format!("{place} {} = ", as_written(arg.to_token_stream()));
             format.push_debug(label, self.make(span, ExprKind::Variable(variable)));
             statements
                 .push(Stmt::Expr(self.make(span, ExprKind::Report(SiteKind::Stderr, format))));
@@ -191,21 +217,6 @@ impl Converter<'_> {
 pub(super) fn is_from_std(path: &syn::Path) -> bool {
     let first = &path.segments[0].ident;
     path.segments.len() == 1 || first == "std" || first == "core" || first == "alloc"
-}
-
-/// Why a call is still there, when linking has expanded all that it could.
-pub(super) fn refusal(call: &syn::Macro) -> String {
-    let name = call.path.segments.last().map(|it| it.ident.to_string()).unwrap_or_default();
-    match call.parse_body::<syn::LitStr>() {
-        Ok(message) if name == REFUSAL => message.value(),
-        _ if OTHERS_OF_STD.split(' ').any(|other| other == name) => {
-            format!("a kernel cannot use std's `{name}!`; write out what it gives")
-        }
-        _ => format!(
-            "a kernel cannot see what `{name}!` expands to; put `#[gpu]` on its `macro_rules!`, \
-             or write it out"
-        ),
-    }
 }
 
 impl Format {

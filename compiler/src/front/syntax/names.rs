@@ -45,6 +45,18 @@ impl LibraryNames {
 
     /// Skips leading modules, since linking has rustc confirm that the name is the built-in.
     fn find(&self, segments: &[String], from_user: bool) -> Option<(TypeKind, Vec<String>)> {
+        let in_std = match segments {
+            [empty, root, rest @ ..] if empty.is_empty() && (root == "std" || root == "core") => {
+                rest
+            }
+            [root, rest @ ..] if root == "std" || root == "core" => rest,
+            all => all,
+        };
+        if let [module, name, rest @ ..] = in_std
+            && let Some(name) = builtins::by_path(module, name)
+        {
+            return Some((TypeKind::Def(self.item(name), Vec::new()), rest.to_vec()));
+        }
         // The built-ins of these names are `array::from_fn` and `iter::repeat`.
         if let [.., module, name] = segments
             && matches!((module.as_str(), name.as_str()), ("iter", "from_fn") | ("array", "repeat"))
@@ -128,7 +140,12 @@ fn explain_unknown(segments: &[String], provenance: impl FnOnce() -> Provenance)
             "`{path}` is not marked `#[gpu]`, and glam's is not built in; use its `f32` form or a marked type"
         )
     } else {
-        explain_unmarked(&path, provenance())
+        match (provenance(), segments) {
+            (Provenance::AnotherCrate, [name]) if let Some(path) = builtins::path_for(name) => {
+                format!("a kernel knows std's `{name}` only by its path; write `{path}`")
+            }
+            (provenance, _) => explain_unmarked(&path, provenance),
+        }
     }
 }
 
@@ -146,10 +163,11 @@ fn explain_unmarked(path: &str, provenance: Provenance) -> String {
 
 impl Converter<'_> {
     fn explain(&self, path: &[String], span: proc_macro2::Span) -> String {
-        let guess = self.user.and_then(|user| user.program.provenance);
-        let first = path.iter().find(|segment| !segment.is_empty());
-        let provenance = || guess.zip(first).map(|(guess, first)| guess(first, span));
-        explain_unknown(path, || provenance().unwrap_or(Provenance::Unknown))
+        explain_unknown(path, || self.provenance(path, span))
+    }
+
+    pub(super) fn provenance(&self, path: &[String], span: proc_macro2::Span) -> Provenance {
+        self.user.map_or(Provenance::Unknown, |user| user.program.provenance_of(path, span))
     }
 
     /// What the path starts with, and the names that follow it.

@@ -1,7 +1,6 @@
 //! Converts patterns. A name that the cases of an or-pattern share is one variable.
 
 use super::exprs::{last_span, literal};
-use super::macros::refusal;
 use super::{Converter, member_name, name_of};
 use crate::front::ast::*;
 use crate::program::Namespace;
@@ -65,7 +64,9 @@ impl Converter<'_> {
                     .map(|it| (member_name(&it.member), self.subpattern(&it.pat, first)));
                 (last_span(&it.path), PatKind::Struct(path, fields.collect()))
             }
-            syn::Pat::Macro(it) => (last_span(&it.mac.path), PatKind::Refused(refusal(&it.mac))),
+            syn::Pat::Macro(it) => {
+                (last_span(&it.mac.path), PatKind::Refused(self.refusal(&it.mac)))
+            }
             _ => (
                 pattern.span(),
                 PatKind::Refused("a kernel cannot see through this pattern; write it out".into()),

@@ -44,7 +44,7 @@ impl Converter<'_> {
             syn::Type::Ptr(_) => {
                 (ty.span(), refused("a kernel has no raw pointers; use a reference or an index"))
             }
-            syn::Type::Macro(it) => (ty.span(), refused(&super::macros::refusal(&it.mac))),
+            syn::Type::Macro(it) => (ty.span(), refused(&self.refusal(&it.mac))),
             _ => (ty.span(), refused("a kernel cannot see through this type; write it out")),
         };
         make_type(self.span(span), kind)
@@ -90,6 +90,12 @@ impl Converter<'_> {
                     self.signature(&call.inputs, &call.output),
                 ))),
                 _ => Some(match self.trait_ref(&bound.path) {
+                    // Many types have a `Hash` that no kernel needs, and that nobody has marked.
+                    Some(known)
+                        if self.user.is_some() && known.def == self.library.item("Hash") =>
+                    {
+                        Bound::Unknown("Hash".into())
+                    }
                     Some(known) => Bound::Trait(known),
                     // The library's `Iterator` has the methods of both.
                     None if last.ident == "DoubleEndedIterator"

@@ -202,7 +202,8 @@ impl Expander<'_> {
             | "eprintln" | "format" | "format_args" => self.argument_list(&tokens, 0),
             "assert" | "write" | "writeln" => self.argument_list(&tokens, 1),
             "assert_eq" | "assert_ne" => self.argument_list(&tokens, 2),
-            "dbg" => self.argument_list(&tokens, usize::MAX),
+            "dbg" | "concat" => self.argument_list(&tokens, usize::MAX),
+            "stringify" => Some(print::plain(&tokens)),
             "matches" => self.matches_arguments(&tokens),
             _ => None,
         };

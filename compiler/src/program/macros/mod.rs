@@ -187,7 +187,7 @@ impl Expander<'_> {
         if self.depth > 0 {
             return output;
         }
-        let is_too_nested = |it: &T| super::nesting::check(&it.tokens()).is_err();
+        let is_too_nested = |it: &T| super::nesting::check_expansion(&it.tokens()).is_err();
         let failure = self.failure.take();
         let failure =
             failure.or_else(|| is_too_nested(output.as_ref()?).then_some(Failure::TooNested));

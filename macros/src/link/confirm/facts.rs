@@ -67,6 +67,14 @@ impl Writer<'_> {
                     #private::Pair(&<#owner>::#name, &<#owner as #of>::#name).is_builtin();
                 }
             }
+            Fact::GenericOfBuiltinTrait { owner, name, of, sample } => {
+                let (owner, name, of) = (self.lex(owner), member_ident(name, span), self.lex(of));
+                let sample = self.lex(sample);
+                quote_spanned! {span=>
+                    #private::Pair(&<#owner>::#name::<#sample>, &<#owner as #of>::#name::<#sample>)
+                        .is_builtin();
+                }
+            }
             Fact::OfMarkedTrait { owner, trait_name, arguments, path } => self.of_marked_trait(
                 &self.lex(owner),
                 trait_name,

@@ -300,3 +300,22 @@ impl<T: Number> Div<Complex<T>> for T {
         Complex::new(re, Sub::sub(0 as T, im))
     }
 }
+impl<T> Rem for Complex<T> {
+    type Output = Complex<T>;
+    fn rem(self, rhs: Complex<T>) -> Complex<T> {
+        let quotient = self / rhs;
+        self - rhs * (quotient - quotient % (1 as T))
+    }
+}
+impl<T: Number> Rem<T> for Complex<T> {
+    type Output = Complex<T>;
+    fn rem(self, rhs: T) -> Complex<T> {
+        Self::new(Rem::rem(self.re, rhs), Rem::rem(self.im, rhs))
+    }
+}
+impl<T: Number> Rem<Complex<T>> for T {
+    type Output = Complex<T>;
+    fn rem(self, rhs: Complex<T>) -> Complex<T> {
+        Complex::new(self, 0 as T) % rhs
+    }
+}

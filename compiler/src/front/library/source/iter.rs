@@ -342,8 +342,8 @@ pub trait Iterator {
     fn try_for_each<R: Try<Output = ()>>(self, f: impl FnMut(Self::Item) -> R) -> R {
         self.try_fold((), |_, item| f(item))
     }
-    fn collect<B>(self) -> B {
-        refuse!("a kernel cannot allocate; fill an array with `array::from_fn` or a loop")
+    fn collect<B: FromIterator<Self::Item>>(self) -> B {
+        <B as FromIterator<Self::Item>>::from_iter(self)
     }
 }
 

@@ -152,3 +152,13 @@ impl<T: Integer> TryFrom<T> for NonZero<T> {
         Self::new(number).ok_or(ConversionError)
     }
 }
+
+// A `Packed` may hold any bits, and gives this for them.
+trait Unpacked {
+    fn made_valid(self) -> Self;
+}
+impl<T> Unpacked for NonZero<T> {
+    fn made_valid(self) -> Self {
+        NonZero(self.0 | (self.0 == 0) as T)
+    }
+}
