@@ -171,6 +171,7 @@ const BY_PATH: &[(Form, &str, &str, &str)] = &[
         "from_fn=iter_from_fn",
     ),
     (Form::Value, "core::array", "<u32, 1>", "repeat=array_repeat"),
+    (Form::Value, "core::cmp", "<u32, fn(&u32, &u32) -> ::core::cmp::Ordering>", "min_by max_by"),
     (Form::Value, "core::convert", "<u32>", "identity"),
     (Form::Value, "core::slice", "<u32>", "from_ref=slice_from_ref"),
 ];

@@ -2,8 +2,9 @@
 //!
 //! The front end goes by what the type really is, and has rustc confirm that the two agree.
 
-use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::visit_mut::VisitMut;
 use syn::{GenericArgument, Type};
@@ -31,7 +32,8 @@ pub fn of(root: &TokenStream, ty: &Type, is_each: bool) -> (TokenStream, Kind) {
         (_, Some((_, arguments))) if matches!(arguments[0], GenericArgument::Lifetime(_)) => {
             let mut lasting = named.clone();
             MakeStatic.visit_type_mut(&mut lasting);
-            (quote!(<#lasting as #root::__private::HasSlots>::Slots), Kind::Slots)
+            let span = Span::call_site().located_at(named.span());
+            (quote_spanned!(span=> <#lasting as #root::__private::HasSlots>::Slots), Kind::Slots)
         }
         (_, Some((name, arguments)))
             if is_borrowed

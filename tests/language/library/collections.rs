@@ -148,3 +148,23 @@ agree!(sources_and_ends(a: u32, b: u32) -> u32 => {
         digest(all)
     };
 });
+
+#[gpu]
+fn halves(mut rest: &mut [u32]) {
+    while let Some((first, others)) = std::mem::take(&mut rest).split_first_mut() {
+        *first /= 2;
+        rest = others;
+    }
+}
+
+agree!(conversions_and_comparisons(a: u32, b: u32) -> u32 => {
+    { let mut all = [a, b]; halves(&mut all); digest(all) }; <&[u32]>::default().len();
+    (&[a, b][..] == [a, 1]) ^ ([0, b] == &mut [a, b][..]); <(u32, u32)>::from([a, b]).1;
+    <[u32; 3]>::from((a, 1, b))[2]; <[u32; 2]>::try_from(&mut [a, b][..]).unwrap()[1];
+    [a, b, 1].strip_prefix(&[0]).or([a, b].strip_suffix(&[1])).map_or(0, digest);
+    std::cmp::min_by(a, b, |x, y| (x % 3).cmp(&(y % 2))); std::cmp::max_by(a, b, |x, y| (x % 3).cmp(&(y % 2)));
+    { let mut x = a.checked_sub(b); x.take_if(|x| *x > 9).unwrap_or(1) ^ *x.get_or_insert_default() };
+    (a < b).then_some((a, b)).unzip().1.unwrap_or(5);
+    { let mut x = u8::try_from(a); if let Ok(x) = x.as_mut() { *x /= 2 } *x.as_ref().unwrap_or(&3) };
+    u8::try_from(a).and(u8::try_from(b)).or(u8::try_from(a % 300)).unwrap_or(0);
+});

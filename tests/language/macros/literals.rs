@@ -39,10 +39,25 @@ agree!(texts_have_bytes(a: u32, b: u32) -> u32 => {
 });
 
 #[gpu]
+fn digit(x: u32) -> Result<u32, &'static str> {
+    match x {
+        0 => Err("zero"),
+        1..10 => Ok(x),
+        _ => Err("too large"),
+    }
+}
+
+agree!(a_text_is_chosen_at_run_time(a: u32, b: u32) -> u32 => {
+    digit(a).unwrap_or_else(tag); digit(a) == digit(b); digit(a).err().map_or(0, str::len);
+    { let mut last = ""; for x in [a, b] { if let Err(why) = digit(x) { last = why } } tag(last) };
+});
+
+#[gpu]
 macro_rules! require {
     ($condition:expr) => {
         if !$condition {
-            panic!(concat!(stringify!($condition), " fails in {} at {}"), file!(), line!());
+            let why = if global_index() > 0 { "later" } else { "first" };
+            panic!(concat!(stringify!($condition), " {} fails in {} at {}"), why, file!(), line!());
         }
     };
 }
@@ -55,13 +70,15 @@ fn demand(#[each] x: &mut u32) {
 #[test]
 fn any_of_them_may_feed_a_message() {
     let g = Graph::new(&DEVICES[0]);
-    let x = g.upload(&[1]);
+    let x = g.upload(&[4, 1]);
     g.map(Demand { x });
     g.read(x);
     let error = g.run().unwrap_err().to_string();
     let line = line!() - 10;
     assert!(
-        error.contains("*x > 3") && error.contains(&format!("literals.rs at {line}")),
+        error.contains("*x > 3")
+            && error.contains(" later fails")
+            && error.contains(&format!("literals.rs at {line}")),
         "{error}"
     );
 }

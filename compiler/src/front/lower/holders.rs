@@ -71,6 +71,10 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn hold(&mut self, holder: &Holder, value: Value, span: Span) -> Option<()> {
+        let value = match value.clone().pointee() {
+            Place::Fixed(text @ Value::Text(_)) if *holder.ty.inner() == Ty::Text => text,
+            _ => value,
+        };
         let (pointee, mut operands) = (holder.ty.inner(), Vec::new());
         let is_slice = matches!(pointee, Ty::Slice(_));
         let target = if let Value::Ref(target) = &value { Some(&**target) } else { None };
@@ -146,8 +150,8 @@ impl Lowerer<'_> {
                     .collect(),
             ),
             Held::Copy(_) => Held::Copy(self.allocate(None, holder.ty.inner(), span)?),
-            Held::Static(Value::Callable(_) | Value::Text(_)) if count > 0 => {
-                return self.refuse(span, "a kernel cannot choose between functions or texts at run time; put the branch around their use");
+            Held::Static(Value::Callable(_)) if count > 0 => {
+                return self.refuse(span, "a kernel cannot choose between functions at run time; put the branch around their use");
             }
             known => known,
         };

@@ -2,12 +2,12 @@
 
 use super::Lowerer;
 use super::builder::{boolean, index, integer, word};
-use super::value::{Place, Value};
+use super::value::{Address, Place, Value};
 use crate::front::ast::Span;
 use crate::front::context::Typed;
 use crate::front::infer;
 use crate::front::ty::Ty;
-use crate::ir::{BinaryOp, MathFn, Operand, Scalar, Type};
+use crate::ir::{BinaryOp, LocalId, MathFn, Operand, Root, Scalar, Type};
 
 const MATH: &[(&str, MathFn)] = &[
     ("min", MathFn::Min),
@@ -94,7 +94,10 @@ impl Lowerer<'_> {
                 let size = typed.params[0].inner().inner().array_len()?;
                 return Some(Value::reference(self.flattened(&call.pointee(0), size)));
             }
-            ("text_bytes", _) => return self.text_bytes(&call),
+            ("no_elements", _) => return self.no_elements(generic, span).map(Value::reference),
+            ("text_bytes", _) => {
+                return self.text_bytes(&call.pointee(0), span).map(Value::reference);
+            }
             ("zeroed", _) => return self.stored(generic, span).map(|ty| self.zeroed(&ty)),
             ("transmute", &[value]) => self.builder.bitcast(value, result?),
             ("cast", _) => return self.cast_bytes(&args[0], [generic, &typed.result], span),
@@ -125,21 +128,34 @@ impl Lowerer<'_> {
         Some(Value::Data(operand))
     }
 
-    fn text_bytes(&mut self, call: &Call) -> Option<Value> {
-        let text = match call.pointee(0) {
-            Place::Fixed(Value::Text(text)) => text,
-            Place::Fixed(Value::Absent) => return Some(Value::Absent),
-            _ => {
-                let why = "a kernel cannot choose between texts at run time; choose between byte \
-                           strings, such as `b\"abc\"`";
-                return self.refuse(call.span, why);
+    /// Always in the same local, so that a variable which is given it in a loop gains one option.
+    fn no_elements(&mut self, element: &Ty, span: Span) -> Option<Place> {
+        const NAME: &str = "no elements";
+        let ty = Type::Array(self.local_type(element, span)?.into(), 1);
+        let locals = &self.builder.function.locals;
+        let local =
+            match locals.iter().position(|it| it.name.as_deref() == Some(NAME) && it.ty == ty) {
+                Some(known) => LocalId(known as u32),
+                None => self.builder.local(Some(NAME), ty.clone()),
+            };
+        Some(self.sub_slice(&Place::at(Address::new(Root::Local(local), ty)), index(0), index(0)))
+    }
+
+    fn text_bytes(&mut self, text: &Place, span: Span) -> Option<Place> {
+        match text {
+            Place::Fixed(Value::Text(text)) => {
+                let ty = Type::Array(Type::Scalar(Scalar::U8).into(), text.len() as u32);
+                self.afford_parts(&ty, span)?;
+                let bytes = text.bytes().map(|byte| integer(Scalar::U8, byte.into())).collect();
+                let array = self.array_of(ty, bytes);
+                Some(self.settle(None, Value::Data(array)))
             }
-        };
-        let ty = Type::Array(Type::Scalar(Scalar::U8).into(), text.len() as u32);
-        self.afford_parts(&ty, call.span)?;
-        let bytes = text.bytes().map(|byte| integer(Scalar::U8, byte.into())).collect();
-        let array = self.array_of(ty, bytes);
-        Some(Value::reference(self.settle(None, Value::Data(array))))
+            Place::Choice(which, texts) => {
+                let all = texts.iter().map(|text| self.text_bytes(text, span));
+                Some(Place::Choice(*which, all.collect::<Option<_>>()?))
+            }
+            _ => Some(Place::Fixed(Value::Absent)),
+        }
     }
 
     fn size_of(&mut self, ty: &Ty, span: Span) -> Option<Operand> {

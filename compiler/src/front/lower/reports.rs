@@ -118,6 +118,9 @@ impl Lowerer<'_> {
         while let Some(part) = message.pending.pop() {
             match part {
                 Part::Text(text) => message.format += &text.replace('{', "{{").replace('}', "}}"),
+                Part::Value(Place::Choice(which, texts), Ty::Text, spec) => {
+                    return self.write_one_of(message, which, &texts, spec);
+                }
                 Part::Value(place, ty, spec) => match self.adt_of(&ty).filter(|adt| adt.is_enum) {
                     Some(adt) if spec.contains('?') => {
                         return self.write_enum(message, adt, &place, &ty, spec);
@@ -132,6 +135,29 @@ impl Lowerer<'_> {
             self.builder.push(Stmt::Print { site, operands });
         } else {
             self.check(boolean(false), kind, &format, &operands, span);
+        }
+        Some(())
+    }
+
+    fn write_one_of<'f>(
+        &mut self,
+        mut message: Message<'f>,
+        which: Operand,
+        texts: &[Place],
+        spec: &'f str,
+    ) -> Option<()> {
+        message.variants = message.variants.saturating_mul(texts.len());
+        if message.variants > MOST_VARIANTS {
+            message.pending.push(Part::Text("..".into()));
+            return self.write(message);
+        }
+        for (position, text) in texts.iter().enumerate() {
+            let is_it = self.builder.binary(BinaryOp::Eq, which, word(position));
+            self.when(is_it, message.span, |this| {
+                let mut message = message.clone();
+                message.pending.push(Part::Value(text.clone(), Ty::Text, spec));
+                this.write(message)
+            })?;
         }
         Some(())
     }

@@ -16,6 +16,12 @@ fn slice_from_ref<T>(value: &T) -> &[T] {
 fn array_repeat<T, const N: usize>(value: T) -> [T; N] {
     from_fn(|index| if index + 1 < N { Clone::clone(&value) } else { value })
 }
+fn min_by<T, F: FnOnce(&T, &T) -> Ordering>(a: T, b: T, compare: F) -> T {
+    if compare(&a, &b).is_le() { a } else { b }
+}
+fn max_by<T, F: FnOnce(&T, &T) -> Ordering>(a: T, b: T, compare: F) -> T {
+    if compare(&a, &b).is_le() { b } else { a }
+}
 fn iter_empty<T>() -> Once<T> {
     Once(None)
 }

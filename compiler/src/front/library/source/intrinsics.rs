@@ -8,6 +8,7 @@ extern "intrinsic" {
     // The library's references can all be written through, so these serve `&mut` as well.
     fn in_chunks<T, const N: usize>(slice: &[T]) -> &mut [[T; N]];
     fn flattened<T, const N: usize>(slice: &[[T; N]]) -> &mut [T];
+    fn no_elements<T>() -> &mut [T];
     fn text_bytes(text: &str) -> &[u8];
     fn zeroed<T>() -> T;
     fn transmute<A, B>(a: A) -> B;

@@ -29,6 +29,14 @@ impl<T> [T] {
     fn as_mut_array<const N: usize>(&mut self) -> Option<&mut [T; N]> {
         if self.len() == N { Some(array_in::<T, N>(self)) } else { None }
     }
+    fn strip_prefix(&self, part: &[T]) -> Option<&[T]> {
+        let (front, back) = self.split_at_checked(part.len())?;
+        if equal(front, part) { Some(back) } else { None }
+    }
+    fn strip_suffix(&self, part: &[T]) -> Option<&[T]> {
+        let (front, back) = self.split_at_checked(self.len().checked_sub(part.len())?)?;
+        if equal(back, part) { Some(front) } else { None }
+    }
     fn split_at_checked(&self, mid: usize) -> Option<(&[T], &[T])> {
         let rest = self.len().checked_sub(mid)?;
         Some((sub_slice(self, 0, mid), sub_slice(self, mid, rest)))

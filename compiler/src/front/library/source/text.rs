@@ -14,3 +14,9 @@ impl str {
         slice_len(text_bytes(self)) == 0
     }
 }
+
+impl PartialEq for str {
+    fn eq(&self, other: &str) -> bool {
+        equal(text_bytes(self), text_bytes(other))
+    }
+}
