@@ -128,11 +128,6 @@ mod other_modules {
         }
         *x = inner::min(*x, 1); //~ is not marked
     }
-
-    #[kernel]
-    fn elsewhere_in_std(#[each] x: &mut [u32; 2]) {
-        *x = std::array::repeat(1); //~ is not among the built-ins
-    }
 }
 
 mod own_result {

@@ -21,7 +21,7 @@ mod theirs {
 #[gpu(mirror = theirs::Rgb)]
 struct Short<T> { r: T, g: T } //~ does not mention field `b`
 
-#[gpu(mirror = theirs::Owned)]
+#[gpu(mirror = theirs::Owned)] //~ expected `i32`, found `u32`
 struct Retyped(i32); //~ gives this field the type `i32`, but it is really `u32`
 
 #[gpu(mirror = theirs::Rgb)]
