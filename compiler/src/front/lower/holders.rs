@@ -100,6 +100,10 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn hold(&mut self, holder: &Holder, value: Value, span: Span) -> Option<()> {
+        let value = match value.clone().pointee() {
+            Place::Fixed(text @ Value::Text(_)) if *holder.ty.inner() == Ty::Text => text,
+            _ => value,
+        };
         let (pointee, mut operands) = (holder.ty.inner(), Vec::new());
         let is_slice = matches!(pointee, Ty::Slice(_));
         let target = if let Value::Ref(target) = &value { Some(&**target) } else { None };
@@ -195,8 +199,8 @@ impl Lowerer<'_> {
                     .collect(),
             ),
             Held::Copy(_) => Held::Copy(self.allocate(None, holder.ty.inner(), span)?),
-            Held::Closure(..) | Held::Static(Value::Callable(_) | Value::Text(_)) if count > 0 => {
-                return self.refuse(span, "a kernel cannot choose between functions or texts at run time; put the branch around their use");
+            Held::Closure(..) | Held::Static(Value::Callable(_)) if count > 0 => {
+                return self.refuse(span, "a kernel cannot choose between functions at run time; put the branch around their use");
             }
             Held::Closure(closure, frame, _) => {
                 let copy = self.allocate(None, &frame.fleeting_captures(&closure).1, span)?;

@@ -8,12 +8,15 @@ extern "intrinsic" {
     // The library's references can all be written through, so these serve `&mut` as well.
     fn in_chunks<T, const N: usize>(slice: &[T]) -> &mut [[T; N]];
     fn flattened<T, const N: usize>(slice: &[[T; N]]) -> &mut [T];
+    fn no_elements<T>() -> &mut [T];
+    fn text_bytes(text: &str) -> &[u8];
     fn zeroed<T>() -> T;
     fn transmute<A, B>(a: A) -> B;
     // From `bytemuck`.
     pub fn cast<A, B>(a: A) -> B;
     fn bit_width<T>() -> u32;
     pub fn size_of<T>() -> usize;
+    fn discriminant<T>(value: &T) -> isize;
     // In the order of the discriminants.
     fn variant_rank<T>(value: &T) -> u32;
     fn add_overflows<T>(a: T, b: T) -> bool;
