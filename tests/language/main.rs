@@ -13,14 +13,18 @@ mod floats;
 mod gpu;
 mod integers;
 mod iterators;
+mod kept_closures;
 mod library;
 mod linking;
 mod locals;
 mod macros;
 mod nesting;
 mod oracle;
+mod ordinary_code;
 mod overrides;
 mod references;
+mod resumption;
+mod shadowing;
 #[rustfmt::skip]
 mod sizes;
 mod slices;

@@ -172,3 +172,58 @@ agree!(iterators(a: u8, b: u8) -> u32 => {
     { let mut sum = 0; Countdown(a as u32).for_each(|i| sum += i); sum };
     { let mut sum = 0; for i in Countdown(a as u32).filter(|i| i % 2 == 0) { sum += i } sum };
 });
+
+agree!(cloning_iterators(a: u8, b: u8) -> u32 => {
+    { let mut it = [Tally(1), Tally(2), Tally(3)].into_iter(); it.nth(a as usize % 3); it.clone().map(|it| it.0).sum::<u32>() };
+    { let by = Copied(Tally(1)).0.0 + b as u32; (0..2).map(move |it| it + by).cycle().take(5).sum::<u32>() };
+});
+
+#[kernelgraph::gpu]
+fn add_to_next<T: std::ops::AddAssign + Copy>(mut x: [T; 2], y: [T; 2]) -> T {
+    let mut at = 0;
+    x[(at, at += 1).0] += y[at];
+    x[0]
+}
+
+agree!(assigning_calls(a: u8, b: u8) -> u32 => {
+    add_to_next([a as u32, 1], [2, b as u32]); add_to_next([a as u128, 1], [2, b as u128]);
+    { let (mut x, mut at) = ([a as u32, 1], 0); x[(at, at += 1).0] += &[2, b as u32][at]; x[0] };
+    { let (mut x, mut at) = ([a as u32, 1], 0); x[(at, at += 1).0] += [2, b as u32][at]; x[0] };
+});
+
+#[kernelgraph::gpu]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(u64)]
+enum Spread {
+    High = 1 << 63,
+    Low = 1,
+    Middle = 1 << 40,
+}
+
+agree!(derived_order(a: u8, b: u8) -> u32 => {
+    { let all = [Spread::High, Spread::Low, Spread::Middle]; verdicts(all[a as usize % 3], all[b as usize % 3]) };
+});
+
+#[kernelgraph::gpu]
+mod ends {
+    /// Reads the first element, and writes the second.
+    pub struct End;
+
+    impl std::ops::Index<End> for [u32] {
+        type Output = u32;
+        fn index(&self, _: End) -> &u32 {
+            &self[0]
+        }
+    }
+
+    impl std::ops::IndexMut<End> for [u32] {
+        fn index_mut(&mut self, _: End) -> &mut u32 {
+            &mut self[1]
+        }
+    }
+}
+
+agree!(own_indices(a: u32, b: u32) -> u32 => {
+    { let mut x = [a, b]; x[ends::End] = 7; x[ends::End] ^ x[1] << 1 };
+    { let mut x = [a, b]; x[..][ends::End] ^= 7; x[0] ^ x[1] << 1 };
+});

@@ -8,7 +8,7 @@
 use super::Claimant;
 use super::spelling::{builtin_path, generic_list};
 use crate::front::ast::*;
-use crate::front::context::{MemberDecision, Typed};
+use crate::front::context::{Decision, MemberDecision, Typed};
 use crate::front::infer;
 use crate::front::ty::Ty;
 use crate::ir::Scalar;
@@ -19,10 +19,14 @@ use std::rc::Rc;
 use syn::Visibility;
 
 /// The built-in traits that need no import.
-const PRELUDE: [&str; 11] = [
+const PRELUDE: [&str; 15] = [
+    "AsMut",
+    "AsRef",
     "Clone",
     "Default",
+    "Extend",
     "From",
+    "FromIterator",
     "Into",
     "IntoIterator",
     "Iterator",
@@ -76,7 +80,7 @@ impl Claimant<'_> {
         let mut attempts: Vec<_> = passed.iter().filter_map(untaken).collect();
         attempts.extend(before_chosen.map(|last| (chosen, last)));
         for (ty, last) in attempts {
-            let Some(receiver) = self.speller.ty(ty) else { continue };
+            let Some(receiver) = self.speller.roughly(ty) else { continue };
             let (name, arguments) =
                 (member.function.name.to_string(), member.function.params.len() - 1);
             self.claim(Fact::NoMethod { receiver, last, name, arguments }, member.span, scope);
@@ -128,19 +132,23 @@ impl Claimant<'_> {
     }
 
     /// rustc looks for `u32::name` in a module called `u32` first. A pin covers std's constants.
-    pub(super) fn no_module(
-        &mut self,
-        member: &MemberDecision,
-        ty: &Ty,
-        scope: ScopeId,
-    ) -> Option<()> {
-        let (Ty::Scalar(scalar), function) = (&member.subject, &member.function) else {
-            return None;
-        };
-        let is_pinned = *scalar == Scalar::F16 || function.is_const_item && function.in_library;
-        if is_pinned || !member.receivers.is_empty() || !function.own.params.is_empty() {
-            return None;
+    pub(super) fn no_module(&mut self, typed: &Typed, node: NodeId, span: Span, number: &Ty) {
+        let member = typed.decisions.iter().find_map(|decision| match decision {
+            Decision::Member(member) if member.node == node => Some(member),
+            _ => None,
+        });
+        if member.is_some_and(|it| it.function.is_const_item && it.function.in_library) {
+            return;
         }
+        let primitive = self.cx.describe(number);
+        let fact = member.and_then(|it| self.of_primitive(it, &typed.types[node], &primitive));
+        let scope = typed.instance.function.scopes[node];
+        self.claim(fact.unwrap_or(Fact::NoModule { primitive }), span, Some(scope));
+    }
+
+    /// `None` if the member cannot be named without arguments that may have no spelling.
+    fn of_primitive(&self, member: &MemberDecision, ty: &Ty, primitive: &str) -> Option<Fact> {
+        let function = Some(&member.function).filter(|it| it.own.params.is_empty())?;
         let mut owner = self.speller.ty(&member.subject)?;
         if let (Owner::Trait(of), [_, arguments @ ..]) = (&function.owner, &member.owner_args[..])
             && !arguments.is_empty()
@@ -153,16 +161,11 @@ impl Claimant<'_> {
             Ty::Scalar(number) if function.is_const_item && *number != Scalar::F16 => {
                 Some(number.is_float())
             }
+            _ if function.is_const_item && ty.is_wide() => Some(false),
             _ => None,
         };
-        let fact = Fact::OfPrimitive {
-            primitive: scalar.name(),
-            owner,
-            name: function.name.to_string(),
-            is_float,
-        };
-        self.claim(fact, member.span, Some(scope));
-        Some(())
+        let (primitive, name) = (primitive.to_owned(), function.name.to_string());
+        Some(Fact::OfPrimitive { primitive, owner, name, is_float })
     }
 
     /// rustc passes over a field that is private, and goes on through any `Deref`.
@@ -223,6 +226,9 @@ impl Claimant<'_> {
             Owner::Trait(of) => {
                 let declared = self.cx.as_trait(*of)?;
                 let is_guess = self.speller.is_guessed(&member.subject);
+                if !is_plain && let Some(fact) = self.generic_presence(member, declared) {
+                    return Some(fact);
+                }
                 if !is_plain || (PRELUDE.contains(&&*declared.name) && !is_guess) {
                     return None;
                 }
@@ -232,6 +238,23 @@ impl Claimant<'_> {
             }
             Owner::None => None,
         }
+    }
+
+    /// The same for the generic members of the built-in traits that need an import.
+    fn generic_presence(&self, member: &MemberDecision, declared: &Trait) -> Option<Fact> {
+        let arguments = self.speller.types(&member.owner_args[1..])?;
+        let sample = match &*declared.name {
+            "Hash" => "::std::hash::DefaultHasher".into(),
+            "BuildHasher" => "()".into(),
+            "RangeBounds" => arguments.first()?.clone(),
+            _ => return None,
+        };
+        Some(Fact::GenericOfBuiltinTrait {
+            owner: self.speller.ty(&member.subject)?,
+            name: member.function.name.to_string(),
+            of: builtin_path(&declared.name)? + &generic_list(&arguments),
+            sample,
+        })
     }
 
     /// `args` start with `Self`.

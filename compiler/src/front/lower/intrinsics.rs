@@ -1,13 +1,13 @@
 //! The functions that the library declares without a body, because the IR has them as operations.
 
 use super::Lowerer;
-use super::builder::{boolean, index, word};
-use super::value::{Place, Value};
+use super::builder::{boolean, index, integer, word};
+use super::value::{Address, Place, Value};
 use crate::front::ast::Span;
 use crate::front::context::Typed;
 use crate::front::infer;
 use crate::front::ty::Ty;
-use crate::ir::{BinaryOp, MathFn, Operand, Scalar};
+use crate::ir::{BinaryOp, LocalId, MathFn, Operand, Root, Scalar, Type};
 
 const MATH: &[(&str, MathFn)] = &[
     ("min", MathFn::Min),
@@ -94,6 +94,10 @@ impl Lowerer<'_> {
                 let size = typed.params[0].inner().inner().array_len()?;
                 return Some(Value::reference(self.flattened(&call.pointee(0), size)));
             }
+            ("no_elements", _) => return self.no_elements(generic, span).map(Value::reference),
+            ("text_bytes", _) => {
+                return self.text_bytes(&call.pointee(0), span).map(Value::reference);
+            }
             ("zeroed", _) => return self.stored(generic, span).map(|ty| self.zeroed(&ty)),
             ("transmute", &[value]) => self.builder.bitcast(value, result?),
             ("cast", _) => return self.cast_bytes(&args[0], [generic, &typed.result], span),
@@ -101,11 +105,18 @@ impl Lowerer<'_> {
             ("bit_width", _) => word(generic.as_scalar()?.bits() as usize),
             ("size_of", _) => self.size_of(generic, span)?,
             ("discriminant", _) => self.discriminant(&call.pointee(0), generic, result?)?,
+            ("variant_rank", _) => self.variant_rank(&call.pointee(0), generic)?,
             ("add_overflows", &[a, b]) => self.builder.overflows(BinaryOp::Add, a, b),
             ("sub_overflows", &[a, b]) => self.builder.overflows(BinaryOp::Sub, a, b),
             ("mul_overflows", &[a, b]) => self.builder.overflows(BinaryOp::Mul, a, b),
             ("has_effects", _) => boolean(self.has_effects(&args[0], span)),
             ("has_own_clone", _) => boolean(infer::has_own_clone(self.cx, generic)),
+            ("captures_own_clone", _) => boolean(self.captures_own_clone(&args[0], span)),
+            ("set_searching", &[is_searching]) => {
+                self.builder.is_searching = is_searching == boolean(true);
+                return Some(Value::unit());
+            }
+            ("is_searching", _) => boolean(self.builder.is_searching),
             ("folding", _) => return self.folding(&args[0], span),
             ("is_folding", _) => boolean(self.builder.folding_at == Some(self.chain.len())),
             ("may_copy_body", _) => boolean(self.may_copy_body(generic)),
@@ -122,6 +133,36 @@ impl Lowerer<'_> {
             },
         };
         Some(Value::Data(operand))
+    }
+
+    /// Always in the same local, so that a variable which is given it in a loop gains one option.
+    fn no_elements(&mut self, element: &Ty, span: Span) -> Option<Place> {
+        const NAME: &str = "no elements";
+        let ty = Type::Array(self.local_type(element, span)?.into(), 1);
+        let locals = &self.builder.function.locals;
+        let local =
+            match locals.iter().position(|it| it.name.as_deref() == Some(NAME) && it.ty == ty) {
+                Some(known) => LocalId(known as u32),
+                None => self.builder.local(Some(NAME), ty.clone()),
+            };
+        Some(self.sub_slice(&Place::at(Address::new(Root::Local(local), ty)), index(0), index(0)))
+    }
+
+    fn text_bytes(&mut self, text: &Place, span: Span) -> Option<Place> {
+        match text {
+            Place::Fixed(Value::Text(text)) => {
+                let ty = Type::Array(Type::Scalar(Scalar::U8).into(), text.len() as u32);
+                self.afford_parts(&ty, span)?;
+                let bytes = text.bytes().map(|byte| integer(Scalar::U8, byte.into())).collect();
+                let array = self.array_of(ty, bytes);
+                Some(self.settle(None, Value::Data(array)))
+            }
+            Place::Choice(which, texts) => {
+                let all = texts.iter().map(|text| self.text_bytes(text, span));
+                Some(Place::Choice(*which, all.collect::<Option<_>>()?))
+            }
+            _ => Some(Place::Fixed(Value::Absent)),
+        }
     }
 
     fn size_of(&mut self, ty: &Ty, span: Span) -> Option<Operand> {

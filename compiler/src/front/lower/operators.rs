@@ -114,16 +114,30 @@ impl Lowerer<'_> {
             return self.call(&method, args, expr.span);
         }
         if self.has_wide_operand(&[target, value]) {
-            return self.wide_assign(op, [target, value], expr.span);
+            return self.wide_assign(expr, op, [target, value]);
         }
-        let (b, place, ty) =
-            (self.primitive(value)?, self.place(target, true)?, self.type_of(target));
+        let (place, b) = self.assignment_sides(expr, target, |this| this.primitive(value))?;
+        let ty = self.type_of(target);
         let Some(scalar) = ty.as_scalar() else {
             return self.ill_typed(expr.span, "this needs a `*` before it");
         };
         let a = self.load(&place, &ty, target.span)?;
         let result = self.arithmetic(op, Value::Data(self.scalar(&a, scalar)), b, expr.span)?;
         self.store(&place, result, target.span).map(|()| Value::unit())
+    }
+
+    /// Evaluates the target and the `value` of a compound assignment of numbers, in rustc's order.
+    pub(super) fn assignment_sides<T>(
+        &mut self,
+        assignment: &Expr,
+        target: &Expr,
+        value: impl FnOnce(&mut Self) -> Option<T>,
+    ) -> Option<(Place, T)> {
+        if self.frame.typed.assigning_calls.contains(&assignment.id) {
+            return Some((self.place(target, true)?, value(self)?));
+        }
+        let value = value(self)?;
+        Some((self.place(target, true)?, value))
     }
 
     pub(super) fn equals(&mut self, a: &Place, b: &Place, ty: &Ty, span: Span) -> Option<Operand> {
@@ -235,13 +249,25 @@ impl Lowerer<'_> {
         }
     }
 
-    /// An enum's discriminant as a `to`; 0 for anything else.
+    /// An enum's discriminant as a `to`.
     pub(super) fn discriminant(&mut self, place: &Place, ty: &Ty, to: Scalar) -> Option<Operand> {
-        let Some(adt) = self.adt_of(ty).filter(|adt| adt.is_enum) else {
-            return Some(integer(to, 0));
-        };
+        let numbers = self.discriminants(self.adt_of(ty)?)?;
+        self.by_variant(place, numbers, to)
+    }
+
+    /// How many variants of an enum have a lower discriminant; 0 for anything else.
+    pub(super) fn variant_rank(&mut self, place: &Place, ty: &Ty) -> Option<Operand> {
+        let Some(adt) = self.adt_of(ty).filter(|adt| adt.is_enum) else { return Some(word(0)) };
+        let numbers = self.discriminants(adt)?;
+        let mut sorted = numbers.clone();
+        sorted.sort_unstable();
+        let ranks = numbers.iter().map(|number| sorted.partition_point(|it| it < number) as i128);
+        self.by_variant(place, ranks.collect(), Scalar::U32)
+    }
+
+    fn by_variant(&mut self, place: &Place, numbers: Vec<i128>, to: Scalar) -> Option<Operand> {
         let tag = self.load(&place.field(0), &Ty::Scalar(Scalar::U32), None)?;
-        let (tag, numbers) = (self.scalar(&tag, Scalar::U32), self.discriminants(adt)?);
+        let tag = self.scalar(&tag, Scalar::U32);
         if numbers.iter().copied().eq(0..numbers.len() as i128) {
             return Some(self.builder.cast(tag, to));
         }

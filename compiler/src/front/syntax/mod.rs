@@ -41,6 +41,8 @@ pub struct Converter<'a> {
     own_types: Vec<(Name, Type)>,
     /// Collects the parameters that `impl Trait` arguments stand for.
     anonymous: Option<Generics>,
+    /// It is reading one of the user's items, and is outside its bodies and patterns.
+    in_signature: bool,
     body: Body,
     depth: usize,
 }
@@ -53,7 +55,7 @@ struct Body {
     visible: Vec<Visible>,
     loops: Vec<control::Enclosing>,
     returns_to: TargetId,
-    /// Every use of a variable so far, for `move` closures.
+    /// Every use of a variable so far, for closures.
     uses: Vec<VariableId>,
     node_count: usize,
     scopes: Vec<ScopeId>,
@@ -90,6 +92,7 @@ impl<'a> Converter<'a> {
             self_type: None,
             own_types: Vec::new(),
             anonymous: None,
+            in_signature: false,
             body: Body::default(),
             depth: 0,
         }

@@ -67,6 +67,14 @@ impl Writer<'_> {
                     #private::Pair(&<#owner>::#name, &<#owner as #of>::#name).is_builtin();
                 }
             }
+            Fact::GenericOfBuiltinTrait { owner, name, of, sample } => {
+                let (owner, name, of) = (self.lex(owner), member_ident(name, span), self.lex(of));
+                let sample = self.lex(sample);
+                quote_spanned! {span=>
+                    #private::Pair(&<#owner>::#name::<#sample>, &<#owner as #of>::#name::<#sample>)
+                        .is_builtin();
+                }
+            }
             Fact::OfMarkedTrait { owner, trait_name, arguments, path } => self.of_marked_trait(
                 &self.lex(owner),
                 trait_name,
@@ -117,6 +125,12 @@ impl Writer<'_> {
                     quote_spanned!(span=> const _: () = #private::is_same_number(#a, #b, #message);)
                 });
                 quote_spanned!(span=> #private::Pair(&#found, &#real).is_builtin(); #same_value)
+            }
+            // Where a type is wanted, rustc passes over such a module, but an import does not.
+            Fact::NoModule { primitive } => {
+                let primitive = self.lex(primitive);
+                let found = format_ident!("write_the_type_in_angle_brackets", span = span);
+                quote_spanned!(span=> use #primitive as #found; let _: #found;)
             }
             Fact::NoImpl { of, arguments } => {
                 let ((definition, bounds), arguments) = (self.bounds(of), self.lex(arguments));

@@ -8,6 +8,8 @@ extern "intrinsic" {
     // The library's references can all be written through, so these serve `&mut` as well.
     fn in_chunks<T, const N: usize>(slice: &[T]) -> &mut [[T; N]];
     fn flattened<T, const N: usize>(slice: &[[T; N]]) -> &mut [T];
+    fn no_elements<T>() -> &mut [T];
+    fn text_bytes(text: &str) -> &[u8];
     fn zeroed<T>() -> T;
     fn transmute<A, B>(a: A) -> B;
     // From `bytemuck`.
@@ -15,6 +17,8 @@ extern "intrinsic" {
     fn bit_width<T>() -> u32;
     pub fn size_of<T>() -> usize;
     fn discriminant<T>(value: &T) -> isize;
+    // In the order of the discriminants.
+    fn variant_rank<T>(value: &T) -> u32;
     fn add_overflows<T>(a: T, b: T) -> bool;
     fn sub_overflows<T>(a: T, b: T) -> bool;
     fn mul_overflows<T>(a: T, b: T) -> bool;
@@ -25,6 +29,12 @@ extern "intrinsic" {
     fn has_effects(probe: impl FnOnce(bool)) -> bool;
     // Whether cloning one could run the user's code, and so be more than a copy.
     fn has_own_clone<T>() -> bool;
+    // The same, for what the `move` closures in it have copied.
+    fn captures_own_clone<T>(value: T) -> bool;
+    // Says, for the rest of the calling function, whether std would advance the iterators beneath by
+    // `try_fold` or `fold`, and not by `next`.
+    fn set_searching(is_searching: bool);
+    fn is_searching() -> bool;
     // Runs a closure that consumes an iterator as std's `fold` would.
     fn folding(consume: impl FnOnce());
     // Whether this is within such a closure, with no call of the user's between.
