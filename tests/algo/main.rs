@@ -1,10 +1,13 @@
 //! `kernelgraph::algo` against plain host loops, on every kind of device and under the sanitizer.
 
 mod compact;
+mod fusion;
+mod lengths;
 mod matmul;
 mod mistakes;
 mod operators;
 mod reduce;
+mod rows;
 mod scan;
 mod sort;
 mod support;

@@ -57,6 +57,8 @@ pub fn buffer_orders(kernel: &Kernel) -> HashMap<*const Stmt, BufferOrder> {
         let here =
             if position < outermost_loop.end { outermost_loop.clone() } else { position..position };
         let access = match kernel.params[param.index()].kind {
+            // Such a slice is only read, or has each element stored once and is never read.
+            _ if kernel.params[param.index()].wants_hook => return,
             ParamKind::Slice(access) | ParamKind::Single(access) => {
                 buffers[param.index()].note(stmt, &here);
                 access

@@ -95,9 +95,11 @@ impl Params {
                 Placement::Workgroup { form, bytes } => builder.shared(param, form, bytes),
                 Placement::Buffer(form) => {
                     let bundle = bundle.clone().filter(|_| plan.can_bundle[index]);
- builder.buffer(param, form, bundle, plan.can_hook[index])
+                    builder.buffer(param, form, bundle, plan.can_hook[index])
                 }
-                Placement::Stream { single, batch } => builder.stream(param, single, batch, plan.prefers_lanes),
+                Placement::Stream { single, batch } => {
+                    builder.stream(param, single, batch, plan.prefers_lanes)
+                }
             };
             builder.params.homes.push(home);
             builder.field += usize::from(param.kind != ParamKind::Shared);
@@ -250,7 +252,13 @@ impl Builder<'_> {
         memory
     }
 
-    fn buffer(&mut self, param: &Param, form: Form, bundle: Option<String>, can_hook: bool) -> Home {
+    fn buffer(
+        &mut self,
+        param: &Param,
+        form: Form,
+        bundle: Option<String>,
+        can_hook: bool,
+    ) -> Home {
         let len = matches!(param.kind, ParamKind::Slice(_)).then(|| {
             let wanted = format!("{}_len", param.name);
             let (declaration, path) = Self::launch_field(&mut self.field_names, &wanted, "u32");
@@ -275,7 +283,13 @@ impl Builder<'_> {
         Home::Memory { memory, len }
     }
 
-    fn stream(&mut self, param: &Param, single: Form, batch: Option<Form>, prefers_batch: bool) -> Home {
+    fn stream(
+        &mut self,
+        param: &Param,
+        single: Form,
+        batch: Option<Form>,
+        prefers_batch: bool,
+    ) -> Home {
         let single = self.storage(param, single, prefers_batch);
         let mut ty = single.declared_type(self.w, None);
         let batch = batch.map(|form| Memory::new(single.name.clone(), single.space, form));

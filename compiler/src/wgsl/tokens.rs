@@ -88,7 +88,15 @@ fn param_code(code: &ParamCode<String>, path: &TokenStream) -> TokenStream {
             quote!(#path::ParamCode::Value { is_array: #is_array, round: #round })
         }
         ParamCode::Spec { name } => quote!(#path::ParamCode::Spec { name: #name }),
-        ParamCode::Buffer { unit, lane_stores, tiled, can_bundle, can_be_absent, can_hook, stream } => {
+        ParamCode::Buffer {
+            unit,
+            lane_stores,
+            tiled,
+            can_bundle,
+            can_be_absent,
+            can_hook,
+            stream,
+        } => {
             let stream = match stream {
                 Some(name) => quote!(::core::option::Option::Some(#name)),
                 None => quote!(::core::option::Option::None),

@@ -43,7 +43,12 @@ impl<T: Copy> Matrix<T> {
     /// Row `i` starts at `data[i * stride]`, as in a block of a wider matrix. The elements between
     /// and after the rows are never read.
     #[must_use]
-    pub fn with_stride(data: Slot<T>, rows: impl Into<Length>, columns: usize, stride: usize) -> Self {
+    pub fn with_stride(
+        data: Slot<T>,
+        rows: impl Into<Length>,
+        columns: usize,
+        stride: usize,
+    ) -> Self {
         let given = rows.into();
         let count = given.size.follows.count.map_or(given.size, |count| {
             let room = data.len().checked_sub(columns).map_or(0, |rest| rest / stride.max(1) + 1);
@@ -76,7 +81,8 @@ impl<T: Copy> Matrix<T> {
 
     /// A result of these rows, in all of `data`. Its columns may vary too, unknown to it.
     pub(super) fn of_result(data: Slot<T>, rows: Size, columns: usize) -> Self {
-        let (lines, given) = (Lines { count: rows.most, len: columns, stride: columns }, rows.most.into());
+        let (lines, given) =
+            (Lines { count: rows.most, len: columns, stride: columns }, rows.most.into());
         Self { data, lines, count: rows, given, is_transposed: false, is_exact: true }
     }
 

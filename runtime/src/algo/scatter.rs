@@ -60,7 +60,7 @@ where
                 before: places.slice(from.start.saturating_sub(1)..from.start),
                 y: y.slice(to.clone()).cast(),
                 origin: u32::from(skips_repeats) + to.start as u32,
- skips_repeats,
+                skips_repeats,
                 width: (size_of::<T>() / size_of::<U>()) as u32,
             };
             g.dispatch(kernel, g.side(kernel.x.size()));

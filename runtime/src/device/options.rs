@@ -251,7 +251,9 @@ pub(super) fn adapters() -> Vec<wgpu::Adapter> {
     static INSTANCES: LazyLock<[wgpu::Instance; 2]> = LazyLock::new(|| {
         [!Backends::DX12, Backends::DX12].map(|it| wgpu::Instance::new(instance_descriptor(it)))
     });
-    let of = |instance: &wgpu::Instance| pollster::block_on(instance.enumerate_adapters(Backends::all()));
+    let of = |instance: &wgpu::Instance| {
+        pollster::block_on(instance.enumerate_adapters(Backends::all()))
+    };
     let mut adapters: Vec<_> = INSTANCES.iter().flat_map(of).collect();
     adapters.retain(|adapter| {
         let flags = adapter.get_downlevel_capabilities().flags;

@@ -133,7 +133,13 @@ pub(crate) struct Origin {
 impl Origin {
     #[track_caller]
     pub fn here(what: &'static str) -> Self {
-        Self { what, algorithm: None, has_fallback: false, label: None, location: Location::caller() }
+        Self {
+            what,
+            algorithm: None,
+            has_fallback: false,
+            label: None,
+            location: Location::caller(),
+        }
     }
 
     pub fn name(&self) -> &str {

@@ -68,18 +68,23 @@ pub(crate) enum Problem {
     LengthSplitsRows { param: Name, len: usize },
     #[error("it follows {counts} different counts on the device, but the limit is {limit}")]
     TooManyCounts { counts: usize, limit: usize },
-    #[error("the count that it read on the device is {count}, but there is room for at most {limit}")]
+    #[error(
+        "the count that it read on the device is {count}, but there is room for at most {limit}"
+    )]
     CountTooLarge { count: u32, limit: u32 },
     #[error(
         "a count on the device can stand for at most {} elements, or bytes of a copy or a fill, but \
-         this one could stand for more; take a shorter slice", u32::MAX
+         this one could stand for more; take a shorter slice",
+        u32::MAX
     )]
     CountReachesTooFar,
     #[error("`{param}` is a reference, so it cannot take its length from a count")]
     CountedSingle { param: Name },
     #[error("it is set to {len}, but was made for at most {most}")]
     LengthTooLong { len: usize, most: usize },
-    #[error("`set_length` takes a length just as `Graph::length` made it, and no multiple or count")]
+    #[error(
+        "`set_length` takes a length just as `Graph::length` made it, and no multiple or count"
+    )]
     NotSettable,
 
     // Loops.

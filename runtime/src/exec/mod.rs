@@ -115,7 +115,7 @@ impl Executor {
 }
 
 /// Equal for two storages that are the same memory.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Identity {
     Gpu(wgpu::Buffer),
     Cpu(usize),

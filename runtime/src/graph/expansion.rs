@@ -53,7 +53,8 @@ impl Graph {
             {
                 let feeds_map = composite.outputs.iter().any(|slot| mapped.contains(&slot.root));
                 let (call, origin) = (node.call, node.origin.clone());
-                copy.state.borrow_mut().expanding = Some(Expanding { call, origin, route, feeds_map });
+                copy.state.borrow_mut().expanding =
+                    Some(Expanding { call, origin, route, feeds_map });
                 state.expansions[&call](&copy);
             }
         }

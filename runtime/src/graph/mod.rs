@@ -198,7 +198,8 @@ impl Graph {
         storage: Result<Option<Storage>, Problem>,
     ) -> Slot<T> {
         let state = &mut *self.state.borrow_mut();
-        let (root, origin, made_before) = (state.resident.len(), state.origin(origin), state.next_call());
+        let (root, origin, made_before) =
+            (state.resident.len(), state.origin(origin), state.next_call());
         Arc::make_mut(&mut state.recording).roots.push(RootSlot {
             source,
             len,

@@ -58,7 +58,8 @@ impl Plan {
             }
             Some(_) => {
                 let op = Op::Dispatch(new.clone());
-                let checked = self.script.recording.check_handles(&op).and_then(|()| op.check_sizes());
+                let checked =
+                    self.script.recording.check_handles(&op).and_then(|()| op.check_sizes());
                 checked.and_then(|()| op.at_lengths(&self.script.lengths).map(drop))
             }
         };
@@ -135,7 +136,9 @@ impl Plan {
         let recording = &self.script.recording;
         let problem = match recording.node_of_call(handle.index) {
             _ if handle.graph != recording.id => Problem::ForeignHandle { param: "node" },
-            Some(node) => return Ok((node, recording.dispatch(node), &recording.nodes[node].origin)),
+            Some(node) => {
+                return Ok((node, recording.dispatch(node), &recording.nodes[node].origin));
+            }
             None => Problem::RecordedLater { param: "node" },
         };
         Err(Origin::here(method).blame(problem))
@@ -168,8 +171,10 @@ impl Plan {
         change(&mut recording);
         recording.has_lost_coverage = true;
         let (executor, recording) = (self.device.executor(), Arc::new(recording));
-        let (script, replay) = executor.prepare(&recording, self.settings.fusion, &self.resident)?;
-        (self.script, self.replay) = (Script { lengths: self.script.lengths.clone(), ..script }, replay);
+        let (script, replay) =
+            executor.prepare(&recording, self.settings.fusion, &self.resident)?;
+        (self.script, self.replay) =
+            (Script { lengths: self.script.lengths.clone(), ..script }, replay);
         self.lengths.forget_coverage();
         Ok(())
     }

@@ -24,11 +24,14 @@ impl Inputs {
     pub fn of(recording: &Recording) -> Self {
         let roots = recording.roots.iter().enumerate();
         let roots = roots.filter(|(_, root)| root.source == RootSource::Input);
-        let mut inputs: BTreeMap<_, _> = roots.map(|(index, _)| (index, Input::default())).collect();
+        let mut inputs: BTreeMap<_, _> =
+            roots.map(|(index, _)| (index, Input::default())).collect();
         let has_inputs = !inputs.is_empty();
         for node in recording.nodes.iter().filter(|node| has_inputs && !node.is_part()) {
             for place in node.op.counts() {
-                inputs.entry(place.root).and_modify(|it| it.add(place.offset, size_of::<u32>().into()));
+                inputs
+                    .entry(place.root)
+                    .and_modify(|it| it.add(place.offset, size_of::<u32>().into()));
             }
             for read in node.op.slots().filter(|binding| binding.access != Access::Overwrite) {
                 let (slot, size) = (read.slot, read.slot.size().times(read.slot.element.size));
@@ -71,7 +74,8 @@ impl Input {
     }
 
     fn needed(&self, lengths: &[usize]) -> usize {
-        let ends = self.varying.iter().map(|&(start, size)| end(start, size.at_lengths(lengths).most));
+        let ends =
+            self.varying.iter().map(|&(start, size)| end(start, size.at_lengths(lengths).most));
         ends.fold(self.fixed_end, usize::max)
     }
 }

@@ -187,10 +187,13 @@ fn join_algorithms(script: &Script, steps: BTreeMap<Subject, Span>) -> Vec<Span>
             spans.len() - 1
         });
         // The user's maps that are fused into it keep their names, on the side where they run.
-        let (whole, is_users) = (&mut spans[place], |task: &&Task| script.algorithm_call(task).is_none());
+        let (whole, is_users) =
+            (&mut spans[place], |task: &&Task| script.algorithm_call(task).is_none());
         let before = tasks().take_while(is_users).map(|task| script.task_name(task));
-        let after = tasks().skip_while(is_users).filter(is_users).map(|task| script.task_name(task));
-        whole.name = before.chain([whole.name.clone()]).chain(after).collect::<Vec<_>>().join(" + ");
+        let after =
+            tasks().skip_while(is_users).filter(is_users).map(|task| script.task_name(task));
+        whole.name =
+            before.chain([whole.name.clone()]).chain(after).collect::<Vec<_>>().join(" + ");
         whole.duration += span.duration;
         whole.nodes.extend(&span.nodes);
         whole.parts.push(span);

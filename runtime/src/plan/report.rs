@@ -101,7 +101,9 @@ impl Plan {
             runs[nodes[node].call] = true;
         }
         (0..nodes.len()).filter(move |&node| {
-            !(runs[nodes[node].call] || nodes[node].is_part() || matches!(nodes[node].op, Op::EndLoop))
+            !(runs[nodes[node].call]
+                || nodes[node].is_part()
+                || matches!(nodes[node].op, Op::EndLoop))
         })
     }
 

@@ -51,7 +51,9 @@ impl<T, const N: usize> Shaped<T, N> {
     fn in_whole_layers(self) -> Self {
         match self.layers() {
             Some(_) => self,
-            None => Self { slot: self.slot.flawed(Flaw::SplitRows { len: self.layer_len() }), ..self },
+            None => {
+                Self { slot: self.slot.flawed(Flaw::SplitRows { len: self.layer_len() }), ..self }
+            }
         }
     }
 

@@ -6,18 +6,44 @@ use std::ops::{Bound, Range};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Flaw {
-    Slice { start: Bound<usize>, end: Bound<usize>, len: usize },
-    Cast { start: usize, end: usize, size: usize, align: usize },
-    Shape { sides: [i64; 4], axes: u8, len: usize },
+    Slice {
+        start: Bound<usize>,
+        end: Bound<usize>,
+        len: usize,
+    },
+    Cast {
+        start: usize,
+        end: usize,
+        size: usize,
+        align: usize,
+    },
+    Shape {
+        sides: [i64; 4],
+        axes: u8,
+        len: usize,
+    },
     /// A length that is not always a whole number of groups of so many bytes or elements.
-    SplitElements { bytes: usize },
-    SplitRows { len: usize },
-    LengthTooLong { most: usize, len: usize },
+    SplitElements {
+        bytes: usize,
+    },
+    SplitRows {
+        len: usize,
+    },
+    LengthTooLong {
+        most: usize,
+        len: usize,
+    },
     ForeignLength,
-    NotOneCount { len: usize },
+    NotOneCount {
+        len: usize,
+    },
     VaryingCount,
-    GridSlot { len: usize },
-    NegativeSide { side: i64 },
+    GridSlot {
+        len: usize,
+    },
+    NegativeSide {
+        side: i64,
+    },
 }
 
 impl Flaw {

@@ -52,7 +52,9 @@ impl Length {
     /// Whether `graph` may use it, as the parameter `param`.
     pub(crate) fn check(&self, graph: GraphId, param: &'static str) -> Result<(), Problem> {
         match self.flaw {
-            _ if self.graph.is_some_and(|own| own != graph) => Err(Problem::ForeignLength { param }),
+            _ if self.graph.is_some_and(|own| own != graph) => {
+                Err(Problem::ForeignLength { param })
+            }
             Some(flaw) => Err(flaw.problem(param)),
             None => Ok(()),
         }
@@ -100,7 +102,9 @@ impl Mul<Length> for usize {
 impl fmt::Debug for Length {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.size.follows.count, self.size.follows.length) {
-            (Some(count), _) => write!(f, "Length(s{} * {})", count.place.root, count.formula.factor),
+            (Some(count), _) => {
+                write!(f, "Length(s{} * {})", count.place.root, count.formula.factor)
+            }
             (_, Some((index, formula))) => write!(f, "Length(n{index} * {})", formula.factor),
             _ => write!(f, "Length({})", self.size.most),
         }

@@ -43,7 +43,10 @@ pub(crate) struct Composite {
 
 #[cfg(feature = "algo")]
 impl Composite {
-    pub fn new<T, U, const N: usize>(inputs: [(&'static str, Slot<T>); N], output: Slot<U>) -> Self {
+    pub fn new<T, U, const N: usize>(
+        inputs: [(&'static str, Slot<T>); N],
+        output: Slot<U>,
+    ) -> Self {
         let inputs = inputs.map(|(name, slot)| (name, slot.erased())).into();
         Self { inputs, outputs: vec![output.erased()], pairs: Vec::new() }
     }
@@ -99,7 +102,8 @@ impl Op {
     /// The counts that it follows, in order.
     pub fn counts(&self) -> Vec<CountPlace> {
         let sizes = self.varying_sizes().into_iter();
-        let mut places: Vec<_> = sizes.filter_map(|(_, it)| Some(it.follows.count?.place)).collect();
+        let mut places: Vec<_> =
+            sizes.filter_map(|(_, it)| Some(it.follows.count?.place)).collect();
         places.sort_unstable();
         places.dedup();
         places
@@ -157,7 +161,9 @@ impl Op {
                 dispatch.threads().map(drop)
             }
             Self::Copy(ends) => match ends.map(|slot| slot.size()) {
-                [from, to] if from.is_counted() || to.is_counted() || from.most == to.most => Ok(()),
+                [from, to] if from.is_counted() || to.is_counted() || from.most == to.most => {
+                    Ok(())
+                }
                 [from, to] => Err(Problem::UnequalCopy { from: from.most, to: to.most }),
             },
             Self::Composite(it) => it.pairs.iter().try_for_each(check_pair),

@@ -62,7 +62,8 @@ impl Recording {
                 && dispatch.fills(it)
         };
         let bindings = dispatch.bindings().enumerate();
-        let mut filled: Vec<_> = bindings.filter(|(_, it)| is_candidate(it)).map(|it| it.0).collect();
+        let mut filled: Vec<_> =
+            bindings.filter(|(_, it)| is_candidate(it)).map(|it| it.0).collect();
         if filled.is_empty() || !dispatch.varies() {
             return filled;
         }
@@ -72,7 +73,8 @@ impl Recording {
         }
         let trials: [fn(usize) -> usize; 3] = [|_| 1, |most| (most / 2) | 1, |most| most / 3];
         for trial in trials {
-            let lengths: Vec<_> = self.lengths.iter().map(|it| trial(it.most).min(it.most)).collect();
+            let lengths: Vec<_> =
+                self.lengths.iter().map(|it| trial(it.most).min(it.most)).collect();
             if let Ok(Op::Dispatch(shorter)) = op.at_lengths(&lengths) {
                 filled.retain(|&at| shorter.fills_binding(at));
             }

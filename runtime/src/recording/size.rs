@@ -167,7 +167,11 @@ impl Size {
         self.try_with(most, |formula| Some(change(formula))).expect("every formula was changed")
     }
 
-    fn try_with(mut self, most: usize, change: impl Fn(Formula) -> Option<Formula>) -> Option<Self> {
+    fn try_with(
+        mut self,
+        most: usize,
+        change: impl Fn(Formula) -> Option<Formula>,
+    ) -> Option<Self> {
         if let Some((_, formula)) = &mut self.follows.length {
             *formula = change(*formula)?;
         }

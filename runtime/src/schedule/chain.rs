@@ -111,7 +111,8 @@ impl Chain {
             if self.maps.threads.is_none() {
                 // The first map of a store hook takes its elements from the host, a word at a time.
                 let stored = &mut chain.maps.operands.first_mut()?.latest;
-                let taken = task.uses.iter().find(|it| it.each.is_some() && it.same_range(stored))?;
+                let taken =
+                    task.uses.iter().find(|it| it.each.is_some() && it.same_range(stored))?;
                 stored.each = taken.each.filter(|_| stored.bytes.len() == 4 * map.threads as usize);
                 stored.each?;
             }
@@ -178,7 +179,8 @@ impl Chain {
 
     fn fits(&self, limits: ChainLimits) -> bool {
         let suits_hooks = |host: &HostPart| {
-            let mut uses = host.touched.iter().chain(self.maps.operands.iter().map(|it| &it.latest));
+            let mut uses =
+                host.touched.iter().chain(self.maps.operands.iter().map(|it| &it.latest));
             self.maps.statements <= MOST_HOOKED_STATEMENTS
                 && uses.all(|it| it.each.is_none() || it.bytes.len() <= limits.binding_bytes)
         };
@@ -199,7 +201,10 @@ impl Chain {
 
     /// The memory that it touches. Elements that only pass between its tasks are not here.
     pub fn in_memory(&self) -> impl Iterator<Item = Use> {
-        self.host.iter().flat_map(|host| host.in_memory.iter().cloned()).chain(self.maps.in_memory())
+        self.host
+            .iter()
+            .flat_map(|host| host.in_memory.iter().cloned())
+            .chain(self.maps.in_memory())
     }
 
     pub fn hosting(&self) -> Option<Hosting> {

@@ -73,7 +73,10 @@ fn source_of(outline: &mut Outline, root: usize, is_written: bool) -> FirstConte
 fn initialise(outline: &mut Outline, root: usize, source: FirstContent, needs: &Needs) {
     for (bytes, varying) in stretches(needs, outline.roots[root].bytes) {
         let varying = varying.map(Arc::new);
-        let of = |root, access| Use { varying: varying.clone(), ..Use::new(root, bytes.clone(), access) };
+        let of = |root, access| Use {
+            varying: varying.clone(),
+            ..Use::new(root, bytes.clone(), access)
+        };
         let target = of(root, Access::Overwrite);
         outline.tasks.push(match source {
             FirstContent::InPlace => return,

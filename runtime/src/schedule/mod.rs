@@ -25,7 +25,9 @@ pub(crate) use fusion::{Step, Steps};
 pub(crate) use memory::MemoryPlan;
 pub(crate) use outline::DispatchTraits;
 pub(crate) use script::Script;
-pub(crate) use task::{Fusible, HookPlace, Host, Outline, PlannedRoot, RootRole, Task, Use, Work, occupied};
+pub(crate) use task::{
+    Fusible, HookPlace, Host, Outline, PlannedRoot, RootRole, Task, Use, Work, occupied,
+};
 
 use petgraph::graph::NodeIndex;
 use std::collections::HashMap;

@@ -72,7 +72,9 @@ impl Outliner<'_> {
                 return node + 1;
             }
             Op::BeginLoop { passes: 0, .. } => return self.end_of_loop(node) + 1,
-            &Op::BeginLoop { passes, ref flag } => Some(self.begin_loop(node, passes, flag.as_ref())),
+            &Op::BeginLoop { passes, ref flag } => {
+                Some(self.begin_loop(node, passes, flag.as_ref()))
+            }
             Op::EndLoop => {
                 let head = self.open_loops.pop().expect("every loop has a beginning");
                 self.note_writes(head..node);
@@ -112,7 +114,8 @@ impl Outliner<'_> {
     /// A copy within one root goes through a temporary: its ranges may overlap, and wgpu refuses it
     /// anyway. This then adds the first half, and gives the second.
     fn copy(&mut self, node: usize, [from, to]: &[SlotRef; 2]) -> Option<Task> {
-        let (mut source, target) = (self.used(from, Access::Read), self.used(to, Access::Overwrite));
+        let (mut source, target) =
+            (self.used(from, Access::Read), self.used(to, Access::Overwrite));
         if from.root == to.root {
             if source.bytes == target.bytes {
                 return None;

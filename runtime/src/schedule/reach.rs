@@ -59,7 +59,8 @@ impl Varying {
     pub fn within(reach: Reach, bytes: &Range<usize>) -> Option<Self> {
         let (index, End { base, formula }) = reach.length.filter(|it| it.1.formula.divisor == 1)?;
         let skipped = usize::try_from(bytes.start as i128 - base).ok()?;
-        let follows = Follows { length: Some((index, Formula { skipped, ..formula })), count: None };
+        let follows =
+            Follows { length: Some((index, Formula { skipped, ..formula })), count: None };
         Some(Self { size: Size { most: bytes.len(), follows }, reach: reach.without_count() })
     }
 }

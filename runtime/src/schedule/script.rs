@@ -44,11 +44,15 @@ impl Script {
     pub fn algorithm_call(&self, task: &Task) -> Option<(usize, &'static str)> {
         let (call, origin) = match task.work {
             Work::Clear { root } => {
-                let root = self.recording.roots.get(root).filter(|it| it.source == RootSource::Zeros)?;
+                let root =
+                    self.recording.roots.get(root).filter(|it| it.source == RootSource::Zeros)?;
                 (root.made_before, &root.origin)
             }
             Work::ReadCounts(_) => return None,
-            work => work.node().map(|node| &self.recording.nodes[node]).map(|it| (it.call, &it.origin))?,
+            work => work
+                .node()
+                .map(|node| &self.recording.nodes[node])
+                .map(|it| (it.call, &it.origin))?,
         };
         Some((call, origin.algorithm?))
     }

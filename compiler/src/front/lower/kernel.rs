@@ -116,7 +116,9 @@ impl Lowerer<'_> {
             (Role::Spec, _) => self.spec_parameter(ty, span),
             (Role::Shared, _) => self.shared_parameter(ty, span),
             (Role::Each, _) => self.each_parameter(ty, span),
-            (Role::Plain | Role::Hook, Ty::Ref(mutable, to)) => self.buffer_parameter(*mutable, to, span),
+            (Role::Plain | Role::Hook, Ty::Ref(mutable, to)) => {
+                self.buffer_parameter(*mutable, to, span)
+            }
             (Role::Plain | Role::Hook, _) => self.value_parameter(ty, span),
         }
     }

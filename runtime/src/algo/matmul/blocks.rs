@@ -3,9 +3,9 @@
 //!
 //! The order of the sums depends on the shapes and the device alone, so every run gives the same bits.
 
+use super::panel::copied_len;
 use crate::algo::Matrix;
 use crate::algo::layout::{Lines, Parts};
-use super::panel::copied_len;
 use crate::algo::pieces::binding_room;
 use crate::error::Problem;
 use crate::graph::Part;
@@ -130,7 +130,12 @@ impl<T: Pod> Product<T> {
             bands => columns.times(bands.most),
         };
         let part = Part {
-            followers: &[("parts", 0, live_parts), ("rows", 0, rows), ("rows", 1, columns), ("rows", 2, stride)],
+            followers: &[
+                ("parts", 0, live_parts),
+                ("rows", 0, rows),
+                ("rows", 1, columns),
+                ("rows", 2, stride),
+            ],
             hooks: Hooks::new(None, c.is_dense().then_some("c")),
             ..Part::default()
         };
@@ -139,7 +144,8 @@ impl<T: Pod> Product<T> {
     }
 
     fn parts<M: Method<T>>(self) -> Parts {
-        let ([rows, depth, columns], [x, y]) = (self.sides(), M::groups(self.a, self.b).map(|it| it.most));
+        let ([rows, depth, columns], [x, y]) =
+            (self.sides(), M::groups(self.a, self.b).map(|it| it.most));
         let wanted = (M::ENOUGH_GROUPS / (x * y)).min(depth / M::SHORTEST_PART);
         let each = depth.div_ceil(wanted.clamp(1, MOST_PARTS)).next_multiple_of(ROUND);
         let (each, stride) = (each.min(LONGEST_PART), columns.next_multiple_of(M::GRAIN[1]));
@@ -199,7 +205,14 @@ fn oversized_axis<T: Copy>(matrix: Matrix<T>, room: usize) -> Option<usize> {
 
 /// Adds up the parts' sums, and leaves their padding behind. `earlier` may be empty.
 #[kernel]
-fn add_parts(sums: &[f32], parts: Parts, earlier: &[f32], earlier_stride: usize, #[__hook] c: &mut [f32], rows: Lines) {
+fn add_parts(
+    sums: &[f32],
+    parts: Parts,
+    earlier: &[f32],
+    earlier_stride: usize,
+    #[__hook] c: &mut [f32],
+    rows: Lines,
+) {
     let (top, column) = (global_index() / rows.len * BAND, global_index() % rows.len);
     let mut totals = [0.0; BAND];
     let starts: [_; BAND] = from_fn(|i| (top + i).min(rows.count - 1) * parts.stride + column);

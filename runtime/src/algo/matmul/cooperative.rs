@@ -1,17 +1,17 @@
 //! The `f16` product on cooperative matrices of `N` by `N`. A workgroup computes `8N` by `8N` sums,
 //! and a subgroup one quarter of them. It is right for subgroups of any size, and fastest for 32.
 
-use crate::algo::Matrix;
 use super::blocks::{Method, Sums};
-use crate::recording::Size;
-use crate::algo::layout::{Lines, Parts};
 use super::panel::{Strip, Tiling, chunked_factors, dispatch_panels};
+use crate::algo::Matrix;
+use crate::algo::layout::{Lines, Parts};
 use crate::ops::{Accumulator, LeftMatrix, RightMatrix, subgroup_count, subgroup_index};
+use crate::recording::Size;
 use crate::{Graph, Kernel, barrier, f16, gpu, group_id, kernel, local_index};
 use core::array::from_fn;
 
-pub(super) type Cooperative16 = Cooperative<16, 4, 640, 576>;
-pub(super) type Cooperative8 = Cooperative<8, 2, 320, 160>;
+pub(super) type Cooperative16 = Cooperative<16, 4, 640, 2304>;
+pub(super) type Cooperative8 = Cooperative<8, 2, 320, 640>;
 
 #[gpu]
 const STEP: usize = 32;
@@ -94,9 +94,14 @@ fn load_right<const N: usize>(
 ///
 /// It stores whole matrices into `c`. If it `is_shelved`, they pass through shared memory instead,
 /// from where threads store them into `fours`. Only then can an edge cut a matrix, or a map take it.
-#[kernel(name = Cooperative, workgroup = THREADS, instances = [<16, 4, 640, 576>, <8, 2, 320, 160>])]
+#[kernel(name = Cooperative, workgroup = THREADS, instances = [<16, 4, 640, 2304>, <8, 2, 320, 640>])]
 #[allow(clippy::too_many_arguments)]
-pub(super) fn cooperative_product<const N: usize, const SHARE: usize, const PANEL: usize, const SHELF: usize>(
+pub(super) fn cooperative_product<
+    const N: usize,
+    const SHARE: usize,
+    const PANEL: usize,
+    const SHELF: usize,
+>(
     #[__hook] a: &[Chunk],
     #[__hook] b: &[Chunk],
     c: &mut [f32],
@@ -114,7 +119,7 @@ pub(super) fn cooperative_product<const N: usize, const SHARE: usize, const PANE
     #[spec] is_shelved: bool,
     #[shared] a_panel: &mut [Chunk; PANEL],
     #[shared] b_panel: &mut [Chunk; PANEL],
-    #[shared] shelf: &mut [[f32; 4]; SHELF],
+    #[shared] shelf: &mut [f32; SHELF],
 ) {
     let [across, down, layer] = group_id();
     let (part, first_quarter) =
@@ -164,16 +169,18 @@ pub(super) fn cooperative_product<const N: usize, const SHARE: usize, const PANE
         for i in 0..4 {
             for half in 0..2 {
                 if quarter < QUARTERS {
-                    sums[i][2 * half].store_rows(shelf, mine, width + 1);
-                    sums[i][2 * half + 1].store_rows(shelf, mine + width / 2, width + 1);
+                    sums[i][2 * half].store_rows(shelf, 4 * mine, 4 * (width + 1));
+                    sums[i][2 * half + 1].store_rows(shelf, 4 * mine + N, 4 * (width + 1));
                 }
                 barrier();
                 for n in (local_index()..quarters * N * width).step_by(THREADS) {
                     let (line, four) = (n / width, n % width);
                     let (y, x) = corner::<N>(first_quarter + line / N);
-                    let (row, column) = (top + y + i * N + line % N, left + x + half * 2 * N + 4 * four);
+                    let (row, column) =
+                        (top + y + i * N + line % N, left + x + half * 2 * N + 4 * four);
                     if row < rows && column < columns {
-                        fours[(row * parts.stride + column) / 4] = shelf[line * (width + 1) + four];
+                        fours[(row * parts.stride + column) / 4] =
+                            from_fn(|k| shelf[4 * (line * (width + 1) + four) + k]);
                     }
                 }
                 barrier();
@@ -217,8 +224,11 @@ where
         let (groups_per_tile, has_spare_subgroups) = (QUARTERS.div_ceil(fewest), most > QUARTERS);
         let start = sums.slot.erased().offset / size_of::<f32>();
         let has_whole_matrices = !rows.varies()
-            && [rows.most, columns.most, sums.parts.stride, start].iter().all(|it| it.is_multiple_of(N));
-        let is_shelved = sums.is_result && (!has_whole_matrices || sums.is_dense && g.expects_store_hook());
+            && [rows.most, columns.most, sums.parts.stride, start]
+                .iter()
+                .all(|it| it.is_multiple_of(N));
+        let is_shelved =
+            sums.is_result && (!has_whole_matrices || sums.is_dense && g.expects_store_hook());
 
         let (factors, none) = (chunked_factors(g, [a, b], groups), g.workspace(0));
         let [a, b] = &factors;

@@ -89,7 +89,8 @@ fn multiply<T: Factor>(
     let pairs = vec![[("each row of `a`", depth), (b_column, b_depth)]];
     let composite = Composite { pairs, ..Composite::new([("a", a.data), (b_name, b.data)], c) };
     g.composite(what, composite, move |g| {
-        let (a, b) = (a.block(0..rows.most, 0..most_depth), b.block(0..most_depth, 0..columns.most));
+        let (a, b) =
+            (a.block(0..rows.most, 0..most_depth), b.block(0..most_depth, 0..columns.most));
         // A single row and a single column lie in memory alike.
         let (a, b) = if rows == 1.into() { (b.transposed(), a.transposed()) } else { (a, b) };
         T::record(g, a, b, Matrix::of_result(c, a.sizes()[0], b.columns()));
@@ -108,7 +109,7 @@ mod sealed {
 
     pub trait Sealed: Sized {
         /// Records `c = a·b`. The shapes agree, and none is empty.
-            fn record(g: &Graph, a: Matrix<Self>, b: Matrix<Self>, c: Matrix<f32>);
+        fn record(g: &Graph, a: Matrix<Self>, b: Matrix<Self>, c: Matrix<f32>);
     }
 }
 

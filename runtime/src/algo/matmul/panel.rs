@@ -3,9 +3,9 @@
 //! Factors arrive as aligned chunks, copied if need be, so that a kernel's main loop has only wide
 //! loads and no branch around them.
 
-use crate::algo::layout::{Lines, read_chunk};
 use super::Factor;
 use crate::algo::Matrix;
+use crate::algo::layout::{Lines, read_chunk};
 use crate::graph::Part;
 use crate::recording::{Hooks, Size};
 use crate::{Graph, Grid, Kernel, Slot, f16, global_index, gpu, kernel};
@@ -108,7 +108,8 @@ pub(super) fn chunked_factors<T: Factor, const W: usize>(
 where
     Align<T, W>: Kernel,
 {
-    let factors = [(a, a.has_contiguous_rows(), groups[0]), (b, !b.has_contiguous_rows(), groups[1])];
+    let factors =
+        [(a, a.has_contiguous_rows(), groups[0]), (b, !b.has_contiguous_rows(), groups[1])];
     factors.map(|(matrix, along_depth, readers)| {
         let (data, lines, is_copy) = chunks(g, matrix);
         let is_loaded_once = readers == 1.into() && matrix.is_dense() && !is_copy;
@@ -132,7 +133,8 @@ pub(super) fn dispatch_panels<K: Kernel, T: Factor, const W: usize>(
         ("depth", 0, depth),
         ("columns", 0, columns),
     ];
-    let hooks = Hooks { loads: [a.is_loaded_once.then_some("a"), b.is_loaded_once.then_some("b")], store };
+    let hooks =
+        Hooks { loads: [a.is_loaded_once.then_some("a"), b.is_loaded_once.then_some("b")], store };
     g.dispatch_part(kernel, Some(grid), Part { followers, hooks, has_fallback, ..Part::default() });
 }
 

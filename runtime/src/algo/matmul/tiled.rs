@@ -4,12 +4,12 @@
 //! Harmless changes to the main loop, even to the order of its sums, can cost a fifth of the speed
 //! on NVIDIA's driver. Run the benchmark after each.
 
-use super::blocks::{Method, Sums};
-use crate::recording::Size;
-use crate::algo::layout::{Lines, Parts};
-use super::panel::{Align, Strip, Tiling, chunked_factors, dispatch_panels};
 use super::Factor;
+use super::blocks::{Method, Sums};
+use super::panel::{Align, Strip, Tiling, chunked_factors, dispatch_panels};
 use crate::algo::Matrix;
+use crate::algo::layout::{Lines, Parts};
+use crate::recording::Size;
 use crate::{Graph, Kernel, barrier, f16, gpu, group_id, kernel, local_index};
 use core::array::from_fn;
 

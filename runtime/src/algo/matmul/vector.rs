@@ -1,12 +1,12 @@
 //! A matrix times a vector, on any device. Both kernels read the matrix once, where it lies, with
 //! neighbouring threads on neighbouring chunks of `W` elements.
 
+use super::Factor;
 use super::blocks::{Method, Sums};
+use crate::algo::Matrix;
+use crate::algo::layout::{Lines, Parts, read_chunk};
 use crate::graph::Part;
 use crate::recording::{Hooks, Size};
-use crate::algo::layout::{Lines, Parts, read_chunk};
-use super::Factor;
-use crate::algo::Matrix;
 use crate::{Graph, Kernel, barrier, f16, gpu, group_id, kernel, local_index};
 
 #[gpu]
@@ -137,7 +137,11 @@ where
         let (Sums { slot: y, parts, .. }, rows) = (sums, a.lines);
         let (team, is_aligned) = (Self::team(rows), rows.is_aligned(W));
         let kernel = Self { a: a.data, x: x.data, y, rows, parts, team, is_aligned };
-        let part = Part { followers: &[("rows", 0, a.count)], hooks: hooks(a, is_aligned, sums), ..Part::default() };
+        let part = Part {
+            followers: &[("rows", 0, a.count)],
+            hooks: hooks(a, is_aligned, sums),
+            ..Part::default()
+        };
         g.dispatch_part(kernel, Some(sums.grid(g, Self::groups(a, x), 1)), part);
     }
 }
@@ -166,7 +170,11 @@ where
         let (Sums { slot: y, parts, .. }, columns) = (sums, a.lines);
         let (breadth, is_aligned) = (Self::breadth(columns), columns.is_aligned(W));
         let kernel = Self { a: a.data, x: x.data, y, columns, parts, breadth, is_aligned };
-        let part = Part { followers: &[("columns", 0, a.count)], hooks: hooks(a, is_aligned, sums), ..Part::default() };
+        let part = Part {
+            followers: &[("columns", 0, a.count)],
+            hooks: hooks(a, is_aligned, sums),
+            ..Part::default()
+        };
         g.dispatch_part(kernel, Some(sums.grid(g, Self::groups(a, x), 1)), part);
     }
 }

@@ -81,7 +81,9 @@ fn find_extremes(
         Kind::Ranked => earlier[at],
         _ => candidate(x[at], first_column + column as u32, kind, seeks_least),
     };
-    let better = |a: Candidate, b: Candidate| if a[0] > b[0] || (a[0] == b[0] && a[1] < b[1]) { a } else { b };
+    let better = |a: Candidate, b: Candidate| {
+        if a[0] > b[0] || (a[0] == b[0] && a[1] < b[1]) { a } else { b }
+    };
     match fold_part(teams, cells, NOBODY, load, &better) {
         Some((at, [_, index])) if is_last => found[at] = index,
         Some((at, best)) => later[at] = best,
@@ -111,10 +113,16 @@ impl Search {
     }
 
     /// Gives what is left to search, if anything.
-    fn record_pass<T: Pod>(self, g: &Graph, rows: Rows<T>, found: Slot<u32>) -> Option<Rows<Candidate>> {
+    fn record_pass<T: Pod>(
+        self,
+        g: &Graph,
+        rows: Rows<T>,
+        found: Slot<u32>,
+    ) -> Option<Rows<Candidate>> {
         let (Self { kind, seeks_least }, pass) = (self, rows.pass(g, THREADS, true));
         let (is_first, is_last) = (kind != Kind::Ranked, pass.is_last());
-        let (later, none) = (g.workspace(if is_last { 0 } else { pass.totals() }), g.workspace::<u32>(0));
+        let (later, none) =
+            (g.workspace(if is_last { 0 } else { pass.totals() }), g.workspace::<u32>(0));
         for piece in &pass.pieces {
             let kernel = FindExtremes {
                 x: if is_first { piece.data.cast() } else { none },
@@ -127,7 +135,10 @@ impl Search {
                 seeks_least,
                 is_last,
             };
-            let hooks = Hooks::new((is_first && rows.is_dense()).then_some("x"), is_last.then_some("found"));
+            let hooks = Hooks::new(
+                (is_first && rows.is_dense()).then_some("x"),
+                is_last.then_some("found"),
+            );
             let part = Part { followers: &piece.followers, hooks, ..Part::default() };
             g.dispatch_part(kernel, Some(piece.grid), part);
         }

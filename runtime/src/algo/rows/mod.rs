@@ -37,7 +37,11 @@ use team::{Teams, fold_part};
 /// ```
 #[must_use]
 #[track_caller]
-pub fn reduce_rows<T: Pod, R: Reduction<T>>(g: &Graph, x: Matrix<T>, _reduction: R) -> Slot<R::Output> {
+pub fn reduce_rows<T: Pod, R: Reduction<T>>(
+    g: &Graph,
+    x: Matrix<T>,
+    _reduction: R,
+) -> Slot<R::Output> {
     if let Err(problem) = x.check(g, "x").and_then(|()| Rows::of(x).check()) {
         g.refuse("reduce_rows", problem);
         return g.zeros(0);

@@ -76,7 +76,11 @@ impl<T: Copy> Rows<T> {
     }
 
     /// Stretches of rows that start close enough together for a binding, each with its results.
-    pub fn in_bands<U>(self, g: &Graph, results: Slot<U>) -> impl Iterator<Item = (Self, Slot<U>)> + use<T, U> {
+    pub fn in_bands<U>(
+        self,
+        g: &Graph,
+        results: Slot<U>,
+    ) -> impl Iterator<Item = (Self, Slot<U>)> + use<T, U> {
         let band = (Self::room(g) / 4 / self.stride.max(1)).max(1);
         (0..self.count.most).step_by(band).map(move |first| {
             let rows = first..self.count.most.min(first + band);
@@ -88,7 +92,9 @@ impl<T: Copy> Rows<T> {
         let start = rows.start * self.stride + columns.start * self.step;
         let data = match columns.len() {
             0 => self.data.slice(..0),
-            len => self.data.slice(start..=start + (rows.len() - 1) * self.stride + (len - 1) * self.step),
+            len => self
+                .data
+                .slice(start..=start + (rows.len() - 1) * self.stride + (len - 1) * self.step),
         };
         Self { data, count: self.count.slice(rows), len: self.len.slice(columns), ..self }
     }
@@ -99,11 +105,13 @@ impl<T: Copy> Rows<T> {
         let longest = (Self::room(g) / 2 / self.step.max(1)).max(1);
         // Neighbouring threads take neighbouring elements, whichever way those run.
         let is_contiguous = self.step == 1;
-        let most_size = if is_contiguous { threads } else { threads / count.next_power_of_two().min(32) };
+        let most_size =
+            if is_contiguous { threads } else { threads / count.next_power_of_two().min(32) };
         let size = len.div_ceil(4).next_power_of_two().min(most_size).min(1 << longest.ilog2());
         let groups = self.count.div_ceil(threads / size);
         let share = len.div_ceil(size * ENOUGH_GROUPS.div_ceil(groups.most));
-        let share = share.clamp(LEAST_SHARE, MOST_SHARE).min(len.div_ceil(size).max(1)).min(longest / size);
+        let share =
+            share.clamp(LEAST_SHARE, MOST_SHARE).min(len.div_ceil(size).max(1)).min(longest / size);
 
         let (span, piece_len) = (size * share, longest - longest % (size * share));
         // Even an empty row has a total.

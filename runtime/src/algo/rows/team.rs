@@ -55,9 +55,16 @@ mod device {
         for start in (first..end).step_by(AHEAD * hop) {
             let values: [T; AHEAD] = from_fn(|k| {
                 let column = start + k * hop;
-                if column < end { load(row * teams.stride + column * teams.step, column) } else { identity }
+                if column < end {
+                    load(row * teams.stride + column * teams.step, column)
+                } else {
+                    identity
+                }
             });
-            total = combine(total, combine(combine(values[0], values[1]), combine(values[2], values[3])));
+            total = combine(
+                total,
+                combine(combine(values[0], values[1]), combine(values[2], values[3])),
+            );
         }
 
         cells[lane] = total;

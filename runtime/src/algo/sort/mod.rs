@@ -98,7 +98,10 @@ pub fn sort_by_key<K: SortKey, V: Pod>(
     g.composite(what, composite, move |g| {
         // Two counted slots may have room for different lengths.
         let len = keys.len().min(values.len());
-        let (keys, values) = ([keys, new_keys].map(|it| it.slice(..len)), [values, new_values].map(|it| it.slice(..len)));
+        let (keys, values) = (
+            [keys, new_keys].map(|it| it.slice(..len)),
+            [values, new_values].map(|it| it.slice(..len)),
+        );
         if (size_of::<V>(), align_of::<V>()) == (4, 4) {
             return sort_words(g, keys, Some(values.map(|it| it.cast())));
         }
@@ -133,9 +136,9 @@ fn sort_words<K: SortKey>(g: &Graph, keys: [Slot<K>; 2], values: Option<[Slot<u3
         }
         let starts = exclusive_scan(g, counts.cast(), Sum);
         let (new_keys, new_values) = match shift {
- 24 => (sorted_keys, sorted_values),
- _ => (g.workspace(keys.size()), g.workspace(values.size())),
- };
+            24 => (sorted_keys, sorted_values),
+            _ => (g.workspace(keys.size()), g.workspace(values.size())),
+        };
         for from in &pieces {
             for to in &pieces {
                 let kernel = PlaceKeys {

@@ -45,24 +45,29 @@ impl CpuRun {
         if self.timed {
             outcome.timings.extend(self.upload_times());
         }
-        let mut progress = Progress { loop_partners: schedule.loop_partners(), ..Progress::default() };
+        let mut progress =
+            Progress { loop_partners: schedule.loop_partners(), ..Progress::default() };
         let mut turn = 0;
         while turn < schedule.order.len() {
-            let (start, task) = (self.timed.then(|| opened.elapsed()), schedule.lead(schedule.step(turn)));
+            let (start, task) =
+                (self.timed.then(|| opened.elapsed()), schedule.lead(schedule.step(turn)));
             if self.sanitizer.is_some() {
                 self.mark_new_scratch(turn, task, &mut progress);
             }
             let next = match self.step(turn, &mut progress, &mut outcome) {
                 Ok(next) => next,
                 Err(problem) => {
-                    let origin = task.work.node().map(|node| &self.script.recording.nodes[node].origin);
+                    let origin =
+                        task.work.node().map(|node| &self.script.recording.nodes[node].origin);
                     outcome.failure = Some(Error::new(problem, origin));
                     return outcome;
                 }
             };
             if let Some(start) = start.filter(|_| !task.work.bounds_loop()) {
                 let index = *progress.timings.entry(turn).or_insert_with(|| {
-                    outcome.timings.push(Timing { subject: Subject::Turn(turn), time: start..start });
+                    outcome
+                        .timings
+                        .push(Timing { subject: Subject::Turn(turn), time: start..start });
                     outcome.timings.len() - 1
                 });
                 outcome.timings[index].time.end += opened.elapsed() - start;
@@ -100,7 +105,12 @@ impl CpuRun {
     }
 
     /// Gives the turn that comes next.
-    fn step(&self, turn: usize, progress: &mut Progress, outcome: &mut RunOutcome) -> Result<usize, Problem> {
+    fn step(
+        &self,
+        turn: usize,
+        progress: &mut Progress,
+        outcome: &mut RunOutcome,
+    ) -> Result<usize, Problem> {
         let (schedule, step) = (&self.script.schedule, self.script.schedule.step(turn));
         let task = schedule.lead(step);
         match task.work {
@@ -115,7 +125,8 @@ impl CpuRun {
                 progress.loops.push((turn, finished));
             }
             Work::EndLoop(_) => {
-                let (head, finished) = progress.loops.last_mut().expect("every loop has a beginning");
+                let (head, finished) =
+                    progress.loops.last_mut().expect("every loop has a beginning");
                 *finished += 1;
                 return Ok(*head);
             }
@@ -132,7 +143,12 @@ impl CpuRun {
         Ok(turn + 1)
     }
 
-    fn task(&self, task: &Task, counts: &[(CountPlace, u32)], outcome: &mut RunOutcome) -> Result<(), Problem> {
+    fn task(
+        &self,
+        task: &Task,
+        counts: &[(CountPlace, u32)],
+        outcome: &mut RunOutcome,
+    ) -> Result<(), Problem> {
         let Script { recording, lengths, .. } = &self.script;
         let op = task.work.node().map(|node| match &recording.nodes[node].op {
             op if lengths.is_empty() && counts.is_empty() => Ok(Cow::Borrowed(op)),
@@ -142,7 +158,9 @@ impl CpuRun {
             it.size().value(lengths, counts).map(|len| it.bytes.start..it.bytes.start + len)
         };
         match (task.work, op.transpose()?.as_deref(), &task.uses[..]) {
-            (_, Some(Op::Dispatch(dispatch)), uses) => self.dispatch(dispatch, uses, &mut outcome.printed)?,
+            (_, Some(Op::Dispatch(dispatch)), uses) => {
+                self.dispatch(dispatch, uses, &mut outcome.printed)?
+            }
             (Work::Read(node), Some(Op::Read { from: slot, .. }), [from]) => {
                 let array = outcome.arrays.get_mut(&recording.nodes[node].call);
                 let array = array.expect("every read has an array");
@@ -175,18 +193,32 @@ impl CpuRun {
         Ok(word)
     }
 
-    fn read(&self, from: &Use, bytes: Range<usize>, element_bytes: usize, into: &mut [u8]) -> Result<(), Problem> {
+    fn read(
+        &self,
+        from: &Use,
+        bytes: Range<usize>,
+        element_bytes: usize,
+        into: &mut [u8],
+    ) -> Result<(), Problem> {
         let memory = self.memory(from);
         if let Some(byte) = memory.first_unwritten(bytes.clone()) {
             let slot = self.script.recording.roots[from.root].describe();
-            return Err(Problem::UnwrittenRead { index: (byte - bytes.start) / element_bytes, slot });
+            return Err(Problem::UnwrittenRead {
+                index: (byte - bytes.start) / element_bytes,
+                slot,
+            });
         }
         memory.read(bytes.start, into);
         Ok(())
     }
 
     /// Nothing of `dispatch` varies any more.
-    fn dispatch(&self, dispatch: &Dispatch, uses: &[Use], printed: &mut Printed) -> Result<(), Problem> {
+    fn dispatch(
+        &self,
+        dispatch: &Dispatch,
+        uses: &[Use],
+        printed: &mut Printed,
+    ) -> Result<(), Problem> {
         let threads = dispatch.threads()?.expect("its counts were read");
         let arguments = dispatch.arguments().map(|argument| match argument {
             Argument::Value(words) => TwinArgument::Words(words),

@@ -42,7 +42,12 @@ impl CpuStorage {
         self.enqueue_write(offset, bytes, false)
     }
 
-    fn enqueue_write(self: &Arc<Self>, offset: usize, bytes: &[u8], timed: bool) -> Result<(), Problem> {
+    fn enqueue_write(
+        self: &Arc<Self>,
+        offset: usize,
+        bytes: &[u8],
+        timed: bool,
+    ) -> Result<(), Problem> {
         if !self.cpu.queue.do_if_idle(|| self.write_now(offset, bytes, timed)) {
             let (storage, mut copy) = (self.clone(), zeroed_vec(bytes.len())?);
             copy.copy_from_slice(bytes);

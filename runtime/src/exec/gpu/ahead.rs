@@ -41,11 +41,7 @@ impl Drop for ShareOfPasses {
 
 impl Ahead {
     /// `None` if the device has too much waiting already.
-    pub fn encode(
-        gpu: &Gpu,
-        route: Route,
-        histories: &Histories,
-    ) -> Result<Option<Self>, Problem> {
+    pub fn encode(gpu: &Gpu, route: Route, histories: &Histories) -> Result<Option<Self>, Problem> {
         let passes @ 1.. = MOST_PASSES.saturating_sub(gpu.passes_ahead.load(Ordering::Relaxed))
         else {
             return Ok(None);
@@ -54,7 +50,8 @@ impl Ahead {
         let staged_bytes = route.staged_bytes(0);
         let allows_reads =
             staged_bytes <= MOST_STAGED_BYTES && reads.all(|read| read.is_copied_whole());
-        let mut out = Output { encoding: Encoding::new(gpu), downloads: Downloads::new(), clocks: None };
+        let mut out =
+            Output { encoding: Encoding::new(gpu), downloads: Downloads::new(), clocks: None };
         if allows_reads {
             out.downloads.reserve(gpu, staged_bytes)?;
         }

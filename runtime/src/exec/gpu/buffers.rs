@@ -55,9 +55,7 @@ impl Gpu {
                     | Usage::INDIRECT
                     | copies,
             ),
-            Purpose::Constants => {
-                ("kernelgraph constants", launching | Usage::COPY_DST)
-            }
+            Purpose::Constants => ("kernelgraph constants", launching | Usage::COPY_DST),
             Purpose::Control => ("kernelgraph indirect grid", launching | Usage::COPY_SRC),
             Purpose::Timestamps => {
                 ("kernelgraph timestamps", Usage::QUERY_RESOLVE | Usage::COPY_SRC)

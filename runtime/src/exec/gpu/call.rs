@@ -26,9 +26,16 @@ pub(super) struct Draft {
 pub(super) enum Control {
     None,
     /// Whether it runs at all.
-    Gated { program: ConstantCell, answer: (wgpu::Buffer, usize) },
+    Gated {
+        program: ConstantCell,
+        answer: (wgpu::Buffer, usize),
+    },
     /// All of its words.
-    Counted { program: ConstantCell, answer: (wgpu::Buffer, usize), places: Arc<[CountPlace]> },
+    Counted {
+        program: ConstantCell,
+        answer: (wgpu::Buffer, usize),
+        places: Arc<[CountPlace]>,
+    },
 }
 
 pub(super) struct Call {
@@ -71,8 +78,16 @@ impl Binder<'_> {
         }
         let bindings = self.bind_group(&pipeline, entries, bound, &mut cells)?;
         let (immediates, kept) = (Vec::new(), None);
-        let mut call =
-            Call { pipeline, bindings, workgroups, immediates, launch, control, template: kept, cells };
+        let mut call = Call {
+            pipeline,
+            bindings,
+            workgroups,
+            immediates,
+            launch,
+            control,
+            template: kept,
+            cells,
+        };
         call.take_template(template, &self.script.lengths, &mut self.resources.constants)?;
         Ok(call)
     }
@@ -128,7 +143,8 @@ impl Call {
     pub fn is_like(&self, draft: &Draft, lengths: &[usize]) -> bool {
         let has_room = match &self.control {
             Control::Counted { program, places, .. } => {
-                counts::record(&draft.template, lengths, places, 0).is_ok_and(|it| it.len() == program.len)
+                counts::record(&draft.template, lengths, places, 0)
+                    .is_ok_and(|it| it.len() == program.len)
             }
             Control::None | Control::Gated { .. } => true,
         };
@@ -155,7 +171,9 @@ impl Call {
         }
         match self.launch {
             Some(cell) => constants.write(cell, &words),
-            None => has_changed |= std::mem::replace(&mut self.immediates, words) != self.immediates,
+            None => {
+                has_changed |= std::mem::replace(&mut self.immediates, words) != self.immediates
+            }
         }
         Ok(has_changed)
     }

@@ -28,12 +28,23 @@ pub(super) struct Station {
 
 pub(super) enum Action {
     Dispatch(Vec<Call>),
-    Copy { from: wgpu::Buffer, bytes: Range<u64>, to: wgpu::Buffer, offset: u64 },
-    Clear { buffer: wgpu::Buffer, bytes: Range<u64> },
+    Copy {
+        from: wgpu::Buffer,
+        bytes: Range<u64>,
+        to: wgpu::Buffer,
+        offset: u64,
+    },
+    Clear {
+        buffer: wgpu::Buffer,
+        bytes: Range<u64>,
+    },
     Read(Box<ReadBack>),
     BeginLoop(LoopHead),
     /// `head` is the turn that begins the loop.
-    EndLoop { head: usize, calls: Vec<Call> },
+    EndLoop {
+        head: usize,
+        calls: Vec<Call>,
+    },
 }
 
 #[derive(Clone)]

@@ -52,7 +52,11 @@ impl Binder<'_> {
                 self.report()?,
                 Entry::start_of(&station.answers, 4 * words as u64),
             ];
-            self.helper_call(self.gpu().helper(Helper::Gate)?, entries, words.div_ceil(GATE_WORKGROUP))
+            self.helper_call(
+                self.gpu().helper(Helper::Gate)?,
+                entries,
+                words.div_ceil(GATE_WORKGROUP),
+            )
         });
         Ok(Controller { station, calls: tests.into_iter().collect::<Result<_, _>>()?, controls })
     }
@@ -91,7 +95,8 @@ impl Binder<'_> {
         sources.resize_with(MOST_COUNTS, || self.program(&station));
         let mut entries = vec![self.program(&station), self.outer_gate(&station, gate)];
         entries.extend(sources);
-        entries.extend([Entry::start_of(&station.answers, 4 * output_words as u64), self.report()?]);
+        entries
+            .extend([Entry::start_of(&station.answers, 4 * output_words as u64), self.report()?]);
         let workgroups = controls.len().div_ceil(counts::WORKGROUP).max(1);
         let call = self.helper_call(self.gpu().helper(Helper::Counts)?, entries, workgroups)?;
         Ok(Controller { station, calls: vec![call], controls })

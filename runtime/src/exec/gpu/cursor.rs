@@ -150,7 +150,8 @@ impl Cursor {
                     self.loops.pop();
                 }
             }
-            Action::Read(read) => match (self.read_len.take(), read.size.at_lengths(route.lengths)) {
+            Action::Read(read) => match (self.read_len.take(), read.size.at_lengths(route.lengths))
+            {
                 (None, size) if size.is_counted() && !read.is_copied_whole() => {
                     return Ok(Some(Pause::AsksCount));
                 }
@@ -192,7 +193,8 @@ impl Cursor {
     /// The answers of the open loops that have flags, the outermost first. Each starts with whether
     /// the present pass runs, and how many have.
     pub fn gates<'a>(&self, route: Route<'a>) -> Vec<&'a wgpu::Buffer> {
-        let stations = self.loops.iter().filter_map(|open| route.commands[open.head].station.as_ref());
+        let stations =
+            self.loops.iter().filter_map(|open| route.commands[open.head].station.as_ref());
         stations.map(|station| &*station.answers).collect()
     }
 
@@ -242,10 +244,20 @@ fn encode_transfer(
         }
         Action::Read(read) => {
             if let Some(count) = &read.count {
-                downloads.push(encoding, count, 0..size_of::<u32>(), Destination::Count(read.node))?;
+                downloads.push(
+                    encoding,
+                    count,
+                    0..size_of::<u32>(),
+                    Destination::Count(read.node),
+                )?;
             }
             if let Some(from) = &read.from {
-                downloads.push(encoding, from, read.bytes(read_len), Destination::Array(read.node))?;
+                downloads.push(
+                    encoding,
+                    from,
+                    read.bytes(read_len),
+                    Destination::Array(read.node),
+                )?;
             }
         }
         Action::Dispatch(_) | Action::BeginLoop(_) | Action::EndLoop { .. } => {}

@@ -75,7 +75,8 @@ impl<T: Copy + Send> Downloads<T> {
             }
             self.reserve(encoding.gpu, words.len())?;
             let staging = self.unused.last().expect("there is staging for at least a word");
-            let (start, len) = (words.start, words.len().min(staging.size() as usize - self.filled));
+            let (start, len) =
+                (words.start, words.len().min(staging.size() as usize - self.filled));
             encoding.encoder().copy_buffer_to_buffer(
                 from,
                 start as u64,
@@ -123,7 +124,9 @@ impl<T: Copy + Send> Downloads<T> {
         });
         gpu.lanes.for_each(batches.collect::<Vec<_>>().into_iter(), |(staging, pieces)| {
             staging.read(gpu, |bytes| {
-                pieces.into_iter().for_each(|(to, from)| to.copy_from_slice(&bytes[from][..to.len()]));
+                pieces
+                    .into_iter()
+                    .for_each(|(to, from)| to.copy_from_slice(&bytes[from][..to.len()]));
             })
         })?;
         self.unawaited.map_or(Ok(true), |last| gpu.wait(&last, None))?;

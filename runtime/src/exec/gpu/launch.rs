@@ -38,7 +38,8 @@ impl Binder<'_> {
                 copies.push((index, copy));
             }
             for &(index, start) in &launch.bundled {
-                let (from, bundle) = (&task.uses[index], self.stand_in(StandIn::Bundle, launch.bundle_size)?);
+                let (from, bundle) =
+                    (&task.uses[index], self.stand_in(StandIn::Bundle, launch.bundle_size)?);
                 drafts.extend(self.copy(from, &target(bundle, start as usize, from))?);
             }
         }
@@ -78,7 +79,15 @@ impl Binder<'_> {
             if position == step.lead() && dispatch.has_varying_threads() {
                 let Launch { tiling, most_threads, most_reach, .. } = *launch;
                 let (unit, workgroup) = (dispatch.unit(), dispatch.workgroup());
-                grid = Some(GridRule { sides, unit, workgroup, tiling, most_threads, most_reach, node });
+                grid = Some(GridRule {
+                    sides,
+                    unit,
+                    workgroup,
+                    tiling,
+                    most_threads,
+                    most_reach,
+                    node,
+                });
             }
         }
         Ok((grid.map(Box::new), rules))
@@ -127,7 +136,8 @@ fn varying_words(dispatch: &Dispatch, first_words: &[usize]) -> Vec<(usize, Size
         match (argument, param.kind) {
             (Argument::Value(words), _) => {
                 let own = value_word..value_word + words.len();
-                let followers = dispatch.arguments.followers.iter().filter(|it| own.contains(&it.0));
+                let followers =
+                    dispatch.arguments.followers.iter().filter(|it| own.contains(&it.0));
                 varying.extend(followers.map(|&(at, size)| (first + at - own.start, size)));
                 value_word = own.end;
             }

@@ -18,7 +18,9 @@ const LIKELY_PASSES: u64 = 16;
 /// Whether the step steers others on the device, or is steered.
 pub(super) fn involves_control(schedule: &Schedule, step: &Step) -> bool {
     let task = schedule.lead(step);
-    task.controller().is_some() || task.work.bounds_loop() || matches!(task.work, Work::ReadCounts(_))
+    task.controller().is_some()
+        || task.work.bounds_loop()
+        || matches!(task.work, Work::ReadCounts(_))
 }
 
 /// The state of one call of [`Binder::lower`]. Controllers go by their tasks.
@@ -49,7 +51,8 @@ impl Binder<'_> {
         let command = |&turn: &usize| {
             let step = schedule.step(turn);
             self.label = self.script.is_labelled(step).then(|| self.script.describe(step));
-            let (action, station) = self.blaming(turn, |binder| binder.action(turn, &mut lowering))?;
+            let (action, station) =
+                self.blaming(turn, |binder| binder.action(turn, &mut lowering))?;
             Ok(Command { action, label: self.label.take(), station })
         };
         turns.iter().map(command).collect()
@@ -81,7 +84,11 @@ impl Binder<'_> {
         })
     }
 
-    fn action(&mut self, turn: usize, lowering: &mut Lowering) -> Result<(Action, Option<Station>)> {
+    fn action(
+        &mut self,
+        turn: usize,
+        lowering: &mut Lowering,
+    ) -> Result<(Action, Option<Station>)> {
         let Script { recording, schedule, .. } = self.script;
         let (step, task) = (schedule.step(turn), schedule.lead(schedule.step(turn)));
         let is_plain = !task.is_computed() && occupied(&task.uses).count() == task.uses.len();
@@ -93,7 +100,8 @@ impl Binder<'_> {
             (Work::BeginLoop(node), flag) => {
                 let gate = flag.first().map(|_| self.controller(step, lowering)).transpose()?;
                 let ((station, tests), end) = (gate.unzip(), lowering.loop_partners[&turn]);
-                let (passes, tests) = (schedule.outline.loops[&node].passes, tests.unwrap_or_default());
+                let (passes, tests) =
+                    (schedule.outline.loops[&node].passes, tests.unwrap_or_default());
                 let weight = weight(schedule, turn + 1..end) + tests.len().min(1) as u64;
                 return Ok((Action::BeginLoop(LoopHead { passes, end, weight, tests }), station));
             }

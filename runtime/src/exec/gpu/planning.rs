@@ -44,7 +44,8 @@ fn fusible(dispatch: &Dispatch) -> Option<Fusible> {
     let [threads, ..] = dispatch.most_threads()?;
     // In a hook there is no grid for the device to compare counts with.
     let sizes = || dispatch.each_bindings().map(|binding| binding.slot.size());
-    let count = |size: Size| size.follows.count.map(|count| (count.place, count.formula, size.most));
+    let count =
+        |size: Size| size.follows.count.map(|count| (count.place, count.formula, size.most));
     let lengths_agree = sizes().zip(sizes().skip(1)).all(|(a, b)| count(a) == count(b));
     (threads > 0).then_some(Fusible {
         threads,

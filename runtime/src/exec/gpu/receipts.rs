@@ -80,7 +80,13 @@ impl Receipts {
             Some(page) if index > 0 => page,
             used_up => used_up.insert(new_page(gpu, number)?),
         };
-        encoder().copy_buffer_to_buffer(page, index * NUMBER_BYTES as u64, &buffer, 0, buffer.size());
+        encoder().copy_buffer_to_buffer(
+            page,
+            index * NUMBER_BYTES as u64,
+            &buffer,
+            0,
+            buffer.size(),
+        );
         numbers.latest = number;
         Ok(Some(Receipt { number, buffer }))
     }

@@ -147,7 +147,8 @@ impl GpuReplay {
         for command in &mut self.commands {
             if let Action::Dispatch(calls) = &mut command.action {
                 for call in calls {
-                    has_changed |= call.take_lengths(&script.lengths, &mut self.resources.constants)?;
+                    has_changed |=
+                        call.take_lengths(&script.lengths, &mut self.resources.constants)?;
                 }
             }
         }
@@ -156,7 +157,11 @@ impl GpuReplay {
     }
 
     /// Replaces the memory of some of the schedule's buffers.
-    pub fn rebind(&mut self, script: &Script, mut new: Vec<(usize, Arc<GpuStorage>)>) -> Result<()> {
+    pub fn rebind(
+        &mut self,
+        script: &Script,
+        mut new: Vec<(usize, Arc<GpuStorage>)>,
+    ) -> Result<()> {
         let schedule = &script.schedule;
         let is_new = |buffer| new.iter().any(|(index, _)| Some(*index) == buffer);
         let touches =
@@ -176,7 +181,8 @@ impl GpuReplay {
 
     /// Replaces the commands of all these turns, or of none.
     fn replace(&mut self, script: &Script, mut turns: Vec<usize>) -> Result<()> {
-        let is_controlled = |&turn: &usize| involves_control(&script.schedule, script.schedule.step(turn));
+        let is_controlled =
+            |&turn: &usize| involves_control(&script.schedule, script.schedule.step(turn));
         if turns.iter().any(is_controlled) {
             turns.extend((0..self.commands.len()).filter(is_controlled));
             turns.sort_unstable();

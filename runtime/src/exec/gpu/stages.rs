@@ -35,7 +35,9 @@ impl Binder<'_> {
                 orders_aliases: dispatch.orders_aliases,
                 place: place_of(step, position),
                 threads: match dispatch.threads()? {
-                    Some(threads) if !dispatch.has_varying_threads() => ThreadCount::Exactly(threads),
+                    Some(threads) if !dispatch.has_varying_threads() => {
+                        ThreadCount::Exactly(threads)
+                    }
                     _ => ThreadCount::Varying(dispatch.most_threads()),
                 },
             })
@@ -44,7 +46,8 @@ impl Binder<'_> {
         if let ThreadCount::Exactly([0, ..]) = stages[step.lead()].threads {
             return Ok(None);
         }
-        let may_change = |&node: &usize| self.resources.is_tuned[node] || recording.dispatch(node).varies();
+        let may_change =
+            |&node: &usize| self.resources.is_tuned[node] || recording.dispatch(node).varies();
         let launch = Launch::new(&self.gpu().target, &stages, nodes.iter().any(may_change));
         launch.map(Some).map_err(|unfit| explain(unfit, recording, &nodes))
     }
@@ -87,7 +90,8 @@ impl Binder<'_> {
         let (schedule, it) = (&self.script.schedule, &task.uses[index]);
         let (hook, is_host) = (self.hook_of(step, position, index), position == step.lead());
         let in_memory = step.uses(&schedule.outline).iter().filter(|used| used.same_range(it));
-        let mut in_memory = in_memory.filter(|used| used.each == it.each || (is_host && hook.is_some()));
+        let mut in_memory =
+            in_memory.filter(|used| used.each == it.each || (is_host && hook.is_some()));
         let discard = it.each.is_some() && !in_memory.clone().any(Use::writes);
         // A host stores only what no map of its hook then replaces.
         let is_left_to_maps = |place| {
@@ -116,7 +120,9 @@ impl Binder<'_> {
             Place::Entry => hooked == Some(index),
             own => {
                 let it = &task.uses[index];
-                own == place && it.each.is_some() && hooked.is_some_and(|at| host.uses[at].same_range(it))
+                own == place
+                    && it.each.is_some()
+                    && hooked.is_some_and(|at| host.uses[at].same_range(it))
             }
         };
         let hooks = [(Place::LoadHook, hosting.loaded), (Place::StoreHook, stored)];
@@ -138,34 +144,32 @@ fn unbacked(slot: &SlotRef) -> SlotExtent {
 }
 
 fn explain(unfit: Unfit, recording: &Recording, nodes: &[usize]) -> Error {
-            let name = |stage: usize, param: usize| {
-                recording.dispatch(nodes[stage]).info.params[param].name
-            };
-            let (stage, problem) = match unfit {
-                Unfit::Binding { stage, param, bytes, limit } => {
-                    (stage, Problem::BindingTooLarge { param: name(stage, param), bytes, limit })
-                }
-                Unfit::Misaligned { stage, param, offset, alignment } => (
-                    stage,
-                    Problem::MisalignedMatrices { param: name(stage, param), offset, alignment },
-                ),
-                Unfit::PartialSubgroup { threads, subgroup } => {
-                    (0, Problem::PartialSubgroup { threads, subgroup })
-                }
-                Unfit::WorkgroupSpansBinding => (0, Problem::WorkgroupSpansBinding),
-                Unfit::Locals { bytes, limit } => {
-                    let what = "bytes for the local variables of threads that run together";
-                    (0, Problem::OverLimit { what, needed: bytes, limit })
-                }
-                Unfit::Bundle { bytes, limit } => {
-                    let what = "bytes for the read-only buffers that have to share a binding";
-                    (0, Problem::OverLimit { what, needed: bytes, limit })
-                }
-                Unfit::Values { bytes, limit } => {
-                    (0, Problem::OverLimit { what: "bytes of values", needed: bytes, limit })
-                }
-            };
-            recording.nodes[nodes[stage]].origin.blame(problem)
+    let name =
+        |stage: usize, param: usize| recording.dispatch(nodes[stage]).info.params[param].name;
+    let (stage, problem) = match unfit {
+        Unfit::Binding { stage, param, bytes, limit } => {
+            (stage, Problem::BindingTooLarge { param: name(stage, param), bytes, limit })
+        }
+        Unfit::Misaligned { stage, param, offset, alignment } => {
+            (stage, Problem::MisalignedMatrices { param: name(stage, param), offset, alignment })
+        }
+        Unfit::PartialSubgroup { threads, subgroup } => {
+            (0, Problem::PartialSubgroup { threads, subgroup })
+        }
+        Unfit::WorkgroupSpansBinding => (0, Problem::WorkgroupSpansBinding),
+        Unfit::Locals { bytes, limit } => {
+            let what = "bytes for the local variables of threads that run together";
+            (0, Problem::OverLimit { what, needed: bytes, limit })
+        }
+        Unfit::Bundle { bytes, limit } => {
+            let what = "bytes for the read-only buffers that have to share a binding";
+            (0, Problem::OverLimit { what, needed: bytes, limit })
+        }
+        Unfit::Values { bytes, limit } => {
+            (0, Problem::OverLimit { what: "bytes of values", needed: bytes, limit })
+        }
+    };
+    recording.nodes[nodes[stage]].origin.blame(problem)
 }
 
 /// The buffer parameters, by index, that need a copy of their slot to themselves.

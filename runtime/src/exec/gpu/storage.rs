@@ -87,7 +87,9 @@ impl GpuStorage {
         }
         let edges = edges.iter().map(|(at, word)| (*at, &word[..]));
         let mut parts = edges.chain([(words_start, words)]).filter(|(_, part)| !part.is_empty());
-        parts.try_for_each(|(at, part)| self.gpu.upload(turn, (&self.buffer, at), part, false).map(drop))
+        parts.try_for_each(|(at, part)| {
+            self.gpu.upload(turn, (&self.buffer, at), part, false).map(drop)
+        })
     }
 
     pub fn read(&self, start: usize, bytes: &mut [u8]) -> Result<(), Problem> {
@@ -115,6 +117,8 @@ impl GpuStorage {
     }
 
     fn receive(&self, download: Downloads<()>, mut into: &mut [u8]) -> Result<(), Problem> {
-        download.receive(&self.gpu, |(), len| into.split_off_mut(..len).expect("that much was asked for"))
+        download.receive(&self.gpu, |(), len| {
+            into.split_off_mut(..len).expect("that much was asked for")
+        })
     }
 }

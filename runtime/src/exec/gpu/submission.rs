@@ -54,7 +54,8 @@ impl Submission<'_> {
                     in_flight.push_back(self.out.encoding.submit()?);
                     weight = LONGEST_PIECE.min(weight + weight / GROWTH);
                     if in_flight.len() > MOST_PIECES_IN_FLIGHT
-                        && let Some(oldest) = in_flight.pop_front().filter(|_| self.cursor.is_in_loop())
+                        && let Some(oldest) =
+                            in_flight.pop_front().filter(|_| self.cursor.is_in_loop())
                     {
                         self.gpu().wait(&oldest, None)?;
                     }
@@ -88,7 +89,9 @@ impl Submission<'_> {
     /// Gives the downloads that end the run, if they went along and the loop has ended.
     fn ask_gates(&mut self) -> Result<Option<Downloads<Destination>>, Problem> {
         let mut last_reads = None;
-        if let (Some(mut after), None) = (self.cursor.before_last_reads(self.route), &self.out.clocks) {
+        if let (Some(mut after), None) =
+            (self.cursor.before_last_reads(self.route), &self.out.clocks)
+        {
             let mut downloads = Downloads::new();
             downloads.reserve(self.gpu(), self.route.staged_bytes(after.turn))?;
             let own = std::mem::replace(&mut self.out.downloads, downloads);

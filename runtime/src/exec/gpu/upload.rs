@@ -57,7 +57,9 @@ impl Gpu {
         timed: bool,
     ) -> Result<Option<Timer>, Problem> {
         if bytes.is_empty() || (bytes.len() <= SMALL_WRITE && !timed) {
-            return self.catching(|| self.write_small(unsubmitted, (to, start), bytes)).map(|()| None);
+            return self
+                .catching(|| self.write_small(unsubmitted, (to, start), bytes))
+                .map(|()| None);
         }
         let chunks = bytes.chunks(CHUNK).enumerate();
         let timer = if timed { Timer::new(self, chunks.len())? } else { None };

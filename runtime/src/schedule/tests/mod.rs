@@ -8,7 +8,8 @@ use crate::exec::gpu::barriers::{self, Turn};
 use crate::info::Access::{self, Overwrite, Read, Write};
 use std::ops::{Deref, Range};
 
-const LIMITS: ChainLimits = ChainLimits { tasks: 32, bindings: 7, words: 100, binding_bytes: usize::MAX };
+const LIMITS: ChainLimits =
+    ChainLimits { tasks: 32, bindings: 7, words: 100, binding_bytes: usize::MAX };
 const SMALL: usize = 64;
 const LARGE: usize = 2 * LOOKAHEAD_BYTES;
 
@@ -77,7 +78,8 @@ impl Sketch {
         let task = self.0.tasks.last_mut().unwrap();
         task.uses.iter_mut().for_each(|it| it.each = Some("u8"));
         let (threads, statements) = (task.uses[0].bytes.len() as u32, Some(1));
-        task.fusible = Some(Fusible { threads, words: 1, own_bindings: 0, statements, prints: false });
+        task.fusible =
+            Some(Fusible { threads, words: 1, own_bindings: 0, statements, prints: false });
     }
 
     fn read(&mut self, root: usize) {

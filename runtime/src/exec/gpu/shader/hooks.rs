@@ -26,7 +26,8 @@ impl HookShape {
     pub fn load_hook(&self, Statements { loads, rest }: &Statements) -> String {
         let (Self { stream, .. }, part) = (self, format!("array<u32, {}>", self.stream_words));
         let head = self.head(LOAD, &format!(" {part}()"));
-        let parts = self.parts().map(|(at, index)| format!("    let _part{at} = _load_part({index});\n"));
+        let parts =
+            self.parts().map(|(at, index)| format!("    let _part{at} = _load_part({index});\n"));
         let words = (0..self.cell_bytes / 4).map(|word| self.loaded_word(word));
         let (cell, words) = (self.cell_type(), words.collect::<Vec<_>>().join(", "));
         format!(
@@ -41,7 +42,8 @@ impl HookShape {
     pub fn store_hook(&self, Statements { loads, rest }: &Statements) -> String {
         let (head, lanes, cell) = (self.head(STORE, ""), self.lanes, self.cell_type());
         let taken = (0..lanes).map(|at| format!("    {}[{at}] = _words[{at}];\n", self.stream));
-        let word = |at| if self.cell_bytes == 4 { "_value".into() } else { format!("_value[{at}]") };
+        let word =
+            |at| if self.cell_bytes == 4 { "_value".into() } else { format!("_value[{at}]") };
         let parts = self.parts().map(|(at, index)| {
             let words: Vec<String> = (at * lanes..(at + 1) * lanes).map(word).collect();
             format!("    _store_part({index}, array<u32, {lanes}>({}));\n", words.join(", "))

@@ -43,13 +43,10 @@ pub struct Launch {
 impl Launch {
     /// There are 1 to [`MAX_STAGES`] stages; if several, all but a host are fusible. No side of the
     /// workgroup is zero. Words that `may_change` after a run is encoded are never immediates.
-    pub fn new(
-        target: &ShaderTarget,
-        stages: &[Stage],
-        may_change: bool,
-    ) -> Result<Self, Unfit> {
+    pub fn new(target: &ShaderTarget, stages: &[Stage], may_change: bool) -> Result<Self, Unfit> {
         assert!(stages.len() <= MAX_STAGES, "a chain of {} maps", stages.len());
-        let lead = stages.iter().find(|it| it.place == Place::Entry).expect("one has the entry point");
+        let lead =
+            stages.iter().find(|it| it.place == Place::Entry).expect("one has the entry point");
         let (kernel, workgroup, threads) = (lead.kernel, workgroup(lead), lead.threads);
         let (group_threads, subgroup) = (product(workgroup), target.matrix_subgroup);
         if !kernel.gpu.matrices.is_empty() && !group_threads.is_multiple_of(subgroup) {
@@ -78,8 +75,8 @@ impl Launch {
         let is_limited = windows.are_needed() && kernel.whole_workgroups;
         let mut launch = Self {
             variant: variant(target, stages, &slots, (workgroup, &batched_places)),
- first_words: Vec::new(),
-hook_len_words: Vec::new(),
+            first_words: Vec::new(),
+            hook_len_words: Vec::new(),
             chunks: Vec::with_capacity(1),
             bundled,
             bundle_size,

@@ -23,10 +23,12 @@ mod windows;
 
 pub use crate::fault::Site;
 pub use code::{GpuCode, MatrixScalar, MatrixShape, ParamCode, Section, SizedShared};
-pub use kernelgraph_abi::launch::MAX_STAGES;
 pub use grid::GroupTiling;
+pub use kernelgraph_abi::launch::MAX_STAGES;
 pub use launch::Launch;
-pub use stage::{BindingSource, BufferName, Place, SlotExtent, Stage, StageArgument, ThreadCount, Unfit};
+pub use stage::{
+    BindingSource, BufferName, Place, SlotExtent, Stage, StageArgument, ThreadCount, Unfit,
+};
 pub use target::{Needs, ShaderTarget, needs};
 pub(crate) use template::{Effect, GridRule, Rule, Template};
 pub use variant::{Variant, layout};

@@ -19,7 +19,11 @@ fn input(term: Term, stage: &Stage, workgroup: [u32; 3]) -> Option<Interval> {
                 StageArgument::Spec(word) => (word, false),
                 StageArgument::Buffer(_) => return None,
             };
-            Some(if is_signed { up_to(word.cast_signed().into(), false) } else { up_to(word.into(), varies) })
+            Some(if is_signed {
+                up_to(word.cast_signed().into(), false)
+            } else {
+                up_to(word.into(), varies)
+            })
         }
         (Term::Len { field }, _) => match stage.arguments[field] {
             StageArgument::Buffer(extent) => {

@@ -40,7 +40,15 @@ pub(super) fn gather(stages: &[Stage]) -> Vec<BoundSlot> {
             if let (
                 &StageArgument::Buffer(extent),
                 ParamKind::Buffer { shape, access, element_size },
-                ParamCode::Buffer { unit, lane_stores, tiled, can_bundle, can_be_absent, stream, .. },
+                ParamCode::Buffer {
+                    unit,
+                    lane_stores,
+                    tiled,
+                    can_bundle,
+                    can_be_absent,
+                    stream,
+                    ..
+                },
             ) = (argument, kernel.params[param].kind, kernel.gpu.params[param])
             {
                 let absent = can_be_absent && extent.len == 0;
@@ -59,11 +67,11 @@ pub(super) fn gather(stages: &[Stage]) -> Vec<BoundSlot> {
                     can_bundle: can_bundle && !absent,
                     in_bundle: None,
                     prefers_lanes: kernel.gpu.prefers_lanes,
- place,
+                    place,
                     shape,
                     form: ParamVariant {
                         bound: stream.is_none() && !absent && !is_only_hooked,
- hook: extent.hook,
+                        hook: extent.hook,
                         absent,
                         ..ParamVariant::default()
                     },
@@ -149,7 +157,8 @@ fn wants_batches(stages: &[Stage], slots: &[BoundSlot], place: Place) -> bool {
         Some((host, map)) => host.unit.is_multiple_of(map.element_size * u64::from(lanes)),
         None => {
             // Without batches, such a store takes two atomic operations.
-            let splits_words = |it: &BoundSlot| it.form.stored && !it.element_size.is_multiple_of(4);
+            let splits_words =
+                |it: &BoundSlot| it.form.stored && !it.element_size.is_multiple_of(4);
             codes().all(|code| code.prefers_lanes) || slots.iter().any(splits_words)
         }
     };

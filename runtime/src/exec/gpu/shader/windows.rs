@@ -53,9 +53,7 @@ impl Windows {
         let whole_workgroups = lead.kernel.whole_workgroups;
         let known_reach = match (threads.most(), workgroup) {
             _ if !whole_workgroups => Some(1),
-            (Some(threads), _) => {
-                Some(global_index(workgroup.map(|n| n - 1), threads) + 1)
-            }
+            (Some(threads), _) => Some(global_index(workgroup.map(|n| n - 1), threads) + 1),
             (None, [width, 1, 1]) => Some(width.into()),
             (None, _) => None,
         };
