@@ -113,6 +113,12 @@ int main(int argc, char** argv) {
 
   std::map<std::string, Work> on_device = {
       {"saxpy", [&] { OK(cublasSaxpy(blas, 1 << 26, &one, x, 1, y, 1)); }},
+      {"dot",
+       [&] {
+         OK(cublasSetPointerMode(blas, CUBLAS_POINTER_MODE_DEVICE));
+         OK(cublasSdot(blas, 1 << 26, x, 1, y, 1, (float*)scratch));
+         OK(cublasSetPointerMode(blas, CUBLAS_POINTER_MODE_HOST));
+       }},
       {"sum", [&] { OK(cub::DeviceReduce::Sum(scratch, room, src, dst, many)); }},
       {"scan", [&] { OK(cub::DeviceScan::InclusiveSum(scratch, room, src, dst, many)); }},
       {"short-scan", [&] { OK(cub::DeviceScan::InclusiveSum(scratch, room, src, dst, few)); }},

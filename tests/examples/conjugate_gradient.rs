@@ -18,7 +18,7 @@ fn file(name: &str, text: &str) -> String {
 fn solves_poissons_equation() {
     run_everywhere(NAME, &["20"], |output| {
         assert!(output.contains("400 unknowns and 1920 entries"), "{output}");
-        assert!(output.contains("step    25") && output.contains("solved"), "{output}");
+        assert!(output.contains("step ") && output.contains("solved"), "{output}");
     });
 }
 

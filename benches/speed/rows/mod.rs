@@ -1,11 +1,13 @@
 //! The rows, in groups.
 
 mod cpu;
+mod fused;
 mod matmul;
 mod overhead;
 mod plain_matmul;
 mod planner;
 mod primitives;
+mod replay;
 mod saxpy;
 mod short_forms;
 mod transfers;
@@ -14,6 +16,7 @@ use crate::harness::Bench;
 
 pub fn measure(bench: &mut Bench) {
     overhead::rows(bench);
+    replay::rows(bench);
     transfers::rows(bench);
     planner::rows(bench);
     saxpy::rows(bench);
@@ -21,5 +24,6 @@ pub fn measure(bench: &mut Bench) {
     plain_matmul::rows(bench);
     matmul::rows(bench);
     primitives::rows(bench);
+    fused::rows(bench);
     cpu::rows(bench);
 }
