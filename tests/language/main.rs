@@ -22,6 +22,7 @@ mod nesting;
 mod oracle;
 mod ordinary_code;
 mod overrides;
+mod range_ends;
 mod references;
 mod resumption;
 mod shadowing;

@@ -40,7 +40,7 @@ pub struct Typed {
 /// A choice of inference's that an unmarked item could make wrong.
 pub enum Decision {
     Member(MemberDecision),
-    /// A field of a marked struct was used.
+    /// A field of a marked struct, or of a `Range`, was used.
     Field {
         span: Span,
         owner: Ty,

@@ -10,6 +10,7 @@ mod confirm;
 mod context;
 mod defs;
 mod infer;
+mod lent_ranges;
 mod library;
 mod limits;
 mod lower;
@@ -84,5 +85,7 @@ fn compile_in(
     let scope = program.items[request.function.0 as usize].scope;
     let workgroup = workgroup::workgroup(cx, &typed, scope, &request.workgroup, &params)?;
     cx.salvaging.set(!is_sound);
-    Some((lower::kernel(cx, &typed, params, workgroup), kernel))
+    let module = lower::kernel(cx, &typed, params, workgroup);
+    lent_ranges::refuse_seen_jumps(cx);
+    Some((module, kernel))
 }

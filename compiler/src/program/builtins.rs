@@ -193,8 +193,12 @@ fn known_by_path(name: &str) -> impl Iterator<Item = (Builtin, &'static str)> {
 }
 
 /// The library's name for `module::name`, if that is known only by its path.
-pub fn by_path(module: &str, name: &str) -> Option<&'static str> {
-    known_by_path(name).find(|it| it.0.is_in(module)).map(|it| it.1)
+pub fn by_path(module: &str, name: &str, namespace: Namespace) -> Option<&'static str> {
+    known_by_path(name).find(|it| it.0.is_in(module, namespace)).map(|it| it.1)
+}
+
+pub fn is_known_by_path(module: &str, name: &str) -> bool {
+    [Namespace::Type, Namespace::Value].into_iter().any(|it| by_path(module, name, it).is_some())
 }
 
 /// How a kernel can name the item of std that has this name, if it is known only by its path.
@@ -224,12 +228,13 @@ impl Builtin {
     /// What the front end takes the path for.
     pub fn at(path: &str, namespace: Namespace) -> Option<Self> {
         let (module, name) = path.rsplit_once("::").unwrap_or(("", path));
-        let by_path = known_by_path(name).map(|it| it.0).find(|it| it.is_in(module));
+        let by_path = known_by_path(name).map(|it| it.0).find(|it| it.is_in(module, namespace));
         by_path.or_else(|| Self::named(name, namespace))
     }
 
-    fn is_in(&self, module: &str) -> bool {
+    fn is_in(&self, module: &str, namespace: Namespace) -> bool {
         self.module.strip_prefix("core::") == Some(module)
+            && (self.form == Form::Type) == (namespace == Namespace::Type)
     }
 
     /// Whether it is one of `ops::fast`, whose names users also give to their own functions.

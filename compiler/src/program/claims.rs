@@ -9,6 +9,9 @@ use proc_macro2::Span;
 
 /// What the Rust in a claim calls the `kernelgraph` crate.
 pub const ROOT: &str = "__kernelgraph";
+/// Stands for any type in an outline, and [`ANY_LENGTH`] for any length.
+pub const ANY_TYPE: &str = "__AnyType";
+pub const ANY_LENGTH: &str = "__ANY_LENGTH";
 /// What it calls `Self` in a trait.
 pub const SELF_PARAMETER: &str = "__Self";
 
@@ -41,12 +44,16 @@ pub fn is_mirror(item: &syn::Item) -> bool {
 pub struct Origin {
     /// Tells the item from all others, in any crate.
     pub key: u64,
+    /// Its module also imports it under this name.
+    pub second_name: String,
     /// It is part of the item or module that is being linked.
     pub is_own: bool,
     /// The crate that is being built defines it: it is not another crate's, nor a mirror.
     pub is_local: bool,
     /// It has the impls that let other scopes speak of it by its key. Those in a body do not.
     pub is_stamped: bool,
+    /// Its generic parameters and their bounds can be copied, so that a claim can name them.
+    pub has_header: bool,
     /// Those that rustc has confirmed where the item stands.
     pub choices: Vec<Choice>,
 }
@@ -94,11 +101,18 @@ pub type TypeText = String;
 
 pub enum Fact {
     /// No method of this name takes `receiver` as it is, or borrowed in any way up to `last`.
+    ///
+    /// The receiver may be an *outline*, which has [`ANY_TYPE`] in place of some parts.
     NoMethod {
         receiver: TypeText,
         last: ReceiverForm,
         name: String,
         arguments: usize,
+    },
+    /// No trait in scope has a member of this name, but those of the prelude and the `known` ones.
+    NoTrait {
+        name: String,
+        known: Vec<String>,
     },
     /// The type has no member of this name, apart from those of traits.
     NoInherent {

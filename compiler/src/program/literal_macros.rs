@@ -3,9 +3,9 @@
 //! How rustc spaces tokens is its own affair, and a macro cannot see which call wrote a token. So a
 //! value that may differ is fit only for a message.
 
-use proc_macro2::{Delimiter, Ident, Spacing, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
 use syn::punctuated::Punctuated;
-use syn::{Expr, Lit};
+use syn::{Expr, Lit, Path};
 
 pub const NAMES: [&str; 4] = ["stringify", "concat", "line", "file"];
 
@@ -14,11 +14,10 @@ pub struct Outcome {
     pub is_exact: bool,
 }
 
-/// `is_std` is told of each bare name, and says whether it may be std's macro.
-pub fn evaluate(call: &syn::Macro, is_std: &mut dyn FnMut(&Ident) -> bool) -> Option<Outcome> {
+/// `is_std` is told of the path of each call, and says whether it may be std's macro.
+pub fn evaluate(call: &syn::Macro, is_std: &mut dyn FnMut(&Path) -> bool) -> Option<Outcome> {
     let (first, name) = (&call.path.segments.first()?.ident, &call.path.segments.last()?.ident);
-    let is_by_path = call.path.segments.len() == 2 && (first == "std" || first == "core");
-    if !NAMES.iter().any(|it| name == it) || !(is_by_path || is_std(call.path.get_ident()?)) {
+    if !NAMES.iter().any(|it| name == it) || !is_std(&call.path) {
         return None;
     }
     let span = name.span();
@@ -46,7 +45,7 @@ pub fn evaluate(call: &syn::Macro, is_std: &mut dyn FnMut(&Ident) -> bool) -> Op
 }
 
 /// Adds one argument of a `concat!`, and says whether that is exact.
-fn append(part: &Expr, all: &mut String, is_std: &mut dyn FnMut(&Ident) -> bool) -> Option<bool> {
+fn append(part: &Expr, all: &mut String, is_std: &mut dyn FnMut(&Path) -> bool) -> Option<bool> {
     let Outcome { literal, is_exact } = match part {
         Expr::Group(inner) => return append(&inner.expr, all, is_std),
         Expr::Paren(inner) => return append(&inner.expr, all, is_std),

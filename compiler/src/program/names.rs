@@ -7,7 +7,7 @@ use super::captures::captures;
 use super::literal_macros::{self, Outcome};
 use super::locals::Locals;
 use super::macros::REFUSAL;
-use super::route::{Route, is_capitalised};
+use super::route::{Route, is_capitalised, is_from_std};
 use super::signature::WORKGROUP_ATTRIBUTE;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
@@ -30,6 +30,10 @@ pub trait Listener {
     fn method(&mut self, name: &Ident);
     /// The name of one of std's macros is called. Says whether it may still be std's.
     fn is_std_macro(&mut self, _: &Ident) -> bool {
+        true
+    }
+    /// The same for a path that starts with `std` or `core`.
+    fn leads_to_std(&mut self, _: &Route) -> bool {
         true
     }
     fn cfg_holds(&self, predicate: &TokenStream) -> bool;
@@ -95,9 +99,22 @@ impl<'a> Walker<'a> {
         self.visit_path_mut(path);
     }
 
-    fn cfg(&self, invocation: &syn::Macro) -> Option<Expr> {
+    /// Whether a path that ends in the name of one of std's macros may lead to that.
+    fn is_std_macro(&mut self, path: &syn::Path) -> bool {
+        let route = Route::of(path, usize::MAX);
+        match &route.segments[..] {
+            [name] => self.listener.is_std_macro(name),
+            [root, ..] if root == "std" || root == "core" => {
+                route.absolute || self.listener.leads_to_std(&route)
+            }
+            _ => false,
+        }
+    }
+
+    fn cfg(&mut self, invocation: &syn::Macro) -> Option<Expr> {
         let name = &invocation.path.segments.last()?.ident;
-        let holds = (name == "cfg").then(|| self.listener.cfg_holds(&invocation.tokens))?;
+        let is_cfg = name == "cfg" && self.is_std_macro(&invocation.path);
+        let holds = is_cfg.then(|| self.listener.cfg_holds(&invocation.tokens))?;
         let lit = syn::Lit::Bool(syn::LitBool::new(holds, name.span()));
         Some(Expr::Lit(syn::ExprLit { attrs: Vec::new(), lit }))
     }
@@ -105,7 +122,7 @@ impl<'a> Walker<'a> {
     /// What the call gives, if it is one of std's that give a literal.
     fn literal(&mut self, invocation: &syn::Macro, is_message: bool) -> Option<Expr> {
         self.cfg(invocation).or_else(|| {
-            let is_std = &mut |name: &Ident| self.listener.is_std_macro(name);
+            let is_std = &mut |path: &syn::Path| self.is_std_macro(path);
             let Outcome { literal, is_exact } = literal_macros::evaluate(invocation, is_std)?;
             let literal = Expr::Lit(syn::ExprLit { attrs: Vec::new(), lit: literal });
             (is_exact || is_message).then_some(literal)
@@ -391,9 +408,10 @@ impl VisitMut for Walker<'_> {
             "matches" => (|input: ParseStream| self.matches_arguments(input)).parse2(tokens).ok(),
             _ => None,
         };
-        if let Some(name) = invocation.path.get_ident()
+        if let Some(syn::PathSegment { ident: name, .. }) = invocation.path.segments.last()
             && walked.is_some()
-            && !self.listener.is_std_macro(name)
+            && is_from_std(&invocation.path)
+            && !self.is_std_macro(&invocation.path)
         {
             invocation.path = syn::parse_quote!(self::#name);
         }

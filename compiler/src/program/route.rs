@@ -88,7 +88,7 @@ impl Route {
     pub fn may_be_builtin(&self) -> bool {
         let names: Vec<_> = self.segments.iter().map(spelling).collect();
         names.iter().any(|name| builtins::is_pinned(name))
-            || names.windows(2).any(|pair| builtins::by_path(&pair[0], &pair[1]).is_some())
+            || names.windows(2).any(|pair| builtins::is_known_by_path(&pair[0], &pair[1]))
     }
 
     /// How many segments lead up to the first type, where there is one. What follows a type cannot
@@ -140,4 +140,10 @@ impl Parse for Route {
         }
         Ok(Self { absolute, segments })
     }
+}
+
+/// Linking has rustc confirm that a bare name is std's.
+pub fn is_from_std(path: &syn::Path) -> bool {
+    let first = &path.segments[0].ident;
+    path.segments.len() == 1 || first == "std" || first == "core" || first == "alloc"
 }

@@ -12,9 +12,11 @@ use syn::{Item, ItemUse, UseTree};
 pub struct Bodies {
     /// By their number among the unit's scopes. Their hosts are filled in later.
     places: HashMap<usize, Place>,
-    /// What the blocks so far declare, or import from what they declare.
+    /// What the blocks so far declare.
     names: HashSet<String>,
-    /// The definitions of macros in them, and their imports from outside std.
+    /// One of them imports from what they declare.
+    has_local_imports: bool,
+    /// The definitions of macros in them, and their imports that may not be std's own names.
     macro_sources: Vec<TokenStream>,
 }
 
@@ -37,10 +39,14 @@ impl Bodies {
         let mut imports = TokenStream::new();
         for item in items {
             let Item::Use(import) = item else { continue };
-            if !starts_with(&import.tree, &|name| name == "std" || name == "core") {
+            if !starts_with(&import.tree, &|name| name == "std" || name == "core")
+                || has_word(import.tree.to_token_stream(), "as")
+            {
                 self.macro_sources.push(import.tree.to_token_stream());
             }
-            imports.extend(self.copy_of(import, place.is_sealed));
+            let copy = self.copy_of(import, place.is_sealed);
+            self.has_local_imports |= copy.is_none();
+            imports.extend(copy);
         }
         if !imports.is_empty() {
             place.imports.push(imports);
@@ -71,6 +77,17 @@ impl Bodies {
 
     pub fn place(&self, scope: usize, host: usize) -> Place {
         Place { host, ..self.places.get(&scope).cloned().unwrap_or_default() }
+    }
+
+    /// Whether a copy of the function's generic parameters could name what a block declares.
+    pub fn may_be_named_by(&self, signature: &syn::Signature) -> bool {
+        let syn::Signature { generics, inputs, .. } = signature;
+        let (bounds, mut header) = (&generics.where_clause, inputs.to_token_stream());
+        if !has_word(header.clone(), "impl") {
+            header = TokenStream::new();
+        }
+        header.extend(quote!(#generics #bounds));
+        self.has_local_imports || self.names.iter().any(|name| has_word(header.clone(), name))
     }
 
     pub fn may_have_macro(&self, name: &Ident) -> bool {

@@ -128,7 +128,11 @@ impl<'a> Pins<'a> {
         let copy = usize::MAX - self.count_use(spelling(name));
         let group = self.group(Vec::new(), globs, copy);
         group.imports.extend(quote!(use ::std::#name;));
-        group.checks.extend(quote!(use #name as _;));
+        // An import would find the attribute of that name too. A call cannot choose either.
+        group.checks.extend(match name == "cfg" {
+            true => quote!(const _: ::core::primitive::bool = #name!(all());),
+            false => quote!(use #name as _;),
+        });
     }
 
     /// The glob that gives a block the user's module, unless it stands there.

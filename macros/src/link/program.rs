@@ -5,7 +5,7 @@
 use super::entry::{Entry, Kind};
 use super::generated::has_word;
 use super::ledger::ledger;
-use super::stamp;
+use super::{pin, stamp};
 use kernelgraph_compiler::program::claims::{Choice, Origin, is_mirror};
 use kernelgraph_compiler::program::route::Route;
 use kernelgraph_compiler::program::signature::is_kernel;
@@ -31,9 +31,11 @@ pub(super) fn open(entries: &[&Entry], own_units: &[&str]) -> syn::Result<Progra
         let scope = program.scope_named(&entry.id);
         program.origins.push(Origin {
             key: stamp::key(&entry.id),
+            second_name: pin::second_name(&entry.id).to_string(),
             is_own: own_units.iter().any(|unit| entry.id.starts_with(unit)),
             is_local: ledger().has_marked(&entry.id) && !is_mirror(&syntax),
             is_stamped: entry.is_stamped,
+            has_header: true,
             choices: entry.choices.split_terminator(',').filter_map(read_choice).collect(),
         });
         program.items.push(Item { syntax, scope });

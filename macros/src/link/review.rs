@@ -113,6 +113,9 @@ impl Reviewer<'_> {
     }
 
     fn review(&self, program: &mut Program, places: &Places) -> Checks {
+        for (item, origin) in program.items.iter().zip(&mut program.origins) {
+            origin.has_header = places.can_copy_header(item.scope);
+        }
         // This may be host code that no kernel reaches. One that does will report the panic.
         let review =
             panic::catch_unwind(AssertUnwindSafe(|| kernelgraph_compiler::review(program)));

@@ -68,12 +68,22 @@ pub struct Rival;
     label = "used in GPU code here",
     note = "put `#[gpu]` on its `impl` and its trait if they are yours, or else call the one that you mean by its path"
 )]
-pub trait NoUnmarkedMethod {}
+pub trait NoUnmarkedMethod {
+    type Same<T>;
+}
 
 #[diagnostic::do_not_recommend]
-impl NoUnmarkedMethod for Rival {}
+impl NoUnmarkedMethod for Rival {
+    type Same<T> = T;
+}
 
-pub fn no_method(_: impl NoUnmarkedMethod) {}
+/// Gives the receiver back only if the bound holds, so that no use of it adds a second error.
+pub fn no_method<Found: NoUnmarkedMethod, Receiver>(
+    _: Found,
+    _: Receiver,
+) -> Found::Same<Receiver> {
+    any()
+}
 
 #[diagnostic::on_unimplemented(
     message = "`{Subject}` has a member of this name that is not marked `#[gpu]`, and Rust prefers it to the trait's",

@@ -89,6 +89,14 @@ enum Side {
 
 #[gpu]
 #[derive(Hash)]
+#[repr(u64)]
+enum Far {
+    High = 1 << 63,
+    Low = 5,
+}
+
+#[gpu]
+#[derive(Hash)]
 enum Only<T> {
     One(T),
 }
@@ -109,7 +117,7 @@ agree!(as_std_hashes(a: u32, b: u32) -> u32 => {
     traced(if a < b { Cell::Empty } else { Cell::Full { at: ivec2(a as i32, 5), is_hot: b > 9 } });
     traced(if a < b { Side::Left } else { Side::Right }); traced(Only::One(Reverse(Wrapping(a))));
     traced((a.cmp(&b), if a > 9 { Ok(a) } else { Err(b as i8) })); Seeded(a).hash_one(b);
-    each_traced([(a, 1), (b, 2)], Tracer(0));
+    traced(if a < b { Far::High } else { Far::Low }); each_traced([(a, 1), (b, 2)], Tracer(0));
     { let mut state = Tracer(a); (b,).hash(&mut state); state.write_i32(-1); state.finish() };
 });
 

@@ -33,6 +33,36 @@ mod derived {
     struct Count(u32);
 }
 
+#[kernel]
+fn renamed(#[each] x: &mut u32) {
+    use std::column as line;
+    *x = line!(); //~ cannot be sure what this `line!` gives
+}
+
+mod by_a_false_path {
+    mod std {
+        pub(crate) use ::std::column as line;
+    }
+
+    #[kernelgraph::kernel]
+    fn apply(#[each] x: &mut u32) {
+        *x = std::line!(); //~ `std` is ambiguous
+    }
+}
+
+mod configured {
+    macro_rules! cfg {
+        ($($anything:tt)*) => {
+            true
+        };
+    }
+
+    #[kernelgraph::kernel]
+    fn apply(#[each] x: &mut u32) {
+        *x = cfg!(any()) as u32; //~ `cfg` is ambiguous
+    }
+}
+
 macro_rules! matches {
     ($($anything:tt)*) => {
         true

@@ -13,8 +13,9 @@ use crate::front::infer;
 use crate::front::ty::Ty;
 use crate::ir::Scalar;
 use crate::program::ScopeId;
-use crate::program::claims::{Fact, ROOT, ReceiverForm, TraitText};
+use crate::program::claims::{Fact, ROOT, ReceiverForm, TraitText, TypeText};
 use crate::program::route::Route;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use syn::Visibility;
 
@@ -40,14 +41,13 @@ const PRELUDE: [&str; 15] = [
 impl Claimant<'_> {
     /// Without a `scope`, it leaves out what depends on being in the call's own.
     pub(super) fn member(&mut self, member: &MemberDecision, scope: Option<ScopeId>) {
-        // The type behind an `impl Trait` has members that the caller cannot see.
-        let is_opaque = member.on_parameter && !matches!(member.subject, Ty::Parameter(_));
-        if !is_opaque {
-            self.nothing_earlier(member, scope);
-        }
+        self.nothing_earlier(member, scope);
+        self.nothing_instead(member, scope);
         self.no_inherent(member);
         if let Some(fact) = self.presence(member, scope.is_some()) {
             self.claim(fact, member.span, scope);
+        } else if self.needs_import(member) && self.speller.ty(&member.subject).is_none() {
+            self.no_other_trait(member, scope);
         }
     }
 
@@ -79,11 +79,112 @@ impl Claimant<'_> {
         let untaken = |ty| Some((ty, self.last_untaken_form(member, ty)?));
         let mut attempts: Vec<_> = passed.iter().filter_map(untaken).collect();
         attempts.extend(before_chosen.map(|last| (chosen, last)));
+        // The type behind an `impl Trait` has members of its own that the caller cannot see.
+        let is_opaque = member.on_parameter
+            && !matches!(member.subject, Ty::Parameter(_))
+            && !self.is_builtin_iterator(&member.subject);
         for (ty, last) in attempts {
-            let Some(receiver) = self.speller.roughly(ty) else { continue };
+            if let Some(outlines) = self.speller.outlines(ty).filter(|_| !is_opaque) {
+                self.no_method(member, outlines, last, scope);
+                continue;
+            }
+            // Only this sees the imports of a function that the item itself stands in.
+            let nearest = self.speller.ty(ty).filter(|_| !is_opaque);
+            self.no_method(member, vec![nearest.unwrap_or_else(|| stand_in(ty))], last, scope);
+            self.no_other_trait(member, scope);
+        }
+    }
+
+    fn no_method(
+        &mut self,
+        member: &MemberDecision,
+        receivers: Vec<TypeText>,
+        last: ReceiverForm,
+        scope: Option<ScopeId>,
+    ) {
+        let is_generic = self.speller.has_used_parameters.take();
+        for receiver in receivers {
             let (name, arguments) =
                 (member.function.name.to_string(), member.function.params.len() - 1);
+            self.speller.has_used_parameters.set(is_generic);
             self.claim(Fact::NoMethod { receiver, last, name, arguments }, member.span, scope);
+        }
+    }
+
+    /// For a type that no claim can name, any trait in scope may be the one that rustc chooses.
+    fn no_other_trait(&mut self, member: &MemberDecision, scope: Option<ScopeId>) {
+        if scope.is_none() {
+            return;
+        }
+        let mut known = BTreeSet::new();
+        for other in self.cx.members(&member.function.name) {
+            let Owner::Trait(of) = other.owner else { continue };
+            let Some(name) = self.cx.as_trait(of).map(|it| it.name.to_string()) else { continue };
+            // An unmarked impl would let such a method of another trait come before ours.
+            let may_win = other.has_receiver
+                && !matches!(*other.params[0].1.kind, TypeKind::Ref { .. })
+                && !Rc::ptr_eq(&other, &member.function);
+            match of {
+                DefId::Library(_) => known.extend(builtin_path(&name).map(|_| name)),
+                DefId::User(item) => {
+                    let origin = self.cx.program().origin(item);
+                    if let Some(origin) = origin.filter(|it| it.is_stamped && !may_win) {
+                        known.extend([name, origin.second_name.clone()]);
+                    }
+                }
+            }
+        }
+        let (name, known) = (member.function.name.to_string(), known.into_iter().collect());
+        self.speller.has_used_parameters.set(false);
+        self.claim(Fact::NoTrait { name, known }, member.span, scope);
+    }
+
+    /// Whether rustc finds the member only if its trait is imported.
+    fn needs_import(&self, member: &MemberDecision) -> bool {
+        match member.function.owner {
+            _ if member.on_parameter => false,
+            Owner::Trait(DefId::User(item)) => self.speller.key(item).is_some(),
+            Owner::Trait(of) => {
+                self.cx.as_trait(of).is_some_and(|it| !PRELUDE.contains(&&*it.name))
+            }
+            Owner::Impl(_) | Owner::None => false,
+        }
+    }
+
+    fn is_builtin_iterator(&self, ty: &Ty) -> bool {
+        self.cx.builtin_name(ty).is_some() && infer::iterator_item(self.cx, ty).is_some()
+    }
+
+    /// The library gives some members to iterators that lack them in std, where a trait could step in.
+    fn nothing_instead(&mut self, member: &MemberDecision, scope: Option<ScopeId>) -> Option<()> {
+        let (subject, function) = (&member.subject, &member.function);
+        let (of, name) = match &*function.name {
+            _ if !function.in_library || member.on_parameter => return None,
+            name @ ("remainder" | "into_remainder") if self.is_builtin_iterator(subject) => {
+                let mut outlines = self.speller.outlines(subject)?;
+                let ending = if name == "remainder" { "Exact" } else { "ExactMut" };
+                outlines.retain(|it| !it.split('<').next().is_some_and(|it| it.ends_with(ending)));
+                self.no_method(member, outlines, ReceiverForm::BorrowedMutably, scope);
+                return None;
+            }
+            "len" => ("ExactSizeIterator", "len"),
+            "next_back" | "rfold" | "rfind" => ("DoubleEndedIterator", "next_back"),
+            _ => return None,
+        };
+        // Only a range has a length in the library and none in std.
+        if !matches!(function.owner, Owner::Trait(_)) || !self.has_range(subject) {
+            return None;
+        }
+        let (owner, of) = (self.speller.ty(subject)?, format!("::core::iter::{of}"));
+        self.claim(Fact::OfBuiltinTrait { owner, name: name.into(), of }, member.span, scope);
+        Some(())
+    }
+
+    fn has_range(&self, ty: &Ty) -> bool {
+        match (self.cx.builtin_name(ty), ty) {
+            (Some("Range" | "RangeInclusive"), _) => true,
+            (Some(_), _) | (_, Ty::Ref(..)) => ty.parts().any(|part| self.has_range(part)),
+            _ => false,
         }
     }
 
@@ -271,5 +372,14 @@ impl Claimant<'_> {
             arguments: self.speller.packed(&declared.generics.params[1..], rest)?,
             path: path.map(|path| (path, rest.len())),
         })
+    }
+}
+
+/// A type with no traits of its own, behind the same references.
+fn stand_in(ty: &Ty) -> TypeText {
+    match ty {
+        Ty::Ref(false, to) => format!("&{}", stand_in(to)),
+        Ty::Ref(true, to) => format!("&mut {}", stand_in(to)),
+        _ => format!("{ROOT}::__private::Rival"),
     }
 }

@@ -7,6 +7,7 @@
 
 mod call;
 mod members;
+mod outline;
 mod spelling;
 
 use super::ast::*;
@@ -127,7 +128,8 @@ struct Claimant<'a> {
 
 impl<'a> Claimant<'a> {
     fn at_definition(cx: &'a Context<'a>, item: ItemId, function: &'a Function) -> Self {
-        let speller = Speller::new(cx, None);
+        let mut speller = Speller::new(cx, None);
+        speller.has_header = cx.program().origin(item).is_some_and(|origin| origin.has_header);
         Self { cx, speller, home: Some((item, function)), claims: Vec::new() }
     }
 

@@ -15,30 +15,45 @@ use std::cell::Cell;
 use std::collections::HashSet;
 
 /// The library's iterators that mirror one of `core::iter`, with how many parameters that has.
-const ADAPTERS: [(&str, usize); 10] = [
+pub const ADAPTERS: [(&str, usize); 20] = [
     ("Chain", 2),
+    ("Cycle", 1),
     ("Enumerate", 1),
     ("Filter", 2),
+    ("FromFn", 1),
+    ("Fuse", 1),
+    ("Inspect", 2),
     ("Map", 2),
+    ("Peekable", 1),
+    ("Repeat", 1),
+    ("RepeatWith", 1),
     ("Rev", 1),
+    ("Scan", 3),
     ("Skip", 1),
     ("SkipWhile", 2),
+    ("StepBy", 1),
+    ("Successors", 2),
     ("Take", 1),
     ("TakeWhile", 2),
     ("Zip", 2),
 ];
 
 pub struct Speller<'a> {
-    cx: &'a Context<'a>,
+    pub cx: &'a Context<'a>,
     /// The types that may be named though they are not `pub`. `None` allows all.
     in_reach: Option<HashSet<ItemId>>,
     /// Some text since it was last cleared names a generic parameter.
     pub has_used_parameters: Cell<bool>,
+    /// The same for a type that rustc may know as another.
+    pub has_used_stand_ins: Cell<bool>,
+    /// Generic parameters can be named.
+    pub has_header: bool,
 }
 
 impl<'a> Speller<'a> {
     pub fn new(cx: &'a Context<'a>, in_reach: Option<HashSet<ItemId>>) -> Self {
-        Self { cx, in_reach, has_used_parameters: Cell::new(false) }
+        let (has_used_parameters, has_used_stand_ins) = Default::default();
+        Self { cx, in_reach, has_used_parameters, has_used_stand_ins, has_header: true }
     }
 
     pub fn key(&self, item: ItemId) -> Option<u64> {
@@ -69,37 +84,12 @@ impl<'a> Speller<'a> {
                 format!("fn({}) -> {result_text}", self.types(params)?.join(", "))
             }
             Ty::Const(value) => format!("{{ {value} }}"),
+            Ty::Parameter(_) if !self.has_header => return None,
             Ty::Parameter(index) => {
                 self.has_used_parameters.set(true);
                 self.cx.assumptions.borrow().text_of(*index)?
             }
             Ty::Never | Ty::Var(_) | Ty::Generic(_) | Ty::Error => return None,
-        })
-    }
-
-    /// The same, but a part that has no spelling becomes a type with no traits. That finds fewer
-    /// impls than rustc does, so it serves only a claim that something is absent.
-    pub fn roughly(&self, ty: &Ty) -> Option<TypeText> {
-        self.ty(ty).or_else(|| {
-            Some(match ty {
-                Ty::Tuple(parts) => {
-                    tuple(&parts.iter().map(|it| self.roughly(it)).collect::<Option<Vec<_>>>()?)
-                }
-                Ty::Array(element, len) => {
-                    format!("[{}; {}]", self.roughly(element)?, self.ty(len)?)
-                }
-                Ty::Slice(element) => format!("[{}]", self.roughly(element)?),
-                Ty::Ref(false, to) => format!("&{}", self.roughly(to)?),
-                Ty::Ref(true, to) => format!("&mut {}", self.roughly(to)?),
-                Ty::Adt(def, args) if *def == self.cx.builtin("Option") => {
-                    format!("::core::option::Option<{}>", self.roughly(args.first()?)?)
-                }
-                Ty::Adt(DefId::Library(_), _) if infer::iterator_item(self.cx, ty).is_some() => {
-                    format!("{ROOT}::__private::AnyIterator<{ROOT}::__private::Rival>")
-                }
-                Ty::Adt(..) => format!("{ROOT}::__private::Rival"),
-                _ => return None,
-            })
         })
     }
 
@@ -163,6 +153,14 @@ impl<'a> Speller<'a> {
                 let name = if *mutable { "IterMut" } else { "Iter" };
                 return Some(format!("::core::slice::{name}<'_, {}>", self.ty(element)?));
             }
+            ("Iter", [Ty::Array(element, len)]) => {
+                let (element, len) = (self.ty(element)?, self.ty(len)?);
+                return Some(format!("::core::array::IntoIter<{element}, {len}>"));
+            }
+            ("BVec3" | "BVec4", _) => {
+                self.has_used_stand_ins.set(true);
+                (builtin_path(name)?, args)
+            }
             _ if let Some((_, count)) = ADAPTERS.iter().find(|it| it.0 == name) => {
                 (format!("::core::iter::{name}"), args.get(..*count)?)
             }
@@ -173,6 +171,7 @@ impl<'a> Speller<'a> {
 
     fn any_iterator(&self, ty: &Ty) -> Option<TypeText> {
         let item = infer::iterator_item(self.cx, ty)?;
+        self.has_used_stand_ins.set(true);
         Some(format!("{ROOT}::__private::AnyIterator<{}>", self.ty(&item)?))
     }
 
@@ -224,6 +223,6 @@ pub fn generic_list(arguments: &[TypeText]) -> String {
     if arguments.is_empty() { String::new() } else { format!("<{}>", arguments.join(", ")) }
 }
 
-fn tuple(parts: &[TypeText]) -> TypeText {
+pub fn tuple(parts: &[TypeText]) -> TypeText {
     format!("({})", parts.iter().map(|part| format!("{part},")).collect::<String>())
 }

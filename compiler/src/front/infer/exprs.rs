@@ -217,8 +217,16 @@ impl Inference<'_> {
         }
         if let Some(rest) = rest {
             self.expect(rest, ty);
+            self.note_ends(ty, expr.span);
         }
         ty.clone()
+    }
+
+    /// Notes that the user's code looks within `owner`, if that is a `Range`.
+    pub(super) fn note_ends(&mut self, owner: &Ty, span: Span) {
+        if !self.in_library && self.cx.builtin_name(&self.table.shallow(owner)) == Some("Range") {
+            self.decide(Decision::Field { span, owner: owner.clone(), name: "start".into() });
+        }
     }
 
     fn no_field(&mut self, span: Span, name: &Name) -> Ty {
@@ -237,8 +245,9 @@ impl Inference<'_> {
                 name.parse().ok().and_then(|index: usize| parts.get(index).cloned())
             }
             Ty::Adt(def, args) => {
+                let owner = Ty::Adt(def, args.clone());
+                self.note_ends(&owner, expr.span);
                 if !def.is_library() {
-                    let owner = Ty::Adt(def, args.clone());
                     self.decide(Decision::Field { span: expr.span, owner, name: name.clone() });
                 }
                 let adt = self.cx.adt(def);

@@ -13,13 +13,15 @@ use crate::program::claims::{SELF_PARAMETER, anonymous_parameter};
 use std::rc::Rc;
 
 /// What std's traits build on, where the library leaves that out or lacks the trait.
-const IMPLIED: [(&str, &str); 6] = [
+///
+/// A trait's own row follows those that imply it.
+pub(super) const IMPLIED: [(&str, &str); 6] = [
     ("Hash", "Hash"),
     ("Copy", "Clone"),
     ("Pod", "Clone"),
     ("Eq", "PartialEq"),
-    ("PartialOrd", "PartialEq"),
     ("Ord", "PartialOrd"),
+    ("PartialOrd", "PartialEq"),
 ];
 
 /// What an unmarked bound is taken to imply. Each use is then confirmed.

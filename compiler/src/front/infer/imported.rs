@@ -46,10 +46,10 @@ impl Inference<'_> {
         !is_assumed && text().is_some_and(|text| !imports.iter().any(|it| text.contains(it)))
     }
 
-    /// A bound needs no import. One on `Hash` counts as unknown, and so may be any.
+    /// A bound needs no import.
     fn is_bound_to_have(&self, member: &MemberDecision) -> bool {
         let Owner::Trait(of) = member.function.owner else { return false };
-        member.on_parameter && (self.is_bound_by(of) || of == self.cx.builtin("Hash"))
+        member.on_parameter && self.is_implied(of)
     }
 
     pub(super) fn refuse_unconfirmed_imports(&self) {

@@ -186,18 +186,25 @@ impl Inference<'_> {
     /// Records the decision, or refuses it if nothing could confirm it.
     fn accept(&mut self, decision: MemberDecision) {
         let is_instance = !matches!(self.table.shallow(&decision.subject), Ty::Parameter(_));
-        if let Some(bound) = self.env.unmarked_bound()
-            && decision.on_parameter
+        if decision.on_parameter
             && is_instance
             && !decision.is_confirmed
             && !self.is_promised(&decision.function)
         {
             let name = &decision.function.name;
-            let message = format!(
-                "`{name}` may come from the bound `{bound}`, which is not marked; put `#[gpu]` \
-                 on that trait and its impls if they are yours, or else use a trait of your own"
-            );
-            self.refuse(decision.span, message);
+            if let Some(bound) = self.env.unmarked_bound() {
+                let message = format!(
+                    "`{name}` may come from the bound `{bound}`, which is not marked; put `#[gpu]` \
+                     on that trait and its impls if they are yours, or else use a trait of your own"
+                );
+                self.refuse(decision.span, message);
+            } else if self.decisions.is_some() && !self.is_review && !self.may_follow(&decision) {
+                let message = format!(
+                    "no bound that a kernel knows gives this type `{name}`; put `#[gpu]` on the \
+                     trait that does and on its impls if they are yours, or else add a bound"
+                );
+                self.refuse(decision.span, message);
+            }
         }
         self.decide(Decision::Member(decision));
     }

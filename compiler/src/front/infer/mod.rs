@@ -10,6 +10,7 @@ mod deref;
 mod exprs;
 mod generic;
 mod goal;
+mod implied;
 mod imported;
 mod lending;
 mod literals;

@@ -142,6 +142,7 @@ impl Inference<'_> {
             return self.abandon(pattern);
         };
         let indices: Vec<_> = parts.iter().map(|(name, _)| variant.field(name)).collect();
+        self.note_ends(ty, pattern.span);
         for (index, (name, part)) in indices.into_iter().zip(parts) {
             let ty = index.map_or_else(
                 || self.ill_typed(part.span, format!("there is no field `{name}`")),

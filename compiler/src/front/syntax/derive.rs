@@ -2,10 +2,10 @@
 //!
 //! Each calls the very methods of its fields that std's does, since a field's may disagree.
 
-use super::macros::is_from_std;
 use super::{Converter, LibraryNames, make_type};
 use crate::front::ast::*;
 use crate::program::builtins::DERIVES;
+use crate::program::route::is_from_std;
 use std::rc::Rc;
 
 const LONGEST_TUPLE: usize = 6;

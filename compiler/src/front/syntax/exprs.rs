@@ -161,8 +161,11 @@ impl Converter<'_> {
             (false, false, _) => "RangeFull",
         };
         let ends = [("start", &range.start), ("end", &range.end)].into_iter();
-        let fields =
+        let mut fields: Vec<_> =
             ends.filter_map(|(name, end)| Some((name.into(), self.expr(end.as_ref()?)))).collect();
+        if name == "RangeInclusive" {
+            fields.push(("taken".into(), self.make(None, ExprKind::Literal(Literal::Bool(false)))));
+        }
         ExprKind::Struct(
             self.library_path(self.span(range.limits.span()), name, None),
             fields,

@@ -8,6 +8,7 @@ use crate::ir::{BinaryOp, SiteKind, UnaryOp};
 use crate::program::Provenance;
 use crate::program::literal_macros::{self, as_written};
 use crate::program::macros::{OTHERS_OF_STD, REFUSAL, UNREADABLE};
+use crate::program::route::is_from_std;
 use quote::ToTokens;
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
@@ -211,12 +212,6 @@ impl Converter<'_> {
         };
         Ok(ExprKind::Match(value, vec![yes, no]))
     }
-}
-
-/// Linking has rustc confirm that a bare name is std's.
-pub(super) fn is_from_std(path: &syn::Path) -> bool {
-    let first = &path.segments[0].ident;
-    path.segments.len() == 1 || first == "std" || first == "core" || first == "alloc"
 }
 
 impl Format {

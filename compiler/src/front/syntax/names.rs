@@ -59,7 +59,8 @@ impl LibraryNames {
             all => all,
         };
         if let [module, name, rest @ ..] = in_std
-            && let Some(name) = builtins::by_path(module, name)
+            && let namespace = if rest.is_empty() { namespace } else { Namespace::Type }
+            && let Some(name) = builtins::by_path(module, name, namespace)
         {
             return Some((TypeKind::Def(self.item(name), Vec::new()), rest.to_vec()));
         }

@@ -7,10 +7,15 @@ use super::Confirmation;
 use crate::link::entry::{Kind, ident};
 use crate::link::generated::{generated_at, map_tokens, member_ident, path_at};
 use crate::link::stamp;
-use kernelgraph_compiler::program::claims::{Fact, ROOT, ReceiverForm, TraitText};
+use kernelgraph_compiler::program::claims::{
+    ANY_LENGTH, ANY_TYPE, Fact, ROOT, ReceiverForm, TraitText,
+};
 use kernelgraph_compiler::program::route::Route;
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
+
+/// A type for the gaps of an outline, which meets the bounds of all std's iterators.
+const FILLER: &str = "::core::option::IntoIter<[(); 1]>";
 
 /// A block, or `None` if the item has nothing to check against.
 pub fn check(confirmation: &Confirmation, fact: &Fact, span: Span) -> Option<TokenStream> {
@@ -37,6 +42,7 @@ impl Writer<'_> {
             Fact::NoMethod { receiver, last, name, arguments } => {
                 self.no_method(receiver, *last, name, *arguments)
             }
+            Fact::NoTrait { name, known } => self.no_trait(name, known),
             Fact::NoInherent { owner, name } => {
                 let (owner, rival) = (self.lex(owner), self.rival_constant(name));
                 let name = member_ident(name, span);
@@ -191,7 +197,9 @@ impl Writer<'_> {
         }
         let references = format!("{borrow}{}", &receiver[..receiver.len() - rest.len()]);
         let bound = (!references.is_empty()).then(|| quote!(: ?::core::marker::Sized));
-        let (references, receiver) = (self.lex(&references), self.lex(receiver));
+        // While the call is resolved, the gaps of an outline are open, and so fit every impl.
+        let with = |ty, len| self.lex(&receiver.replace(ANY_TYPE, ty).replace(ANY_LENGTH, len));
+        let (references, open, filled) = (self.lex(&references), with("_", "_"), with(FILLER, "1"));
         let (name, rival) = (member_ident(name, span), self.rival_trait());
         let params = (0..arguments).map(|_| quote!(_: ()));
         let values = (0..arguments).map(|_| quote_spanned!(span=> #private::any()));
@@ -200,7 +208,27 @@ impl Writer<'_> {
                 fn #name(self, #(#params),*) -> #private::Rival { #private::Rival }
             }
             impl<__Any #bound> #rival for #references __Any {}
-            #private::no_method((*#private::any::<&mut #receiver>()).#name(#(#values),*));
+            let __receiver = #private::any::<&mut #open>();
+            let _: &mut #filled = #private::no_method((*__receiver).#name(#(#values),*), __receiver);
+        }
+    }
+
+    /// Every trait may be one of an unknown type's, so the rival ties with any that is in scope.
+    fn no_trait(&self, name: &str, known: &[String]) -> TokenStream {
+        let span = self.span;
+        let (name, known) =
+            (member_ident(name, span), known.iter().map(|it| member_ident(it, span)));
+        let rival = format_ident!("keep_the_other_trait_out_of_scope_here", span = span);
+        let phantom = quote_spanned!(span=> ::core::marker::PhantomData);
+        quote_spanned! {span=>
+            #[no_implicit_prelude]
+            mod __traits {
+                use super::*;
+                #(enum #known {})*
+                trait #rival { const #name: #phantom<Self> = #phantom; }
+                impl #rival for () {}
+                const _: #phantom<()> = <_>::#name;
+            }
         }
     }
 

@@ -31,6 +31,8 @@ struct Group {
     checks: TokenStream,
     /// These must see no trait, so they stand in a module of their own.
     without_traits: TokenStream,
+    /// These must see all traits but the prelude's.
+    without_prelude: TokenStream,
 }
 
 impl Confirmation<'_> {
@@ -38,9 +40,7 @@ impl Confirmation<'_> {
     pub fn by_host(&self, claims: &[Claim]) -> BTreeMap<usize, TokenStream> {
         let mut groups: BTreeMap<(usize, String), Group> = BTreeMap::new();
         let mut seen = HashSet::new();
-        for Claim { fact, span, site } in
-            claims.iter().filter(|it| self.places.can_hold(it, self.program))
-        {
+        for Claim { fact, span, site } in claims.iter().filter(|it| self.places.can_hold(it)) {
             let place = self.places.of(site.as_ref());
             let Some(check) = facts::check(self, fact, *span) else { continue };
             let key = (place.host, place.key(site.as_ref()));
@@ -52,6 +52,7 @@ impl Confirmation<'_> {
                 .or_insert_with(|| Group { site: site.clone(), ..Group::default() });
             match fact {
                 Fact::NoInherent { .. } => group.without_traits.extend(check),
+                Fact::NoTrait { .. } => group.without_prelude.extend(quote!(const _: () = #check;)),
                 _ => group.checks.extend(check),
             }
         }
@@ -62,7 +63,8 @@ impl Confirmation<'_> {
         hosts
     }
 
-    fn group(&self, Group { site, checks, without_traits }: Group) -> Option<TokenStream> {
+    fn group(&self, group: Group) -> Option<TokenStream> {
+        let Group { site, checks, without_traits, without_prelude } = group;
         let place = self.places.of(site.as_ref());
         let header = match &site {
             Some(site) if site.is_generic => header::of(self.program, site, self.depth)?,
@@ -77,6 +79,10 @@ impl Confirmation<'_> {
         if !without_traits.is_empty() {
             let function = function(quote!(()), without_traits);
             items.extend(quote!(#[no_implicit_prelude] mod without_traits { #function }));
+        }
+        if !without_prelude.is_empty() {
+            let modules = place.in_modules(self.depth, without_prelude);
+            items.extend(quote!(const _: () = { #modules };));
         }
         Some(quote! {
             #[allow(unused, deprecated, elided_lifetimes_in_paths, late_bound_lifetime_arguments)]

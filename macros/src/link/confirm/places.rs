@@ -37,16 +37,21 @@ impl Place {
 
     pub fn under_imports(&self, depth: usize, inside: TokenStream) -> TokenStream {
         self.imports.iter().rev().fold(inside, |inside, block| {
-            let file: Option<syn::File> = syn::parse2(block.clone()).ok();
-            let imports = file.into_iter().flat_map(|it| it.items).map(|item| match item {
-                syn::Item::Use(syn::ItemUse { leading_colon: None, tree, .. }) => {
-                    let tree = seen_from(&tree, depth);
-                    quote!(use #tree;)
-                }
-                absolute => absolute.into_token_stream(),
-            });
-            quote!(#(#imports)* { #inside })
+            let imports = imports_seen_from(block, depth);
+            quote!(#imports { #inside })
         })
+    }
+
+    /// The same with a module for each block, as only a module can hand its traits on by a glob.
+    pub fn in_modules(&self, depth: usize, inside: TokenStream) -> TokenStream {
+        // Within a function, an import may start at a name that no module can see.
+        let blocks = if depth == 0 { &[] } else { &self.imports[..] };
+        let inside = blocks.iter().enumerate().rfold(inside, |inside, (at, block)| {
+            let imports = imports_seen_from(block, depth + at + 2);
+            quote!(mod __block { use super::*; #imports #inside })
+        });
+        let host = Route::keyword("self").seen_from(depth + 1);
+        quote!(mod __host { use #host::*; #inside })
     }
 
     /// The place with the name of its scope, as [`Places::read`] takes them.
@@ -55,6 +60,18 @@ impl Place {
         let host = Literal::usize_unsuffixed(*host);
         quote!((#scope #host #has_local_types #is_sealed #((#imports))*))
     }
+}
+
+fn imports_seen_from(block: &TokenStream, depth: usize) -> TokenStream {
+    let file: Option<syn::File> = syn::parse2(block.clone()).ok();
+    let imports = file.into_iter().flat_map(|it| it.items).map(|item| match item {
+        syn::Item::Use(syn::ItemUse { leading_colon: None, tree, .. }) => {
+            let tree = seen_from(&tree, depth);
+            quote!(use #tree;)
+        }
+        absolute => absolute.into_token_stream(),
+    });
+    imports.collect()
 }
 
 fn seen_from(tree: &UseTree, depth: usize) -> TokenStream {
@@ -109,24 +126,23 @@ impl Places {
         self.listed.get(&scope).unwrap_or(&self.plain)
     }
 
+    /// Whether the generic header of an item in this scope means the same outside all bodies.
+    pub fn can_copy_header(&self, scope: ScopeId) -> bool {
+        let around = self.at(scope);
+        !around.is_sealed && !around.has_local_types
+    }
+
     /// Whether the copy of the claim's scope is close enough for it.
-    pub fn can_hold(&self, Claim { fact, site, .. }: &Claim, program: &Program) -> bool {
-        let Some(site) = site else { return true };
-        // A header can name only what is declared around its item.
-        let around = self.at(program.items[site.item.0 as usize].scope);
+    pub fn can_hold(&self, Claim { fact, site, .. }: &Claim) -> bool {
         let needs_no_names = matches!(
             fact,
             Fact::NoMethod { .. }
+                | Fact::NoTrait { .. }
                 | Fact::NoInherent { .. }
                 | Fact::NoImpl { .. }
                 | Fact::NoIndex { .. }
                 | Fact::NoDrop { .. }
         );
-        let is_sealed = self.at(site.scope).is_sealed;
-        if site.is_generic {
-            !is_sealed && !around.has_local_types
-        } else {
-            !is_sealed || needs_no_names
-        }
+        needs_no_names || !self.of(site.as_ref()).is_sealed
     }
 }

@@ -254,7 +254,7 @@ impl Builder<'_> {
             self.implemented = block.trait_.as_ref().map(|(path, _)| Route::of(path, usize::MAX));
             self.attach_impl(block);
         }
-        self.note_place();
+        self.note_place(if let Item::Fn(function) = &item { Some(&function.sig) } else { None });
         Walker::new(self).visit_item_mut(&mut item);
         self.drafts[self.current].syntax = Some(item);
     }
@@ -315,9 +315,14 @@ impl Builder<'_> {
     }
 
     /// Tells the review where the innermost scope stands, unless that is the first host.
-    fn note_place(&mut self) {
+    ///
+    /// There is a `signature` if that is the scope around a function.
+    fn note_place(&mut self, signature: Option<&syn::Signature>) {
         let scope = self.scope();
         let mut place = self.bodies.place(scope, self.scopes.host_of(scope));
+        if let (Some(signature), true) = (signature, place.has_local_types) {
+            place.has_local_types = self.bodies.may_be_named_by(signature);
+        }
         // Within its impl a trait is in scope, imported or not.
         if let Some(path) = &self.implemented
             && path.bare().is_none()

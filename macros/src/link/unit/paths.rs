@@ -166,7 +166,7 @@ impl Listener for Builder<'_> {
         let block = self.scopes.open(ScopeKind::Block, Some(self.scope()));
         self.bodies.enter(block, self.scope(), &items);
         self.blocks.push(block);
-        self.note_place();
+        self.note_place(None);
         let first = self.drafts.len();
         self.declare_all(block, items);
         let mut needs = self.follow_imports();
@@ -221,6 +221,16 @@ impl Listener for Builder<'_> {
         };
         self.ask(Topic::Macro, outside);
         !self.bodies.may_have_macro(name)
+    }
+
+    fn leads_to_std(&mut self, route: &Route) -> bool {
+        match self.scopes.resolve(self.scope(), route, Namespace::Value).map(|it| it.target) {
+            Some(Target::Outside(outside)) if outside.route.text() == route.text() => {
+                self.ask(Topic::Crate, Outside { route: route.prefix(1), ..outside });
+                true
+            }
+            _ => false,
+        }
     }
 
     fn cfg_holds(&self, predicate: &TokenStream) -> bool {

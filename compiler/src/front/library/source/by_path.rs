@@ -51,7 +51,7 @@ impl<T, F: FnMut() -> T> Iterator for RepeatWith<F> {
 
 struct Copies<T>(T);
 fn repeat_n<T>(item: T, count: usize) -> Iter<Copies<T>> {
-    if has_own_clone::<T>() {
+    if has_own_clone::<T>() || captures_own_clone(item) {
         refuse!(
             "a kernel repeats an item by copying it, and this one holds a type with a `Clone` of its own; derive `Clone`, or use `repeat` and `take`"
         );

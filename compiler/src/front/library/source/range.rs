@@ -8,11 +8,12 @@ pub struct Range<T> {
     start: T,
     end: T,
 }
-// Once used up, it starts after its end.
+// Its ends meet at the last item, and stay there once that is `taken`.
 #[derive(Clone, PartialEq)]
 pub struct RangeInclusive<T> {
     start: T,
     end: T,
+    taken: bool,
 }
 #[derive(Clone, PartialEq)]
 pub struct RangeFrom<T> {
@@ -39,7 +40,7 @@ impl<T> Range<T> {
 }
 impl<T> RangeInclusive<T> {
     fn new(start: T, end: T) -> Self {
-        Self { start, end }
+        Self { start, end, taken: false }
     }
     fn start(&self) -> &T {
         &self.start
@@ -48,10 +49,10 @@ impl<T> RangeInclusive<T> {
         &self.end
     }
     fn contains(&self, x: &T) -> bool {
-        self.start <= *x && *x <= self.end
+        self.start <= *x && if self.taken { *x < self.end } else { *x <= self.end }
     }
     fn is_empty(&self) -> bool {
-        !(self.start <= self.end)
+        self.taken || !(self.start <= self.end)
     }
 }
 impl<T> RangeFrom<T> {
@@ -108,6 +109,7 @@ impl<T> Iterator for Range<T> {
     }
     fn nth(&mut self, skipped: usize) -> Option<T> {
         self.start += math_min(capped(skipped), distance(self.start, self.end)) as T;
+        self.start = math_min(self.start, self.end);
         self.next()
     }
     fn __len(&self) -> usize {
@@ -144,43 +146,49 @@ impl<T> Iterator for RangeInclusive<T> {
     const __JUMPS: bool = true;
     fn next(&mut self) -> Option<T> {
         let item = self.start;
-        if item > self.end {
+        if self.taken || item > self.end {
             return None;
         }
         if item < self.end {
             self.start = item + 1;
         } else {
-            *self = Self { start: 1, end: 0 };
+            self.taken = true;
         }
         Some(item)
     }
     fn next_back(&mut self) -> Option<T> {
         let item = self.end;
-        if item < self.start {
+        if self.taken || item < self.start {
             return None;
         }
         if item > self.start {
             self.end = item - 1;
         } else {
-            *self = Self { start: 1, end: 0 };
+            self.taken = true;
         }
         Some(item)
     }
     fn nth(&mut self, skipped: usize) -> Option<T> {
+        if self.taken || self.start > self.end {
+            return None;
+        }
         if skipped > as_count(distance(self.start, self.end)) {
-            *self = Self { start: 1, end: 0 };
+            (self.start, self.taken) = (self.end, true);
         } else {
             self.start += skipped as T;
         }
         self.next()
     }
     fn __len(&self) -> usize {
-        distance(self.start, self.end) as usize + (self.start <= self.end) as usize
+        distance(self.start, self.end) as usize + (!self.taken && self.start <= self.end) as usize
     }
     fn __at(&self, index: usize) -> T {
         self.start + index as T
     }
     fn __for_each(self, body: impl FnMut(T)) {
+        if self.taken {
+            return;
+        }
         let mut item = self.start;
         while item <= self.end {
             let this = item;
@@ -192,6 +200,9 @@ impl<T> Iterator for RangeInclusive<T> {
         }
     }
     fn __for_each_back(self, body: impl FnMut(T)) {
+        if self.taken {
+            return;
+        }
         let mut item = self.end;
         while item >= self.start {
             let this = item;
@@ -207,7 +218,7 @@ impl<T> Iterator for RangeInclusive<T> {
         let fits = |count: usize, room| {
             capped::<T::Unsigned>(count) as usize == count && capped::<T::Unsigned>(count) <= room
         };
-        if self.start > self.end || !fits(first, last) {
+        if self.taken || self.start > self.end || !fits(first, last) {
             return;
         }
         let mut offset = first as T::Unsigned;

@@ -31,7 +31,7 @@ impl<T> RangeBounds<T> for RangeInclusive<T> {
         Bound::Included(&self.start)
     }
     fn end_bound(&self) -> Bound<&T> {
-        Bound::Included(&self.end)
+        if self.taken { Bound::Excluded(&self.end) } else { Bound::Included(&self.end) }
     }
 }
 impl<T> RangeBounds<T> for RangeFrom<T> {

@@ -35,7 +35,8 @@ impl Bounds for Range<usize> {
 }
 impl Bounds for RangeInclusive<usize> {
     fn bounds(self, len: usize) -> (usize, usize) {
-        (self.start, self.end.saturating_add(1))
+        let end = self.end.saturating_add(1);
+        (if self.taken { end } else { self.start }, end)
     }
 }
 impl Bounds for RangeFrom<usize> {
