@@ -18,6 +18,9 @@ use std::rc::Rc;
 /// Types hold constants and constants have types, so inference is handed the later stage's evaluator.
 pub type Evaluator = fn(&Context, &Instance, Span) -> Option<Constant>;
 
+/// Each of these is also the library's type for glam's mask of the same name and an `A`.
+pub const TWIN_MASKS: [&str; 2] = ["BVec3", "BVec4"];
+
 /// An instance after inference. Each table is indexed by [`NodeId`].
 pub struct Typed {
     pub instance: Instance,
@@ -146,6 +149,8 @@ pub struct Context<'a> {
     pub revealed: RefCell<HashSet<ItemId>>,
     /// The impls that were chosen though they have bounds that we cannot check.
     pub unproved_impls: RefCell<Vec<ChosenImpl>>,
+    /// The traits, with their arguments, for which a marked impl that names a twin mask was chosen.
+    pub impls_for_masks: RefCell<Vec<(DefId, Vec<Ty>, Span)>>,
     pub impls_of_unknown_traits: Vec<ItemId>,
     swizzles: RefCell<HashMap<Name, Option<Rc<Function>>>>,
     errors: RefCell<Errors>,
@@ -204,6 +209,7 @@ impl<'a> Context<'a> {
             constructed: RefCell::default(),
             revealed: RefCell::default(),
             unproved_impls: RefCell::default(),
+            impls_for_masks: RefCell::default(),
             impls_of_unknown_traits,
             swizzles: RefCell::default(),
             errors: RefCell::default(),
@@ -287,6 +293,12 @@ impl<'a> Context<'a> {
             Ty::Adt(def, _) if def.is_library() => Some(&self.adt(*def).name),
             _ => None,
         }
+    }
+
+    /// Whether it holds one of [`TWIN_MASKS`].
+    pub fn has_twin_mask(&self, ty: &Ty) -> bool {
+        self.builtin_name(ty).is_some_and(|name| TWIN_MASKS.contains(&name))
+            || ty.parts().any(|part| self.has_twin_mask(part))
     }
 
     pub fn members(&self, name: &Name) -> Vec<Rc<Function>> {

@@ -196,6 +196,11 @@ pub enum Fact {
         of: TraitText,
         arguments: TypeText,
     },
+    /// The trait is not implemented both for a mask and for its twin, such as `BVec3` and `BVec3A`.
+    NotBothMasks {
+        of: TraitText,
+        arguments: [TypeText; 2],
+    },
     /// The bounds of the marked impl with this key hold.
     ImplApplies {
         key: u64,

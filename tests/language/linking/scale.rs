@@ -53,7 +53,7 @@ mod many_impls {
 
     macro_rules! impls {
         ($($tag:literal)*) => {
-            $(#[kernelgraph::gpu] impl Tagged<$tag> { fn get(self) -> u32 { self.0 * $tag } })*
+            $(#[kernelgraph::gpu] impl Tagged<$tag> { #[allow(dead_code)] fn get(self) -> u32 { self.0 * $tag } })*
         };
     }
     impls!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25);

@@ -44,7 +44,11 @@ impl Claimant<'_> {
         self.nothing_earlier(member, scope);
         self.nothing_instead(member, scope);
         self.no_inherent(member);
-        if let Some(fact) = self.presence(member, scope.is_some()) {
+        let is_marked_trait = matches!(member.function.owner, Owner::Trait(DefId::User(_)));
+        if is_marked_trait && self.cx.has_twin_mask(&member.subject) {
+            // The impl may be for one mask, and the receiver the other.
+            self.no_other_trait(member, scope);
+        } else if let Some(fact) = self.presence(member, scope.is_some()) {
             self.claim(fact, member.span, scope);
         } else if self.needs_import(member) && self.speller.ty(&member.subject).is_none() {
             self.no_other_trait(member, scope);

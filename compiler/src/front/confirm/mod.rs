@@ -11,7 +11,7 @@ mod outline;
 mod spelling;
 
 use super::ast::*;
-use super::context::{Context, Decision, Referent, Typed};
+use super::context::{Context, Decision, Referent, TWIN_MASKS, Typed};
 use super::ty::{Instance, Ty};
 use super::{infer, lower};
 use crate::program::claims::{
@@ -102,6 +102,9 @@ pub fn for_instance(cx: &Context, kernel: &Instance) -> Vec<Claim> {
     }
     for (block, args, span) in cx.unproved_impls.borrow().iter() {
         claimant.impl_applies(block, args, *span);
+    }
+    for (of, args, span) in cx.impls_for_masks.borrow().iter() {
+        claimant.one_mask(*span, *of, args);
     }
     if cx.program().items.iter().any(|item| is_mirror(&item.syntax)) {
         let targets = all.iter().flat_map(|typed| typed.targets.values());
@@ -220,6 +223,22 @@ impl<'a> Claimant<'a> {
 
     /// A marked impl has decided the type of a literal. `args` have its default type instead.
     fn literal(&mut self, span: Span, of: DefId, args: &[Ty]) -> Option<()> {
+        let (of, arguments) = self.implementation(of, args)?;
+        self.claim(Fact::NoImpl { of, arguments }, span, None);
+        Some(())
+    }
+
+    /// We cannot tell a mask from its twin, so only one of them may have the impl.
+    fn one_mask(&mut self, span: Span, of: DefId, args: &[Ty]) -> Option<()> {
+        let (of, plain) = self.implementation(of, args)?;
+        let twin =
+            TWIN_MASKS.iter().fold(plain.clone(), |text, it| text.replace(it, &format!("{it}A")));
+        self.claim(Fact::NotBothMasks { of, arguments: [plain, twin] }, span, None);
+        Some(())
+    }
+
+    /// The trait, and its arguments as one type.
+    fn implementation(&self, of: DefId, args: &[Ty]) -> Option<(TraitText, String)> {
         let declared = self.cx.as_trait(of)?;
         let arguments = self.speller.packed(&declared.generics.params, args)?;
         let of = match of {
@@ -228,8 +247,7 @@ impl<'a> Claimant<'a> {
                 TraitText::Builtin(spelling::builtin_path(&declared.name)?, args.len() - 1)
             }
         };
-        self.claim(Fact::NoImpl { of, arguments }, span, None);
-        Some(())
+        Some((of, arguments))
     }
 
     fn impl_applies(&mut self, block: &Rc<Impl>, args: &[Ty], span: Span) -> Option<()> {

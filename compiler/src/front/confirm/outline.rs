@@ -3,6 +3,7 @@
 //! What rustc has there fits one of them, so what none of them has, it lacks too.
 
 use super::spelling::{ADAPTERS, Speller, builtin_path, generic_list, tuple};
+use crate::front::context::TWIN_MASKS;
 use crate::front::ty::Ty;
 use crate::program::claims::{ANY_LENGTH, ANY_TYPE, ROOT, TypeText};
 
@@ -63,7 +64,7 @@ impl Speller<'_> {
                 of_slices("RChunks RChunksExact", slice)
             }
             ("PartsFromEnd", [slice]) => of_slices("RChunksMut RChunksExactMut", slice),
-            ("BVec3" | "BVec4", _) => {
+            _ if TWIN_MASKS.contains(&name) => {
                 ["", "A"].map(|it| format!("{ROOT}::glam::{name}{it}")).into()
             }
             _ if let Some((_, paths)) = STAND_INS.iter().find(|it| it.0 == name) => of_core(paths),

@@ -4,7 +4,7 @@
 //! that has no exact counterpart in std as a stand-in with the same items.
 
 use crate::front::ast::*;
-use crate::front::context::Context;
+use crate::front::context::{Context, TWIN_MASKS};
 use crate::front::infer;
 use crate::front::ty::Ty;
 use crate::ir::Scalar;
@@ -157,7 +157,7 @@ impl<'a> Speller<'a> {
                 let (element, len) = (self.ty(element)?, self.ty(len)?);
                 return Some(format!("::core::array::IntoIter<{element}, {len}>"));
             }
-            ("BVec3" | "BVec4", _) => {
+            _ if TWIN_MASKS.contains(&name) => {
                 self.has_used_stand_ins.set(true);
                 (builtin_path(name)?, args)
             }

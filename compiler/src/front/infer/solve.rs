@@ -355,6 +355,10 @@ impl Inference<'_> {
             let args = args.iter().map(|arg| self.table.resolve(arg)).collect();
             self.cx.unproved_impls.borrow_mut().push((chosen.clone(), args, self.caller));
         }
+        let has_mask = |ty: &Ty| self.cx.has_twin_mask(&self.table.resolve(ty));
+        if chosen.item.is_some() && goal.args.iter().any(has_mask) && !args.iter().any(has_mask) {
+            self.cx.impls_for_masks.borrow_mut().push((of, goal.args.clone(), self.caller));
+        }
         let name = &member.function.name;
         match chosen.members.iter().find(|it| it.name == *name) {
             Some(function) => {

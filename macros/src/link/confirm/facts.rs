@@ -154,6 +154,16 @@ impl Writer<'_> {
                     #private::no_index(#private::Ask::<#bounds, #arguments>::ANSWER);
                 }
             }
+            Fact::NotBothMasks { of, arguments } => {
+                let ((definition, bounds), arguments) = (self.bounds(of), self.all(arguments));
+                let message = "a kernel cannot tell `BVec3` from `BVec3A`, or `BVec4` from \
+                               `BVec4A`; implement this trait for only one of them";
+                quote_spanned! {span=>
+                    use #private::Otherwise as _;
+                    #definition
+                    const _: () = ::core::assert!(!(#(#private::Ask::<#bounds, #arguments>::YES)&*), #message);
+                }
+            }
             Fact::ImplApplies { key, arguments } => {
                 let arguments = self.lex(arguments);
                 quote_spanned!(span=> #private::holds::<#private::Marked<_, #key, ()>, #arguments>();)

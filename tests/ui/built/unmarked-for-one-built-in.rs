@@ -88,4 +88,34 @@ mod constructor {
     }
 }
 
+mod masks {
+    use kernelgraph::glam::{BVec3A, BVec4A};
+    use kernelgraph::prelude::*;
+
+    #[gpu]
+    trait Lanes {
+        fn lanes(&self) -> u32 {
+            1
+        }
+    }
+
+    #[gpu]
+    impl Lanes for BVec3 {}
+
+    impl Lanes for BVec3A {
+        fn lanes(&self) -> u32 {
+            77
+        }
+    }
+
+    #[gpu]
+    impl Lanes for BVec4A {}
+
+    #[kernel]
+    fn apply(#[each] x: &mut u32) {
+        *x = Vec3A::ONE.cmplt(Vec3A::X).lanes(); //~ cannot tell `BVec3` from `BVec3A`
+        *x = Vec4::ONE.cmplt(Vec4::X).lanes();
+    }
+}
+
 fn main() {}
