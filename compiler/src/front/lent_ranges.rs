@@ -1,13 +1,14 @@
 //! Refuses a kernel that could see how an adapter has advanced a range that starts after its end.
 //!
-//! Such a range has no items. std's `next` leaves it as it is, and `nth` moves one end to the other.
+//! Such a range has no items. std's `next` leaves it alone, and `nth` moves one end to the other.
 //! The library's adapters give std's items, but need not ask for them by std's calls.
 
 use super::context::{Context, Decision, Referent, Typed};
 use super::ty::{Instance, Ty};
 
-const REFUSAL: &str = "a kernel cannot tell where this leaves the ends of a borrowed range, and this \
-                       one also reads a range's ends; call `nth` on the range itself, or use `next`";
+const REFUSAL: &str = "a kernel cannot tell where this leaves the ends of a borrowed range, \
+                       and this one also reads a range's ends; call `nth` on the range itself, \
+                       or use `next`";
 
 /// It follows lowering, which finds the library's functions that a kernel needs.
 pub fn refuse_seen_jumps(cx: &Context) {

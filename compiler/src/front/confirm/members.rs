@@ -159,7 +159,7 @@ impl Claimant<'_> {
         self.cx.builtin_name(ty).is_some() && infer::iterator_item(self.cx, ty).is_some()
     }
 
-    /// The library gives some members to iterators that lack them in std, where a trait could step in.
+    /// Some iterators have members in the library and not in std, where a trait could step in.
     fn nothing_instead(&mut self, member: &MemberDecision, scope: Option<ScopeId>) -> Option<()> {
         let (subject, function) = (&member.subject, &member.function);
         let (of, name) = match &*function.name {

@@ -19,8 +19,8 @@ const STAND_INS: [(&str, &str); 7] = [
 ];
 
 /// The generic built-ins whose parameters have no bounds.
-const UNBOUNDED: &str = "Bound ControlFlow Option PhantomData Range RangeFrom RangeInclusive RangeTo \
-                         RangeToInclusive Result Reverse Saturating Wrapping";
+const UNBOUNDED: &str = "Bound ControlFlow Option PhantomData Range RangeFrom RangeInclusive \
+                         RangeTo RangeToInclusive Result Reverse Saturating Wrapping";
 
 impl Speller<'_> {
     /// `None` if not even its outermost form can be written, as for a type that a body declares.

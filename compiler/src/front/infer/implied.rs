@@ -16,9 +16,10 @@ const BLANKET: [&str; 7] =
 impl Inference<'_> {
     /// Whether the bounds may give the member to its subject, which is known only by bounds.
     pub(super) fn may_follow(&mut self, member: &MemberDecision) -> bool {
+        let is_given = |of| self.is_implied(of) || self.is_blanket(of);
         // Without parameters, the subject is an `impl Trait` that another function has returned.
         self.env.args.is_empty()
-            || matches!(member.function.owner, Owner::Trait(of) if self.is_implied(of) || self.is_blanket(of))
+            || matches!(member.function.owner, Owner::Trait(of) if is_given(of))
             || self.is_fixed_by_a_bound(&member.subject)
     }
 
