@@ -91,7 +91,7 @@ impl Bench {
         }
         match measure(&self.setup) {
             Ok(figures) => {
-                eprintln!("{name}: {:.1?}", figures.time);
+                eprintln!("{name}: {:.1?} {}", figures.time, figures.note);
                 self.rows.push((name, figures));
             }
             Err(error) => {

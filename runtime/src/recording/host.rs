@@ -41,7 +41,27 @@ pub(crate) fn new_host_array<T: Pod>() -> Box<dyn HostArray> {
     Box::new(Array(Vec::<T>::new()))
 }
 
+/// Memory that the caller is about to fill.
 pub(crate) fn zeroed_vec<T: Pod>(len: usize) -> Result<Vec<T>, Problem> {
-    bytemuck::try_zeroed_vec(len)
-        .map_err(|()| Problem::OutOfMemory { bytes: len.saturating_mul(size_of::<T>()) })
+    let mut data = bytemuck::try_zeroed_vec(len)
+        .map_err(|()| Problem::OutOfMemory { bytes: len.saturating_mul(size_of::<T>()) })?;
+    ask_for_huge_pages(&mut data);
+    Ok(data)
 }
+
+/// Faulting in small pages takes three times as long as the transfer that fills them.
+#[cfg(target_os = "linux")]
+fn ask_for_huge_pages<T>(data: &mut [T]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let bytes = data.as_mut_ptr().cast::<u8>();
+    let skipped = bytes.addr().next_multiple_of(HUGE_PAGE) - bytes.addr();
+    let len = size_of_val(data).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+    if len > 0 {
+        // SAFETY: the range lies within `data`, and this advice changes no byte of it. A kernel
+        // that refuses the advice is only slower.
+        unsafe { libc::madvise(bytes.add(skipped).cast(), len, libc::MADV_HUGEPAGE) };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn ask_for_huge_pages<T>(_data: &mut [T]) {}
