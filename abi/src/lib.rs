@@ -7,6 +7,7 @@
 mod first_use;
 pub mod hook;
 pub mod launch;
+mod layouts;
 pub mod markup;
 mod param;
 pub mod premise;
@@ -16,6 +17,7 @@ mod shader;
 mod subgroup;
 
 pub use first_use::{Coordinate, FirstUse, HostNumber, HostProduct, Sweep, WritePattern};
+pub use layouts::layouts_in_wgsl;
 pub use param::{Access, Extent, Param, ParamKind, Shape, SpecType};
 pub use report::SiteKind;
 pub use scalar::Scalar;

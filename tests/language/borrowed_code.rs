@@ -11,13 +11,13 @@ struct Metres;
 
 #[gpu]
 #[derive(Clone, Copy, Default, PartialEq)]
-struct Length<Unit> {
+struct Distance<Unit> {
     steps: u32,
     unit: PhantomData<Unit>,
 }
 
 #[gpu]
-impl<Unit> Length<Unit> {
+impl<Unit> Distance<Unit> {
     #[cfg(debug_assertions)]
     fn new(steps: u32) -> Self {
         Self { steps: steps / 2, unit: PhantomData }
@@ -30,7 +30,7 @@ impl<Unit> Length<Unit> {
 }
 
 agree!(markers_and_alternatives(a: u32, b: u32) -> u32 => {
-    Length::<Metres>::new(a).steps; Length::<Metres>::new(a) == Length::default();
+    Distance::<Metres>::new(a).steps; Distance::<Metres>::new(a) == Distance::default();
 });
 
 #[gpu]

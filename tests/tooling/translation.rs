@@ -10,12 +10,14 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 /// The runtime's hand-written shaders.
-static OUR_OWN: LazyLock<[Shader; 2]> = LazyLock::new(|| {
+static OUR_OWN: LazyLock<[Shader; 4]> = LazyLock::new(|| {
     [
-        ("indirect.wgsl", include_str!("../../runtime/src/exec/gpu/shader/indirect.wgsl")),
         ("blit.wgsl", include_str!("../../runtime/src/exec/gpu/blit.wgsl")),
+        ("counts.wgsl", include_str!("../../runtime/src/exec/gpu/counts.wgsl")),
+        ("end_pass.wgsl", include_str!("../../runtime/src/exec/gpu/end_pass.wgsl")),
+        ("gate.wgsl", include_str!("../../runtime/src/exec/gpu/gate.wgsl")),
     ]
-    .map(|(name, text)| parse(name, text))
+    .map(|(name, text)| parse(name, &(kernelgraph_abi::layouts_in_wgsl() + text)))
 });
 
 fn parse(name: &str, text: &str) -> Shader {

@@ -18,7 +18,7 @@ pub fn ensure(holds: bool, complaint: impl Into<String>) -> Result<()> {
 /// Checks random entries of `c = a·bᵀ`, where rows of `a` and `b` are `depth` long.
 pub fn check_product(a: &[f32], b: &[f32], c: &[f32], depth: usize) -> Result<()> {
     let (mut rng, columns) = (fastrand::Rng::with_seed(0), b.len() / depth);
-    for at in (0..SAMPLES).map(|_| rng.usize(..c.len())).chain([0, c.len() - 1]) {
+    for at in (0..SAMPLES.min(c.len())).map(|_| rng.usize(..c.len())).chain([0, c.len() - 1]) {
         let (row, column) = (at / columns, at % columns);
         let terms = a[row * depth..][..depth].iter().zip(&b[column * depth..]);
         let exact: f64 = terms.map(|(&x, &y)| f64::from(x) * f64::from(y)).sum();

@@ -72,12 +72,15 @@ fn layer<T: Factor>(setup: &Setup, narrow: fn(f32) -> T) -> Result<Figures> {
     let mut pairs = expected.zip(&results[activated]);
     ensure(pairs.all(|(expected, found)| (expected - found).abs() < 1e-4), "the result is wrong")?;
 
-    let [alone, time] = [false, true].map(|activates| {
-        let g = Graph::new(&setup.device);
-        let input = g.import(&a).slice(..2).cast();
-        chained_time(&g, input, setup.size(20, 1), || record(&g, activates).cast())
-    });
-    let (alone, time) = (alone?, time?);
-    let note = format!("{:.3}× the product alone", time.div_duration_f64(alone));
+    let [alone, apart, time] =
+        [(false, true), (true, false), (true, true)].map(|(activates, fuses)| {
+            let g = Graph::new(&setup.device);
+            g.set_fusion(fuses);
+            let input = g.import(&a).slice(..2).cast();
+            chained_time(&g, input, setup.size(20, 1), || record(&g, activates).cast())
+        });
+    let time = time?;
+    let [alone, apart] = [alone?, apart?].map(|other| time.div_duration_f64(other));
+    let note = format!("{alone:.3}× the product alone, {apart:.3}× two dispatches");
     Ok(Figures { work: format!("GELU(A·Bᵀ + bias), {side}³"), time, baseline: None, note })
 }

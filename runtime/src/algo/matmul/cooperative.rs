@@ -10,8 +10,8 @@ use crate::recording::Size;
 use crate::{Graph, Kernel, barrier, f16, gpu, group_id, kernel, local_index};
 use core::array::from_fn;
 
-pub(super) type Cooperative16 = Cooperative<16, 4, 640, 2304>;
-pub(super) type Cooperative8 = Cooperative<8, 2, 320, 640>;
+pub(super) type Cooperative16 = Cooperative<16, 4, 640, 1024>;
+pub(super) type Cooperative8 = Cooperative<8, 2, 320, 256>;
 
 #[gpu]
 const STEP: usize = 32;
@@ -94,7 +94,7 @@ fn load_right<const N: usize>(
 ///
 /// It stores whole matrices into `c`. If it `is_shelved`, they pass through shared memory instead,
 /// from where threads store them into `fours`. Only then can an edge cut a matrix, or a map take it.
-#[kernel(name = Cooperative, workgroup = THREADS, instances = [<16, 4, 640, 2304>, <8, 2, 320, 640>])]
+#[kernel(name = Cooperative, workgroup = THREADS, instances = [<16, 4, 640, 1024>, <8, 2, 320, 256>])]
 #[allow(clippy::too_many_arguments)]
 pub(super) fn cooperative_product<
     const N: usize,
@@ -163,28 +163,29 @@ pub(super) fn cooperative_product<
     }
 
     if is_shelved {
-        // Each subgroup puts two matrices side by side, in rows of `width` fours and one to spare.
-        let (width, quarters) = (N / 2, subgroup_count().min(QUARTERS - first_quarter));
-        let mine = subgroup_index() % QUARTERS * N * (width + 1);
-        for i in 0..4 {
-            for half in 0..2 {
-                if quarter < QUARTERS {
-                    sums[i][2 * half].store_rows(shelf, 4 * mine, 4 * (width + 1));
-                    sums[i][2 * half + 1].store_rows(shelf, 4 * mine + N, 4 * (width + 1));
-                }
-                barrier();
-                for n in (local_index()..quarters * N * width).step_by(THREADS) {
-                    let (line, four) = (n / width, n % width);
-                    let (y, x) = corner::<N>(first_quarter + line / N);
-                    let (row, column) =
-                        (top + y + i * N + line % N, left + x + half * 2 * N + 4 * four);
-                    if row < rows && column < columns {
-                        fours[(row * parts.stride + column) / 4] =
-                            from_fn(|k| shelf[4 * (line * (width + 1) + four) + k]);
+        // The shelf holds one matrix each of a few subgroups.
+        let (at_once, quarters) = (SHELF / (N * N), subgroup_count().min(QUARTERS - first_quarter));
+        for round in 0..quarters.div_ceil(at_once) * 16 {
+            let (first, matrix) = (round / 16 * at_once, round % 16);
+            let has_turn = quarter < QUARTERS && subgroup_index() / at_once == round / 16;
+            for i in 0..4 {
+                for j in 0..4 {
+                    if has_turn && matrix == 4 * i + j {
+                        sums[i][j].store_rows(shelf, subgroup_index() % at_once * N * N, N);
                     }
                 }
-                barrier();
             }
+            barrier();
+            for four in (local_index()..SHELF / 4).step_by(THREADS) {
+                let (line, owner) = (four / (N / 4), first + four / (N * N / 4));
+                let (y, x) = corner::<N>(first_quarter + owner);
+                let row = top + y + matrix / 4 * N + line % N;
+                let column = left + x + matrix % 4 * N + four % (N / 4) * 4;
+                if owner < quarters && row < rows && column < columns {
+                    fours[(row * parts.stride + column) / 4] = from_fn(|k| shelf[4 * four + k]);
+                }
+            }
+            barrier();
         }
         return;
     }

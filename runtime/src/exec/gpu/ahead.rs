@@ -30,6 +30,22 @@ pub(super) struct Ahead {
     _share: ShareOfPasses,
 }
 
+/// The run after the one that is being submitted. It is encoded as soon as the host would otherwise
+/// wait for the device.
+pub(super) struct NextRun {
+    pub is_wanted: bool,
+    pub ahead: Option<Ahead>,
+}
+
+impl NextRun {
+    /// If this fails, that run encodes its own commands, and reports whatever it meets.
+    pub fn encode_if_wanted(&mut self, gpu: &Gpu, route: Route, histories: &Histories) {
+        if std::mem::take(&mut self.is_wanted) {
+            self.ahead = Ahead::encode(gpu, route, histories).unwrap_or(None);
+        }
+    }
+}
+
 /// Counts towards [`MOST_PASSES`] until it is dropped.
 struct ShareOfPasses(Arc<AtomicUsize>, usize);
 
@@ -41,7 +57,7 @@ impl Drop for ShareOfPasses {
 
 impl Ahead {
     /// `None` if the device has too much waiting already.
-    pub fn encode(gpu: &Gpu, route: Route, histories: &Histories) -> Result<Option<Self>, Problem> {
+    fn encode(gpu: &Gpu, route: Route, histories: &Histories) -> Result<Option<Self>, Problem> {
         let passes @ 1.. = MOST_PASSES.saturating_sub(gpu.passes_ahead.load(Ordering::Relaxed))
         else {
             return Ok(None);

@@ -1,6 +1,6 @@
 //! One run on a GPU, from submitting it to reading what it left.
 
-use super::ahead::Ahead;
+use super::ahead::{Ahead, NextRun};
 use super::clocks::Clocks;
 use super::commands::{Destination, ReadBack};
 use super::cursor::{Cursor, Output};
@@ -60,26 +60,24 @@ impl GpuFlight {
         };
         let clock_bytes = out.clocks.as_ref().map_or(0, Clocks::bytes);
         out.downloads.reserve(&gpu, replay.route(script).0.staged_bytes(0) + clock_bytes)?;
+        // A plan that has run twice with the same commands is likely to do so again.
+        let mut next_run = NextRun { is_wanted: replay.is_steady && !timed, ahead: None };
         let (Submitted { last, downloads, read_lens }, clocks) = gpu.catching(|| {
             let mut unsubmitted = gpu.turn();
             replay.resources.constants.send(&gpu, &mut unsubmitted)?;
             *unsubmitted = Unsubmitted::default();
             let (route, histories) = replay.route(script);
-            let mut submission = Submission { route, histories, cursor, out };
+            let mut submission =
+                Submission { route, histories, cursor, out, next_run: &mut next_run };
             Ok::<_, Problem>((submission.run(pause)?, submission.out.clocks))
         })?;
 
-        replay.has_run = true;
-        // A plan that has run twice with the same commands is likely to do so again.
-        let is_steady = std::mem::replace(&mut replay.is_steady, true) && !timed;
         let (route, histories) = replay.route(script);
         let reads = route.reads.iter().filter_map(|&turn| route.commands[turn].read());
         let counted_reads = reads.filter(|read| read.count.is_some()).cloned().collect();
         let report_bytes = route.report.map_or(0, |(_, bytes)| bytes);
-        if is_steady {
-            // If this fails, the next run encodes its own commands, and reports whatever it meets.
-            replay.ahead = Ahead::encode(&gpu, route, histories).unwrap_or(None);
-        }
+        next_run.encode_if_wanted(&gpu, route, histories);
+        (replay.ahead, replay.has_run, replay.is_steady) = (next_run.ahead, true, true);
         let (subjects, _timers) = clocks.map(|it| (it.subjects, it.timers)).unwrap_or_default();
         Ok(Self {
             gpu,

@@ -2,8 +2,6 @@
 //! that none is written twice.
 
 use super::shader::layout;
-use kernelgraph_abi::{launch, report};
-use std::fmt::Write;
 use wgpu::BufferBindingType::{self, Storage, Uniform};
 
 const READ: BufferBindingType = Storage { read_only: true };
@@ -29,22 +27,7 @@ impl Helper {
 
     /// Its one entry point is `main`.
     pub fn source(self) -> String {
-        let mut source = launch::GRID_STRUCT.to_owned();
-        for (name, value) in [
-            ("AXIS_LIMIT", launch::AXIS_LIMIT as usize),
-            ("LOG_LENGTH", report::LOG_LENGTH),
-            ("LOG_LENGTH_AT_PASS_END", report::LOG_LENGTH_AT_PASS_END),
-            ("FAULTS", report::FAULTS),
-            ("FAULT_WORDS", report::FAULT_WORDS),
-            ("FIRST_FAULT", report::FIRST_FAULT),
-            ("BAD_COUNTS", report::BAD_COUNTS),
-            ("LOG", report::LOG),
-            ("PASS_END", report::PASS_END as usize),
-        ] {
-            // Writing to a `String` cannot fail.
-            let _ = writeln!(source, "const {name} = {value}u;");
-        }
-        source
+        kernelgraph_abi::layouts_in_wgsl()
             + match self {
                 Self::Blit => include_str!("blit.wgsl"),
                 Self::Counts => include_str!("counts.wgsl"),

@@ -37,6 +37,7 @@ mod submission;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod thread;
 mod timer;
 mod upload;
 mod waiter;
@@ -57,6 +58,10 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use wgpu::Features;
 
 pub(crate) struct Gpu {
+    // These two are dropped first, and wait for their threads. NVIDIA's driver can deadlock if a
+    // thread that has used it ends while a device is being closed.
+    lanes: staging::TransferLanes,
+    waiter: waiter::WaitingThread,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub capabilities: Capabilities,
@@ -71,8 +76,6 @@ pub(crate) struct Gpu {
     tables: tables::TableBuffers,
     turn: Mutex<upload::Unsubmitted>,
     belt: upload::Belt,
-    lanes: staging::TransferLanes,
-    waiter: waiter::WaitingThread,
     receipts: receipts::Receipts,
     query_sets: timer::QuerySets,
     #[cfg(test)]

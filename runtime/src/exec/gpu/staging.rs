@@ -3,6 +3,7 @@
 
 use super::Gpu;
 use super::buffers::BufferLease;
+use super::thread::JoinOnDrop;
 use crate::error::Problem;
 use crate::lock;
 use std::num::NonZero;
@@ -75,7 +76,13 @@ impl Gpu {
 
 /// Threads that help with large transfers. They start with the first.
 #[derive(Default)]
-pub(super) struct TransferLanes(OnceLock<Option<rayon_core::ThreadPool>>);
+pub(super) struct TransferLanes(OnceLock<Option<Helpers>>);
+
+struct Helpers {
+    /// Dropping it tells the threads to end, so it comes before them.
+    pool: rayon_core::ThreadPool,
+    _threads: Vec<JoinOnDrop>,
+}
 
 impl TransferLanes {
     /// Does `work` for each item, roughly in order, on as many threads as help.
@@ -87,8 +94,8 @@ impl TransferLanes {
         // While a rayon thread waits it runs other jobs, and one might want a lock that the caller
         // holds.
         let wanted = items.len() > 1 && rayon_core::current_thread_index().is_none();
-        let pool = if wanted { self.0.get_or_init(start_helpers).as_ref() } else { None };
-        let Some(pool) = pool else {
+        let helpers = if wanted { self.0.get_or_init(start_helpers).as_ref() } else { None };
+        let Some(Helpers { pool, .. }) = helpers else {
             return items.try_for_each(work);
         };
         let helpers = pool.current_num_threads().min(items.len() - 1);
@@ -107,8 +114,13 @@ impl TransferLanes {
     }
 }
 
-fn start_helpers() -> Option<rayon_core::ThreadPool> {
+fn start_helpers() -> Option<Helpers> {
     let lanes = std::thread::available_parallelism().map_or(1, NonZero::get).clamp(2, LANES);
-    let builder = rayon_core::ThreadPoolBuilder::new().num_threads(lanes - 1);
-    builder.thread_name(|index| format!("kernelgraph-transfer-{index}")).build().ok()
+    let (builder, mut threads) = (rayon_core::ThreadPoolBuilder::new(), Vec::new());
+    let builder = builder.num_threads(lanes - 1).spawn_handler(|worker| {
+        let name = format!("kernelgraph-transfer-{}", worker.index());
+        JoinOnDrop::spawn(name, || worker.run()).map(|thread| threads.push(thread))
+    });
+    let pool = builder.build().ok()?;
+    Some(Helpers { pool, _threads: threads })
 }

@@ -3,6 +3,7 @@
 //! The caller holds the device's turn throughout, so the run stays whole while this waits.
 
 use super::Gpu;
+use super::ahead::NextRun;
 use super::commands::{Destination, ReadBack};
 use super::cursor::{Budget, Cursor, Histories, Output, Pause, Route};
 use super::download::Downloads;
@@ -25,6 +26,7 @@ pub(super) struct Submission<'a> {
     pub histories: &'a mut Histories,
     pub cursor: Cursor,
     pub out: Output<'a>,
+    pub next_run: &'a mut NextRun,
 }
 
 pub(super) struct Submitted {
@@ -86,6 +88,11 @@ impl Submission<'_> {
         self.out.encoding.gpu
     }
 
+    fn await_answers(&mut self, question: Question) -> Result<Vec<[u32; 2]>, Problem> {
+        self.next_run.encode_if_wanted(self.out.encoding.gpu, self.route, self.histories);
+        question.answers(self.gpu())
+    }
+
     /// Gives the downloads that end the run, if they went along and the loop has ended.
     fn ask_gates(&mut self) -> Result<Option<Downloads<Destination>>, Problem> {
         let mut last_reads = None;
@@ -103,7 +110,7 @@ impl Submission<'_> {
         let mut question = Question::new(&mut self.out.encoding, &gates)?;
         question.downloads.submit(&mut self.out.encoding)?;
         last_reads.iter_mut().try_for_each(|it| it.submit(&mut self.out.encoding).map(drop))?;
-        let answers = question.answers(self.gpu())?;
+        let answers = self.await_answers(question)?;
         self.cursor.learn_gates(self.route, self.histories, &answers);
         match last_reads {
             Some(unwanted) if self.cursor.is_in_loop() => {
@@ -118,7 +125,7 @@ impl Submission<'_> {
     fn ask_length(&mut self, read: &ReadBack) -> Result<usize, Problem> {
         let mut question = Question::new(&mut self.out.encoding, &Vec::from_iter(&read.count))?;
         question.downloads.submit(&mut self.out.encoding)?;
-        let [count, _] = question.answers(self.gpu())?[0];
+        let [count, _] = self.await_answers(question)?[0];
         Ok(read.len_for(count, self.route.lengths).unwrap_or(0))
     }
 }

@@ -1,6 +1,7 @@
 //! A thread that polls the device on behalf of futures, so that whoever awaits a run need not.
 
 use super::Gpu;
+use super::thread::JoinOnDrop;
 use crate::lock;
 use std::sync::{Arc, Mutex, mpsc};
 use std::task::Waker;
@@ -12,7 +13,7 @@ type WaitRequest = (Arc<Gpu>, wgpu::SubmissionIndex, WakerCell);
 
 /// The thread starts with the first request, and ends with the device.
 #[derive(Default)]
-pub(super) struct WaitingThread(Mutex<Option<mpsc::Sender<WaitRequest>>>);
+pub(super) struct WaitingThread(Mutex<Option<(mpsc::Sender<WaitRequest>, JoinOnDrop)>>);
 
 impl WaitingThread {
     /// False if the thread could not be started.
@@ -20,11 +21,11 @@ impl WaitingThread {
         let mut requests = lock(&self.0);
         if requests.is_none() {
             let (sender, receiver) = mpsc::channel();
-            let thread = std::thread::Builder::new().name("kernelgraph-waiter".to_owned());
-            *requests =
-                thread.spawn(move || receiver.into_iter().for_each(serve)).ok().map(|_| sender);
+            let serve_all = move || receiver.into_iter().for_each(serve);
+            let thread = JoinOnDrop::spawn("kernelgraph-waiter".to_owned(), serve_all);
+            *requests = thread.ok().map(|thread| (sender, thread));
         }
-        requests.as_ref().is_some_and(|requests| requests.send(request).is_ok())
+        requests.as_ref().is_some_and(|(requests, _)| requests.send(request).is_ok())
     }
 }
 

@@ -1,9 +1,10 @@
 //! Writes the function behind a [hook](kernelgraph_abi::hook), round the statements of its maps.
 //!
 //! A *part* is what those statements do at one time: one element, or a batch of them. A cell of the
-//! host's array holds a whole number of parts.
+//! host's array holds a whole number of parts. Each part begins with what an entry point would have
+//! worked out.
 
-use kernelgraph_abi::hook::{HookNames, LOAD, STORE};
+use kernelgraph_abi::hook::{LOAD, STORE};
 
 /// What is known of the maps in one hook.
 pub(super) struct HookShape {
@@ -25,7 +26,14 @@ pub(super) struct Statements {
 impl HookShape {
     pub fn load_hook(&self, Statements { loads, rest }: &Statements) -> String {
         let (Self { stream, .. }, part) = (self, format!("array<u32, {}>", self.stream_words));
-        let head = self.head(LOAD, &format!(" {part}()"));
+        let (lanes, len) = (self.lanes, LOAD.len);
+        let head = format!(
+            "    let global_index = element * {lanes}u;
+    if global_index >= launch.{len} {{
+        return {part}();
+    }}
+    let left = launch.{len} - global_index;\n"
+        );
         let parts =
             self.parts().map(|(at, index)| format!("    let _part{at} = _load_part({index});\n"));
         let words = (0..self.cell_bytes / 4).map(|word| self.loaded_word(word));
@@ -38,9 +46,16 @@ impl HookShape {
         )
     }
 
-    /// Its elements are words.
+    /// Its elements are words. A host stores whole cells, so no part is cut short.
     pub fn store_hook(&self, Statements { loads, rest }: &Statements) -> String {
-        let (head, lanes, cell) = (self.head(STORE, ""), self.lanes, self.cell_type());
+        let (lanes, len, cell) = (self.lanes, STORE.len, self.cell_type());
+        let head = format!(
+            "    if element >= launch.{len} / {lanes}u {{
+        return;
+    }}
+    let global_index = element * {lanes}u;
+    let left = {lanes}u;\n"
+        );
         let taken = (0..lanes).map(|at| format!("    {}[{at}] = _words[{at}];\n", self.stream));
         let word =
             |at| if self.cell_bytes == 4 { "_value".into() } else { format!("_value[{at}]") };
@@ -54,18 +69,6 @@ impl HookShape {
             taken.collect::<String>(),
             STORE.function,
             parts.collect::<String>(),
-        )
-    }
-
-    /// What an entry point would have worked out. A part past the end gives `nothing`.
-    fn head(&self, HookNames { len, .. }: HookNames, nothing: &str) -> String {
-        format!(
-            "    let global_index = element * {}u;
-    if global_index >= launch.{len} {{
-        return{nothing};
-    }}
-    let left = launch.{len} - global_index;\n",
-            self.lanes
         )
     }
 
