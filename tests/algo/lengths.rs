@@ -153,7 +153,8 @@ fn the_rows_of_a_block_of_a_wider_matrix() {
 
 #[test]
 fn lengths_that_do_not_fit_are_refused_in_the_words_of_the_call() {
-    let refusal = |record: &dyn Fn(&Graph, Slot<f32>, Length) -> Slot<f32>| {
+    type Record = dyn Fn(&Graph, Slot<f32>, Length) -> Slot<f32>;
+    let refusal = |record: &Record| {
         let g = Graph::new(&devices()[1]);
         g.read(record(&g, g.zeros(12), g.length(4)));
         let error = g.run().expect_err("it should be refused").to_string();

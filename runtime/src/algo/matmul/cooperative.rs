@@ -1,5 +1,8 @@
 //! The `f16` product on cooperative matrices of `N` by `N`. A workgroup computes `8N` by `8N` sums,
 //! and a subgroup one quarter of them. It is right for subgroups of any size, and fastest for 32.
+//!
+//! It has 20 KiB of shared memory. With much more, an H100 runs two workgroups on a core in place of
+//! three, and takes 40% longer.
 
 use super::blocks::{Method, Sums};
 use super::panel::{Strip, Tiling, chunked_factors, dispatch_panels};
@@ -10,8 +13,8 @@ use crate::recording::Size;
 use crate::{Graph, Kernel, barrier, f16, gpu, group_id, kernel, local_index};
 use core::array::from_fn;
 
-pub(super) type Cooperative16 = Cooperative<16, 4, 640, 1024>;
-pub(super) type Cooperative8 = Cooperative<8, 2, 320, 256>;
+pub(super) type Cooperative16 = Cooperative<16, 4, 576, 512>;
+pub(super) type Cooperative8 = Cooperative<8, 2, 288, 256>;
 
 #[gpu]
 const STEP: usize = 32;
@@ -24,67 +27,79 @@ const QUARTERS: usize = 4;
 type Chunk = [f16; 8];
 
 /// The chunks from one line of a panel to the next. One more than it needs spreads the lines over
-/// the banks of memory.
+/// the banks of memory. Lines along the depth are short, so those of the panel's two halves lie side
+/// by side and share that chunk.
 #[gpu]
 fn pitch(tiling: Tiling, along_depth: bool) -> usize {
-    (if along_depth { tiling.step } else { tiling.side }) / tiling.width + 1
+    (if along_depth { 2 * tiling.step } else { tiling.side }) / tiling.width + 1
 }
 
 #[gpu]
 fn stage<const SHARE: usize>(panel: &mut [Chunk], strip: Strip, chunks: [Chunk; SHARE]) {
+    let tiling = strip.tiling;
     for (n, values) in chunks.into_iter().enumerate() {
         if strip.along_depth {
-            let (line, chunk) = strip.tiling.place(true, n);
-            panel[line * pitch(strip.tiling, true) + chunk] = values;
+            let (half, (line, chunk)) = (n / (SHARE / 2), tiling.place(true, n % (SHARE / 2)));
+            panel[line * pitch(tiling, true) + half * (STEP / tiling.width) + chunk] = values;
         } else {
-            let (line, chunk) = strip.tiling.place(false, n);
-            panel[line * pitch(strip.tiling, false) + chunk] = values;
+            let (line, chunk) = tiling.place(false, n);
+            panel[line * pitch(tiling, false) + chunk] = values;
         }
     }
 }
 
-/// The start and the stride, in a panel, of the matrix at `depth` that begins with row or column `first`.
+/// Where a matrix lies in a panel.
 #[gpu]
-fn locate(tiling: Tiling, along_depth: bool, first: usize, depth: usize) -> (usize, usize) {
-    let (line, at) = if along_depth { (first, depth) } else { (depth, first) };
+#[derive(Clone, Copy)]
+struct Spot {
+    half: usize,
+    /// Its first row or column within that half.
+    first: usize,
+    depth: usize,
+}
+
+/// The start and the stride of that matrix.
+#[gpu]
+fn locate(tiling: Tiling, along_depth: bool, spot: Spot) -> (usize, usize) {
+    let (line, at) = match along_depth {
+        true => (spot.first, spot.half * STEP + spot.depth),
+        false => (spot.depth, spot.half * (tiling.side / 2) + spot.first),
+    };
     let stride = pitch(tiling, along_depth);
     (line * stride + at / tiling.width, stride)
+}
+
+/// Which half of a tile's rows, and of its columns, a quarter has.
+#[gpu]
+fn halves(quarter: usize) -> (usize, usize) {
+    (quarter / 2 % 2, quarter % 2)
 }
 
 /// The row and the column of a tile at which one of its quarters begins.
 #[gpu]
 fn corner<const N: usize>(quarter: usize) -> (usize, usize) {
-    (quarter / 2 % 2 * 4 * N, quarter % 2 * 4 * N)
+    let (lower, right) = halves(quarter);
+    (lower * 4 * N, right * 4 * N)
 }
 
 #[gpu]
-fn load_left<const N: usize>(
-    panel: &[Chunk],
-    strip: Strip,
-    row: usize,
-    depth: usize,
-) -> LeftMatrix<f16, N> {
+fn load_left<const N: usize>(panel: &[Chunk], strip: Strip, spot: Spot) -> LeftMatrix<f16, N> {
     if strip.along_depth {
-        let (start, stride) = locate(strip.tiling, true, row, depth);
+        let (start, stride) = locate(strip.tiling, true, spot);
         LeftMatrix::load_rows(panel, start, stride)
     } else {
-        let (start, stride) = locate(strip.tiling, false, row, depth);
+        let (start, stride) = locate(strip.tiling, false, spot);
         LeftMatrix::load_columns(panel, start, stride)
     }
 }
 
 #[gpu]
-fn load_right<const N: usize>(
-    panel: &[Chunk],
-    strip: Strip,
-    column: usize,
-    depth: usize,
-) -> RightMatrix<f16, N> {
+fn load_right<const N: usize>(panel: &[Chunk], strip: Strip, spot: Spot) -> RightMatrix<f16, N> {
     if strip.along_depth {
-        let (start, stride) = locate(strip.tiling, true, column, depth);
+        let (start, stride) = locate(strip.tiling, true, spot);
         RightMatrix::load_columns(panel, start, stride)
     } else {
-        let (start, stride) = locate(strip.tiling, false, column, depth);
+        let (start, stride) = locate(strip.tiling, false, spot);
         RightMatrix::load_rows(panel, start, stride)
     }
 }
@@ -94,7 +109,7 @@ fn load_right<const N: usize>(
 ///
 /// It stores whole matrices into `c`. If it `is_shelved`, they pass through shared memory instead,
 /// from where threads store them into `fours`. Only then can an edge cut a matrix, or a map take it.
-#[kernel(name = Cooperative, workgroup = THREADS, instances = [<16, 4, 640, 1024>, <8, 2, 320, 256>])]
+#[kernel(name = Cooperative, workgroup = THREADS, instances = [<16, 4, 576, 512>, <8, 2, 288, 256>])]
 #[allow(clippy::too_many_arguments)]
 pub(super) fn cooperative_product<
     const N: usize,
@@ -135,7 +150,7 @@ pub(super) fn cooperative_product<
     let end = depth.min(start + parts.depth);
 
     let quarter = first_quarter + subgroup_index();
-    let (y, x) = corner::<N>(quarter);
+    let (lower, right) = halves(quarter);
     let mut sums = [[Accumulator::<f32, N>::zero(); 4]; 4];
     let mut a_next: [Chunk; SHARE] = a_strip.fetch(a, start);
     let mut b_next: [Chunk; SHARE] = b_strip.fetch(b, start);
@@ -150,9 +165,10 @@ pub(super) fn cooperative_product<
         // The branch is costly, so it is left out where no subgroup would take it.
         if !has_spare_subgroups || quarter < QUARTERS {
             for at in (0..STEP).step_by(N) {
-                let rights: [_; 4] = from_fn(|j| load_right::<N>(b_panel, b_strip, x + j * N, at));
+                let spot = |half, n| Spot { half, first: n * N, depth: at };
+                let rights: [_; 4] = from_fn(|j| load_right::<N>(b_panel, b_strip, spot(right, j)));
                 for i in 0..4 {
-                    let left = load_left::<N>(a_panel, a_strip, y + i * N, at);
+                    let left = load_left::<N>(a_panel, a_strip, spot(lower, i));
                     for j in 0..4 {
                         sums[i][j] = sums[i][j].add_product(left, rights[j]);
                     }
@@ -192,6 +208,7 @@ pub(super) fn cooperative_product<
 
     // Both are multiples of `N` already. This shows the compiler that the stores are aligned.
     let (size, stride) = (parts.size / 4 * 4, parts.stride / 4 * 4);
+    let (y, x) = corner::<N>(quarter);
     for i in 0..4 {
         for j in 0..4 {
             let (row, column) = (top + y + i * N, left + x + j * N);
