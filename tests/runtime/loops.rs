@@ -131,6 +131,25 @@ fn what_a_body_makes_is_new_in_each_pass() {
 }
 
 #[test]
+fn zeros_that_only_a_dropped_node_of_a_body_uses_are_cleared() {
+    everywhere(|device| {
+        let g = Graph::new(device);
+        let (earlier, passes) = (g.scratch(8), g.zeros(1));
+        g.fill(earlier, 99_u32);
+        g.copy(earlier.slice(..1), passes);
+        let made = g.repeat(2, |g| {
+            let made = g.zeros::<u32>(8);
+            g.fill(made.slice(..4), 1);
+            g.map(Increment { x: passes });
+            made
+        });
+        g.read(passes);
+        assert_eq!(finish(&g, made.slice(4..))?, [0; 4]);
+        Ok(())
+    });
+}
+
+#[test]
 fn a_count_that_a_body_changes_is_followed() {
     with_sanitizer(|device| {
         let g = Graph::new(device);

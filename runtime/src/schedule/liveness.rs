@@ -94,16 +94,19 @@ impl Pruner<'_> {
     /// `tasks` runs from the loop's beginning to just before its end.
     fn walk_loop(&mut self, node: usize, tasks: Range<usize>, needed: &mut Needed, mode: Mode) {
         let (shape, body) = (&self.outline.loops[&node], tasks.start + 1..tasks.end);
-        let touched: BTreeSet<_> = self.tasks[tasks.clone()].iter().flat_map(Task::roots).collect();
-        let if_skipped = touched.iter().filter(|_| shape.is_conditional);
-        let if_skipped: Vec<_> =
-            if_skipped.filter_map(|&root| Some((root, needed.get(&root)?.clone()))).collect();
+        let touched = self.roots_of(tasks.clone().filter(|_| shape.is_conditional));
+        let if_skipped: Vec<_> = touched
+            .into_iter()
+            .filter_map(|root| Some((root, needed.get(&root)?.clone())))
+            .collect();
         if mode == Mode::Prune && shape.passes > 1 {
             self.add_next_pass(shape, tasks.clone(), needed);
         }
         self.walk(body.clone(), needed, mode);
 
-        let own = touched.into_iter().filter(|&root| self.is_made_in(shape, root));
+        // A pass gives a root its content just before a task uses it, so a dropped one must not count.
+        let running = body.clone().filter(|&task| mode == Mode::Survey || self.is_live[task]);
+        let own = self.roots_of(running).into_iter().filter(|&root| self.is_made_in(shape, root));
         let own: Needed = own.filter_map(|root| Some((root, needed.remove(&root)?))).collect();
         for (root, needs) in if_skipped {
             needed.entry(root).or_default().merge(&needs, |reach| reach);
@@ -113,6 +116,10 @@ impl Pruner<'_> {
             (self.is_live[tasks.start], self.is_live[tasks.end]) = (true, true);
             self.of_passes.insert(node, own);
         }
+    }
+
+    fn roots_of(&self, tasks: impl Iterator<Item = usize>) -> BTreeSet<usize> {
+        tasks.flat_map(|task| self.tasks[task].roots()).collect()
     }
 
     /// Adds what one pass can read of the pass before it.
