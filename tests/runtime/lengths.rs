@@ -233,6 +233,25 @@ fn a_count_without_room_is_an_error_and_the_plan_runs_again() {
 }
 
 #[test]
+fn a_copy_from_a_slot_with_no_room_still_compares_its_counts() {
+    everywhere(|device| {
+        let g = Graph::new(device);
+        let (from, to, x) = (g.input::<u32>(1), g.input::<u32>(1), g.upload(&[7_u8; 5]));
+        g.copy(g.zeros(0).first(from), x.first(to));
+        let (out, mut plan) = (g.read(x), g.compile()?);
+        let mut run = |counts: [u32; 2]| {
+            plan.write(from, &counts[..1])?;
+            plan.write(to, &counts[1..])?;
+            plan.run()
+        };
+        assert_names(run([0, 1]), &["`copy`", "`from` has 0", "`to` has 1"]);
+        assert_names(run([3, 3]), &["`copy`", "is 3", "at most 0"]);
+        assert_eq!(run([0, 0])?[out], [7; 5]);
+        Ok(())
+    });
+}
+
+#[test]
 fn lengths_that_have_to_agree_are_compared_in_each_run() {
     everywhere(|device| {
         let g = Graph::new(device);

@@ -83,6 +83,14 @@ impl Binder<'_> {
         })
     }
 
+    /// A copy from a use that has no room. It writes nothing, but has the device compare the counts.
+    pub fn copy_nothing(&self, from: &Use, to: &Target) -> Result<Vec<Draft>, Problem> {
+        self.blit(to, 1, |_| {
+            let entry = Entry::Constants(vec![0]);
+            Source { entry, start: 0, period: 1, size: Some(from.size()) }
+        })
+    }
+
     /// `to` holds whole `value`s, and at least one.
     pub fn fill(&self, to: &Target, value: &[u8]) -> Result<Vec<Draft>, Problem> {
         // The fewest words that hold whole values.

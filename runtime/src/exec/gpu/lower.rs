@@ -72,6 +72,9 @@ impl Binder<'_> {
         let work = schedule.work(step);
         Ok(match (work, step.uses(&schedule.outline)) {
             (Work::Dispatch(_), _) => self.dispatch(step)?,
+            (Work::Copy(node), [from, to]) if from.bytes.is_empty() && !to.bytes.is_empty() => {
+                self.copy_nothing(from, &self.target(to, Some(node)))?
+            }
             (_, uses) if occupied(uses).count() < uses.len() => Vec::new(),
             (Work::Copy(_) | Work::Restore { .. }, [from, to]) => {
                 self.copy(from, &self.target(to, work.node()))?
