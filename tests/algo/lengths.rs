@@ -171,3 +171,23 @@ fn lengths_that_do_not_fit_are_refused_in_the_words_of_the_call() {
     let error = refusal(&|g, x, _| algo::compact(g, x.first(g.upload(&[1])), g.zeros(12)).0);
     assert!(error.contains("`x` and `flags`") && error.contains("same count"), "{error}");
 }
+
+#[kernel]
+fn take(#[each] y: &mut u32, #[each] x: u32) {
+    *y = x;
+}
+
+#[test]
+fn a_count_may_not_pass_the_length_of_any_slot_of_a_fused_map() {
+    for device in &devices()[..2] {
+        let g = Graph::new(device);
+        let (n, count) = (g.length(8), g.upload(&[6]));
+        let (x, y) = (g.upload(&[1; 8]).first(n).first(count), g.scratch(8).first(count));
+        g.map(Take { y, x });
+        let (out, mut plan) = (g.read(algo::reduce(&g, y, Sum)), g.compile().unwrap());
+        assert_eq!(plan.run().unwrap()[out], [6]);
+        plan.set_length(n, 2).unwrap();
+        let error = plan.run().expect_err("it should be refused").to_string();
+        assert!(error.starts_with("`Take`") && error.contains("at most 2"), "{error}");
+    }
+}

@@ -67,7 +67,10 @@ impl Binder<'_> {
             let (place, sides) = (place_of(step, position), dispatch.sides()?);
             if place != Place::Entry {
                 if let Some(word) = launch.hook_len_word(place) {
-                    add(sides[0], Effect::Word(word));
+                    // They agree unless a count passes the length of one, which the device then sees.
+                    let sizes = dispatch.each_bindings().map(|binding| binding.slot.size());
+                    let counted = sizes.filter(|size| size.is_counted() && *size != sides[0]);
+                    counted.chain([sides[0]]).for_each(|size| add(size, Effect::Word(word)));
                 }
                 continue;
             }
