@@ -191,3 +191,20 @@ fn a_count_may_not_pass_the_length_of_any_slot_of_a_fused_map() {
         assert!(error.starts_with("`Take`") && error.contains("at most 2"), "{error}");
     }
 }
+
+/// Without debug assertions, the nodes that move the other slot's elements are dropped.
+#[test]
+fn a_count_has_to_fit_both_slots_even_if_one_result_is_unused() {
+    type Call = fn(&Graph, Slot<u32>, Slot<u8>) -> Slot<u32>;
+    let calls: [Call; 2] = [
+        |g, long, short| algo::compact(g, short, long).1,
+        |g, long, short| algo::sort_by_key(g, long, short).0,
+    ];
+    for (device, call) in devices()[..2].iter().flat_map(|it| calls.map(|call| (it, call))) {
+        let g = Graph::new(device);
+        let count = g.upload(&[6]);
+        g.read(call(&g, g.upload(&[1; 8]).first(count), g.zeros(4).first(count)));
+        let error = g.run().expect_err("it should be refused").to_string();
+        assert!(error.contains("is 6") && error.contains("at most 4"), "{error}");
+    }
+}

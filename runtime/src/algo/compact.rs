@@ -37,13 +37,14 @@ pub fn compact<T: Pod>(g: &Graph, x: Slot<T>, flags: Slot<u32>) -> (Slot<T>, Slo
         pairs: vec![[("`x`", x.size()), ("`flags`", flags.size())]],
     };
     g.composite("compact", composite, move |g| {
-        // Two counted slots may have room for different lengths.
-        let (len, marks) = (x.len().min(flags.len()), g.workspace(flags.size()));
+        let (size, flags) =
+            (x.size().within(flags.size()), flags.sized(flags.size().within(x.size())));
+        let marks = g.workspace(flags.size());
         g.map(MarkKept { flags, marks });
-        let places = inclusive_scan(g, marks, Sum).slice(..len);
+        let places = inclusive_scan(g, marks, Sum);
         g.fill(kept, T::zeroed());
-        scatter(g, x.slice(..len), Routes::Counted(places), kept.slice(..len));
-        for piece in pieces(g, len, size_of::<u32>(), 1) {
+        scatter(g, x.sized(size), Routes::Counted(places), kept.sized(size));
+        for piece in pieces(g, size.most, size_of::<u32>(), 1) {
             let is_first = piece.start == 0;
             g.dispatch(TakeLast { places: places.slice(piece), count, is_first }, 1);
         }

@@ -142,6 +142,16 @@ impl Size {
         self.with(self.most.div_ceil(by), |formula| formula.div_ceil(by))
     }
 
+    /// With no more room than `other`, which it has to equal. Two sizes that follow one count may
+    /// have room for different lengths, and a node that takes only one must still keep to both.
+    #[cfg(feature = "algo")]
+    pub fn within(mut self, other: Self) -> Self {
+        if let (Some(count), Some(other)) = (&mut self.follows.count, other.follows.count) {
+            count.limit = count.limit.min(other.limit);
+        }
+        Self { most: self.most.min(other.most), ..self }
+    }
+
     /// How much of `range` lies below it.
     pub fn slice(self, range: Range<usize>) -> Self {
         self.with(range.len(), |formula| formula.minus(range.start))

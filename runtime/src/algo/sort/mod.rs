@@ -96,11 +96,9 @@ pub fn sort_by_key<K: SortKey, V: Pod>(
         pairs: vec![[("`keys`", size), ("`values`", values.size())]],
     };
     g.composite(what, composite, move |g| {
-        // Two counted slots may have room for different lengths.
-        let len = keys.len().min(values.len());
         let (keys, values) = (
-            [keys, new_keys].map(|it| it.slice(..len)),
-            [values, new_values].map(|it| it.slice(..len)),
+            [keys, new_keys].map(|it| it.sized(size.within(values.size()))),
+            [values, new_values].map(|it| it.sized(values.size().within(size))),
         );
         if (size_of::<V>(), align_of::<V>()) == (4, 4) {
             return sort_words(g, keys, Some(values.map(|it| it.cast())));
