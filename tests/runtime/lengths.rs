@@ -303,7 +303,7 @@ fn mistakes_with_first_name_their_line() {
     assert_refused(device, &["slot of 4", "as much as 6"], |g| {
         g.read(g.zeros::<u32>(4).first(g.length(3) * 2))
     });
-    assert_refused(device, &["exactly one", "given 2"], |g| {
+    assert_refused(device, &["`slot` follows a count", "of 2", "exactly one"], |g| {
         g.read(g.zeros::<u32>(4).first(g.zeros::<u32>(2)))
     });
     assert_refused(device, &["elements of 4 bytes"], |g| {

@@ -52,8 +52,10 @@ pub(crate) enum Problem {
         "`{param}` is the first elements of a slot of {len}, but its length can be as much as {most}"
     )]
     LengthOutgrowsSlot { param: Name, most: usize, len: usize },
-    #[error("`{param}` needs a slot of exactly one `u32` to read, but was given {len}")]
+    #[error("`{param}` follows a count in a slot of {len} elements, which must have exactly one")]
     NotOneCount { param: Name, len: usize },
+    #[error("`flag` needs a slot of exactly one element, but was given {len}")]
+    NotOneFlag { len: usize },
     #[error("`{param}` is read from a slot whose own length varies; use one of a fixed length")]
     VaryingCount { param: Name },
     #[error(

@@ -48,7 +48,7 @@ impl Recording {
                 fits_device(dispatch)
             }
             Op::BeginLoop { flag: Some(flag), .. } if flag.len != 1 => {
-                Err(Problem::NotOneCount { param: "flag", len: flag.len })
+                Err(Problem::NotOneFlag { len: flag.len })
             }
             Op::BeginLoop { flag: Some(flag), .. } if flag.size().varies() => {
                 Err(Problem::VaryingCount { param: "flag" })
