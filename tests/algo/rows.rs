@@ -2,8 +2,8 @@
 
 use crate::operators::{Compose, affines, compose};
 use crate::support::{assert_same, devices, random, run, sized, small_bindings};
-use kernelgraph::Device;
 use kernelgraph::algo::{self, ArgMax, ArgMin, Matrix, Sum};
+use kernelgraph::{Device, Graph};
 
 fn column<T: Copy>(x: &[T], columns: usize, at: usize) -> impl Iterator<Item = T> {
     x.iter().copied().skip(at).step_by(columns)
@@ -92,4 +92,15 @@ fn extremes_of_floats_ignore_nan_and_the_sign_of_zero() {
         assert_eq!(run(device, &[0_u32; 0], |g, x| algo::reduce(g, x, ArgMax)), [u32::MAX]);
         assert_eq!(run(device, &[u32::MAX; 2], |g, x| algo::reduce(g, x, ArgMin)), [0]);
     }
+}
+
+#[test]
+fn a_plan_names_workspace_once_and_only_where_it_is_used() {
+    let g = Graph::new(&Device::cpu());
+    let sums = algo::inclusive_scan(&g, g.label(g.upload(&[1_u32, 2]), "x"), algo::Sum);
+    let best = algo::reduce(&g, g.label(sums, "sums"), algo::ArgMax);
+    g.read(g.label(best, "best"));
+    let plan = g.compile().unwrap().to_string();
+    assert!(plan.contains("; reads x; writes sums, workspace\n"), "{plan}");
+    assert!(plan.contains("; reads sums; writes best\n"), "{plan}");
 }

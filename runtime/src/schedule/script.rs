@@ -98,7 +98,10 @@ impl Script {
         }
         for (verb, writes) in [("reads", false), ("writes", true)] {
             let uses = step.uses(&self.schedule.outline).iter().filter(|it| it.writes() == writes);
-            let names: Vec<_> = uses.map(|it| self.use_name(it)).collect();
+            // An algorithm binds empty workspace where it has no use for a parameter.
+            let uses = uses.filter(|it| !(it.bytes.is_empty() && self.is_workspace(it.root)));
+            let mut names: Vec<_> = uses.map(|it| self.use_name(it)).collect();
+            names.dedup();
             if !names.is_empty() {
                 text += &format!("; {verb} {}", names.join(", "));
             }
@@ -120,16 +123,22 @@ impl Script {
     /// Its label, or else `s` and its number.
     pub fn root_name(&self, root: usize) -> String {
         match (self.recording.roots.get(root), self.schedule.outline.roots[root].role) {
-            (Some(recorded), _) => match (&recorded.origin.label, recorded.origin.algorithm) {
-                (Some(label), _) => label.to_string(),
-                (None, Some(_)) if recorded.source != RootSource::Result => "workspace".to_owned(),
-                _ => format!("s{root}"),
+            (Some(recorded), _) => match &recorded.origin.label {
+                Some(label) => label.to_string(),
+                None if self.is_workspace(root) => "workspace".to_owned(),
+                None => format!("s{root}"),
             },
             (None, RootRole::Constant(original)) => {
                 format!("original {}", self.root_name(original))
             }
             (None, _) => "temporary".to_owned(),
         }
+    }
+
+    /// Whether an algorithm made the root for its own use.
+    fn is_workspace(&self, root: usize) -> bool {
+        let root = self.recording.roots.get(root);
+        root.is_some_and(|it| it.origin.algorithm.is_some() && it.source != RootSource::Result)
     }
 
     fn use_name(&self, it: &Use) -> String {
