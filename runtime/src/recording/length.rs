@@ -67,6 +67,38 @@ impl Length {
     }
 }
 
+impl<T> Slot<T> {
+    /// Its first elements, in a number that can change from run to run. All that takes the slot
+    /// then follows that number, and does no more work than it calls for.
+    ///
+    /// `length` is a [`Length`], or a `Slot<u32>` of one element, which is read on the device when
+    /// each node runs. A count that the slot has no room for is an error from the run.
+    ///
+    /// ```
+    /// use kernelgraph::prelude::*;
+    ///
+    /// let g = Graph::new(&Device::new()?);
+    /// let (x, count) = (g.upload(&[5, 6, 7, 8]), g.upload(&[3_u32]));
+    /// let out = g.read(x.first(count));
+    /// assert_eq!(g.run()?[out], [5, 6, 7]);
+    /// # Ok::<(), kernelgraph::Error>(())
+    /// ```
+    #[must_use]
+    pub fn first(&self, length: impl Into<Length>) -> Self {
+        let (Length { graph, size, flaw }, len) = (length.into(), self.len());
+        match (flaw, size.follows.count) {
+            _ if graph.is_some_and(|it| it != self.erased().graph) => {
+                self.flawed(Flaw::ForeignLength)
+            }
+            (Some(flaw), _) => self.flawed(flaw),
+            (None, Some(count)) => self.sized(self.size().counted_by(count)),
+            _ if !size.varies() => self.slice(..size.most),
+            _ if size.most > len => self.flawed(Flaw::LengthTooLong { most: size.most, len }),
+            _ => self.sized(size),
+        }
+    }
+}
+
 impl From<usize> for Length {
     fn from(fixed: usize) -> Self {
         Self { graph: None, size: fixed.into(), flaw: None }
