@@ -106,7 +106,7 @@ fn roomy_sort(setup: &Setup, is_counted: bool) -> Result<Figures> {
 /// A pass has twice `pairs` kernels, and one for its flag.
 fn early_exit(setup: &Setup, pairs: u32) -> Result<Figures> {
     const PASSES: u32 = 60;
-    let [exact, early] = [false, true].map(|has_flag| -> Result<_> {
+    let [fixed, tight, early] = [None, Some(PASSES), Some(10_000)].map(|bound| -> Result<_> {
         let g = Graph::new(&setup.device);
         g.set_fusion(false);
         let (x, y, flag) = (g.zeros(LEN), g.scratch(LEN), g.import(&setup.device.zeros(1)?));
@@ -116,15 +116,16 @@ fn early_exit(setup: &Setup, pairs: u32) -> Result<Figures> {
             g.dispatch(IsBelow { goal, x: x.slice(..1), flag }, 1);
         };
         g.fill(flag, 1);
-        if has_flag {
-            g.repeat_while(flag, 10_000, body)
-        } else {
-            g.repeat(PASSES, body)
+        match bound {
+            Some(bound) => g.repeat_while(flag, bound, body),
+            None => g.repeat(PASSES, body),
         }
         let (out, mut plan) = (g.read(x.slice(..1)), g.compile()?);
         ensure(plan.run()?[out] == [goal], "the result is wrong")?;
         run_time(&mut plan)
     });
     let work = format!("{} kernels a pass, ended after 60 of 10,000, wall", 2 * pairs + 1);
-    Ok(beside(work, early?, exact?, "a loop of 60"))
+    let mut figures = beside(work, early?, fixed?, "`repeat(60)`");
+    figures.note += &format!(", {:.2}× a bound of 60", figures.time.div_duration_f64(tight?));
+    Ok(figures)
 }

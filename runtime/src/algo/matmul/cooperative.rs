@@ -1,8 +1,7 @@
 //! The `f16` product on cooperative matrices of `N` by `N`. A workgroup computes `8N` by `8N` sums,
 //! and a subgroup one quarter of them. It is right for subgroups of any size, and fastest for 32.
 //!
-//! It has 20 KiB of shared memory. With much more, an H100 runs two workgroups on a core in place of
-//! three, and takes 40% longer.
+//! It has 22 KiB of shared memory. With 29 KiB, an H100 takes 40% longer.
 
 use super::blocks::{Method, Sums};
 use super::panel::{Strip, Tiling, chunked_factors, dispatch_panels};
@@ -13,7 +12,7 @@ use crate::recording::Size;
 use crate::{Graph, Kernel, barrier, f16, gpu, group_id, kernel, local_index};
 use core::array::from_fn;
 
-pub(super) type Cooperative16 = Cooperative<16, 4, 576, 512>;
+pub(super) type Cooperative16 = Cooperative<16, 4, 576, 1024>;
 pub(super) type Cooperative8 = Cooperative<8, 2, 288, 256>;
 
 #[gpu]
@@ -109,7 +108,7 @@ fn load_right<const N: usize>(panel: &[Chunk], strip: Strip, spot: Spot) -> Righ
 ///
 /// It stores whole matrices into `c`. If it `is_shelved`, they pass through shared memory instead,
 /// from where threads store them into `fours`. Only then can an edge cut a matrix, or a map take it.
-#[kernel(name = Cooperative, workgroup = THREADS, instances = [<16, 4, 576, 512>, <8, 2, 288, 256>])]
+#[kernel(name = Cooperative, workgroup = THREADS, instances = [<16, 4, 576, 1024>, <8, 2, 288, 256>])]
 #[allow(clippy::too_many_arguments)]
 pub(super) fn cooperative_product<
     const N: usize,
@@ -179,21 +178,20 @@ pub(super) fn cooperative_product<
     }
 
     if is_shelved {
-        // The shelf holds one matrix each of a few subgroups.
-        let (at_once, quarters) = (SHELF / (N * N), subgroup_count().min(QUARTERS - first_quarter));
-        for round in 0..quarters.div_ceil(at_once) * 16 {
-            let (first, matrix) = (round / 16 * at_once, round % 16);
-            let has_turn = quarter < QUARTERS && subgroup_index() / at_once == round / 16;
+        // In each pass, the shelf holds one matrix of each subgroup.
+        let quarters = subgroup_count().min(QUARTERS - first_quarter);
+        for matrix in 0..16 {
             for i in 0..4 {
                 for j in 0..4 {
-                    if has_turn && matrix == 4 * i + j {
-                        sums[i][j].store_rows(shelf, subgroup_index() % at_once * N * N, N);
+                    if quarter < QUARTERS && matrix == 4 * i + j {
+                        sums[i][j].store_rows(shelf, subgroup_index() % QUARTERS * N * N, N);
                     }
                 }
             }
             barrier();
-            for four in (local_index()..SHELF / 4).step_by(THREADS) {
-                let (line, owner) = (four / (N / 4), first + four / (N * N / 4));
+            for n in 0..SHELF.div_ceil(4 * THREADS) {
+                let four = n * THREADS + local_index();
+                let (line, owner) = (four / (N / 4), four / (N * N / 4));
                 let (y, x) = corner::<N>(first_quarter + owner);
                 let row = top + y + matrix / 4 * N + line % N;
                 let column = left + x + matrix % 4 * N + four % (N / 4) * 4;

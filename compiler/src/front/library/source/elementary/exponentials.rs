@@ -100,31 +100,31 @@ fn hyperbolic_sine<T: Float>(x: T) -> T {
     with_sign_of(rising - falling, x)
 }
 
+// Both sides are computed. Neighbours often differ, and with no branch a driver can overlap calls.
 fn hyperbolic_tangent<T: Float>(x: T) -> T {
-    if is_within(x, 0.55) {
-        return odd_polynomial(
-            x,
-            [-0.3333332, 0.13332638, -0.05385707, 0.021089332, -0.00629718],
-            [
-                -0.333333333333333,
-                0.13333333333326639,
-                -0.05396825396378746,
-                0.02186948838688999,
-                -0.00886323262100509,
-                0.0035920922446807404,
-                -0.0014555442941508324,
-                0.0005884506287956549,
-                -0.00023339749312673765,
-                8.333954045954456e-5,
-                -1.95090357369189e-5,
-            ],
-        );
-    }
+    let near_zero = odd_polynomial(
+        x,
+        [-0.3333332, 0.13332638, -0.05385707, 0.021089332, -0.00629718],
+        [
+            -0.333333333333333,
+            0.13333333333326639,
+            -0.05396825396378746,
+            0.02186948838688999,
+            -0.00886323262100509,
+            0.0035920922446807404,
+            -0.0014555442941508324,
+            0.0005884506287956549,
+            -0.00023339749312673765,
+            8.333954045954456e-5,
+            -1.95090357369189e-5,
+        ],
+    );
     // From here on it rounds to 1.
     let limit: T = by_width(10.0, 20.0);
     let size = if is_within(x, limit) { math_abs(x) } else { limit };
     let (excess, times) = split_exponential(2.0 * size);
     let result = with_sign_of(1.0 - rough_quotient(2.0, doubled(1.0 + excess, times) + 1.0), x);
+    let result = if is_within(x, 0.55) { near_zero } else { result };
     if x.is_nan() { x } else { result }
 }
 
