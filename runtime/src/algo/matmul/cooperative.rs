@@ -180,7 +180,8 @@ pub(super) fn cooperative_product<
     if is_shelved {
         // In each pass, the shelf holds one matrix of each subgroup.
         let quarters = subgroup_count().min(QUARTERS - first_quarter);
-        for matrix in 0..16 {
+        // A fixed bound would unroll the loop, with a copy of the maps in every pass.
+        for matrix in 0..4 * rows.saturating_sub(top).div_ceil(N).min(4) {
             for i in 0..4 {
                 for j in 0..4 {
                     if quarter < QUARTERS && matrix == 4 * i + j {

@@ -27,7 +27,7 @@ use team::{Teams, fold_part};
 /// use kernelgraph::prelude::*;
 ///
 /// let g = Graph::new(&Device::new()?);
-/// let x = Matrix::new(g.upload(&[1, 7, 3, 9, 5, 6]), 2, 3);
+/// let x = Matrix::new(g.upload(&[1_u32, 7, 3, 9, 5, 6]), 2, 3);
 /// let sums = g.read(algo::reduce_rows(&g, x, algo::Sum));
 /// let greatest = g.read(algo::reduce_rows(&g, x, algo::ArgMax));
 /// let results = g.run()?;
