@@ -89,6 +89,7 @@ mod exec;
 mod fault;
 mod graph;
 mod info;
+mod ordering;
 mod plan;
 mod recording;
 mod schedule;

@@ -162,11 +162,13 @@ macro_rules! packed_as {
         unsafe impl Packable for $ty {
             type Words = <$form as Packable>::Words;
 
+            #[inline]
             fn pack(&self, words: &mut [u32]) {
                 let $value = *self;
                 <$form>::pack(&$to, words);
             }
 
+            #[inline]
             fn unpack(words: &[u32]) -> Self {
                 let $bits = <$form>::unpack(words);
                 $from
@@ -343,12 +345,14 @@ macro_rules! tuples {
         unsafe impl<$first: Packable, $($ty: Packable),*> Packable for ($first, $($ty),*) {
             type Words = Both<$first::Words, <($($ty,)*) as Packable>::Words>;
 
+            #[inline]
             fn pack(&self, mut words: &mut [u32]) {
                 let ($head, $($field),*) = self;
                 put($head, &mut words);
                 $(put($field, &mut words);)*
             }
 
+            #[inline]
             fn unpack(mut words: &[u32]) -> Self {
                 (take::<$first>(&mut words), $(take::<$ty>(&mut words)),*)
             }

@@ -8,6 +8,7 @@ use crate::exec::{
     cpu::Cpu,
     gpu::{Gpu, check_backend},
 };
+use crate::ordering::sort_by_number;
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 use wgpu::{Backends, DeviceType, Features, InstanceFlags};
@@ -260,7 +261,7 @@ pub(super) fn adapters() -> Vec<wgpu::Adapter> {
         flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
             && check_backend(adapter.get_info().backend).is_ok()
     });
-    adapters.sort_by_cached_key(|adapter| match adapter.get_info().device_type {
+    sort_by_number(&mut adapters, |adapter| match adapter.get_info().device_type {
         DeviceType::DiscreteGpu => 0,
         DeviceType::IntegratedGpu => 1,
         DeviceType::VirtualGpu | DeviceType::Other => 2,

@@ -3,10 +3,10 @@
 use crate::error::Error;
 use crate::fault::Printed;
 use crate::recording::HostArray;
-use std::{collections::BTreeMap, ops::Range, time::Duration};
+use std::{collections::HashMap, ops::Range, time::Duration};
 
 /// Where each `read` goes, by the index that its handle has.
-pub(crate) type Arrays = BTreeMap<usize, Box<dyn HostArray>>;
+pub(crate) type Arrays = HashMap<usize, Box<dyn HostArray>>;
 
 pub(crate) struct RunOutcome {
     pub arrays: Arrays,

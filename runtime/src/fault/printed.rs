@@ -1,6 +1,7 @@
 //! The lines that a run's kernels printed. No line is lost without being counted.
 
 use super::{Site, SiteKind};
+use crate::ordering::sort_by_number;
 
 /// What `println!`, `eprintln!` and `dbg!` wrote in the kernels of one run.
 ///
@@ -46,7 +47,7 @@ impl Printed {
 
     /// Orders the lines from `first` on by thread, keeping each thread's own order.
     pub(crate) fn sort_from(&mut self, first: usize) {
-        self.lines[first..].sort_by_key(|line| line.thread);
+        sort_by_number(&mut self.lines[first..], |line| line.thread.into());
     }
 
     /// Uses the standard macros, so that a test harness captures the lines.

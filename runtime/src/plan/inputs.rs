@@ -24,8 +24,8 @@ impl Inputs {
     pub fn of(recording: &Recording) -> Self {
         let roots = recording.roots.iter().enumerate();
         let roots = roots.filter(|(_, root)| root.source == RootSource::Input);
-        let mut inputs: BTreeMap<_, _> =
-            roots.map(|(index, _)| (index, Input::default())).collect();
+        let mut inputs = BTreeMap::new();
+        inputs.extend(roots.map(|(index, _)| (index, Input::default())));
         let has_inputs = !inputs.is_empty();
         for node in recording.nodes.iter().filter(|node| has_inputs && !node.is_part()) {
             for place in node.op.counts() {

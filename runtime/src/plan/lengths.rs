@@ -2,8 +2,8 @@
 
 use super::Plan;
 use crate::error::{Origin, Problem, Result};
+use crate::ordering::distinct;
 use crate::recording::{Length, Op, Recording};
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// The nodes that follow the host's lengths.
@@ -15,7 +15,7 @@ pub(super) struct Followers {
 
 struct Follower {
     node: usize,
-    lengths: BTreeSet<usize>,
+    lengths: Vec<usize>,
     /// The bindings that the plan counts on it to write whole.
     filled: Vec<usize>,
 }
@@ -24,8 +24,8 @@ impl Followers {
     pub fn of(recording: &Recording) -> Self {
         let follower = |(node, op): (usize, &Op)| {
             let sizes = op.varying_sizes().into_iter();
-            let lengths: BTreeSet<_> =
-                sizes.filter_map(|(_, size)| Some(size.follows.length?.0)).collect();
+            let lengths =
+                distinct(sizes.filter_map(|(_, size)| Some(size.follows.length?.0)).collect());
             let filled = match op {
                 _ if lengths.is_empty() => return None,
                 Op::Dispatch(dispatch) => recording.filled_scratch(dispatch),
@@ -87,7 +87,7 @@ impl Plan {
         }
         let mut lengths = Vec::clone(&self.script.lengths);
         lengths[index] = len;
-        for follower in self.lengths.nodes.iter().filter(|it| it.lengths.iter().eq([&index])) {
+        for follower in self.lengths.nodes.iter().filter(|it| it.lengths == [index]) {
             follower.check(recording, &lengths)?;
         }
         (self.script.lengths, self.lengths.has_changed) = (Arc::new(lengths), true);

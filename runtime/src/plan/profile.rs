@@ -1,9 +1,10 @@
 //! The device time of a run's steps and transfers: as data, as a table and as a trace.
 
 use crate::exec::{Capabilities, Subject, Timing};
+use crate::ordering::sort_by_number;
 use crate::recording::{Node, NodeRef};
 use crate::schedule::{Script, Task, Work};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt::{self, Write};
 use std::time::Duration;
 
@@ -81,7 +82,7 @@ impl SpanKind {
 
 impl Profile {
     pub(super) fn new(script: &Script, device: &Capabilities, mut timings: Vec<Timing>) -> Self {
-        timings.sort_by_key(|timing| timing.time.start);
+        sort_by_number(&mut timings, |timing| timing.time.start.as_nanos() as u64);
         let origin = timings.first().map_or(Duration::ZERO, |first| first.time.start);
         // An upload is timed chunk by chunk.
         let mut spans = BTreeMap::new();
@@ -170,7 +171,7 @@ impl Span {
 
 /// Puts the steps of each call of `algo` into one span, which stands where the first did.
 fn join_algorithms(script: &Script, steps: BTreeMap<Subject, Span>) -> Vec<Span> {
-    let (mut spans, mut places) = (Vec::new(), BTreeMap::new());
+    let (mut spans, mut places) = (Vec::new(), HashMap::new());
     for (subject, span) in steps {
         let step = match subject {
             Subject::Turn(turn) => Some(script.schedule.step(turn)),

@@ -1,9 +1,9 @@
 //! What a plan says about itself: in figures, as text and as a Graphviz graph.
 
 use super::Plan;
+use crate::ordering::distinct;
 use crate::recording::Op;
 use crate::schedule::{RootRole, Work};
-use std::collections::BTreeSet;
 use std::fmt;
 
 /// How far a loop's body is set in.
@@ -84,12 +84,13 @@ impl Plan {
             };
             lines.push(format!("    n{} [{look}];", index.index()));
         }
-        let edges: BTreeSet<_> = steps
+        let edges = steps
             .raw_edges()
             .iter()
             .map(|edge| (edge.source().index(), edge.target().index()))
             .collect();
-        lines.extend(edges.into_iter().map(|(from, to)| format!("    n{from} -> n{to};")));
+        lines
+            .extend(distinct(edges).into_iter().map(|(from, to)| format!("    n{from} -> n{to};")));
         lines.join("\n") + "\n}\n"
     }
 

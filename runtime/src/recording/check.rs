@@ -113,8 +113,8 @@ fn may_coexist(first: &Binding, second: &Binding) -> bool {
 
 fn check_workgroup(dispatch: &Dispatch, limits: &DeviceLimits) -> Result<(), Problem> {
     // Fixed sides go first, so that a `#[spec]` side is told what they leave for it.
-    let mut axes = [0, 1, 2];
-    axes.sort_by_key(|&axis| matches!(dispatch.info.workgroup[axis], Extent::Spec(_)));
+    let is_spec = |axis: &usize| matches!(dispatch.info.workgroup[*axis], Extent::Spec(_));
+    let axes = (0..3).filter(|axis| !is_spec(axis)).chain((0..3).filter(is_spec));
     let mut threads_left = limits.workgroup_threads;
     for axis in axes {
         let (value, most) =

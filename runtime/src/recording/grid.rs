@@ -71,18 +71,21 @@ impl Grid {
 macro_rules! grid_from_counts {
     ($($count:ty),*) => {$(
         impl From<$count> for Grid {
+            #[inline]
             fn from(x: $count) -> Self {
                 Self::threads([x as i128, 1, 1])
             }
         }
 
         impl From<[$count; 2]> for Grid {
+            #[inline]
             fn from([x, y]: [$count; 2]) -> Self {
                 Self::threads([x as i128, y as i128, 1])
             }
         }
 
         impl From<[$count; 3]> for Grid {
+            #[inline]
             fn from(sides: [$count; 3]) -> Self {
                 Self::threads(sides.map(|side| side as i128))
             }

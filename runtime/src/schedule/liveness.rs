@@ -6,8 +6,9 @@
 use super::needs::Needs;
 use super::reach::Reach;
 use super::task::{Loop, Outline, RootRole, Task, Work};
+use crate::ordering::distinct;
 use foldhash::fast::FixedState;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::ops::Range;
 
 /// By root.
@@ -118,8 +119,8 @@ impl Pruner<'_> {
         }
     }
 
-    fn roots_of(&self, tasks: impl Iterator<Item = usize>) -> BTreeSet<usize> {
-        tasks.flat_map(|task| self.tasks[task].roots()).collect()
+    fn roots_of(&self, tasks: impl Iterator<Item = usize>) -> Vec<usize> {
+        distinct(tasks.flat_map(|task| self.tasks[task].roots()).collect())
     }
 
     /// Adds what one pass can read of the pass before it.

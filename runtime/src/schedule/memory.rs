@@ -5,6 +5,7 @@
 
 use super::fusion::Steps;
 use super::task::{Outline, PlannedRoot, RootRole, Work, occupied};
+use crate::ordering::distinct;
 use petgraph::graph::NodeIndex;
 use std::collections::BTreeSet;
 
@@ -45,7 +46,7 @@ pub(super) fn assign(outline: &Outline, steps: &Steps, levels: &[Vec<NodeIndex>]
                 // What a loop found alive, its next pass needs again.
                 let (head, first_use) = open_loops.pop().expect("every loop has a beginning");
                 let roots = uses[first_use..].iter().map(|&(_, root)| root);
-                let kept: BTreeSet<_> = roots.filter(|&root| first_level[root] <= head).collect();
+                let kept = distinct(roots.filter(|&root| first_level[root] <= head).collect());
                 uses.extend(kept.into_iter().map(|root| (level, root)));
             }
             _ => {}

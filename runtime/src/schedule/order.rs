@@ -12,7 +12,7 @@ use petgraph::Direction::Incoming;
 use petgraph::graph::NodeIndex;
 use std::cmp::Reverse;
 use std::collections::binary_heap::PeekMut;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::{BinaryHeap, HashMap};
 
 /// The most transient memory that may be alive earlier than the recorded order would need it.
 pub(super) const LOOKAHEAD_BYTES: usize = 32 << 20;
@@ -43,7 +43,7 @@ pub(super) fn levels(outline: &Outline, steps: &Steps) -> Vec<Vec<NodeIndex>> {
 
 /// For each clear and restore, the level before which it is of no use, however much memory there
 /// is.
-fn initialisers(outline: &Outline, steps: &Steps) -> BTreeMap<NodeIndex, usize> {
+fn initialisers(outline: &Outline, steps: &Steps) -> HashMap<NodeIndex, usize> {
     let mut earliest = vec![0; steps.node_count()];
     for step in steps.node_indices() {
         let after = earliest[step.index()] + usize::from(!steps[step].tasks.is_empty());
@@ -74,7 +74,7 @@ struct Sorter<'a> {
     /// Steps that wait for nothing but memory.
     wanting_memory: LowestFirst<NodeIndex>,
     /// The clears and restores that are held back, each with the level at which it is let go.
-    held: BTreeMap<NodeIndex, usize>,
+    held: HashMap<NodeIndex, usize>,
     held_by_level: LowestFirst<(usize, NodeIndex)>,
     roots: Vec<RootState>,
     /// The roots that came alive early, by the step that they came alive for.

@@ -50,6 +50,7 @@ macro_rules! sent_as {
         impl Value<()> for $ty {
             const WORDS: usize = <$sent as Value<_>>::WORDS;
 
+            #[inline]
             fn push_words(&self, words: &mut Vec<u32>) -> Result<(), usize> {
                 let $value = *self;
                 <$sent>::push_words(&$convert, words)
@@ -201,6 +202,7 @@ macro_rules! tuples {
             for ($first, $($ty),*) {
             const WORDS: usize = $first::WORDS $(+ $ty::WORDS)*;
 
+            #[inline]
             fn push_words(&self, words: &mut Vec<u32>) -> Result<(), usize> {
                 let ($head, $($field),*) = self;
                 $head.push_words(words)?;

@@ -4,6 +4,7 @@
 //! unless both uses read in the same way. A compute pass moves the barriers of all its first uses
 //! to its start, where they count as one. So a level that would need several begins a new pass.
 
+use crate::ordering::sort_by_number;
 use crate::schedule::{Schedule, Work, occupied};
 use petgraph::graph::NodeIndex;
 
@@ -23,7 +24,7 @@ pub(crate) fn arrange(schedule: &mut Schedule) -> Vec<Turn> {
     let mut later_levels = &mut order[..];
     for &size in &schedule.level_sizes {
         let level = later_levels.split_off_mut(..size).expect("every step is in one level");
-        level.sort_by_cached_key(|&step| tracker.is_dispatch(step));
+        sort_by_number(level, |&step| tracker.is_dispatch(step).into());
         let (transfers, dispatches) = {
             let count = level.partition_point(|&step| !tracker.is_dispatch(step));
             level.split_at_mut(count)

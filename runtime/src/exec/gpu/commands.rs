@@ -71,7 +71,7 @@ pub(super) struct LoopHead {
 }
 
 /// Where downloaded bytes go.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Destination {
     /// The array of the read that is this node, and the count that it follows.
     Array(usize),

@@ -16,7 +16,7 @@ use crate::exec::{Arrays, RunOutcome, Subject, Timing};
 use crate::fault::Printed;
 use crate::lock;
 use crate::schedule::{RootRole, Script};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::{task::Waker, time::Duration};
 
@@ -127,7 +127,7 @@ impl GpuFlight {
             (vec![0u32; report_bytes / 4], vec![[0u64; 2]; subjects.len()]);
         let mut counts = vec![0u32; counted_reads.len()];
         let node_of = |call| recording.node_of_call(call).expect("every array is a node's");
-        let mut room: BTreeMap<_, _> = arrays
+        let mut room: HashMap<_, _> = arrays
             .iter_mut()
             .map(|(&call, array)| (Destination::Array(node_of(call)), array.bytes_mut()))
             .collect();

@@ -6,6 +6,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 use wgpu::{ErrorFilter, PollError, PollType, SubmissionIndex};
 
+/// The innermost first, which is the order in which they must close, even when a panic drops them.
+type Scopes = [wgpu::ErrorScopeGuard; 3];
+
 impl Gpu {
     /// Has the driver's own words kept for a loss. A device has one such callback, so this is only
     /// for a device that this crate opened.
@@ -46,18 +49,26 @@ impl Gpu {
         out_of_memory: Problem,
         work: impl FnOnce() -> Result<R, E>,
     ) -> Result<R, E> {
+        let scopes = self.open_scopes()?;
+        let result = work();
+        self.close_scopes(scopes, out_of_memory)?;
+        result
+    }
+
+    fn open_scopes(&self) -> Result<Scopes, Problem> {
         self.check_alive()?;
-        // Scopes must close in reverse order, as these do when a panic drops them.
         let validation = self.device.push_error_scope(ErrorFilter::Validation);
         let internal = self.device.push_error_scope(ErrorFilter::Internal);
-        let memory = self.device.push_error_scope(ErrorFilter::OutOfMemory);
-        let result = work();
-        let errors = [memory, internal, validation].map(|scope| pollster::block_on(scope.pop()));
+        Ok([self.device.push_error_scope(ErrorFilter::OutOfMemory), internal, validation])
+    }
+
+    fn close_scopes(&self, scopes: Scopes, out_of_memory: Problem) -> Result<(), Problem> {
+        let errors = scopes.map(|scope| pollster::block_on(scope.pop()));
         self.check_alive()?;
         match errors.into_iter().flatten().next() {
-            Some(wgpu::Error::OutOfMemory { .. }) => Err(out_of_memory.into()),
-            Some(error) => Err(Problem::Backend(format!("wgpu refused: {error}")).into()),
-            None => result,
+            Some(wgpu::Error::OutOfMemory { .. }) => Err(out_of_memory),
+            Some(error) => Err(Problem::Backend(format!("wgpu refused: {error}"))),
+            None => Ok(()),
         }
     }
 

@@ -10,6 +10,7 @@ use super::lower::involves_control;
 use super::shader::report;
 use super::{Gpu, GpuStorage, check_backend, planning};
 use crate::error::{ErrorKind, Problem, Result};
+use crate::ordering::distinct;
 use crate::recording::{Op, Recording};
 use crate::schedule::{RootRole, Script, Step, Work};
 use std::sync::Arc;
@@ -185,8 +186,7 @@ impl GpuReplay {
             |&turn: &usize| involves_control(&script.schedule, script.schedule.step(turn));
         if turns.iter().any(is_controlled) {
             turns.extend((0..self.commands.len()).filter(is_controlled));
-            turns.sort_unstable();
-            turns.dedup();
+            turns = distinct(turns);
         }
         for (command, &turn) in self.lower(script, &turns)?.into_iter().zip(&turns) {
             let old = std::mem::replace(&mut self.commands[turn], command);

@@ -6,6 +6,7 @@
 use super::slots::BoundSlot;
 use super::stage::{Stage, Unfit};
 use super::target::{ShaderTarget, needs};
+use crate::ordering::sort_by_number;
 
 /// Each slot starts at a multiple of this many bytes, so that no two share a word.
 const ALIGNMENT: u64 = 16;
@@ -25,7 +26,7 @@ pub(super) fn gather(
         return Ok(0);
     }
     let mut candidates: Vec<_> = slots.iter_mut().filter(|slot| slot.can_bundle).collect();
-    candidates.sort_by_key(|slot| slot.bytes());
+    sort_by_number(&mut candidates, |slot| slot.bytes());
     let mut size = 0;
     // The bundle takes a binding itself.
     for slot in candidates.into_iter().take(excess as usize + 1) {

@@ -2,6 +2,7 @@
 
 use crate::fault::Site;
 use crate::info::KernelInfo;
+use crate::ordering::sort_by_number;
 use crate::recording::MOST_COUNTS;
 use kernelgraph_abi::report::{
     BAD_COUNTS, DROPPED, FAULT_WORDS, FAULTS, FIRST_FAULT, HEAD_WORDS, LOG, PASS_END,
@@ -59,7 +60,9 @@ pub fn decode(words: &[u32], kernel_of: impl Fn(u32) -> Option<&'static KernelIn
             lines.push(line);
             log = rest;
         }
-        lines[first_of_pass..].sort_by_key(|line| (line.node, line.thread));
+        sort_by_number(&mut lines[first_of_pass..], |line| {
+            u64::from(line.node) << 32 | u64::from(line.thread)
+        });
         match log {
             [_, PASS_END, ..] => log = &log[HEAD_WORDS..],
             _ => break,
