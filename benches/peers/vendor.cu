@@ -1,31 +1,12 @@
-// NVIDIA's own libraries on the benchmark's workloads.
+// nvcc and NVIDIA's own libraries on the benchmark's workloads.
 //
 //     nvcc -O3 -arch=native vendor.cu -lcublas -o vendor
 //
 // Each argument names a workload. For each that it knows, it prints the name and the median time in
 // microseconds, after running the same work for 0.7 s.
-#include <algorithm>
-#include <chrono>
-#include <cstdio>
-#include <cub/cub.cuh>
-#include <cublas_v2.h>
-#include <cuda_fp16.h>
-#include <functional>
-#include <map>
-#include <string>
-#include <vector>
+#include "everyday.cuh"
+#include "timing.cuh"
 
-#define OK(call) \
-  if (int code = (int)(call)) { fprintf(stderr, "%s failed: %d\n", #call, code); exit(1); }
-
-using Clock = std::chrono::steady_clock;
-using Work = std::function<void()>;
-
-__device__ unsigned mix(unsigned x) {
-  x = (x ^ x >> 16) * 0x7feb352du;
-  x = (x ^ x >> 15) * 0x846ca68bu;
-  return x ^ x >> 16;
-}
 __device__ unsigned thread() { return blockIdx.x * blockDim.x + threadIdx.x; }
 template <class T> __global__ void fill(T* p) { p[thread()] = T(mix(thread()) / 2147483648.f - 1); }
 template <> __global__ void fill(unsigned* p) { p[thread()] = mix(thread()); }
@@ -36,52 +17,6 @@ template <class T> T* noise(size_t n) {
   OK(cudaMalloc(&p, n * sizeof(T)));
   fill<<<n / 256, 256>>>(p);
   return p;
-}
-
-double median(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
-  return values[values.size() / 2];
-}
-
-double since(Clock::time_point start) {
-  return std::chrono::duration<double, std::micro>(Clock::now() - start).count();
-}
-
-void warm_up(Work run) {
-  for (auto start = Clock::now(); since(start) < 700e3;) {
-    for (int i = 0; i < 5; i++) run();
-    OK(cudaDeviceSynchronize());
-  }
-}
-
-double device_time(Work run) {
-  cudaEvent_t at[26];
-  for (auto& event : at) OK(cudaEventCreate(&event));
-  warm_up(run);
-  for (auto& event : at) {
-    run();
-    OK(cudaEventRecord(event));
-  }
-  OK(cudaDeviceSynchronize());
-  std::vector<double> times;
-  for (int i = 6; i < 26; i++) {
-    float ms;
-    OK(cudaEventElapsedTime(&ms, at[i - 1], at[i]));
-    times.push_back(ms * 1e3);
-  }
-  return median(times);
-}
-
-double wall_time(Work run) {
-  warm_up(run);
-  std::vector<double> times;
-  for (int i = 0; i < 15; i++) {
-    auto start = Clock::now();
-    run();
-    OK(cudaDeviceSynchronize());
-    times.push_back(since(start));
-  }
-  return median(times);
 }
 
 int main(int argc, char** argv) {
@@ -113,12 +48,6 @@ int main(int argc, char** argv) {
 
   std::map<std::string, Work> on_device = {
       {"saxpy", [&] { OK(cublasSaxpy(blas, 1 << 26, &one, x, 1, y, 1)); }},
-      {"dot",
-       [&] {
-         OK(cublasSetPointerMode(blas, CUBLAS_POINTER_MODE_DEVICE));
-         OK(cublasSdot(blas, 1 << 26, x, 1, y, 1, (float*)scratch));
-         OK(cublasSetPointerMode(blas, CUBLAS_POINTER_MODE_HOST));
-       }},
       {"sum", [&] { OK(cub::DeviceReduce::Sum(scratch, room, src, dst, many)); }},
       {"scan", [&] { OK(cub::DeviceScan::InclusiveSum(scratch, room, src, dst, many)); }},
       {"short-scan", [&] { OK(cub::DeviceScan::InclusiveSum(scratch, room, src, dst, few)); }},
@@ -134,7 +63,9 @@ int main(int argc, char** argv) {
       {"upload", [&] { OK(cudaMemcpy(dst, host.data(), host.size(), cudaMemcpyHostToDevice)); }},
       {"readback", [&] { OK(cudaMemcpy(host.data(), dst, host.size(), cudaMemcpyDeviceToHost)); }},
   };
+  auto everyday = everyday::workloads(stream, scratch, room);
   for (int i = 1; i < argc; i++) {
+    if (everyday.count(argv[i])) printf("%s %.1f\n", argv[i], everyday::time(stream, everyday[argv[i]]));
     if (on_device.count(argv[i])) printf("%s %.1f\n", argv[i], device_time(on_device[argv[i]]));
     if (on_host.count(argv[i])) printf("%s %.1f\n", argv[i], wall_time(on_host[argv[i]]));
   }

@@ -49,8 +49,8 @@ pub struct Bench {
     setup: Setup,
     filters: Vec<String>,
     peers: Vec<Peer>,
-    rows: Vec<(&'static str, Figures)>,
-    skipped: Vec<&'static str>,
+    rows: Vec<(String, Figures)>,
+    skipped: Vec<String>,
     failures: usize,
 }
 
@@ -85,7 +85,12 @@ impl Bench {
     }
 
     /// Measures a row if it was asked for. Peers know the work by the name's part before any `/`.
-    pub fn row(&mut self, name: &'static str, measure: impl FnOnce(&Setup) -> Result<Figures>) {
+    pub fn row(
+        &mut self,
+        name: impl Into<String>,
+        measure: impl FnOnce(&Setup) -> Result<Figures>,
+    ) {
+        let name = name.into();
         if !self.filters.is_empty() && !self.filters.iter().any(|filter| name.contains(filter)) {
             return self.skipped.push(name);
         }
@@ -110,12 +115,13 @@ impl Bench {
             );
         }
         for peer in &mut self.peers {
-            if let Err(error) = peer.measure(self.rows.iter().map(|row| row.0)) {
+            if let Err(error) = peer.measure(self.rows.iter().map(|row| &*row.0)) {
                 eprintln!("{} failed: {error}", peer.name);
                 self.failures += 1;
             }
         }
         table::print(&self.rows, &self.peers);
+        table::print_means(&self.rows, &self.peers);
         ensure(self.failures == 0, format!("{} of the measurements failed", self.failures))
     }
 }

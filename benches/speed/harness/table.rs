@@ -3,7 +3,7 @@
 use super::{Figures, Peer};
 use std::time::Duration;
 
-pub fn print(rows: &[(&str, Figures)], peers: &[Peer]) {
+pub fn print(rows: &[(String, Figures)], peers: &[Peer]) {
     let titles = ["Row", "Work", "kernelgraph", "By hand"].into_iter();
     let titles = titles.chain(peers.iter().map(|peer| peer.name.as_str())).chain(["Note"]);
     let mut lines = vec![titles.map(str::to_owned).collect::<Vec<_>>()];
@@ -13,7 +13,7 @@ pub fn print(rows: &[(&str, Figures)], peers: &[Peer]) {
                 format!("{} ({:.2}×)", micros(other), time.div_duration_f64(other))
             })
         };
-        let mut cells = vec![(*name).to_owned(), work.clone(), micros(*time), beside(*baseline)];
+        let mut cells = vec![name.clone(), work.clone(), micros(*time), beside(*baseline)];
         cells.extend(peers.iter().map(|peer| beside(peer.time(name))));
         cells.push(note.clone());
         lines.push(cells);
@@ -27,6 +27,20 @@ pub fn print(rows: &[(&str, Figures)], peers: &[Peer]) {
         let cells: Vec<_> =
             line.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}")).collect();
         println!("| {} |", cells.join(" | "));
+    }
+}
+
+/// Sums up each family of everyday rows, as a share of each peer's speed.
+pub fn print_means(rows: &[(String, Figures)], peers: &[Peer]) {
+    for (peer, family) in peers.iter().flat_map(|it| [(it, "plain-"), (it, "library-")]) {
+        let members = rows.iter().filter(|(name, _)| name.starts_with(family));
+        let share =
+            |(name, ours): &(String, Figures)| Some(peer.time(name)?.div_duration_f64(ours.time));
+        let shares: Vec<f64> = members.filter_map(share).collect();
+        let Some(worst) = shares.iter().copied().reduce(f64::min) else { continue };
+        let (count, name) = (shares.len(), &peer.name);
+        let mean = (shares.iter().map(|it| it.ln()).sum::<f64>() / count as f64).exp();
+        println!("\n{count} {family}* rows: {mean:.2} of {name}'s speed, and {worst:.2} at worst");
     }
 }
 

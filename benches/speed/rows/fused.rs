@@ -20,12 +20,11 @@ fn activate(bias: &[f32], #[each] x: &mut f32) {
 }
 
 pub fn rows(bench: &mut Bench) {
-    bench.row("dot", dot);
     bench.row("gelu-f32", |setup| layer(setup, |entry| entry));
     bench.row("gelu-f16", |setup| layer(setup, f16::from_f32));
 }
 
-fn dot(setup: &Setup) -> Result<Figures> {
+pub fn dot(setup: &Setup) -> Result<Figures> {
     let len = setup.size(1 << 26, 1 << 18);
     let host = [noise(len, 1), noise(len, 2)];
     let buffers = [setup.device.upload(&host[0])?, setup.device.upload(&host[1])?];

@@ -31,7 +31,7 @@ pub fn rows(bench: &mut Bench) {
     bench.row("matvec-f16-odd", |setup| matvec(setup, [8000, 8003], AlongDepth));
 }
 
-trait Number: Factor + Send + Sync {
+pub trait Number: Factor + Send + Sync {
     fn nearest(value: f32) -> Self;
 }
 
@@ -98,11 +98,25 @@ fn measure<T: Number>(
 }
 
 fn product<T: Number>(setup: &Setup, sides: [usize; 3], order: Order) -> Result<Figures> {
-    let [rows, depth, columns] = sides.map(|side| setup.size(side, side - 3840));
+    chain_of_products::<T>(setup, sides.map(|side| setup.size(side, side - 3840)), order, 20)
+}
+
+/// A small `A·Bᵀ`, by its rows, depth and columns.
+pub fn layer<T: Number>(setup: &Setup, sides: [usize; 3]) -> Result<Figures> {
+    chain_of_products::<T>(setup, sides, Order::AlongDepth, 300)
+}
+
+fn chain_of_products<T: Number>(
+    setup: &Setup,
+    [rows, depth, columns]: [usize; 3],
+    order: Order,
+    calls: usize,
+) -> Result<Figures> {
     let a = Random::<T>::new(setup, [rows, depth], Order::AlongDepth, 6)?;
     let b = Random::<T>::new(setup, [columns, depth], order, 7)?;
-    let time =
-        measure(setup, [&a, &b], 20, |g| algo::matmul(g, a.matrix(g), b.matrix(g).transposed()))?;
+    let time = measure(setup, [&a, &b], calls, |g| {
+        algo::matmul(g, a.matrix(g), b.matrix(g).transposed())
+    })?;
     let name = if order == Order::AlongDepth { "A·Bᵀ" } else { "A·B" };
     let work = 2.0 * (rows * depth * columns) as f64;
     Ok(Figures {

@@ -1,6 +1,7 @@
 //! The rows, in groups.
 
 mod cpu;
+mod everyday;
 mod fused;
 mod matmul;
 mod overhead;
@@ -25,5 +26,6 @@ pub fn measure(bench: &mut Bench) {
     matmul::rows(bench);
     primitives::rows(bench);
     fused::rows(bench);
+    everyday::rows(bench);
     cpu::rows(bench);
 }
