@@ -5,7 +5,7 @@
 
 use super::route::Route;
 use super::{ItemId, ScopeId};
-use proc_macro2::Span;
+use proc_macro2::{Ident, Span};
 
 /// What the Rust in a claim calls the `kernelgraph` crate.
 pub const ROOT: &str = "__kernelgraph";
@@ -161,6 +161,13 @@ pub enum Fact {
         item: ItemId,
         arguments: Vec<TypeText>,
         values: Vec<String>,
+    },
+    /// The same for the path that ends in this very token of `caller`, whatever its arguments are.
+    IsFunctionIn {
+        name: Ident,
+        item: ItemId,
+        caller: ItemId,
+        member: String,
     },
     /// The path, with these arguments, is the type `meaning`.
     IsType {

@@ -105,3 +105,50 @@ instantiate! {
 fn a_wrapper_adds_an_instance_for_any_arguments() {
     check(|x| AdvanceTwice(Advance { x }), advance::<u32, 2>);
 }
+
+mod types_that_a_body_declares {
+    use kernelgraph::gpu;
+
+    #[gpu]
+    trait Weighed: Copy {
+        fn weight(self) -> u32;
+    }
+
+    #[gpu]
+    fn heavier<'a, T: Weighed>(a: &'a T, b: &'a T) -> &'a T {
+        if a.weight() > b.weight() { a } else { b }
+    }
+
+    #[gpu]
+    fn doubled(it: impl Weighed) -> u32 {
+        2 * it.weight()
+    }
+
+    #[gpu]
+    struct Scale<const TARE: u32>(u32);
+
+    #[gpu]
+    impl<const TARE: u32> Scale<TARE> {
+        fn read(&self) -> u32 {
+            #[derive(Clone, Copy)]
+            struct Load(u32);
+            impl Weighed for Load {
+                fn weight(self) -> u32 {
+                    self.0 + 1
+                }
+            }
+            heavier::<Load>(&Load(self.0), &Load(TARE)).0 + doubled(Load(3))
+        }
+    }
+
+    crate::linking::agrees!(go_to_generic_functions_of_other_items, |x| {
+        #[derive(Clone, Copy)]
+        struct Digit(u32);
+        impl Weighed for Digit {
+            fn weight(self) -> u32 {
+                self.0 % 10
+            }
+        }
+        heavier(&Digit(x), &Digit(4)).0 + doubled(Digit(x)) + Scale::<5>(x).read()
+    });
+}

@@ -101,6 +101,25 @@ where
 }
 
 #[kernel]
+fn with_a_local_type(#[each] x: &mut u32) {
+    #[derive(Clone, Copy)]
+    struct Local(u32);
+    *x = pick(Local(1), Local(2)).0; //~ put_gpu_on_this_function
+}
+
+#[gpu]
+struct Picker;
+
+#[gpu]
+impl Picker {
+    fn choose(&self) -> u32 {
+        #[derive(Clone, Copy)]
+        struct Local(u32);
+        pick::<Local>(Local(1), Local(2)).0 //~ put_gpu_on_this_function
+    }
+}
+
+#[kernel]
 fn types(#[each] x: &mut u32) {
     *x = Cell { value: *x, step: !0 }.step as u32; //~ `config::Cell<u32>` is not marked `#[gpu]`
 }

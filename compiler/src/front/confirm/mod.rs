@@ -176,12 +176,31 @@ impl<'a> Claimant<'a> {
             self.constructor(mention, adt, Vec::new());
             return true;
         }
-        typed.decisions.iter().any(|decision| match decision {
+        let mut is_named_here = false;
+        let is_confirmed = typed.decisions.iter().any(|decision| match decision {
             Decision::Named { item, args, meaning } if *item == mention.item => {
+                is_named_here = true;
                 self.named(mention, args, meaning).is_some()
             }
             _ => false,
-        })
+        });
+        if is_named_here && !is_confirmed {
+            self.function_in_copy(mention);
+        }
+        is_confirmed
+    }
+
+    /// For a generic function whose arguments cannot be written down.
+    fn function_in_copy(&mut self, mention: &Mention) -> Option<()> {
+        let ((caller, function), name) = (self.home?, mention.path.segments.last()?.clone());
+        self.speller.has_used_parameters.set(false);
+        if let (DefId::User(item), Def::Function(_)) = (mention.item, self.cx.def(mention.item))
+            && self.speller.has_header
+        {
+            let fact = Fact::IsFunctionIn { name, item, caller, member: function.name.to_string() };
+            self.claim(fact, Some(mention.path.span()), None);
+        }
+        Some(())
     }
 
     fn named(&mut self, mention: &Mention, args: &[Ty], meaning: &Ty) -> Option<()> {

@@ -3,7 +3,7 @@
 //! Most set a *rival* against whatever the user may have: a member of the same name in a trait of
 //! ours. If the rival is chosen, nothing else was there.
 
-use super::Confirmation;
+use super::{Confirmation, copy};
 use crate::link::entry::{Kind, ident};
 use crate::link::generated::{generated_at, map_tokens, member_ident, path_at};
 use crate::link::stamp;
@@ -98,6 +98,15 @@ impl Writer<'_> {
                         #path::<#(#lifetimes,)* #(#arguments),*>(#(#values),*)
                     );
                 }
+            }
+            Fact::IsFunctionIn { name, item, caller, member } => {
+                let items = &self.confirmation.program.items;
+                let syn::Item::Fn(function) = &items[item.0 as usize].syntax else { return None };
+                let lifetimes = stamp::early_lifetimes(function)?;
+                let wrapper = quote_spanned!(span=> #private::put_gpu_on_this_function);
+                let path = copy::Witnessed { name, lifetimes, wrapper };
+                let place = self.confirmation.places.at(items[caller.0 as usize].scope);
+                copy::of(&place.source, member, path)?
             }
             Fact::IsType { path, arguments, meaning } => {
                 let (path, arguments, meaning) =

@@ -3,10 +3,12 @@
 //! Each stands in a copy of the scope that it was made in: its module, the imports of the blocks
 //! around it and, if it has generic parameters, the header of its function.
 
+mod copy;
 mod facts;
 mod header;
 mod places;
 
+pub use copy::source as source_to_copy;
 pub use places::{Place, Places};
 
 use kernelgraph_compiler::program::Program;

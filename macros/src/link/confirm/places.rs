@@ -19,11 +19,14 @@ pub struct Place {
     pub has_local_types: bool,
     /// It is in a module within a body, of whose scope only the imports can be copied.
     pub is_sealed: bool,
+    /// The item that stands here, if a claim may need [a copy](super::copy) of it.
+    pub source: TokenStream,
 }
 
 impl Place {
     pub fn is_plain(&self) -> bool {
-        self.host == 0 && self.imports.is_empty() && !self.has_local_types && !self.is_sealed
+        let has_tokens = !self.imports.is_empty() || !self.source.is_empty();
+        self.host == 0 && !has_tokens && !self.has_local_types && !self.is_sealed
     }
 
     /// Claims with equal keys can stand together.
@@ -56,9 +59,9 @@ impl Place {
 
     /// The place with the name of its scope, as [`Places::read`] takes them.
     pub fn write(&self, scope: &str) -> TokenStream {
-        let Self { host, imports, has_local_types, is_sealed } = self;
+        let Self { host, imports, has_local_types, is_sealed, source } = self;
         let host = Literal::usize_unsuffixed(*host);
-        quote!((#scope #host #has_local_types #is_sealed #((#imports))*))
+        quote!((#scope #host #has_local_types #is_sealed (#source) #((#imports))*))
     }
 }
 
@@ -103,8 +106,9 @@ impl Places {
             let has_local_types = input.parse::<syn::LitBool>()?.value;
             let is_sealed = input.parse::<syn::LitBool>()?.value;
             let mut blocks = input.parse::<TokenStream>()?.into_iter();
+            let source = next_group(&mut blocks)?;
             let imports = std::iter::from_fn(|| next_group(&mut blocks).ok()).collect();
-            Ok((scope, Place { host, imports, has_local_types, is_sealed }))
+            Ok((scope, Place { host, imports, has_local_types, is_sealed, source }))
         };
         let (mut places, mut tokens) = (Self::default(), tokens.into_iter());
         while let Ok(group) = next_group(&mut tokens) {
@@ -122,7 +126,7 @@ impl Places {
         site.map_or(&self.plain, |site| self.at(site.scope))
     }
 
-    fn at(&self, scope: ScopeId) -> &Place {
+    pub fn at(&self, scope: ScopeId) -> &Place {
         self.listed.get(&scope).unwrap_or(&self.plain)
     }
 

@@ -6,6 +6,7 @@
 mod paths;
 
 use super::bodies::Bodies;
+use super::confirm::source_to_copy;
 use super::derives::derives_in_doubt;
 use super::entry::{COMMON, Entries, Entry, Kind, ident};
 use super::parcel::Parcel;
@@ -254,7 +255,7 @@ impl Builder<'_> {
             self.implemented = block.trait_.as_ref().map(|(path, _)| Route::of(path, usize::MAX));
             self.attach_impl(block);
         }
-        self.note_place(if let Item::Fn(function) = &item { Some(&function.sig) } else { None });
+        self.note_place(Some(&item));
         Walker::new(self).visit_item_mut(&mut item);
         self.drafts[self.current].syntax = Some(item);
     }
@@ -316,12 +317,16 @@ impl Builder<'_> {
 
     /// Tells the review where the innermost scope stands, unless that is the first host.
     ///
-    /// There is a `signature` if that is the scope around a function.
-    fn note_place(&mut self, signature: Option<&syn::Signature>) {
+    /// There is an `item` if that is the scope around it.
+    fn note_place(&mut self, item: Option<&Item>) {
         let scope = self.scope();
         let mut place = self.bodies.place(scope, self.scopes.host_of(scope));
-        if let (Some(signature), true) = (signature, place.has_local_types) {
-            place.has_local_types = self.bodies.may_be_named_by(signature);
+        if let (Some(Item::Fn(function)), true) = (item, place.has_local_types) {
+            place.has_local_types = self.bodies.may_be_named_by(&function.sig);
+        }
+        // Our expansion of a macro keeps its hygiene in a way that rustc does not read.
+        if let (ScopeKind::Host(_), None) = (self.scopes.kind(scope), &self.parcel.expanded) {
+            place.source = item.and_then(source_to_copy).unwrap_or_default();
         }
         // Within its impl a trait is in scope, imported or not.
         if let Some(path) = &self.implemented
