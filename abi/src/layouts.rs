@@ -12,6 +12,7 @@ pub fn layouts_in_wgsl() -> String {
         ("FAULT_WORDS", report::FAULT_WORDS),
         ("FIRST_FAULT", report::FIRST_FAULT),
         ("BAD_COUNTS", report::BAD_COUNTS),
+        ("FIRST_BAD_COUNTS", report::FIRST_BAD_COUNTS),
         ("LOG", report::LOG),
         ("PASS_END", report::PASS_END as usize),
     ];

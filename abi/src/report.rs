@@ -20,6 +20,8 @@ pub const FAULTS: usize = 8;
 pub const FIRST_FAULT: usize = FAULTS + MAX_STAGES * FAULT_WORDS;
 /// A node that could not run with the counts that it read on the device, and then those counts.
 pub const BAD_COUNTS: usize = FIRST_FAULT + FAULT_WORDS;
+/// [`BAD_COUNTS`] as they were at the end of the first pass in which anything failed.
+pub const FIRST_BAD_COUNTS: usize = BAD_COUNTS + FAULT_WORDS / 2;
 /// The records of printed lines, up to the end of the buffer.
 pub const LOG: usize = BAD_COUNTS + FAULT_WORDS;
 

@@ -228,6 +228,26 @@ fn lines_come_pass_by_pass_and_the_first_fault_is_reported() {
 }
 
 #[test]
+#[cfg(debug_assertions)]
+fn the_first_pass_that_fails_is_reported_whether_by_a_count_or_a_fault() {
+    everywhere(|device| {
+        // Each later node fails in an earlier pass, unless it has room for all of them.
+        for (below, room, expected) in [(6, 3, "is 4"), (6, 20, "pass 6"), (20, 3, "is 4")] {
+            let g = Graph::new(device);
+            let (pass, x) = (g.zeros(1), g.zeros(20));
+            g.repeat(12, |g| {
+                g.fill(x.slice(..8).first(pass), 1);
+                g.dispatch(Insist { below, pass }, 1);
+                g.fill(x.slice(..room).first(pass), 2);
+                g.map(Increment { x: pass });
+            });
+            assert_names(finish(&g, x), &[expected]);
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn a_profile_has_one_span_for_all_passes_of_a_step() {
     on(&[Device::cpu(), gpu()], |device| {
         let g = Graph::new(device);

@@ -3,16 +3,24 @@
 
 @group(0) @binding(0) var<storage, read_write> report: array<u32>;
 
-fn keep_first_fault() {
+fn keep_first_failures() {
+    if (report[FIRST_FAULT] | report[FIRST_BAD_COUNTS]) != 0u {
+        return;
+    }
     var earliest = FAULTS;
     for (var record = FAULTS; record < FIRST_FAULT; record += FAULT_WORDS) {
         if report[record] > report[earliest] {
             earliest = record;
         }
     }
-    if report[FIRST_FAULT] == 0u && report[earliest] != 0u {
+    if report[earliest] != 0u {
         for (var at = 0u; at < FAULT_WORDS; at++) {
             report[FIRST_FAULT + at] = report[earliest + at];
+        }
+    }
+    if report[BAD_COUNTS] != 0u {
+        for (var at = 0u; at < FIRST_BAD_COUNTS - BAD_COUNTS; at++) {
+            report[FIRST_BAD_COUNTS + at] = report[BAD_COUNTS + at];
         }
     }
 }
@@ -30,6 +38,6 @@ fn mark_log() {
 
 @compute @workgroup_size(1)
 fn main() {
-    keep_first_fault();
+    keep_first_failures();
     mark_log();
 }

@@ -5,7 +5,8 @@ use crate::info::KernelInfo;
 use crate::ordering::sort_by_number;
 use crate::recording::MOST_COUNTS;
 use kernelgraph_abi::report::{
-    BAD_COUNTS, DROPPED, FAULT_WORDS, FAULTS, FIRST_FAULT, HEAD_WORDS, LOG, PASS_END,
+    BAD_COUNTS, DROPPED, FAULT_WORDS, FAULTS, FIRST_BAD_COUNTS, FIRST_FAULT, HEAD_WORDS, LOG,
+    PASS_END,
 };
 
 const LOG_WORDS: usize = 1 << 18;
@@ -49,10 +50,13 @@ pub struct BadCounts {
 
 /// Reads a whole buffer. `kernel_of` knows every node that was given to a [`Stage`](super::Stage).
 pub fn decode(words: &[u32], kernel_of: impl Fn(u32) -> Option<&'static KernelInfo>) -> Report<'_> {
-    let faults = words[FAULTS..FIRST_FAULT].chunks(FAULT_WORDS);
-    let fault = record(&words[FIRST_FAULT..BAD_COUNTS], &kernel_of).or_else(|| {
-        faults.filter_map(|words| record(words, &kernel_of)).min_by_key(|(it, _)| it.node)
-    });
+    // What fails after the first pass that failed may only follow from that.
+    let (faults, bad_counts) = match (words[FIRST_FAULT], words[FIRST_BAD_COUNTS]) {
+        (0, 0) => (FAULTS..FIRST_FAULT, BAD_COUNTS),
+        _ => (FIRST_FAULT..BAD_COUNTS, FIRST_BAD_COUNTS),
+    };
+    let faults = words[faults].chunks(FAULT_WORDS).filter_map(|words| record(words, &kernel_of));
+    let fault = faults.min_by_key(|(it, _)| it.node);
     let (mut log, mut lines) = (&words[LOG..], Vec::new());
     loop {
         let first_of_pass = lines.len();
@@ -68,7 +72,7 @@ pub fn decode(words: &[u32], kernel_of: impl Fn(u32) -> Option<&'static KernelIn
             _ => break,
         }
     }
-    let (node, counts) = (words[BAD_COUNTS], std::array::from_fn(|at| words[BAD_COUNTS + 1 + at]));
+    let (node, counts) = (words[bad_counts], std::array::from_fn(|at| words[bad_counts + 1 + at]));
     Report {
         fault: fault.map(|(record, _)| record),
         bad_counts: (node != 0).then_some(BadCounts { node: !node, counts }),
