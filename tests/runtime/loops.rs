@@ -180,6 +180,31 @@ fn values_and_imports_in_a_body_can_change() {
 }
 
 #[test]
+fn each_node_of_a_body_can_change_its_values_and_its_grid() {
+    everywhere(|device| {
+        let g = Graph::new(device);
+        let (left, x) = (g.upload(&[3]), g.zeros(12));
+        let nodes = g.repeat_while(left, 9, |g| {
+            let nodes = [x.slice(..4), x.slice(4..8), x.slice(8..).first(left)]
+                .map(|x| g.dispatch(Add { amount: 1, x, y: x }, 1));
+            g.dispatch(CountDown { left }, 1);
+            nodes
+        });
+        (0..8).for_each(|_| _ = g.read(left));
+        let (out, mut plan) = (g.read(x), g.compile()?);
+        for (amount, threads) in [(1, 1), (5, 4), (7, 0), (7, 2), (9, 3)] {
+            nodes.iter().try_for_each(|&node| plan.set(node, |k| k.amount = amount))?;
+            plan.set_grid(nodes[1], threads)?;
+            plan.set_grid(nodes[2], threads % 2)?;
+            let runs = |i: usize| i % 4 < [1, threads, threads % 2][i / 4];
+            let expected: Vec<_> = (0..12).map(|i| 3 * amount * u32::from(runs(i))).collect();
+            assert_eq!(plan.run()?[out], expected[..]);
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn runs_from_two_threads_stay_whole() {
     everywhere(|device| {
         let shared = device.zeros::<u32>(1)?;

@@ -23,6 +23,7 @@ pub(super) struct Draft {
 
 /// What the device decides of a call. Each has a part of its controller's program, and the word of
 /// that one's buffer from which on it gets the answer.
+#[derive(Clone)]
 pub(super) enum Control {
     None,
     /// Whether it runs at all.
@@ -34,8 +35,26 @@ pub(super) enum Control {
     Counted {
         program: ConstantCell,
         answer: (wgpu::Buffer, usize),
+        answer_words: usize,
         places: Arc<[CountPlace]>,
     },
+}
+
+impl Control {
+    /// Its part of the controller's program.
+    pub fn program(&self) -> Option<ConstantCell> {
+        match *self {
+            Self::None => None,
+            Self::Gated { program, .. } | Self::Counted { program, .. } => Some(program),
+        }
+    }
+
+    /// Whether it can steer a call of `template`.
+    pub fn has_room_for(&self, template: &Template, lengths: &[usize]) -> bool {
+        let Self::Counted { program, answer_words, places, .. } = self else { return true };
+        template.words.len() == *answer_words
+            && counts::record(template, lengths, places, 0).is_ok_and(|it| it.len() == program.len)
+    }
 }
 
 pub(super) struct Call {
@@ -45,7 +64,7 @@ pub(super) struct Call {
     immediates: Vec<u32>,
     /// Where the host keeps the launch words, if they are not immediates.
     launch: Option<ConstantCell>,
-    control: Control,
+    pub control: Control,
     /// Kept if it follows the host's lengths.
     template: Option<Box<Template>>,
     /// What it reads from the plan's constants, which it owns.
@@ -141,14 +160,8 @@ impl Call {
 
     /// Whether it can [take](Call::take_template) the words of `draft`, which is for the same step.
     pub fn is_like(&self, draft: &Draft, lengths: &[usize]) -> bool {
-        let has_room = match &self.control {
-            Control::Counted { program, places, .. } => {
-                counts::record(&draft.template, lengths, places, 0)
-                    .is_ok_and(|it| it.len() == program.len)
-            }
-            Control::None | Control::Gated { .. } => true,
-        };
-        has_room && Arc::ptr_eq(&self.pipeline, &draft.pipeline)
+        self.control.has_room_for(&draft.template, lengths)
+            && Arc::ptr_eq(&self.pipeline, &draft.pipeline)
     }
 
     fn write(
@@ -157,7 +170,7 @@ impl Call {
         lengths: &[usize],
         constants: &mut Constants,
     ) -> Result<bool, Problem> {
-        if let Control::Counted { program, answer, places } = &self.control {
+        if let Control::Counted { program, answer, places, .. } = &self.control {
             constants.write(*program, &counts::record(template, lengths, places, answer.1)?);
             return Ok(false);
         }

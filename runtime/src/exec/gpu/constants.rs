@@ -51,6 +51,10 @@ impl Constants {
         Ok(ConstantCell { page, start, len })
     }
 
+    pub fn read(&self, cell: ConstantCell) -> &[u32] {
+        &self.pages[cell.page].words[cell.start..][..cell.len]
+    }
+
     pub fn write(&mut self, cell: ConstantCell, words: &[u32]) {
         let page = &mut self.pages[cell.page];
         let old = &mut page.words[cell.start..][..cell.len];

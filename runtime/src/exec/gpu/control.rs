@@ -74,8 +74,9 @@ impl Binder<'_> {
             (Vec::new(), Vec::new(), counts::OUTPUT_HEAD_WORDS);
         for Draft { template, .. } in drafts {
             record_lens.push(counts::record(template, &self.script.lengths, &places, 0)?.len());
-            outputs.push(output_words.next_multiple_of(self.gpu().binding_step_words()));
-            output_words = outputs[outputs.len() - 1] + template.words.len();
+            let start = output_words.next_multiple_of(self.gpu().binding_step_words());
+            output_words = start + template.words.len();
+            outputs.push(start..output_words);
         }
         let sources = counts.iter().map(|it| self.around(self.buffer(it), it.bytes.clone()));
         let (mut sources, starts): (Vec<_>, Vec<_>) =
@@ -88,8 +89,8 @@ impl Binder<'_> {
         let controls = record_lens.iter().zip(outputs).map(|(len, output)| {
             end += len;
             let (program, answer) =
-                (station.program.part(end - len..end), ((*station.answers).clone(), output));
-            Control::Counted { program, answer, places: places.clone() }
+                (station.program.part(end - len..end), ((*station.answers).clone(), output.start));
+            Control::Counted { program, answer, answer_words: output.len(), places: places.clone() }
         });
         let controls: Vec<_> = controls.collect();
         sources.resize_with(MOST_COUNTS, || self.program(&station));

@@ -1,7 +1,7 @@
 //! Turns steps into commands.
 //!
 //! A controller's program has a part for each call that it steers, so a controller and those steps
-//! are always lowered together.
+//! are lowered together. One of them can be lowered again alone if it fits the parts that it has.
 
 use super::bind::Binder;
 use super::call::{Call, Control, Draft};
@@ -56,6 +56,26 @@ impl Binder<'_> {
             Ok(Command { action, label: self.label.take(), station })
         };
         turns.iter().map(command).collect()
+    }
+
+    /// A dispatch anew, under the controls of its `old` calls. `None` if it does not fit those.
+    pub fn lower_in_place(&mut self, turn: usize, old: &[Call]) -> Result<Option<Command>> {
+        let script = self.script;
+        let step = script.schedule.step(turn);
+        self.blaming(turn, |binder| {
+            let drafts = binder.drafts(step)?;
+            let fits = |(call, draft): (&Call, &Draft)| {
+                call.control.has_room_for(&draft.template, &script.lengths)
+            };
+            if old.len() != drafts.len() || !old.iter().zip(&drafts).all(fits) {
+                return Ok(None);
+            }
+            binder.label = script.is_labelled(step).then(|| script.describe(step));
+            let calls = drafts.into_iter().zip(old);
+            let calls = calls.map(|(draft, old)| binder.call(draft, old.control.clone()));
+            let action = Action::Dispatch(calls.collect::<Result<_, _>>()?);
+            Ok(Some(Command { action, label: binder.label.take(), station: None }))
+        })
     }
 
     fn blaming<R>(&mut self, turn: usize, work: impl FnOnce(&mut Self) -> Result<R>) -> Result<R> {

@@ -128,7 +128,7 @@ impl GpuReplay {
         let is_alike = calls.len() == drafts.len()
             && calls.iter().zip(&drafts).all(|(call, draft)| call.is_like(draft, &script.lengths));
         if !is_alike {
-            return self.replace(script, vec![turn]);
+            return self.replace_dispatch(script, turn);
         }
         let (constants, mut has_changed) = (&mut self.resources.constants, false);
         for (call, draft) in calls.iter_mut().zip(drafts) {
@@ -139,7 +139,7 @@ impl GpuReplay {
     }
 
     pub fn set_grid(&mut self, script: &Script, node: usize) -> Result<()> {
-        self.replace(script, self.turn_of[node].into_iter().collect())
+        self.turn_of[node].map_or(Ok(()), |turn| self.replace_dispatch(script, turn))
     }
 
     /// Takes up the script's lengths, which have been checked.
@@ -180,6 +180,24 @@ impl GpuReplay {
         self.turns[turn].barrier
     }
 
+    /// Spares the other steps that the device steers, where it can. Otherwise a change to each node
+    /// of a loop would take time by the square of their number.
+    fn replace_dispatch(&mut self, script: &Script, turn: usize) -> Result<()> {
+        let (resources, old) = (&mut self.resources, self.commands[turn].calls());
+        let programs = old.iter().filter_map(|call| call.control.program());
+        let programs: Vec<_> =
+            programs.map(|it| (it, resources.constants.read(it).to_vec())).collect();
+        match lowering(resources, script, |binder| binder.lower_in_place(turn, old)) {
+            Ok(Some(command)) => self.put(turn, command),
+            Ok(None) => return self.replace(script, vec![turn]),
+            Err(error) => {
+                programs.iter().for_each(|(cell, words)| resources.constants.write(*cell, words));
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+
     /// Replaces the commands of all these turns, or of none.
     fn replace(&mut self, script: &Script, mut turns: Vec<usize>) -> Result<()> {
         let is_controlled =
@@ -189,11 +207,15 @@ impl GpuReplay {
             turns = distinct(turns);
         }
         for (command, &turn) in self.lower(script, &turns)?.into_iter().zip(&turns) {
-            let old = std::mem::replace(&mut self.commands[turn], command);
-            self.resources.spare_cells.extend(old.cells());
+            self.put(turn, command);
         }
-        self.note_change(!turns.is_empty());
         Ok(())
+    }
+
+    fn put(&mut self, turn: usize, command: Command) {
+        let old = std::mem::replace(&mut self.commands[turn], command);
+        self.resources.spare_cells.extend(old.cells());
+        self.note_change(true);
     }
 
     fn note_change(&mut self, has_changed: bool) {
@@ -203,11 +225,20 @@ impl GpuReplay {
     }
 
     fn lower(&mut self, script: &Script, turns: &[usize]) -> Result<Vec<Command>> {
-        let gpu = self.resources.gpu.clone();
-        let commands = gpu.catching(|| Binder::new(&mut self.resources, script).lower(turns));
-        if let Some(disk) = &gpu.pipelines.disk {
-            disk.save_if_changed();
-        }
-        commands
+        lowering(&mut self.resources, script, |binder| binder.lower(turns))
     }
+}
+
+/// Does `work`, which may make pipelines.
+fn lowering<R>(
+    resources: &mut Resources,
+    script: &Script,
+    work: impl FnOnce(&mut Binder) -> Result<R>,
+) -> Result<R> {
+    let gpu = resources.gpu.clone();
+    let made = gpu.catching(|| work(&mut Binder::new(resources, script)));
+    if let Some(disk) = &gpu.pipelines.disk {
+        disk.save_if_changed();
+    }
+    made
 }
