@@ -289,6 +289,21 @@ fn a_profile_has_one_span_for_all_passes_of_a_step() {
 }
 
 #[test]
+fn the_steps_of_a_body_do_not_overlap_in_a_trace() {
+    on(&[Device::cpu(), gpu()], |device| {
+        let g = Graph::new(device);
+        g.set_profiling(true);
+        let x = g.import(&device.zeros(1000)?);
+        g.repeat(40, |g| (g.map(Increment { x }), g.fill(x.slice(..1), 5)));
+        let trace = g.run()?.profile().unwrap().chrome_trace();
+        let trace: serde_json::Value = serde_json::from_str(&trace).unwrap();
+        let nanos = |event: usize, key| 1e3 * trace["traceEvents"][event][key].as_f64().unwrap();
+        assert!(nanos(1, "ts") + nanos(1, "dur") < nanos(2, "ts") + 0.5, "{trace}");
+        Ok(())
+    });
+}
+
+#[test]
 fn mistakes_with_loops_name_their_line() {
     let device = &Device::cpu();
     assert_refused(device, &["`read`", "after the loop"], |g| {

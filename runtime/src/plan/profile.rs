@@ -122,20 +122,21 @@ impl Profile {
         spans.map(|span| span.duration).reduce(|sum, duration| sum + duration)
     }
 
-    /// JSON in Chrome's trace format, which Perfetto opens.
+    /// JSON in Chrome's trace format, which Perfetto opens. The spans of a loop, each with the time of
+    /// all its passes, stand one after another.
     pub fn chrome_trace(&self) -> String {
         let process =
             json_string(&if self.has_timestamps { self.device.clone() } else { self.to_string() });
         let mut json = format!(
             r#"{{"traceEvents":[{{"name":"process_name","ph":"M","pid":1,"args":{{"name":{process}}}}}"#
         );
+        let mut end = Duration::ZERO;
         for span in &self.spans {
-            let (name, kind, start, duration) = (
-                json_string(&span.name),
-                span.kind.name(),
-                micros(span.start),
-                micros(span.duration),
-            );
+            // A span sums its passes or its parts, and Perfetto drops events that overlap.
+            let start = span.start.max(end);
+            end = start + span.duration;
+            let (name, kind, start, duration) =
+                (json_string(&span.name), span.kind.name(), micros(start), micros(span.duration));
             let event = format!(
                 r#"{{"name":{name},"cat":"{kind}","ph":"X","pid":1,"tid":1,"ts":{start:.3},"dur":{duration:.3}}}"#
             );
