@@ -2,7 +2,7 @@
 
 use crate::support::devices;
 use kernelgraph::algo::{self, Sum};
-use kernelgraph::{Graph, Slot};
+use kernelgraph::{Device, Graph, Slot};
 
 /// `record` is on the caller's line, and is given ten elements.
 #[track_caller]
@@ -73,4 +73,13 @@ fn an_absurd_length() {
     refused(&words, |g, _| algo::reduce(g, g.zeros::<u32>(len), Sum));
     refused(&words, |g, _| algo::inclusive_scan(g, g.zeros::<u32>(len), Sum));
     refused(&words, |g, _| algo::sort(g, g.zeros::<u32>(len)));
+}
+
+#[test]
+fn a_slot_that_was_made_after_the_plan_is_not_taken_for_workspace() -> kernelgraph::Result<()> {
+    let g = Graph::new(&Device::cpu());
+    g.read(algo::sort(&g, g.upload(&[2_u32, 1])));
+    let error = g.compile()?.write(g.input(1), &[1_u32]).unwrap_err().to_string();
+    assert!(error.contains("after this plan was compiled"), "{error}");
+    Ok(())
 }

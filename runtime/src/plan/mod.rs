@@ -164,7 +164,8 @@ impl Plan {
         let is_whole = |root: &RootSlot| {
             slot.bytes() == (0..root.bytes()) || (slot.offset == 0 && slot.size().varies())
         };
-        match recording.roots.get(slot.root) {
+        // What the algorithms made took the indices that the graph's later slots have.
+        match recording.roots.get(slot.root).filter(|root| root.origin.algorithm.is_none()) {
             Some(root) if root.source == source && is_whole(root) => Ok((slot.root, root)),
             Some(root) => Err(root.origin.blame(Problem::WrongSlot { method, source_method })),
             None => Err(call.blame(Problem::RecordedLater { param: "slot" })),
