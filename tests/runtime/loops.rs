@@ -273,6 +273,20 @@ fn the_first_pass_that_fails_is_reported_whether_by_a_count_or_a_fault() {
 }
 
 #[test]
+#[cfg(debug_assertions)]
+fn a_fault_before_a_loop_ends_it_even_if_its_body_cannot_fail() {
+    everywhere(|device| {
+        let (g, passes) = (Graph::new(device), device.zeros(1)?);
+        let (goes_on, x) = (g.upload(&[1]), g.import(&passes));
+        g.dispatch(Insist { below: 0, pass: goes_on }, 1);
+        g.repeat_while(goes_on, 500, |g| g.map(Add { amount: 1, x, y: x }));
+        assert_names(g.run(), &["pass 1"]);
+        assert_eq!(passes.to_vec()?, [0]);
+        Ok(())
+    });
+}
+
+#[test]
 fn a_profile_has_one_span_for_all_passes_of_a_step() {
     on(&[Device::cpu(), gpu()], |device| {
         let g = Graph::new(device);

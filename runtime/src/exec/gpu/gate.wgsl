@@ -1,7 +1,7 @@
 // Decides whether a pass of a loop runs, and gives each of its calls its workgroups or none.
 //
-// The first four words of `gate` say whether the pass runs, and how many have. Each call then has
-// four, as it has in `program`.
+// The first four words of `gate` say whether the pass runs, how many have, and whether a kernel had
+// failed before the first. Each call then has four, as it has in `program`.
 
 struct Test {
     // The word of its binding at which the flag lies.
@@ -19,15 +19,32 @@ struct Test {
 @group(0) @binding(4) var<storage, read> report: array<u32>;
 @group(0) @binding(5) var<storage, read_write> gate: array<u32>;
 
+// Only the end of a pass that can report puts a fault aside, and this loop may have none.
+fn failed_before() -> u32 {
+    if test.is_first_pass == 0u {
+        return gate[2];
+    }
+    var nodes = 0u;
+    for (var record = FAULTS; record < FIRST_FAULT; record += FAULT_WORDS) {
+        nodes |= report[record];
+    }
+    return nodes;
+}
+
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let at = min(id.x, test.words - 1u);
     let wanted = program[at];
     // After a failure the flag may never clear.
-    let has_failed = (report[FIRST_FAULT] | report[BAD_COUNTS]) != 0u;
+    let earlier = failed_before();
+    let has_failed = (earlier | report[FIRST_FAULT] | report[BAD_COUNTS]) != 0u;
     let runs = u32((flags[test.flag] != 0u) & (outer[0] != 0u) & !has_failed);
     if id.x == 1u {
         gate[1] = select(gate[1], 0u, test.is_first_pass != 0u) + runs;
+    } else if id.x == 2u {
+        if test.is_first_pass != 0u {
+            gate[2] = earlier;
+        }
     } else if id.x == at {
         gate[at] = wanted * runs;
     }
