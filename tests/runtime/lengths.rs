@@ -39,6 +39,11 @@ fn measure(x: &[u32], image: &View<u32, 2>, out: &mut [u32]) {
     out[2] = image.clamped([1, i32::MAX]);
 }
 
+#[kernel(workgroup = 3)]
+fn number_in_threes(y: &mut [u32]) {
+    y[group_index() * 3 + local_index()] = global_index() as u32;
+}
+
 #[kernel(workgroup = [4, 2])]
 fn mark_cells(y: &mut [u32]) {
     let [x, row, _] = global_id();
@@ -200,9 +205,18 @@ fn a_kernel_that_fills_scratch_only_at_some_lengths_leaves_zeros() {
         g.dispatch(LocalIds { size: 4, y }, m);
         let (out, mut plan) = (g.read(y), g.compile()?);
         assert_eq!(plan.run()?[out], [0, 1, 2, 3, 0, 1, 2, 3]);
+        let before = plan.summary();
         plan.set_length(m, 3)?;
         assert_eq!(plan.run()?[out], [0, 1, 2, 0, 0, 0, 0, 0]);
-        Ok(())
+        assert_eq!(plan.summary(), before, "the plan was made anew");
+
+        // Only a run finds that a length of 2 cuts the one workgroup short.
+        let record = |g: &Graph, n: Length| {
+            let y = g.scratch(3).first(n);
+            g.dispatch(NumberInThrees { y }, n);
+            y
+        };
+        either_way(device, 3, &[3, 2, 0, 3], record, numbers)
     });
 }
 

@@ -2,7 +2,6 @@
 
 use super::Plan;
 use crate::error::{Origin, Problem, Result};
-use crate::ordering::distinct;
 use crate::recording::{Length, Op, Recording};
 use std::sync::Arc;
 
@@ -23,9 +22,7 @@ struct Follower {
 impl Followers {
     pub fn of(recording: &Recording) -> Self {
         let follower = |(node, op): (usize, &Op)| {
-            let sizes = op.varying_sizes().into_iter();
-            let lengths =
-                distinct(sizes.filter_map(|(_, size)| Some(size.follows.length?.0)).collect());
+            let lengths = op.lengths();
             let filled = match op {
                 _ if lengths.is_empty() => return None,
                 Op::Dispatch(dispatch) => recording.filled_scratch(dispatch),

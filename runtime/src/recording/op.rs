@@ -5,6 +5,7 @@ use super::Slot;
 use super::{Binding, CountPlace, Dispatch, NewHostArray, Size, SlotRef};
 use crate::error::Problem;
 use crate::info::{Access, FirstUse, Shape};
+use crate::ordering::distinct;
 use std::sync::Arc;
 
 #[derive(Clone, Debug)]
@@ -97,6 +98,12 @@ impl Op {
             _ => self.slots().for_each(|binding| add(binding.name, binding.slot.size())),
         }
         sizes
+    }
+
+    /// The host's lengths that it follows, in order.
+    pub fn lengths(&self) -> Vec<usize> {
+        let sizes = self.varying_sizes().into_iter();
+        distinct(sizes.filter_map(|(_, size)| Some(size.follows.length?.0)).collect())
     }
 
     /// The counts that it follows, in order.

@@ -72,9 +72,15 @@ impl Recording {
             return Vec::new();
         }
         let trials: [fn(usize) -> usize; 3] = [|_| 1, |most| (most / 2) | 1, |most| most / 3];
-        for trial in trials {
-            let lengths: Vec<_> =
-                self.lengths.iter().map(|it| trial(it.most).min(it.most)).collect();
+        let together =
+            trials.map(|trial| self.lengths.iter().map(|it| trial(it.most).min(it.most)).collect());
+        // A grid or a limit can also vanish while a slot that follows another length does not.
+        let alone = op.lengths().into_iter().map(|index| {
+            let mut lengths = self.greatest_lengths();
+            lengths[index] = 0;
+            lengths
+        });
+        for lengths in together.into_iter().chain(alone) {
             if let Ok(Op::Dispatch(shorter)) = op.at_lengths(&lengths) {
                 filled.retain(|&at| shorter.fills_binding(at));
             }
