@@ -180,6 +180,31 @@ fn values_and_imports_in_a_body_can_change() {
 }
 
 #[test]
+fn each_node_of_a_body_can_change_its_values_and_its_grid() {
+    everywhere(|device| {
+        let g = Graph::new(device);
+        let (left, x) = (g.upload(&[3]), g.zeros(12));
+        let nodes = g.repeat_while(left, 9, |g| {
+            let nodes = [x.slice(..4), x.slice(4..8), x.slice(8..).first(left)]
+                .map(|x| g.dispatch(Add { amount: 1, x, y: x }, 1));
+            g.dispatch(CountDown { left }, 1);
+            nodes
+        });
+        (0..8).for_each(|_| _ = g.read(left));
+        let (out, mut plan) = (g.read(x), g.compile()?);
+        for (amount, threads) in [(1, 1), (5, 4), (7, 0), (7, 2), (9, 3)] {
+            nodes.iter().try_for_each(|&node| plan.set(node, |k| k.amount = amount))?;
+            plan.set_grid(nodes[1], threads)?;
+            plan.set_grid(nodes[2], threads % 2)?;
+            let runs = |i: usize| i % 4 < [1, threads, threads % 2][i / 4];
+            let expected: Vec<_> = (0..12).map(|i| 3 * amount * u32::from(runs(i))).collect();
+            assert_eq!(plan.run()?[out], expected[..]);
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn runs_from_two_threads_stay_whole() {
     everywhere(|device| {
         let shared = device.zeros::<u32>(1)?;
@@ -228,6 +253,40 @@ fn lines_come_pass_by_pass_and_the_first_fault_is_reported() {
 }
 
 #[test]
+#[cfg(debug_assertions)]
+fn the_first_pass_that_fails_is_reported_whether_by_a_count_or_a_fault() {
+    everywhere(|device| {
+        // Each later node fails in an earlier pass, unless it has room for all of them.
+        for (below, room, expected) in [(6, 3, "is 4"), (6, 20, "pass 6"), (20, 3, "is 4")] {
+            let g = Graph::new(device);
+            let (pass, x) = (g.zeros(1), g.zeros(20));
+            g.repeat(12, |g| {
+                g.fill(x.slice(..8).first(pass), 1);
+                g.dispatch(Insist { below, pass }, 1);
+                g.fill(x.slice(..room).first(pass), 2);
+                g.map(Increment { x: pass });
+            });
+            assert_names(finish(&g, x), &[expected]);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+#[cfg(debug_assertions)]
+fn a_fault_before_a_loop_ends_it_even_if_its_body_cannot_fail() {
+    everywhere(|device| {
+        let (g, passes) = (Graph::new(device), device.zeros(1)?);
+        let (goes_on, x) = (g.upload(&[1]), g.import(&passes));
+        g.dispatch(Insist { below: 0, pass: goes_on }, 1);
+        g.repeat_while(goes_on, 500, |g| g.map(Add { amount: 1, x, y: x }));
+        assert_names(g.run(), &["pass 1"]);
+        assert_eq!(passes.to_vec()?, [0]);
+        Ok(())
+    });
+}
+
+#[test]
 fn a_profile_has_one_span_for_all_passes_of_a_step() {
     on(&[Device::cpu(), gpu()], |device| {
         let g = Graph::new(device);
@@ -239,6 +298,21 @@ fn a_profile_has_one_span_for_all_passes_of_a_step() {
         let spans: Vec<_> = profile.spans().iter().filter(|it| it.name == "counting").collect();
         assert!(matches!(spans[..], [span] if span.kind == SpanKind::Dispatch), "{profile}");
         assert_eq!(profile.time_of(node), Some(spans[0].duration));
+        Ok(())
+    });
+}
+
+#[test]
+fn the_steps_of_a_body_do_not_overlap_in_a_trace() {
+    on(&[Device::cpu(), gpu()], |device| {
+        let g = Graph::new(device);
+        g.set_profiling(true);
+        let x = g.import(&device.zeros(1000)?);
+        g.repeat(40, |g| (g.map(Increment { x }), g.fill(x.slice(..1), 5)));
+        let trace = g.run()?.profile().unwrap().chrome_trace();
+        let trace: serde_json::Value = serde_json::from_str(&trace).unwrap();
+        let nanos = |event: usize, key| 1e3 * trace["traceEvents"][event][key].as_f64().unwrap();
+        assert!(nanos(1, "ts") + nanos(1, "dur") < nanos(2, "ts") + 0.5, "{trace}");
         Ok(())
     });
 }
