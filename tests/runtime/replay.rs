@@ -79,3 +79,21 @@ fn a_refused_swap_changes_nothing() {
         Ok(())
     });
 }
+
+#[test]
+fn a_plan_has_the_same_memory_before_and_after_its_runs() -> kernelgraph::Result<()> {
+    // No other test shares this device's pool.
+    let device = Device::gpu()?;
+    let g = Graph::new(&device);
+    let n = g.length(1000);
+    let x = g.input::<u32>(1000).first(n);
+    let (out, mut plan) = (g.read(x), g.compile()?);
+    let compiled = device.memory().in_use;
+    for len in [1000, 3, 0, 999, 17] {
+        plan.set_length(n, len)?;
+        plan.write(x, &vec![7; len])?;
+        assert_eq!(plan.run()?[out], vec![7; len]);
+        assert_eq!(device.memory().in_use, compiled, "after a run of {len}");
+    }
+    Ok(())
+}

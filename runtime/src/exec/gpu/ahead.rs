@@ -56,21 +56,24 @@ impl Drop for ShareOfPasses {
 }
 
 impl Ahead {
+    /// The staging that it holds. `None` if it leaves the reads until the run is submitted.
+    pub fn staged_bytes(route: Route) -> Option<usize> {
+        let mut reads = route.reads.iter().filter_map(|&turn| route.commands[turn].read());
+        let bytes = route.staged_bytes(0);
+        (bytes <= MOST_STAGED_BYTES && reads.all(|read| read.is_copied_whole())).then_some(bytes)
+    }
+
     /// `None` if the device has too much waiting already.
     fn encode(gpu: &Gpu, route: Route, histories: &Histories) -> Result<Option<Self>, Problem> {
         let passes @ 1.. = MOST_PASSES.saturating_sub(gpu.passes_ahead.load(Ordering::Relaxed))
         else {
             return Ok(None);
         };
-        let mut reads = route.reads.iter().filter_map(|&turn| route.commands[turn].read());
-        let staged_bytes = route.staged_bytes(0);
-        let allows_reads =
-            staged_bytes <= MOST_STAGED_BYTES && reads.all(|read| read.is_copied_whole());
+        let staged_bytes = Self::staged_bytes(route);
+        let allows_reads = staged_bytes.is_some();
         let mut out =
             Output { encoding: Encoding::new(gpu), downloads: Downloads::new(), clocks: None };
-        if allows_reads {
-            out.downloads.reserve(gpu, staged_bytes)?;
-        }
+        out.downloads.reserve(gpu, staged_bytes.unwrap_or(0))?;
         gpu.catching(|| {
             let (mut cursor, budget) =
                 (Cursor::default(), Budget { weight: MOST_WEIGHT, passes, allows_reads });

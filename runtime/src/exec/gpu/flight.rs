@@ -58,6 +58,8 @@ impl GpuFlight {
                 (Output { encoding, downloads, clocks }, Cursor::default(), None)
             }
         };
+        // The run finds it in the pool.
+        replay.staging = Downloads::new();
         let clock_bytes = out.clocks.as_ref().map_or(0, Clocks::bytes);
         out.downloads.reserve(&gpu, replay.route(script).0.staged_bytes(0) + clock_bytes)?;
         // A plan that has run twice with the same commands is likely to do so again.
@@ -78,6 +80,7 @@ impl GpuFlight {
         let report_bytes = route.report.map_or(0, |(_, bytes)| bytes);
         next_run.encode_if_wanted(&gpu, route, histories);
         (replay.ahead, replay.has_run, replay.is_steady) = (next_run.ahead, true, true);
+        replay.hold_staging(script);
         let (subjects, _timers) = clocks.map(|it| (it.subjects, it.timers)).unwrap_or_default();
         Ok(Self {
             gpu,

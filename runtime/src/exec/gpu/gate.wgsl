@@ -20,10 +20,7 @@ struct Test {
 @group(0) @binding(5) var<storage, read_write> gate: array<u32>;
 
 // Only the end of a pass that can report puts a fault aside, and this loop may have none.
-fn failed_before() -> u32 {
-    if test.is_first_pass == 0u {
-        return gate[2];
-    }
+fn faults_so_far() -> u32 {
     var nodes = 0u;
     for (var record = FAULTS; record < FIRST_FAULT; record += FAULT_WORDS) {
         nodes |= report[record];
@@ -33,14 +30,21 @@ fn failed_before() -> u32 {
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
+    // Every load comes before the first branch, so that their waits overlap.
     let at = min(id.x, test.words - 1u);
     let wanted = program[at];
+    let is_open = (flags[test.flag] != 0u) & (outer[0] != 0u);
+    let failures = report[FIRST_FAULT] | report[BAD_COUNTS];
+    var passes = gate[1];
+    var earlier = gate[2];
+    if test.is_first_pass != 0u {
+        passes = 0u;
+        earlier = faults_so_far();
+    }
     // After a failure the flag may never clear.
-    let earlier = failed_before();
-    let has_failed = (earlier | report[FIRST_FAULT] | report[BAD_COUNTS]) != 0u;
-    let runs = u32((flags[test.flag] != 0u) & (outer[0] != 0u) & !has_failed);
+    let runs = u32(is_open & ((earlier | failures) == 0u));
     if id.x == 1u {
-        gate[1] = select(gate[1], 0u, test.is_first_pass != 0u) + runs;
+        gate[1] = passes + runs;
     } else if id.x == 2u {
         if test.is_first_pass != 0u {
             gate[2] = earlier;

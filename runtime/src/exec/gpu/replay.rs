@@ -6,6 +6,7 @@ use super::bind::{Binder, Resources};
 use super::commands::{Action, Command};
 use super::constants::Constants;
 use super::cursor::{Histories, Route};
+use super::download::Downloads;
 use super::lower::involves_control;
 use super::shader::report;
 use super::{Gpu, GpuStorage, check_backend, planning};
@@ -29,6 +30,8 @@ pub(crate) struct GpuReplay {
     turn_of: Vec<Option<usize>>,
     histories: Histories,
     pub(super) ahead: Option<Ahead>,
+    /// The staging that `ahead` would hold, so that a plan's memory does not change as it runs.
+    pub(super) staging: Downloads<()>,
     pub(super) has_run: bool,
     /// It has run, and no command has changed since.
     pub(super) is_steady: bool,
@@ -91,6 +94,7 @@ impl GpuReplay {
             turn_of: vec![None; recording.nodes.len()],
             histories: Histories::new(),
             ahead: None,
+            staging: Downloads::new(),
             has_run: false,
             is_steady: false,
         };
@@ -104,7 +108,16 @@ impl GpuReplay {
             }
         }
         replay.commands = replay.lower(script, &Vec::from_iter(0..schedule.order.len()))?;
+        replay.hold_staging(script);
         Ok(replay)
+    }
+
+    /// If memory is short, the next run tries again, and reports that.
+    pub(super) fn hold_staging(&mut self, script: &Script) {
+        if self.ahead.is_none() {
+            let bytes = Ahead::staged_bytes(self.route(script).0);
+            let _ = self.staging.reserve(&self.resources.gpu, bytes.unwrap_or(0));
+        }
     }
 
     pub(super) fn route<'a>(&'a mut self, script: &'a Script) -> (Route<'a>, &'a mut Histories) {
@@ -134,7 +147,7 @@ impl GpuReplay {
         for (call, draft) in calls.iter_mut().zip(drafts) {
             has_changed |= call.take_template(draft.template, &script.lengths, constants)?;
         }
-        self.note_change(has_changed);
+        self.note_change(script, has_changed);
         Ok(())
     }
 
@@ -153,7 +166,7 @@ impl GpuReplay {
                 }
             }
         }
-        self.note_change(has_changed);
+        self.note_change(script, has_changed);
         Ok(())
     }
 
@@ -188,7 +201,7 @@ impl GpuReplay {
         let programs: Vec<_> =
             programs.map(|it| (it, resources.constants.read(it).to_vec())).collect();
         match lowering(resources, script, |binder| binder.lower_in_place(turn, old)) {
-            Ok(Some(command)) => self.put(turn, command),
+            Ok(Some(command)) => self.put(script, turn, command),
             Ok(None) => return self.replace(script, vec![turn]),
             Err(error) => {
                 programs.iter().for_each(|(cell, words)| resources.constants.write(*cell, words));
@@ -207,20 +220,21 @@ impl GpuReplay {
             turns = distinct(turns);
         }
         for (command, &turn) in self.lower(script, &turns)?.into_iter().zip(&turns) {
-            self.put(turn, command);
+            self.put(script, turn, command);
         }
         Ok(())
     }
 
-    fn put(&mut self, turn: usize, command: Command) {
+    fn put(&mut self, script: &Script, turn: usize, command: Command) {
         let old = std::mem::replace(&mut self.commands[turn], command);
         self.resources.spare_cells.extend(old.cells());
-        self.note_change(true);
+        self.note_change(script, true);
     }
 
-    fn note_change(&mut self, has_changed: bool) {
-        if has_changed {
-            (self.ahead, self.is_steady) = (None, false);
+    fn note_change(&mut self, script: &Script, has_changed: bool) {
+        self.is_steady &= !has_changed;
+        if self.ahead.take_if(|_| has_changed).is_some() {
+            self.hold_staging(script);
         }
     }
 
