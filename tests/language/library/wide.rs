@@ -1,7 +1,7 @@
 //! `u128` and `i128` give rustc's results, and fault where it panics.
 
 use super::expect;
-use crate::oracle::{DEVICES, agree, grid};
+use crate::oracle::{agree, grid};
 use kernelgraph::prelude::*;
 use std::num::Wrapping;
 
@@ -103,7 +103,7 @@ fn fail(how: u32, a: i128, b: i128, out: &mut i128) {
 #[cfg(debug_assertions)]
 fn faults_are_where_rust_panics() {
     let values = [0, -1, 128, 1 << 64, i128::MIN];
-    for device in &*DEVICES {
+    for device in &*crate::oracle::DEVICES {
         let g = Graph::new(device);
         let out = g.zeros(1);
         let node = g.dispatch(Fail { how: 0, a: 0, b: 0, out }, 1);
