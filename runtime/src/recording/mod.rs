@@ -20,18 +20,20 @@ mod size;
 mod slot;
 
 pub use buffers::{Buffers, HasSlots, Shaped};
-pub(crate) use dispatch::{Argument, Binding, Dispatch, Hooks};
+pub(crate) use dispatch::{Argument, Binding, Dispatch};
 pub use grid::Grid;
 pub(crate) use grid::{Unit, spell};
 pub(crate) use host::{Array, HostArray, NewHostArray, new_host_array, zeroed_vec};
 pub use kernel::{Arguments, Kernel};
 pub use length::Length;
 pub(crate) use limits::DeviceLimits;
-pub(crate) use op::{Composite, Op};
+pub(crate) use op::Op;
 pub(crate) use ranges::RangeSet;
-pub(crate) use size::{Count, CountPlace, Follows, Formula, MOST_COUNTS, Size};
+pub(crate) use size::{CountPlace, Follows, Formula, MOST_COUNTS, Size};
 pub(crate) use slot::{ElementType, GraphId, NodeRef, SlotRef};
 pub use slot::{Node, Readback, Slot};
+#[cfg(feature = "algo")]
+pub(crate) use {dispatch::Hooks, op::Composite, size::Count};
 
 use crate::error::Origin;
 
