@@ -175,3 +175,21 @@ fn the_extremes_of_vectors_pass_over_nan() {
         Ok(())
     });
 }
+
+#[kernel(workgroup = [8, 4])]
+fn scale_the_total(#[spec] factor: u32, out: &mut View<u32, 2>) {
+    let [x, y, _] = local_id();
+    out[[x, y]] = factor * group_sum((x * y) as u32) + y as u32;
+}
+
+#[test]
+fn a_workgroup_of_two_axes_may_stand_beside_a_spec_value() {
+    on_all(|device| {
+        let g = Graph::new(device);
+        let out = g.zeros(32);
+        g.dispatch(ScaleTheTotal { factor: 3, out: out.shaped([8, 4]) }, [8, 4]);
+        let total: u32 = (0..32).map(|at| at % 8 * (at / 8)).sum();
+        assert_eq!(finish(&g, out)?, Vec::from_iter((0..32).map(|at| 3 * total + at / 8)));
+        Ok(())
+    });
+}

@@ -91,9 +91,8 @@ fn head(w: &mut Writer, cx: &Context) -> String {
     if cx.plan.linear {
         place_in_line(w, cx, &sides[..used].join(" * "));
     } else {
-        // naga breaks a function that takes a lane from a constant vector of overrides.
-        let has_spec = extents.iter().any(|side| matches!(side, Extent::Spec(_)));
-        let keyword = if is_flat && has_spec { "var" } else { "let" };
+        // In a module with any override, naga breaks a function that takes a lane from a constant `let`.
+        let keyword = if is_flat { "var" } else { "let" };
         w.out.line(format!("{keyword} group_size = vec3u({});", sides.join(", ")));
         if is_flat {
             w.out.line(format!("let local_id = {};", unfold("local_index", "group_size")));
