@@ -78,6 +78,14 @@ fn with_no_adapter_the_cpu_executor_takes_over_and_says_so() {
     assert!(stdout.contains("Err(no GPU adapter"), "{stdout}");
 }
 
+/// Mesa's software driver has such vectors on Arm. Any other driver ignores the setting.
+#[test]
+fn a_software_driver_with_short_vectors_opens() {
+    let settings = [("LP_NATIVE_VECTOR_WIDTH", "128"), ("KERNELGRAPH_DEVICE", "gpu")];
+    let (stdout, _) = pass_alone("devices::name_the_default_device", &settings);
+    assert!(stdout.contains("Ok(Device("), "{stdout}");
+}
+
 /// Starts a device on the cache in `folder`, runs a kernel, and gives the file as it was found.
 fn start_with_cache(folder: &std::path::Path) -> Result<Option<kernelgraph::PipelineCacheFile>> {
     let device = Device::options().pipeline_cache(folder).open_gpu()?;

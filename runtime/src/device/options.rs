@@ -200,7 +200,7 @@ impl DeviceOptions {
     }
 
     fn request(&self, adapter: &wgpu::Adapter) -> Result<Device, wgpu::RequestDeviceError> {
-        let required_features = adapter.features()
+        let required_features = true_features(adapter)
             & self.features
             & (USEFUL_FEATURES | !Features::all_experimental_mask());
         let (device, queue) =
@@ -223,6 +223,16 @@ impl DeviceOptions {
         }
         Ok(device)
     }
+}
+
+/// With vectors of 128 bits, as on Arm, Mesa's software driver lists cooperative matrices and then
+/// refuses them, at which wgpu panics.
+fn true_features(adapter: &wgpu::Adapter) -> Features {
+    let (info, mut features) = (adapter.get_info(), adapter.features());
+    if info.device_type == wgpu::DeviceType::Cpu && info.subgroup_max_size < 8 {
+        features.remove(Features::EXPERIMENTAL_COOPERATIVE_MATRIX);
+    }
+    features
 }
 
 impl AdapterChoice {
