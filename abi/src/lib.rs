@@ -21,5 +21,5 @@ pub use layouts::layouts_in_wgsl;
 pub use param::{Access, Extent, Param, ParamKind, Shape, SpecType};
 pub use report::SiteKind;
 pub use scalar::Scalar;
-pub use shader::{ParamCode, Section};
+pub use shader::{NarrowStore, ParamCode, Section};
 pub use subgroup::SubgroupOp;

@@ -66,16 +66,22 @@ spelt_by_name! {
         Watch,
         /// Each thread takes several `#[each]` elements.
         Batched,
-        /// It is batched, and its workgroups are all full and lie along one axis.
-        Exact,
+        /// The workgroups are dispatched in the shape of the grid, and all in one call.
+        Unfolded,
+        /// No thread of the dispatch lies past the grid.
+        Full,
         /// Buffers can hold `atomic<f32>`.
         FloatAtomics,
         /// `fma` is known to round only once, which WGSL does not promise.
         Fuses,
+        /// `pack2x16float` is known to round as Rust does, which WGSL does not promise either.
+        RoundsHalves,
         /// The device has 64-bit integers of its own.
         Int64,
         /// The device has subgroup operations. Only a kernel that can do without them asks.
         Subgroups,
+        /// Some slot is [joined](Choice::Joined).
+        Joins,
         /// Some read-only slots share one binding, the bundle.
         Bundles,
         /// The thread's large locals lie in a buffer.
@@ -105,6 +111,10 @@ spelt_by_name! {
         Shifted(usize),
         /// Its binding is an array of scalars, not of vectors.
         Split(usize),
+        /// Its binding is an array of 16-bit integers, so storing one needs no atomics.
+        Shorts(usize),
+        /// Lanes of a subgroup that store the bytes of one word have one of them store the word.
+        Joined(usize),
         /// It declares the variable through which its elements pass.
         Owner(usize),
         /// It fills that variable from its buffer.

@@ -51,5 +51,27 @@ pub enum ParamCode<Text = &'static str> {
         can_hook: bool,
         /// For an `#[each]` parameter whose elements pass through a variable, that variable.
         stream: Option<Text>,
+        /// A store to a part of a word. That of an `#[each]` element is not made in a batch.
+        narrow_store: Option<NarrowStore<Text>>,
     },
+}
+
+impl<Text> ParamCode<Text> {
+    pub fn narrow_store(&self) -> Option<&NarrowStore<Text>> {
+        match self {
+            Self::Buffer { narrow_store, .. } => narrow_store.as_ref(),
+            Self::Value { .. } | Self::Spec { .. } => None,
+        }
+    }
+}
+
+/// The first store of a kernel that changes only a part of some word of a buffer.
+#[derive(Clone, Copy, Debug)]
+pub struct NarrowStore<Text = &'static str> {
+    pub file: Text,
+    pub line: u32,
+    /// The buffer's elements have no field of a single byte.
+    pub is_of_halves: bool,
+    /// It stores single bytes, and no thread touches the buffer after such a store.
+    pub can_join: bool,
 }

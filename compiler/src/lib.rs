@@ -38,7 +38,7 @@ pub fn compile(program: &Program, request: &Request) -> Result<Compiled, Failure
         Ok(GpuBuild { optimised, plan, shader })
     };
     let unchecked = build(false)?;
-    let has_checks = debug_assertions && !module.sites.is_empty();
+    let has_checks = debug_assertions && request.checks_shader && !module.sites.is_empty();
     let checked = has_checks.then(|| build(true)).transpose()?;
 
     let wgsl = unchecked.shader.text(Sample::Standard);

@@ -134,6 +134,7 @@ pub mod prelude {
 pub mod __private {
     #[cfg(feature = "algo")]
     pub use crate::algo::generated as algo;
+    pub use crate::builtins::optional::*;
     pub use crate::exec::cpu::twin::generated as twin;
     pub use crate::info::*;
     pub use crate::recording::{Arguments, HasSlots};
@@ -150,6 +151,7 @@ pub mod __private {
         pub use crate::exec::gpu::shader::{
             Features, GpuCode, MatrixScalar, MatrixShape, ParamCode, Section, Site, SizedShared,
         };
+        pub use kernelgraph_abi::NarrowStore;
         pub use kernelgraph_abi::premise::{Premise, Term};
     }
 }

@@ -28,14 +28,43 @@ fn none_some_or_all_of_any_type() {
         for mask in [0, 1 << 31, u32::MAX] {
             check::<u32>(&device, sized(&device, 3_000_000, 100_000, 9000), mask);
         }
+        for len in [1, 8191, 8192, 8193] {
+            check::<u32>(&device, len, 1);
+        }
         check::<u8>(&device, 1001, 2);
+        check::<[u32; 0]>(&device, 100, 2);
         check::<[u64; 2]>(&device, 1001, 2);
+        check::<[u32; 5]>(&device, 1001, 2);
+        check::<[u8; 17]>(&device, 301, 2);
     }
 }
 
 #[test]
 fn beyond_the_binding_limit() {
     check::<[u32; 3]>(&small_bindings(), 100_001, 6);
+    check::<[u32; 1024]>(&small_bindings(), 150, 6);
+}
+
+#[test]
+fn a_replay_forgets_the_run_before() {
+    for device in devices() {
+        let g = Graph::new(device);
+        let len = g.length(30_000);
+        let x = g.input::<u32>(30_000).first(len);
+        let (kept, count) = algo::compact(&g, x, x);
+        let (kept, count) = (g.read(kept), g.read(count));
+        let mut plan = g.compile().unwrap();
+        for now in [30_000, 5, 29_999, 0, 17_000, 30_000] {
+            let data = Vec::from_iter(random::<u32>(now).iter().map(|word| word % 3));
+            plan.set_length(len, now).unwrap();
+            plan.write(x, &data).unwrap();
+            let (results, mut expected) = (plan.run().unwrap(), data);
+            expected.retain(|&word| word != 0);
+            assert_eq!(results[count], [expected.len() as u32], "on {device}");
+            expected.resize(now, 0);
+            assert_same(device, &results[kept], &expected);
+        }
+    }
 }
 
 #[kernel]

@@ -124,7 +124,7 @@ fn a_map_joins_a_scan_a_compaction_and_a_reduction_of_rows() {
         g.map(IsPositive { x, y });
         [algo::compact(g, x, y).0]
     });
-    assert!(plan.to_string().contains("IsPositive + compact: MarkKept + compact: Scan"), "{plan}");
+    assert!(plan.to_string().contains("IsPositive + compact: Compact"), "{plan}");
     let plan = agrees(device, |g| {
         let x = algo::reduce_rows(g, Matrix::new(squares(g, small(g, 37 * 50)), 37, 50), Sum);
         g.map(Grow { x });
@@ -236,7 +236,7 @@ fn a_call_is_one_node_and_one_span() {
     for device in &devices()[..2] {
         let g = Graph::new(device);
         g.set_profiling(true);
-        let x = g.upload(&random::<u32>(100));
+        let x = g.upload(&random::<u32>(10_000));
         g.read(algo::sort(&g, x));
         let mut plan = g.compile().unwrap();
         assert!(plan.to_string().contains("sort: PlaceKeys on "), "{plan}");

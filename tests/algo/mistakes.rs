@@ -37,6 +37,13 @@ fn a_slice_out_of_bounds() {
 }
 
 #[test]
+fn low_bits_that_the_keys_do_not_have() {
+    let low = |bits| algo::Order::ASCENDING.low_bits(bits);
+    refused(&["`sort_with`", "33 bits", "only 32"], |g, x| algo::sort_with(g, x, low(33)));
+    refused(&["unsigned"], |g, x| algo::sort_by_key_with(g, x.cast::<f32>(), x, low(8)));
+}
+
+#[test]
 fn scratch_that_nothing_wrote() {
     refused(&["no earlier node writes"], |g, _| algo::reduce(g, g.scratch::<f32>(4), Sum));
 }

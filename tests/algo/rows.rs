@@ -97,8 +97,8 @@ fn extremes_of_floats_ignore_nan_and_the_sign_of_zero() {
 #[test]
 fn a_plan_names_workspace_once_and_only_where_it_is_used() {
     let g = Graph::new(&Device::cpu());
-    let sums = algo::inclusive_scan(&g, g.label(g.upload(&[1_u32, 2]), "x"), algo::Sum);
-    let best = algo::reduce(&g, g.label(sums, "sums"), algo::ArgMax);
+    let sums = algo::inclusive_scan(&g, g.label(g.upload(&[1_u32; 9000]), "x"), algo::Sum);
+    let best = algo::reduce(&g, g.label(sums, "sums").slice(..2), algo::ArgMax);
     g.read(g.label(best, "best"));
     let plan = g.compile().unwrap().to_string();
     assert!(plan.contains("; reads x; writes sums, workspace\n"), "{plan}");

@@ -50,11 +50,13 @@ fn a_tile_that_never_posts_is_recomputed() {
 fn a_replay_forgets_the_run_before() {
     for device in devices() {
         let (g, len) = (Graph::new(device), sized(device, 1 << 22, 100_000, 20_000));
-        let x = g.input::<u32>(len);
+        let length = g.length(len);
+        let x = g.input::<u32>(len).first(length);
         let sums = g.read(algo::inclusive_scan(&g, x, Sum));
         let mut plan = g.compile().unwrap();
-        for step in 1..4 {
-            let data = vec![step; len];
+        for (step, now) in (1..).zip([len, len, 5, len, 0, len / 2, len]) {
+            let data = vec![step; now];
+            plan.set_length(length, now).unwrap();
             plan.write(x, &data).unwrap();
             assert_same(device, &plan.run().unwrap()[sums], &running(&data, u32::wrapping_add));
         }

@@ -2,7 +2,7 @@
 
 use crate::support::{assert_same, devices, everywhere, random, run, sized, small_bindings};
 use kernelgraph::bytemuck::Pod;
-use kernelgraph::{Device, Graph, algo};
+use kernelgraph::{Device, DeviceKind, Graph, algo};
 use std::fmt::Debug;
 
 fn check_keys(device: &Device, keys: &[u32], skip: usize) {
@@ -31,14 +31,45 @@ fn check_pairs<V: Pod + PartialEq + Debug>(device: &Device, len: usize) {
 #[test]
 fn any_length_and_offset() {
     for device in everywhere() {
-        for len in [0, 1, 3841] {
+        for len in [0, 1, 4097] {
             check_keys(&device, &random(len), 0);
         }
         check_keys(&device, &random(500), 3);
     }
     for device in devices() {
-        for len in [2, 3839, 3840, 30_720, sized(device, 5_000_001, 300_001, 30_721)] {
+        for len in [2, 30_720, sized(device, 5_000_001, 300_001, 30_721)] {
             check_keys(device, &random(len), 0);
+        }
+    }
+}
+
+#[test]
+fn every_length_at_which_the_tile_changes() {
+    for device in everywhere() {
+        let edges: &[usize] = match device.kind() {
+            DeviceKind::SoftwareGpu => &[2048, 4096],
+            _ => &[256, 512, 1024, 2048, 4096],
+        };
+        for len in edges.iter().flat_map(|&edge| [edge, edge + 1]) {
+            check_keys(&device, &random(len), 0);
+        }
+    }
+}
+
+#[test]
+fn a_replay_forgets_the_run_before() {
+    for device in devices() {
+        let g = Graph::new(device);
+        let len = g.length(20_000);
+        let keys = g.input::<u32>(20_000).first(len);
+        let sorted = g.read(algo::sort(&g, keys));
+        let mut plan = g.compile().unwrap();
+        for now in [20_000, 5, 19_999, 0, 12_000, 20_000] {
+            let mut data = random::<u32>(now);
+            plan.set_length(len, now).unwrap();
+            plan.write(keys, &data).unwrap();
+            data.sort_unstable();
+            assert_same(device, &plan.run().unwrap()[sorted], &data);
         }
     }
 }

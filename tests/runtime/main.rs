@@ -13,6 +13,7 @@ mod limits;
 mod loops;
 mod memory;
 mod mistakes;
+mod narrow_stores;
 mod planning;
 mod plans;
 mod random;

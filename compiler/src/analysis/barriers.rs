@@ -59,6 +59,7 @@ pub fn buffer_orders(kernel: &Kernel) -> HashMap<*const Stmt, BufferOrder> {
         let access = match kernel.params[param.index()].kind {
             // Such a slice is only read, or has each element stored once and is never read.
             _ if kernel.params[param.index()].wants_hook => return,
+            _ if kernel.params[param.index()].is_unordered => return,
             ParamKind::Slice(access) | ParamKind::Single(access) => {
                 buffers[param.index()].note(stmt, &here);
                 access

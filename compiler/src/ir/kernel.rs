@@ -52,6 +52,8 @@ pub struct Param {
     pub is_workspace: bool,
     /// The kernel lets maps be fused into its accesses.
     pub wants_hook: bool,
+    /// No barrier has to order its accesses.
+    pub is_unordered: bool,
 }
 
 /// Where in the binding struct the host keeps an argument.
@@ -78,7 +80,8 @@ impl Source {
 impl Param {
     pub fn new(name: String, kind: ParamKind, ty: Type, span: Span) -> Self {
         let (source, len) = (None, Vec::new());
-        Self { name, kind, ty, span, source, len, is_workspace: false, wants_hook: false }
+        let (is_workspace, wants_hook, is_unordered) = (false, false, false);
+        Self { name, kind, ty, span, source, len, is_workspace, wants_hook, is_unordered }
     }
 
     /// The most elements that a slice can have: the runtime binds no slot of 4 GiB or more.

@@ -89,6 +89,8 @@ pub struct Function {
     /// A Rust path, such as `f32::round`, that computes this function on the host from the same
     /// scalar arguments. The CPU twin calls it in place of the body.
     pub host_equivalent: Option<String>,
+    /// The `Loop`s that an earlier pass has proved to end. That is easier while a `usize` is whole.
+    pub ending_loops: Vec<Label>,
 }
 
 #[derive(Clone, Debug)]

@@ -2,6 +2,7 @@
 
 use super::layout::{Layout, Move, WIDEST, any_leaf, gcd, is_large};
 use crate::ir::{AtomicOp, AtomicUpdate, Expr, Function, Operand, Scalar, Stmt, Type};
+use proc_macro2::Span;
 
 /// How a buffer or a piece of workgroup memory is declared: as a flat array of the widest element
 /// that some access can use.
@@ -15,6 +16,18 @@ pub struct Form {
     pub lane_stores: bool,
     /// It holds cooperative matrices.
     pub tiled: bool,
+    /// Set if its cells are atomics only because stores change parts of them.
+    pub narrow_store: Option<NarrowStore>,
+}
+
+/// The first store that changes only a part of a word.
+#[derive(Clone, Copy, Debug)]
+pub struct NarrowStore {
+    pub span: Span,
+    /// The memory holds no single bytes, so an array of 16-bit integers would serve as well.
+    pub is_of_halves: bool,
+    /// One thread may store its neighbours' bytes for them.
+    pub can_join: bool,
 }
 
 /// What the WGSL array is made of.
@@ -40,6 +53,7 @@ pub struct Use {
     alignment: u64,
     /// The part of its address that is known now.
     offset: u64,
+    span: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,7 +95,7 @@ impl UseKind {
 
 impl Use {
     /// An access of `ty`, at `moves` on from some multiple of `stride` bytes.
-    pub fn new(kind: UseKind, ty: Type, stride: u64, moves: &[Move]) -> Self {
+    pub fn new(kind: UseKind, ty: Type, stride: u64, moves: &[Move], span: Span) -> Self {
         let (mut alignment, mut offset) = (gcd(WIDEST, stride), 0u64);
         for step in moves {
             match *step {
@@ -89,7 +103,7 @@ impl Use {
                 Move::Strides { stride, .. } => alignment = gcd(alignment, stride),
             }
         }
-        Self { kind, ty, alignment, offset }
+        Self { kind, ty, alignment, offset, span }
     }
 
     /// The largest unit of which it touches only whole ones.
@@ -108,13 +122,15 @@ impl Use {
 impl Form {
     /// An array of `u32`s, or of vectors of them.
     pub fn words(layout: Layout, unit: u64) -> Self {
-        Self { layout, cells: Cells::Words(Scalar::U32), unit, lane_stores: false, tiled: false }
+        let cells = Cells::Words(Scalar::U32);
+        Self { layout, cells, unit, lane_stores: false, tiled: false, narrow_store: None }
     }
 
     /// `ty` is what it holds, or one element of that.
     pub(super) fn choose(layout: Layout, ty: &Type, uses: &[Use]) -> Self {
         let tiles: Vec<_> = uses.iter().filter_map(|u| Some((u, tile_scalar(u.kind)?))).collect();
-        let splits_words = uses.iter().any(|u| u.splits_words(layout));
+        let splitter = uses.iter().find(|u| u.splits_words(layout));
+        let splits_words = splitter.is_some();
         let has_tiles_of = |wanted| tiles.iter().any(|&(_, scalar)| scalar == wanted);
         let finest = uses.iter().map(|u| u.grain(layout)).min().unwrap_or(4);
         let cells = if any_leaf(ty, &|leaf| matches!(leaf, Type::Atomic(_))) {
@@ -152,7 +168,14 @@ impl Form {
             && cells != Cells::HalfVectors
             && uses.iter().filter(is_partial).any(|u| u.kind == UseKind::Store);
         let tiled = !tiles.is_empty();
-        Self { layout, cells, unit, lane_stores, tiled }
+        let is_of_halves = !any_leaf(ty, &|leaf| layout.size(leaf) == 1);
+        let narrow_store = splitter.filter(|_| cells == Cells::Atomics(Scalar::U32));
+        let narrow_store = narrow_store.map(|u| NarrowStore {
+            span: u.span,
+            is_of_halves,
+            can_join: layout.size(&u.ty) == 1,
+        });
+        Self { layout, cells, unit, lane_stores, tiled, narrow_store }
     }
 }
 

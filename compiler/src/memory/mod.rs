@@ -16,7 +16,7 @@ pub use tables::TableBuffer;
 use crate::analysis::demands::Demands;
 use crate::analysis::survey::Survey;
 use crate::analysis::traits::{Input, Traits};
-use crate::ir::{Access, Kernel, Module, Param, ParamKind, Root, Stmt, Type};
+use crate::ir::{Access, Kernel, Module, Param, ParamId, ParamKind, Root, Stmt, Type};
 use form::{Use, UseKind};
 use layout::any_leaf;
 use std::ops::Range;
@@ -99,17 +99,23 @@ pub fn plan(module: &Module, survey: &Survey, demands: &Demands) -> Plan {
 
     let mut accesses = vec![Vec::new(); kernel.params.len()];
     collect_accesses(&kernel.body.body, &mut accesses);
-    let place = |(param, accesses): (&Param, &Vec<&Stmt>)| match param.kind {
+    let place = |(id, (param, accesses)): (u32, (&Param, &Vec<&Stmt>))| match param.kind {
         ParamKind::Value => value(&param.ty),
         ParamKind::Spec => Placement::Override,
         ParamKind::Shared => shared(kernel, param, accesses),
         ParamKind::Each(_) if is_streamed(param) => stream(param, lanes),
         ParamKind::Slice(_) | ParamKind::Single(_) | ParamKind::Each(_) => {
             let uses = uses(kernel, param, Layout::Host, accesses);
-            Placement::Buffer(Form::choose(Layout::Host, &param.ty, &uses))
+            let mut form = Form::choose(Layout::Host, &param.ty, &uses);
+            if let Some(store) = &mut form.narrow_store {
+                // Nothing would order a neighbour's store before this thread's next access.
+                store.can_join &=
+                    stores_last(&kernel.body.body, Root::Param(ParamId(id)), false).is_some();
+            }
+            Placement::Buffer(form)
         }
     };
-    let params: Vec<_> = kernel.params.iter().zip(&accesses).map(place).collect();
+    let params: Vec<_> = (0..).zip(kernel.params.iter().zip(&accesses)).map(place).collect();
 
     let workgroup_bytes =
         kernel.params.iter().zip(&params).map(|(param, placement)| match placement {
@@ -180,6 +186,24 @@ fn zeroed(kernel: &Kernel, placements: &[Placement]) -> Vec<Range<u64>> {
     zeroing::read_first(kernel, &layouts)
 }
 
+/// Whether `root` may have been stored into after the block, given whether it has been before. `None`
+/// if any access to it may follow a store.
+fn stores_last(block: &[Stmt], root: Root, has_stored: bool) -> Option<bool> {
+    block.iter().try_fold(has_stored, |has_stored, stmt| match stmt {
+        _ if stmt.place().is_some_and(|place| place.root == root) => {
+            (!has_stored).then_some(matches!(stmt, Stmt::Store { .. }))
+        }
+        Stmt::For(_) | Stmt::Loop { .. } => {
+            // One pass follows another.
+            let after = stores_last(stmt.blocks().next()?, root, has_stored)?;
+            (after == has_stored).then_some(after)
+        }
+        _ => stmt
+            .blocks()
+            .try_fold(has_stored, |any, arm| Some(any | stores_last(arm, root, has_stored)?)),
+    })
+}
+
 /// Adds to each parameter's list the statements that read or write it.
 fn collect_accesses<'k>(block: &'k [Stmt], accesses: &mut [Vec<&'k Stmt>]) {
     for stmt in block {
@@ -195,8 +219,9 @@ fn uses(kernel: &Kernel, param: &Param, layout: Layout, accesses: &[&Stmt]) -> V
     let stride = if matches!(param.kind, ParamKind::Each(_)) { param.ty.layout().size } else { 0 };
     let root = root_type(param);
     let to_use = |stmt: &&Stmt| {
-        let (moves, ty) = layout.follow(&root, &stmt.place()?.path);
-        Some(Use::new(UseKind::of(&kernel.body, stmt), ty, stride, &moves))
+        let place = stmt.place()?;
+        let (moves, ty) = layout.follow(&root, &place.path);
+        Some(Use::new(UseKind::of(&kernel.body, stmt), ty, stride, &moves, place.span))
     };
     accesses.iter().filter_map(to_use).collect()
 }
@@ -238,7 +263,7 @@ fn stream(param: &Param, lanes: u32) -> Placement {
     let form = |elements: u32| {
         let size = param.ty.layout().size * u64::from(elements);
         let raw = raw_type(size);
-        Form::choose(Layout::Host, &raw, &[Use::new(kind, raw.clone(), size, &[])])
+        Form::choose(Layout::Host, &raw, &[Use::new(kind, raw.clone(), size, &[], param.span)])
     };
     Placement::Stream { single: form(1), batch: (lanes > 1).then(|| form(lanes)) }
 }

@@ -78,7 +78,13 @@ fn uses_of_tables(module: &Module, survey: &Survey) -> Vec<Vec<Use>> {
         visit::walk(&function.body, &mut |stmt| {
             if let Some(Place { root: Root::Table(table), path, .. }) = stmt.place() {
                 let (moves, ty) = Layout::Host.follow(&module.tables[table.index()].ty, path);
-                uses[table.index()].push(Use::new(UseKind::Load, ty, 0, &moves));
+                uses[table.index()].push(Use::new(
+                    UseKind::Load,
+                    ty,
+                    0,
+                    &moves,
+                    module.kernel.span,
+                ));
             }
         });
     }

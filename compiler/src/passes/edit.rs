@@ -80,9 +80,9 @@ impl<'f> Editor<'f> {
     }
 
     pub fn binary(&mut self, op: BinaryOp, a: Operand, b: Operand) -> Operand {
-        use BinaryOp::{Add, Mul, Or, Shl, Shr};
+        use BinaryOp::{Add, Mul, Or, Shl, Shr, Sub};
         match (op, query::constant(a), query::constant(b)) {
-            (Add | Or | Shl | Shr, _, Some(0)) | (Mul, _, Some(1)) => a,
+            (Add | Sub | Or | Shl | Shr, _, Some(0)) | (Mul, _, Some(1)) => a,
             (Add | Or, Some(0), _) => b,
             _ if op.is_comparison() => self.bind(Expr::Binary(op, a, b), BOOL),
             _ => self.bind(Expr::Binary(op, a, b), self.function.type_of(a)),

@@ -20,6 +20,7 @@ mod disguise;
 mod edit;
 mod fence;
 mod flatten;
+mod hoist;
 mod inline;
 mod narrow;
 mod prefetch;
@@ -59,6 +60,9 @@ pub fn optimise(module: &Module, checked: bool) -> syn::Result<Module> {
     if checked {
         bail::leave_loops_after_faults(&mut module)?;
         verify_all_after("bail", &module);
+    } else {
+        hoist::hoist_guards(&mut module, &reports);
+        verify_all_after("hoist", &module);
     }
     fence::fence_floats(&mut module);
     verify_all_after("fence", &module);

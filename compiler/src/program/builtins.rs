@@ -100,6 +100,12 @@ const TABLE: &[(Form, &str, &str, &str)] = &[
         "",
         "vec2 vec3 vec3a vec4 ivec2 ivec3 ivec4 uvec2 uvec3 uvec4 bvec2 bvec3 bvec4 mat2 mat3 mat4",
     ),
+    (
+        Form::Value,
+        "kg::__private",
+        "",
+        "optional_subgroup_size optional_subgroup_ballot optional_subgroup_shuffle",
+    ),
     (Form::Value, "kg::ops::fast", "", "div sqrt rsqrt exp exp2 ln log2 powf sin cos"),
     (Form::Value, "core::option::Option", "<u32>", "Some None"),
     (Form::Value, "core::result::Result", "<u32, u32>", "Ok Err"),

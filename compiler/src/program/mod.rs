@@ -163,8 +163,10 @@ pub struct Request {
     pub arguments: Vec<syn::GenericArgument>,
     /// Where `arguments` resolve.
     pub arguments_scope: ScopeId,
-    /// Whether `debug_assert!` is in force.
+    /// Whether `debug_assert!` and the checks for other panics are in force.
     pub debug_assertions: bool,
+    /// Whether the shader has those checks too, or only the twin.
+    pub checks_shader: bool,
     /// Whether naga checks the shader now, rather than only when it runs.
     pub validates: bool,
     /// Where to report what belongs to no token.
@@ -179,4 +181,7 @@ pub enum Role {
     Spec,
     /// `#[__hook]`, which only `algo` writes: a plain slice whose accesses maps may be fused into.
     Hook,
+    /// `#[__unordered]`, likewise: atomics whose uses are right in any order. No barrier orders
+    /// them, which spares each a wait for buffer memory.
+    Unordered,
 }

@@ -11,8 +11,13 @@ use syn::{Attribute, Expr, FnArg, GenericArgument, ItemFn, Token};
 /// Marks a kernel on its way. Its expressions are linked as if they stood in the body.
 pub const WORKGROUP_ATTRIBUTE: &str = "workgroup";
 
-const ROLES: [(&str, Role); 4] =
-    [("each", Role::Each), ("shared", Role::Shared), ("spec", Role::Spec), ("__hook", Role::Hook)];
+const ROLES: [(&str, Role); 5] = [
+    ("each", Role::Each),
+    ("shared", Role::Shared),
+    ("spec", Role::Spec),
+    ("__hook", Role::Hook),
+    ("__unordered", Role::Unordered),
+];
 
 pub type Arguments = Punctuated<GenericArgument, Token![,]>;
 

@@ -4,6 +4,7 @@ mod control;
 mod disguises;
 mod glam;
 mod limits;
+mod loops;
 mod lowering;
 mod mutants;
 mod random_ir;

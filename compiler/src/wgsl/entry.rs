@@ -25,7 +25,6 @@ pub struct Entry {
 
 pub fn write(w: &mut Writer, cx: &Context, kernel: &str) -> Entry {
     w.in_entry = true;
-    let head = head(w, cx);
     let mut names = vec![None; cx.params.homes.len()];
     for (index, param, stream) in streams(cx) {
         names[index] = Some(load(w, param, stream, cx.plan.lanes));
@@ -53,7 +52,11 @@ pub fn write(w: &mut Writer, cx: &Context, kernel: &str) -> Entry {
         for_each_form(w, stream, |w, batch| transfer(w, param, stream, batch, Direction::Out));
         w.out.end_when();
     }
-    Entry { head, loads, calls, stores: w.end_function(), streams: names }
+    let stores = w.out.take();
+    // It comes last, since the rest decides whether a thread has to know its lane.
+    let head = head(w, cx);
+    w.end_function();
+    Entry { head, loads, calls, stores, streams: names }
 }
 
 fn streams<'m>(cx: &Context<'m>) -> impl Iterator<Item = (usize, &'m Param, &'m Stream)> + use<'m> {
@@ -82,11 +85,17 @@ fn head(w: &mut Writer, cx: &Context) -> String {
     let used =
         extents.iter().rposition(|&side| side != Extent::Fixed(1)).map_or(1, |last| last + 1);
     // Subgroups are laid along x, and naga allows their built-ins in one dimension only.
-    let is_flat = used > 1 && (cx.traits.subgroups || w.features.contains(&Feature::Matrices));
+    let has_subgroups = cx.traits.subgroups || w.features.contains(&Feature::Matrices);
+    let is_flat = used > 1 && (has_subgroups || w.joining_lane.is_some());
     let mut builtins = vec![
         ("workgroup_id", "dispatch_id: vec3u"),
         ("local_invocation_index", "local_index: u32"),
     ];
+    let mut lane_variable = String::new();
+    if let Some(lane) = w.joining_lane.clone() {
+        lane_variable = Choice::Joins.when(&format!("var<private> {lane}: u32;\n\n"));
+        w.out.line_when(Choice::Joins, format!("{lane} = subgroup_lane;"));
+    }
     w.out.line("let grid = launch.grid;");
     if cx.plan.linear {
         place_in_line(w, cx, &sides[..used].join(" * "));
@@ -123,17 +132,19 @@ fn head(w: &mut Writer, cx: &Context) -> String {
         let line = format!("    @builtin({builtin}) {param},\n");
         if is_optional(builtin) { Choice::Subgroups.when(&line) } else { line }
     });
+    let mut builtins: String = builtins.collect();
+    if w.joining_lane.is_some() && !cx.traits.inputs.contains(&Input::SubgroupLane) {
+        builtins +=
+            &Choice::Joins.when("    @builtin(subgroup_invocation_id) subgroup_lane: u32,\n");
+    }
     // A plain number reads better, and WGSL converts it.
     let plain = extents[..used].iter().zip(&sides).map(|(extent, side)| match extent {
         Extent::Fixed(threads) => threads.to_string(),
         Extent::Spec(_) => side.clone(),
     });
     let size = plain.collect::<Vec<_>>().join(if is_flat { " * " } else { ", " });
-    format!(
-        "@compute @workgroup_size({size})\nfn main(\n{}) {{\n{}",
-        builtins.collect::<String>(),
-        w.out.take()
-    )
+    let body = w.out.take();
+    format!("{lane_variable}@compute @workgroup_size({size})\nfn main(\n{builtins}) {{\n{body}")
 }
 
 /// Pipelines are made without wgpu's own zeroing, which on some devices one thread does alone.
@@ -183,15 +194,16 @@ fn place_in_line(w: &mut Writer, cx: &Context, group_size: &str) {
     let lanes = cx.plan.lanes;
     let per_thread =
         if lanes > 1 { Choice::Batched.when(&format!(" * {lanes}u")) } else { String::new() };
+    // Not reading the grid shortens the path to the first load, which is most of a small map's time.
+    let group = Choice::Unfolded.either("dispatch_id.x", &fold("dispatch_id", "grid.dispatch"));
+    w.out.line(format!("let group = {group};"));
+    w.out.when(Choice::Full);
+    w.out.line(format!("let element = group * {group_size} + local_index;"));
+    w.out.line(format!("let global_index = element{per_thread};"));
     if lanes > 1 {
-        // Not reading the grid shortens the path to the first load, which is most of a small map's time.
-        w.out.when(Choice::Exact);
-        w.out.line(format!("let element = dispatch_id.x * {group_size} + local_index;"));
-        w.out.line(format!("let global_index = element * {lanes}u;"));
-        w.out.line(format!("let left = {lanes}u;"));
-        w.out.when_not();
+        w.out.line_when(Choice::Batched, format!("let left = {lanes}u;"));
     }
-    w.out.line(format!("let group = {};", fold("dispatch_id", "grid.dispatch")));
+    w.out.when_not();
     w.out.line(format!("let first = (grid.first_group + group) * {group_size}{per_thread};"));
     return_if(
         w,
@@ -212,21 +224,33 @@ fn place_in_line(w: &mut Writer, cx: &Context, group_size: &str) {
     }
     if lanes > 1 {
         w.out.line_when(Choice::Batched, "let left = grid.threads.x - global_index;");
-        w.out.end_when();
     }
+    w.out.end_when();
 }
 
 fn place_in_box(w: &mut Writer, cx: &Context) {
+    w.out.when(Choice::Unfolded);
+    w.out.line("let group_count = grid.dispatch;");
+    w.out.line("let group_id = dispatch_id;");
+    w.out.when_not();
     w.out.line("let group_count = (grid.threads - 1u) / group_size + 1u;");
     w.out.line("var group_id = dispatch_id;");
     w.out.open("if any(grid.dispatch != group_count)");
     w.out.line(format!("var group = {};", fold("dispatch_id", "grid.dispatch")));
     return_if(w, "group >= grid.group_count");
     w.out.line("group += grid.first_group;");
+    // A long line is the usual reason to fold, and takes no division to unfold.
+    w.out.line("group_id = vec3u(group, 0u, 0u);");
+    w.out.open("if group >= group_count.x");
     w.out.line(format!("group_id = {};", unfold("group", "group_count")));
     w.out.close();
+    w.out.close();
+    w.out.end_when();
     if !cx.whole_workgroups {
+        w.out.when(Choice::Full);
+        w.out.when_not();
         return_if(w, "any(local_id >= grid.threads - group_id * group_size)");
+        w.out.end_when();
     }
     w.out.line("let global_id = group_id * group_size + local_id;");
     w.out.line(format!("let global_index = {};", fold("global_id", "grid.threads")));

@@ -8,11 +8,11 @@ use super::{entry, function};
 use crate::analysis::demands::Demands;
 use crate::analysis::survey::Survey;
 use crate::analysis::traits::{Input, MatrixUse};
-use crate::ir::{Module, Param, ParamKind, ROUND};
+use crate::ir::{Module, Param, ParamKind, ROUND, file_and_line};
 use crate::memory::{Form, Placement, Plan};
 use kernelgraph_abi::markup::{Blank, Choice, SUFFIX};
 use kernelgraph_abi::premise::{Premise, Term};
-use kernelgraph_abi::{ParamCode, Section, launch};
+use kernelgraph_abi::{NarrowStore, ParamCode, Section, launch};
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
@@ -86,10 +86,12 @@ pub fn print(
 
     let items =
         [&params.declarations, "\n", &w.declarations, &reporting, &w.support, &functions].concat();
+    let fields = fields(&cx, &entry.streams, &demands.overwrites);
+    let directives = directives(&w.features, may_use_subgroups) + &narrow_directives(&fields);
     Ok(Shader {
-        fields: fields(&cx, &entry.streams, &demands.overwrites),
+        fields,
         sections: vec![
-            Section::EachStage(directives(&w.features, may_use_subgroups)),
+            Section::EachStage(directives),
             Section::Once(launch_start()),
             Section::EachStage(params.fields.clone()),
             Section::Once(shared_bindings()),
@@ -145,20 +147,30 @@ fn directives(features: &BTreeSet<Feature>, may_use_subgroups: bool) -> String {
     let directive = |feature: &Feature| match feature {
         Feature::F16 => "enable f16;\n".into(),
         Feature::F64 => "enable wgpu_f64;\n".into(),
-        // Browsers demand the first directive and naga refuses it. The second allows what Rust
-        // does: subgroup operations among the threads that happen to reach them.
-        Feature::Subgroups => {
-            Choice::Browser.when("enable subgroups;\n") + "diagnostic(off, subgroup_uniformity);\n"
-        }
+        Feature::Subgroups => subgroup_directives(),
         // naga counts every variable as non-uniform; our own analysis has already run.
         Feature::Matrices => {
             "enable wgpu_cooperative_matrix;\ndiagnostic(off, derivative_uniformity);\n".into()
         }
         Feature::Int64 | Feature::Int64AtomicMinMax | Feature::Int64Atomics => String::new(),
     };
-    let optional =
-        may_use_subgroups.then(|| Choice::Subgroups.when(&directive(&Feature::Subgroups)));
+    let optional = may_use_subgroups.then(|| Choice::Subgroups.when(&subgroup_directives()));
     features.iter().map(directive).chain(optional).collect()
+}
+
+/// Browsers demand the first directive and naga refuses it. The second allows what Rust does:
+/// subgroup operations among the threads that happen to reach them.
+fn subgroup_directives() -> String {
+    Choice::Browser.when("enable subgroups;\n") + "diagnostic(off, subgroup_uniformity);\n"
+}
+
+/// Those that go with the quicker ways to store a part of a word.
+fn narrow_directives(fields: &[Field]) -> String {
+    let directive = |(at, field): (usize, &Field)| match field.code.narrow_store()?.is_of_halves {
+        true => Some(Choice::Shorts(at).when("enable wgpu_int16;\n")),
+        false => Some(Choice::Joined(at).when(&subgroup_directives())),
+    };
+    fields.iter().enumerate().filter_map(directive).collect()
 }
 
 fn fields(cx: &Context, streams: &[Option<String>], overwrites: &[bool]) -> Vec<Field> {
@@ -166,7 +178,7 @@ fn fields(cx: &Context, streams: &[Option<String>], overwrites: &[bool]) -> Vec<
     let plain = |name: &str| name.trim_end_matches(SUFFIX).to_owned();
     let mut fields = Vec::new();
     for (index, param) in cx.module.kernel.params.iter().enumerate() {
-        let buffer = |form: Form| ParamCode::Buffer {
+        let buffer = |form: Form, single: Form| ParamCode::Buffer {
             unit: form.unit.max(4),
             lane_stores: form.lane_stores,
             tiled: form.tiled,
@@ -174,6 +186,15 @@ fn fields(cx: &Context, streams: &[Option<String>], overwrites: &[bool]) -> Vec<
             can_be_absent: can_be_absent(param, form),
             can_hook: cx.plan.can_hook[index],
             stream: streams[index].as_deref().map(plain),
+            narrow_store: single.narrow_store.map(|store| {
+                let (file, line) = file_and_line(store.span);
+                NarrowStore {
+                    file,
+                    line,
+                    is_of_halves: store.is_of_halves,
+                    can_join: store.can_join,
+                }
+            }),
         };
         let round = if cx.traits.round_params.contains(&index) { ROUND } else { 0 };
         let code = match (&cx.plan.params[index], &cx.params.homes[index]) {
@@ -182,8 +203,8 @@ fn fields(cx: &Context, streams: &[Option<String>], overwrites: &[bool]) -> Vec<
             (Placement::Array, _) => ParamCode::Value { is_array: true, round },
             (Placement::Override, Home::Override(name)) => ParamCode::Spec { name: plain(name) },
             (Placement::Override, _) => unreachable!("an override has a name"),
-            (&Placement::Buffer(form), _) => buffer(form),
-            (&Placement::Stream { single, batch }, _) => buffer(batch.unwrap_or(single)),
+            (&Placement::Buffer(form), _) => buffer(form, form),
+            (&Placement::Stream { single, batch }, _) => buffer(batch.unwrap_or(single), single),
         };
         let (is_written, is_overwritten) = (is_written(param), overwrites[index]);
         fields.push(Field { code, is_written, is_overwritten });

@@ -1,6 +1,6 @@
 //! Names and declares each of the kernel's parameters, in the place that was planned for it.
 
-use super::memory::{Address, Memory, Shift, Space, assemble};
+use super::memory::{Address, Memory, Narrow, Shift, Space, assemble};
 use super::text::{Code, Namer};
 use super::types::{Value, bits, holder};
 use super::writer::Writer;
@@ -228,6 +228,10 @@ impl Builder<'_> {
             is_certain: is_always_shifted,
         });
         memory.split = (memory.cells != Cells::HalfVectors).then_some(Choice::Split(self.field));
+        memory.narrow = form.narrow_store.and_then(|store| match store.is_of_halves {
+            true => Some(Narrow::Halves(self.field)),
+            false => store.can_join.then_some(Narrow::Bytes(self.field)),
+        });
         memory
     }
 

@@ -42,18 +42,24 @@ impl Answers for SampleAnswers<'_> {
         let is_bundled = |at: usize| {
             native && matches!(fields[at].code, ParamCode::Buffer { can_bundle: true, .. })
         };
+        let stores = |at: usize, halves: bool| {
+            native && fields[at].code.narrow_store().is_some_and(|it| it.is_of_halves == halves)
+        };
         match choice {
             Choice::Owner(_) => true,
             Choice::Bound(at) => !is_bundled(at),
             Choice::Bundled(at) => is_bundled(at),
-            Choice::Bundles | Choice::Subgroups => native,
-            Choice::Browser | Choice::Exact | Choice::Absent(_) | Choice::Hooked(_) => false,
+            Choice::Bundles | Choice::Subgroups | Choice::Unfolded => native,
+            Choice::Shorts(at) => stores(at, true),
+            Choice::Joined(at) => stores(at, false),
+            Choice::Joins => (0..fields.len()).any(|at| stores(at, false)),
+            Choice::Browser | Choice::Full | Choice::Absent(_) | Choice::Hooked(_) => false,
             Choice::Watch | Choice::Round(_) | Choice::Shifted(_) => opposite,
             Choice::AtomicsOverlap | Choice::Windowed => opposite,
             Choice::DoubtsWritable | Choice::Spilled => opposite || self.shader.must_spill,
             Choice::Batched => !opposite && self.shader.prefers_lanes,
             Choice::ScalarCells => !native,
-            Choice::FloatAtomics | Choice::Fuses => native,
+            Choice::FloatAtomics | Choice::Fuses | Choice::RoundsHalves => native,
             Choice::Holds(_) => false,
             Choice::Int64 => native || self.shader.features.contains(&Feature::Int64),
             Choice::Immediates => {

@@ -6,6 +6,7 @@ use super::wide::is_wide;
 use super::writer::Writer;
 use crate::ir::{BinaryOp, MathFn, Scalar, UnaryOp, fold};
 use kernelgraph_abi::launch::RUN_TIME_ZERO;
+use kernelgraph_abi::markup::Choice;
 
 impl Writer {
     pub fn unary(&mut self, op: UnaryOp, a: &Code, scalar: Scalar) -> Code {
@@ -215,18 +216,23 @@ fn wrap(code: Code, scalar: Scalar) -> Code {
     }
 }
 
-/// In integers, because `pack2x16float` may round either way and says nothing of large values.
+/// In integers, unless the device is known: `pack2x16float` may round either way, and says nothing
+/// of large values. Even there it loses the bits of a NaN.
 fn f32_to_f16(name: &str) -> String {
-    format!(
-        "fn {name}(x: f32) -> u32 {{
-    let size = bitcast<u32>(x) & 0x7fffffffu;
-    let exponent = size >> 23u;
+    let in_integers = "let exponent = size >> 23u;
     let is_normal = exponent > 112u;
     let digits = select((size & 0x7fffffu) | 0x800000u, size - (112u << 23u), is_normal);
     let dropped = select(min(126u - exponent, 31u), 13u, is_normal);
     let rounded = (digits + (1u << (dropped - 1u)) - 1u + ((digits >> dropped) & 1u)) >> dropped;
+    let number = min(rounded, 0x7c00u);";
+    let number =
+        Choice::RoundsHalves.either("let number = pack2x16float(vec2f(x, 0.0));", in_integers);
+    format!(
+        "fn {name}(x: f32) -> u32 {{
+    let size = bitcast<u32>(x) & 0x7fffffffu;
+    {number}
     let nan = 0x7e00u | ((size >> 13u) & 0x3ffu);
-    return ((bitcast<u32>(x) >> 16u) & 0x8000u) | select(min(rounded, 0x7c00u), nan, size > 0x7f800000u);
+    return ((bitcast<u32>(x) >> 16u) & 0x8000u) | select(number, nan, size > 0x7f800000u);
 }}\n\n"
     )
 }

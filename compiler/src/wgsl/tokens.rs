@@ -6,7 +6,7 @@ use crate::analysis::traits::MatrixUse;
 use crate::ir::{Extent, Kernel, Module, Scalar};
 use crate::memory::{Placement, Plan};
 use kernelgraph_abi::premise::{Premise, Term};
-use kernelgraph_abi::{ParamCode, Section};
+use kernelgraph_abi::{NarrowStore, ParamCode, Section};
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
@@ -96,11 +96,13 @@ fn param_code(code: &ParamCode<String>, path: &TokenStream) -> TokenStream {
             can_be_absent,
             can_hook,
             stream,
+            narrow_store,
         } => {
-            let stream = match stream {
-                Some(name) => quote!(::core::option::Option::Some(#name)),
-                None => quote!(::core::option::Option::None),
-            };
+            let stream = option_code(stream.as_ref());
+            let narrow_store = option_code(narrow_store.as_ref().map(|store| {
+                let NarrowStore { file, line, is_of_halves, can_join } = store;
+                quote!(#path::NarrowStore { file: #file, line: #line, is_of_halves: #is_of_halves, can_join: #can_join })
+            }));
             quote! {
                 #path::ParamCode::Buffer {
                     unit: #unit,
@@ -110,9 +112,17 @@ fn param_code(code: &ParamCode<String>, path: &TokenStream) -> TokenStream {
                     can_be_absent: #can_be_absent,
                     can_hook: #can_hook,
                     stream: #stream,
+                    narrow_store: #narrow_store,
                 }
             }
         }
+    }
+}
+
+fn option_code(value: Option<impl quote::ToTokens>) -> TokenStream {
+    match value {
+        Some(value) => quote!(::core::option::Option::Some(#value)),
+        None => quote!(::core::option::Option::None),
     }
 }
 

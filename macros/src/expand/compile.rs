@@ -167,6 +167,8 @@ impl Compiler {
         span: Span,
     ) -> TokenStream {
         let (root, kernel) = (&self.root, &self.kernels[&function]);
+        // The kernels of `algo` are the same for everyone, and our own builds check and validate them.
+        let is_trusted = environment::is_ours_as_a_dependency();
         let request = Request {
             function,
             roles: kernel.roles.clone(),
@@ -174,9 +176,10 @@ impl Compiler {
             workgroup: kernel.workgroup.clone(),
             arguments,
             arguments_scope: self.program.items[0].scope,
-            debug_assertions: self.task.checked,
-            // The kernels of `algo` are the same for everyone, and our own builds validate them.
-            validates: !environment::is_ours_as_a_dependency(),
+            debug_assertions: self.task.checked && !is_trusted,
+            // So our tests run the shaders that users get, and the CPU executor makes the checks.
+            checks_shader: !environment::is_ours(),
+            validates: !is_trusted,
             span,
         };
         let surroundings = Surroundings { root, names, fields: &kernel.fields };

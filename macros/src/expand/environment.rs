@@ -13,10 +13,14 @@ pub fn is_editor() -> bool {
     name.contains("analyzer") || name.contains("proc-macro-srv")
 }
 
-/// Whether Cargo is building our own runtime, and only because another package needs it.
-pub fn is_ours_as_a_dependency() -> bool {
+/// Whether Cargo is building our own runtime.
+pub fn is_ours() -> bool {
     std::env::var_os("CARGO_PKG_NAME").is_some_and(|name| name == PACKAGE)
-        && std::env::var_os("CARGO_PRIMARY_PACKAGE").is_none()
+}
+
+/// The same, and only because another package needs it.
+pub fn is_ours_as_a_dependency() -> bool {
+    is_ours() && std::env::var_os("CARGO_PRIMARY_PACKAGE").is_none()
 }
 
 /// The absolute path of our crate, under whatever name the user's manifest gives it.

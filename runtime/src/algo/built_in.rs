@@ -1,19 +1,24 @@
 //! The built-in operators.
 //!
-//! All of them share one instance of each kernel, on words. A `#[spec]` value picks the arithmetic,
-//! so the driver compiles only that one and users' builds stay short.
+//! Those of one width share one instance of each kernel. A `#[spec]` value picks the arithmetic, so
+//! the driver compiles only that one and users' builds stay short. `f64` has instances of its own,
+//! since not every device has the type.
 
 use super::Matrix;
+use super::narrow::Widening;
 use super::operator::{Operator, ScanKind};
 use super::reduce::Reduce;
 use super::rows::ReduceRows;
 use super::scan::Scan;
 use super::tile::{cells, rows, threads, wide_cells};
-use crate::{Graph, Slot, gpu, instantiate};
-use bytemuck::cast;
-use words::Words;
+use crate::recording::{Composite, Size};
+use crate::{Graph, Slot, bf16, f16, gpu, instantiate};
+use arithmetic::{
+    Arithmetic, MAX, MAX_FLOAT, MAX_SIGNED, MIN, MIN_FLOAT, MIN_SIGNED, SUM, SUM_FLOAT,
+};
+use bytemuck::{Pod, cast};
 
-/// Addition. Integers wrap.
+/// Addition. Integers wrap. Sums of `f16` and `bf16` are kept in `f32`, and rounded at the end.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Sum;
 
@@ -26,79 +31,212 @@ pub struct Min;
 pub struct Max;
 
 #[gpu]
-mod words {
+mod arithmetic {
     use crate::algo::operator::Combine;
 
     pub const SUM: u32 = 0;
-    pub const SUM_F32: u32 = 1;
-    pub const MIN_U32: u32 = 2;
-    pub const MAX_U32: u32 = 3;
-    pub const MIN_I32: u32 = 4;
-    pub const MAX_I32: u32 = 5;
-    pub const MIN_F32: u32 = 6;
-    pub const MAX_F32: u32 = 7;
+    pub const MIN: u32 = 1;
+    pub const MAX: u32 = 2;
+    pub const MIN_SIGNED: u32 = 3;
+    pub const MAX_SIGNED: u32 = 4;
+    pub const SUM_FLOAT: u32 = 5;
+    pub const MIN_FLOAT: u32 = 6;
+    pub const MAX_FLOAT: u32 = 7;
 
-    pub struct Words;
+    pub struct Arithmetic;
 
-    impl Combine<u32> for Words {
-        fn combine(variant: u32, left: u32, right: u32) -> u32 {
-            match variant {
-                SUM => left.wrapping_add(right),
-                SUM_F32 => (f32::from_bits(left) + f32::from_bits(right)).to_bits(),
-                MIN_U32 => left.min(right),
-                MAX_U32 => left.max(right),
-                MIN_I32 => (left as i32).min(right as i32) as u32,
-                MAX_I32 => (left as i32).max(right as i32) as u32,
-                MIN_F32 => f32::from_bits(left).min(f32::from_bits(right)).to_bits(),
-                _ => f32::from_bits(left).max(f32::from_bits(right)).to_bits(),
+    macro_rules! on_integers {
+        ($variant:ident, $left:ident, $right:ident, $signed:ty) => {
+            match $variant {
+                SUM => $left.wrapping_add($right),
+                MIN => $left.min($right),
+                MAX => $left.max($right),
+                MIN_SIGNED => ($left as $signed).min($right as $signed).cast_unsigned(),
+                _ => ($left as $signed).max($right as $signed).cast_unsigned(),
             }
+        };
+    }
+
+    macro_rules! on_floats {
+        ($variant:ident, $left:expr, $right:expr) => {
+            match $variant {
+                SUM_FLOAT => $left + $right,
+                MIN_FLOAT => $left.min($right),
+                _ => $left.max($right),
+            }
+        };
+    }
+
+    impl Combine<u32> for Arithmetic {
+        fn combine(variant: u32, left: u32, right: u32) -> u32 {
+            if variant < SUM_FLOAT {
+                on_integers!(variant, left, right, i32)
+            } else {
+                on_floats!(variant, f32::from_bits(left), f32::from_bits(right)).to_bits()
+            }
+        }
+    }
+
+    impl Combine<u64> for Arithmetic {
+        fn combine(variant: u32, left: u64, right: u64) -> u64 {
+            on_integers!(variant, left, right, i64)
+        }
+    }
+
+    impl Combine<u128> for Arithmetic {
+        fn combine(variant: u32, left: u128, right: u128) -> u128 {
+            on_integers!(variant, left, right, i128)
+        }
+    }
+
+    impl Combine<f64> for Arithmetic {
+        fn combine(variant: u32, left: f64, right: f64) -> f64 {
+            on_floats!(variant, left, right)
         }
     }
 }
 
-type ReduceWords = Reduce<u32, Words, { threads(4) }, { rows(4) }, { wide_cells(4) }>;
-type ScanWords = Scan<u32, Words, { threads(4) }, { rows(4) }, { cells(4) }, 4>;
-type ReduceWordRows = ReduceRows<u32, Words, { threads(4) }>;
+/// A type for which the kernels are compiled.
+trait Carrier: Pod {
+    #[track_caller]
+    fn reduce(g: &Graph, x: Slot<Self>, identity: Self, variant: u32) -> Slot<Self>;
+    #[track_caller]
+    fn scan(g: &Graph, x: Slot<Self>, identity: Self, variant: u32, kind: ScanKind) -> Slot<Self>;
+    #[track_caller]
+    fn rows(g: &Graph, x: Matrix<Self>, identity: Self, variant: u32) -> Slot<Self>;
+}
 
-instantiate!(
-    Reduce<u32, Words, { threads(4) }, { rows(4) }, { wide_cells(4) }>,
-    Scan<u32, Words, { threads(4) }, { rows(4) }, { cells(4) }, 4>,
-    ReduceRows<u32, Words, { threads(4) }>,
-);
+macro_rules! carriers {
+    ($($ty:ident of $size:literal),*) => {$(
+        instantiate!(
+            Reduce<$ty, Arithmetic, { threads($size) }, { rows($size) }, { wide_cells($size) }>,
+            Scan<$ty, Arithmetic, { threads($size) }, { rows($size) }, { cells($size) }, $size>,
+            ReduceRows<$ty, Arithmetic, { threads($size) }>,
+        );
 
-macro_rules! built_in {
-    ($($operator:ident on $ty:ty: $variant:ident from $identity:expr;)*) => {$(
+        impl Carrier for $ty {
+            fn reduce(g: &Graph, x: Slot<Self>, identity: Self, variant: u32) -> Slot<Self> {
+                type Kernel =
+                    Reduce<$ty, Arithmetic, { threads($size) }, { rows($size) }, { wide_cells($size) }>;
+                Kernel::record(g, x, identity, variant, true)
+            }
+
+            fn scan(g: &Graph, x: Slot<Self>, identity: Self, variant: u32, kind: ScanKind) -> Slot<Self> {
+                type Kernel =
+                    Scan<$ty, Arithmetic, { threads($size) }, { rows($size) }, { cells($size) }, $size>;
+                Kernel::record(g, x, identity, variant, kind)
+            }
+
+            fn rows(g: &Graph, x: Matrix<Self>, identity: Self, variant: u32) -> Slot<Self> {
+                ReduceRows::<$ty, Arithmetic, { threads($size) }>::record(g, x, identity, variant, true)
+            }
+        }
+    )*};
+}
+
+carriers!(u32 of 4, u64 of 8, f64 of 8, u128 of 16);
+
+/// An operator on a type that has the size of its carrier.
+macro_rules! as_carrier {
+    ($operator:ident: $variant:ident from $identity:expr, $ty:ty as $carrier:ty) => {
         impl Operator<$ty> for $operator {
             fn identity() -> $ty {
                 $identity
             }
 
             fn record_reduce(g: &Graph, x: Slot<$ty>) -> Slot<$ty> {
-                let (identity, commutes) = (cast::<$ty, u32>($identity), true);
-                ReduceWords::record(g, x.cast(), identity, words::$variant, commutes).cast()
+                <$carrier>::reduce(g, x.cast(), cast::<$ty, _>($identity), $variant).cast()
             }
 
             fn record_scan(g: &Graph, x: Slot<$ty>, kind: ScanKind) -> Slot<$ty> {
-                let identity = cast::<$ty, u32>($identity);
-                ScanWords::record(g, x.cast(), identity, words::$variant, kind).cast()
+                <$carrier>::scan(g, x.cast(), cast::<$ty, _>($identity), $variant, kind).cast()
             }
 
             fn record_rows(g: &Graph, x: Matrix<$ty>) -> Slot<$ty> {
-                let (identity, commutes) = (cast::<$ty, u32>($identity), true);
-                ReduceWordRows::record(g, x.cast(), identity, words::$variant, commutes).cast()
+                <$carrier>::rows(g, x.cast(), cast::<$ty, _>($identity), $variant).cast()
             }
         }
-    )*};
+    };
 }
 
-built_in! {
-    Sum on u32: SUM from 0;
-    Sum on i32: SUM from 0;
-    Sum on f32: SUM_F32 from 0.0;
-    Min on u32: MIN_U32 from u32::MAX;
-    Min on i32: MIN_I32 from i32::MAX;
-    Min on f32: MIN_F32 from f32::INFINITY;
-    Max on u32: MAX_U32 from u32::MIN;
-    Max on i32: MAX_I32 from i32::MIN;
-    Max on f32: MAX_F32 from f32::NEG_INFINITY;
+/// An operator on a narrow type, whose numbers become a `$wide` each.
+macro_rules! in_words {
+    ($operator:ident: $variant:ident from $identity:expr, $ty:ty as $wide:ty, $widening:ident) => {
+        impl Operator<$ty> for $operator {
+            fn identity() -> $ty {
+                $identity
+            }
+
+            fn record_reduce(g: &Graph, x: Slot<$ty>) -> Slot<$ty> {
+                let identity = cast(<$wide>::from($identity));
+                widened(g, ("reduce", 1.into()), (x, Widening::$widening), move |g, words| {
+                    u32::reduce(g, words, identity, $variant)
+                })
+            }
+
+            fn record_scan(g: &Graph, x: Slot<$ty>, kind: ScanKind) -> Slot<$ty> {
+                let identity = cast(<$wide>::from($identity));
+                widened(g, (kind.name(), x.size()), (x, Widening::$widening), move |g, words| {
+                    u32::scan(g, words, identity, $variant, kind)
+                })
+            }
+
+            fn record_rows(g: &Graph, x: Matrix<$ty>) -> Slot<$ty> {
+                let (identity, result) =
+                    (cast(<$wide>::from($identity)), ("reduce_rows", x.sizes()[0]));
+                widened(g, result, (x.data, Widening::$widening), move |g, words| {
+                    u32::rows(g, x.over(words), identity, $variant)
+                })
+            }
+        }
+    };
 }
+
+/// Records a call of the function `what`, whose result of this size `work` makes in words.
+#[track_caller]
+fn widened<T: Pod>(
+    g: &Graph,
+    (what, size): (&'static str, Size),
+    (x, widening): (Slot<T>, Widening),
+    work: impl Fn(&Graph, Slot<u32>) -> Slot<u32> + Send + Sync + 'static,
+) -> Slot<T> {
+    let y = g.result(what, size);
+    g.composite(what, Composite::new([("x", x)], y), move |g| {
+        widening.narrow(g, work(g, widening.widen(g, x)), y);
+    });
+    y
+}
+
+/// All three operators on one type, each written by the macro `$how` with these last arguments.
+macro_rules! operators {
+    (unsigned $ty:ident, $how:ident $($rest:tt)*) => {
+        $how!(Sum: SUM from $ty::default(), $ty $($rest)*);
+        $how!(Min: MIN from $ty::MAX, $ty $($rest)*);
+        $how!(Max: MAX from $ty::MIN, $ty $($rest)*);
+    };
+    (signed $ty:ident, $how:ident $($rest:tt)*) => {
+        $how!(Sum: SUM from $ty::default(), $ty $($rest)*);
+        $how!(Min: MIN_SIGNED from $ty::MAX, $ty $($rest)*);
+        $how!(Max: MAX_SIGNED from $ty::MIN, $ty $($rest)*);
+    };
+    (float $ty:ident, $how:ident $($rest:tt)*) => {
+        $how!(Sum: SUM_FLOAT from $ty::default(), $ty $($rest)*);
+        $how!(Min: MIN_FLOAT from $ty::INFINITY, $ty $($rest)*);
+        $how!(Max: MAX_FLOAT from $ty::NEG_INFINITY, $ty $($rest)*);
+    };
+}
+
+operators!(unsigned u8, in_words as u32, Unsigned);
+operators!(unsigned u16, in_words as u32, Unsigned);
+operators!(unsigned u32, as_carrier as u32);
+operators!(unsigned u64, as_carrier as u64);
+operators!(unsigned u128, as_carrier as u128);
+operators!(signed i8, in_words as i32, Signed);
+operators!(signed i16, in_words as i32, Signed);
+operators!(signed i32, as_carrier as u32);
+operators!(signed i64, as_carrier as u64);
+operators!(signed i128, as_carrier as u128);
+operators!(float f16, in_words as f32, Half);
+operators!(float bf16, in_words as f32, BrainFloat);
+operators!(float f32, as_carrier as u32);
+operators!(float f64, as_carrier as f64);

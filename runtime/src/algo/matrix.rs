@@ -75,8 +75,13 @@ impl<T: Copy> Matrix<T> {
 
     /// The same shape, over the same bytes as another type of their size.
     pub(super) fn cast<U: Pod>(self) -> Matrix<U> {
-        let Self { data, lines, count, given, is_transposed, is_exact } = self;
-        Matrix { data: data.cast(), lines, count, given, is_transposed, is_exact }
+        self.over(self.data.cast())
+    }
+
+    /// The same shape, over another slot of the same length.
+    pub(super) fn over<U>(self, data: Slot<U>) -> Matrix<U> {
+        let Self { lines, count, given, is_transposed, is_exact, .. } = self;
+        Matrix { data, lines, count, given, is_transposed, is_exact }
     }
 
     /// A result of these rows, in all of `data`. Its columns may vary too, unknown to it.

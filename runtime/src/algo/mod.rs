@@ -6,15 +6,17 @@
 
 mod built_in;
 mod compact;
+mod gather;
 mod layout;
+mod look_back;
 mod matmul;
 mod matrix;
+mod narrow;
 mod operator;
 mod pieces;
 mod reduce;
 mod rows;
 mod scan;
-mod scatter;
 mod sort;
 mod tile;
 
@@ -27,7 +29,7 @@ pub use operator::{Operator, Reduction};
 pub use reduce::reduce;
 pub use rows::{ArgMax, ArgMin, reduce_rows};
 pub use scan::{exclusive_scan, inclusive_scan};
-pub use sort::{SortKey, sort, sort_by_key};
+pub use sort::{Order, SortKey, sort, sort_by_key, sort_by_key_with, sort_with};
 
 /// What the code from [`operator`] names. It is no part of the interface.
 #[doc(hidden)]

@@ -8,11 +8,11 @@ pub use device::Combine;
 /// An associative way to combine two `T`s, with its identity.
 ///
 /// [`Sum`](super::Sum), [`Min`](super::Min) and [`Max`](super::Max) are
-/// operators on `u32`, `i32` and `f32`. The attribute
+/// operators on every integer and float that a slot can hold. The attribute
 /// [`operator`](super::operator) makes one of a function.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an operator on `{T}`",
-    note = "`Sum`, `Min` and `Max` take `u32`, `i32` and `f32`",
+    note = "`Sum`, `Min` and `Max` take integers and floats",
     note = "for another type, put `#[algo::operator(identity = ..)]` on a `fn({T}, {T}) -> {T}`"
 )]
 pub trait Operator<T>: Copy {
@@ -36,7 +36,7 @@ pub trait Operator<T>: Copy {
 /// [`ArgMin`](super::ArgMin) or [`ArgMax`](super::ArgMax).
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an operator on `{T}`",
-    note = "`Sum`, `Min`, `Max`, `ArgMin` and `ArgMax` take `u32`, `i32` and `f32`",
+    note = "`Sum`, `Min` and `Max` take integers and floats; `ArgMin` and `ArgMax` take `u32`, `i32` and `f32`",
     note = "for another type, put `#[algo::operator(identity = ..)]` on a `fn({T}, {T}) -> {T}`"
 )]
 pub trait Reduction<T>: Copy {
@@ -70,6 +70,13 @@ pub struct ScanKind {
     pub exclusive: bool,
     /// For tests: a tile whose index has one of these bits posts nothing, as if it had stalled.
     pub silent: u32,
+}
+
+impl ScanKind {
+    /// The function that the user called.
+    pub(super) fn name(self) -> &'static str {
+        if self.exclusive { "exclusive_scan" } else { "inclusive_scan" }
+    }
 }
 
 #[gpu]

@@ -28,11 +28,21 @@ pub(super) fn binding_room(g: &Graph) -> usize {
 ///
 /// There is always one, so that even an empty slot is bound by a node, and so is checked.
 pub(super) fn pieces(g: &Graph, len: usize, size: usize, step: usize) -> Vec<Range<usize>> {
+    pieces_within(g, (len, usize::MAX), size, step)
+}
+
+/// The same, with none of more than `longest` elements.
+pub(super) fn pieces_within(
+    g: &Graph,
+    (len, longest): (usize, usize),
+    size: usize,
+    step: usize,
+) -> Vec<Range<usize>> {
     let limits = &g.device().capabilities().limits;
-    // The CPU executor binds nothing, and a slot too large for a buffer is refused anyway.
-    if g.device().as_wgpu().is_none() || len.saturating_mul(size) as u64 > limits.max_buffer_size {
+    // A slot too large for a buffer is refused anyway.
+    if len.saturating_mul(size) as u64 > limits.max_buffer_size {
         return std::iter::once(0..len).collect();
     }
-    let most = (binding_room(g) / size / step).max(1) * step;
+    let most = ((binding_room(g) / size).min(longest) / step).max(1) * step;
     (0..len.max(1)).step_by(most).map(|start| start..len.min(start + most)).collect()
 }

@@ -7,6 +7,7 @@ mod atomic;
 mod group;
 mod matrix;
 pub mod ops;
+pub mod optional;
 pub mod packed;
 pub mod view;
 

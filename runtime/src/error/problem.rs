@@ -260,6 +260,12 @@ pub(crate) enum Problem {
     VaryingColumnsTooLarge { limit: usize },
     #[error("the slot has {len} elements, but the limit is {limit}")]
     TooManyElements { len: usize, limit: usize },
+    #[error("the order asks for the low {bits} bits of each key, but a key has only {width}")]
+    TooManyKeyBits { bits: u32, width: u32 },
+    #[error(
+        "the order asks for the low {bits} bits of each key, and so needs unsigned keys; if none is negative, `cast` their slot"
+    )]
+    LowBitsOfSignedKeys { bits: u32 },
     #[error(
         "`{param}` is {} x {}, which takes {needed} elements, but its slot has {len}",
         shape[0], shape[1]

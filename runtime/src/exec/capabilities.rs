@@ -56,6 +56,9 @@ pub struct Capabilities {
     pub cooperative_matrices: Vec<wgpu::CooperativeMatrixProperties>,
     /// Those of the limits that graphs are checked against.
     pub(crate) graph_limits: DeviceLimits,
+    /// A guess at how many workgroups it runs without their taking turns. wgpu does not say.
+    #[cfg_attr(not(feature = "algo"), allow(dead_code))]
+    pub(crate) cores: usize,
 }
 
 impl Capabilities {

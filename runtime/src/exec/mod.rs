@@ -194,6 +194,14 @@ impl Replay {
         matches!(self, Self::Gpu(it) if it.has_barrier_before(turn))
     }
 
+    /// What is slow about the step at this index of the schedule's order.
+    pub fn remarks(&self, turn: usize) -> &[String] {
+        match self {
+            Self::Gpu(it) => it.remarks(turn),
+            Self::Cpu(_) => &[],
+        }
+    }
+
     pub fn submit(&mut self, script: &Script, arrays: Arrays, timed: bool) -> Result<Flight> {
         Ok(match self {
             Self::Gpu(it) => {

@@ -5,7 +5,7 @@ use super::expansion::KernelRoute;
 use crate::error::Origin;
 use crate::info::ParamKind;
 use crate::recording::{
-    Composite, Dispatch, GraphId, Grid, Hooks, Kernel, Length, Op, RootSource, Size, Slot,
+    Composite, GraphId, Grid, Hooks, Kernel, Length, Op, RootSource, Size, Slot,
 };
 use bytemuck::Pod;
 use std::sync::Arc;
@@ -16,9 +16,6 @@ pub(crate) struct Part<'a> {
     /// The values that vary: a parameter, the word within it, and what that follows.
     pub followers: &'a [(&'static str, usize, Size)],
     pub hooks: Hooks,
-    /// No barrier orders one atomic parameter against another, even if they are the same slot. That
-    /// spares each barrier a wait for buffer memory.
-    pub has_unordered_aliases: bool,
     /// A driver might refuse the kernel, and the algorithm has a way without it.
     pub has_fallback: bool,
 }
@@ -56,10 +53,20 @@ impl Graph {
         self.add_root(RootSource::Workspace, size.most, origin, Ok(None)).sized(size)
     }
 
+    /// Memory for a kernel that takes zeros, or else what it left there itself. That spares a clear.
+    ///
+    /// A GPU runs a dispatch whole or not at all. The CPU executor stops at a fault, so it gets zeros.
+    pub(crate) fn kept<T: Pod>(&self, len: usize) -> Slot<T> {
+        if self.device.as_wgpu().is_none() || len == 0 {
+            return self.zeros(len);
+        }
+        self.add_root(RootSource::Kept, len, Origin::here("scratch"), Ok(None))
+    }
+
     /// As [`Graph::dispatch`], with what only an algorithm knows.
     pub(crate) fn dispatch_part<K: Kernel>(&self, kernel: K, grid: Option<Grid>, part: Part) {
-        let mut dispatch = Dispatch::new(kernel, grid);
-        (dispatch.hooks, dispatch.orders_aliases) = (part.hooks, !part.has_unordered_aliases);
+        let mut dispatch = self.new_dispatch(kernel, grid);
+        dispatch.hooks = part.hooks;
         for &(name, word, size) in part.followers.iter().filter(|(.., size)| size.varies()) {
             let earlier = K::info().params.iter().take_while(|param| param.name != name);
             let words = earlier.map(|param| match param.kind {

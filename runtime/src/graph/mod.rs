@@ -231,11 +231,16 @@ impl Graph {
 
     #[track_caller]
     fn add_dispatch<K: Kernel>(&self, kernel: K, grid: Option<Grid>) -> Node<K> {
+        Node::new(self.add_node(Op::Dispatch(self.new_dispatch(kernel, grid)), K::info().name))
+    }
+
+    #[track_caller]
+    fn new_dispatch<K: Kernel>(&self, kernel: K, grid: Option<Grid>) -> Dispatch {
         let mut dispatch = Dispatch::new(kernel, grid);
         for (_, slot) in dispatch.absent_slots() {
             slot.place_in(&self.zeros::<u8>(0).erased());
         }
-        Node::new(self.add_node(Op::Dispatch(dispatch), K::info().name))
+        dispatch
     }
 
     /// Copies between slots of equal length. They may overlap, as in [`slice::copy_within`].

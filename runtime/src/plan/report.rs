@@ -122,6 +122,7 @@ impl Plan {
                     self.script.recording.roots[root].origin.what
                 }
                 RootRole::Zeros | RootRole::Uncleared => "transient",
+                RootRole::Kept => "kept",
             };
             write!(
                 f,
@@ -155,6 +156,9 @@ impl fmt::Display for Plan {
                 continue;
             }
             write!(f, "\n  {number:>3}  {:indent$}{text}", "")?;
+            for remark in self.replay.remarks(turn) {
+                write!(f, "; {}", one_line(remark))?;
+            }
             number += 1;
             indent += if let Work::BeginLoop(_) = work { INDENT } else { 0 };
         }

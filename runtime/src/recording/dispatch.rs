@@ -13,8 +13,6 @@ pub(crate) struct Dispatch {
     pub arguments: Arguments,
     /// `None` for a `map`.
     pub grid: Option<Box<Grid>>,
-    /// Whether a barrier must order the uses of two atomic parameters that overlap.
-    pub orders_aliases: bool,
     pub hooks: Hooks,
 }
 
@@ -63,7 +61,6 @@ impl Dispatch {
             arguments: Arguments::of(&kernel),
             kernel: Arc::new(kernel),
             grid: grid.map(Box::new),
-            orders_aliases: true,
             hooks: Hooks::default(),
         }
     }

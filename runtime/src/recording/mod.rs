@@ -80,6 +80,9 @@ pub(crate) enum RootSource {
     /// Scratch that holds an algorithm's result. It is cleared only where that does not reach.
     #[cfg_attr(not(feature = "algo"), allow(dead_code))]
     Result,
+    /// What an algorithm left there in the run before, or zeros in the first.
+    #[cfg_attr(not(feature = "algo"), allow(dead_code))]
+    Kept,
     Import,
 }
 

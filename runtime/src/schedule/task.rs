@@ -47,6 +47,8 @@ pub(crate) enum RootRole {
     Zeros,
     /// Tasks write all of it that is read.
     Uncleared,
+    /// Zeros when the plan is made, and from then on what its tasks left there.
+    Kept,
 }
 
 impl RootRole {
@@ -56,6 +58,7 @@ impl RootRole {
             RootSource::Import => Self::Import(root),
             RootSource::Zeros | RootSource::Scratch | RootSource::Result => Self::Zeros,
             RootSource::Workspace => Self::Uncleared,
+            RootSource::Kept => Self::Kept,
         }
     }
 

@@ -249,9 +249,9 @@ fn algorithms_clear_none_of_their_scratch() -> Result<()> {
     g.read(algo::matmul(&g, matrix, matrix.transposed()));
     g.read(algo::matvec(&g, matrix, floats.slice(..7)));
     assert!(!g.compile()?.to_string().contains("clear"));
-    // Only the board of each scan starts from zeros, and a sort has four scans.
+    // Only the boards of the scan and the sort start from zeros, which on the CPU takes a clear.
     g.read(algo::inclusive_scan(&g, x, algo::Sum));
     g.read(algo::sort_by_key(&g, x, g.upload(&[0_u8; 10_000])).1);
-    assert_eq!(g.compile()?.to_string().matches("clear").count(), 5);
+    assert_eq!(g.compile()?.to_string().matches("clear").count(), 2);
     Ok(())
 }

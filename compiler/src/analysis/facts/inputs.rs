@@ -38,8 +38,7 @@ fn thread_range(value: ThreadValue, kernel: &Kernel) -> Range {
         ThreadValue::SubgroupSize => Range::new(1, MOST_LANES),
         ThreadValue::SubgroupLane => Range::new(0, MOST_LANES - 1),
         ThreadValue::SubgroupCount => Range::new(1, threads),
-        ThreadValue::GroupIndex | ThreadValue::GroupId(_) | ThreadValue::GridSize(_) => {
-            Range::new(0, most)
-        }
+        ThreadValue::GroupIndex | ThreadValue::GroupId(_) => Range::new(0, most),
+        ThreadValue::GridSize(_) => Range::new(1, most),
     }
 }

@@ -147,7 +147,12 @@ impl<'a> Search<'a> {
     fn bound_above(&mut self, a: Operand, gap: i128, b: Operand) -> bool {
         let facts = self.facts;
         match facts.definition(a) {
-            Some(&Expr::Binary(op, p, q)) => self.binary_above(a, (op, p, q), gap, b),
+            Some(&Expr::Binary(op, p, q)) => {
+                self.binary_above(a, (op, p, q), gap, b)
+                    || self
+                        .ends_of_midpoint(a)
+                        .is_some_and(|[_, high]| self.ordered(high, gap - 1, b))
+            }
             Some(Expr::Math(MathFn::Min, args)) => args.iter().any(|&p| self.ordered(p, gap, b)),
             Some(Expr::Math(MathFn::Max, args)) => args.iter().all(|&p| self.ordered(p, gap, b)),
             Some(&Expr::Select { then, otherwise, .. }) => {
@@ -195,6 +200,22 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// If it is `low + (high - low) / 2` and `low` is the less, then it lies in `low..high`.
+    fn ends_of_midpoint(&mut self, middle: Operand) -> Option<[Operand; 2]> {
+        let facts = self.facts;
+        let &Expr::Binary(BinaryOp::Add, low, half) = facts.definition(middle)? else {
+            return None;
+        };
+        let &Expr::Binary(op, length, by) = facts.definition(half)? else { return None };
+        let &Expr::Binary(BinaryOp::Sub, high, from) = facts.definition(length)? else {
+            return None;
+        };
+        let halves =
+            matches!((op, constant(by)), (BinaryOp::Div, Some(2)) | (BinaryOp::Shr, Some(1)));
+        (halves && from == low && facts.range(low).low >= 0 && self.ordered(low, 1, high))
+            .then_some([low, high])
+    }
+
     /// `part / size`, against `total / size`.
     fn equal_divisors(&mut self, part: Operand, size: Operand, gap: i128, b: Operand) -> bool {
         match (self.facts.definition(b), constant(size).and_then(|size| gap.checked_mul(size))) {
@@ -237,11 +258,18 @@ impl<'a> Search<'a> {
         let Some(definition) = facts.definition(b) else { return false };
         let most = facts.type_range(b).high;
         match *definition {
+            _ if let Some([low, _]) = self.ends_of_midpoint(b) => self.ordered(a, gap, low),
             Expr::Binary(BinaryOp::Add, p, q)
                 if facts.range(p).high + facts.range(q).high <= most =>
             {
                 self.ordered(a, gap - facts.range(q).low, p)
                     || self.ordered(a, gap - facts.range(p).low, q)
+            }
+            // Whatever is below another number can take one more.
+            Expr::Binary(BinaryOp::Add, p, q)
+                if constant(q) == Some(1) && self.ends_of_midpoint(p).is_some() =>
+            {
+                self.ordered(a, gap - 1, p)
             }
             Expr::Binary(BinaryOp::Sub, p, q)
                 if facts.range(p).high - facts.range(q).low <= most =>

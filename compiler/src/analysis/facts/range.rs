@@ -143,6 +143,7 @@ pub fn low_zeros(expr: &Expr, of: &impl Fn(Operand) -> u32) -> u32 {
     let zeros = match *expr {
         Expr::Cast(a) | Expr::Bitcast(a) | Expr::Unary(UnaryOp::Neg, a) => of(a),
         Expr::Binary(BinaryOp::Mul, a, b) => of(a) + of(b),
+        Expr::Binary(BinaryOp::Add, a, b) if a == b => of(a) + 1,
         Expr::Binary(BinaryOp::And, a, b) => of(a).max(of(b)),
         Expr::Binary(BinaryOp::Shl, a, b) => of(a) + literal_count(b).unwrap_or(0),
         Expr::Binary(BinaryOp::Shr, a, b) => {

@@ -34,6 +34,7 @@ pub fn review(program: &Program) -> Review {
         arguments: Vec::new(),
         arguments_scope: first.scope,
         debug_assertions: true,
+        checks_shader: false,
         validates: false,
         span: proc_macro2::Span::call_site(),
     };

@@ -107,7 +107,8 @@ impl Lowerer<'_> {
         let (kind, ty) = self.classify(role, ty, declared.written)?;
         let source = (role != Role::Shared).then_some(declared.source);
         let plain = ir::Param::new(declared.name, kind, ty, declared.span);
-        self.params.push(ir::Param { source, wants_hook: role == Role::Hook, ..plain });
+        let (wants_hook, is_unordered) = (role == Role::Hook, role == Role::Unordered);
+        self.params.push(ir::Param { source, wants_hook, is_unordered, ..plain });
         Some(())
     }
 
@@ -116,10 +117,10 @@ impl Lowerer<'_> {
             (Role::Spec, _) => self.spec_parameter(ty, span),
             (Role::Shared, _) => self.shared_parameter(ty, span),
             (Role::Each, _) => self.each_parameter(ty, span),
-            (Role::Plain | Role::Hook, Ty::Ref(mutable, to)) => {
+            (Role::Plain | Role::Hook | Role::Unordered, Ty::Ref(mutable, to)) => {
                 self.buffer_parameter(*mutable, to, span)
             }
-            (Role::Plain | Role::Hook, _) => self.value_parameter(ty, span),
+            (Role::Plain | Role::Hook | Role::Unordered, _) => self.value_parameter(ty, span),
         }
     }
 

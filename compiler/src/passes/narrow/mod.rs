@@ -136,6 +136,7 @@ impl<'a> Narrower<'a> {
             locals: this.locals,
             body: this.block,
             host_equivalent: source.host_equivalent.clone(),
+            ending_loops: source.ending_loops.clone(),
         }
     }
 

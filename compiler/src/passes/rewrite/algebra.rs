@@ -95,11 +95,21 @@ impl Rewriter<'_> {
                 }
                 _ => None,
             },
-            (Sub, None) => match *self.facts.definition(a)? {
-                Expr::Binary(Add, p, q) if p == b => Some(q),
-                Expr::Binary(Add, p, q) if q == b => Some(p),
-                _ => None,
-            },
+            (Sub, None) => self.simplify_difference(a, b),
+            _ => None,
+        }
+    }
+
+    /// The last two give the lengths of `-r..=r` and `centre - r..=centre + r`.
+    fn simplify_difference(&mut self, a: Operand, b: Operand) -> Option<Operand> {
+        use BinaryOp::{Add, Sub};
+        match (self.facts.definition(a), self.facts.definition(b)) {
+            (Some(&Expr::Binary(Add, p, q)), _) if p == b => Some(q),
+            (Some(&Expr::Binary(Add, p, q)), _) if q == b => Some(p),
+            (_, Some(&Expr::Unary(UnaryOp::Neg, negated))) => Some(self.binary(Add, a, negated)),
+            (Some(&Expr::Binary(Add, p, up)), Some(&Expr::Binary(Sub, q, down))) if p == q => {
+                Some(self.binary(Add, up, down))
+            }
             _ => None,
         }
     }

@@ -1,5 +1,6 @@
 //! Loops that stay loops. In the guarded result every one ends, and no counter wraps.
 
+use super::progress::Progress;
 use super::{Flow, Rewriter, Stage};
 use crate::analysis::facts::Range;
 use crate::analysis::query;
@@ -7,9 +8,6 @@ use crate::ir::{
     BinaryOp, ForLoop, Label, LocalId, MathFn, Operand, Scalar, Stmt, Type, Variable, visit,
 };
 use proc_macro2::Span;
-
-/// How many of a loop's locals are tried as a proof that it ends.
-const MEASURES: usize = 16;
 
 /// What the jumps to one label of the source become.
 pub(super) struct Destination {
@@ -19,27 +17,24 @@ pub(super) struct Destination {
     pub pass: Option<Label>,
     /// A way out of it was skipped on a condition that is known.
     pub counted: bool,
-    measures: Vec<Measure>,
-}
-
-/// A local that has moved one way at every return to the loop's head so far. As its type is
-/// finite, one that always does proves that the loop ends.
-struct Measure {
-    local: LocalId,
-    at_head: Operand,
-    rises: bool,
+    pub progress: Progress,
 }
 
 impl<'a> Rewriter<'a> {
     fn enter(&mut self, source: Label) -> Label {
         let label = self.new_label();
-        let target =
-            Destination { source, label, pass: None, counted: false, measures: Vec::new() };
+        let target = Destination {
+            source,
+            label,
+            pass: None,
+            counted: false,
+            progress: Progress::default(),
+        };
         self.frame.targets.push(target);
         label
     }
 
-    fn target(&mut self, source: Label) -> Option<&mut Destination> {
+    pub(super) fn target(&mut self, source: Label) -> Option<&mut Destination> {
         self.frame.targets.iter_mut().rfind(|target| target.source == source)
     }
 
@@ -110,50 +105,20 @@ impl<'a> Rewriter<'a> {
         }
         let (stored, label) = (self.forget_stored(body), self.enter(source));
         let mut arm = self.apart(|this| {
-            if this.stage == Stage::Guard {
-                this.start_measures(&stored);
-            }
+            this.start_measures(&stored);
             if this.body(body) == Flow::Next {
                 this.check_progress(source);
             }
             Flow::Next
         });
-        let ends = self.frame.targets.pop().is_some_and(|target| !target.measures.is_empty());
-        if self.stage == Stage::Guard && !ends {
+        let ends = self.frame.targets.pop().is_some_and(|target| target.progress.is_certain());
+        if ends || self.frame.source.ending_loops.contains(&source) {
+            self.out.ending_loops.push(label);
+        } else if self.stage == Stage::Guard {
             arm.block.splice(..0, self.bound_passes(label, span));
         }
         self.push(Stmt::Loop { label, body: arm.block, span });
         Flow::Next
-    }
-
-    fn start_measures(&mut self, stored: &[LocalId]) {
-        let is_integer = |local: &LocalId| {
-            self.out.locals[local.index()].ty.as_scalar().is_some_and(Scalar::is_integer)
-        };
-        let candidates: Vec<_> = stored.iter().copied().filter(is_integer).take(MEASURES).collect();
-        for local in candidates {
-            let at_head = self.load_local(local);
-            if let Some(target) = self.frame.targets.last_mut() {
-                target.measures.extend([true, false].map(|rises| Measure {
-                    local,
-                    at_head,
-                    rises,
-                }));
-            }
-        }
-    }
-
-    fn check_progress(&mut self, source: Label) {
-        let facts = &self.facts;
-        let moved = |&Measure { local, at_head, rises }: &Measure| match facts.content(local) {
-            Some(now) if rises => facts.ordered(at_head, 1, now),
-            Some(now) => facts.ordered(now, 1, at_head),
-            None => false,
-        };
-        if let Some(target) = self.frame.targets.iter_mut().rfind(|target| target.source == source)
-        {
-            target.measures.retain(moved);
-        }
     }
 
     /// Declares a 64-bit count of passes, and gives the statements that leave the loop when it runs

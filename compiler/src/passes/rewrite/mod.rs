@@ -10,6 +10,7 @@ mod build;
 mod guard;
 mod loops;
 mod memory;
+mod progress;
 mod unroll;
 
 use crate::analysis::facts::Facts;

@@ -133,7 +133,9 @@ fn only_a_loop_that_may_not_end_counts_its_passes() {
     };
     assert!(!is_bounded(Lt, Add, 1));
     assert!(!is_bounded(Gt, Div, 2));
-    assert!(is_bounded(Le, Add, 1));
-    assert!(is_bounded(Lt, Add, 2));
+    // The limit has 32 bits and the variable 64, so it cannot wrap round.
+    assert!(!is_bounded(Le, Add, 1));
+    assert!(is_bounded(Ne, Add, 2));
+    assert!(is_bounded(Lt, Mul, 2));
     assert!(is_bounded(Ge, Div, 2));
 }

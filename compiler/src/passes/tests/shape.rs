@@ -216,6 +216,7 @@ fn a_prefetch_loses_its_test_unless_the_last_one_is_read() {
             };
             k.count(n, |k, i, _| {
                 publish(k);
+                k.barrier();
                 let next = k.with(Add, i, 1);
                 let goes_on = k.binary(Lt, next, n);
                 k.when(goes_on, |k| {

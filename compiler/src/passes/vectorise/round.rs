@@ -135,6 +135,8 @@ fn use_fresh_names(body: &mut Block, function: &mut Function) {
             labels = labels.max(label.0 + 1);
         }
     });
+    let ending = function.ending_loops.iter().filter(|label| label.0 < labels);
+    function.ending_loops = ending.flat_map(|&label| [label, Label(label.0 + labels)]).collect();
     visit::walk_mut(body, &mut |stmt| {
         if let Some(label) = label_mut(stmt) {
             label.0 += labels;

@@ -185,6 +185,7 @@ impl Linker {
                 arguments: arguments.into_iter().collect(),
                 arguments_scope: self.program.items[id.0 as usize].scope,
                 debug_assertions: self.debug_assertions,
+                checks_shader: true,
                 validates: true,
                 span: function.sig.ident.span(),
             };

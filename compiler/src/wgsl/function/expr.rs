@@ -244,7 +244,11 @@ impl FunctionWriter<'_, '_> {
         let mut call = Code::call(&format!("subgroup{op:?}"), &args);
         if self.cx.module.kernel.subgroups_are_optional {
             // With no subgroups it is never reached, or is the vote of a lone thread.
-            call = Code::either(Choice::Subgroups, &call, &args[0]);
+            let alone = match op {
+                SubgroupOp::Ballot => Code::call("vec4u", &[]),
+                _ => args[0].clone(),
+            };
+            call = Code::either(Choice::Subgroups, &call, &alone);
         }
         if op == SubgroupOp::Ballot {
             let vector = self.w.bind(None, &call);

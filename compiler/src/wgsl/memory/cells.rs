@@ -3,7 +3,7 @@
 //! A slot that starts in the middle of a word is reached through two functions, which show it as if
 //! it did not.
 
-use super::{Address, Memory, Shift, Space};
+use super::{Address, Memory, Narrow, Shift, Space};
 use crate::ir::Scalar;
 use crate::memory::Cells;
 use crate::wgsl::text::{Code, Reads};
@@ -68,10 +68,11 @@ impl Memory {
                     .map_or(wide.clone(), |split| split.either(&array(lane.name(), 4), &wide))
             }
         };
-        match self.straddle().filter(|_| self.is_written()) {
+        let in_words = match self.straddle().filter(|_| self.is_written()) {
             Some(shift) => shift.choice.either("array<atomic<u32>>", &plain),
             None => plain,
-        }
+        };
+        self.shorts().map_or(in_words.clone(), |shorts| shorts.either("array<u16>", &in_words))
     }
 
     /// How many parts of `bytes` it has, if the pipeline decides that.
@@ -220,7 +221,8 @@ impl Memory {
             }
             (_, None) => read(w, self.word(address, at)),
         };
-        self.straddled_or(w, address, at, word)
+        let word = self.straddled_or(w, address, at, word);
+        self.two_shorts_or(w, &address.plus(at), word)
     }
 
     fn two_halves(&self, address: &Address, at: u64) -> Code {
@@ -229,8 +231,9 @@ impl Memory {
 
     fn straddled_or(&self, w: &mut Writer, address: &Address, at: u64, word: Code) -> Code {
         let Some(shift) = self.straddle() else { return word };
-        let function =
-            w.support_function(&self.key("word"), |_, name| self.define_word(name, shift));
+        let function = w.support_function(&self.key("word"), |_, name| {
+            self.unless_shorts(self.define_word(name, shift))
+        });
         Code::either(shift.choice, &address.plus(at).count(4).apply(&function), &word)
     }
 
@@ -278,13 +281,12 @@ impl Memory {
         word: &Code,
         plain: String,
     ) {
+        let (address, whole) = (address.plus(at), [Code::mask(u32::MAX), word.clone()]);
         let statement = match self.straddle() {
-            Some(shift) => {
-                let merge = self.merge(w, &address.plus(at), Code::mask(u32::MAX), word.clone());
-                shift.choice.either(&merge, &plain)
-            }
+            Some(shift) => shift.choice.either(&self.merge(w, &address, whole.clone()), &plain),
             None => plain,
         };
+        let statement = self.merge_shorts_or(w, &address, whole, statement);
         w.out.line(statement + ";");
     }
 
@@ -311,14 +313,15 @@ impl Memory {
         &self,
         w: &mut Writer,
         address: &Address,
-        mask: Code,
-        bits: Code,
+        [mask, bits]: [Code; 2],
     ) -> String {
         if self.space == Space::Own {
             let word = self.word(address, 0);
             return format!("{word} = {}", word.binary("&", &mask.unary("~")).binary("|", &bits));
         }
-        let function = w.support_function(&self.key("merge"), |_, name| self.define_merge(name));
+        let function = w.support_function(&self.key("merge"), |_, name| {
+            self.unless_shorts(self.define_merge(name))
+        });
         Code::call(&function, &[self.within_pipeline_len(address.count(4), 4), mask, bits])
             .to_string()
     }
@@ -369,6 +372,10 @@ impl Memory {
         let function = format!("fn {name}(_index: u32, _mask: u32, _bits: u32) {{\n{body}}}\n\n");
         match self.straddle().filter(|s| s.is_certain || !matches!(self.cells, Cells::Atomics(_))) {
             Some(shift) => shift.choice.when(&function),
+            // A fused map's elements may have no buffer.
+            None if let Some(Narrow::Halves(field) | Narrow::Bytes(field)) = self.narrow => {
+                Choice::Bound(field).when(&function)
+            }
             None => function,
         }
     }

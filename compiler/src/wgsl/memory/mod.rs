@@ -1,17 +1,19 @@
 //! Buffers, workgroup memory and large values: flat arrays that are reached by byte address.
 //!
 //! Each is declared in the [`Form`] that was planned for it. Where a store may change part of a
-//! word, the words are atomic, so that neighbours are not disturbed.
+//! word, the words are atomic, so that neighbours are not disturbed. `narrow` avoids that if it can.
 
 mod address;
 mod atomics;
 mod cells;
 mod hooks;
+mod narrow;
 mod values;
 mod zero;
 
 pub use address::Address;
 pub use cells::LANES;
+pub use narrow::Narrow;
 pub use values::assemble;
 pub use zero::GroupSize;
 
@@ -38,6 +40,8 @@ pub struct Memory {
     pub absent: Option<Choice>,
     /// Its field of the binding struct, if the runtime can give it a hook.
     pub hooked_field: Option<usize>,
+    /// Set for a buffer whose words are atomic only because stores change parts of them.
+    pub narrow: Option<Narrow>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,6 +82,7 @@ impl Memory {
             bundle: None,
             absent: None,
             hooked_field: None,
+            narrow: None,
         }
     }
 

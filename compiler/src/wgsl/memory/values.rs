@@ -182,7 +182,9 @@ impl Memory {
             if at >= lead && at + 4 <= lead + size {
                 words.insert(at, w.bitcast(word, Scalar::U32, self.lane()));
             } else {
-                let merge = self.merge(w, &address.plus(at), Code::mask(mask), word);
+                let (address, change) = (address.plus(at), [Code::mask(mask), word]);
+                let merge = self.merge(w, &address, change.clone());
+                let merge = self.merge_shorts_or(w, &address, change, merge);
                 w.out.line(merge + ";");
             }
         }
@@ -218,8 +220,9 @@ impl Memory {
         }
         let shift = w.stable(bit_shift(address));
         let mask = Code::mask(if bits(scalar) == 16 { 0xffff } else { 0xff });
-        let merge = self.merge(w, address, mask.binary("<<", &shift), field.binary("<<", &shift));
-        w.out.line(merge + ";");
+        let merge = self.merge(w, address, [&mask, &field].map(|it| it.binary("<<", &shift)));
+        let store = self.store_directly_or(w, address, (&field, bits(scalar)), merge);
+        w.out.line(store + ";");
     }
 
     /// Cuts a large value, which `variable` holds, into small arrays, in loops.
@@ -298,7 +301,10 @@ impl Reader<'_> {
             }
             let address = self.address.plus(at);
             let word = self.word(w, at.wrapping_sub(address.within(4, 1).unwrap_or(0)));
-            return unpack(&w.bitcast(word, lane, Scalar::U32), &bit_shift(&address), scalar);
+            let in_word = unpack(&w.bitcast(word, lane, Scalar::U32), &bit_shift(&address), scalar);
+            let Some(shorts) = memory.shorts() else { return in_word };
+            let short = unpack(&memory.short(&address).apply("u32"), &Code::number(0), scalar);
+            return self.named(w, Code::either(shorts, &short, &in_word));
         }
         let word = self.word(w, at);
         match bits(scalar) {

@@ -3,7 +3,7 @@
 //!
 //! The order of the sums depends on the shapes and the device alone, so every run gives the same bits.
 
-use super::panel::copied_len;
+use super::panel::{copied_len, is_aligned};
 use crate::algo::Matrix;
 use crate::algo::layout::{Lines, Parts};
 use crate::algo::pieces::binding_room;
@@ -15,30 +15,30 @@ use bytemuck::Pod;
 use core::array::from_fn;
 
 /// Each part's sums are read again by one thread, so there are few.
-const MOST_PARTS: usize = 128;
+pub(super) const MOST_PARTS: usize = 128;
 /// It keeps every loop below the 65,535 passes after which Mesa's software driver stops.
 const LONGEST_PART: usize = 1 << 17;
 /// Cuts are at multiples of this where they can be, which keeps tiles whole and lines aligned.
-const ROUND: usize = 128;
+pub(super) const ROUND: usize = 128;
 /// The rows that one thread of [`AddParts`] takes, so that it has several loads under way.
 #[gpu]
 const BAND: usize = 4;
 
 /// A kernel that multiplies matrices of `T`.
-pub(super) trait Method<T> {
-    /// It stores its sums in whole, aligned blocks of this many rows and columns.
-    const GRAIN: [usize; 2];
-    /// Into the result itself, it can store aligned stretches of a row that are this long.
-    const STRETCH: usize;
-    /// How many of its workgroups keep a large GPU busy.
-    const ENOUGH_GROUPS: usize;
-    /// The least depth that is worth a workgroup.
-    const SHORTEST_PART: usize;
+#[derive(Clone, Copy)]
+pub(super) struct Method<T> {
+    /// It stores the sums of parts in whole, aligned blocks of this many rows and columns.
+    pub grain: [usize; 2],
+    /// Records it for `a`, `b` and these sums.
+    pub dispatch: fn(&Graph, Matrix<T>, Matrix<T>, Sums),
+}
 
-    /// The workgroups that one part takes, along x and y.
-    fn groups(a: Matrix<T>, b: Matrix<T>) -> [Size; 2];
-
-    fn dispatch(g: &Graph, a: Matrix<T>, b: Matrix<T>, sums: Sums);
+/// How to compute one block of a product.
+#[derive(Clone, Copy)]
+pub(super) struct Choice<T> {
+    pub method: Method<T>,
+    /// Into how many parts its depth is best shared out.
+    pub parts: usize,
 }
 
 /// Where a method leaves its sums.
@@ -50,7 +50,9 @@ pub(super) struct Sums {
     pub live_parts: Size,
     /// The slot is the result, with no padding, or a block of that.
     pub is_result: bool,
-    /// It also has no gaps, so a map can take the sums as they are stored.
+    /// Its rows start and end at multiples of four sums.
+    pub is_in_fours: bool,
+    /// It is the result and has no gaps, so a map can take the sums as they are stored.
     pub is_dense: bool,
 }
 
@@ -83,7 +85,8 @@ impl<T: Pod> Product<T> {
         whole.block(whole.sides().map(|side| 0..side))
     }
 
-    fn sides(self) -> [usize; 3] {
+    /// The rows, the depth and the columns, at their greatest.
+    pub fn sides(self) -> [usize; 3] {
         [self.a.rows(), self.a.columns(), self.b.columns()]
     }
 
@@ -97,24 +100,37 @@ impl<T: Pod> Product<T> {
         }
     }
 
-    pub fn record<M: Method<T>>(self, g: &Graph) {
-        let parts = self.parts::<M>();
+    /// `choose` is asked about each block.
+    pub fn record(self, g: &Graph, choose: &dyn Fn(Self) -> Choice<T>) {
+        let choice @ Choice { method, .. } = choose(self);
+        let parts = self.parts(choice);
         let (Self { a, b, c, .. }, limit) = (self, binding_room(g));
-        let sums = |slot, parts: Parts, is_result| {
+        let sums = |slot, parts: Parts, is_result: bool| {
             let live_parts = a.sizes()[1].div_ceil(parts.depth);
-            Sums { slot, parts, live_parts, is_result, is_dense: is_result && c.is_dense() }
+            let is_in_fours = !is_result || self.is_in_fours();
+            Sums {
+                slot,
+                parts,
+                live_parts,
+                is_result,
+                is_in_fours,
+                is_dense: is_result && c.is_dense(),
+            }
         };
         match self.axis_to_cut(parts, limit) {
             Some(ROWS | COLUMNS) if self.is_packed => {
                 g.refuse("matmul", Problem::VaryingColumnsTooLarge { limit })
             }
-            Some(axis) => self.halves(g, axis).into_iter().for_each(|half| half.record::<M>(g)),
-            None if self.can_store_directly(parts, M::STRETCH) => {
-                M::dispatch(g, a, b, sums(c.data, Parts { stride: c.lines.stride, ..parts }, true))
-            }
+            Some(axis) => self.halves(g, axis).into_iter().for_each(|half| half.record(g, choose)),
+            None if parts.count == 1 && self.can_store_directly() => (method.dispatch)(
+                g,
+                a,
+                b,
+                sums(c.data, Parts { stride: c.lines.stride, ..parts }, true),
+            ),
             None => {
                 let sums = sums(g.workspace(parts.count * parts.size), parts, false);
-                M::dispatch(g, a, b, sums);
+                (method.dispatch)(g, a, b, sums);
                 self.add_parts(g, sums);
             }
         }
@@ -143,24 +159,23 @@ impl<T: Pod> Product<T> {
         g.dispatch_part(kernel, Some(g.side(threads).into()), part);
     }
 
-    fn parts<M: Method<T>>(self) -> Parts {
-        let ([rows, depth, columns], [x, y]) =
-            (self.sides(), M::groups(self.a, self.b).map(|it| it.most));
-        let wanted = (M::ENOUGH_GROUPS / (x * y)).min(depth / M::SHORTEST_PART);
-        let each = depth.div_ceil(wanted.clamp(1, MOST_PARTS)).next_multiple_of(ROUND);
-        let (each, stride) = (each.min(LONGEST_PART), columns.next_multiple_of(M::GRAIN[1]));
-        let size = rows.next_multiple_of(M::GRAIN[0]) * stride;
+    fn parts(self, Choice { method: Method { grain, .. }, parts }: Choice<T>) -> Parts {
+        let [rows, depth, columns] = self.sides();
+        let each = depth.div_ceil(parts.clamp(1, MOST_PARTS)).next_multiple_of(ROUND);
+        let (each, stride) = (each.min(LONGEST_PART), columns.next_multiple_of(grain[1]));
+        let size = rows.next_multiple_of(grain[0]) * stride;
         Parts { count: depth.div_ceil(each), depth: each, stride, size }
     }
 
     /// A depth that varies may be zero, and then no method runs.
-    fn can_store_directly(self, parts: Parts, stretch: usize) -> bool {
-        let start = self.c.data.erased().offset / size_of::<f32>();
-        let is_aligned = self.c.lines.is_aligned(stretch)
-            && start.is_multiple_of(stretch)
-            && self.c.data.size().exact_div(stretch).is_some();
+    pub fn can_store_directly(self) -> bool {
         let is_fixed = self.b.sizes().iter().chain([&self.a.sizes()[1]]).all(|it| !it.varies());
-        parts.count == 1 && self.earlier.is_none() && is_fixed && is_aligned
+        self.earlier.is_none() && is_fixed
+    }
+
+    fn is_in_fours(self) -> bool {
+        let start = self.c.data.erased().offset / size_of::<f32>();
+        is_aligned(self.c, 4) && start.is_multiple_of(4)
     }
 
     /// The side whose halving shrinks something that is larger than `room` bytes.

@@ -1,48 +1,55 @@
-//! The `f16` product on cooperative matrices of `N` by `N`. A workgroup computes `8N` by `8N` sums,
-//! and a subgroup one quarter of them. It is right for subgroups of any size, and fastest for 32.
-//!
-//! It has 22 KiB of shared memory. With 29 KiB, an H100 takes 40% longer.
+//! The `f16` product on cooperative matrices of `N` by `N`. A tile is two subgroups wide, and each
+//! subgroup has a patch of up to 4 by 4 matrices. It is right for subgroups of any size, and fastest
+//! for 32.
 
 use super::blocks::{Method, Sums};
-use super::panel::{Strip, Tiling, chunked_factors, dispatch_panels};
+use super::choice::Tile;
+use super::panel::{self, Share, Strip, Tiling, chunked_factors, dispatch_panels};
+use super::tiled::store_singles;
 use crate::algo::Matrix;
 use crate::algo::layout::{Lines, Parts};
 use crate::ops::{Accumulator, LeftMatrix, RightMatrix, subgroup_count, subgroup_index};
-use crate::recording::Size;
-use crate::{Graph, Kernel, barrier, f16, gpu, group_id, kernel, local_index};
+use crate::{Capabilities, Graph, Kernel, barrier, f16, gpu, group_id, kernel, local_index};
 use core::array::from_fn;
-
-pub(super) type Cooperative16 = Cooperative<16, 4, 576, 1024>;
-pub(super) type Cooperative8 = Cooperative<8, 2, 288, 256>;
-
-#[gpu]
-const STEP: usize = 32;
-#[gpu]
-const THREADS: usize = 128;
-#[gpu]
-const QUARTERS: usize = 4;
 
 #[gpu]
 type Chunk = [f16; 8];
 
-/// The chunks from one line of a panel to the next. One more than it needs spreads the lines over
-/// the banks of memory. Lines along the depth are short, so those of the panel's two halves lie side
-/// by side and share that chunk.
+/// Lines along so short a step are folded: those of a panel's two halves lie side by side.
 #[gpu]
-fn pitch(tiling: Tiling, along_depth: bool) -> usize {
-    (if along_depth { 2 * tiling.step } else { tiling.side }) / tiling.width + 1
+const SHORT_STEP: usize = 32;
+
+#[gpu]
+const fn folds(step: usize) -> usize {
+    if step == SHORT_STEP { 2 } else { 1 }
+}
+
+/// The chunks from one line of a panel to the next. One more than it needs spreads the lines over
+/// the banks of memory.
+#[gpu]
+const fn pitch(side: usize, step: usize, along_depth: bool) -> usize {
+    (if along_depth { folds(step) * step } else { side }) / 8 + 1
+}
+
+/// The chunks of a panel, whichever way its lines run.
+#[gpu]
+pub(super) const fn panel_len(side: usize, step: usize) -> usize {
+    let along = side / folds(step) * pitch(side, step, true);
+    let across = step * pitch(side, step, false);
+    if along > across { along } else { across }
 }
 
 #[gpu]
-fn stage<const SHARE: usize>(panel: &mut [Chunk], strip: Strip, chunks: [Chunk; SHARE]) {
-    let tiling = strip.tiling;
-    for (n, values) in chunks.into_iter().enumerate() {
+fn stage(panel: &mut [Chunk], strip: Strip, chunks: &Share<f16, 8>) {
+    let tiling @ Tiling { side, step, .. } = strip.tiling;
+    for n in 0..tiling.share() {
         if strip.along_depth {
-            let (half, (line, chunk)) = (n / (SHARE / 2), tiling.place(true, n % (SHARE / 2)));
-            panel[line * pitch(tiling, true) + half * (STEP / tiling.width) + chunk] = values;
+            let per_fold = tiling.share() / folds(step);
+            let (line, chunk) = tiling.place(true, n % per_fold);
+            panel[line * pitch(side, step, true) + n / per_fold * (step / 8) + chunk] = chunks[n];
         } else {
             let (line, chunk) = tiling.place(false, n);
-            panel[line * pitch(tiling, false) + chunk] = values;
+            panel[line * pitch(side, step, false) + chunk] = chunks[n];
         }
     }
 }
@@ -51,34 +58,25 @@ fn stage<const SHARE: usize>(panel: &mut [Chunk], strip: Strip, chunks: [Chunk; 
 #[gpu]
 #[derive(Clone, Copy)]
 struct Spot {
-    half: usize,
-    /// Its first row or column within that half.
+    /// Which patch down or across the tile it is in, and the rows or columns of a patch.
+    patch: usize,
+    patch_side: usize,
+    /// Its first row or column within that.
     first: usize,
     depth: usize,
 }
 
 /// The start and the stride of that matrix.
 #[gpu]
-fn locate(tiling: Tiling, along_depth: bool, spot: Spot) -> (usize, usize) {
+fn locate(Tiling { side, step, .. }: Tiling, along_depth: bool, spot: Spot) -> (usize, usize) {
+    let in_tile = spot.patch * spot.patch_side + spot.first;
     let (line, at) = match along_depth {
-        true => (spot.first, spot.half * STEP + spot.depth),
-        false => (spot.depth, spot.half * (tiling.side / 2) + spot.first),
+        true if step == SHORT_STEP => (spot.first, spot.patch * step + spot.depth),
+        true => (in_tile, spot.depth),
+        false => (spot.depth, in_tile),
     };
-    let stride = pitch(tiling, along_depth);
-    (line * stride + at / tiling.width, stride)
-}
-
-/// Which half of a tile's rows, and of its columns, a quarter has.
-#[gpu]
-fn halves(quarter: usize) -> (usize, usize) {
-    (quarter / 2 % 2, quarter % 2)
-}
-
-/// The row and the column of a tile at which one of its quarters begins.
-#[gpu]
-fn corner<const N: usize>(quarter: usize) -> (usize, usize) {
-    let (lower, right) = halves(quarter);
-    (lower * 4 * N, right * 4 * N)
+    let stride = pitch(side, step, along_depth);
+    (line * stride + at / 8, stride)
 }
 
 #[gpu]
@@ -103,23 +101,30 @@ fn load_right<const N: usize>(panel: &[Chunk], strip: Strip, spot: Spot) -> Righ
     }
 }
 
-/// Each thread moves `SHARE` chunks of a panel, which with its padding has `PANEL` of them. Where
-/// a workgroup may have fewer than four subgroups, several workgroups share a tile.
+/// A tile has a patch for each 32 of its `THREADS`, of `TALL` by `WIDE` matrices. With the short step
+/// it has four. Where a workgroup may have fewer subgroups than that, several share a tile.
 ///
-/// It stores whole matrices into `c`. If it `is_shelved`, they pass through shared memory instead,
-/// from where threads store them into `fours`. Only then can an edge cut a matrix, or a map take it.
-#[kernel(name = Cooperative, workgroup = THREADS, instances = [<16, 4, 576, 1024>, <8, 2, 288, 256>])]
+/// It stores whole matrices into `c`. If it `is_shelved`, they pass through `shelf` instead, which
+/// holds one for each patch. From there threads store them into `fours` or, if the result
+/// `is_ragged`, into `singles`. Only so can an edge cut a matrix, or a map take it.
+#[kernel(name = Cooperative, workgroup = THREADS)]
 #[allow(clippy::too_many_arguments)]
 pub(super) fn cooperative_product<
     const N: usize,
-    const SHARE: usize,
-    const PANEL: usize,
+    const L: usize,
+    const TALL: usize,
+    const WIDE: usize,
+    const STEP: usize,
+    const THREADS: usize,
+    const A_PANEL: usize,
+    const B_PANEL: usize,
     const SHELF: usize,
 >(
-    #[__hook] a: &[Chunk],
-    #[__hook] b: &[Chunk],
+    #[__hook] a: &[[f16; L]],
+    #[__hook] b: &[[f16; L]],
     c: &mut [f32],
     #[__hook] fours: &mut [[f32; 4]],
+    #[__hook] singles: &mut [f32],
     a_lines: Lines,
     b_lines: Lines,
     rows: usize,
@@ -131,44 +136,62 @@ pub(super) fn cooperative_product<
     #[spec] b_along_depth: bool,
     #[spec] has_spare_subgroups: bool,
     #[spec] is_shelved: bool,
-    #[shared] a_panel: &mut [Chunk; PANEL],
-    #[shared] b_panel: &mut [Chunk; PANEL],
+    #[spec] is_ragged: bool,
+    #[shared] a_panel: &mut [Chunk; A_PANEL],
+    #[shared] b_panel: &mut [Chunk; B_PANEL],
     #[shared] shelf: &mut [f32; SHELF],
 ) {
-    let [across, down, layer] = group_id();
-    let (part, first_quarter) =
-        (layer / groups_per_tile, layer % groups_per_tile * subgroup_count());
-    if first_quarter >= QUARTERS {
+    let ([across, down, layer], patches) = (group_id(), THREADS / 32);
+    let (part, first_patch) = (layer / groups_per_tile, layer % groups_per_tile * subgroup_count());
+    if first_patch >= patches {
         return;
     }
-    let tiling = Tiling { side: 8 * N, step: STEP, width: 8, threads: THREADS, interleaves: true };
-    let (top, left) = (down * tiling.side, across * tiling.side);
-    let a_strip = Strip { tiling, lines: a_lines, along_depth: a_along_depth, first: top };
-    let b_strip = Strip { tiling, lines: b_lines, along_depth: b_along_depth, first: left };
+    let tiling = |side| Tiling {
+        side,
+        step: STEP,
+        width: 8,
+        threads: THREADS,
+        interleaves: STEP == SHORT_STEP,
+    };
+    let (height, width) = (patches / 2 * TALL * N, 2 * WIDE * N);
+    let (top, left) = (down * height, across * width);
+    let a_strip =
+        Strip { tiling: tiling(height), lines: a_lines, along_depth: a_along_depth, first: top };
+    let b_strip =
+        Strip { tiling: tiling(width), lines: b_lines, along_depth: b_along_depth, first: left };
     let start = part * parts.depth;
     let end = depth.min(start + parts.depth);
 
-    let quarter = first_quarter + subgroup_index();
-    let (lower, right) = halves(quarter);
-    let mut sums = [[Accumulator::<f32, N>::zero(); 4]; 4];
-    let mut a_next: [Chunk; SHARE] = a_strip.fetch(a, start);
-    let mut b_next: [Chunk; SHARE] = b_strip.fetch(b, start);
+    // How many patches lie above a patch, and to its left.
+    let place = |patch: usize| (patch / 2 % (patches / 2), patch % 2);
+    let patch = first_patch + subgroup_index();
+    let (above, beside) = place(patch);
+    let mut sums = [[Accumulator::<f32, N>::zero(); WIDE]; TALL];
+    let [mut a_next, mut b_next]: [Share<f16, 8>; 2] = [[[f16::ZERO; 8]; 8]; 2];
+    a_strip.fetch(&mut a_next, a, start);
+    b_strip.fetch(&mut b_next, b, start);
     for k in (start..end).step_by(STEP) {
-        a_strip.trim(&mut a_next, k, [f16::ZERO; 8]);
-        b_strip.trim(&mut b_next, k, [f16::ZERO; 8]);
-        stage(a_panel, a_strip, a_next);
-        stage(b_panel, b_strip, b_next);
+        a_strip.trim::<f16, L, 8>(&mut a_next, k);
+        b_strip.trim::<f16, L, 8>(&mut b_next, k);
+        stage(a_panel, a_strip, &a_next);
+        stage(b_panel, b_strip, &b_next);
         barrier();
-        a_next = a_strip.fetch(a, k + STEP);
-        b_next = b_strip.fetch(b, k + STEP);
+        a_strip.fetch(&mut a_next, a, k + STEP);
+        b_strip.fetch(&mut b_next, b, k + STEP);
         // The branch is costly, so it is left out where no subgroup would take it.
-        if !has_spare_subgroups || quarter < QUARTERS {
+        if !has_spare_subgroups || patch < patches {
             for at in (0..STEP).step_by(N) {
-                let spot = |half, n| Spot { half, first: n * N, depth: at };
-                let rights: [_; 4] = from_fn(|j| load_right::<N>(b_panel, b_strip, spot(right, j)));
-                for i in 0..4 {
-                    let left = load_left::<N>(a_panel, a_strip, spot(lower, i));
-                    for j in 0..4 {
+                let spot = |patch, count, n| Spot {
+                    patch,
+                    patch_side: count * N,
+                    first: n * N,
+                    depth: at,
+                };
+                let rights: [_; WIDE] =
+                    from_fn(|j| load_right::<N>(b_panel, b_strip, spot(beside, WIDE, j)));
+                for i in 0..TALL {
+                    let left = load_left::<N>(a_panel, a_strip, spot(above, TALL, i));
+                    for j in 0..WIDE {
                         sums[i][j] = sums[i][j].add_product(left, rights[j]);
                     }
                 }
@@ -177,15 +200,16 @@ pub(super) fn cooperative_product<
         barrier();
     }
 
+    let corner =
+        |patch: usize| (top + place(patch).0 * (TALL * N), left + place(patch).1 * (WIDE * N));
     if is_shelved {
-        // In each pass, the shelf holds one matrix of each subgroup.
-        let quarters = subgroup_count().min(QUARTERS - first_quarter);
+        let own_patches = subgroup_count().min(patches - first_patch);
         // A fixed bound would unroll the loop, with a copy of the maps in every pass.
-        for matrix in 0..4 * rows.saturating_sub(top).div_ceil(N).min(4) {
-            for i in 0..4 {
-                for j in 0..4 {
-                    if quarter < QUARTERS && matrix == 4 * i + j {
-                        sums[i][j].store_rows(shelf, subgroup_index() % QUARTERS * N * N, N);
+        for matrix in 0..WIDE * rows.saturating_sub(top).div_ceil(N).min(TALL) {
+            for i in 0..TALL {
+                for j in 0..WIDE {
+                    if patch < patches && matrix == WIDE * i + j {
+                        sums[i][j].store_rows(shelf, subgroup_index() % patches * N * N, N);
                     }
                 }
             }
@@ -193,11 +217,17 @@ pub(super) fn cooperative_product<
             for n in 0..SHELF.div_ceil(4 * THREADS) {
                 let four = n * THREADS + local_index();
                 let (line, owner) = (four / (N / 4), four / (N * N / 4));
-                let (y, x) = corner::<N>(first_quarter + owner);
-                let row = top + y + matrix / 4 * N + line % N;
-                let column = left + x + matrix % 4 * N + four % (N / 4) * 4;
-                if owner < quarters && row < rows && column < columns {
-                    fours[(row * parts.stride + column) / 4] = from_fn(|k| shelf[4 * four + k]);
+                let (y, x) = corner(first_patch + owner);
+                let row = y + matrix / WIDE * N + line % N;
+                let column = x + matrix % WIDE * N + four % (N / 4) * 4;
+                if owner < own_patches && row < rows && column < columns {
+                    let (at, values) =
+                        (row * parts.stride + column, from_fn(|k| shelf[4 * four + k]));
+                    if is_ragged {
+                        store_singles(singles, at, values, columns - column);
+                    } else {
+                        fours[at / 4] = values;
+                    }
                 }
             }
             barrier();
@@ -207,11 +237,11 @@ pub(super) fn cooperative_product<
 
     // Both are multiples of `N` already. This shows the compiler that the stores are aligned.
     let (size, stride) = (parts.size / 4 * 4, parts.stride / 4 * 4);
-    let (y, x) = corner::<N>(quarter);
-    for i in 0..4 {
-        for j in 0..4 {
-            let (row, column) = (top + y + i * N, left + x + j * N);
-            if quarter < QUARTERS && row < rows && column < columns {
+    let (y, x) = corner(patch);
+    for i in 0..TALL {
+        for j in 0..WIDE {
+            let (row, column) = (y + i * N, x + j * N);
+            if patch < patches && row < rows && column < columns {
                 let at = part * size + row * stride + column;
                 sums[i][j].store_rows(c, at, stride);
             }
@@ -219,26 +249,36 @@ pub(super) fn cooperative_product<
     }
 }
 
-impl<const N: usize, const SHARE: usize, const PANEL: usize, const SHELF: usize> Method<f16>
-    for Cooperative<N, SHARE, PANEL, SHELF>
+impl<
+    const N: usize,
+    const L: usize,
+    const TALL: usize,
+    const WIDE: usize,
+    const STEP: usize,
+    const THREADS: usize,
+    const A_PANEL: usize,
+    const B_PANEL: usize,
+    const SHELF: usize,
+> Cooperative<N, L, TALL, WIDE, STEP, THREADS, A_PANEL, B_PANEL, SHELF>
 where
     Self: Kernel,
+    [f16; L]: panel::Chunk<f16>,
 {
-    const GRAIN: [usize; 2] = [N, N];
-    const STRETCH: usize = 4;
-    const ENOUGH_GROUPS: usize = 256;
-    const SHORTEST_PART: usize = 512;
+    const SHAPE: [usize; 3] = [THREADS / 64 * TALL * N, STEP, 2 * WIDE * N];
 
-    fn groups(a: Matrix<f16>, b: Matrix<f16>) -> [Size; 2] {
-        [b.sizes()[1].div_ceil(8 * N), a.sizes()[0].div_ceil(8 * N)]
+    pub(super) const fn tile(pace: f32) -> Tile<f16> {
+        let method = Method { grain: [N, N], dispatch: Self::dispatch };
+        let is_supported = Capabilities::supports::<Self>;
+        Tile { method, shape: Self::SHAPE, alignment: L, pace, is_supported }
     }
 
     fn dispatch(g: &Graph, a: Matrix<f16>, b: Matrix<f16>, sums: Sums) {
-        let (groups, [rows, depth], [_, columns]) = (Self::groups(a, b), a.sizes(), b.sizes());
+        let ([rows, depth], [_, columns], [height, _, width]) = (a.sizes(), b.sizes(), Self::SHAPE);
+        let (groups, patches) = ([columns.div_ceil(width), rows.div_ceil(height)], THREADS / 32);
         let sizes = g.device().capabilities().subgroup_sizes.clone().unwrap_or(4..=128);
         let [most, fewest] =
             [sizes.start(), sizes.end()].map(|&size| THREADS.div_ceil(size as usize));
-        let (groups_per_tile, has_spare_subgroups) = (QUARTERS.div_ceil(fewest), most > QUARTERS);
+        let (groups_per_tile, has_spare_subgroups) = (patches.div_ceil(fewest), most > patches);
         let start = sums.slot.erased().offset / size_of::<f32>();
         let has_whole_matrices = !rows.varies()
             && [rows.most, columns.most, sums.parts.stride, start]
@@ -248,12 +288,13 @@ where
             sums.is_result && (!has_whole_matrices || sums.is_dense && g.expects_store_hook());
 
         let (factors, none) = (chunked_factors(g, [a, b], groups), g.workspace(0));
-        let [a, b] = &factors;
+        let ([a, b], only_if) = (&factors, |is_used| if is_used { sums.slot } else { none });
         let kernel = Self {
             a: a.data,
             b: b.data,
-            c: if is_shelved { none } else { sums.slot },
-            fours: if is_shelved { sums.slot.cast() } else { none.cast() },
+            c: only_if(!is_shelved),
+            fours: only_if(is_shelved && sums.is_in_fours).cast(),
+            singles: only_if(!sums.is_in_fours),
             a_lines: a.lines,
             b_lines: b.lines,
             rows: rows.most,
@@ -265,9 +306,11 @@ where
             b_along_depth: b.along_depth,
             has_spare_subgroups,
             is_shelved,
+            is_ragged: !sums.is_in_fours,
         };
         let launch = (kernel, sums.grid(g, groups, groups_per_tile));
-        let store = (is_shelved && sums.is_dense).then_some("fours");
+        let store = if sums.is_in_fours { "fours" } else { "singles" };
+        let store = (is_shelved && sums.is_dense).then_some(store);
         dispatch_panels(g, launch, &factors, [rows, depth, columns], (store, true));
     }
 }

@@ -1,23 +1,24 @@
-//! Matrix products. This file checks a call and chooses a [`Method`]; `blocks` fits the product to
-//! the device, so that each method sees only shapes that it can run.
+//! Matrix products. This file checks a call. `blocks` fits the product to the device, so that a kernel
+//! sees only shapes that it can run, and `choice` picks the kernel for each block.
 
 mod blocks;
+mod choice;
 mod cooperative;
 mod panel;
 #[cfg(test)]
 mod tests;
 mod tiled;
+mod tiles;
 mod vector;
 
 use super::Matrix;
 use super::matrix::check_size;
 use crate::error::Problem;
 use crate::recording::Composite;
-use crate::{Graph, Slot, f16};
-use blocks::{Method, Product};
+use crate::{Graph, Kernel, Slot, f16};
+use blocks::{Choice, Product};
 use bytemuck::Pod;
-use cooperative::{Cooperative8, Cooperative16};
-use tiled::Tiled;
+use choice::{Tile, fastest};
 use vector::{DotRows, SumColumns};
 
 /// The product `a·b`, row by row. Sums are kept in `f32`, whether the factors are `f32` or `f16`.
@@ -115,37 +116,37 @@ mod sealed {
 
 impl sealed::Sealed for f32 {
     fn record(g: &Graph, a: Matrix<Self>, b: Matrix<Self>, c: Matrix<f32>) {
-        record_plainly::<Self, 4>(g, Product::new(a, b, c));
+        Product::new(a, b, c).record(g, &|block| choose::<Self, 4>(g, block, &[], tiles::OF_F32));
     }
 }
 
 impl sealed::Sealed for f16 {
     fn record(g: &Graph, a: Matrix<Self>, b: Matrix<Self>, c: Matrix<f32>) {
-        let (product, device) = (Product::new(a, b, c), g.device().capabilities());
         // A driver can list cooperative matrices and still refuse a shader that uses them.
-        let may_cooperate = !b.is_vector() && !g.wants_portable_kernels();
-        if may_cooperate && device.supports::<Cooperative16>() {
-            product.record::<Cooperative16>(g);
-        } else if may_cooperate && device.supports::<Cooperative8>() {
-            product.record::<Cooperative8>(g);
-        } else {
-            record_plainly::<Self, 8>(g, product);
-        }
+        let preferred = if g.wants_portable_kernels() { &[] } else { tiles::COOPERATIVE };
+        Product::new(a, b, c)
+            .record(g, &|block| choose::<Self, 8>(g, block, preferred, tiles::OF_F16));
     }
 }
 
-/// Uses only what every device has. `W` elements make 16 bytes.
-fn record_plainly<T: Factor, const W: usize>(g: &Graph, product: Product<T>)
+/// Some of the `portable` tiles run on every device. `W` elements make 16 bytes.
+fn choose<T: Factor, const W: usize>(
+    g: &Graph,
+    block: Product<T>,
+    preferred: &[Tile<T>],
+    portable: &[Tile<T>],
+) -> Choice<T>
 where
-    Tiled<T>: Method<T>,
-    DotRows<T, W>: Method<T>,
-    SumColumns<T, W>: Method<T>,
+    DotRows<T, W>: Kernel,
+    SumColumns<T, W>: Kernel,
 {
-    if !product.b.is_vector() {
-        product.record::<Tiled<T>>(g);
-    } else if product.a.has_contiguous_rows() {
-        product.record::<DotRows<T, W>>(g);
-    } else {
-        product.record::<SumColumns<T, W>>(g);
+    let device = g.device().capabilities();
+    match (block.b.is_vector(), block.a.has_contiguous_rows()) {
+        (true, true) => DotRows::<T, W>::choice(block.a),
+        (true, false) => SumColumns::<T, W>::choice(block.a),
+        (false, _) => fastest(device, preferred, block)
+            .or_else(|| fastest(device, portable, block))
+            // The device is below WebGPU's defaults, and `compile` will say what it lacks.
+            .unwrap_or(Choice { method: portable[0].method, parts: 1 }),
     }
 }

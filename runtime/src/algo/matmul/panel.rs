@@ -1,7 +1,8 @@
 //! Fetches the panels of a factor: the stretch of its depth that a workgroup multiplies at one time.
 //!
-//! Factors arrive as aligned chunks, copied if need be, so that a kernel's main loop has only wide
-//! loads and no branch around them.
+//! A kernel moves them in chunks of `W` elements, and takes its factors as arrays of `L`. Mostly `L`
+//! is `W`, so that its main loop has only wide loads and no branch around them; a factor that is not
+//! aligned is then copied first. A kernel whose `L` is 1 takes any factor where it lies.
 
 use super::Factor;
 use crate::algo::Matrix;
@@ -9,15 +10,20 @@ use crate::algo::layout::{Lines, read_chunk};
 use crate::graph::Part;
 use crate::recording::{Hooks, Size};
 use crate::{Graph, Grid, Kernel, Slot, f16, global_index, gpu, kernel};
+use bytemuck::Pod;
 
-pub(super) use device::{Strip, Tiling};
+pub(super) use device::{Share, Strip, Tiling};
 
 #[gpu]
 mod device {
     use crate::algo::layout::Lines;
     use crate::local_index;
+    use core::array::from_fn;
 
-    /// The sizes of a kernel's panels.
+    /// The chunks of a panel that one thread moves: the first [`Tiling::share`] of these.
+    pub type Share<T, const W: usize> = [[T; W]; 8];
+
+    /// The sizes of a kernel's panels of one factor.
     #[derive(Clone, Copy)]
     pub struct Tiling {
         /// The rows of `a`, or the columns of `b`, in one.
@@ -32,6 +38,10 @@ mod device {
     }
 
     impl Tiling {
+        pub fn share(self) -> usize {
+            self.side * self.step / self.width / self.threads
+        }
+
         /// Which line of a panel, and which chunk of that, is the `n`th that this thread moves.
         pub fn place(self, along_depth: bool, n: usize) -> (usize, usize) {
             let len = (if along_depth { self.step } else { self.side }) / self.width;
@@ -47,7 +57,7 @@ mod device {
     #[derive(Clone, Copy)]
     pub struct Strip {
         pub tiling: Tiling,
-        /// Those of the whole factor, counted in chunks.
+        /// Those of the whole factor, counted in arrays of `L`.
         pub lines: Lines,
         /// The lines run along the depth.
         pub along_depth: bool,
@@ -62,20 +72,41 @@ mod device {
             (top + line, left / self.tiling.width + chunk)
         }
 
-        /// This thread's chunks of the panel at depth `k`. Past an edge, the last one is repeated.
-        pub fn fetch<C: Copy, const N: usize>(self, data: &[C], k: usize) -> [C; N] {
-            core::array::from_fn(|n| {
+        /// Loads this thread's chunks of the panel at depth `k`. Past an edge, the last is repeated.
+        pub fn fetch<T: Copy, const L: usize, const W: usize>(
+            self,
+            chunks: &mut Share<T, W>,
+            data: &[[T; L]],
+            k: usize,
+        ) {
+            for n in 0..self.tiling.share() {
                 let ((line, chunk), all) = (self.place(k, n), self.lines);
-                data[line.min(all.count - 1) * all.stride + chunk.min(all.len - 1)]
-            })
+                let start = line.min(all.count - 1) * all.stride;
+                if L == W {
+                    let whole = data[start + chunk.min(all.len - 1)];
+                    chunks[n] = from_fn(|i| whole[i % L]);
+                } else {
+                    chunks[n] = from_fn(|i| data[start + (chunk * W + i).min(all.len - 1)][0]);
+                }
+            }
         }
 
         /// Zeroes what was repeated past the depth. Other repeats reach no sum that is kept.
-        pub fn trim<C: Copy, const N: usize>(self, chunks: &mut [C; N], k: usize, zero: C) {
-            for (n, values) in chunks.iter_mut().enumerate() {
+        pub fn trim<T: Copy + Default, const L: usize, const W: usize>(
+            self,
+            chunks: &mut Share<T, W>,
+            k: usize,
+        ) {
+            for n in 0..self.tiling.share() {
                 let ((line, chunk), all) = (self.place(k, n), self.lines);
-                if if self.along_depth { chunk >= all.len } else { line >= all.count } {
-                    *values = zero;
+                let is_past =
+                    |at: usize| if self.along_depth { at >= all.len } else { line >= all.count };
+                if L < W {
+                    let loaded = chunks[n];
+                    chunks[n] =
+                        from_fn(|i| if is_past(chunk * W + i) { T::default() } else { loaded[i] });
+                } else if is_past(chunk) {
+                    chunks[n] = [T::default(); W];
                 }
             }
         }
@@ -106,13 +137,14 @@ pub(super) fn chunked_factors<T: Factor, const W: usize>(
     groups: [Size; 2],
 ) -> [ChunkedFactor<T, W>; 2]
 where
-    Align<T, W>: Kernel,
+    [T; W]: Chunk<T>,
 {
     let factors =
         [(a, a.has_contiguous_rows(), groups[0]), (b, !b.has_contiguous_rows(), groups[1])];
     factors.map(|(matrix, along_depth, readers)| {
         let (data, lines, is_copy) = chunks(g, matrix);
-        let is_loaded_once = readers == 1.into() && matrix.is_dense() && !is_copy;
+        // A kernel that loads single elements has too many loads to put a map in each.
+        let is_loaded_once = readers == 1.into() && matrix.is_dense() && !is_copy && W > 1;
         ChunkedFactor { data, lines, along_depth, count: matrix.count, is_loaded_once }
     })
 }
@@ -142,18 +174,47 @@ pub(super) fn dispatch_panels<K: Kernel, T: Factor, const W: usize>(
 /// follow each line.
 fn chunks<T: Factor, const W: usize>(g: &Graph, matrix: Matrix<T>) -> (Slot<[T; W]>, Lines, bool)
 where
-    Align<T, W>: Kernel,
+    [T; W]: Chunk<T>,
 {
     let (data, lines) = (matrix.data, matrix.lines);
-    if lines.is_aligned(W) && data.size().exact_div(W).is_some() {
+    if is_aligned(matrix, W) {
         let lines = Lines { len: lines.len / W, stride: lines.stride / W, ..lines };
         return (data.cast(), lines, false);
     }
     let len = copied_len::<T>(lines.len) / W;
     let copy = g.workspace(matrix.count.times(len));
-    g.map(Align { data, lines, len, copy });
+    Chunk::align(g, matrix, len, copy);
     (copy, Lines { len, stride: len, ..lines }, true)
 }
+
+/// Whether the matrix can be read, where it lies, as arrays of `width` elements.
+pub(super) fn is_aligned<T>(matrix: Matrix<T>, width: usize) -> bool {
+    matrix.lines.is_aligned(width) && matrix.data.size().exact_div(width).is_some()
+}
+
+/// An array of `T`s in which a kernel takes its factors.
+pub(super) trait Chunk<T>: Pod {
+    /// Copies each line of `matrix` into `len` of them.
+    fn align(g: &Graph, matrix: Matrix<T>, len: usize, copy: Slot<Self>);
+}
+
+impl<T: Pod> Chunk<T> for [T; 1] {
+    fn align(_: &Graph, _: Matrix<T>, _: usize, _: Slot<Self>) {
+        unreachable!("any matrix is aligned to single elements")
+    }
+}
+
+macro_rules! wide_chunks {
+    ($([$ty:ty; $width:literal]),*) => {$(
+        impl Chunk<$ty> for [$ty; $width] {
+            fn align(g: &Graph, matrix: Matrix<$ty>, len: usize, copy: Slot<Self>) {
+                g.map(Align { data: matrix.data, lines: matrix.lines, len, copy });
+            }
+        }
+    )*};
+}
+
+wide_chunks!([f32; 4], [f16; 4], [f16; 8]);
 
 /// Copies each line into `len` chunks.
 #[kernel(instances = [<f32, 4>, <f16, 4>, <f16, 8>])]

@@ -1,55 +1,70 @@
-//! The kernels that the sanitizer would never be given, since it offers 16 by 16 cooperative matrices,
-//! and the way from those to the portable kernel.
+//! Every tile, whether or not a device would choose it, and the way from cooperative matrices to the
+//! portable kernel.
 
-use super::{Cooperative8, Cooperative16, Matrix, Method, Product, Tiled, matmul};
+use super::choice::Tile;
+use super::{Choice, Factor, Matrix, Product, matmul, tiles};
 use crate::{Device, Graph, Sanitizer, f16};
 
-const ROWS: usize = 37;
-const DEPTH: usize = 41;
-const COLUMNS: usize = 70;
+/// Rows, depth and columns. The first cuts everything; the second has whole fours, and two parts.
+const ODD: [usize; 3] = [37, 41, 70];
+const DEEP: [usize; 3] = [20, 136, 132];
 
 fn entry(row: usize, column: usize) -> f32 {
     ((row * 7 + column * column) % 11) as f32 - 5.0
 }
 
-fn matrix(g: &Graph, rows: usize, columns: usize, is_transposed: bool) -> Matrix<f16> {
+fn matrix<T: Factor>(
+    g: &Graph,
+    ([rows, columns], is_transposed): ([usize; 2], bool),
+    number: fn(f32) -> T,
+) -> Matrix<T> {
     let value = |at| match is_transposed {
         true => entry(at % rows, at / rows),
         false => entry(at / columns, at % columns),
     };
-    let data = g.upload(&Vec::from_iter((0..rows * columns).map(value).map(f16::from_f32)));
+    let data = g.upload(&Vec::from_iter((0..rows * columns).map(value).map(number)));
     match is_transposed {
         true => Matrix::new(data, columns, rows).transposed(),
         false => Matrix::new(data, rows, columns),
     }
 }
 
-fn expected() -> Vec<f32> {
-    let sum = |at| (0..DEPTH).map(|k| entry(at / COLUMNS, k) * entry(k, at % COLUMNS)).sum();
-    (0..ROWS * COLUMNS).map(sum).collect()
+fn expected([rows, depth, columns]: [usize; 3]) -> Vec<f32> {
+    let sum = |at| (0..depth).map(|k| entry(at / columns, k) * entry(k, at % columns)).sum();
+    (0..rows * columns).map(sum).collect()
 }
 
-fn check<M: Method<f16>>() {
-    let expected = expected();
-    for (size, transposed) in [(4, [true, false]), (32, [false, true]), (64, [true, true])] {
-        let device = Device::sanitizer_with(Sanitizer::default().subgroup_size(size)).unwrap();
-        let g = Graph::new(&device);
-        let a = matrix(&g, ROWS, DEPTH, transposed[0]);
-        let (b, c) = (matrix(&g, DEPTH, COLUMNS, transposed[1]), g.scratch(ROWS * COLUMNS));
-        Product::new(a, b, Matrix::new(c, ROWS, COLUMNS)).record::<M>(&g);
-        let c = g.read(c);
-        assert!(g.run().unwrap()[c] == expected, "wrong with subgroups of {size}");
+fn check<T: Factor>(tiles: &[Tile<T>], number: fn(f32) -> T) {
+    let sanitizer =
+        |size| Device::sanitizer_with(Sanitizer::default().subgroup_size(size)).unwrap();
+    let cases = [
+        (sanitizer(4), ODD, [true, false], 1),
+        (sanitizer(32), DEEP, [false, true], 2),
+        (sanitizer(64), DEEP, [true, true], 1),
+        (Device::gpu().unwrap(), ODD, [false, false], 1),
+    ];
+    for (device, sides @ [rows, depth, columns], transposed, parts) in cases {
+        for tile in tiles.iter().filter(|tile| (tile.is_supported)(device.capabilities())) {
+            let g = Graph::new(&device);
+            let a = matrix(&g, ([rows, depth], transposed[0]), number);
+            let b = matrix(&g, ([depth, columns], transposed[1]), number);
+            let (c, choice) = (g.scratch(rows * columns), Choice { method: tile.method, parts });
+            Product::new(a, b, Matrix::new(c, rows, columns)).record(&g, &|_| choice);
+            let c = g.read(c);
+            assert!(g.run().unwrap()[c] == expected(sides), "{:?} on {device}", tile.shape);
+        }
     }
 }
 
 #[test]
-fn tiles_of_f16_are_clean_under_the_sanitizer() {
-    check::<Tiled<f16>>();
+fn every_portable_tile_is_right_and_clean_under_the_sanitizer() {
+    check(tiles::OF_F32, |value| value);
+    check(tiles::OF_F16, f16::from_f32);
 }
 
 #[test]
-fn small_cooperative_matrices_are_clean_under_the_sanitizer() {
-    check::<Cooperative8>();
+fn every_cooperative_tile_is_right_and_clean_under_the_sanitizer() {
+    check(tiles::COOPERATIVE, f16::from_f32);
 }
 
 #[test]
@@ -65,16 +80,17 @@ fn a_device_that_refuses_the_cooperative_shader_gets_the_portable_one() {
         gpu.capabilities.subgroup_sizes = claimed.subgroup_sizes;
         gpu.capabilities.graph_limits.shared_bytes = claimed.graph_limits.shared_bytes;
     });
-    assert!(device.capabilities().supports::<Cooperative16>());
+    assert!((tiles::COOPERATIVE[0].is_supported)(device.capabilities()));
     for (device, kernel, other) in
         [(device, "Tiled", "Cooperative"), (Device::cpu(), "Cooperative", "Tiled")]
     {
-        let g = Graph::new(&device);
-        let (a, b) = (matrix(&g, ROWS, DEPTH, false), matrix(&g, DEPTH, COLUMNS, true));
+        let (g, [rows, depth, columns]) = (Graph::new(&device), ODD);
+        let a = matrix(&g, ([rows, depth], false), f16::from_f32);
+        let b = matrix(&g, ([depth, columns], true), f16::from_f32);
         let (c, mut plan) = (g.read(matmul(&g, a, b)), g.compile().unwrap());
         let text = plan.to_string();
         assert!(text.contains(kernel) && !text.contains(other), "{text}");
         assert_eq!(plan.summary().dropped_nodes, 0, "{text}");
-        assert!(plan.run().unwrap()[c] == expected());
+        assert!(plan.run().unwrap()[c] == expected(ODD));
     }
 }

@@ -1,68 +1,80 @@
-//! The product on any device. A workgroup computes 128 by 128 sums, and each thread keeps 8 by 8 of
-//! them in registers while the next panels are on their way.
+//! The product on any device. Each thread keeps up to 8 by 8 sums in registers while the next panels
+//! are on their way.
 //!
 //! Harmless changes to the main loop, even to the order of its sums, can cost a fifth of the speed
 //! on NVIDIA's driver. Run the benchmark after each.
 
 use super::Factor;
 use super::blocks::{Method, Sums};
-use super::panel::{Align, Strip, Tiling, chunked_factors, dispatch_panels};
+use super::choice::Tile;
+use super::panel::{Chunk, Share, Strip, Tiling, chunked_factors, dispatch_panels};
 use crate::algo::Matrix;
 use crate::algo::layout::{Lines, Parts};
-use crate::recording::Size;
-use crate::{Graph, Kernel, barrier, f16, gpu, group_id, kernel, local_index};
+use crate::{Capabilities, Graph, Kernel, barrier, gpu, group_id, kernel, local_index};
 use core::array::from_fn;
 
+/// The threads across a tile. Each has four columns in each 64.
 #[gpu]
-const SIDE: usize = 128;
-#[gpu]
-const STEP: usize = 16;
-#[gpu]
-const THREADS: usize = 256;
-#[gpu]
-const TILING: Tiling =
-    Tiling { side: SIDE, step: STEP, width: 4, threads: THREADS, interleaves: false };
+const ACROSS: usize = 16;
 
-/// For each depth, the rows or columns in fours. Two panels fill WebGPU's default 16 KiB.
+/// Where four rows or columns lie in a panel, which has a row of such fours for each depth.
+///
+/// That varies with the depth, so that threads which store across the depth meet different banks of
+/// memory. There is no room for padding.
 #[gpu]
-type Panel = [[[f32; 4]; SIDE / 4]; STEP];
-
-/// Where four rows or columns lie in a panel. It varies with the depth, so that threads which store
-/// across the depth meet different banks of memory; there is no room for padding.
-#[gpu]
-fn shuffled(four: usize, depth: usize) -> usize {
-    four ^ (depth / 4 * 2)
+fn shuffled(tiling: Tiling, four: usize, depth: usize) -> usize {
+    four ^ (depth / 4 * (32 / tiling.step) % (tiling.side / 4))
 }
 
 #[gpu]
-fn stage<T: Copy + Into<f32>>(panel: &mut Panel, chunks: [[T; 4]; 2], along_depth: bool) {
-    for (n, given) in chunks.into_iter().enumerate() {
-        let values: [f32; 4] = from_fn(|i| given[i].into());
-        if along_depth {
-            let (line, chunk) = TILING.place(true, n);
+fn stage<T: Copy + Into<f32>, const FOURS: usize, const STEP: usize>(
+    panel: &mut [[[f32; 4]; FOURS]; STEP],
+    strip: Strip,
+    chunks: &Share<T, 4>,
+) {
+    let tiling = strip.tiling;
+    for n in 0..tiling.share() {
+        let values: [f32; 4] = from_fn(|i| chunks[n][i].into());
+        if strip.along_depth {
+            let (line, chunk) = tiling.place(true, n);
             for i in 0..4 {
-                panel[chunk * 4 + i][shuffled(line / 4, chunk * 4)][line % 4] = values[i];
+                panel[chunk * 4 + i][shuffled(tiling, line / 4, chunk * 4)][line % 4] = values[i];
             }
         } else {
-            let (depth, four) = TILING.place(false, n);
-            panel[depth][shuffled(four, depth)] = values;
+            let (depth, four) = tiling.place(false, n);
+            panel[depth][shuffled(tiling, four, depth)] = values;
         }
     }
 }
 
-/// A thread's eight rows or columns: four in each half of the tile.
+/// A thread's rows or columns at one depth: four, and in a panel of 128 four more in its other half.
 #[gpu]
-fn eight(panel: &Panel, depth: usize, thread: usize) -> [[f32; 4]; 2] {
-    let four = shuffled(thread, depth);
-    [panel[depth][four], panel[depth][four + 16]]
+fn own_values<const FOURS: usize>(
+    fours: &[[f32; 4]; FOURS],
+    tiling: Tiling,
+    (depth, thread): (usize, usize),
+) -> [[f32; 4]; 2] {
+    let four = shuffled(tiling, thread, depth);
+    [fours[four], if FOURS > ACROSS { fours[four + ACROSS] } else { [0.0; 4] }]
 }
 
-#[kernel(name = Tiled, workgroup = THREADS, instances = [f32, f16])]
+/// A workgroup computes `TALL` by `WIDE` fours of sums, in steps of `STEP` along the depth.
+///
+/// It stores into `c` or, if that `is_ragged` and so cannot be cut into fours, into `singles`.
+#[kernel(name = Tiled, workgroup = THREADS)]
 #[allow(clippy::too_many_arguments)]
-pub(super) fn tiled_product<T: Copy + Default + Into<f32>>(
-    #[__hook] a: &[[T; 4]],
-    #[__hook] b: &[[T; 4]],
+pub(super) fn tiled_product<
+    T: Copy + Default + Into<f32>,
+    const L: usize,
+    const TALL: usize,
+    const WIDE: usize,
+    const STEP: usize,
+    const THREADS: usize,
+>(
+    #[__hook] a: &[[T; L]],
+    #[__hook] b: &[[T; L]],
     #[__hook] c: &mut [[f32; 4]],
+    #[__hook] singles: &mut [f32],
     a_lines: Lines,
     b_lines: Lines,
     rows: usize,
@@ -71,37 +83,48 @@ pub(super) fn tiled_product<T: Copy + Default + Into<f32>>(
     parts: Parts,
     #[spec] a_along_depth: bool,
     #[spec] b_along_depth: bool,
-    #[shared] a_panel: &mut Panel,
-    #[shared] b_panel: &mut Panel,
+    #[spec] is_ragged: bool,
+    #[shared] a_panel: &mut [[[f32; 4]; TALL]; STEP],
+    #[shared] b_panel: &mut [[[f32; 4]; WIDE]; STEP],
 ) {
     let [across, down, part] = group_id();
-    let (top, left) = (down * SIDE, across * SIDE);
-    let a_strip = Strip { tiling: TILING, lines: a_lines, along_depth: a_along_depth, first: top };
-    let b_strip = Strip { tiling: TILING, lines: b_lines, along_depth: b_along_depth, first: left };
+    let (top, left) = (down * (4 * TALL), across * (4 * WIDE));
+    let tiling = |fours| Tiling {
+        side: 4 * fours,
+        step: STEP,
+        width: 4,
+        threads: THREADS,
+        interleaves: false,
+    };
+    let a_strip =
+        Strip { tiling: tiling(TALL), lines: a_lines, along_depth: a_along_depth, first: top };
+    let b_strip =
+        Strip { tiling: tiling(WIDE), lines: b_lines, along_depth: b_along_depth, first: left };
     // Each 32 threads zigzag over 8 by 4 places, which lets neighbours share their panel reads.
     let lane = local_index();
     let x = lane / 2 % 8 + lane / 32 % 2 * 8;
     let y = lane % 2 + lane / 16 % 2 * 2 + lane / 64 * 4;
+    let (own_rows, own_fours) = (4 * TALL.div_ceil(ACROSS), WIDE / ACROSS);
 
     let start = part * parts.depth;
     let end = depth.min(start + parts.depth);
     let mut sums = [[0.0_f32; 8]; 8];
-    let mut a_next: [[T; 4]; 2] = a_strip.fetch(a, start);
-    let mut b_next: [[T; 4]; 2] = b_strip.fetch(b, start);
+    let [mut a_next, mut b_next]: [Share<T, 4>; 2] = [[[T::default(); 4]; 8]; 2];
+    a_strip.fetch(&mut a_next, a, start);
+    b_strip.fetch(&mut b_next, b, start);
     for k in (start..end).step_by(STEP) {
-        a_strip.trim(&mut a_next, k, [T::default(); 4]);
-        b_strip.trim(&mut b_next, k, [T::default(); 4]);
-        stage(a_panel, a_next, a_along_depth);
-        stage(b_panel, b_next, b_along_depth);
+        a_strip.trim::<T, L, 4>(&mut a_next, k);
+        b_strip.trim::<T, L, 4>(&mut b_next, k);
+        stage(a_panel, a_strip, &a_next);
+        stage(b_panel, b_strip, &b_next);
         barrier();
-        if k + STEP < end {
-            a_next = a_strip.fetch(a, k + STEP);
-            b_next = b_strip.fetch(b, k + STEP);
-        }
+        a_strip.fetch(&mut a_next, a, k + STEP);
+        b_strip.fetch(&mut b_next, b, k + STEP);
         for at in 0..STEP {
-            let (a_values, b_values) = (eight(a_panel, at, y), eight(b_panel, at, x));
-            for j in 0..8 {
-                for i in 0..8 {
+            let a_values = own_values(&a_panel[at], a_strip.tiling, (at, y));
+            let b_values = own_values(&b_panel[at], b_strip.tiling, (at, x));
+            for j in 0..4 * own_fours {
+                for i in 0..own_rows {
                     sums[i][j] += a_values[i / 4][i % 4] * b_values[j / 4][j % 4];
                 }
             }
@@ -109,39 +132,59 @@ pub(super) fn tiled_product<T: Copy + Default + Into<f32>>(
         barrier();
     }
 
-    for i in 0..8 {
-        for half in 0..2 {
+    for i in 0..own_rows {
+        for half in 0..own_fours {
             let (row, column) = (top + i / 4 * 64 + y * 4 + i % 4, left + half * 64 + x * 4);
             if row < rows && column < columns {
                 let at = part * parts.size + row * parts.stride + column;
-                c[at / 4] = from_fn(|j| sums[i][half * 4 + j]);
+                let four = from_fn(|j| sums[i][half * 4 + j]);
+                if is_ragged {
+                    store_singles(singles, at, four, columns - column);
+                } else {
+                    c[at / 4] = four;
+                }
             }
         }
     }
 }
 
-impl<T: Factor> Method<T> for Tiled<T>
+/// Stores as many of `four` as the row has `room` for.
+#[gpu]
+pub(super) fn store_singles(singles: &mut [f32], at: usize, four: [f32; 4], room: usize) {
+    for j in 0..room.min(4) {
+        let [even, odd] = if j < 2 { [four[0], four[1]] } else { [four[2], four[3]] };
+        singles[at + j] = if j % 2 == 0 { even } else { odd };
+    }
+}
+
+impl<
+    T: Factor,
+    const L: usize,
+    const TALL: usize,
+    const WIDE: usize,
+    const STEP: usize,
+    const THREADS: usize,
+> Tiled<T, L, TALL, WIDE, STEP, THREADS>
 where
     Self: Kernel,
-    Align<T, 4>: Kernel,
+    [T; L]: Chunk<T>,
 {
-    const GRAIN: [usize; 2] = [1, 4];
-    const STRETCH: usize = 4;
-    const ENOUGH_GROUPS: usize = 256;
-    const SHORTEST_PART: usize = 256;
-
-    fn groups(a: Matrix<T>, b: Matrix<T>) -> [Size; 2] {
-        [b.sizes()[1].div_ceil(SIDE), a.sizes()[0].div_ceil(SIDE)]
+    pub(super) const fn tile(pace: f32) -> Tile<T> {
+        let method = Method { grain: [1, 4], dispatch: Self::dispatch };
+        let (shape, is_supported) = ([4 * TALL, STEP, 4 * WIDE], Capabilities::supports::<Self>);
+        Tile { method, shape, alignment: L, pace, is_supported }
     }
 
     fn dispatch(g: &Graph, a: Matrix<T>, b: Matrix<T>, sums: Sums) {
-        let (groups, [rows, depth], [_, columns]) = (Self::groups(a, b), a.sizes(), b.sizes());
-        let factors = chunked_factors(g, [a, b], groups);
+        let ([rows, depth], [_, columns]) = (a.sizes(), b.sizes());
+        let groups = [columns.div_ceil(4 * WIDE), rows.div_ceil(4 * TALL)];
+        let (factors, none) = (chunked_factors(g, [a, b], groups), g.workspace(0));
         let [a, b] = &factors;
         let kernel = Self {
             a: a.data,
             b: b.data,
-            c: sums.slot.cast(),
+            c: if sums.is_in_fours { sums.slot } else { none }.cast(),
+            singles: if sums.is_in_fours { none } else { sums.slot },
             a_lines: a.lines,
             b_lines: b.lines,
             rows: rows.most,
@@ -150,8 +193,10 @@ where
             parts: sums.parts,
             a_along_depth: a.along_depth,
             b_along_depth: b.along_depth,
+            is_ragged: !sums.is_in_fours,
         };
-        let (launch, store) = ((kernel, sums.grid(g, groups, 1)), sums.is_dense.then_some("c"));
+        let store = sums.is_dense.then_some(if sums.is_in_fours { "c" } else { "singles" });
+        let launch = (kernel, sums.grid(g, groups, 1));
         dispatch_panels(g, launch, &factors, [rows, depth, columns], (store, false));
     }
 }

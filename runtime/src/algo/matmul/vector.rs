@@ -2,7 +2,7 @@
 //! neighbouring threads on neighbouring chunks of `W` elements.
 
 use super::Factor;
-use super::blocks::{Method, Sums};
+use super::blocks::{Choice, Method, Sums};
 use crate::algo::Matrix;
 use crate::algo::layout::{Lines, Parts, read_chunk};
 use crate::graph::Part;
@@ -120,16 +120,21 @@ impl<T: Factor, const W: usize> DotRows<T, W> {
     }
 }
 
-impl<T: Factor, const W: usize> Method<T> for DotRows<T, W>
+impl<T: Factor, const W: usize> DotRows<T, W>
 where
     Self: Kernel,
 {
-    const GRAIN: [usize; 2] = [1, 1];
-    const STRETCH: usize = 1;
+    /// How many workgroups keep a large GPU busy, and the least depth that is worth one.
     const ENOUGH_GROUPS: usize = 1024;
     const SHORTEST_PART: usize = 4096;
 
-    fn groups(a: Matrix<T>, _: Matrix<T>) -> [Size; 2] {
+    pub(super) fn choice(a: Matrix<T>) -> Choice<T> {
+        let parts =
+            (Self::ENOUGH_GROUPS / Self::groups(a)[0].most).min(a.columns() / Self::SHORTEST_PART);
+        Choice { method: Method { grain: [1, 1], dispatch: Self::dispatch }, parts }
+    }
+
+    fn groups(a: Matrix<T>) -> [Size; 2] {
         [a.sizes()[0].div_ceil(THREADS / Self::team(a.lines)), 1.into()]
     }
 
@@ -142,7 +147,7 @@ where
             hooks: hooks(a, is_aligned, sums),
             ..Part::default()
         };
-        g.dispatch_part(kernel, Some(sums.grid(g, Self::groups(a, x), 1)), part);
+        g.dispatch_part(kernel, Some(sums.grid(g, Self::groups(a), 1)), part);
     }
 }
 
@@ -153,16 +158,20 @@ impl<T: Factor, const W: usize> SumColumns<T, W> {
     }
 }
 
-impl<T: Factor, const W: usize> Method<T> for SumColumns<T, W>
+impl<T: Factor, const W: usize> SumColumns<T, W>
 where
     Self: Kernel,
 {
-    const GRAIN: [usize; 2] = [1, 1];
-    const STRETCH: usize = 1;
     const ENOUGH_GROUPS: usize = 2048;
     const SHORTEST_PART: usize = 128;
 
-    fn groups(a: Matrix<T>, _: Matrix<T>) -> [Size; 2] {
+    pub(super) fn choice(a: Matrix<T>) -> Choice<T> {
+        let parts =
+            (Self::ENOUGH_GROUPS / Self::groups(a)[0].most).min(a.columns() / Self::SHORTEST_PART);
+        Choice { method: Method { grain: [1, 1], dispatch: Self::dispatch }, parts }
+    }
+
+    fn groups(a: Matrix<T>) -> [Size; 2] {
         [a.sizes()[0].div_ceil(W * Self::breadth(a.lines)), 1.into()]
     }
 
@@ -175,6 +184,6 @@ where
             hooks: hooks(a, is_aligned, sums),
             ..Part::default()
         };
-        g.dispatch_part(kernel, Some(sums.grid(g, Self::groups(a, x), 1)), part);
+        g.dispatch_part(kernel, Some(sums.grid(g, Self::groups(a), 1)), part);
     }
 }

@@ -1,46 +1,35 @@
 //! A stable radix sort, one byte at a time from the lowest.
 //!
-//! Each pass counts the digits of every tile, scans the counts, and moves the keys to their places.
+//! The kernels move keys of one or two words, and one word with each. This file brings every call
+//! into that form.
 
+mod order;
 mod pass;
+mod rank;
+mod small;
+mod steps;
+#[cfg(test)]
+mod tests;
 
-use super::pieces::{accepts, pieces};
-use super::scatter::{Routes, scatter};
-use super::{Sum, exclusive_scan};
+pub use order::{Order, SortKey};
+
+use super::gather::gather;
+use super::narrow::Widening;
+use super::pieces::accepts;
 use crate::recording::Composite;
-use crate::{Graph, Grid, Slot, global_index, kernel};
+use crate::{Graph, Slot, gpu};
 use bytemuck::Pod;
-use pass::{BATCH, CountDigits, DIGITS, PlaceKeys, TILE};
+use order::Coding;
+use steps::{Records, Sorting};
 
-/// What can be sorted: `u32`, `i32`, and `f32` in the order of [`f32::total_cmp`].
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be the key of a sort",
-    note = "keys are `u32`, `i32` or `f32`; `sort_by_key` takes values of any other type along"
-)]
-pub trait SortKey: Pod + sealed::Ordered {}
-
-impl SortKey for u32 {}
-impl SortKey for i32 {}
-impl SortKey for f32 {}
-
-mod sealed {
-    use super::pass::{FLOAT, SIGNED, UNSIGNED};
-
-    pub trait Ordered {
-        const ORDER: u32;
-    }
-
-    impl Ordered for u32 {
-        const ORDER: u32 = UNSIGNED;
-    }
-
-    impl Ordered for i32 {
-        const ORDER: u32 = SIGNED;
-    }
-
-    impl Ordered for f32 {
-        const ORDER: u32 = FLOAT;
-    }
+/// The word that goes with each key.
+#[gpu]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Payload {
+    Nothing,
+    Values,
+    /// The index that it had.
+    Indices,
 }
 
 /// A new slot with `keys` in ascending order.
@@ -56,13 +45,28 @@ mod sealed {
 #[must_use]
 #[track_caller]
 pub fn sort<K: SortKey>(g: &Graph, keys: Slot<K>) -> Slot<K> {
-    if !accepts(g, "sort", keys.len()) {
-        return keys;
-    }
-    let sorted = g.result("sort", keys.size());
-    let composite = Composite::new([("keys", keys)], sorted);
-    g.composite("sort", composite, move |g| sort_words(g, [keys, sorted], None));
-    sorted
+    record_keys(g, "sort", keys, Order::ASCENDING)
+}
+
+/// As [`sort`], in another [`Order`].
+///
+/// ```
+/// use kernelgraph::algo::{self, Order};
+/// use kernelgraph::prelude::*;
+///
+/// let g = Graph::new(&Device::new()?);
+/// let keys = g.upload(&[0x21_u32, 0x13, 0x32]);
+/// let falling = g.read(algo::sort_with(&g, keys, Order::DESCENDING));
+/// let by_last_digit = g.read(algo::sort_with(&g, keys, Order::ASCENDING.low_bits(4)));
+/// let results = g.run()?;
+/// assert_eq!(results[falling], [0x32, 0x21, 0x13]);
+/// assert_eq!(results[by_last_digit], [0x21, 0x32, 0x13]);
+/// # Ok::<(), kernelgraph::Error>(())
+/// ```
+#[must_use]
+#[track_caller]
+pub fn sort_with<K: SortKey>(g: &Graph, keys: Slot<K>, order: Order) -> Slot<K> {
+    record_keys(g, "sort_with", keys, order)
 }
 
 /// New slots with `keys` in ascending order, and with each one's value beside it.
@@ -85,10 +89,58 @@ pub fn sort_by_key<K: SortKey, V: Pod>(
     keys: Slot<K>,
     values: Slot<V>,
 ) -> (Slot<K>, Slot<V>) {
-    let (what, size) = ("sort_by_key", keys.size());
-    if !accepts(g, what, keys.len()) {
-        return (keys, values);
+    record_pairs(g, "sort_by_key", (keys, values), Order::ASCENDING)
+}
+
+/// As [`sort_by_key`], in another [`Order`].
+#[must_use]
+#[track_caller]
+pub fn sort_by_key_with<K: SortKey, V: Pod>(
+    g: &Graph,
+    keys: Slot<K>,
+    values: Slot<V>,
+    order: Order,
+) -> (Slot<K>, Slot<V>) {
+    record_pairs(g, "sort_by_key_with", (keys, values), order)
+}
+
+/// `None` if the call of `what` is a mistake. The graph will then not compile.
+#[track_caller]
+fn checked<K: SortKey>(
+    g: &Graph,
+    what: &'static str,
+    keys: Slot<K>,
+    order: Order,
+) -> Option<Coding> {
+    match order.coding::<K>() {
+        Ok(coding) => accepts(g, what, keys.len()).then_some(coding),
+        Err(problem) => {
+            g.refuse(what, problem);
+            None
+        }
     }
+}
+
+#[track_caller]
+fn record_keys<K: SortKey>(g: &Graph, what: &'static str, keys: Slot<K>, order: Order) -> Slot<K> {
+    let Some(coding) = checked(g, what, keys, order) else { return keys };
+    let sorted = g.result(what, keys.size());
+    g.composite(what, Composite::new([("keys", keys)], sorted), move |g| {
+        let none = g.workspace(0);
+        sort_words(g, coding, [keys, sorted], (Payload::Nothing, [none, none]));
+    });
+    sorted
+}
+
+#[track_caller]
+fn record_pairs<K: SortKey, V: Pod>(
+    g: &Graph,
+    what: &'static str,
+    (keys, values): (Slot<K>, Slot<V>),
+    order: Order,
+) -> (Slot<K>, Slot<V>) {
+    let Some(coding) = checked(g, what, keys, order) else { return (keys, values) };
+    let size = keys.size();
     let (new_keys, new_values) = (g.result::<K>(what, size), g.result::<V>(what, values.size()));
     let composite = Composite {
         inputs: vec![("keys", keys.erased()), ("values", values.erased())],
@@ -101,59 +153,32 @@ pub fn sort_by_key<K: SortKey, V: Pod>(
             [values, new_values].map(|it| it.sized(values.size().within(size))),
         );
         if (size_of::<V>(), align_of::<V>()) == (4, 4) {
-            return sort_words(g, keys, Some(values.map(|it| it.cast())));
+            return sort_words(g, coding, keys, (Payload::Values, values.map(|it| it.cast())));
         }
         // Other values move only once, after their indices have been sorted.
-        let [indices, sources, places] = [(); 3].map(|()| g.workspace(keys[0].size()));
-        g.map(Enumerate { indices });
-        sort_words(g, keys, Some([indices, sources]));
-        scatter(g, indices, Routes::Direct(sources), places);
-        scatter(g, values[0], Routes::Direct(places), values[1]);
+        let sources = g.workspace(keys[0].size());
+        sort_words(g, coding, keys, (Payload::Indices, [g.workspace(0), sources]));
+        gather(g, (values[0], 0), sources, values[1]);
     });
     (new_keys, new_values)
 }
 
-#[kernel]
-fn enumerate(#[each] indices: &mut u32) {
-    *indices = global_index() as u32;
-}
-
 /// Sorts the first slot of each pair into the second.
-fn sort_words<K: SortKey>(g: &Graph, keys: [Slot<K>; 2], values: Option<[Slot<u32>; 2]>) {
-    let (order, paired, len) = (K::ORDER, values.is_some(), keys[0].len());
-    let [mut keys, sorted_keys] = keys.map(|it| it.cast::<u32>());
-    let [mut values, sorted_values] = values.unwrap_or_else(|| [(); 2].map(|()| g.workspace(0)));
-    let pieces = pieces(g, len, size_of::<K>(), BATCH * TILE);
-    let of_values = |piece: &std::ops::Range<usize>| if paired { piece.clone() } else { 0..0 };
-    for shift in [0, 8, 16, 24] {
-        let counts = g.workspace(keys.size().div_ceil(BATCH * TILE).times(DIGITS));
-        for piece in &pieces {
-            let (keys, first_batch) = (keys.slice(piece.clone()), piece.start / (BATCH * TILE));
-            let grid = Grid::groups(g.side(keys.size().div_ceil(BATCH * TILE)));
-            g.dispatch(CountDigits { keys, counts, first_batch, shift, order }, grid);
-        }
-        let starts = exclusive_scan(g, counts.cast(), Sum);
-        let (new_keys, new_values) = match shift {
-            24 => (sorted_keys, sorted_values),
-            _ => (g.workspace(keys.size()), g.workspace(values.size())),
-        };
-        for from in &pieces {
-            for to in &pieces {
-                let kernel = PlaceKeys {
-                    keys: keys.slice(from.clone()),
-                    values: values.slice(of_values(from)),
-                    starts,
-                    new_keys: new_keys.slice(to.clone()),
-                    new_values: new_values.slice(of_values(to)),
-                    first_tile: from.start / TILE,
-                    origin: to.start as u32,
-                    shift,
-                    order,
-                    paired,
-                };
-                g.dispatch(kernel, Grid::groups(g.side(kernel.keys.size().div_ceil(TILE))));
-            }
-        }
-        (keys, values) = (new_keys, new_values);
+fn sort_words<K: SortKey>(
+    g: &Graph,
+    coding: Coding,
+    [keys, sorted]: [Slot<K>; 2],
+    (payload, [values, new_values]): (Payload, [Slot<u32>; 2]),
+) {
+    let is_narrow = size_of::<K>() < 4;
+    let (words, new_words) = match is_narrow {
+        true => (Widening::Unsigned.widen(g, keys), g.workspace(keys.size())),
+        false => (keys.cast(), sorted.cast()),
+    };
+    let sorting = Sorting { coding, payload, size: keys.size(), unseen: 0 };
+    let to = Records { keys: new_words, values: new_values };
+    sorting.record(g, Records { keys: words, values }, to);
+    if is_narrow {
+        Widening::Unsigned.narrow(g, new_words, sorted);
     }
 }

@@ -1,186 +1,239 @@
-//! The two kernels of a radix pass.
+//! The kernels of a sort of many tiles: one counts every digit of every key, and one makes each pass.
 //!
-//! Both see a key as a word that sorts as an unsigned number, turned so that the pass's digit is its
-//! lowest byte. Tiles are padded with the greatest word, whose places fall past the end of the result.
+//! In a pass, each thread posts how many keys of the tile have its digit, and looks back for those of
+//! earlier tiles. No device promises that those make progress meanwhile, so it waits only so long
+//! before it counts a missing tile itself.
+//!
+//! A post is one word: a tag of two bits over a count. Tags move on by two in each round, so that
+//! what one round leaves reads as missing in the next, and nothing has to be cleared in between.
 
-use crate::algo::tile::{sweep_down, sweep_up};
+use super::Payload;
+use super::order::{Coding, Key};
+use super::rank::{DIGITS, Team};
+use crate::algo::look_back::board::{
+    HEAD, MISSING, PREFIX, TOTAL, Turn, draw_ticket, is_last_ticket,
+};
+use crate::ops::{group_exclusive_sum, uniform_load};
 use crate::{Atomic, barrier, gpu, group_index, kernel, local_index};
 use core::array::from_fn;
 
-/// The values of a byte, and the threads of a workgroup: each looks after one digit.
+/// A piece's posts are rows of a word for each digit. The first row counts the keys of all earlier
+/// pieces, and the second holds the ticket counter. Then each tile has one, and the last row is the
+/// first of the next piece.
 #[gpu]
-pub const DIGITS: usize = 256;
+pub const FIRST_TILE_ROW: u32 = 2;
 
-/// Keys for each thread. A count of them fits four bits, a tile fits any device's shared memory,
-/// and an odd stride spreads over its banks.
+/// The bits of a post that hold its count.
 #[gpu]
-const KEYS: usize = 15;
+pub const COUNT_BITS: u32 = 30;
 
+/// The loads that a thread has under way as it counts keys, and as it looks back.
 #[gpu]
-pub const TILE: usize = DIGITS * KEYS;
+const AHEAD: usize = 8;
+#[gpu]
+const WINDOW: usize = 4;
 
-/// The tiles that one workgroup counts, so that it writes whole sectors of memory.
+/// How often a thread finds the nearest post missing before it stops waiting for others.
 #[gpu]
-pub const BATCH: usize = 8;
+const PATIENCE: u32 = 256;
 
-#[gpu]
-pub const UNSIGNED: u32 = 0;
-#[gpu]
-pub const SIGNED: u32 = 1;
-#[gpu]
-pub const FLOAT: u32 = 2;
-
-/// Counts each digit in each tile. `counts` has all tiles for digit 0, then all for digit 1, and so on.
+/// Adds to the totals on `board`, a row for each pass, and clears the `posts`. A workgroup takes
+/// `batch` tiles. Unless `is_kept`, the board starts as zeros and serves several dispatches.
 #[kernel(workgroup = DIGITS)]
-pub fn count_digits(
+#[allow(clippy::too_many_arguments)]
+pub(super) fn count_digits(
     keys: &[u32],
-    counts: &mut [[u32; BATCH]],
-    first_batch: usize,
-    shift: u32,
-    #[spec] order: u32,
-    #[shared] bins: &[Atomic<u32>; BATCH * DIGITS],
+    #[__unordered] board: &[Atomic<u32>],
+    posts: &mut [u32],
+    coding: Coding,
+    tile_len: u32,
+    batch: u32,
+    #[spec] is_long: bool,
+    #[spec] is_float: bool,
+    #[spec] is_kept: bool,
+    #[spec] bin_count: u32,
+    #[shared(len = bin_count)] bins: &[Atomic<u32>],
+    #[shared] ticket: &mut u32,
 ) {
-    for tile in 0..BATCH {
-        let words = load_words(keys, (group_index() * BATCH + tile) * TILE, shift, order);
-        for k in 0..KEYS {
-            bins[tile * DIGITS + digit(words[k])].fetch_add(1);
-        }
-    }
-    barrier();
-    let (mine, batches) = (local_index(), counts.len() / DIGITS);
-    counts[mine * batches + first_batch + group_index()] =
-        from_fn(|tile| bins[tile * DIGITS + mine].load());
-}
-
-/// Sorts a tile by digit in shared memory, so that keys leave it in runs.
-///
-/// `starts` is the scan of the counts. The new slots are pieces that begin at the place `origin`.
-#[kernel(workgroup = DIGITS)]
-pub fn place_keys(
-    keys: &[u32],
-    values: &[u32],
-    starts: &[u32],
-    new_keys: &mut [u32],
-    new_values: &mut [u32],
-    first_tile: usize,
-    origin: u32,
-    shift: u32,
-    #[spec] order: u32,
-    #[spec] paired: bool,
-    #[shared] words: &mut [u32; TILE],
-    #[shared] moves: &mut [u32; DIGITS],
-) {
-    let (thread, first) = (local_index(), group_index() * TILE);
-    let start = starts[thread * (starts.len() / DIGITS) + first_tile + group_index()];
-    let loaded = load_words(keys, first, shift, order);
-    for k in 0..KEYS {
-        let i = k * DIGITS + thread;
-        // Of a pair, only the digit and the index are sorted, and the rest is fetched afterwards.
-        words[i] = if paired { loaded[k] & 255 | (i as u32) << 8 } else { loaded[k] };
-    }
-    barrier();
-    sort_by_nibble(words, 0);
-    sort_by_nibble(words, 4);
-    moves[thread] = start.wrapping_sub(origin).wrapping_sub(count_below(words, thread) as u32);
-    barrier();
-    for k in 0..KEYS {
-        let i = k * DIGITS + thread;
-        let word = words[i];
-        let place = moves[digit(word)].wrapping_add(i as u32) as usize;
-        if place < new_keys.len() {
-            if paired {
-                let source = first + (word >> 8) as usize;
-                new_keys[place] = keys[source];
-                new_values[place] = values[source];
-            } else {
-                new_keys[place] = to_key(word, shift, order);
+    let (coding, thread) = (Coding { is_long, is_float, ..coding }, local_index() as u32);
+    let (first_tile, passes) = (group_index() as u32 * batch, bin_count / DIGITS as u32);
+    let start = first_tile * tile_len;
+    let end = (keys.len() as u32 / coding.width()).min(start + batch * tile_len);
+    for first in (start + thread..end).step_by(AHEAD * DIGITS) {
+        let index = |k: usize| first + (k * DIGITS) as u32;
+        let loaded: [Key; AHEAD] = from_fn(|k| coding.load(keys, index(k).min(end - 1)));
+        for pass in 0..passes {
+            for k in (0..AHEAD).filter(|&k| index(k) < end) {
+                bins[(pass * DIGITS as u32 + coding.digit(loaded[k], pass)) as usize].fetch_add(1);
             }
         }
     }
-}
 
-#[gpu]
-fn digit(word: u32) -> usize {
-    (word & 255) as usize
-}
-
-/// The bits that differ between a key and its word.
-#[gpu]
-fn flips(order: u32, negative: bool) -> u32 {
-    let sign = if order == UNSIGNED { 0 } else { 1 << 31 };
-    if order == FLOAT && negative { u32::MAX } else { sign }
-}
-
-#[gpu]
-fn to_word(key: u32, shift: u32, order: u32) -> u32 {
-    (key ^ flips(order, key >> 31 == 1)).rotate_right(shift)
-}
-
-#[gpu]
-fn to_key(word: u32, shift: u32, order: u32) -> u32 {
-    let bits = word.rotate_left(shift);
-    bits ^ flips(order, bits >> 31 == 0)
-}
-
-/// Every `DIGITS`th word of the tile that begins at `first`.
-#[gpu]
-fn load_words(keys: &[u32], first: usize, shift: u32, order: u32) -> [u32; KEYS] {
-    let (mine, padding) = (first + local_index(), to_key(u32::MAX, 0, order));
-    from_fn(|k| {
-        let i = mine + k * DIGITS;
-        to_word(if i < keys.len() { keys[i] } else { padding }, shift, order)
-    })
-}
-
-/// Sorts `words` stably by the four bits at `shift`.
-///
-/// Each thread tallies its own neighbouring words. A scan of all tallies, nibble by nibble, gives
-/// their places. It takes two nibbles at a time in the halves of a word, and borrows `words` as its
-/// cells while their content waits in registers.
-#[gpu]
-fn sort_by_nibble(words: &mut [u32; TILE], shift: u32) {
-    let thread = local_index();
-    let mine: [u32; KEYS] = from_fn(|k| words[thread * KEYS + k]);
-    // Four bits for each of the nibbles 0 to 7, and 8 to 15.
-    let (mut low, mut high) = (0_u32, 0_u32);
-    let mut places = [0; KEYS];
-    for k in 0..KEYS {
-        let (field, is_high) = ((mine[k] >> shift & 7) * 4, mine[k] >> shift & 8 != 0);
-        let tally = if is_high { high } else { low };
-        places[k] = tally >> field & 15;
-        let raised = tally.wrapping_add(1 << field);
-        low = if is_high { low } else { raised };
-        high = if is_high { raised } else { high };
+    let mut turn = Turn::FIRST;
+    if is_kept {
+        draw_ticket(board, ticket);
+        turn = Turn::take(board, ticket);
+    } else {
+        barrier();
     }
-    barrier();
-    let add = |a: u32, b: u32| a.wrapping_add(b);
-    let tallies = from_fn(|row| low >> (4 * row) & 15 | (high >> (4 * row) & 15) << 16);
-    let total = sweep_up::<u32, DIGITS, 8>(words, tallies, 0, &add);
-    // The high nibbles come after all the low ones.
-    sweep_down::<u32, DIGITS, 8>(words, total << 16, &add);
-    barrier();
-    for k in 0..KEYS {
-        let nibble = mine[k] >> shift;
-        let halves = words[(nibble & 7) as usize * DIGITS + thread];
-        places[k] += halves >> ((nibble & 8) * 2) & 0xffff;
+    for at in (thread..bin_count).step_by(DIGITS) {
+        board[(turn.half + at) as usize].fetch_add(bins[at as usize].load());
     }
-    barrier();
-    for k in 0..KEYS {
-        words[places[k] as usize] = mine[k];
+    let first_row = if first_tile == 0 { 0 } else { FIRST_TILE_ROW + first_tile };
+    for row in first_row..FIRST_TILE_ROW + end.div_ceil(tile_len) {
+        posts[(row * DIGITS as u32 + thread) as usize] = 0;
     }
-    barrier();
 }
 
-/// How many of the sorted `words` have a digit below `limit`.
+/// One dispatch of [`PlaceKeys`].
 #[gpu]
-fn count_below(words: &[u32; TILE], limit: usize) -> usize {
-    let (mut count, mut step) = (0, TILE.next_power_of_two() / 2);
-    while step > 0 {
-        let probe = (count + step).min(TILE);
-        if digit(words[probe - 1]) < limit {
-            count = probe;
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Round {
+    pub pass: u32,
+    /// How many dispatches have used the same posts before.
+    pub number: u32,
+    /// The indices at which the piece that it reads starts, and the piece that it writes.
+    pub first: u32,
+    pub origin: u32,
+    /// For tests: the post of a tile whose number has one of these bits is never seen.
+    pub unseen: u32,
+}
+
+/// Sorts a tile by digit in shared memory, so that keys leave it in runs.
+#[kernel(workgroup = DIGITS)]
+#[allow(clippy::too_many_arguments)]
+pub(super) fn place_keys(
+    keys: &[u32],
+    values: &[u32],
+    new_keys: &mut [u32],
+    new_values: &mut [u32],
+    board: &[u32],
+    #[__unordered] posts: &[Atomic<u32>],
+    coding: Coding,
+    round: Round,
+    #[spec] is_long: bool,
+    #[spec] is_float: bool,
+    #[spec] digit_bits: u32,
+    #[spec] payload: Payload,
+    #[spec] tile_len: u32,
+    #[spec] bin_count: u32,
+    #[shared(len = tile_len)] tile: &mut [u32],
+    #[shared(len = bin_count)] bins: &[Atomic<u32>],
+    #[shared] moves: &mut [u32; DIGITS],
+    #[shared] ticket: &mut u32,
+) {
+    let (coding, thread) = (Coding { is_long, is_float, ..coding }, local_index());
+    let team = Team::new(bins, tile_len / DIGITS as u32);
+    if thread == 0 {
+        let drawn = posts[DIGITS].fetch_add(1);
+        if is_last_ticket(drawn) {
+            posts[DIGITS].store(0);
         }
-        step /= 2;
+        *ticket = drawn;
     }
-    count
+    // One half of the board has the totals, and the other is zeros.
+    let at = HEAD + (round.pass * DIGITS as u32) as usize + thread;
+    let total = board[at] + board[at + (board.len() - HEAD) / 2];
+    let in_earlier_pieces = posts[thread].load();
+    let number = uniform_load(ticket);
+    let first = number * tile_len;
+    let len = (keys.len() as u32 / coding.width() - first).min(tile_len);
+    let loaded = team.load(len, coding.padding(), |index| coding.load(keys, first + index));
+    let of_lesser_digits = group_exclusive_sum(total);
+
+    let own_posts = Posts { words: posts, round };
+    let digit_of = |row: usize| coding.digit(loaded[row], round.pass);
+    let (mut places, count) = team.tally(&digit_of, digit_bits);
+    own_posts.write(number, TOTAL, count);
+    let start = group_exclusive_sum(count);
+    team.place(&mut places, &digit_of, start);
+    let (mut lows, mut highs) = (loaded.map(|key| key.low), loaded.map(|key| key.high));
+    team.reorder(&mut lows, &places, tile);
+    if is_long {
+        team.reorder(&mut highs, &places, tile);
+    } else {
+        highs = lows;
+    }
+    let mut carried = team.load(len, 0, |index| match payload {
+        Payload::Values => values[(first + index) as usize],
+        _ => round.first + first + index,
+    });
+
+    let before = own_posts.look_back(number, |earlier| {
+        let is_mine = |index| coding.digit(coding.load(keys, index), round.pass) == thread as u32;
+        let starts = (earlier * tile_len..(earlier + 1) * tile_len).step_by(AHEAD);
+        starts.map(|from| (0..AHEAD as u32).filter(|k| is_mine(from + k)).count() as u32).sum()
+    });
+    own_posts.write(number, PREFIX, before + count);
+    if is_last_ticket(number) {
+        posts[posts.len() - DIGITS + thread].store(in_earlier_pieces + before + count);
+    }
+    let target = of_lesser_digits + in_earlier_pieces + before;
+    moves[thread] = target.wrapping_sub(round.origin).wrapping_sub(start);
+    if payload == Payload::Nothing {
+        barrier();
+    } else {
+        team.reorder(&mut carried, &places, tile);
+    }
+
+    // The padding has sorted to the end of the tile.
+    let room = new_keys.len() as u32 / coding.width();
+    team.for_rows(|row| {
+        let (key, index) = (Key { low: lows[row], high: highs[row] }, team.index(row));
+        let place = moves[coding.digit(key, round.pass) as usize % DIGITS].wrapping_add(index);
+        if index < len && place < room {
+            coding.store(new_keys, place, key);
+            if payload != Payload::Nothing {
+                new_values[place as usize] = carried[row];
+            }
+        }
+    });
+}
+
+/// The posts for the digit that this thread looks after.
+#[gpu]
+#[derive(Clone, Copy)]
+struct Posts<'a> {
+    words: &'a [Atomic<u32>],
+    round: Round,
+}
+
+#[gpu]
+impl Posts<'_> {
+    fn place(tile: u32) -> usize {
+        ((FIRST_TILE_ROW + tile) * DIGITS as u32 + local_index() as u32) as usize
+    }
+
+    fn write(self, tile: u32, tag: u32, count: u32) {
+        self.words[Self::place(tile)].store((tag + 2 * self.round.number) << COUNT_BITS | count);
+    }
+
+    fn read(self, tile: u32) -> (u32, u32) {
+        let word = self.words[Self::place(tile)].load();
+        let tag = (word >> COUNT_BITS).wrapping_sub(2 * self.round.number) % 4;
+        (if tile & self.round.unseen == 0 { tag } else { MISSING }, word % (1 << COUNT_BITS))
+    }
+
+    /// How many keys have the digit in the tiles before `end`. `recount` says so for one tile.
+    fn look_back(self, mut end: u32, recount: impl Fn(u32) -> u32) -> u32 {
+        let (mut before, mut waits) = (0, 0);
+        while end > 0 {
+            let seen: [_; WINDOW] = from_fn(|k| self.read(end.saturating_sub(1 + k as u32)));
+            if seen[0].0 == MISSING {
+                waits += 1;
+                if waits > PATIENCE {
+                    end -= 1;
+                    before += recount(end);
+                }
+            }
+            for (tag, count) in seen {
+                if tag == MISSING || end == 0 {
+                    break;
+                }
+                before += count;
+                end = if tag == PREFIX { 0 } else { end - 1 };
+            }
+        }
+        before
+    }
 }

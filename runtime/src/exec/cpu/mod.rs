@@ -53,6 +53,7 @@ impl Cpu {
             features: USEFUL_FEATURES,
             limits: in_wgpu_terms(&LIMITS),
             graph_limits: LIMITS,
+            cores: 4,
             subgroup_sizes: Some(lanes..=lanes),
             cooperative_matrices: cooperative_matrices(),
         };

@@ -39,6 +39,7 @@ impl CpuReplay {
             match buffer.role {
                 RootRole::Constant(root) | RootRole::Import(root) => Ok(resident(root)),
                 RootRole::Zeros | RootRole::Uncleared => CpuStorage::recycled(cpu, buffer.bytes),
+                RootRole::Kept => unreachable!("a fault here could leave such a root half changed"),
             }
         });
         let buffers = Arc::new(buffers.collect::<Result<_, _>>()?);

@@ -164,6 +164,10 @@ impl Call {
             && Arc::ptr_eq(&self.pipeline, &draft.pipeline)
     }
 
+    pub fn remarks(&self) -> &[String] {
+        &self.pipeline.remarks
+    }
+
     fn write(
         &mut self,
         template: &Template,

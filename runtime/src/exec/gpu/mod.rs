@@ -114,6 +114,11 @@ impl Gpu {
                     .contains(Features::SUBGROUP)
                     .then_some(info.subgroup_min_size..=info.subgroup_max_size),
                 cooperative_matrices,
+                cores: match info.device_type {
+                    wgpu::DeviceType::DiscreteGpu => 132,
+                    wgpu::DeviceType::Cpu => 4,
+                    _ => 16,
+                },
                 name: info.name,
                 features,
                 graph_limits: graph_limits(&limits),

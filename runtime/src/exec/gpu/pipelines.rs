@@ -22,6 +22,8 @@ pub(super) enum Shader {
 pub(super) struct Pipeline {
     pub pipeline: wgpu::ComputePipeline,
     pub layout: wgpu::BindGroupLayout,
+    /// What the printed plan says of it.
+    pub remarks: Vec<String>,
 }
 
 #[derive(Default)]
@@ -65,12 +67,10 @@ impl Gpu {
                 (device.create_shader_module(wgsl(helper.source())), helper.layout(), 0, Vec::new())
             }
             Shader::Kernels(variant) => {
-                let checks = wgpu::ShaderRuntimeChecks {
-                    int_div_checks: true,
-                    ..wgpu::ShaderRuntimeChecks::unchecked()
-                };
+                let checks = wgpu::ShaderRuntimeChecks::unchecked();
                 // SAFETY: a variant is assembled from kernels that implement the unsafe trait
-                // `Kernel`, whose shaders stay within their bindings and end their loops.
+                // `Kernel`, whose shaders stay within their bindings, end their loops and
+                // guard their divisions.
                 let module =
                     unsafe { device.create_shader_module_trusted(wgsl(variant.source()), checks) };
                 (module, variant.layout(), variant.immediate_size(), variant.constants())
@@ -99,6 +99,10 @@ impl Gpu {
             },
             cache: self.pipelines.disk.as_ref().map(|disk| &disk.cache),
         });
-        Pipeline { pipeline, layout }
+        let remarks = match shader {
+            Shader::Kernels(variant) => variant.atomic_stores(),
+            Shader::Helper(_) => Vec::new(),
+        };
+        Pipeline { pipeline, layout, remarks }
     }
 }

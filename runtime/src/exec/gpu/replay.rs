@@ -72,6 +72,7 @@ impl GpuReplay {
         let buffers = schedule.memory.buffers.iter().map(|buffer| match buffer.role {
             RootRole::Constant(root) | RootRole::Import(root) => Ok(resident(root)),
             RootRole::Zeros | RootRole::Uncleared => GpuStorage::recycled(gpu, buffer.bytes),
+            RootRole::Kept => GpuStorage::zeroed(gpu, buffer.bytes),
         });
         let resources = Resources {
             gpu: gpu.clone(),
@@ -191,6 +192,11 @@ impl GpuReplay {
     /// Whether the device waits for all earlier steps before this index of the schedule's order.
     pub fn has_barrier_before(&self, turn: usize) -> bool {
         self.turns[turn].barrier
+    }
+
+    /// What is slow about the step at this index of the schedule's order.
+    pub fn remarks(&self, turn: usize) -> &[String] {
+        self.commands[turn].calls().first().map_or(&[], |call| call.remarks())
     }
 
     /// Spares the other steps that the device steers, where it can. Otherwise a change to each node

@@ -32,7 +32,6 @@ impl Binder<'_> {
                 kernel: dispatch.info,
                 node: node as u32,
                 arguments: &arguments[position],
-                orders_aliases: dispatch.orders_aliases,
                 place: place_of(step, position),
                 threads: match dispatch.threads()? {
                     Some(threads) if !dispatch.has_varying_threads() => {

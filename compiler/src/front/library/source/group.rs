@@ -11,7 +11,9 @@ extern "intrinsic" {
     fn is_subgroup_number<T>() -> bool;
     fn is_f32<T>() -> bool;
     // The size is 1 on a device without subgroups, where the others must not be reached.
-    fn optional_subgroup_size() -> usize;
+    pub fn optional_subgroup_size() -> usize;
+    pub fn optional_subgroup_ballot(condition: bool) -> [u32; 4];
+    pub fn optional_subgroup_shuffle(x: u32, lane: usize) -> u32;
     fn optional_subgroup_sum<T>(x: T) -> T;
     fn optional_subgroup_min<T>(x: T) -> T;
     fn optional_subgroup_max<T>(x: T) -> T;

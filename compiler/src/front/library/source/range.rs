@@ -138,6 +138,19 @@ impl<T> Iterator for Range<T> {
     }
 }
 
+// As a counted loop, which drivers unroll and whose guards can leave it. A range of every word has
+// more items than a word counts, so its last gets a lap of its own.
+fn for_each_through<T: Integer>(start: T, end: T, body: impl FnMut(T)) {
+    if start <= end {
+        let last = (end - start) as T::Unsigned as u32;
+        count_by(0, 1 + (last == u32::MAX) as u32, 1, |lap| {
+            let first = if lap == 0 { start } else { end };
+            let count = if lap == 0 { math_min(last, u32::MAX - 1) + 1 } else { 1 };
+            count_by(0, count, 1, |offset| body(first + offset as T));
+        });
+    }
+}
+
 impl<T> Iterator for RangeInclusive<T> {
     type Item = T;
     const __KIND: u32 = SOURCE;
@@ -188,6 +201,9 @@ impl<T> Iterator for RangeInclusive<T> {
     fn __for_each(self, body: impl FnMut(T)) {
         if self.taken {
             return;
+        }
+        if T::BITS <= 32 {
+            return for_each_through(self.start, self.end, body);
         }
         let mut item = self.start;
         while item <= self.end {

@@ -25,6 +25,20 @@ impl GroupTiling {
         [0, 1, 2].map(|axis| threads[axis].div_ceil(self.per_group[axis]))
     }
 
+    /// Whether the workgroups of any grid within `threads` are dispatched in that grid's own shape.
+    pub fn needs_no_folding(self, threads: [u32; 3]) -> bool {
+        self.groups(threads).iter().all(|&side| side <= AXIS_LIMIT)
+    }
+
+    /// Whether a dispatch of the whole grid has no thread past it. A box turns spare workgroups away
+    /// as it unfolds.
+    pub fn is_full(self, threads: [u32; 3]) -> bool {
+        let [x, y, z, count, ..] = self.words(threads, self.groups(threads), 0);
+        let mut sides = self.shape(threads).into_iter().zip(self.per_group);
+        sides.all(|(side, per_group)| side.is_multiple_of(per_group))
+            && (!self.linear || u64::from(x) * u64::from(y) * u64::from(z) == count.into())
+    }
+
     /// The first thread of the workgroup that has this number among `groups`.
     pub fn origin(self, group: u32, [across, down, _]: [u32; 3]) -> [u32; 3] {
         let id = [group % across, group / across % down, group / across / down];
@@ -49,7 +63,9 @@ fn fold(count: u32) -> [u32; 3] {
     if count > 1 << 31 {
         return [1 << 15, count.div_ceil(1 << 17), 4];
     }
-    let rows = count.div_ceil(AXIS_LIMIT).max(1);
+    // With no workgroup to spare, none has to be turned away.
+    let fewest = count.div_ceil(AXIS_LIMIT).max(1);
+    let rows = (fewest..fewest + 64).find(|&rows| count.is_multiple_of(rows)).unwrap_or(fewest);
     [count.div_ceil(rows), rows, 1]
 }
 

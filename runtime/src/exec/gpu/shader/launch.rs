@@ -98,9 +98,12 @@ impl Launch {
                 launch.chunks.push(LaunchChunk { bindings, words });
             }
         }
-        if let (ThreadCount::Exactly(threads), false) = (threads, windows.are_needed()) {
-            let covered = launch.chunks[0].words[0].checked_mul(launch.tiling.per_group[0]);
-            launch.variant.exact = batched && covered == Some(product(threads));
+        if let (Some(most), false) = (threads.most(), windows.are_needed()) {
+            let is_fixed = matches!(threads, ThreadCount::Exactly(_));
+            launch.variant.unfolded = launch.tiling.needs_no_folding(most);
+            // A kernel of whole workgroups makes no test, and need not be compiled twice for that.
+            launch.variant.full =
+                is_fixed && !kernel.whole_workgroups && launch.tiling.is_full(most);
         }
         Ok(launch)
     }
@@ -256,17 +259,13 @@ fn variant(
     Variant {
         stages: stages.iter().map(&mut stage_variant).collect(),
         immediate_size: 0,
-        exact: false,
+        unfolded: false,
+        full: false,
         windowed: false,
         spilled: false,
         watch: target.cuts_loops && stages.iter().any(|stage| !stage.kernel.gpu.loops.is_empty()),
-        float_atomics: target.float_atomics,
-        fuses: target.fuses,
-        scalar_cells: target.scalar_cells,
-        atomics_overlap: stages.iter().any(|stage| stage.orders_aliases)
-            && slots::atomics_overlap(slots),
-        int64: target.int64,
-        subgroups: target.subgroups,
+        atomics_overlap: slots::atomics_overlap(slots),
+        dialect: target.dialect,
     }
 }
 

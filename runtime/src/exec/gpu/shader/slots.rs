@@ -4,7 +4,8 @@
 //! after it. It may so cover its neighbours' bytes, which the shader never changes.
 
 use super::stage::{BindingSource, BufferName, Place, SlotExtent, Stage, StageArgument, Unfit};
-use super::variant::ParamVariant;
+use super::target::Dialect;
+use super::variant::{NarrowStores, ParamVariant};
 use super::{ParamCode, ShaderTarget};
 use crate::info::{Access, ParamKind, Shape};
 use kernelgraph_abi::launch::MATRIX_ALIGNMENT;
@@ -143,9 +144,28 @@ pub(super) fn choose_forms(
         slot.form.shifted = unbatched || is_shifted(slot);
         slot.form.split = slot.form.shifted
             || !slot.has_whole_units(target)
-            || (target.scalar_cells && (slot.lane_stores || slot.tiled));
+            || (target.dialect.scalar_cells && (slot.lane_stores || slot.tiled));
+        if !slot.streamed || slot.form.stored && !batched {
+            slot.form.narrow_stores = narrow_stores(target, stages, slot);
+        }
     }
     Ok(batched)
+}
+
+/// The quickest way for the slot to store parts of words, if its kernel does that.
+fn narrow_stores(
+    target: &ShaderTarget,
+    stages: &[Stage],
+    slot: &BoundSlot,
+) -> Option<NarrowStores> {
+    let store = stages[slot.stage].kernel.gpu.params[slot.param].narrow_store()?;
+    let Dialect { int16, subgroups, .. } = target.dialect;
+    Some(match store.is_of_halves {
+        true if int16 && slot.extent.offset.is_multiple_of(2) => NarrowStores::Shorts,
+        // Only the kernel that has the entry point can ask for a thread's lane.
+        false if store.can_join && subgroups && stages.len() == 1 => NarrowStores::Joined,
+        _ => NarrowStores::Atomic,
+    })
 }
 
 /// Whether the stages of one place can all take batches, and would gain by that.

@@ -10,8 +10,6 @@ pub struct Stage<'a> {
     pub node: u32,
     /// One for each of the kernel's parameters.
     pub arguments: &'a [StageArgument<'a>],
-    /// Whether a barrier must order the uses of two atomic parameters that overlap.
-    pub orders_aliases: bool,
     pub place: Place,
     /// Its own threads. In a hook, that is how many elements it has.
     pub threads: ThreadCount,

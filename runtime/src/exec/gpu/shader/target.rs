@@ -11,23 +11,48 @@ pub struct ShaderTarget {
     pub(super) uniform_bytes: u64,
     pub(super) binding_bytes: u64,
     pub(super) binding_alignment: u64,
-    /// Memory must be an array of scalars if single lanes are stored or matrices lie in it.
-    ///
-    /// WGSL lets a store to one lane disturb the others, Direct3D's FXC refuses one at a run-time
-    /// index, and Metal's matrices take no pointer to a vector. Only Vulkan is free of all three.
-    pub(super) scalar_cells: bool,
-    pub(super) float_atomics: bool,
+    pub(super) dialect: Dialect,
     /// A workgroup with cooperative matrices must be a multiple of this many threads.
     pub(super) matrix_subgroup: u32,
-    /// `fma` is known to round only once. Elsewhere shaders do without it.
-    pub(super) fuses: bool,
-    pub(super) int64: bool,
-    pub(super) subgroups: bool,
     /// The driver may end a loop early without a word.
     pub(super) cuts_loops: bool,
     /// The driver takes seconds to compile a local of a few KiB.
     pub(super) slow_locals: bool,
     pub(super) storage_buffers: u32,
+}
+
+/// The choices that a device makes alike for all shaders.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Dialect {
+    /// Memory must be an array of scalars if single lanes are stored or matrices lie in it.
+    ///
+    /// WGSL lets a store to one lane disturb the others, Direct3D's FXC refuses one at a run-time
+    /// index, and Metal's matrices take no pointer to a vector. Only Vulkan is free of all three.
+    pub scalar_cells: bool,
+    pub float_atomics: bool,
+    /// `fma` is known to round only once. Elsewhere shaders do without it.
+    pub fuses: bool,
+    /// The same, for rounding to the nearest `f16`.
+    pub rounds_halves: bool,
+    pub int16: bool,
+    pub int64: bool,
+    pub subgroups: bool,
+}
+
+impl Dialect {
+    fn new(info: &wgpu::AdapterInfo, features: wgpu::Features) -> Self {
+        // NVIDIA's driver is tested for both roundings. Metal's specification promises the first.
+        let is_nvidia = info.backend == wgpu::Backend::Vulkan && info.driver == "NVIDIA";
+        Self {
+            scalar_cells: info.backend != wgpu::Backend::Vulkan,
+            float_atomics: features.contains(wgpu::Features::SHADER_FLOAT32_ATOMIC),
+            fuses: is_nvidia || info.backend == wgpu::Backend::Metal,
+            rounds_halves: is_nvidia,
+            int16: features.contains(wgpu::Features::SHADER_I16),
+            int64: features.contains(wgpu::Features::SHADER_INT64),
+            subgroups: features.contains(wgpu::Features::SUBGROUP),
+        }
+    }
 }
 
 impl ShaderTarget {
@@ -39,21 +64,12 @@ impl ShaderTarget {
             // Shaders count bytes in 32 bits.
             binding_bytes: limits.max_storage_buffer_binding_size.min(u32::MAX.into()) & !3,
             binding_alignment: limits.min_storage_buffer_offset_alignment.max(16).into(),
-            scalar_cells: info.backend != wgpu::Backend::Vulkan,
+            dialect: Dialect::new(info, features),
             matrix_subgroup: match info.backend {
                 // Only Apple's GPUs have them there. wgpu gives the range for all of Metal.
                 wgpu::Backend::Metal => 32,
                 _ => info.subgroup_max_size.max(1),
             },
-            float_atomics: features.contains(wgpu::Features::SHADER_FLOAT32_ATOMIC),
-            // Metal's specification promises it, and NVIDIA's driver is tested for it.
-            fuses: match info.backend {
-                wgpu::Backend::Metal => true,
-                wgpu::Backend::Vulkan => info.driver == "NVIDIA",
-                _ => false,
-            },
-            int64: features.contains(wgpu::Features::SHADER_INT64),
-            subgroups: features.contains(wgpu::Features::SUBGROUP),
             // Which releases of Mesa have the limit is not documented, so all are watched.
             cuts_loops: info.name.contains("llvmpipe"),
             slow_locals: info.name.contains("llvmpipe"),

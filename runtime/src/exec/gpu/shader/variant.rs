@@ -1,6 +1,7 @@
 //! One way to assemble a kernel, or a chain of them: everything that a pipeline depends on.
 
 use super::hooks::{HookShape, Statements};
+use super::target::Dialect;
 use super::{ParamCode, Place, Section};
 use crate::info::{KernelInfo, ParamKind, SpecType};
 use kernelgraph_abi::markup::{Answers, Blank, Choice, STAGE_SUFFIX, expand};
@@ -14,17 +15,15 @@ pub struct Variant {
     /// Zero if the launch words come in a uniform buffer.
     pub(super) immediate_size: u32,
     pub(super) windowed: bool,
-    /// It is batched, and its workgroups are all full and lie along one axis.
-    pub(super) exact: bool,
+    /// Its workgroups are dispatched in the shape of the grid, and all in one call.
+    pub(super) unfolded: bool,
+    /// None of its threads lies past the grid.
+    pub(super) full: bool,
     /// The large locals of its one stage lie in a buffer.
     pub(super) spilled: bool,
     pub(super) watch: bool,
-    pub(super) float_atomics: bool,
-    pub(super) fuses: bool,
-    pub(super) scalar_cells: bool,
     pub(super) atomics_overlap: bool,
-    pub(super) int64: bool,
-    pub(super) subgroups: bool,
+    pub(super) dialect: Dialect,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -59,6 +58,17 @@ pub(super) struct ParamVariant {
     pub stored: bool,
     /// The hook that stands for its slot.
     pub hook: Option<Place>,
+    /// How it stores parts of words, if it does.
+    pub narrow_stores: Option<NarrowStores>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum NarrowStores {
+    /// Into an array of 16-bit integers.
+    Shorts,
+    /// As whole words where a subgroup's lanes make those up, and otherwise by atomics.
+    Joined,
+    Atomic,
 }
 
 /// A kernel, compared by address.
@@ -156,6 +166,25 @@ impl Variant {
         format!("{name}{}", suffix(stage))
     }
 
+    /// For each buffer that has atomics only for its stores of bytes or halves, words that say so.
+    pub fn atomic_stores(&self) -> Vec<String> {
+        let mut remarks = Vec::new();
+        for StageVariant { kernel: KernelRef(kernel), params, .. } in &self.stages {
+            for ((param, code), form) in kernel.params.iter().zip(kernel.gpu.params).zip(params) {
+                let exception = match form.narrow_stores {
+                    Some(NarrowStores::Atomic) => "",
+                    Some(NarrowStores::Joined) => ", unless neighbours fill a word",
+                    Some(NarrowStores::Shorts) | None => continue,
+                };
+                remarks.extend(code.narrow_store().map(|store| {
+                    let (name, file, line) = (param.name, store.file, store.line);
+                    format!("stores into `{name}` by atomics at {file}:{line}{exception}")
+                }));
+            }
+        }
+        remarks
+    }
+
     /// The value of each override.
     pub fn constants(&self) -> Vec<(String, f64)> {
         let mut constants = Vec::new();
@@ -246,6 +275,7 @@ impl Answers for StageAnswers<'_> {
     fn choose(&self, choice: Choice) -> bool {
         let variant = self.variant;
         let params = &variant.stages[self.stage].params;
+        let is_joined = |param: &ParamVariant| param.narrow_stores == Some(NarrowStores::Joined);
         match choice {
             Choice::Browser => cfg!(target_family = "wasm"),
             Choice::Immediates => variant.immediate_size > 0,
@@ -255,13 +285,18 @@ impl Answers for StageAnswers<'_> {
             Choice::DoubtsWritable => cfg!(target_family = "wasm"),
             Choice::Watch => variant.watch,
             Choice::Batched => variant.stages[self.stage].batched,
-            Choice::Exact => variant.exact,
-            Choice::FloatAtomics => variant.float_atomics,
-            Choice::Fuses => variant.fuses,
-            Choice::ScalarCells => variant.scalar_cells,
+            Choice::Unfolded => variant.unfolded,
+            Choice::Full => variant.full,
+            Choice::FloatAtomics => variant.dialect.float_atomics,
+            Choice::Fuses => variant.dialect.fuses,
+            Choice::RoundsHalves => variant.dialect.rounds_halves,
+            Choice::ScalarCells => variant.dialect.scalar_cells,
             Choice::AtomicsOverlap => variant.atomics_overlap,
-            Choice::Int64 => variant.int64,
-            Choice::Subgroups => variant.subgroups,
+            Choice::Int64 => variant.dialect.int64,
+            Choice::Subgroups => variant.dialect.subgroups,
+            Choice::Joins => params.iter().any(is_joined),
+            Choice::Joined(field) => is_joined(&params[field]),
+            Choice::Shorts(field) => params[field].narrow_stores == Some(NarrowStores::Shorts),
             Choice::Bundles => params.iter().any(|param| param.bundled),
             Choice::Absent(field) => params[field].absent,
             Choice::Hooked(field) => params[field].hook.is_some(),

@@ -31,7 +31,7 @@ fn logarithm_near_one<T: Float>(excess: T) -> T {
                 );
     }
     // That would take too many terms. This is so arranged that the quotient bears on a small one.
-    let ratio = math_fence(excess / (2.0 + excess));
+    let ratio = math_fence(rough_quotient(excess, 2.0 + excess));
     let (square, half_square) = (math_fence(ratio * ratio), math_fence(0.5 * excess * excess));
     let tail = square
         * horner(

@@ -8,9 +8,14 @@ fn by_width<T: Float>(single: f32, double: f64) -> T {
     if T::IS_SINGLE { single as T } else { double as T }
 }
 
-// Whether `x` is nearer to zero than `limit` is. NaN is not.
+// The sign, the exponent and the first digits.
+fn leading_bits<T: Float>(x: T) -> u32 {
+    (x.to_bits() >> (bit_width::<T>() - 32)) as u32
+}
+
+// Whether `x` is nearer to zero than `limit` is, cut to its high word. NaN is not.
 fn is_within<T: Float>(x: T, limit: T) -> bool {
-    magnitude(x) < magnitude(limit)
+    leading_bits(x) & 0x7fff_ffff < leading_bits(limit)
 }
 
 fn is_positive_and_finite<T: Float>(x: T) -> bool {
@@ -58,9 +63,16 @@ fn exact_sum<T: Float>(larger: T, smaller: T) -> (T, T) {
     (sum, smaller - (sum - larger))
 }
 
-// Within 3 ulp, for a divisor far from both ends of the range.
+// Within 3 ulp, for a divisor far from both ends of the range of an `f32`.
 fn rough_quotient<T: Float>(a: T, b: T) -> T {
-    if T::IS_SINGLE { math_fast_div(a as f32, b as f32) as T } else { a / b }
+    if T::IS_SINGLE {
+        return math_fast_div(a as f32, b as f32) as T;
+    }
+    // Each step of Newton's doubles the digits.
+    let guess = math_fence(math_fast_div(1.0, b as f32) as T);
+    let inverse = math_fence(guess + guess * (1.0 - b * guess));
+    let quotient = math_fence(a * inverse);
+    quotient - math_residual(quotient, b, -a) * inverse
 }
 
 // The whole number nearest to `x`, and its low bits. `x` must be small enough to have a fraction.

@@ -1,23 +1,15 @@
-//! Prefix scans in one pass over the data.
-//!
-//! A workgroup scans a tile, posts its total, and looks back at what earlier tiles have posted. No
-//! device promises that those make progress meanwhile, so it waits only so long before it combines
-//! a missing tile itself. The scheme is published as Decoupled Fallback.
+//! Prefix scans in one pass over the data. A workgroup scans a tile, and looks back for the rest.
 
-mod board;
-mod look_back;
-
+use super::look_back::board::{PREFIX, TOTAL, Turn, board_len, draw_ticket, post_len};
+use super::look_back::{SIGHTS, Sight, Tiles, look_back};
 use super::operator::{Combine, Operator, ScanKind};
 use super::pieces::{accepts, pieces};
 use super::tile::{RUN, fold_run, load_runs, run_start, sweep_down, sweep_up};
 use crate::graph::Part;
-use crate::ops::uniform_load;
 use crate::recording::{Composite, Hooks};
-use crate::{Atomic, Graph, Grid, Kernel, Slot, barrier, gpu, kernel, local_index};
-use board::{PREFIX, TOTAL, post, take_ticket};
+use crate::{Atomic, Graph, Grid, Kernel, Slot, kernel, local_index};
 use bytemuck::Pod;
 use core::array::from_fn;
-use look_back::{PATIENCE, SIGHTS, Sight, WINDOW, glance, join_sights, recompute};
 
 /// A new slot whose element `i` combines `x[0]` to `x[i]`, in order.
 ///
@@ -53,17 +45,8 @@ pub fn exclusive_scan<T: Pod, O: Operator<T>>(g: &Graph, x: Slot<T>, _operator: 
     if accepts(g, "exclusive_scan", x.len()) { O::record_scan(g, x, kind) } else { x }
 }
 
-/// Where a tile starts in its piece. The number comes from memory, so it is worked out in `u32`:
-/// as a `usize` it could pass 32 bits, and every index would be tested for that.
-#[gpu]
-fn tile_start(tile: u32, first_tile: usize, tile_len: usize) -> usize {
-    ((tile - first_tile as u32) * tile_len as u32) as usize
-}
-
-/// `x` and `y` are pieces that begin at `first_tile`. All earlier pieces have posted to the board.
-///
-/// The four atomic slots are all the board. A barrier between two uses of one parameter also orders
-/// buffer memory, which is slow, and these uses are right in any order.
+/// `x` and `y` may be pieces. The first of `carries` then combines all earlier pieces, if
+/// `has_earlier`, and the second is for the next. A workgroup that `is_alone` has no board.
 #[kernel(name = Scan, workgroup = THREADS)]
 pub fn scan_tiles<
     T: Pod,
@@ -75,14 +58,13 @@ pub fn scan_tiles<
 >(
     #[__hook] x: &[T],
     y: &mut [T],
-    tickets: &[Atomic<u32>],
-    totals: &[Atomic<u32>],
-    posts: &[Atomic<u32>],
-    prefixes: &[Atomic<u32>],
-    first_tile: usize,
+    #[__unordered] board: &[Atomic<u32>],
+    carries: Option<&mut [T]>,
+    has_earlier: bool,
     identity: T,
     #[spec] variant: u32,
     #[spec] exclusive: bool,
+    #[spec] is_alone: bool,
     #[spec] silent: u32,
     #[shared] cells: &mut [T; CELLS],
     #[shared] sights: &mut [Sight<T>; SIGHTS],
@@ -91,42 +73,35 @@ pub fn scan_tiles<
 ) {
     let combine = |left, right| C::combine(variant, left, right);
     let (thread, tile_len) = (local_index(), THREADS * ROWS * RUN);
-    if thread == 0 {
-        *agreed = take_ticket(tickets);
-        *prefix = identity;
+    let mut turn = Turn::FIRST;
+    if !is_alone {
+        draw_ticket(board, agreed);
+        turn = Turn::take(board, agreed);
     }
-    let tile = uniform_load(agreed);
-    let start = tile_start(tile, first_tile, tile_len);
-    let speaks = thread == 0 && tile & silent == 0;
+    // The number comes from memory. As a `usize` it could pass 32 bits, and each index be tested.
+    let start = (turn.tile * tile_len as u32) as usize;
+    let speaks = !is_alone && thread == 0 && turn.tile & silent == 0;
 
     let runs = load_runs::<T, THREADS, ROWS>(x, start, identity);
     let mine = from_fn(|row| fold_run(runs[row], &combine));
     let total = sweep_up::<T, THREADS, ROWS>(cells, mine, identity, &combine);
     if speaks {
-        post::<T, BYTES>(totals, tile, TOTAL, total);
+        turn.post::<T, BYTES>(board, TOTAL, total);
     }
     sweep_down::<T, THREADS, ROWS>(cells, identity, &combine);
-    barrier();
-
-    // `prefix` covers the tiles from `end` up to this one.
-    let (mut end, mut waits, mut gives_up) = (tile, 0, false);
-    while end > 0 {
-        if thread < WINDOW {
-            sights[thread] = if gives_up {
-                recompute(x, tile_start(end, first_tile, tile_len), tile_len, end, &combine)
-            } else {
-                glance::<T, BYTES>(posts, end, identity)
-            };
-        }
-        join_sights(sights, prefix, agreed, &combine);
-        let next = uniform_load(agreed);
-        waits += u32::from(next == end);
-        gives_up = next == end && waits > PATIENCE;
-        end = next;
-    }
-    let before = *prefix;
+    let element = |at: usize| x[at];
+    let tiles = Tiles { board, turn, len: tile_len, element, identity, combine: &combine };
+    let mut before = look_back::<T, BYTES>(&tiles, sights, prefix, agreed);
     if speaks {
-        post::<T, BYTES>(prefixes, tile, PREFIX, combine(before, total));
+        turn.post::<T, BYTES>(board, PREFIX, combine(before, total));
+    }
+    if let Some(carries) = carries {
+        if has_earlier {
+            before = combine(carries[0], before);
+        }
+        if thread == 0 && start + tile_len >= y.len() {
+            carries[1] = combine(before, total);
+        }
     }
 
     for row in 0..ROWS {
@@ -152,20 +127,18 @@ where
 {
     #[track_caller]
     pub fn record(g: &Graph, x: Slot<T>, identity: T, variant: u32, kind: ScanKind) -> Slot<T> {
-        let ScanKind { exclusive, silent } = kind;
-        let what = if exclusive { "exclusive_scan" } else { "inclusive_scan" };
-        let (y, no_board) = (g.result(what, x.size()), x.slice(..0).cast());
+        let (ScanKind { exclusive, silent }, what) = (kind, kind.name());
+        let y = g.result(what, x.size());
         let whole = Self {
             x,
             y,
-            tickets: no_board,
-            totals: no_board,
-            posts: no_board,
-            prefixes: no_board,
-            first_tile: 0,
+            board: x.slice(..0).cast(),
+            carries: None,
+            has_earlier: false,
             identity,
             variant,
             exclusive,
+            is_alone: true,
             silent,
         };
         g.composite(what, Composite::new([("x", x)], y), move |g| whole.record_pieces(g));
@@ -175,15 +148,17 @@ where
     /// Records one dispatch for each piece of its `x`.
     fn record_pieces(self, g: &Graph) {
         let tile_len = THREADS * ROWS * RUN;
-        let board = g.zeros(board::place(self.x.len().div_ceil(tile_len), BYTES));
-        let whole = Self { tickets: board, totals: board, posts: board, prefixes: board, ..self };
-        for piece in pieces(g, self.x.len(), BYTES, tile_len) {
-            let first_tile = piece.start / tile_len;
+        let pieces = pieces(g, self.x.len(), BYTES, tile_len);
+        let carries = (pieces.len() > 1).then(|| g.workspace(pieces.len() + 1));
+        for (index, piece) in pieces.into_iter().enumerate() {
             let (x, y) = (self.x.slice(piece.clone()), self.y.slice(piece));
-            let grid = Grid::groups(g.side(x.size().div_ceil(tile_len)));
-            let hooks = Hooks::new(Some("x"), None);
-            let part = Part { hooks, has_unordered_aliases: true, ..Part::default() };
-            g.dispatch_part(Self { x, y, first_tile, ..whole }, Some(grid), part);
+            let tiles = x.size().div_ceil(tile_len);
+            let is_alone = tiles.most <= 1;
+            let board = g.kept(if is_alone { 0 } else { board_len(tiles.most * post_len(BYTES)) });
+            let carries = carries.map(|all| all.slice(index..index + 2));
+            let kernel = Self { x, y, board, carries, has_earlier: index > 0, is_alone, ..self };
+            let part = Part { hooks: Hooks::new(Some("x"), None), ..Part::default() };
+            g.dispatch_part(kernel, Some(Grid::groups(g.side(tiles))), part);
         }
     }
 }
