@@ -51,12 +51,12 @@ fn place<T: Number>(
     if at.by_columns { matrix.transposed() } else { matrix }
 }
 
-fn whole_numbers(len: usize, seed: u64) -> Vec<i8> {
+pub fn whole_numbers(len: usize, seed: u64) -> Vec<i8> {
     let mut rng = fastrand::Rng::with_seed(seed);
     (0..len).map(|_| rng.i8(-4..=4)).collect()
 }
 
-fn host_product(a: &[i8], b: &[i8], [rows, depth, columns]: [usize; 3]) -> Vec<f32> {
+pub fn host_product(a: &[i8], b: &[i8], [rows, depth, columns]: [usize; 3]) -> Vec<f32> {
     let mut c = vec![0.0; rows * columns];
     for (at, &left) in a.iter().enumerate() {
         let (sums, rights) = (&mut c[at / depth * columns..], &b[at % depth * columns..]);
@@ -251,7 +251,7 @@ fn half_precision_uses_cooperative_matrices_where_there_are_some() {
 
 /// `record` stands on the line of the call.
 #[track_caller]
-fn assert_refused<R>(words: &[&str], record: impl FnOnce(&Graph) -> R) -> ErrorKind {
+pub fn assert_refused<R>(words: &[&str], record: impl FnOnce(&Graph) -> R) -> ErrorKind {
     let (g, here) = (Graph::new(&Device::cpu()), std::panic::Location::caller());
     record(&g);
     let error = g.compile().expect_err("it compiled");

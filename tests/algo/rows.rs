@@ -102,5 +102,5 @@ fn a_plan_names_workspace_once_and_only_where_it_is_used() {
     g.read(g.label(best, "best"));
     let plan = g.compile().unwrap().to_string();
     assert!(plan.contains("; reads x; writes sums, workspace\n"), "{plan}");
-    assert!(plan.contains("; reads sums; writes best\n"), "{plan}");
+    assert!(plan.contains("; reads sums[0..2]; writes best\n"), "{plan}");
 }

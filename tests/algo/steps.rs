@@ -17,7 +17,7 @@ fn assert_steps(len: usize, expected: usize, record: fn(&Graph, Slot<u32>) -> Sl
 
 #[test]
 fn what_fits_a_workgroup_takes_one() {
-    assert_steps(2000, 1, algo::sort);
+    assert_steps(1700, 1, algo::sort);
     assert_steps(8000, 1, |g, x| algo::reduce(g, x, Sum));
     assert_steps(8000, 1, |g, x| algo::inclusive_scan(g, x, Sum));
     assert_steps(8000, 1, |g, x| algo::compact(g, x, x).0);

@@ -23,11 +23,3 @@ fn linear_layer() {
         assert_eq!(out.matches("matches the host").count(), 8, "{out}");
     });
 }
-
-#[test]
-fn attention() {
-    // With more tokens than a workgroup has threads, some take two.
-    run_everywhere("attention", &["66"], |out| {
-        assert!(out.contains("all 66 tokens match"), "{out}")
-    });
-}

@@ -1,7 +1,7 @@
 //! `algo::matmul` and `algo::matvec`, on round and on odd shapes.
 
 use crate::harness::{Bench, Figures, Result, Setup, chained_time, check_product, noise};
-use kernelgraph::algo::{self, Factor, Matrix};
+use kernelgraph::algo::{self, Bits, Factor, Matrix, Product, QuantisedMatrix};
 use kernelgraph::prelude::*;
 use rayon::prelude::*;
 use std::time::Duration;
@@ -28,6 +28,8 @@ pub fn rows(bench: &mut Bench) {
     bench.row("matvec-f16", |setup| matvec(setup, [16384; 2], AlongDepth));
     bench.row("matvec-f16-transposed", |setup| matvec(setup, [16384; 2], AcrossDepth));
     bench.row("matvec-f16-oblong", |setup| matvec(setup, [4096, 11008], AlongDepth));
+    bench.row("matvec-8-bit", |setup| quantised_matvec(setup, [4096, 11008], Bits::Eight));
+    bench.row("matvec-4-bit", |setup| quantised_matvec(setup, [4096, 11008], Bits::Four));
     bench.row("matvec-f16-odd", |setup| matvec(setup, [8000, 8003], AlongDepth));
 }
 
@@ -140,4 +142,28 @@ fn matvec(setup: &Setup, sides: [usize; 2], order: Order) -> Result<Figures> {
         baseline: None,
         note: format!("{:.0} GB/s", 2e-9 * a.host.len() as f64 / time.as_secs_f64()),
     })
+}
+
+fn quantised_matvec(setup: &Setup, sides: [usize; 2], bits: Bits) -> Result<Figures> {
+    let [rows, depth] = sides.map(|side| setup.size(side, side / 8));
+    // With -1 in each block and eighths elsewhere, quantising loses nothing.
+    let level = |(at, it): (usize, f32)| if at % 32 == 0 { -1.0 } else { (it * 7.0).round() / 8.0 };
+    let host = Vec::from_iter(noise(rows * depth, 8).into_iter().enumerate().map(level));
+    let weights = algo::quantise(&host, depth, bits)?;
+    let (codes, scales) =
+        (setup.device.upload(&weights.codes)?, setup.device.upload(&weights.scales)?);
+    let x = Random::<f32>::new(setup, [1, depth], Order::AlongDepth, 9)?;
+    let record = |g: &Graph| {
+        let a = QuantisedMatrix::new(g.import(&codes), g.import(&scales), bits, rows, depth);
+        Product::new(a, x.matrix(g).transposed()).record(g)
+    };
+    let g = Graph::new(&setup.device);
+    let y = g.read(record(&g));
+    check_product(&host, &x.host, &g.run()?[y], depth)?;
+
+    let g = Graph::new(&setup.device);
+    let input = g.import(&codes);
+    let time = chained_time(&g, input, setup.size(200, 1), || record(&g).cast())?;
+    let note = format!("{:.0} G weights/s", 1e-9 * host.len() as f64 / time.as_secs_f64());
+    Ok(Figures { work: format!("A·x, {rows} × {depth}"), time, baseline: None, note })
 }

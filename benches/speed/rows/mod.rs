@@ -3,6 +3,7 @@
 mod cpu;
 mod everyday;
 mod fused;
+mod language_model;
 mod matmul;
 mod overhead;
 mod plain_matmul;
@@ -27,5 +28,6 @@ pub fn measure(bench: &mut Bench) {
     primitives::rows(bench);
     fused::rows(bench);
     everyday::rows(bench);
+    language_model::rows(bench);
     cpu::rows(bench);
 }

@@ -181,7 +181,7 @@ pub enum Role {
     Spec,
     /// `#[__hook]`, which only `algo` writes: a plain slice whose accesses maps may be fused into.
     Hook,
-    /// `#[__unordered]`, likewise: atomics whose uses are right in any order. No barrier orders
+    /// `#[__unordered]`, likewise: a buffer whose uses are right in any order. No barrier orders
     /// them, which spares each a wait for buffer memory.
     Unordered,
 }

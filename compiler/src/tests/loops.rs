@@ -76,7 +76,7 @@ fn a_loop_gets_a_copy_with_no_guards() {
     for body in [
         "for i in 0..n { out[i as usize] += x[(2 * i + 1) as usize]; }",
         "for i in 0..n { out[(n - 1 - i) as usize] = x[(i * n) as usize]; }",
-        "for i in 0..n { out[local_index()] += x[(local_index() as u32 + i) as usize]; } barrier();",
+        "for i in 0..n { out[(local_index() as u32 + i) as usize] += x[i as usize]; } barrier();",
         "out[0] = (-r..=r).map(|d| x[(5 + d).clamp(0, n as i32) as usize]).sum();",
     ] {
         assert!(matches!(guards_in_loops(body)[..], [0, (2..)]), "{body}");

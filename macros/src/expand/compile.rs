@@ -168,7 +168,8 @@ impl Compiler {
     ) -> TokenStream {
         let (root, kernel) = (&self.root, &self.kernels[&function]);
         // The kernels of `algo` are the same for everyone, and our own builds check and validate them.
-        let is_trusted = environment::is_ours_as_a_dependency();
+        let is_ours = environment::is_in_algo(span);
+        let is_trusted = is_ours && environment::is_a_dependency();
         let request = Request {
             function,
             roles: kernel.roles.clone(),
@@ -178,7 +179,7 @@ impl Compiler {
             arguments_scope: self.program.items[0].scope,
             debug_assertions: self.task.checked && !is_trusted,
             // So our tests run the shaders that users get, and the CPU executor makes the checks.
-            checks_shader: !environment::is_ours(),
+            checks_shader: !is_ours,
             validates: !is_trusted,
             span,
         };

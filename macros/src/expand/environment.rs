@@ -13,14 +13,15 @@ pub fn is_editor() -> bool {
     name.contains("analyzer") || name.contains("proc-macro-srv")
 }
 
-/// Whether Cargo is building our own runtime.
-pub fn is_ours() -> bool {
+/// Whether the span lies in our own `algo`. The runtime's doctests are built under its name too.
+pub fn is_in_algo(span: Span) -> bool {
     std::env::var_os("CARGO_PKG_NAME").is_some_and(|name| name == PACKAGE)
+        && Path::new(&span.file()).iter().any(|part| part == "algo")
 }
 
-/// The same, and only because another package needs it.
-pub fn is_ours_as_a_dependency() -> bool {
-    is_ours() && std::env::var_os("CARGO_PRIMARY_PACKAGE").is_none()
+/// Whether Cargo is building this package only because another needs it.
+pub fn is_a_dependency() -> bool {
+    std::env::var_os("CARGO_PRIMARY_PACKAGE").is_none()
 }
 
 /// The absolute path of our crate, under whatever name the user's manifest gives it.

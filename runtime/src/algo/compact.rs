@@ -57,6 +57,7 @@ pub fn compact<T: Pod>(g: &Graph, x: Slot<T>, flags: Slot<u32>) -> (Slot<T>, Slo
         // The planner cannot know that the count stays within `kept`.
         outputs: vec![kept.erased(), kept.first(count).erased(), count.erased()],
         pairs: vec![[("`x`", x.size()), ("`flags`", flags.size())]],
+        ..Composite::default()
     };
     g.composite("compact", composite, move |g| {
         let (size, flags) =
@@ -173,12 +174,15 @@ fn keep_flagged<U: Copy + Default>(
         turn = Turn::take(board, agreed);
     }
     let start = turn.tile * TILE as u32;
+    let speaks = !is_alone && thread == 0;
+    if speaks {
+        turn.warm_post(board, 4);
+    }
     let bits = read_flags(flags, start, nibbles);
     words[thread] = Flags { bits, before: group_exclusive_sum(bits.count_ones()) };
     barrier();
     let total = words[THREADS - 1].before + words[THREADS - 1].bits.count_ones();
 
-    let speaks = !is_alone && thread == 0;
     if speaks {
         turn.post::<u32, 4>(board, TOTAL, total);
     }
@@ -210,6 +214,7 @@ fn keep_flagged<U: Copy + Default>(
             }
         }
     }
+    turn.finish(board);
 }
 
 /// This thread's word of the flags of the tile that begins at `start`.

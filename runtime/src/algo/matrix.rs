@@ -10,8 +10,8 @@ use std::ops::Range;
 /// More than any device holds. The bound keeps arithmetic on sizes from overflowing.
 const MOST_ELEMENTS: u128 = 1 << 36;
 
-/// A [`Slot`] with a shape, for [`matmul`](super::matmul), [`matvec`](super::matvec) and
-/// [`reduce_rows`](super::reduce_rows).
+/// A [`Slot`] with a shape, for [`matmul`](super::matmul), [`matvec`](super::matvec),
+/// [`Product`](super::Product) and [`reduce_rows`](super::reduce_rows).
 ///
 /// Its rows can vary from run to run. Give their number as a [`Length`], or give the greatest
 /// number, and a slot whose own length is always whole rows.
@@ -82,6 +82,15 @@ impl<T: Copy> Matrix<T> {
     pub(super) fn over<U>(self, data: Slot<U>) -> Matrix<U> {
         let Self { lines, count, given, is_transposed, is_exact, .. } = self;
         Matrix { data, lines, count, given, is_transposed, is_exact }
+    }
+
+    /// The same, where its slot may go on past it.
+    pub(super) fn in_longer_slot(self) -> Self {
+        Self { is_exact: false, ..self }
+    }
+
+    pub(super) fn varies(&self) -> bool {
+        self.count.varies() || self.data.size().varies()
     }
 
     /// A result of these rows, in all of `data`. Its columns may vary too, unknown to it.

@@ -1,9 +1,10 @@
 //! Fast building blocks, each written as safe kernels.
 //!
-//! Every function records one node in a graph, returns new slots and leaves its input alone. It
-//! follows the length of that input, if that [varies](crate::Slot::first). A mistake surfaces when
+//! Every function records one node in a graph, returns new slots and leaves its input alone, but a
+//! [`Product`] can also store where you say. Each follows the length of that input, if that [varies](crate::Slot::first). A mistake surfaces when
 //! the graph is compiled, with the line of the call.
 
+mod batch;
 mod built_in;
 mod compact;
 mod gather;
@@ -20,16 +21,20 @@ mod scan;
 mod sort;
 mod tile;
 
+pub use batch::Batch;
 pub use built_in::{Max, Min, Sum};
 pub use compact::compact;
 pub use kernelgraph_macros::operator;
-pub use matmul::{Factor, matmul, matvec};
+pub use matmul::{
+    Bits, Destination, Factor, Operand, Product, Quantised, QuantisedMatrix, matmul, matvec,
+    quantise,
+};
 pub use matrix::Matrix;
 pub use operator::{Operator, Reduction};
 pub use reduce::reduce;
 pub use rows::{ArgMax, ArgMin, reduce_rows};
 pub use scan::{exclusive_scan, inclusive_scan};
-pub use sort::{Order, SortKey, sort, sort_by_key, sort_by_key_with, sort_with};
+pub use sort::{Order, SortKey, sort, sort_by_key, sort_by_key_with, sort_with, top_k, top_k_with};
 
 /// What the code from [`operator`] names. It is no part of the interface.
 #[doc(hidden)]

@@ -83,6 +83,9 @@ pub fn scan_tiles<
     let speaks = !is_alone && thread == 0 && turn.tile & silent == 0;
 
     let runs = load_runs::<T, THREADS, ROWS>(x, start, identity);
+    if speaks {
+        turn.warm_post(board, BYTES);
+    }
     let mine = from_fn(|row| fold_run(runs[row], &combine));
     let total = sweep_up::<T, THREADS, ROWS>(cells, mine, identity, &combine);
     if speaks {
@@ -116,6 +119,7 @@ pub fn scan_tiles<
             so_far = next;
         }
     }
+    turn.finish(board);
 }
 
 impl<T, C, const THREADS: usize, const ROWS: usize, const CELLS: usize, const BYTES: usize>

@@ -283,6 +283,50 @@ pub(crate) enum Problem {
         shape[0], shape[1]
     )]
     MatrixTooLarge { shape: [usize; 2], limit: u128 },
+    #[error(
+        "`{param}` follows a length, but all matrices in a batch of products have fixed shapes"
+    )]
+    BatchVaries { param: Name },
+    #[error(
+        "`{param}` is a batch of {count}, which takes {needed} elements, but its slot has {len}"
+    )]
+    WrongBatch { param: Name, count: usize, needed: u128, len: usize },
+    #[error(
+        "`a` is a batch of {a} and `b` one of {b}; make them equal, or give one matrix for all to share"
+    )]
+    UnequalBatches { a: usize, b: usize },
+    #[error("the product gives {}, but `c` is {}", matrices(product), matrices(c))]
+    WrongDestination { product: [usize; 3], c: [usize; 3] },
+    #[error(
+        "the side of the product that varies lies along the rows of `c`'s memory, which are fixed; store it in a slot"
+    )]
+    DestinationCannotVary,
+    #[error("the rows or the matrices of `c` overlap, so two results would share an element")]
+    DestinationRepeats,
+    #[error("`{param}` is quantised, so its slots cannot follow a length")]
+    QuantisedVaries { param: Name },
+    #[error(
+        "`{param}` is {} x {} weights of {bits} bits, which take {} words of codes and {} scales, but its slots have {} and {}",
+        shape[0], shape[1], needed[0], needed[1], found[0], found[1]
+    )]
+    WrongQuantisedShape {
+        param: Name,
+        shape: [usize; 2],
+        bits: usize,
+        needed: [usize; 2],
+        found: [usize; 2],
+    },
+    #[error("{len} weights are no whole number of rows of {columns}")]
+    WeightsSplitRows { len: usize, columns: usize },
+    #[error("the weight in row {row} and column {column} is {value}, which cannot be quantised")]
+    WeightNotFinite { row: usize, column: usize, value: f32 },
+}
+
+fn matrices(&[count, rows, columns]: &[usize; 3]) -> String {
+    match count {
+        1 => format!("one matrix of {rows} x {columns}"),
+        _ => format!("{count} matrices of {rows} x {columns}"),
+    }
 }
 
 impl Problem {

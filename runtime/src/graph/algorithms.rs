@@ -96,6 +96,11 @@ impl Graph {
         self.state.borrow().expanding.as_ref().is_some_and(|it| it.route == KernelRoute::Portable)
     }
 
+    /// Says that the call in hand will itself put a map on its result.
+    pub(crate) fn expect_store_hook(&self) {
+        self.state.borrow_mut().expanding.iter_mut().for_each(|it| it.feeds_map = true);
+    }
+
     /// Whether a map is likely to be fused into the stores of the call in hand.
     pub(crate) fn expects_store_hook(&self) -> bool {
         let state = self.state.borrow();

@@ -38,6 +38,8 @@ pub(crate) struct Composite {
     pub inputs: Vec<(&'static str, SlotRef)>,
     /// Its nodes write all of these, and read nothing of what they held.
     pub outputs: Vec<SlotRef>,
+    /// Its nodes may read these, and write any part.
+    pub updates: Vec<(&'static str, SlotRef)>,
     /// Sizes that must be equal, each with words for what it is the length of.
     pub pairs: Vec<[(&'static str, Size); 2]>,
 }
@@ -49,7 +51,7 @@ impl Composite {
         output: Slot<U>,
     ) -> Self {
         let inputs = inputs.map(|(name, slot)| (name, slot.erased())).into();
-        Self { inputs, outputs: vec![output.erased()], pairs: Vec::new() }
+        Self { inputs, outputs: vec![output.erased()], ..Self::default() }
     }
 }
 
@@ -64,13 +66,15 @@ impl Op {
             first_use: FirstUse::Unknown,
         };
         let (mut dispatch, mut inputs, mut outputs) = (None, &[][..], &[][..]);
-        let (mut from, mut to) = (None, None);
+        let (mut from, mut to, mut updates) = (None, None, &[][..]);
         match self {
             Self::Dispatch(it) => dispatch = Some(it),
             Self::Copy(ends) => (from, to) = (Some(("from", &ends[0])), Some(("to", &ends[1]))),
             Self::Fill { to: slot, .. } => to = Some(("slot", slot)),
             Self::Read { from: slot, .. } => from = Some(("slot", slot)),
-            Self::Composite(it) => (inputs, outputs) = (&it.inputs[..], &it.outputs[..]),
+            Self::Composite(it) => {
+                (inputs, outputs, updates) = (&it.inputs[..], &it.outputs[..], &it.updates[..])
+            }
             Self::BeginLoop { flag, .. } => from = flag.as_ref().map(|slot| ("flag", slot)),
             Self::EndLoop => {}
         }
@@ -78,6 +82,7 @@ impl Op {
         let written = to.into_iter().chain(outputs.iter().map(|slot| ("result", slot)));
         (read.map(move |(name, slot)| plain(name, slot, Access::Read)))
             .chain(dispatch.into_iter().flat_map(Dispatch::bindings))
+            .chain(updates.iter().map(move |(name, slot)| plain(name, slot, Access::Write)))
             .chain(written.map(move |(name, slot)| plain(name, slot, Access::Overwrite)))
     }
 
@@ -92,7 +97,7 @@ impl Op {
                 it.arguments.followers.iter().for_each(|&(_, size)| add("shape", size));
             }
             Self::Composite(it) => {
-                it.inputs.iter().for_each(|(name, slot)| add(name, slot.size()));
+                it.inputs.iter().chain(&it.updates).for_each(|(name, slot)| add(name, slot.size()));
                 it.pairs.iter().flatten().for_each(|&(name, size)| add(name, size));
             }
             _ => self.slots().for_each(|binding| add(binding.name, binding.slot.size())),
@@ -109,11 +114,7 @@ impl Op {
     /// The counts that it follows, in order.
     pub fn counts(&self) -> Vec<CountPlace> {
         let sizes = self.varying_sizes().into_iter();
-        let mut places: Vec<_> =
-            sizes.filter_map(|(_, it)| Some(it.follows.count?.place)).collect();
-        places.sort_unstable();
-        places.dedup();
-        places
+        distinct(sizes.filter_map(|(_, size)| Some(size.follows.count?.place)).collect())
     }
 
     /// Itself at these lengths of the host's. It may still follow counts.

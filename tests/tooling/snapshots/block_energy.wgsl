@@ -106,7 +106,10 @@ fn main(
             return;
         }
         group += grid.first_group;
-        group_id = vec3u(group % group_count.x, group / group_count.x % group_count.y, group / group_count.x / group_count.y);
+        group_id = vec3u(group, 0u, 0u);
+        if group >= group_count.x {
+            group_id = vec3u(group % group_count.x, group / group_count.x % group_count.y, group / group_count.x / group_count.y);
+        }
     }
     let global_id = group_id * group_size + local_id;
     let global_index = global_id.x + grid.threads.x * (global_id.y + grid.threads.y * global_id.z);

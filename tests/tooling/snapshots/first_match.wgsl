@@ -23,23 +23,46 @@ fn first_match(global_id: vec3u) {
     var leaving = false;
     for (var row = y; row < launch.rows; row++) {
         var skipping = false;
-        for (var column = x; column < launch.rows; column++) {
-            let loop_1 = table[min(row * launch.rows + column, max(launch.table_len, 1u) - 1u)];
-            if loop_1 == 0u {
-                skipping = true;
+        let t1 = row * launch.rows + x;
+        let t2 = max(launch.table_len, 1u) - 1u;
+        if (t1 <= t2) & (launch.rows - x - 1u <= t2 - t1) {
+            for (var column = x; column < launch.rows; column++) {
+                let loop_1 = table[row * launch.rows + column];
+                if loop_1 == 0u {
+                    skipping = true;
+                    break;
+                }
+                if loop_1 == launch.target_1 {
+                    atomicMin(&found[0u], row);
+                    leaving = true;
+                    break;
+                }
+            }
+            if skipping {
+                continue;
+            }
+            if leaving {
                 break;
             }
-            if loop_1 == launch.target_1 {
-                atomicMin(&found[0u], row);
-                leaving = true;
+        } else {
+            for (var column_1 = x; column_1 < launch.rows; column_1++) {
+                let loop_2 = table[min(row * launch.rows + column_1, max(launch.table_len, 1u) - 1u)];
+                if loop_2 == 0u {
+                    skipping = true;
+                    break;
+                }
+                if loop_2 == launch.target_1 {
+                    atomicMin(&found[0u], row);
+                    leaving = true;
+                    break;
+                }
+            }
+            if skipping {
+                continue;
+            }
+            if leaving {
                 break;
             }
-        }
-        if skipping {
-            continue;
-        }
-        if leaving {
-            break;
         }
     }
 }
@@ -60,7 +83,10 @@ fn main(
             return;
         }
         group += grid.first_group;
-        group_id = vec3u(group % group_count.x, group / group_count.x % group_count.y, group / group_count.x / group_count.y);
+        group_id = vec3u(group, 0u, 0u);
+        if group >= group_count.x {
+            group_id = vec3u(group % group_count.x, group / group_count.x % group_count.y, group / group_count.x / group_count.y);
+        }
     }
     if any(local_id >= grid.threads - group_id * group_size) {
         return;

@@ -9,8 +9,12 @@ mod partners;
 
 use super::edit::Editor;
 use crate::analysis::query::{self, constant};
-use crate::ir::{BinaryOp, Block, Expr, Function, Module, Operand, Scalar, Stmt, Type, visit};
+use crate::ir::{
+    BinaryOp, Block, Expr, Function, Module, Operand, Param, ParamKind, Scalar, Stmt, Type,
+    ValueId, visit,
+};
 use partners::{Comparisons, Crossings};
+use std::collections::HashSet;
 
 pub fn disguise_idioms(module: &mut Module) {
     let Module { kernel, functions, .. } = module;
@@ -18,11 +22,12 @@ pub fn disguise_idioms(module: &mut Module) {
     if !all.iter().copied().any(may_reach_second_compiler) {
         return;
     }
-    let crossings = &mut Crossings::of(&all);
+    let (crossings, params) = (&mut Crossings::of(&all), kernel.params.clone());
     for (number, function) in functions.iter_mut().chain([&mut kernel.body]).enumerate() {
         let comparisons = Comparisons::of(function);
         let (editor, body) = Editor::open(function, kernel.span);
-        Disguiser { editor, number, comparisons, crossings }.block(body);
+        let (params, settled) = (&params[..], Default::default());
+        Disguiser { editor, number, comparisons, crossings, params, settled }.block(body);
     }
 }
 
@@ -40,13 +45,20 @@ struct Disguiser<'a> {
     number: usize,
     comparisons: Comparisons,
     crossings: &'a mut Crossings,
+    params: &'a [Param],
+    /// The values that a pipeline fixes. A driver works those out before it looks for any idiom.
+    settled: HashSet<ValueId>,
 }
 
 impl Disguiser<'_> {
     fn block(&mut self, block: Block) {
         for mut stmt in block {
             if let Stmt::Let(value, expr) = &mut stmt {
-                self.expr(Operand::Value(*value), expr);
+                if self.is_settled(expr) {
+                    self.settled.insert(*value);
+                } else {
+                    self.expr(Operand::Value(*value), expr);
+                }
             }
             for inner in stmt.blocks_mut() {
                 let outer = std::mem::take(&mut self.editor.function.body);
@@ -54,6 +66,21 @@ impl Disguiser<'_> {
                 *inner = std::mem::replace(&mut self.editor.function.body, outer);
             }
             self.editor.push(stmt);
+        }
+    }
+
+    fn is_settled(&self, expr: &Expr) -> bool {
+        let is_known =
+            |it: Operand| it.as_value().is_none_or(|value| self.settled.contains(&value));
+        match *expr {
+            Expr::Param(param) => self.params[param.index()].kind == ParamKind::Spec,
+            Expr::Unary(_, a) | Expr::Cast(a) => is_known(a),
+            Expr::Binary(_, a, b) => is_known(a) && is_known(b),
+            Expr::Math(_, ref args) => args.iter().copied().all(is_known),
+            Expr::Select { condition, then, otherwise } => {
+                [condition, then, otherwise].into_iter().all(is_known)
+            }
+            _ => false,
         }
     }
 

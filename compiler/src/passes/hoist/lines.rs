@@ -5,7 +5,9 @@
 
 use crate::analysis::facts::Range;
 use crate::analysis::query::{self, Map, constant};
-use crate::ir::{BinaryOp, Expr, ForLoop, LocalId, MathFn, Operand, Scalar, Stmt, ValueId, visit};
+use crate::ir::{
+    BinaryOp, Expr, ForLoop, LocalId, MathFn, Operand, Scalar, Stmt, Type, ValueId, visit,
+};
 use crate::passes::edit::{Editor, word};
 
 /// What a guard comes to where it is idle.
@@ -179,13 +181,15 @@ impl Lines {
             Some(speed) => (editor.binary(Sub, line.first, last), word(speed as u32)),
             None => (editor.binary(Sub, last, line.first), line.slope),
         };
-        let mut steps = editor.cast(room, Scalar::U32);
-        if !matches!(constant(speed), Some(0 | 1)) {
-            let ty = editor.function.type_of(speed);
-            let speed = editor.bind(Expr::Math(MathFn::Max, vec![speed, word(1)]), ty);
-            steps = editor.binary(Div, steps, speed);
-        }
-        let ends_within = editor.binary(Le, self.reach, steps);
+        let room = editor.cast(room, Scalar::U32);
+        let ends_within = match constant(speed) {
+            Some(0 | 1) => editor.binary(Le, self.reach, room),
+            Some(_) => {
+                let steps = editor.binary(Div, room, speed);
+                editor.binary(Le, self.reach, steps)
+            }
+            None => product_is_at_most(editor, [self.reach, speed], room),
+        };
 
         let tests = [starts_within, ends_within];
         if tests.contains(&query::boolean(false)) {
@@ -199,6 +203,23 @@ impl Lines {
         }
         Some(())
     }
+}
+
+/// A test that may fail for a product of 32 bits. A division would be exact, but costs a short loop more
+/// than its guards do.
+fn product_is_at_most(editor: &mut Editor, factors: [Operand; 2], limit: Operand) -> Operand {
+    use BinaryOp::{Add, And, Le, Mul};
+    let [a, b] = factors.map(|factor| match constant(factor) {
+        Some(known) => word((known as u32).leading_zeros()),
+        None => {
+            editor.bind(Expr::Math(MathFn::LeadingZeros, vec![factor]), Type::Scalar(Scalar::U32))
+        }
+    });
+    let spare_bits = editor.binary(Add, a, b);
+    let cannot_wrap = editor.binary(Le, word(32), spare_bits);
+    let product = editor.binary(Mul, factors[0], factors[1]);
+    let fits = editor.binary(Le, product, limit);
+    editor.binary(And, cannot_wrap, fits)
 }
 
 /// The line that an operation makes of a line and another operand.

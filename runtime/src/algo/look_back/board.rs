@@ -55,6 +55,10 @@ mod device {
         }
     }
 
+    fn half_len(board: &[Atomic<u32>]) -> u32 {
+        (board.len().saturating_sub(HEAD) / 2) as u32
+    }
+
     /// What a ticket tells its workgroup.
     #[derive(Clone, Copy)]
     pub struct Turn {
@@ -67,14 +71,28 @@ mod device {
         /// That of a workgroup which draws no ticket.
         pub const FIRST: Self = Self { tile: 0, half: HEAD as u32 };
 
-        /// Shows all threads the ticket, and zeroes their share of the other half. It is a barrier.
+        /// Shows all threads the ticket. It is a barrier.
         pub fn take(board: &[Atomic<u32>], ticket: &mut u32) -> Self {
-            let (drawn, len) = (uniform_load(ticket), board.len().saturating_sub(HEAD) / 2);
-            let (own, other) = if drawn < SECOND_HALF { (0, len) } else { (len, 0) };
-            for at in (global_index()..len).step_by(grid_size()[0]) {
-                board[HEAD + other + at].store(0);
+            let drawn = uniform_load(ticket);
+            let skipped = if drawn < SECOND_HALF { 0 } else { half_len(board) };
+            Self { tile: drawn & !SECOND_HALF, half: HEAD as u32 + skipped }
+        }
+
+        /// Zeroes this thread's share of the other half. Nothing waits for that, so it comes last.
+        pub fn finish(self, board: &[Atomic<u32>]) {
+            let (len, mut at) = (half_len(board), global_index());
+            let other = HEAD as u32 + if self.half == HEAD as u32 { len } else { 0 };
+            while at < len as usize {
+                board[(other + at as u32) as usize].store(0);
+                at += grid_size()[0];
             }
-            Self { tile: drawn & !SECOND_HALF, half: (HEAD + own) as u32 }
+        }
+
+        /// Brings this tile's post into the cache, which it may have left since it was zeroed. Those
+        /// who wait for it would otherwise wait for memory too. The thread that will post has to call it.
+        pub fn warm_post(self, board: &[Atomic<u32>], bytes: usize) {
+            (0..post_len(bytes))
+                .for_each(|word| board[self.place(self.tile, bytes) + word].store(0));
         }
 
         fn place(self, tile: u32, bytes: usize) -> usize {

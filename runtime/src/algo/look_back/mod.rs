@@ -107,9 +107,11 @@ mod device {
         fn recompute(&self, end: u32) -> Sight<T> {
             let share = self.len / WINDOW;
             let first = (end * self.len as u32) as usize - (local_index() + 1) * share;
-            let mut value = (self.element)(first);
-            for k in 1..share {
+            // A `for` would get a copy without guards, whose unrolled loads take registers from all.
+            let (mut value, mut k) = ((self.element)(first), 1);
+            while k < share {
                 value = (self.combine)(value, (self.element)(first + k));
+                k += 1;
             }
             Sight { value, end: open_unless_last(end - 1) }
         }

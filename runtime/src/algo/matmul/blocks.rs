@@ -3,10 +3,9 @@
 //!
 //! The order of the sums depends on the shapes and the device alone, so every run gives the same bits.
 
-use super::panel::{copied_len, is_aligned};
-use crate::algo::Matrix;
-use crate::algo::layout::{Lines, Parts};
+use crate::algo::layout::{Lines, Parts, copied_len};
 use crate::algo::pieces::binding_room;
+use crate::algo::{Batch, Matrix};
 use crate::error::Problem;
 use crate::graph::Part;
 use crate::recording::{Hooks, Size};
@@ -15,7 +14,7 @@ use bytemuck::Pod;
 use core::array::from_fn;
 
 /// Each part's sums are read again by one thread, so there are few.
-pub(super) const MOST_PARTS: usize = 128;
+const MOST_PARTS: usize = 128;
 /// It keeps every loop below the 65,535 passes after which Mesa's software driver stops.
 const LONGEST_PART: usize = 1 << 17;
 /// Cuts are at multiples of this where they can be, which keeps tiles whole and lines aligned.
@@ -24,19 +23,19 @@ pub(super) const ROUND: usize = 128;
 #[gpu]
 const BAND: usize = 4;
 
-/// A kernel that multiplies matrices of `T`.
+/// A kernel that multiplies matrices of `A` by matrices of `B`.
 #[derive(Clone, Copy)]
-pub(super) struct Method<T> {
+pub(super) struct Method<A, B> {
     /// It stores the sums of parts in whole, aligned blocks of this many rows and columns.
     pub grain: [usize; 2],
-    /// Records it for `a`, `b` and these sums.
-    pub dispatch: fn(&Graph, Matrix<T>, Matrix<T>, Sums),
+    /// Records it for the block's factors and these sums.
+    pub dispatch: fn(&Graph, Block<A, B>, Sums),
 }
 
 /// How to compute one block of a product.
 #[derive(Clone, Copy)]
-pub(super) struct Choice<T> {
-    pub method: Method<T>,
+pub(super) struct Choice<A, B> {
+    pub method: Method<A, B>,
     /// Into how many parts its depth is best shared out.
     pub parts: usize,
 }
@@ -46,8 +45,8 @@ pub(super) struct Choice<T> {
 pub(super) struct Sums {
     pub slot: Slot<f32>,
     pub parts: Parts,
-    /// The parts that have any depth in a run. They lie along the grid's z.
-    pub live_parts: Size,
+    /// The members of a batch, or else the parts that have any depth in a run: the grid's z.
+    pub layers: Size,
     /// The slot is the result, with no padding, or a block of that.
     pub is_result: bool,
     /// Its rows start and end at multiples of four sums.
@@ -57,18 +56,20 @@ pub(super) struct Sums {
 }
 
 impl Sums {
-    /// Each part takes `groups`, `layers` times over.
-    pub fn grid(&self, g: &Graph, [x, y]: [Size; 2], layers: usize) -> Grid {
-        Grid::groups([x, y, self.live_parts.times(layers)].map(|side| g.side(side)))
+    /// Each layer takes `groups`, so many `times` over.
+    pub fn grid(&self, g: &Graph, [x, y]: [Size; 2], times: usize) -> Grid {
+        Grid::groups([x, y, self.layers.times(times)].map(|side| g.side(side)))
     }
 }
 
-/// `c = a·b`, with shapes that agree and are not empty.
+/// `c = a·b`, with shapes that agree and are not empty. It is a batch if `c` is.
 #[derive(Clone, Copy)]
-pub(super) struct Product<T> {
-    pub a: Matrix<T>,
-    pub b: Matrix<T>,
-    c: Matrix<f32>,
+pub(super) struct Block<A, B> {
+    pub a: Batch<A>,
+    pub b: Batch<B>,
+    c: Batch<f32>,
+    /// Which of the factors hold the bits of `bf16`s.
+    pub are_brains: [bool; 2],
     /// It is `c = a·b + earlier`.
     earlier: Option<Matrix<f32>>,
     /// Each row of `c` is only as long as `b` is wide in the run.
@@ -79,65 +80,91 @@ const ROWS: usize = 0;
 const DEPTH: usize = 1;
 const COLUMNS: usize = 2;
 
-impl<T: Pod> Product<T> {
-    pub fn new(a: Matrix<T>, b: Matrix<T>, c: Matrix<f32>) -> Self {
-        let whole = Self { a, b, c, earlier: None, is_packed: b.sizes()[1].varies() };
-        whole.block(whole.sides().map(|side| 0..side))
+impl<A: Pod, B: Pod> Block<A, B> {
+    pub fn new(a: Batch<A>, b: Batch<B>, c: Batch<f32>, are_brains: [bool; 2]) -> Self {
+        let (c, is_packed) = (c.trimmed(c.first.shape()), b.first.sizes()[1].varies());
+        Self { a, b, c, are_brains, earlier: None, is_packed }
     }
 
     /// The rows, the depth and the columns, at their greatest.
     pub fn sides(self) -> [usize; 3] {
-        [self.a.rows(), self.a.columns(), self.b.columns()]
+        self.sizes().map(|size| size.most)
     }
 
+    pub fn sizes(self) -> [Size; 3] {
+        let ([rows, depth], [_, columns]) = (self.a.first.sizes(), self.b.first.sizes());
+        [rows, depth, columns]
+    }
+
+    pub fn members(self) -> usize {
+        self.c.members()
+    }
+
+    /// It must be no batch.
     fn block(self, [rows, depth, columns]: [std::ops::Range<usize>; 3]) -> Self {
         Self {
             earlier: self.earlier.map(|it| it.block(rows.clone(), columns.clone())),
-            is_packed: self.is_packed,
-            a: self.a.block(rows.clone(), depth.clone()),
-            b: self.b.block(depth, columns.clone()),
-            c: self.c.block(rows, columns),
+            a: self.a.first.block(rows.clone(), depth.clone()).into(),
+            b: self.b.first.block(depth, columns.clone()).into(),
+            c: self.c.first.block(rows, columns).into(),
+            ..self
         }
     }
 
     /// `choose` is asked about each block.
-    pub fn record(self, g: &Graph, choose: &dyn Fn(Self) -> Choice<T>) {
+    pub fn record(self, g: &Graph, choose: &dyn Fn(Self) -> Choice<A, B>) {
         let choice @ Choice { method, .. } = choose(self);
-        let parts = self.parts(choice);
-        let (Self { a, b, c, .. }, limit) = (self, binding_room(g));
-        let sums = |slot, parts: Parts, is_result: bool| {
-            let live_parts = a.sizes()[1].div_ceil(parts.depth);
-            let is_in_fours = !is_result || self.is_in_fours();
-            Sums {
-                slot,
-                parts,
-                live_parts,
-                is_result,
-                is_in_fours,
-                is_dense: is_result && c.is_dense(),
-            }
+        let (parts, limit, members) = (self.parts(choice), binding_room(g), self.members());
+        let layers =
+            if members > 1 { members.into() } else { self.sizes()[DEPTH].div_ceil(parts.depth) };
+        let direct = Sums {
+            slot: self.c.first.data,
+            parts: Parts { stride: self.c.first.lines.stride, size: self.c.apart, ..parts },
+            layers,
+            is_result: true,
+            is_in_fours: self.is_in_fours(),
+            is_dense: self.c.is_dense(),
         };
+        if members > 1 {
+            if parts.count == 1 && fits(self.a, limit) && fits(self.b, limit) && fits(self.c, limit)
+            {
+                return (method.dispatch)(g, self, direct);
+            }
+            for half in [0..members / 2, members / 2..members] {
+                let (a, b) = (self.a.some(half.clone()), self.b.some(half.clone()));
+                Self { a, b, c: self.c.some(half), ..self }.record(g, choose);
+            }
+            return;
+        }
         match self.axis_to_cut(parts, limit) {
             Some(ROWS | COLUMNS) if self.is_packed => {
                 g.refuse("matmul", Problem::VaryingColumnsTooLarge { limit })
             }
             Some(axis) => self.halves(g, axis).into_iter().for_each(|half| half.record(g, choose)),
-            None if parts.count == 1 && self.can_store_directly() => (method.dispatch)(
-                g,
-                a,
-                b,
-                sums(c.data, Parts { stride: c.lines.stride, ..parts }, true),
-            ),
+            None if parts.count == 1
+                && self.can_store_directly()
+                && !self.is_slow_to_store(method) =>
+            {
+                (method.dispatch)(g, self, direct)
+            }
             None => {
-                let sums = sums(g.workspace(parts.count * parts.size), parts, false);
-                (method.dispatch)(g, a, b, sums);
+                let slot = g.workspace(parts.count * parts.size);
+                let sums = Sums {
+                    slot,
+                    parts,
+                    layers,
+                    is_result: false,
+                    is_in_fours: true,
+                    is_dense: false,
+                };
+                (method.dispatch)(g, self, sums);
                 self.add_parts(g, sums);
             }
         }
     }
 
-    fn add_parts(self, g: &Graph, Sums { slot: sums, parts, live_parts, .. }: Sums) {
-        let (c, [rows, _], [_, columns]) = (self.c, self.a.sizes(), self.b.sizes());
+    fn add_parts(self, g: &Graph, Sums { slot: sums, parts, layers, .. }: Sums) {
+        let (c, [rows, _, columns]) = (self.c.first, self.sizes());
         let (earlier, earlier_stride) =
             self.earlier.map_or_else(|| (g.workspace(0), 0), |it| (it.data, it.lines.stride));
         let stride = if self.is_packed { columns } else { c.lines.stride.into() };
@@ -147,7 +174,7 @@ impl<T: Pod> Product<T> {
         };
         let part = Part {
             followers: &[
-                ("parts", 0, live_parts),
+                ("parts", 0, layers),
                 ("rows", 0, rows),
                 ("rows", 1, columns),
                 ("rows", 2, stride),
@@ -159,23 +186,37 @@ impl<T: Pod> Product<T> {
         g.dispatch_part(kernel, Some(g.side(threads).into()), part);
     }
 
-    fn parts(self, Choice { method: Method { grain, .. }, parts }: Choice<T>) -> Parts {
+    fn parts(self, Choice { method: Method { grain, .. }, parts }: Choice<A, B>) -> Parts {
         let [rows, depth, columns] = self.sides();
-        let each = depth.div_ceil(parts.clamp(1, MOST_PARTS)).next_multiple_of(ROUND);
+        let each = depth.div_ceil(parts.clamp(1, self.most_parts())).next_multiple_of(ROUND);
         let (each, stride) = (each.min(LONGEST_PART), columns.next_multiple_of(grain[1]));
         let size = rows.next_multiple_of(grain[0]) * stride;
-        Parts { count: depth.div_ceil(each), depth: each, stride, size }
+        let step = if self.members() > 1 { 0 } else { each };
+        Parts { count: depth.div_ceil(each), depth: each, step, stride, size }
+    }
+
+    /// The members of a batch take the place of parts.
+    pub fn most_parts(self) -> usize {
+        if self.members() > 1 { 1 } else { self.sides()[DEPTH].div_ceil(ROUND).min(MOST_PARTS) }
     }
 
     /// A depth that varies may be zero, and then no method runs.
     pub fn can_store_directly(self) -> bool {
-        let is_fixed = self.b.sizes().iter().chain([&self.a.sizes()[1]]).all(|it| !it.varies());
+        let is_fixed =
+            self.b.first.sizes().iter().chain([&self.sizes()[DEPTH]]).all(|it| !it.varies());
         self.earlier.is_none() && is_fixed
     }
 
+    /// A method with a coarse grain stores ragged rows slowly. Past some size, padding them and
+    /// trimming that off is quicker.
+    fn is_slow_to_store(self, method: Method<A, B>) -> bool {
+        let [rows, _, columns] = self.sides();
+        method.grain[0] > 1 && !self.is_in_fours() && rows * columns > 1 << 20
+    }
+
     fn is_in_fours(self) -> bool {
-        let start = self.c.data.erased().offset / size_of::<f32>();
-        is_aligned(self.c, 4) && start.is_multiple_of(4)
+        let start = self.c.first.data.erased().offset / size_of::<f32>();
+        self.c.is_aligned(4) && start.is_multiple_of(4)
     }
 
     /// The side whose halving shrinks something that is larger than `room` bytes.
@@ -184,9 +225,9 @@ impl<T: Pod> Product<T> {
         let sums = parts.count.saturating_mul(parts.size).saturating_mul(size_of::<f32>());
         let longer = if sides[ROWS] >= sides[COLUMNS] { ROWS } else { COLUMNS };
         let wanted = [
-            oversized_axis(self.a, room).map(|axis| [ROWS, DEPTH][axis]),
-            oversized_axis(self.b, room).map(|axis| [DEPTH, COLUMNS][axis]),
-            oversized_axis(self.c, room).map(|axis| [ROWS, COLUMNS][axis]),
+            oversized_axis(self.a.first, room).map(|axis| [ROWS, DEPTH][axis]),
+            oversized_axis(self.b.first, room).map(|axis| [DEPTH, COLUMNS][axis]),
+            oversized_axis(self.c.first, room).map(|axis| [ROWS, COLUMNS][axis]),
             (sums > room).then_some(longer),
         ];
         wanted.into_iter().flatten().find(|&axis| sides[axis] > 1)
@@ -203,10 +244,17 @@ impl<T: Pod> Product<T> {
         if axis != DEPTH {
             return [first, second];
         }
-        let [rows, columns] = self.c.shape();
-        let c = Matrix::of_result(g.workspace(rows * columns), self.c.count, columns);
-        [Self { c, is_packed: false, ..first }, Self { earlier: Some(c), ..second }]
+        let [rows, columns] = self.c.first.shape();
+        let c = Matrix::of_result(g.workspace(rows * columns), self.c.first.count, columns);
+        [Self { c: c.into(), is_packed: false, ..first }, Self { earlier: Some(c), ..second }]
     }
+}
+
+/// Whether the matrices, and an aligned copy of them, are each within `room` bytes.
+fn fits<T: Copy>(batch: Batch<T>, room: usize) -> bool {
+    let lines = batch.first.lines;
+    let copy = copied_len::<T>(lines.len) * lines.count * batch.members();
+    copy.max(batch.first.data.len()) <= room / size_of::<T>()
 }
 
 /// If the matrix or an aligned copy of it is larger than `room` bytes: 0 to cut it between rows, and

@@ -2,12 +2,11 @@
 //! subgroup has a patch of up to 4 by 4 matrices. It is right for subgroups of any size, and fastest
 //! for 32.
 
-use super::blocks::{Method, Sums};
-use super::choice::Tile;
+use super::blocks::{Block, Method, Sums};
+use super::choice::{Pace, Tile};
 use super::panel::{self, Share, Strip, Tiling, chunked_factors, dispatch_panels};
 use super::tiled::store_singles;
-use crate::algo::Matrix;
-use crate::algo::layout::{Lines, Parts};
+use crate::algo::layout::{Lines, Parts, origins};
 use crate::ops::{Accumulator, LeftMatrix, RightMatrix, subgroup_count, subgroup_index};
 use crate::{Capabilities, Graph, Kernel, barrier, f16, gpu, group_id, kernel, local_index};
 use core::array::from_fn;
@@ -131,7 +130,9 @@ pub(super) fn cooperative_product<
     depth: usize,
     columns: usize,
     parts: Parts,
+    aparts: [u32; 2],
     groups_per_tile: usize,
+    #[spec] is_batch: bool,
     #[spec] a_along_depth: bool,
     #[spec] b_along_depth: bool,
     #[spec] has_spare_subgroups: bool,
@@ -155,11 +156,21 @@ pub(super) fn cooperative_product<
     };
     let (height, width) = (patches / 2 * TALL * N, 2 * WIDE * N);
     let (top, left) = (down * height, across * width);
-    let a_strip =
-        Strip { tiling: tiling(height), lines: a_lines, along_depth: a_along_depth, first: top };
-    let b_strip =
-        Strip { tiling: tiling(width), lines: b_lines, along_depth: b_along_depth, first: left };
-    let start = part * parts.depth;
+    let (start, origins) = (part * parts.step, origins(part, aparts, is_batch));
+    let a_strip = Strip {
+        tiling: tiling(height),
+        lines: a_lines,
+        origin: origins[0],
+        along_depth: a_along_depth,
+        first: top,
+    };
+    let b_strip = Strip {
+        tiling: tiling(width),
+        lines: b_lines,
+        origin: origins[1],
+        along_depth: b_along_depth,
+        first: left,
+    };
     let end = depth.min(start + parts.depth);
 
     // How many patches lie above a patch, and to its left.
@@ -221,8 +232,10 @@ pub(super) fn cooperative_product<
                 let row = y + matrix / WIDE * N + line % N;
                 let column = x + matrix % WIDE * N + four % (N / 4) * 4;
                 if owner < own_patches && row < rows && column < columns {
-                    let (at, values) =
-                        (row * parts.stride + column, from_fn(|k| shelf[4 * four + k]));
+                    let (at, values) = (
+                        part * parts.size + row * parts.stride + column,
+                        from_fn(|k| shelf[4 * four + k]),
+                    );
                     if is_ragged {
                         store_singles(singles, at, values, columns - column);
                     } else {
@@ -266,14 +279,14 @@ where
 {
     const SHAPE: [usize; 3] = [THREADS / 64 * TALL * N, STEP, 2 * WIDE * N];
 
-    pub(super) const fn tile(pace: f32) -> Tile<f16> {
+    pub(super) const fn tile(pace: Pace) -> Tile<f16, f16> {
         let method = Method { grain: [N, N], dispatch: Self::dispatch };
         let is_supported = Capabilities::supports::<Self>;
         Tile { method, shape: Self::SHAPE, alignment: L, pace, is_supported }
     }
 
-    fn dispatch(g: &Graph, a: Matrix<f16>, b: Matrix<f16>, sums: Sums) {
-        let ([rows, depth], [_, columns], [height, _, width]) = (a.sizes(), b.sizes(), Self::SHAPE);
+    fn dispatch(g: &Graph, block: Block<f16, f16>, sums: Sums) {
+        let ([rows, depth, columns], [height, _, width]) = (block.sizes(), Self::SHAPE);
         let (groups, patches) = ([columns.div_ceil(width), rows.div_ceil(height)], THREADS / 32);
         let sizes = g.device().capabilities().subgroup_sizes.clone().unwrap_or(4..=128);
         let [most, fewest] =
@@ -281,14 +294,14 @@ where
         let (groups_per_tile, has_spare_subgroups) = (patches.div_ceil(fewest), most > patches);
         let start = sums.slot.erased().offset / size_of::<f32>();
         let has_whole_matrices = !rows.varies()
-            && [rows.most, columns.most, sums.parts.stride, start]
+            && [rows.most, columns.most, sums.parts.stride, sums.parts.size, start]
                 .iter()
                 .all(|it| it.is_multiple_of(N));
         let is_shelved =
             sums.is_result && (!has_whole_matrices || sums.is_dense && g.expects_store_hook());
 
-        let (factors, none) = (chunked_factors(g, [a, b], groups), g.workspace(0));
-        let ([a, b], only_if) = (&factors, |is_used| if is_used { sums.slot } else { none });
+        let ((a, b), none) = (chunked_factors(g, block, groups), g.workspace(0));
+        let only_if = |is_used| if is_used { sums.slot } else { none };
         let kernel = Self {
             a: a.data,
             b: b.data,
@@ -301,6 +314,8 @@ where
             depth: depth.most,
             columns: columns.most,
             parts: sums.parts,
+            aparts: [a.apart as u32, b.apart as u32],
+            is_batch: block.members() > 1,
             groups_per_tile,
             a_along_depth: a.along_depth,
             b_along_depth: b.along_depth,
@@ -311,6 +326,6 @@ where
         let launch = (kernel, sums.grid(g, groups, groups_per_tile));
         let store = if sums.is_in_fours { "fours" } else { "singles" };
         let store = (is_shelved && sums.is_dense).then_some(store);
-        dispatch_panels(g, launch, &factors, [rows, depth, columns], (store, true));
+        dispatch_panels(g, launch, (block, [a.is_loaded_once, b.is_loaded_once]), (store, true));
     }
 }

@@ -4,9 +4,9 @@
 //! is `W`, so that its main loop has only wide loads and no branch around them; a factor that is not
 //! aligned is then copied first. A kernel whose `L` is 1 takes any factor where it lies.
 
-use super::Factor;
-use crate::algo::Matrix;
-use crate::algo::layout::{Lines, read_chunk};
+use super::blocks::Block;
+use crate::algo::Batch;
+use crate::algo::layout::{Lines, copied_len, read_chunk};
 use crate::graph::Part;
 use crate::recording::{Hooks, Size};
 use crate::{Graph, Grid, Kernel, Slot, f16, global_index, gpu, kernel};
@@ -59,11 +59,14 @@ mod device {
         pub tiling: Tiling,
         /// Those of the whole factor, counted in arrays of `L`.
         pub lines: Lines,
+        /// Where that factor starts, in the same units.
+        pub origin: usize,
         /// The lines run along the depth.
         pub along_depth: bool,
         pub first: usize,
     }
 
+    #[expect(clippy::needless_range_loop, reason = "`n` also decides each chunk's place")]
     impl Strip {
         /// As [`Tiling::place`], but in the whole factor, for the panel at depth `k`.
         fn place(self, k: usize, n: usize) -> (usize, usize) {
@@ -81,7 +84,7 @@ mod device {
         ) {
             for n in 0..self.tiling.share() {
                 let ((line, chunk), all) = (self.place(k, n), self.lines);
-                let start = line.min(all.count - 1) * all.stride;
+                let start = self.origin + line.min(all.count - 1) * all.stride;
                 if L == W {
                     let whole = data[start + chunk.min(all.len - 1)];
                     chunks[n] = from_fn(|i| whole[i % L]);
@@ -113,93 +116,96 @@ mod device {
     }
 }
 
-/// The length of a line's copy: whole 16-byte loads and, where that adds little, whole cache lines.
-pub(super) fn copied_len<T>(len: usize) -> usize {
-    let unit = if len * size_of::<T>() < 1024 { 16 } else { 128 };
-    len.next_multiple_of(unit / size_of::<T>())
-}
-
 /// A factor as a kernel takes it: see [`Strip`].
 pub(super) struct ChunkedFactor<T, const W: usize> {
     pub data: Slot<[T; W]>,
     pub lines: Lines,
+    /// From one member of its batch to the next.
+    pub apart: usize,
     pub along_depth: bool,
-    /// How many lines it has.
-    count: Size,
     /// A kernel loads each of its slot's elements once, in every run.
-    is_loaded_once: bool,
+    pub is_loaded_once: bool,
 }
 
-/// Both factors of `a·b`, in chunks of `W`, for a grid that has `groups` along x and y.
-pub(super) fn chunked_factors<T: Factor, const W: usize>(
+/// Both factors in chunks of `W`, for a grid that has `groups` along x and y.
+pub(super) fn chunked_factors<A: Pod, B: Pod, const W: usize>(
     g: &Graph,
-    [a, b]: [Matrix<T>; 2],
+    block @ Block { a, b, .. }: Block<A, B>,
     groups: [Size; 2],
-) -> [ChunkedFactor<T, W>; 2]
+) -> (ChunkedFactor<A, W>, ChunkedFactor<B, W>)
+where
+    [A; W]: Chunk<A>,
+    [B; W]: Chunk<B>,
+{
+    let has_one_reader = groups.map(|readers| readers == 1.into() && block.members() == 1);
+    (
+        ChunkedFactor::new(g, a, a.first.has_contiguous_rows(), has_one_reader[0]),
+        ChunkedFactor::new(g, b, !b.first.has_contiguous_rows(), has_one_reader[1]),
+    )
+}
+
+impl<T: Pod, const W: usize> ChunkedFactor<T, W>
 where
     [T; W]: Chunk<T>,
 {
-    let factors =
-        [(a, a.has_contiguous_rows(), groups[0]), (b, !b.has_contiguous_rows(), groups[1])];
-    factors.map(|(matrix, along_depth, readers)| {
-        let (data, lines, is_copy) = chunks(g, matrix);
-        // A kernel that loads single elements has too many loads to put a map in each.
-        let is_loaded_once = readers == 1.into() && matrix.is_dense() && !is_copy && W > 1;
-        ChunkedFactor { data, lines, along_depth, count: matrix.count, is_loaded_once }
-    })
+    /// In a copy, zeros may follow each line.
+    fn new(g: &Graph, factor: Batch<T>, along_depth: bool, has_one_reader: bool) -> Self {
+        let (data, lines) = (factor.first.data, factor.first.lines);
+        if factor.is_aligned(W) {
+            let lines = Lines { len: lines.len / W, stride: lines.stride / W, ..lines };
+            // A kernel that loads single elements has too many loads to put a map in each.
+            let is_loaded_once = has_one_reader && factor.is_dense() && W > 1;
+            return Self {
+                data: data.cast(),
+                lines,
+                apart: factor.apart / W,
+                along_depth,
+                is_loaded_once,
+            };
+        }
+        let len = copied_len::<T>(lines.len) / W;
+        let data = g.workspace(factor.first.count.times(len * factor.members()));
+        Chunk::align(g, factor, len, data);
+        let apart = if factor.count.is_some() { lines.count * len } else { 0 };
+        Self {
+            data,
+            lines: Lines { len, stride: len, ..lines },
+            apart,
+            along_depth,
+            is_loaded_once: false,
+        }
+    }
 }
 
 /// Dispatches a kernel that has the parameters `a`, `b`, `a_lines`, `b_lines`, `rows`, `depth` and
-/// `columns`. `store` is the one that can have a hook.
-pub(super) fn dispatch_panels<K: Kernel, T: Factor, const W: usize>(
+/// `columns`. The factors that are loaded once, and `store`, can have hooks.
+pub(super) fn dispatch_panels<K: Kernel, A: Pod, B: Pod>(
     g: &Graph,
     (kernel, grid): (K, Grid),
-    [a, b]: &[ChunkedFactor<T, W>; 2],
-    [rows, depth, columns]: [Size; 3],
+    (block, are_loaded_once): (Block<A, B>, [bool; 2]),
     (store, has_fallback): (Option<&'static str>, bool),
 ) {
+    let [rows, depth, columns] = block.sizes();
     let followers = &[
-        ("a_lines", 0, a.count),
-        ("b_lines", 0, b.count),
+        ("a_lines", 0, block.a.first.count),
+        ("b_lines", 0, block.b.first.count),
         ("rows", 0, rows),
         ("depth", 0, depth),
         ("columns", 0, columns),
     ];
-    let hooks =
-        Hooks { loads: [a.is_loaded_once.then_some("a"), b.is_loaded_once.then_some("b")], store };
-    g.dispatch_part(kernel, Some(grid), Part { followers, hooks, has_fallback, ..Part::default() });
-}
-
-/// The matrix as chunks of `W`, its lines counted in those, and whether that took a copy. Zeros may
-/// follow each line.
-fn chunks<T: Factor, const W: usize>(g: &Graph, matrix: Matrix<T>) -> (Slot<[T; W]>, Lines, bool)
-where
-    [T; W]: Chunk<T>,
-{
-    let (data, lines) = (matrix.data, matrix.lines);
-    if is_aligned(matrix, W) {
-        let lines = Lines { len: lines.len / W, stride: lines.stride / W, ..lines };
-        return (data.cast(), lines, false);
-    }
-    let len = copied_len::<T>(lines.len) / W;
-    let copy = g.workspace(matrix.count.times(len));
-    Chunk::align(g, matrix, len, copy);
-    (copy, Lines { len, stride: len, ..lines }, true)
-}
-
-/// Whether the matrix can be read, where it lies, as arrays of `width` elements.
-pub(super) fn is_aligned<T>(matrix: Matrix<T>, width: usize) -> bool {
-    matrix.lines.is_aligned(width) && matrix.data.size().exact_div(width).is_some()
+    let loads = [are_loaded_once[0].then_some("a"), are_loaded_once[1].then_some("b")];
+    let hooks = Hooks { loads, store };
+    g.dispatch_part(kernel, Some(grid), Part { followers, hooks, has_fallback });
 }
 
 /// An array of `T`s in which a kernel takes its factors.
 pub(super) trait Chunk<T>: Pod {
-    /// Copies each line of `matrix` into `len` of them.
-    fn align(g: &Graph, matrix: Matrix<T>, len: usize, copy: Slot<Self>);
+    /// Copies each line of `factor` into `len` of them.
+    fn align(g: &Graph, factor: Batch<T>, len: usize, copy: Slot<Self>);
 }
 
 impl<T: Pod> Chunk<T> for [T; 1] {
-    fn align(_: &Graph, _: Matrix<T>, _: usize, _: Slot<Self>) {
+    fn align(_: &Graph, _: Batch<T>, _: usize, _: Slot<Self>) {
         unreachable!("any matrix is aligned to single elements")
     }
 }
@@ -207,8 +213,8 @@ impl<T: Pod> Chunk<T> for [T; 1] {
 macro_rules! wide_chunks {
     ($([$ty:ty; $width:literal]),*) => {$(
         impl Chunk<$ty> for [$ty; $width] {
-            fn align(g: &Graph, matrix: Matrix<$ty>, len: usize, copy: Slot<Self>) {
-                g.map(Align { data: matrix.data, lines: matrix.lines, len, copy });
+            fn align(g: &Graph, Batch { first, apart, .. }: Batch<$ty>, len: usize, copy: Slot<Self>) {
+                g.map(Align { data: first.data, lines: first.lines, apart, len, copy });
             }
         }
     )*};
@@ -221,8 +227,10 @@ wide_chunks!([f32; 4], [f16; 4], [f16; 8]);
 pub(super) fn align<T: Copy + Default, const W: usize>(
     data: &[T],
     lines: Lines,
+    apart: usize,
     len: usize,
     #[each] copy: &mut [T; W],
 ) {
-    *copy = read_chunk(data, lines, global_index() / len, global_index() % len, false);
+    let (line, chunk) = (global_index() / len, global_index() % len);
+    *copy = read_chunk(data, (lines, line / lines.count * apart), line % lines.count, chunk, false);
 }

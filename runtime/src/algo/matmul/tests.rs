@@ -1,8 +1,9 @@
 //! Every tile, whether or not a device would choose it, and the way from cooperative matrices to the
 //! portable kernel.
 
+use super::blocks::{Block, Choice};
 use super::choice::Tile;
-use super::{Choice, Factor, Matrix, Product, matmul, tiles};
+use super::{Factor, Matrix, matmul, tiles};
 use crate::{Device, Graph, Sanitizer, f16};
 
 /// Rows, depth and columns. The first cuts everything; the second has whole fours, and two parts.
@@ -34,7 +35,7 @@ fn expected([rows, depth, columns]: [usize; 3]) -> Vec<f32> {
     (0..rows * columns).map(sum).collect()
 }
 
-fn check<T: Factor>(tiles: &[Tile<T>], number: fn(f32) -> T) {
+fn check<A: Factor, B: Factor>(tiles: &[Tile<A, B>], left: fn(f32) -> A, right: fn(f32) -> B) {
     let sanitizer =
         |size| Device::sanitizer_with(Sanitizer::default().subgroup_size(size)).unwrap();
     let cases = [
@@ -46,10 +47,11 @@ fn check<T: Factor>(tiles: &[Tile<T>], number: fn(f32) -> T) {
     for (device, sides @ [rows, depth, columns], transposed, parts) in cases {
         for tile in tiles.iter().filter(|tile| (tile.is_supported)(device.capabilities())) {
             let g = Graph::new(&device);
-            let a = matrix(&g, ([rows, depth], transposed[0]), number);
-            let b = matrix(&g, ([depth, columns], transposed[1]), number);
+            let a = matrix(&g, ([rows, depth], transposed[0]), left);
+            let b = matrix(&g, ([depth, columns], transposed[1]), right);
             let (c, choice) = (g.scratch(rows * columns), Choice { method: tile.method, parts });
-            Product::new(a, b, Matrix::new(c, rows, columns)).record(&g, &|_| choice);
+            Block::new(a.into(), b.into(), Matrix::new(c, rows, columns).into(), [false; 2])
+                .record(&g, &|_| choice);
             let c = g.read(c);
             assert!(g.run().unwrap()[c] == expected(sides), "{:?} on {device}", tile.shape);
         }
@@ -58,13 +60,14 @@ fn check<T: Factor>(tiles: &[Tile<T>], number: fn(f32) -> T) {
 
 #[test]
 fn every_portable_tile_is_right_and_clean_under_the_sanitizer() {
-    check(tiles::OF_F32, |value| value);
-    check(tiles::OF_F16, f16::from_f32);
+    check(tiles::OF_F32, f32::from, f32::from);
+    check(tiles::MIXED, f32::from, f16::from_f32);
+    check(tiles::OF_HALVES, f16::from_f32, f16::from_f32);
 }
 
 #[test]
 fn every_cooperative_tile_is_right_and_clean_under_the_sanitizer() {
-    check(tiles::COOPERATIVE, f16::from_f32);
+    check(tiles::COOPERATIVE, f16::from_f32, f16::from_f32);
 }
 
 #[test]

@@ -4,12 +4,11 @@
 //! Harmless changes to the main loop, even to the order of its sums, can cost a fifth of the speed
 //! on NVIDIA's driver. Run the benchmark after each.
 
-use super::Factor;
-use super::blocks::{Method, Sums};
-use super::choice::Tile;
+use super::blocks::{Block, Method, Sums};
+use super::choice::{Pace, Tile};
+use super::operand::Stored;
 use super::panel::{Chunk, Share, Strip, Tiling, chunked_factors, dispatch_panels};
-use crate::algo::Matrix;
-use crate::algo::layout::{Lines, Parts};
+use crate::algo::layout::{Lines, Parts, origins};
 use crate::{Capabilities, Graph, Kernel, barrier, gpu, group_id, kernel, local_index};
 use core::array::from_fn;
 
@@ -27,14 +26,16 @@ fn shuffled(tiling: Tiling, four: usize, depth: usize) -> usize {
 }
 
 #[gpu]
-fn stage<T: Copy + Into<f32>, const FOURS: usize, const STEP: usize>(
+#[expect(clippy::needless_range_loop, reason = "`n` also decides each chunk's place")]
+fn stage<T: Stored, const FOURS: usize, const STEP: usize>(
     panel: &mut [[[f32; 4]; FOURS]; STEP],
     strip: Strip,
     chunks: &Share<T, 4>,
+    is_brain: bool,
 ) {
     let tiling = strip.tiling;
     for n in 0..tiling.share() {
-        let values: [f32; 4] = from_fn(|i| chunks[n][i].into());
+        let values: [f32; 4] = from_fn(|i| chunks[n][i].value(is_brain));
         if strip.along_depth {
             let (line, chunk) = tiling.place(true, n);
             for i in 0..4 {
@@ -64,15 +65,16 @@ fn own_values<const FOURS: usize>(
 #[kernel(name = Tiled, workgroup = THREADS)]
 #[allow(clippy::too_many_arguments)]
 pub(super) fn tiled_product<
-    T: Copy + Default + Into<f32>,
+    A: Stored,
+    B: Stored,
     const L: usize,
     const TALL: usize,
     const WIDE: usize,
     const STEP: usize,
     const THREADS: usize,
 >(
-    #[__hook] a: &[[T; L]],
-    #[__hook] b: &[[T; L]],
+    #[__hook] a: &[[A; L]],
+    #[__hook] b: &[[B; L]],
     #[__hook] c: &mut [[f32; 4]],
     #[__hook] singles: &mut [f32],
     a_lines: Lines,
@@ -81,8 +83,12 @@ pub(super) fn tiled_product<
     depth: usize,
     columns: usize,
     parts: Parts,
+    aparts: [u32; 2],
+    #[spec] is_batch: bool,
     #[spec] a_along_depth: bool,
     #[spec] b_along_depth: bool,
+    #[spec] a_is_brain: bool,
+    #[spec] b_is_brain: bool,
     #[spec] is_ragged: bool,
     #[shared] a_panel: &mut [[[f32; 4]; TALL]; STEP],
     #[shared] b_panel: &mut [[[f32; 4]; WIDE]; STEP],
@@ -96,27 +102,38 @@ pub(super) fn tiled_product<
         threads: THREADS,
         interleaves: false,
     };
-    let a_strip =
-        Strip { tiling: tiling(TALL), lines: a_lines, along_depth: a_along_depth, first: top };
-    let b_strip =
-        Strip { tiling: tiling(WIDE), lines: b_lines, along_depth: b_along_depth, first: left };
+    let (start, origins) = (part * parts.step, origins(part, aparts, is_batch));
+    let a_strip = Strip {
+        tiling: tiling(TALL),
+        lines: a_lines,
+        origin: origins[0],
+        along_depth: a_along_depth,
+        first: top,
+    };
+    let b_strip = Strip {
+        tiling: tiling(WIDE),
+        lines: b_lines,
+        origin: origins[1],
+        along_depth: b_along_depth,
+        first: left,
+    };
     // Each 32 threads zigzag over 8 by 4 places, which lets neighbours share their panel reads.
     let lane = local_index();
     let x = lane / 2 % 8 + lane / 32 % 2 * 8;
     let y = lane % 2 + lane / 16 % 2 * 2 + lane / 64 * 4;
     let (own_rows, own_fours) = (4 * TALL.div_ceil(ACROSS), WIDE / ACROSS);
 
-    let start = part * parts.depth;
     let end = depth.min(start + parts.depth);
     let mut sums = [[0.0_f32; 8]; 8];
-    let [mut a_next, mut b_next]: [Share<T, 4>; 2] = [[[T::default(); 4]; 8]; 2];
+    let (mut a_next, mut b_next): (Share<A, 4>, Share<B, 4>) =
+        ([[A::default(); 4]; 8], [[B::default(); 4]; 8]);
     a_strip.fetch(&mut a_next, a, start);
     b_strip.fetch(&mut b_next, b, start);
     for k in (start..end).step_by(STEP) {
-        a_strip.trim::<T, L, 4>(&mut a_next, k);
-        b_strip.trim::<T, L, 4>(&mut b_next, k);
-        stage(a_panel, a_strip, &a_next);
-        stage(b_panel, b_strip, &b_next);
+        a_strip.trim::<A, L, 4>(&mut a_next, k);
+        b_strip.trim::<B, L, 4>(&mut b_next, k);
+        stage(a_panel, a_strip, &a_next, a_is_brain);
+        stage(b_panel, b_strip, &b_next, b_is_brain);
         barrier();
         a_strip.fetch(&mut a_next, a, k + STEP);
         b_strip.fetch(&mut b_next, b, k + STEP);
@@ -158,28 +175,29 @@ pub(super) fn store_singles(singles: &mut [f32], at: usize, four: [f32; 4], room
 }
 
 impl<
-    T: Factor,
+    A: Stored,
+    B: Stored,
     const L: usize,
     const TALL: usize,
     const WIDE: usize,
     const STEP: usize,
     const THREADS: usize,
-> Tiled<T, L, TALL, WIDE, STEP, THREADS>
+> Tiled<A, B, L, TALL, WIDE, STEP, THREADS>
 where
     Self: Kernel,
-    [T; L]: Chunk<T>,
+    [A; L]: Chunk<A>,
+    [B; L]: Chunk<B>,
 {
-    pub(super) const fn tile(pace: f32) -> Tile<T> {
+    pub(super) const fn tile(pace: Pace) -> Tile<A, B> {
         let method = Method { grain: [1, 4], dispatch: Self::dispatch };
         let (shape, is_supported) = ([4 * TALL, STEP, 4 * WIDE], Capabilities::supports::<Self>);
         Tile { method, shape, alignment: L, pace, is_supported }
     }
 
-    fn dispatch(g: &Graph, a: Matrix<T>, b: Matrix<T>, sums: Sums) {
-        let ([rows, depth], [_, columns]) = (a.sizes(), b.sizes());
+    fn dispatch(g: &Graph, block: Block<A, B>, sums: Sums) {
+        let [rows, depth, columns] = block.sizes();
         let groups = [columns.div_ceil(4 * WIDE), rows.div_ceil(4 * TALL)];
-        let (factors, none) = (chunked_factors(g, [a, b], groups), g.workspace(0));
-        let [a, b] = &factors;
+        let ((a, b), none) = (chunked_factors(g, block, groups), g.workspace(0));
         let kernel = Self {
             a: a.data,
             b: b.data,
@@ -191,12 +209,16 @@ where
             depth: depth.most,
             columns: columns.most,
             parts: sums.parts,
+            aparts: [a.apart as u32, b.apart as u32],
+            is_batch: block.members() > 1,
             a_along_depth: a.along_depth,
             b_along_depth: b.along_depth,
+            a_is_brain: block.are_brains[0],
+            b_is_brain: block.are_brains[1],
             is_ragged: !sums.is_in_fours,
         };
         let store = sums.is_dense.then_some(if sums.is_in_fours { "c" } else { "singles" });
         let launch = (kernel, sums.grid(g, groups, 1));
-        dispatch_panels(g, launch, &factors, [rows, depth, columns], (store, false));
+        dispatch_panels(g, launch, (block, [a.is_loaded_once, b.is_loaded_once]), (store, false));
     }
 }

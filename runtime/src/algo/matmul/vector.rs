@@ -1,10 +1,10 @@
 //! A matrix times a vector, on any device. Both kernels read the matrix once, where it lies, with
 //! neighbouring threads on neighbouring chunks of `W` elements.
 
-use super::Factor;
-use super::blocks::{Choice, Method, Sums};
+use super::blocks::{Block, Choice, Method, Sums};
+use super::operand::Stored;
 use crate::algo::Matrix;
-use crate::algo::layout::{Lines, Parts, read_chunk};
+use crate::algo::layout::{Lines, Parts, origins, read_chunk};
 use crate::graph::Part;
 use crate::recording::{Hooks, Size};
 use crate::{Graph, Kernel, barrier, f16, gpu, group_id, kernel, local_index};
@@ -38,30 +38,33 @@ fn team_total<const N: usize>(
 }
 
 /// For a matrix whose lines are rows: `team` neighbouring threads share each.
-#[kernel(workgroup = THREADS, instances = [<f32, 4>, <f16, 8>])]
+#[kernel(workgroup = THREADS, instances = [<f32, f32, 4>, <f16, f16, 8>, <f16, f32, 8>])]
 #[allow(clippy::too_many_arguments)]
-pub(super) fn dot_rows<T: Copy + Default + Into<f32>, const W: usize>(
-    #[__hook] a: &[T],
-    x: &[T],
+pub(super) fn dot_rows<A: Stored, B: Stored, const W: usize>(
+    #[__hook] a: &[A],
+    x: &[B],
     #[__hook] y: &mut [f32],
     rows: Lines,
     parts: Parts,
+    aparts: [u32; 2],
     team: usize,
+    #[spec] is_batch: bool,
     #[spec] is_aligned: bool,
+    #[spec] a_is_brain: bool,
+    #[spec] x_is_brain: bool,
     #[shared] table: &mut [[f32; 1]; THREADS],
 ) {
     let ([group, _, part], member) = (group_id(), local_index() % team);
     let row = group * (THREADS / team) + local_index() / team;
-    let start = part * parts.depth / W;
+    let (start, origins) = (part * parts.step / W, origins(part, aparts, is_batch));
     let end = rows.len.div_ceil(W).min(start + parts.depth / W);
     let mut sum = 0.0;
     if row < rows.count {
         for chunk in (start + member..end).step_by(team) {
-            let left: [T; W] = read_chunk(a, rows, row, chunk, is_aligned);
-            let right: [T; W] = read_chunk(x, rows, 0, chunk, is_aligned);
+            let left: [A; W] = read_chunk(a, (rows, origins[0]), row, chunk, is_aligned);
+            let right: [B; W] = read_chunk(x, (rows, origins[1]), 0, chunk, is_aligned);
             for i in 0..W {
-                let (left, right): (f32, f32) = (left[i].into(), right[i].into());
-                sum += left * right;
+                sum += left[i].value(a_is_brain) * right[i].value(x_is_brain);
             }
         }
     }
@@ -72,30 +75,33 @@ pub(super) fn dot_rows<T: Copy + Default + Into<f32>, const W: usize>(
 }
 
 /// For a matrix whose lines are columns: a workgroup takes `breadth` chunks of each.
-#[kernel(workgroup = THREADS, instances = [<f32, 4>, <f16, 8>])]
+#[kernel(workgroup = THREADS, instances = [<f32, f32, 4>, <f16, f16, 8>, <f16, f32, 8>])]
 #[allow(clippy::too_many_arguments)]
-pub(super) fn sum_columns<T: Copy + Default + Into<f32>, const W: usize>(
-    #[__hook] a: &[T],
-    x: &[T],
+pub(super) fn sum_columns<A: Stored, B: Stored, const W: usize>(
+    #[__hook] a: &[A],
+    x: &[B],
     #[__hook] y: &mut [f32],
     columns: Lines,
     parts: Parts,
+    aparts: [u32; 2],
     breadth: usize,
+    #[spec] is_batch: bool,
     #[spec] is_aligned: bool,
+    #[spec] a_is_brain: bool,
+    #[spec] x_is_brain: bool,
     #[shared] table: &mut [[f32; W]; THREADS],
 ) {
     let ([group, _, part], member) = (group_id(), local_index() / breadth);
     let (chunk, team) = (group * breadth + local_index() % breadth, THREADS / breadth);
-    let start = part * parts.depth;
+    let (start, origins) = (part * parts.step, origins(part, aparts, is_batch));
     let end = columns.count.min(start + parts.depth);
     let mut sums = [0.0; W];
     if chunk * W < columns.len {
         for column in (start + member..end).step_by(team) {
-            let values: [T; W] = read_chunk(a, columns, column, chunk, is_aligned);
-            let weight: f32 = x[column].into();
+            let values: [A; W] = read_chunk(a, (columns, origins[0]), column, chunk, is_aligned);
+            let weight = x[origins[1] + column].value(x_is_brain);
             for i in 0..W {
-                let value: f32 = values[i].into();
-                sums[i] += value * weight;
+                sums[i] += values[i].value(a_is_brain) * weight;
             }
         }
     }
@@ -109,18 +115,18 @@ pub(super) fn sum_columns<T: Copy + Default + Into<f32>, const W: usize>(
 
 /// Every line reads the vector again, so a map that makes that is better left by itself. So is one
 /// that makes a matrix which is read element by element.
-fn hooks<T: Factor>(a: Matrix<T>, is_aligned: bool, sums: Sums) -> Hooks {
+fn hooks<A: Stored>(a: Matrix<A>, is_aligned: bool, sums: Sums) -> Hooks {
     Hooks::new((is_aligned && a.is_dense()).then_some("a"), sums.is_dense.then_some("y"))
 }
 
-impl<T: Factor, const W: usize> DotRows<T, W> {
+impl<A: Stored, B: Stored, const W: usize> DotRows<A, B, W> {
     /// Larger teams spend more on adding up than they gain.
     fn team(rows: Lines) -> usize {
         rows.len.div_ceil(2 * W).next_power_of_two().min(64)
     }
 }
 
-impl<T: Factor, const W: usize> DotRows<T, W>
+impl<A: Stored, B: Stored, const W: usize> DotRows<A, B, W>
 where
     Self: Kernel,
 {
@@ -128,60 +134,94 @@ where
     const ENOUGH_GROUPS: usize = 1024;
     const SHORTEST_PART: usize = 4096;
 
-    pub(super) fn choice(a: Matrix<T>) -> Choice<T> {
+    pub(super) fn choice(a: Matrix<A>) -> Choice<A, B> {
         let parts =
             (Self::ENOUGH_GROUPS / Self::groups(a)[0].most).min(a.columns() / Self::SHORTEST_PART);
         Choice { method: Method { grain: [1, 1], dispatch: Self::dispatch }, parts }
     }
 
-    fn groups(a: Matrix<T>) -> [Size; 2] {
+    fn groups(a: Matrix<A>) -> [Size; 2] {
         [a.sizes()[0].div_ceil(THREADS / Self::team(a.lines)), 1.into()]
     }
 
-    fn dispatch(g: &Graph, a: Matrix<T>, x: Matrix<T>, sums: Sums) {
+    fn dispatch(g: &Graph, block: Block<A, B>, sums: Sums) {
+        let (a, x, [a_is_brain, x_is_brain]) = (block.a.first, block.b.first, block.are_brains);
         let (Sums { slot: y, parts, .. }, rows) = (sums, a.lines);
-        let (team, is_aligned) = (Self::team(rows), rows.is_aligned(W));
-        let kernel = Self { a: a.data, x: x.data, y, rows, parts, team, is_aligned };
+        let (aparts, is_batch) =
+            ([block.a.apart as u32, block.b.apart as u32], block.members() > 1);
+        let (team, is_aligned) = (
+            Self::team(rows),
+            rows.is_aligned(W) && aparts.iter().all(|it| it.is_multiple_of(W as u32)),
+        );
+        let kernel = Self {
+            a: a.data,
+            x: x.data,
+            y,
+            rows,
+            parts,
+            aparts,
+            team,
+            is_batch,
+            is_aligned,
+            a_is_brain,
+            x_is_brain,
+        };
         let part = Part {
             followers: &[("rows", 0, a.count)],
-            hooks: hooks(a, is_aligned, sums),
+            hooks: hooks(a, is_aligned && !is_batch, sums),
             ..Part::default()
         };
         g.dispatch_part(kernel, Some(sums.grid(g, Self::groups(a), 1)), part);
     }
 }
 
-impl<T: Factor, const W: usize> SumColumns<T, W> {
+impl<A: Stored, B: Stored, const W: usize> SumColumns<A, B, W> {
     /// At most 512 bytes of a column, which memory delivers at its full rate.
     fn breadth(columns: Lines) -> usize {
         columns.len.div_ceil(W).next_power_of_two().min(32)
     }
 }
 
-impl<T: Factor, const W: usize> SumColumns<T, W>
+impl<A: Stored, B: Stored, const W: usize> SumColumns<A, B, W>
 where
     Self: Kernel,
 {
     const ENOUGH_GROUPS: usize = 2048;
     const SHORTEST_PART: usize = 128;
 
-    pub(super) fn choice(a: Matrix<T>) -> Choice<T> {
+    pub(super) fn choice(a: Matrix<A>) -> Choice<A, B> {
         let parts =
             (Self::ENOUGH_GROUPS / Self::groups(a)[0].most).min(a.columns() / Self::SHORTEST_PART);
         Choice { method: Method { grain: [1, 1], dispatch: Self::dispatch }, parts }
     }
 
-    fn groups(a: Matrix<T>) -> [Size; 2] {
+    fn groups(a: Matrix<A>) -> [Size; 2] {
         [a.sizes()[0].div_ceil(W * Self::breadth(a.lines)), 1.into()]
     }
 
-    fn dispatch(g: &Graph, a: Matrix<T>, x: Matrix<T>, sums: Sums) {
+    fn dispatch(g: &Graph, block: Block<A, B>, sums: Sums) {
+        let (a, x, [a_is_brain, x_is_brain]) = (block.a.first, block.b.first, block.are_brains);
         let (Sums { slot: y, parts, .. }, columns) = (sums, a.lines);
-        let (breadth, is_aligned) = (Self::breadth(columns), columns.is_aligned(W));
-        let kernel = Self { a: a.data, x: x.data, y, columns, parts, breadth, is_aligned };
+        let (aparts, is_batch) =
+            ([block.a.apart as u32, block.b.apart as u32], block.members() > 1);
+        let (breadth, is_aligned) =
+            (Self::breadth(columns), columns.is_aligned(W) && block.a.apart.is_multiple_of(W));
+        let kernel = Self {
+            a: a.data,
+            x: x.data,
+            y,
+            columns,
+            parts,
+            aparts,
+            breadth,
+            is_batch,
+            is_aligned,
+            a_is_brain,
+            x_is_brain,
+        };
         let part = Part {
             followers: &[("columns", 0, a.count)],
-            hooks: hooks(a, is_aligned, sums),
+            hooks: hooks(a, is_aligned && !is_batch, sums),
             ..Part::default()
         };
         g.dispatch_part(kernel, Some(sums.grid(g, Self::groups(a), 1)), part);

@@ -6,12 +6,14 @@
 mod order;
 mod pass;
 mod rank;
+mod select;
 mod small;
 mod steps;
 #[cfg(test)]
 mod tests;
 
 pub use order::{Order, SortKey};
+pub use select::{top_k, top_k_with};
 
 use super::gather::gather;
 use super::narrow::Widening;
@@ -146,6 +148,7 @@ fn record_pairs<K: SortKey, V: Pod>(
         inputs: vec![("keys", keys.erased()), ("values", values.erased())],
         outputs: vec![new_keys.erased(), new_values.erased()],
         pairs: vec![[("`keys`", size), ("`values`", values.size())]],
+        ..Composite::default()
     };
     g.composite(what, composite, move |g| {
         let (keys, values) = (

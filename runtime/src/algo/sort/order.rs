@@ -127,14 +127,25 @@ mod device {
             Key { low: if self.is_long { low } else { high }, high }
         }
 
-        pub fn digit(self, key: Key, pass: u32) -> u32 {
-            let is_high = !self.is_long || pass >= 4;
+        /// A word of the key, changed so that it sorts as an unsigned number.
+        fn ordered(self, key: Key, is_high: bool) -> u32 {
             let (word, sign) = if is_high { (key.high, self.sign) } else { (key.low, 0) };
             // The bits of negative floats rise as their values fall.
             let is_reversed = self.is_float && key.high & self.sign != 0;
-            let flips = self.flips ^ if is_reversed { u32::MAX } else { sign };
+            word ^ self.flips ^ if is_reversed { u32::MAX } else { sign }
+        }
+
+        pub fn digit(self, key: Key, pass: u32) -> u32 {
             let mask = (1 << (self.bits - 8 * pass).min(8)) - 1;
-            (word ^ flips) >> (pass % 4 * 8) & mask
+            self.ordered(key, !self.is_long || pass >= 4) >> (pass % 4 * 8) & mask
+        }
+
+        /// All of its digits as one number.
+        pub fn rank(self, key: Key) -> u64 {
+            let high = u64::from(self.ordered(key, true));
+            let all =
+                if self.is_long { high << 32 | u64::from(self.ordered(key, false)) } else { high };
+            all & u64::MAX.unbounded_shr(64 - self.bits)
         }
     }
 }

@@ -16,6 +16,7 @@ use crate::algo::look_back::board::{
 use crate::ops::{group_exclusive_sum, uniform_load};
 use crate::{Atomic, barrier, gpu, group_index, kernel, local_index};
 use core::array::from_fn;
+use core::ops::Range;
 
 /// A piece's posts are rows of a word for each digit. The first row counts the keys of all earlier
 /// pieces, and the second holds the ticket counter. Then each tile has one, and the last row is the
@@ -36,6 +37,16 @@ const WINDOW: usize = 4;
 /// How often a thread finds the nearest post missing before it stops waiting for others.
 #[gpu]
 const PATIENCE: u32 = 256;
+
+/// The workgroup's threads share out the keys in `range`.
+#[gpu]
+fn for_each_key(keys: &[u32], coding: Coding, range: Range<u32>, work: impl Fn(Key)) {
+    for first in (range.start + local_index() as u32..range.end).step_by(AHEAD * DIGITS) {
+        let index = |k: usize| first + (k * DIGITS) as u32;
+        let loaded: [Key; AHEAD] = from_fn(|k| coding.load(keys, index(k).min(range.end - 1)));
+        (0..AHEAD).filter(|&k| index(k) < range.end).for_each(|k| work(loaded[k]));
+    }
+}
 
 /// Adds to the totals on `board`, a row for each pass, and clears the `posts`. A workgroup takes
 /// `batch` tiles. Unless `is_kept`, the board starts as zeros and serves several dispatches.
@@ -59,20 +70,17 @@ pub(super) fn count_digits(
     let (first_tile, passes) = (group_index() as u32 * batch, bin_count / DIGITS as u32);
     let start = first_tile * tile_len;
     let end = (keys.len() as u32 / coding.width()).min(start + batch * tile_len);
-    for first in (start + thread..end).step_by(AHEAD * DIGITS) {
-        let index = |k: usize| first + (k * DIGITS) as u32;
-        let loaded: [Key; AHEAD] = from_fn(|k| coding.load(keys, index(k).min(end - 1)));
+    for_each_key(keys, coding, start..end, |key| {
         for pass in 0..passes {
-            for k in (0..AHEAD).filter(|&k| index(k) < end) {
-                bins[(pass * DIGITS as u32 + coding.digit(loaded[k], pass)) as usize].fetch_add(1);
-            }
+            bins[(pass * DIGITS as u32 + coding.digit(key, pass)) as usize].fetch_add(1);
         }
-    }
+    });
 
     let mut turn = Turn::FIRST;
     if is_kept {
         draw_ticket(board, ticket);
         turn = Turn::take(board, ticket);
+        turn.finish(board);
     } else {
         barrier();
     }
@@ -100,17 +108,22 @@ pub(super) struct Round {
 }
 
 /// Sorts a tile by digit in shared memory, so that keys leave it in runs.
+///
+/// Posts pass along only so fast. So if it `is_batched`, a workgroup takes `batch` tiles one after
+/// another, and counts them first for one post. Their second reading comes from the cache.
 #[kernel(workgroup = DIGITS)]
 #[allow(clippy::too_many_arguments)]
 pub(super) fn place_keys(
     keys: &[u32],
     values: &[u32],
-    new_keys: &mut [u32],
-    new_values: &mut [u32],
+    #[__unordered] new_keys: &mut [u32],
+    #[__unordered] new_values: &mut [u32],
     board: &[u32],
     #[__unordered] posts: &[Atomic<u32>],
     coding: Coding,
     round: Round,
+    batch: u32,
+    #[spec] is_batched: bool,
     #[spec] is_long: bool,
     #[spec] is_float: bool,
     #[spec] digit_bits: u32,
@@ -119,6 +132,7 @@ pub(super) fn place_keys(
     #[spec] bin_count: u32,
     #[shared(len = tile_len)] tile: &mut [u32],
     #[shared(len = bin_count)] bins: &[Atomic<u32>],
+    #[shared] early_counts: &[Atomic<u32>; DIGITS],
     #[shared] moves: &mut [u32; DIGITS],
     #[shared] ticket: &mut u32,
 ) {
@@ -133,61 +147,86 @@ pub(super) fn place_keys(
     }
     // One half of the board has the totals, and the other is zeros.
     let at = HEAD + (round.pass * DIGITS as u32) as usize + thread;
-    let total = board[at] + board[at + (board.len() - HEAD) / 2];
+    let total = board[at] + board[at + board.len().saturating_sub(HEAD) / 2];
     let in_earlier_pieces = posts[thread].load();
     let number = uniform_load(ticket);
-    let first = number * tile_len;
-    let len = (keys.len() as u32 / coding.width() - first).min(tile_len);
-    let loaded = team.load(len, coding.padding(), |index| coding.load(keys, first + index));
-    let of_lesser_digits = group_exclusive_sum(total);
-
-    let own_posts = Posts { words: posts, round };
-    let digit_of = |row: usize| coding.digit(loaded[row], round.pass);
-    let (mut places, count) = team.tally(&digit_of, digit_bits);
-    own_posts.write(number, TOTAL, count);
-    let start = group_exclusive_sum(count);
-    team.place(&mut places, &digit_of, start);
-    let (mut lows, mut highs) = (loaded.map(|key| key.low), loaded.map(|key| key.high));
-    team.reorder(&mut lows, &places, tile);
-    if is_long {
-        team.reorder(&mut highs, &places, tile);
-    } else {
-        highs = lows;
-    }
-    let mut carried = team.load(len, 0, |index| match payload {
-        Payload::Values => values[(first + index) as usize],
-        _ => round.first + first + index,
-    });
-
-    let before = own_posts.look_back(number, |earlier| {
-        let is_mine = |index| coding.digit(coding.load(keys, index), round.pass) == thread as u32;
-        let starts = (earlier * tile_len..(earlier + 1) * tile_len).step_by(AHEAD);
-        starts.map(|from| (0..AHEAD as u32).filter(|k| is_mine(from + k)).count() as u32).sum()
-    });
-    own_posts.write(number, PREFIX, before + count);
-    if is_last_ticket(number) {
-        posts[posts.len() - DIGITS + thread].store(in_earlier_pieces + before + count);
-    }
-    let target = of_lesser_digits + in_earlier_pieces + before;
-    moves[thread] = target.wrapping_sub(round.origin).wrapping_sub(start);
-    if payload == Payload::Nothing {
+    let span = if is_batched { batch * tile_len } else { tile_len };
+    let end = (keys.len() as u32 / coding.width()).min((number + 1) * span);
+    let (own_posts, mut in_span) = (Posts { words: posts, round }, 0);
+    if is_batched {
+        for_each_key(keys, coding, number * span..end, |key| {
+            early_counts[coding.digit(key, round.pass) as usize % DIGITS].fetch_add(1);
+        });
         barrier();
-    } else {
-        team.reorder(&mut carried, &places, tile);
+        in_span = early_counts[thread].load();
+        own_posts.write(number, TOTAL, in_span);
     }
+    // Where the next key with this thread's digit goes.
+    let mut target = group_exclusive_sum(total) + in_earlier_pieces;
 
-    // The padding has sorted to the end of the tile.
-    let room = new_keys.len() as u32 / coding.width();
-    team.for_rows(|row| {
-        let (key, index) = (Key { low: lows[row], high: highs[row] }, team.index(row));
-        let place = moves[coding.digit(key, round.pass) as usize % DIGITS].wrapping_add(index);
-        if index < len && place < room {
-            coding.store(new_keys, place, key);
-            if payload != Payload::Nothing {
-                new_values[place as usize] = carried[row];
-            }
+    for nth in 0..if is_batched { (end - number * span).div_ceil(tile_len) } else { 1 } {
+        let first = number * span + nth * tile_len;
+        let len = (end - first).min(tile_len);
+        let loaded = team.load(len, coding.padding(), |index| coding.load(keys, first + index));
+        let digit_of = |row: usize| coding.digit(loaded[row], round.pass);
+        let (mut places, count) = team.tally(&digit_of, digit_bits);
+        if !is_batched {
+            in_span = count;
+            own_posts.write(number, TOTAL, count);
         }
-    });
+        let start = group_exclusive_sum(count);
+        team.place(&mut places, &digit_of, start);
+        let (mut lows, mut highs) = (loaded.map(|key| key.low), loaded.map(|key| key.high));
+        team.reorder(&mut lows, &places, tile);
+        if is_long {
+            team.reorder(&mut highs, &places, tile);
+        } else {
+            highs = lows;
+        }
+        let mut carried = team.load(len, 0, |index| match payload {
+            Payload::Values => values[(first + index) as usize],
+            _ => round.first + first + index,
+        });
+
+        if nth == 0 {
+            let before = own_posts.look_back(number, |earlier| {
+                let is_mine =
+                    |index| coding.digit(coding.load(keys, index), round.pass) == thread as u32;
+                let starts = (earlier * span..(earlier + 1) * span).step_by(AHEAD);
+                starts
+                    .map(|from| (0..AHEAD as u32).filter(|k| is_mine(from + k)).count() as u32)
+                    .sum()
+            });
+            own_posts.write(number, PREFIX, before + in_span);
+            if is_last_ticket(number) {
+                posts[posts.len() - DIGITS + thread].store(in_earlier_pieces + before + in_span);
+            }
+            target += before;
+        }
+        moves[thread] = target.wrapping_sub(round.origin).wrapping_sub(start);
+        target += count;
+        if payload == Payload::Nothing {
+            barrier();
+        } else {
+            team.reorder(&mut carried, &places, tile);
+        }
+
+        // The padding has sorted to the end of the tile.
+        let room = new_keys.len() as u32 / coding.width();
+        team.for_rows(|row| {
+            let (key, index) = (Key { low: lows[row], high: highs[row] }, team.index(row));
+            let place = moves[coding.digit(key, round.pass) as usize % DIGITS].wrapping_add(index);
+            if index < len && place < room {
+                coding.store(new_keys, place, key);
+                if payload != Payload::Nothing {
+                    new_values[place as usize] = carried[row];
+                }
+            }
+        });
+        if is_batched {
+            team.empty_bins();
+        }
+    }
 }
 
 /// The posts for the digit that this thread looks after.

@@ -112,7 +112,7 @@ mod device {
                 let is_set = digit >> bit & 1 == 1;
                 let [a, b, c, d] = optional_subgroup_ballot(is_set);
                 let [even, odd] = if first_lane < 64 { [a, b] } else { [c, d] };
-                let votes = if first_lane % 64 == 0 { even } else { odd };
+                let votes = if first_lane.is_multiple_of(64) { even } else { odd };
                 peers &= if is_set { votes } else { !votes };
             }
             let (leader, mut bin) = (31 - peers.leading_zeros(), 0);

@@ -15,8 +15,12 @@ use std::ops::Range;
 /// More workgroups would only contend for the totals.
 const MOST_COUNTING_GROUPS: usize = 1024;
 
+/// The most tiles that share a post, if each core is still left so many workgroups.
+const LONGEST_BATCH: usize = 4;
+const GROUPS_PER_CORE: usize = 6;
+
 /// The words of shared memory that a pass has beside its tile and its bins.
-const OTHER_SHARED_WORDS: usize = 2 * DIGITS + 4;
+const OTHER_SHARED_WORDS: usize = 3 * DIGITS + 4;
 
 /// Keys, as words, and what goes with them.
 #[derive(Clone, Copy)]
@@ -24,6 +28,20 @@ pub(super) struct Records {
     pub keys: Slot<u32>,
     /// Empty unless it holds a word for each key.
     pub values: Slot<u32>,
+}
+
+impl Records {
+    pub fn part(self, coding: Coding, piece: &Range<usize>) -> Self {
+        let width = coding.width() as usize;
+        Self {
+            keys: self.keys.slice(piece.start * width..piece.end * width),
+            values: if self.values.is_empty() {
+                self.values
+            } else {
+                self.values.slice(piece.clone())
+            },
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -92,8 +110,12 @@ impl Sorting {
         let (Self { coding, size, .. }, Room { tile_len, bin_count }) = (self, room);
         let key_bytes = 4 * coding.width() as usize;
         let pieces = pieces_within(g, (size.most, 1 << (COUNT_BITS - 1)), key_bytes, tile_len);
-        let posts = self.posts(g, &pieces, tile_len);
-        let board = self.count_digits(g, from, pieces.iter().zip(&posts), tile_len);
+        let enough = GROUPS_PER_CORE * g.device().capabilities().cores * tile_len;
+        // A length that varies may leave few tiles.
+        let batch =
+            if size.varies() { 1 } else { (pieces[0].len() / enough).clamp(1, LONGEST_BATCH) };
+        let posts = self.posts(g, &pieces, batch * tile_len);
+        let board = self.count_digits(g, from, pieces.iter().zip(&posts), batch * tile_len);
         for pass in 0..coding.passes() {
             let to = match pass + 1 == coding.passes() {
                 true => sorted,
@@ -108,7 +130,7 @@ impl Sorting {
             };
             for (source, &posts) in pieces.iter().zip(&posts) {
                 for (number, target) in (pass * pieces.len() as u32..).zip(&pieces) {
-                    let (old, new) = (self.part(from, source), self.part(to, target));
+                    let (old, new) = (from.part(coding, source), to.part(coding, target));
                     let (first, origin) = (source.start as u32, target.start as u32);
                     let kernel = PlaceKeys {
                         keys: old.keys,
@@ -119,6 +141,8 @@ impl Sorting {
                         posts,
                         coding,
                         round: Round { pass, number, first, origin, unseen: self.unseen },
+                        batch: batch as u32,
+                        is_batched: batch > 1,
                         is_long: coding.is_long,
                         is_float: coding.is_float,
                         digit_bits: (coding.bits - 8 * pass).min(8),
@@ -126,7 +150,7 @@ impl Sorting {
                         tile_len: tile_len as u32,
                         bin_count,
                     };
-                    let tiles = size.slice(source.clone()).div_ceil(tile_len);
+                    let tiles = size.slice(source.clone()).div_ceil(batch * tile_len);
                     g.dispatch(kernel, Grid::groups(g.side(tiles)));
                 }
             }
@@ -163,7 +187,7 @@ impl Sorting {
         for (piece, &posts) in pieces {
             let batch = piece.len().div_ceil(tile_len * MOST_COUNTING_GROUPS);
             let kernel = CountDigits {
-                keys: self.part(all, piece).keys,
+                keys: all.part(coding, piece).keys,
                 board,
                 posts,
                 coding,
@@ -178,17 +202,5 @@ impl Sorting {
             g.dispatch(kernel, Grid::groups(g.side(groups)));
         }
         board
-    }
-
-    fn part(self, all: Records, piece: &Range<usize>) -> Records {
-        let width = self.coding.width() as usize;
-        Records {
-            keys: all.keys.slice(piece.start * width..piece.end * width),
-            values: if all.values.len() == 0 {
-                all.values
-            } else {
-                all.values.slice(piece.clone())
-            },
-        }
     }
 }

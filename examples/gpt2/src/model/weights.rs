@@ -1,0 +1,99 @@
+//! Puts tensors on the device. Every matrix gets a row for each output, as products by a vector like best.
+
+use kernelgraph::algo::{self, Bits, Factor, Matrix, Operand, Product, QuantisedMatrix};
+use kernelgraph::prelude::*;
+use kernelgraph::{Error, Result, bf16};
+
+pub struct Norm {
+    pub gain: Buffer<f32>,
+    pub shift: Buffer<f32>,
+}
+
+pub struct Linear {
+    pub weights: Weights,
+    pub bias: Buffer<f32>,
+}
+
+pub struct Weights {
+    numbers: Numbers,
+    outputs: usize,
+    inputs: usize,
+}
+
+enum Numbers {
+    Halves(Buffer<f16>),
+    Quantised { codes: Buffer<u32>, scales: Buffer<bf16>, bits: Bits },
+}
+
+impl Weights {
+    /// The outputs for each row of inputs in `x`.
+    pub fn apply<T: Factor>(&self, g: &Graph, x: Slot<T>, rows: Length) -> Slot<f32> {
+        let Self { outputs, inputs, .. } = *self;
+        let weights: Operand = match &self.numbers {
+            Numbers::Halves(all) => Matrix::new(g.import(all), outputs, inputs).transposed().into(),
+            Numbers::Quantised { codes, scales, bits } => {
+                QuantisedMatrix::new(g.import(codes), g.import(scales), *bits, outputs, inputs)
+                    .transposed()
+                    .into()
+            }
+        };
+        Product::new(Matrix::new(x, rows, inputs), weights).record(g)
+    }
+}
+
+pub struct Loader<'a, F> {
+    pub device: &'a Device,
+    pub bits: Option<Bits>,
+    pub tensor: F,
+}
+
+impl<E: From<Error>, F: Fn(&str, &[usize]) -> Result<Vec<f32>, E>> Loader<'_, F> {
+    pub fn norm(&self, name: &str, width: usize) -> Result<Norm, E> {
+        Ok(Norm {
+            gain: self.vector(name, "weight", width)?,
+            shift: self.vector(name, "bias", width)?,
+        })
+    }
+
+    pub fn linear(&self, name: &str, inputs: usize, outputs: usize) -> Result<Linear, E> {
+        let by_input = (self.tensor)(&format!("{name}.weight"), &[inputs, outputs])?;
+        let by_output = Vec::from_iter(
+            (0..by_input.len()).map(|at| by_input[at % inputs * outputs + at / inputs]),
+        );
+        let weights = Weights { numbers: self.numbers(&by_output, inputs)?, outputs, inputs };
+        Ok(Linear { weights, bias: self.vector(name, "bias", outputs)? })
+    }
+
+    pub fn table(&self, name: &str, rows: usize, width: usize) -> Result<Buffer<f16>, E> {
+        Ok(self.halves(&(self.tensor)(name, &[rows, width])?)?)
+    }
+
+    /// A table, and the same as weights with an output for each of its rows.
+    pub fn tied(&self, name: &str, rows: usize, width: usize) -> Result<(Buffer<f16>, Weights), E> {
+        let values = (self.tensor)(name, &[rows, width])?;
+        let numbers = self.numbers(&values, width)?;
+        let table = match &numbers {
+            Numbers::Halves(table) => table.clone(),
+            Numbers::Quantised { .. } => self.halves(&values)?,
+        };
+        Ok((table, Weights { numbers, outputs: rows, inputs: width }))
+    }
+
+    fn vector(&self, name: &str, part: &str, len: usize) -> Result<Buffer<f32>, E> {
+        Ok(self.device.upload(&(self.tensor)(&format!("{name}.{part}"), &[len])?)?)
+    }
+
+    fn halves(&self, values: &[f32]) -> Result<Buffer<f16>> {
+        self.device.upload(&Vec::from_iter(values.iter().copied().map(f16::from_f32)))
+    }
+
+    fn numbers(&self, values: &[f32], inputs: usize) -> Result<Numbers> {
+        let Some(bits) = self.bits else { return self.halves(values).map(Numbers::Halves) };
+        let algo::Quantised { codes, scales } = algo::quantise(values, inputs, bits)?;
+        Ok(Numbers::Quantised {
+            codes: self.device.upload(&codes)?,
+            scales: self.device.upload(&scales)?,
+            bits,
+        })
+    }
+}
