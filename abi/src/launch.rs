@@ -42,3 +42,7 @@ pub const MOST_UNSPILLED_BYTES: u64 = 8 << 10;
 
 /// In that buffer this many threads interleave their words, so that they can access them together.
 pub const SPILL_LANES: u64 = 32;
+
+/// How many neighbouring workgroups along x run as one, where a kernel is so brief that starting a
+/// workgroup takes longer than running it.
+pub const TURNS: u32 = 4;

@@ -70,6 +70,10 @@ spelt_by_name! {
         Unfolded,
         /// No thread of the dispatch lies past the grid.
         Full,
+        /// Each workgroup of the dispatch runs [`TURNS`](crate::launch::TURNS) of the grid's.
+        TakesTurns,
+        /// The driver is told to compute sums and products as they are written, so most fences are empty.
+        Precise,
         /// Buffers can hold `atomic<f32>`.
         FloatAtomics,
         /// `fma` is known to round only once, which WGSL does not promise.

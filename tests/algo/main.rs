@@ -5,6 +5,7 @@ mod fusion;
 mod lengths;
 mod matmul;
 mod mistakes;
+mod normalised;
 mod numbers;
 mod operators;
 mod products;

@@ -47,8 +47,9 @@ fn any_length_and_offset() {
 fn every_length_at_which_the_tile_changes() {
     for device in everywhere() {
         let edges: &[usize] = match device.kind() {
-            DeviceKind::SoftwareGpu => &[2048, 4096],
-            _ => &[256, 512, 1024, 2048, 4096],
+            DeviceKind::SoftwareGpu => &[4096, 16_384],
+            DeviceKind::Gpu => &[256, 512, 1024, 2048, 4096, 132 << 10, 132 << 11, 132 << 12],
+            _ => &[256, 512, 1024, 2048, 4096, 8192, 16_384],
         };
         for len in edges.iter().flat_map(|&edge| [edge, edge + 1]) {
             check_keys(&device, &random(len), 0);

@@ -135,3 +135,8 @@ pub enum AtomicUpdate {
     Or,
     Xor,
 }
+
+impl MathFn {
+    /// The key of a [fence](Self::Fence) before a cast.
+    pub const CAST_KEY: u8 = 9;
+}

@@ -58,6 +58,8 @@ pub struct Plan {
     pub prefers_lanes: bool,
     /// It is a map that can share a dispatch with others.
     pub fusible: bool,
+    /// Its threads are independent, and do so little that starting them is much of their time.
+    pub is_brief: bool,
     /// Its statements, with those of its helpers.
     pub statements: usize,
     /// As wgpu counts them, less the memory whose length the pipeline decides.
@@ -88,6 +90,9 @@ pub enum Placement {
         batch: Option<Form>,
     },
 }
+
+/// Each turn that a brief kernel takes is another copy of it for the driver to compile.
+const MOST_BRIEF_STATEMENTS: usize = 150;
 
 pub fn plan(module: &Module, survey: &Survey, demands: &Demands) -> Plan {
     let kernel = &module.kernel;
@@ -131,7 +136,12 @@ pub fn plan(module: &Module, survey: &Survey, demands: &Demands) -> Plan {
     let can_bundle = |(param, placement)| bundles && can_bundle(param, placement);
     let can_bundle = kernel.params.iter().zip(&params).map(can_bundle).collect();
     let can_hook = |at: usize| can_hook(&kernel.params[at], &params[at], &accesses[at]);
+    let traits = &survey.kernel;
+    let is_brief = !(demands.whole_workgroups || traits.subgroups || traits.prints)
+        && (traits.loops, spill_bytes) == (0, 0)
+        && traits.size <= MOST_BRIEF_STATEMENTS;
     Plan {
+        is_brief,
         can_hook: (0..params.len()).map(can_hook).collect(),
         statements: survey.kernel.size,
         prefers_lanes,

@@ -11,6 +11,7 @@ use super::writer::{Feature, Writer};
 use crate::analysis::traits::Input;
 use crate::ir::{Extent, Param, Scalar, Type};
 use crate::memory::{BATCH, Layout, array, raw_type};
+use kernelgraph_abi::launch::TURNS;
 use kernelgraph_abi::markup::{Blank, Choice};
 
 /// The entry point's text, in the order in which fused stages take turns.
@@ -128,6 +129,7 @@ fn head(w: &mut Writer, cx: &Context) -> String {
         w.out.line("let subgroup_size = 1u;");
         w.out.end_when();
     }
+    let params = Vec::from_iter(builtins.iter().map(|&(_, param)| param));
     let builtins = builtins.iter().map(|&(builtin, param)| {
         let line = format!("    @builtin({builtin}) {param},\n");
         if is_optional(builtin) { Choice::Subgroups.when(&line) } else { line }
@@ -144,7 +146,32 @@ fn head(w: &mut Writer, cx: &Context) -> String {
     });
     let size = plain.collect::<Vec<_>>().join(if is_flat { " * " } else { ", " });
     let body = w.out.take();
-    format!("{lane_variable}@compute @workgroup_size({size})\nfn main(\n{builtins}) {{\n{body}")
+    let turns = if cx.plan.is_brief { take_turns(w, &params) } else { String::new() };
+    format!(
+        "{lane_variable}@compute @workgroup_size({size})\nfn main(\n{builtins}) {{\n{turns}{body}"
+    )
+}
+
+/// Ends the entry point after a call for each turn, and begins the function that those call.
+fn take_turns(w: &mut Writer, params: &[&str]) -> String {
+    let name = w.names.global("take_turn");
+    let [lane_argument, lane_param] = match w.joining_lane {
+        Some(_) => [", subgroup_lane", ", subgroup_lane: u32"].map(|it| Choice::Joins.when(it)),
+        None => Default::default(),
+    };
+    let others = params[1..].iter().filter_map(|param| param.split(':').next());
+    let others = others.collect::<Vec<_>>().join(", ");
+    let turn = |turn| {
+        let x = format!("dispatch_id.x * {TURNS}u + {turn}u");
+        format!(
+            "    if {x} < launch.grid.dispatch.x {{
+        {name}(vec3u({x}, dispatch_id.yz), {others}{lane_argument});
+    }}\n"
+        )
+    };
+    let turns: String = (0..TURNS).map(turn).collect();
+    Choice::TakesTurns
+        .when(&format!("{turns}}}\n\nfn {name}({}{lane_param}) {{\n", params.join(", ")))
 }
 
 /// Pipelines are made without wgpu's own zeroing, which on some devices one thread does alone.

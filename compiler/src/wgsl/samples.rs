@@ -60,7 +60,8 @@ impl Answers for SampleAnswers<'_> {
             Choice::Batched => !opposite && self.shader.prefers_lanes,
             Choice::ScalarCells => !native,
             Choice::FloatAtomics | Choice::Fuses | Choice::RoundsHalves => native,
-            Choice::Holds(_) => false,
+            Choice::TakesTurns => native,
+            Choice::Holds(_) | Choice::Precise => false,
             Choice::Int64 => native || self.shader.features.contains(&Feature::Int64),
             Choice::Immediates => {
                 let is_array = |code: &_| matches!(code, &ParamCode::Value { is_array: true, .. });

@@ -17,6 +17,7 @@ pub fn gpu_code(
     private: &TokenStream,
 ) -> TokenStream {
     let Shader { checks, prints, .. } = shader;
+    let is_brief = plan.is_brief && !checks;
     let Plan { workgroup_bytes, spill_bytes, linear, lanes, prefers_lanes, .. } = plan;
     let Plan { fusible, statements, .. } = plan;
     let path = quote!(#private::shader);
@@ -62,6 +63,7 @@ pub fn gpu_code(
             lanes: #lanes,
             prefers_lanes: #prefers_lanes,
             fusible: #fusible,
+            is_brief: #is_brief,
             statements: #statements,
             checks: #checks,
             prints: #prints,

@@ -74,7 +74,11 @@ fn low_mask(scalar: Scalar) -> u32 {
 /// The narrow scalar or `bool` that starts `shift` bits into a word.
 pub fn unpack(word: &Code, shift: &Code, scalar: Scalar) -> Code {
     let width = Code::number(bits(scalar).max(8).into());
-    let field = Code::call("extractBits", &[word.clone(), shift.clone(), width]);
+    let field = match shift.is_number() {
+        true => Code::call("extractBits", &[word.clone(), shift.clone(), width]),
+        // `extractBits` must cope with any shift, which takes NVIDIA's driver a dozen instructions.
+        false => word.binary(">>", shift).binary("&", &Code::mask(low_mask(scalar))),
+    };
     match scalar {
         Scalar::Bool => field.binary("!=", &Code::number(0)),
         _ if scalar.is_signed() => sign_extend(&field.apply("i32"), scalar),

@@ -22,9 +22,9 @@ const THREADS: usize = 256;
 const TILE: usize = 32 * THREADS;
 #[gpu]
 const ROWS: usize = 32 / RUN;
-/// The units that a thread loads before it stores any.
+/// The units that a thread loads while it stores as many earlier ones.
 #[gpu]
-const AHEAD: usize = 16;
+const AHEAD: usize = 8;
 
 /// A workgroup would be long over a tile of elements with more bytes, so those are gathered instead.
 const WIDEST: usize = 16;
@@ -186,6 +186,12 @@ fn keep_flagged<U: Copy + Default>(
     if speaks {
         turn.post::<u32, 4>(board, TOTAL, total);
     }
+    let units = (len - start).min(TILE as u32) * width;
+    let fetch = |first: u32| -> [U; AHEAD] {
+        let unit = |k: usize| (first + (k * THREADS) as u32).min(units.saturating_sub(1));
+        from_fn(|k| if units > 0 { x[(start * width + unit(k)) as usize] } else { U::default() })
+    };
+    let mut next = fetch(thread as u32);
     let (element, add) = (|at: usize| flags[at].min(1), |a: u32, b: u32| a + b);
     let tiles = Tiles { board, turn, len: TILE, element, identity: 0, combine: &add };
     let before = look_back::<u32, 4>(&tiles, sights, prefix, agreed);
@@ -197,10 +203,11 @@ fn keep_flagged<U: Copy + Default>(
         *count = before + total;
     }
 
-    let (room, units) = (kept.len() as u32 / width.max(1), (len - start).min(TILE as u32) * width);
+    let room = kept.len() as u32 / width.max(1);
     for first in (thread as u32..units).step_by(AHEAD * THREADS) {
         let unit = |k: usize| first + (k * THREADS) as u32;
-        let values: [U; AHEAD] = from_fn(|k| x[(start * width + unit(k).min(units - 1)) as usize]);
+        let values = next;
+        next = fetch(unit(AHEAD));
         for k in 0..AHEAD {
             let at = unit(k) / width;
             let word = words[at as usize / 32 % THREADS];

@@ -26,8 +26,8 @@ pub use built_in::{Max, Min, Sum};
 pub use compact::compact;
 pub use kernelgraph_macros::operator;
 pub use matmul::{
-    Bits, Destination, Factor, Operand, Product, Quantised, QuantisedMatrix, matmul, matvec,
-    quantise,
+    Bits, Destination, Factor, Normalised, Operand, Product, Quantised, QuantisedMatrix, matmul,
+    matvec, quantise,
 };
 pub use matrix::Matrix;
 pub use operator::{Operator, Reduction};

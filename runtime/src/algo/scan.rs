@@ -70,13 +70,14 @@ pub fn scan_tiles<
     #[shared] sights: &mut [Sight<T>; SIGHTS],
     #[shared] prefix: &mut T,
     #[shared] agreed: &mut u32,
+    #[shared] ticket: &mut u32,
 ) {
     let combine = |left, right| C::combine(variant, left, right);
     let (thread, tile_len) = (local_index(), THREADS * ROWS * RUN);
     let mut turn = Turn::FIRST;
     if !is_alone {
-        draw_ticket(board, agreed);
-        turn = Turn::take(board, agreed);
+        draw_ticket(board, ticket);
+        turn = Turn::take(board, ticket);
     }
     // The number comes from memory. As a `usize` it could pass 32 bits, and each index be tested.
     let start = (turn.tile * tile_len as u32) as usize;
@@ -98,6 +99,7 @@ pub fn scan_tiles<
     if speaks {
         turn.post::<T, BYTES>(board, PREFIX, combine(before, total));
     }
+    let start = (Turn::tile_again(ticket) * tile_len as u32) as usize;
     if let Some(carries) = carries {
         if has_earlier {
             before = combine(carries[0], before);

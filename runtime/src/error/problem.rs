@@ -303,6 +303,12 @@ pub(crate) enum Problem {
     DestinationCannotVary,
     #[error("the rows or the matrices of `c` overlap, so two results would share an element")]
     DestinationRepeats,
+    #[error("`{param}` is normalised, so its matrix cannot be a transposed one")]
+    NormalisedTransposed { param: Name },
+    #[error(
+        "`{name}` needs a fixed length of {columns}, one for each column, but has room for {len}"
+    )]
+    NotOneForEachColumn { name: Name, len: usize, columns: usize },
     #[error("`{param}` is quantised, so its slots cannot follow a length")]
     QuantisedVaries { param: Name },
     #[error(

@@ -19,6 +19,7 @@ pub(crate) const USEFUL_FEATURES: Features = Features::SHADER_F16
     .union(Features::SUBGROUP)
     .union(Features::EXPERIMENTAL_COOPERATIVE_MATRIX)
     .union(Features::IMMEDIATES)
+    .union(Features::PASSTHROUGH_SHADERS)
     .union(Features::PIPELINE_CACHE)
     .union(Features::TIMESTAMP_QUERY)
     .union(Features::TIMESTAMP_QUERY_INSIDE_ENCODERS);

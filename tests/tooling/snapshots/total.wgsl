@@ -60,6 +60,6 @@ fn main(
     let global_index = global_id.x + grid.threads.x * (global_id.y + grid.threads.y * global_id.z);
     let element = global_index;
     var x_bits: array<u32, 1>;
-    x_bits[0u] = (x_bits[0u] & ~0xffffu) | extractBits(x[element / 2u], element * 2u % 4u * 8u, 16u);
+    x_bits[0u] = (x_bits[0u] & ~0xffffu) | ((x[element / 2u] >> (element * 2u % 4u * 8u)) & 0xffffu);
     total(extractBits(x_bits[0u], 0u, 16u), subgroup_lane);
 }

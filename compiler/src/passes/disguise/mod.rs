@@ -23,11 +23,18 @@ pub fn disguise_idioms(module: &mut Module) {
         return;
     }
     let (crossings, params) = (&mut Crossings::of(&all), kernel.params.clone());
-    for (number, function) in functions.iter_mut().chain([&mut kernel.body]).enumerate() {
+    let mut settled_params: Vec<_> =
+        functions.iter().map(|helper| vec![true; helper.params.len()]).collect();
+    let all: Vec<_> = functions.iter_mut().chain([&mut kernel.body]).collect();
+    // Callers come first, so that all of a helper's arguments have been seen.
+    for (number, function) in all.into_iter().enumerate().rev() {
+        let own = function.params.iter().zip(settled_params.get(number).into_iter().flatten());
+        let settled = own.filter_map(|(&param, &is_settled)| is_settled.then_some(param)).collect();
         let comparisons = Comparisons::of(function);
         let (editor, body) = Editor::open(function, kernel.span);
-        let (params, settled) = (&params[..], Default::default());
-        Disguiser { editor, number, comparisons, crossings, params, settled }.block(body);
+        let (params, settled_params) = (&params[..], &mut settled_params[..]);
+        Disguiser { editor, number, comparisons, crossings, params, settled, settled_params }
+            .block(body);
     }
 }
 
@@ -48,11 +55,20 @@ struct Disguiser<'a> {
     params: &'a [Param],
     /// The values that a pipeline fixes. A driver works those out before it looks for any idiom.
     settled: HashSet<ValueId>,
+    /// For each helper's parameters, whether every call so far passes such a value.
+    settled_params: &'a mut [Vec<bool>],
 }
 
 impl Disguiser<'_> {
     fn block(&mut self, block: Block) {
         for mut stmt in block {
+            if let Stmt::Call { function, args } | Stmt::Let(_, Expr::Call { function, args }) =
+                &stmt
+            {
+                for (at, &arg) in args.iter().enumerate() {
+                    self.settled_params[function.index()][at] &= self.is_known(arg);
+                }
+            }
             if let Stmt::Let(value, expr) = &mut stmt {
                 if self.is_settled(expr) {
                     self.settled.insert(*value);
@@ -69,9 +85,12 @@ impl Disguiser<'_> {
         }
     }
 
+    fn is_known(&self, operand: Operand) -> bool {
+        operand.as_value().is_none_or(|value| self.settled.contains(&value))
+    }
+
     fn is_settled(&self, expr: &Expr) -> bool {
-        let is_known =
-            |it: Operand| it.as_value().is_none_or(|value| self.settled.contains(&value));
+        let is_known = |it| self.is_known(it);
         match *expr {
             Expr::Param(param) => self.params[param.index()].kind == ParamKind::Spec,
             Expr::Unary(_, a) | Expr::Cast(a) => is_known(a),

@@ -81,7 +81,7 @@ impl<'s, 'f> Rules<'s, 'f> {
                     Some(Scalar::F64) => Sight::CONVERTED | worked_out,
                     _ => Sight::CONVERTED,
                 };
-                [self.shows(a, seen).then_some(1), None, None]
+                [self.shows(a, seen).then_some(MathFn::CAST_KEY), None, None]
             }
             _ => return,
         };

@@ -2,6 +2,11 @@
 
 // An addition, since two fences of exclusive-ors would undo each other.
 fn $fence(x: f32, key: u32) -> f32 {
+    return «Precise?x¦bitcast<f32>(bitcast<u32>(x) + key * $ZERO)»;
+}
+
+// A fence round a literal or before a cast, which `Precise` says nothing about.
+fn $firm_fence(x: f32, key: u32) -> f32 {
     return bitcast<f32>(bitcast<u32>(x) + key * $ZERO);
 }
 

@@ -33,8 +33,12 @@ fn $from_words(words: vec2u) -> f64 {
 }
 
 // Where the bits are costly, a choice that no driver can foresee does as well.
-fn $fence(x: f64, key: u32) -> f64 {
+fn $firm_fence(x: f64, key: u32) -> f64 {
     return «Int64?$with_high(x, $high(x) + key * $ZERO)¦select(x, -x, key * $ZERO > key)»;
+}
+
+fn $fence(x: f64, key: u32) -> f64 {
+    return «Precise?x¦$firm_fence(x, key)»;
 }
 
 fn $from_bits(low: u32, high: u32) -> f64 {

@@ -48,11 +48,13 @@ impl Writer {
             (MathFn::MulAdd, _) => self.call_routine("mul_add", scalar, args),
             (MathFn::Residual, _) => self.call_routine("residual", scalar, args),
             (MathFn::Fence(key), [x]) => {
+                let is_firm = key == MathFn::CAST_KEY || x.literal.is_some();
                 let key = Code::number(key.into());
                 if matches!(scalar, Scalar::F16 | Scalar::U32) {
                     x.binary("+", &key.binary("*", &Code::atom(RUN_TIME_ZERO)))
                 } else {
-                    self.call_routine("fence", scalar, &[x.clone(), key])
+                    let name = if is_firm { "firm_fence" } else { "fence" };
+                    self.call_routine(name, scalar, &[x.clone(), key])
                 }
             }
             _ => return None,

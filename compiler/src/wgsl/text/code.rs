@@ -120,6 +120,10 @@ impl Code {
         Self::new(Node::Number(value as u32), 0)
     }
 
+    pub fn is_number(&self) -> bool {
+        self.literal.is_some() || matches!(*self.node, Node::Number(_))
+    }
+
     pub fn mask(bits: u32) -> Self {
         Self::atom(format!("{bits:#x}u"))
     }
@@ -173,7 +177,7 @@ impl Code {
 
     /// `self[index]`, which at a fixed index costs nothing.
     pub fn index(&self, index: &Self) -> Self {
-        let is_fixed = index.literal.is_some() || matches!(*index.node, Node::Number(_));
+        let is_fixed = index.is_number();
         Self::new(Node::Index(self.clone(), index.clone()), u32::from(!is_fixed))
     }
 
@@ -192,7 +196,7 @@ impl Code {
     pub fn is_call_of_constants(&self) -> bool {
         let is_constant = |code: &Self| {
             let is_zero = matches!(&*code.node, Node::Call(_, args) if args.is_empty());
-            let is_number = code.literal.is_some() || matches!(*code.node, Node::Number(_));
+            let is_number = code.is_number();
             is_zero || is_number || code.is_call_of_constants()
         };
         matches!(&*self.node, Node::Call(_, args) if !args.is_empty() && args.iter().all(is_constant))

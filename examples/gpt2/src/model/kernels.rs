@@ -2,7 +2,7 @@
 //! product into it.
 
 use kernelgraph::bytemuck::Pod;
-use kernelgraph::ops::{Philox, fast, group_sum};
+use kernelgraph::ops::{Philox, fast};
 use kernelgraph::prelude::*;
 
 /// A factor of a product.
@@ -40,27 +40,9 @@ pub fn embed(
     *x = words[word * width + column].to_f32() + places[place * width + column].to_f32();
 }
 
-#[gpu]
-const THREADS: usize = 256;
-
-/// A workgroup takes a row. If `y` has fewer rows than `x`, it gets the last ones.
-#[kernel(workgroup = THREADS, instances = [f32, f16])]
-pub fn normalise<T: Activation>(
-    x: &View<f32, 2>,
-    gain: &[f32],
-    shift: &[f32],
-    epsilon: f32,
-    y: &mut View<T, 2>,
-) {
-    let [width, rows] = x.shape();
-    let row = rows - y.shape()[1] + group_index();
-    let columns = || (local_index()..width).step_by(THREADS);
-    let mean = group_sum(columns().map(|i| x[[i, row]]).sum::<f32>()) / width as f32;
-    let squares = group_sum(columns().map(|i| (x[[i, row]] - mean).powi(2)).sum::<f32>());
-    let scale = (squares / width as f32 + epsilon).sqrt().recip();
-    for i in columns() {
-        y[[i, group_index()]] = T::nearest((x[[i, row]] - mean) * scale * gain[i] + shift[i]);
-    }
+#[kernel]
+pub fn last_row(x: &View<f32, 2>, #[each] y: &mut f32) {
+    *y = x[[global_index(), x.shape()[1] - 1]];
 }
 
 #[gpu]

@@ -9,10 +9,11 @@ mod weights;
 pub use attention::LONGEST_HEAD;
 
 use attention::Cache;
-use kernelgraph::algo::{self, ArgMax, Bits, Factor};
+use kernelgraph::algo::{self, ArgMax, Bits, Factor, Matrix};
+use kernelgraph::bytemuck::Pod;
 use kernelgraph::prelude::*;
 use kernelgraph::{Error, Kernel, Plan, Readback, Result};
-use kernels::{Activate, Activation, AddBias, AddResidual, Advance, Embed, Normalise, Perturb};
+use kernels::{Activate, Activation, AddBias, AddResidual, Advance, Embed, LastRow, Perturb};
 use weights::{Linear, Loader, Norm, Weights};
 
 /// A model's sizes.
@@ -66,21 +67,25 @@ impl Model {
         bits: Option<Bits>,
         tensor: impl Fn(&str, &[usize]) -> Result<Vec<f32>, E>,
     ) -> Result<Self, E> {
-        let (load, Shape { width, inner, .. }) = (Loader { device, bits, tensor }, shape);
+        let (load, Shape { width, inner, epsilon, .. }) = (Loader { device, bits, tensor }, shape);
+        let linear = |n, name, sides| load.linear(&format!("h.{n}.{name}"), sides);
         let layer = |n| -> Result<_, E> {
+            let heads = shape.head_widths();
             Ok(Layer {
-                attention_norm: load.norm(&format!("h.{n}.ln_1"), width)?,
-                questions: load.linear(&format!("h.{n}.attn.c_attn"), width, 3 * width)?,
-                answers: load.linear(&format!("h.{n}.attn.c_proj"), width, width)?,
-                feed_norm: load.norm(&format!("h.{n}.ln_2"), width)?,
-                up: load.linear(&format!("h.{n}.mlp.c_fc"), width, inner)?,
-                down: load.linear(&format!("h.{n}.mlp.c_proj"), inner, width)?,
+                attention_norm: load.norm(&format!("h.{n}.ln_1"), width, epsilon)?,
+                questions: load
+                    .upload(linear(n, "attn.c_attn", [width, 3 * width])?.pad_outputs(heads))?,
+                answers: load
+                    .upload(linear(n, "attn.c_proj", [width, width])?.pad_inputs(heads))?,
+                feed_norm: load.norm(&format!("h.{n}.ln_2"), width, epsilon)?,
+                up: load.upload(linear(n, "mlp.c_fc", [width, inner])?)?,
+                down: load.upload(linear(n, "mlp.c_proj", [inner, width])?)?,
             })
         };
         let (words, head) = load.tied("wte.weight", shape.vocabulary, width)?;
         let places = load.table("wpe.weight", shape.context, width)?;
         let layers = (0..shape.layers).map(layer).collect::<Result<_, E>>()?;
-        let last_norm = load.norm("ln_f", width)?;
+        let last_norm = load.norm("ln_f", width, epsilon)?;
         Ok(Self { device: device.clone(), shape, words, places, layers, last_norm, head })
     }
 
@@ -99,35 +104,31 @@ impl Model {
         // Halves reach the matrix units, which only a product of many rows gains from.
         let g = Graph::new(device);
         let length = g.length(shape.context);
-        let (prompt, attended) =
-            (g.input(shape.context).first(length), room::<f16>(&g, shape.context * shape.width)?);
+        let prompt = g.input(shape.context).first(length);
         g.fill(g.import(&state.position), 0);
-        let attend = |cache: &Cache, qkv| cache.attend_prompt(&g, qkv, length, attended);
+        let attend = |cache: &Cache, qkv| cache.attend_prompt(&g, qkv, length);
         let first = Run::new(&g, self.forward(&g, &state, (prompt, length), attend)?)?;
 
         let g = Graph::new(device);
-        let partials = attention::Partials::new(&g, shape)?;
-        let attend =
-            |cache: &Cache, qkv| cache.attend_token(&g, qkv, g.import(&state.position), partials);
+        let attend = |cache: &Cache, qkv| cache.attend_token(&g, qkv, g.import(&state.position));
         let next =
             Run::new(&g, self.forward(&g, &state, (g.import(&state.token), 1.into()), attend)?)?;
         Ok(Writer { first, next, prompt, length })
     }
 
-    /// Takes `rows` tokens through the model, and chooses the one to follow. The factors of its
-    /// products are `T`s.
+    /// Takes `rows` tokens through the model, and chooses the one to follow. Attention and
+    /// activations give `T`s.
     fn forward<T: Activation + Factor>(
         &self,
         g: &Graph,
         state: &State,
         (tokens, rows): (Slot<u32>, Length),
-        attend: impl Fn(&Cache, Slot<f32>) -> Slot<T>,
+        attend: impl Fn(&Cache, Slot<f32>) -> Result<Slot<T>>,
     ) -> Result<Reads>
     where
-        Normalise<T>: Kernel,
         Activate<T>: Kernel,
     {
-        let (Shape { width, inner, epsilon, .. }, most) = (self.shape, tokens.len());
+        let (Shape { width, inner, heads, .. }, most) = (self.shape, tokens.len());
         let (position, x) =
             (g.import(&state.position), g.scratch(most * width).first(rows * width));
         g.map(Embed {
@@ -139,50 +140,42 @@ impl Model {
             x,
         });
 
-        let (stream, normal) =
-            (x.shaped([width, most]), room::<T>(g, most * width)?.first(rows * width));
-        let normalised = |norm: &Norm| {
-            let (gain, shift, y) =
-                (g.import(&norm.gain), g.import(&norm.shift), normal.shaped([width, most]));
-            g.dispatch(Normalise { x: stream, gain, shift, epsilon, y }, Grid::groups(rows));
-            normal
-        };
-        let add = |linear: &Linear, input| {
-            let change = linear.weights.apply(g, input, rows);
+        let (stream, attended) = (Matrix::new(x, rows, width), heads * self.shape.head_widths()[1]);
+        let add = |linear: &Linear, input: Matrix<T>| {
+            let change = linear.weights.apply(g, input);
             g.map(AddResidual { bias: g.import(&linear.bias), change, x });
         };
         for (layer, cache) in self.layers.iter().zip(&state.caches) {
-            let qkv = layer.questions.weights.apply(g, normalised(&layer.attention_norm), rows);
+            let qkv = layer.questions.weights.apply(g, layer.attention_norm.apply(g, stream));
             g.map(AddBias { bias: g.import(&layer.questions.bias), x: qkv });
-            add(&layer.answers, attend(cache, qkv));
+            add(&layer.answers, Matrix::new(attend(cache, qkv)?, rows, attended));
 
-            let sums = layer.up.weights.apply(g, normalised(&layer.feed_norm), rows);
+            let sums = layer.up.weights.apply(g, layer.feed_norm.apply(g, stream));
             let hidden = g.scratch(most * inner).first(rows * inner);
             g.map(Activate { bias: g.import(&layer.up.bias), x: sums, y: hidden });
-            add(&layer.down, hidden);
+            add(&layer.down, Matrix::new(hidden, rows, inner));
         }
 
-        let (gain, shift, last) =
-            (g.import(&self.last_norm.gain), g.import(&self.last_norm.shift), room(g, width)?);
-        g.dispatch(
-            Normalise::<f32> { x: stream, gain, shift, epsilon, y: last.shaped([width, 1]) },
-            Grid::groups(1),
-        );
-        let scores = self.head.apply(g, last, 1.into());
+        let mut last = x;
+        if most > 1 {
+            last = g.scratch(width);
+            g.map(LastRow { x: x.shaped([width, most]), y: last });
+        }
+        let scores = self.head.apply(g, self.last_norm.apply(g, Matrix::new(last, 1, width)));
         let logits = state.wants_logits.then(|| g.read(scores));
         let Sampling { temperature, seed } = state.sampling;
         if temperature > 0.0 {
             g.map(Perturb { temperature, seed, position, logit: scores });
         }
         let (chosen, token) = (algo::reduce(g, scores, ArgMax), g.import(&state.token));
-        g.dispatch(Advance { x: stream, chosen, position, token }, 1);
+        g.dispatch(Advance { x: x.shaped([width, most]), chosen, position, token }, 1);
         Ok(Reads { token: g.read(token), logits })
     }
 }
 
 /// Memory for a kernel to fill in a loop. The planner would clear `scratch` first, as it cannot be
 /// sure of that.
-fn room<T: Activation>(g: &Graph, len: usize) -> Result<Slot<T>> {
+fn room<T: Pod>(g: &Graph, len: usize) -> Result<Slot<T>> {
     Ok(g.import(&g.device().zeros(len)?))
 }
 

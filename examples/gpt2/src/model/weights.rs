@@ -1,17 +1,46 @@
 //! Puts tensors on the device. Every matrix gets a row for each output, as products by a vector like best.
 
-use kernelgraph::algo::{self, Bits, Factor, Matrix, Operand, Product, QuantisedMatrix};
+use kernelgraph::algo::{self, Bits, Matrix, Normalised, Operand, Product, QuantisedMatrix};
 use kernelgraph::prelude::*;
 use kernelgraph::{Error, Result, bf16};
 
 pub struct Norm {
-    pub gain: Buffer<f32>,
-    pub shift: Buffer<f32>,
+    gain: Buffer<f32>,
+    shift: Buffer<f32>,
+    epsilon: f32,
+}
+
+impl Norm {
+    pub fn apply(&self, g: &Graph, x: Matrix<f32>) -> Normalised {
+        Normalised::new(x, g.import(&self.gain), g.import(&self.shift), self.epsilon).allowing_f16()
+    }
 }
 
 pub struct Linear {
     pub weights: Weights,
     pub bias: Buffer<f32>,
+}
+
+/// A [`Linear`] as its file has it, with a row for each input.
+pub struct HostLinear {
+    by_input: Vec<f32>,
+    bias: Vec<f32>,
+}
+
+impl HostLinear {
+    /// Pads each head from the first of `widths` to the second.
+    pub fn pad_outputs(self, widths: [usize; 2]) -> Self {
+        Self { by_input: pad(&self.by_input, widths), bias: pad(&self.bias, widths) }
+    }
+
+    pub fn pad_inputs(self, widths: [usize; 2]) -> Self {
+        Self { by_input: pad(&self.by_input, widths.map(|it| it * self.bias.len())), ..self }
+    }
+}
+
+fn pad(values: &[f32], [len, padded]: [usize; 2]) -> Vec<f32> {
+    let zeros = vec![0.0; padded - len];
+    values.chunks(len).flat_map(|stretch| [stretch, &zeros]).flatten().copied().collect()
 }
 
 pub struct Weights {
@@ -27,7 +56,7 @@ enum Numbers {
 
 impl Weights {
     /// The outputs for each row of inputs in `x`.
-    pub fn apply<T: Factor>(&self, g: &Graph, x: Slot<T>, rows: Length) -> Slot<f32> {
+    pub fn apply(&self, g: &Graph, x: impl Into<Operand>) -> Slot<f32> {
         let Self { outputs, inputs, .. } = *self;
         let weights: Operand = match &self.numbers {
             Numbers::Halves(all) => Matrix::new(g.import(all), outputs, inputs).transposed().into(),
@@ -37,7 +66,7 @@ impl Weights {
                     .into()
             }
         };
-        Product::new(Matrix::new(x, rows, inputs), weights).record(g)
+        Product::new(x, weights).record(g)
     }
 }
 
@@ -48,20 +77,26 @@ pub struct Loader<'a, F> {
 }
 
 impl<E: From<Error>, F: Fn(&str, &[usize]) -> Result<Vec<f32>, E>> Loader<'_, F> {
-    pub fn norm(&self, name: &str, width: usize) -> Result<Norm, E> {
+    pub fn norm(&self, name: &str, width: usize, epsilon: f32) -> Result<Norm, E> {
         Ok(Norm {
             gain: self.vector(name, "weight", width)?,
             shift: self.vector(name, "bias", width)?,
+            epsilon,
         })
     }
 
-    pub fn linear(&self, name: &str, inputs: usize, outputs: usize) -> Result<Linear, E> {
+    pub fn linear(&self, name: &str, [inputs, outputs]: [usize; 2]) -> Result<HostLinear, E> {
         let by_input = (self.tensor)(&format!("{name}.weight"), &[inputs, outputs])?;
+        Ok(HostLinear { by_input, bias: (self.tensor)(&format!("{name}.bias"), &[outputs])? })
+    }
+
+    pub fn upload(&self, HostLinear { by_input, bias }: HostLinear) -> Result<Linear> {
+        let (inputs, outputs) = (by_input.len() / bias.len(), bias.len());
         let by_output = Vec::from_iter(
             (0..by_input.len()).map(|at| by_input[at % inputs * outputs + at / inputs]),
         );
         let weights = Weights { numbers: self.numbers(&by_output, inputs)?, outputs, inputs };
-        Ok(Linear { weights, bias: self.vector(name, "bias", outputs)? })
+        Ok(Linear { weights, bias: self.device.upload(&bias)? })
     }
 
     pub fn table(&self, name: &str, rows: usize, width: usize) -> Result<Buffer<f16>, E> {

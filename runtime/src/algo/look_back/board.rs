@@ -78,13 +78,20 @@ mod device {
             Self { tile: drawn & !SECOND_HALF, half: HEAD as u32 + skipped }
         }
 
+        /// The tile once more. The driver cannot tell that it is the same, so it keeps no indices in
+        /// registers from an earlier use.
+        pub fn tile_again(ticket: &u32) -> u32 {
+            *ticket & !SECOND_HALF
+        }
+
         /// Zeroes this thread's share of the other half. Nothing waits for that, so it comes last.
         pub fn finish(self, board: &[Atomic<u32>]) {
-            let (len, mut at) = (half_len(board), global_index());
+            // With a `usize` that could pass 32 bits, NVIDIA's driver would use a slower compiler.
+            let (len, mut at) = (half_len(board), global_index() as u32);
             let other = HEAD as u32 + if self.half == HEAD as u32 { len } else { 0 };
-            while at < len as usize {
-                board[(other + at as u32) as usize].store(0);
-                at += grid_size()[0];
+            while at < len {
+                board[(other + at) as usize].store(0);
+                at += grid_size()[0] as u32;
             }
         }
 

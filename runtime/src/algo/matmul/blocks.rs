@@ -26,8 +26,8 @@ const BAND: usize = 4;
 /// A kernel that multiplies matrices of `A` by matrices of `B`.
 #[derive(Clone, Copy)]
 pub(super) struct Method<A, B> {
-    /// It stores the sums of parts in whole, aligned blocks of this many rows and columns.
-    pub grain: [usize; 2],
+    /// It stores the sums of parts in whole, aligned runs of this many.
+    pub grain: usize,
     /// Records it for the block's factors and these sums.
     pub dispatch: fn(&Graph, Block<A, B>, Sums),
 }
@@ -47,8 +47,6 @@ pub(super) struct Sums {
     pub parts: Parts,
     /// The members of a batch, or else the parts that have any depth in a run: the grid's z.
     pub layers: Size,
-    /// The slot is the result, with no padding, or a block of that.
-    pub is_result: bool,
     /// Its rows start and end at multiples of four sums.
     pub is_in_fours: bool,
     /// It is the result and has no gaps, so a map can take the sums as they are stored.
@@ -121,7 +119,6 @@ impl<A: Pod, B: Pod> Block<A, B> {
             slot: self.c.first.data,
             parts: Parts { stride: self.c.first.lines.stride, size: self.c.apart, ..parts },
             layers,
-            is_result: true,
             is_in_fours: self.is_in_fours(),
             is_dense: self.c.is_dense(),
         };
@@ -141,22 +138,12 @@ impl<A: Pod, B: Pod> Block<A, B> {
                 g.refuse("matmul", Problem::VaryingColumnsTooLarge { limit })
             }
             Some(axis) => self.halves(g, axis).into_iter().for_each(|half| half.record(g, choose)),
-            None if parts.count == 1
-                && self.can_store_directly()
-                && !self.is_slow_to_store(method) =>
-            {
+            None if parts.count == 1 && self.can_store_directly() => {
                 (method.dispatch)(g, self, direct)
             }
             None => {
                 let slot = g.workspace(parts.count * parts.size);
-                let sums = Sums {
-                    slot,
-                    parts,
-                    layers,
-                    is_result: false,
-                    is_in_fours: true,
-                    is_dense: false,
-                };
+                let sums = Sums { slot, parts, layers, is_in_fours: true, is_dense: false };
                 (method.dispatch)(g, self, sums);
                 self.add_parts(g, sums);
             }
@@ -189,8 +176,8 @@ impl<A: Pod, B: Pod> Block<A, B> {
     fn parts(self, Choice { method: Method { grain, .. }, parts }: Choice<A, B>) -> Parts {
         let [rows, depth, columns] = self.sides();
         let each = depth.div_ceil(parts.clamp(1, self.most_parts())).next_multiple_of(ROUND);
-        let (each, stride) = (each.min(LONGEST_PART), columns.next_multiple_of(grain[1]));
-        let size = rows.next_multiple_of(grain[0]) * stride;
+        let (each, stride) = (each.min(LONGEST_PART), columns.next_multiple_of(grain));
+        let size = rows * stride;
         let step = if self.members() > 1 { 0 } else { each };
         Parts { count: depth.div_ceil(each), depth: each, step, stride, size }
     }
@@ -205,13 +192,6 @@ impl<A: Pod, B: Pod> Block<A, B> {
         let is_fixed =
             self.b.first.sizes().iter().chain([&self.sizes()[DEPTH]]).all(|it| !it.varies());
         self.earlier.is_none() && is_fixed
-    }
-
-    /// A method with a coarse grain stores ragged rows slowly. Past some size, padding them and
-    /// trimming that off is quicker.
-    fn is_slow_to_store(self, method: Method<A, B>) -> bool {
-        let [rows, _, columns] = self.sides();
-        method.grain[0] > 1 && !self.is_in_fours() && rows * columns > 1 << 20
     }
 
     fn is_in_fours(self) -> bool {

@@ -5,7 +5,6 @@
 use super::blocks::{Block, Method, Sums};
 use super::choice::{Pace, Tile};
 use super::panel::{self, Share, Strip, Tiling, chunked_factors, dispatch_panels};
-use super::tiled::store_singles;
 use crate::algo::layout::{Lines, Parts, origins};
 use crate::ops::{Accumulator, LeftMatrix, RightMatrix, subgroup_count, subgroup_index};
 use crate::{Capabilities, Graph, Kernel, barrier, f16, gpu, group_id, kernel, local_index};
@@ -51,6 +50,12 @@ fn stage(panel: &mut [Chunk], strip: Strip, chunks: &Share<f16, 8>) {
             panel[line * pitch(side, step, false) + chunk] = chunks[n];
         }
     }
+}
+
+/// The sums from one row of the shelf to the next, with four to spare as a panel has a chunk.
+#[gpu]
+pub(super) const fn shelf_pitch(side: usize) -> usize {
+    side + 4
 }
 
 /// Where a matrix lies in a panel.
@@ -103,9 +108,9 @@ fn load_right<const N: usize>(panel: &[Chunk], strip: Strip, spot: Spot) -> Righ
 /// A tile has a patch for each 32 of its `THREADS`, of `TALL` by `WIDE` matrices. With the short step
 /// it has four. Where a workgroup may have fewer subgroups than that, several share a tile.
 ///
-/// It stores whole matrices into `c`. If it `is_shelved`, they pass through `shelf` instead, which
-/// holds one for each patch. From there threads store them into `fours` or, if the result
-/// `is_ragged`, into `singles`. Only so can an edge cut a matrix, or a map take it.
+/// Matrices of sums pass through `shelf`, which holds one for each patch. From there threads store
+/// them into `fours` or, if the result `is_ragged`, into `singles`. So an edge can cut a matrix or a
+/// map take it, and stores are wider than those of a matrix itself.
 #[kernel(name = Cooperative, workgroup = THREADS)]
 #[allow(clippy::too_many_arguments)]
 pub(super) fn cooperative_product<
@@ -121,7 +126,6 @@ pub(super) fn cooperative_product<
 >(
     #[__hook] a: &[[f16; L]],
     #[__hook] b: &[[f16; L]],
-    c: &mut [f32],
     #[__hook] fours: &mut [[f32; 4]],
     #[__hook] singles: &mut [f32],
     a_lines: Lines,
@@ -136,7 +140,7 @@ pub(super) fn cooperative_product<
     #[spec] a_along_depth: bool,
     #[spec] b_along_depth: bool,
     #[spec] has_spare_subgroups: bool,
-    #[spec] is_shelved: bool,
+    #[spec] is_mapped: bool,
     #[spec] is_ragged: bool,
     #[shared] a_panel: &mut [Chunk; A_PANEL],
     #[shared] b_panel: &mut [Chunk; B_PANEL],
@@ -213,52 +217,35 @@ pub(super) fn cooperative_product<
 
     let corner =
         |patch: usize| (top + place(patch).0 * (TALL * N), left + place(patch).1 * (WIDE * N));
-    if is_shelved {
-        let own_patches = subgroup_count().min(patches - first_patch);
-        // A fixed bound would unroll the loop, with a copy of the maps in every pass.
-        for matrix in 0..WIDE * rows.saturating_sub(top).div_ceil(N).min(TALL) {
-            for i in 0..TALL {
-                for j in 0..WIDE {
-                    if patch < patches && matrix == WIDE * i + j {
-                        sums[i][j].store_rows(shelf, subgroup_index() % patches * N * N, N);
-                    }
+    let (own_patches, pitch) = (subgroup_count().min(patches - first_patch), shelf_pitch(N));
+    // A fixed bound unrolls the loop, which would make a copy of the maps for every pass.
+    let tall = if is_mapped { rows.saturating_sub(top).div_ceil(N).min(TALL) } else { TALL };
+    for matrix in 0..WIDE * tall {
+        for i in 0..TALL {
+            for j in 0..WIDE {
+                if patch < patches && matrix == WIDE * i + j {
+                    sums[i][j].store_rows(shelf, subgroup_index() % patches * N * pitch, pitch);
                 }
             }
-            barrier();
-            for n in 0..SHELF.div_ceil(4 * THREADS) {
-                let four = n * THREADS + local_index();
-                let (line, owner) = (four / (N / 4), four / (N * N / 4));
-                let (y, x) = corner(first_patch + owner);
-                let row = y + matrix / WIDE * N + line % N;
-                let column = x + matrix % WIDE * N + four % (N / 4) * 4;
-                if owner < own_patches && row < rows && column < columns {
-                    let (at, values) = (
-                        part * parts.size + row * parts.stride + column,
-                        from_fn(|k| shelf[4 * four + k]),
-                    );
-                    if is_ragged {
-                        store_singles(singles, at, values, columns - column);
-                    } else {
-                        fours[at / 4] = values;
-                    }
+        }
+        barrier();
+        // Neighbouring threads store neighbouring sums, one or four each.
+        let each = if is_ragged { 1 } else { 4 };
+        for n in 0..(patches * N * N).div_ceil(each * THREADS) {
+            let first = (n * THREADS + local_index()) * each;
+            let (owner, line, lane) = (first / (N * N), first / N, first % N);
+            let (y, x) = corner(first_patch + owner);
+            let (row, column) = (y + matrix / WIDE * N + line % N, x + matrix % WIDE * N + lane);
+            if owner < own_patches && row < rows && column < columns {
+                let at = part * parts.size + row * parts.stride + column;
+                if is_ragged {
+                    singles[at] = shelf[line * pitch + lane];
+                } else {
+                    fours[at / 4] = from_fn(|k| shelf[(line * (pitch / 4) + lane / 4) * 4 + k]);
                 }
             }
-            barrier();
         }
-        return;
-    }
-
-    // Both are multiples of `N` already. This shows the compiler that the stores are aligned.
-    let (size, stride) = (parts.size / 4 * 4, parts.stride / 4 * 4);
-    let (y, x) = corner(patch);
-    for i in 0..TALL {
-        for j in 0..WIDE {
-            let (row, column) = (y + i * N, x + j * N);
-            if patch < patches && row < rows && column < columns {
-                let at = part * size + row * stride + column;
-                sums[i][j].store_rows(c, at, stride);
-            }
-        }
+        barrier();
     }
 }
 
@@ -280,7 +267,7 @@ where
     const SHAPE: [usize; 3] = [THREADS / 64 * TALL * N, STEP, 2 * WIDE * N];
 
     pub(super) const fn tile(pace: Pace) -> Tile<f16, f16> {
-        let method = Method { grain: [N, N], dispatch: Self::dispatch };
+        let method = Method { grain: 4, dispatch: Self::dispatch };
         let is_supported = Capabilities::supports::<Self>;
         Tile { method, shape: Self::SHAPE, alignment: L, pace, is_supported }
     }
@@ -292,21 +279,12 @@ where
         let [most, fewest] =
             [sizes.start(), sizes.end()].map(|&size| THREADS.div_ceil(size as usize));
         let (groups_per_tile, has_spare_subgroups) = (patches.div_ceil(fewest), most > patches);
-        let start = sums.slot.erased().offset / size_of::<f32>();
-        let has_whole_matrices = !rows.varies()
-            && [rows.most, columns.most, sums.parts.stride, sums.parts.size, start]
-                .iter()
-                .all(|it| it.is_multiple_of(N));
-        let is_shelved =
-            sums.is_result && (!has_whole_matrices || sums.is_dense && g.expects_store_hook());
-
         let ((a, b), none) = (chunked_factors(g, block, groups), g.workspace(0));
         let only_if = |is_used| if is_used { sums.slot } else { none };
         let kernel = Self {
             a: a.data,
             b: b.data,
-            c: only_if(!is_shelved),
-            fours: only_if(is_shelved && sums.is_in_fours).cast(),
+            fours: only_if(sums.is_in_fours).cast(),
             singles: only_if(!sums.is_in_fours),
             a_lines: a.lines,
             b_lines: b.lines,
@@ -320,12 +298,12 @@ where
             a_along_depth: a.along_depth,
             b_along_depth: b.along_depth,
             has_spare_subgroups,
-            is_shelved,
+            is_mapped: sums.is_dense && g.expects_store_hook(),
             is_ragged: !sums.is_in_fours,
         };
         let launch = (kernel, sums.grid(g, groups, groups_per_tile));
         let store = if sums.is_in_fours { "fours" } else { "singles" };
-        let store = (is_shelved && sums.is_dense).then_some(store);
+        let store = sums.is_dense.then_some(store);
         dispatch_panels(g, launch, (block, [a.is_loaded_once, b.is_loaded_once]), (store, true));
     }
 }

@@ -5,12 +5,14 @@ mod blocks;
 mod choice;
 mod cooperative;
 mod destination;
+mod normalised;
 mod operand;
 mod panel;
 mod place;
 mod product;
 mod quantised;
 mod routes;
+mod stored;
 #[cfg(test)]
 mod tests;
 mod tiled;
@@ -18,6 +20,7 @@ mod tiles;
 mod vector;
 
 pub use destination::Destination;
+pub use normalised::Normalised;
 pub use operand::{Factor, Operand};
 pub use product::Product;
 pub use quantised::{Bits, Quantised, QuantisedMatrix, quantise};

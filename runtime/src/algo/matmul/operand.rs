@@ -1,17 +1,13 @@
-//! A factor of any type and form.
-//!
-//! Kernels take a `bf16` as the `f16` of the same bits, and a `#[spec]` value says which it is. So
-//! that type adds no instance to users' builds.
+//! A factor of any type and form. A `bf16` is held as the `f16` of the same bits, as kernels take it.
 
+use super::normalised::Normalised;
 use super::quantised::QuantisedMatrix;
 use crate::algo::narrow::Widening;
 use crate::algo::{Batch, Matrix};
 use crate::error::Problem;
 use crate::recording::{Size, SlotRef};
-use crate::{Graph, bf16, f16, gpu};
+use crate::{Graph, bf16, f16};
 use bytemuck::Pod;
-
-pub(super) use device::Stored;
 
 /// What the matrices of a product can hold: `f32`, `f16` or `bf16`.
 pub trait Factor: Pod + Default + Into<f32> + sealed::Sealed {}
@@ -46,31 +42,8 @@ impl sealed::Sealed for bf16 {
     }
 }
 
-#[gpu]
-mod device {
-    use crate::f16;
-    use bytemuck::Pod;
-
-    /// An element of a factor, as a kernel loads it.
-    pub trait Stored: Pod + Default {
-        fn value(self, is_brain: bool) -> f32;
-    }
-
-    impl Stored for f32 {
-        fn value(self, _is_brain: bool) -> f32 {
-            self
-        }
-    }
-
-    impl Stored for f16 {
-        fn value(self, is_brain: bool) -> f32 {
-            if is_brain { f32::from_bits(u32::from(self.to_bits()) << 16) } else { self.to_f32() }
-        }
-    }
-}
-
-/// A factor of a [`Product`](super::Product). A [`Matrix`], a [`Batch`] and a [`QuantisedMatrix`]
-/// each convert into one.
+/// A factor of a [`Product`](super::Product). A [`Matrix`], a [`Batch`], a [`QuantisedMatrix`]
+/// and a [`Normalised`] each convert into one.
 #[derive(Clone, Copy, Debug)]
 pub struct Operand(pub(super) Form);
 
@@ -92,11 +65,18 @@ impl From<QuantisedMatrix> for Operand {
     }
 }
 
+impl From<Normalised> for Operand {
+    fn from(matrix: Normalised) -> Self {
+        Self(Form::Normalised(matrix))
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Form {
     Single(Batch<f32>),
     Half { batch: Batch<f16>, is_brain: bool },
     Quantised(QuantisedMatrix),
+    Normalised(Normalised),
 }
 
 impl Form {
@@ -106,6 +86,7 @@ impl Form {
             Self::Single(batch) => batch.first.sizes(),
             Self::Half { batch, .. } => batch.first.sizes(),
             Self::Quantised(matrix) => matrix.shape().map(Size::from),
+            Self::Normalised(matrix) => matrix.sizes(),
         }
     }
 
@@ -114,7 +95,7 @@ impl Form {
         match self {
             Self::Single(batch) => batch.count,
             Self::Half { batch, .. } => batch.count,
-            Self::Quantised(_) => None,
+            Self::Quantised(_) | Self::Normalised(_) => None,
         }
     }
 
@@ -123,6 +104,7 @@ impl Form {
             Self::Single(batch) => vec![batch.first.data.erased()],
             Self::Half { batch, .. } => vec![batch.first.data.erased()],
             Self::Quantised(matrix) => matrix.slots().into(),
+            Self::Normalised(matrix) => matrix.slots().into(),
         }
     }
 
@@ -131,7 +113,7 @@ impl Form {
         match self {
             Self::Single(batch) => batch.first.is_vector(),
             Self::Half { batch, .. } => batch.first.is_vector(),
-            Self::Quantised(_) => false,
+            Self::Quantised(_) | Self::Normalised(_) => false,
         }
     }
 
@@ -140,6 +122,7 @@ impl Form {
             Self::Single(batch) => batch.check(g, param),
             Self::Half { batch, .. } => batch.check(g, param),
             Self::Quantised(matrix) => matrix.check(g, param),
+            Self::Normalised(matrix) => matrix.check(g, param),
         }
     }
 
@@ -148,6 +131,7 @@ impl Form {
             Self::Single(batch) => Self::Single(batch.transposed()),
             Self::Half { batch, is_brain } => Self::Half { batch: batch.transposed(), is_brain },
             Self::Quantised(matrix) => Self::Quantised(matrix.transposed()),
+            Self::Normalised(matrix) => Self::Normalised(matrix.transposed()),
         }
     }
 
@@ -157,6 +141,7 @@ impl Form {
             Self::Single(batch) => Self::Single(batch.trimmed(shape)),
             Self::Half { batch, is_brain } => Self::Half { batch: batch.trimmed(shape), is_brain },
             Self::Quantised(_) => self,
+            Self::Normalised(matrix) => Self::Normalised(matrix.trimmed(shape)),
         }
     }
 
@@ -169,6 +154,7 @@ impl Form {
                 Batch { first: first.over(widening.widen(g, first.data).cast()), count, apart }
             }
             Self::Quantised(matrix) => matrix.expanded::<f32>(g).into(),
+            Self::Normalised(matrix) => matrix.values::<f32>(g).into(),
         }
     }
 }

@@ -1,10 +1,12 @@
 //! Finds kernels for each pair of types. A pair that has none is converted into one that has.
 //!
-//! No conversion loses a bit, but for that of quantised weights whose partner is `f16`.
+//! No conversion loses a bit, but for that of quantised weights whose partner is `f16`, and that
+//! of a normalised factor which allows it.
 
 use super::blocks::{Block, Choice};
 use super::choice::{Tile, fastest};
-use super::operand::{Form, Stored};
+use super::operand::Form;
+use super::stored::Stored;
 use super::tiles;
 use super::vector::{DotRows, SumColumns};
 use crate::algo::Batch;
@@ -12,12 +14,23 @@ use crate::{Graph, Kernel, f16};
 
 /// Records `c = a·b`. All three are trimmed, their shapes agree, and none is empty.
 pub(super) fn record(g: &Graph, a: Form, b: Form, c: Batch<f32>) {
-    use Form::{Half, Quantised, Single};
+    use Form::{Half, Normalised, Quantised, Single};
     let as_halves = |matrix: super::QuantisedMatrix| Half {
         batch: matrix.expanded::<f16>(g).into(),
         is_brain: false,
     };
+    let values = |matrix: super::Normalised, other| match other {
+        Half { is_brain: false, .. } | Quantised(_) if matrix.prefers_f16() => {
+            Half { batch: matrix.values::<f16>(g).into(), is_brain: false }
+        }
+        _ => Single(matrix.values::<f32>(g).into()),
+    };
     match (a, b) {
+        (Half { batch: a, is_brain }, Normalised(b)) if b.can_join(g, a, c) => {
+            b.multiply(g, a.first, is_brain, c.first.data);
+        }
+        (Normalised(a), _) => record(g, values(a, b), b, c),
+        (_, Normalised(b)) => record(g, a, values(b, a), c),
         (Quantised(a), _) if a.has_contiguous_rows() && b.is_vector() && c.count.is_none() => {
             a.multiply(g, b.widened(g).first.data, c.first);
         }

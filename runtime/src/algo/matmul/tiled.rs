@@ -6,8 +6,8 @@
 
 use super::blocks::{Block, Method, Sums};
 use super::choice::{Pace, Tile};
-use super::operand::Stored;
 use super::panel::{Chunk, Share, Strip, Tiling, chunked_factors, dispatch_panels};
+use super::stored::Stored;
 use crate::algo::layout::{Lines, Parts, origins};
 use crate::{Capabilities, Graph, Kernel, barrier, gpu, group_id, kernel, local_index};
 use core::array::from_fn;
@@ -167,7 +167,7 @@ pub(super) fn tiled_product<
 
 /// Stores as many of `four` as the row has `room` for.
 #[gpu]
-pub(super) fn store_singles(singles: &mut [f32], at: usize, four: [f32; 4], room: usize) {
+fn store_singles(singles: &mut [f32], at: usize, four: [f32; 4], room: usize) {
     for j in 0..room.min(4) {
         let [even, odd] = if j < 2 { [four[0], four[1]] } else { [four[2], four[3]] };
         singles[at + j] = if j % 2 == 0 { even } else { odd };
@@ -189,7 +189,7 @@ where
     [B; L]: Chunk<B>,
 {
     pub(super) const fn tile(pace: Pace) -> Tile<A, B> {
-        let method = Method { grain: [1, 4], dispatch: Self::dispatch };
+        let method = Method { grain: 4, dispatch: Self::dispatch };
         let (shape, is_supported) = ([4 * TALL, STEP, 4 * WIDE], Capabilities::supports::<Self>);
         Tile { method, shape, alignment: L, pace, is_supported }
     }

@@ -2,7 +2,7 @@
 //! so each is here because it is the fastest for some common shape.
 
 use super::choice::{Pace, Tile};
-use super::cooperative::{Cooperative, panel_len};
+use super::cooperative::{Cooperative, panel_len, shelf_pitch};
 use super::tiled::Tiled;
 use crate::{f16, instantiate};
 
@@ -12,12 +12,12 @@ macro_rules! cooperative {
         loads $l:literal, pace $busy:literal or $alone:literal;)*) => {
         instantiate!($(Cooperative<
             $n, $l, { $height * 64 / $threads / $n }, { $width / 2 / $n }, $step, $threads,
-            { panel_len($height, $step) }, { panel_len($width, $step) }, { $threads / 32 * $n * $n },
+            { panel_len($height, $step) }, { panel_len($width, $step) }, { $threads / 32 * $n * shelf_pitch($n) },
         >),*);
 
         pub(super) const COOPERATIVE: &[Tile<f16, f16>] = &[$(Cooperative::<
             $n, $l, { $height * 64 / $threads / $n }, { $width / 2 / $n }, $step, $threads,
-            { panel_len($height, $step) }, { panel_len($width, $step) }, { $threads / 32 * $n * $n },
+            { panel_len($height, $step) }, { panel_len($width, $step) }, { $threads / 32 * $n * shelf_pitch($n) },
         >::tile(Pace { busy: $busy, alone: $alone })),*];
     };
 }
@@ -35,6 +35,7 @@ macro_rules! portable {
 
 cooperative! {
     [128, 32, 128] side 16, threads 128, loads 8, pace 0.5 or 0.65;
+    [128, 64, 128] side 16, threads 256, loads 8, pace 1.2 or 1.2;
     [64, 128, 64] side 16, threads 128, loads 8, pace 1.0 or 1.0;
     [64, 64, 64] side 16, threads 128, loads 8, pace 0.4 or 0.55;
     [32, 128, 32] side 16, threads 128, loads 8, pace 0.46 or 0.48;

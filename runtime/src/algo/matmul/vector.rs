@@ -2,7 +2,7 @@
 //! neighbouring threads on neighbouring chunks of `W` elements.
 
 use super::blocks::{Block, Choice, Method, Sums};
-use super::operand::Stored;
+use super::stored::Stored;
 use crate::algo::Matrix;
 use crate::algo::layout::{Lines, Parts, origins, read_chunk};
 use crate::graph::Part;
@@ -10,11 +10,15 @@ use crate::recording::{Hooks, Size};
 use crate::{Graph, Kernel, barrier, f16, gpu, group_id, kernel, local_index};
 
 #[gpu]
-const THREADS: usize = 256;
+pub(super) const THREADS: usize = 256;
+
+/// The most chunks of a row that a thread loads before it uses any.
+#[gpu]
+pub(super) const AHEAD: usize = 3;
 
 /// Adds up the sums of a team, whose `size` members are threads `apart`. Member 0 gets the total.
 #[gpu]
-fn team_total<const N: usize>(
+pub(super) fn team_total<const N: usize>(
     table: &mut [[f32; N]; THREADS],
     mut sums: [f32; N],
     size: usize,
@@ -37,7 +41,8 @@ fn team_total<const N: usize>(
     sums
 }
 
-/// For a matrix whose lines are rows: `team` neighbouring threads share each.
+/// For a matrix whose lines are rows: `team` neighbouring threads share each. Only if it
+/// `is_aligned` can a thread load more than one chunk `ahead`.
 #[kernel(workgroup = THREADS, instances = [<f32, f32, 4>, <f16, f16, 8>, <f16, f32, 8>])]
 #[allow(clippy::too_many_arguments)]
 pub(super) fn dot_rows<A: Stored, B: Stored, const W: usize>(
@@ -47,7 +52,8 @@ pub(super) fn dot_rows<A: Stored, B: Stored, const W: usize>(
     rows: Lines,
     parts: Parts,
     aparts: [u32; 2],
-    team: usize,
+    #[spec] team: usize,
+    #[spec] ahead: usize,
     #[spec] is_batch: bool,
     #[spec] is_aligned: bool,
     #[spec] a_is_brain: bool,
@@ -60,11 +66,22 @@ pub(super) fn dot_rows<A: Stored, B: Stored, const W: usize>(
     let end = rows.len.div_ceil(W).min(start + parts.depth / W);
     let mut sum = 0.0;
     if row < rows.count {
-        for chunk in (start + member..end).step_by(team) {
-            let left: [A; W] = read_chunk(a, (rows, origins[0]), row, chunk, is_aligned);
-            let right: [B; W] = read_chunk(x, (rows, origins[1]), 0, chunk, is_aligned);
-            for i in 0..W {
-                sum += left[i].value(a_is_brain) * right[i].value(x_is_brain);
+        for first in (start + member..end).step_by(ahead * team) {
+            let chunk = |k: usize| (first + k * team).min(end - 1);
+            let mut lefts = [[A::default(); W]; AHEAD];
+            lefts[0] = read_chunk(a, (rows, origins[0]), row, first, is_aligned);
+            for k in (1..AHEAD).filter(|&k| k < ahead) {
+                lefts[k] = read_chunk(a, (rows, origins[0]), row, chunk(k), true);
+            }
+            let add = |sum: f32, left: [A; W], right: [B; W]| {
+                (0..W).fold(sum, |sum, i| {
+                    sum + left[i].value(a_is_brain) * right[i].value(x_is_brain)
+                })
+            };
+            sum = add(sum, lefts[0], read_chunk(x, (rows, origins[1]), 0, first, is_aligned));
+            for k in (1..AHEAD).filter(|&k| k < ahead) {
+                let more = add(sum, lefts[k], read_chunk(x, (rows, origins[1]), 0, chunk(k), true));
+                sum = if first + k * team < end { more } else { sum };
             }
         }
     }
@@ -120,9 +137,15 @@ fn hooks<A: Stored>(a: Matrix<A>, is_aligned: bool, sums: Sums) -> Hooks {
 }
 
 impl<A: Stored, B: Stored, const W: usize> DotRows<A, B, W> {
-    /// Larger teams spend more on adding up than they gain.
+    /// Whether its time goes in waiting for loads, since there are too few threads to hide that.
+    fn is_small(rows: Lines) -> bool {
+        rows.count * rows.len <= 1 << 23
+    }
+
+    /// In a large matrix, larger teams spend more on adding up than they gain.
     fn team(rows: Lines) -> usize {
-        rows.len.div_ceil(2 * W).next_power_of_two().min(64)
+        let (each, most) = if Self::is_small(rows) { (AHEAD, THREADS) } else { (2, 64) };
+        rows.len.div_ceil(each * W).next_power_of_two().min(most)
     }
 }
 
@@ -137,7 +160,7 @@ where
     pub(super) fn choice(a: Matrix<A>) -> Choice<A, B> {
         let parts =
             (Self::ENOUGH_GROUPS / Self::groups(a)[0].most).min(a.columns() / Self::SHORTEST_PART);
-        Choice { method: Method { grain: [1, 1], dispatch: Self::dispatch }, parts }
+        Choice { method: Method { grain: 1, dispatch: Self::dispatch }, parts }
     }
 
     fn groups(a: Matrix<A>) -> [Size; 2] {
@@ -161,6 +184,7 @@ where
             parts,
             aparts,
             team,
+            ahead: if is_aligned && Self::is_small(rows) { AHEAD } else { 1 },
             is_batch,
             is_aligned,
             a_is_brain,
@@ -192,7 +216,7 @@ where
     pub(super) fn choice(a: Matrix<A>) -> Choice<A, B> {
         let parts =
             (Self::ENOUGH_GROUPS / Self::groups(a)[0].most).min(a.columns() / Self::SHORTEST_PART);
-        Choice { method: Method { grain: [1, 1], dispatch: Self::dispatch }, parts }
+        Choice { method: Method { grain: 1, dispatch: Self::dispatch }, parts }
     }
 
     fn groups(a: Matrix<A>) -> [Size; 2] {

@@ -11,9 +11,12 @@ use std::ops::Range;
 /// So many workgroups keep a large GPU busy.
 const ENOUGH_GROUPS: usize = 2048;
 
-/// What a thread takes of a part: enough to be worth a further pass, and few enough for the loops of
+/// A thread takes so many elements sooner than leave a further pass.
+const SHARE_OF_ONE_PASS: usize = 32;
+
+/// What it takes of a part otherwise: enough to be worth adding up, and few enough for the loops of
 /// Mesa's software driver.
-const LEAST_SHARE: usize = 32;
+const LEAST_SHARE: usize = 8;
 const MOST_SHARE: usize = 4096;
 
 /// Rows whose elements may lie any distance apart.
@@ -110,8 +113,9 @@ impl<T: Copy> Rows<T> {
         let size = len.div_ceil(4).next_power_of_two().min(most_size).min(1 << longest.ilog2());
         let groups = self.count.div_ceil(threads / size);
         let share = len.div_ceil(size * ENOUGH_GROUPS.div_ceil(groups.most));
+        let least = if len <= size * SHARE_OF_ONE_PASS { SHARE_OF_ONE_PASS } else { LEAST_SHARE };
         let share =
-            share.clamp(LEAST_SHARE, MOST_SHARE).min(len.div_ceil(size).max(1)).min(longest / size);
+            share.clamp(least, MOST_SHARE).min(len.div_ceil(size).max(1)).min(longest / size);
 
         let (span, piece_len) = (size * share, longest - longest % (size * share));
         // Even an empty row has a total.

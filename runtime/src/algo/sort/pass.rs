@@ -28,11 +28,16 @@ pub const FIRST_TILE_ROW: u32 = 2;
 #[gpu]
 pub const COUNT_BITS: u32 = 30;
 
+/// The most keys that a thread takes. The longer a tile, the longer the runs in which keys leave it,
+/// which memory takes in much faster.
+#[gpu]
+pub const MOST_ROWS: usize = 32;
+
 /// The loads that a thread has under way as it counts keys, and as it looks back.
 #[gpu]
 const AHEAD: usize = 8;
 #[gpu]
-const WINDOW: usize = 4;
+const WINDOW: usize = 8;
 
 /// How often a thread finds the nearest post missing before it stops waiting for others.
 #[gpu]
@@ -108,9 +113,6 @@ pub(super) struct Round {
 }
 
 /// Sorts a tile by digit in shared memory, so that keys leave it in runs.
-///
-/// Posts pass along only so fast. So if it `is_batched`, a workgroup takes `batch` tiles one after
-/// another, and counts them first for one post. Their second reading comes from the cache.
 #[kernel(workgroup = DIGITS)]
 #[allow(clippy::too_many_arguments)]
 pub(super) fn place_keys(
@@ -122,110 +124,88 @@ pub(super) fn place_keys(
     #[__unordered] posts: &[Atomic<u32>],
     coding: Coding,
     round: Round,
-    batch: u32,
-    #[spec] is_batched: bool,
     #[spec] is_long: bool,
     #[spec] is_float: bool,
-    #[spec] digit_bits: u32,
     #[spec] payload: Payload,
     #[spec] tile_len: u32,
     #[spec] bin_count: u32,
     #[shared(len = tile_len)] tile: &mut [u32],
     #[shared(len = bin_count)] bins: &[Atomic<u32>],
-    #[shared] early_counts: &[Atomic<u32>; DIGITS],
     #[shared] moves: &mut [u32; DIGITS],
+    #[shared] same_pass: &mut u32,
     #[shared] ticket: &mut u32,
 ) {
     let (coding, thread) = (Coding { is_long, is_float, ..coding }, local_index());
-    let team = Team::new(bins, tile_len / DIGITS as u32);
+    let team = Team::<MOST_ROWS>::new(bins, tile_len / DIGITS as u32);
     if thread == 0 {
         let drawn = posts[DIGITS].fetch_add(1);
         if is_last_ticket(drawn) {
             posts[DIGITS].store(0);
         }
-        *ticket = drawn;
+        (*ticket, *same_pass) = (drawn, round.pass);
     }
     // One half of the board has the totals, and the other is zeros.
     let at = HEAD + (round.pass * DIGITS as u32) as usize + thread;
     let total = board[at] + board[at + board.len().saturating_sub(HEAD) / 2];
     let in_earlier_pieces = posts[thread].load();
     let number = uniform_load(ticket);
-    let span = if is_batched { batch * tile_len } else { tile_len };
-    let end = (keys.len() as u32 / coding.width()).min((number + 1) * span);
-    let (own_posts, mut in_span) = (Posts { words: posts, round }, 0);
-    if is_batched {
-        for_each_key(keys, coding, number * span..end, |key| {
-            early_counts[coding.digit(key, round.pass) as usize % DIGITS].fetch_add(1);
-        });
-        barrier();
-        in_span = early_counts[thread].load();
-        own_posts.write(number, TOTAL, in_span);
-    }
-    // Where the next key with this thread's digit goes.
-    let mut target = group_exclusive_sum(total) + in_earlier_pieces;
+    let first = number * tile_len;
+    let len = (keys.len() as u32 / coding.width() - first).min(tile_len);
+    let loaded = team.load(len, coding.padding(), |index| coding.load(keys, first + index));
+    let count = team.count(|row| coding.digit(loaded[row], round.pass));
+    let own_posts = Posts { words: posts, round };
+    own_posts.write(number, TOTAL, count);
 
-    for nth in 0..if is_batched { (end - number * span).div_ceil(tile_len) } else { 1 } {
-        let first = number * span + nth * tile_len;
-        let len = (end - first).min(tile_len);
-        let loaded = team.load(len, coding.padding(), |index| coding.load(keys, first + index));
-        let digit_of = |row: usize| coding.digit(loaded[row], round.pass);
-        let (mut places, count) = team.tally(&digit_of, digit_bits);
-        if !is_batched {
-            in_span = count;
-            own_posts.write(number, TOTAL, count);
+    let (start, in_lower_digits) = (group_exclusive_sum(count), group_exclusive_sum(total));
+    team.start_at(start);
+    // If the driver saw that the digits are the same, it would keep them all in registers.
+    let pass = *same_pass;
+    let (mut lows, mut highs) = (loaded.map(|key| key.low), loaded.map(|key| key.high));
+    let places = team.place(&lows, |row| coding.digit(loaded[row], pass), tile);
+
+    let before = own_posts.look_back(number, |earlier| {
+        let is_mine = |index| coding.digit(coding.load(keys, index), pass) == thread as u32;
+        let starts = (earlier * tile_len..(earlier + 1) * tile_len).step_by(AHEAD);
+        starts.map(|from| (0..AHEAD as u32).filter(|k| is_mine(from + k)).count() as u32).sum()
+    });
+    own_posts.write(number, PREFIX, before + count);
+    if is_last_ticket(number) {
+        posts[posts.len() - DIGITS + thread].store(in_earlier_pieces + before + count);
+    }
+    let target = in_lower_digits + in_earlier_pieces + before;
+    moves[thread] = target.wrapping_sub(round.origin).wrapping_sub(start);
+
+    team.gather(&mut lows, tile);
+    if is_long {
+        team.reorder(&mut highs, &places, tile);
+    } else {
+        highs = lows;
+    }
+    let key = |row: usize| Key { low: lows[row], high: highs[row] };
+    // The padding has sorted to the end of the tile.
+    let mut targets = [u32::MAX; MOST_ROWS];
+    team.for_rows(|row| {
+        let (digit, index) = (coding.digit(key(row), pass), team.index(row));
+        let padding = ((len - 1).wrapping_sub(index).cast_signed() >> 31).cast_unsigned();
+        targets[row] = moves[digit as usize % DIGITS].wrapping_add(index) | padding;
+    });
+    let room = new_keys.len() as u32 / coding.width();
+    team.for_rows(|row| {
+        if targets[row] < room {
+            coding.store(new_keys, targets[row], key(row));
         }
-        let start = group_exclusive_sum(count);
-        team.place(&mut places, &digit_of, start);
-        let (mut lows, mut highs) = (loaded.map(|key| key.low), loaded.map(|key| key.high));
-        team.reorder(&mut lows, &places, tile);
-        if is_long {
-            team.reorder(&mut highs, &places, tile);
-        } else {
-            highs = lows;
-        }
+    });
+    if payload != Payload::Nothing {
         let mut carried = team.load(len, 0, |index| match payload {
             Payload::Values => values[(first + index) as usize],
             _ => round.first + first + index,
         });
-
-        if nth == 0 {
-            let before = own_posts.look_back(number, |earlier| {
-                let is_mine =
-                    |index| coding.digit(coding.load(keys, index), round.pass) == thread as u32;
-                let starts = (earlier * span..(earlier + 1) * span).step_by(AHEAD);
-                starts
-                    .map(|from| (0..AHEAD as u32).filter(|k| is_mine(from + k)).count() as u32)
-                    .sum()
-            });
-            own_posts.write(number, PREFIX, before + in_span);
-            if is_last_ticket(number) {
-                posts[posts.len() - DIGITS + thread].store(in_earlier_pieces + before + in_span);
-            }
-            target += before;
-        }
-        moves[thread] = target.wrapping_sub(round.origin).wrapping_sub(start);
-        target += count;
-        if payload == Payload::Nothing {
-            barrier();
-        } else {
-            team.reorder(&mut carried, &places, tile);
-        }
-
-        // The padding has sorted to the end of the tile.
-        let room = new_keys.len() as u32 / coding.width();
+        team.reorder(&mut carried, &places, tile);
         team.for_rows(|row| {
-            let (key, index) = (Key { low: lows[row], high: highs[row] }, team.index(row));
-            let place = moves[coding.digit(key, round.pass) as usize % DIGITS].wrapping_add(index);
-            if index < len && place < room {
-                coding.store(new_keys, place, key);
-                if payload != Payload::Nothing {
-                    new_values[place as usize] = carried[row];
-                }
+            if targets[row] < room {
+                new_values[targets[row] as usize] = carried[row];
             }
         });
-        if is_batched {
-            team.empty_bins();
-        }
     }
 }
 

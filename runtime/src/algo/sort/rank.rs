@@ -1,18 +1,20 @@
 //! Sorts the keys of one workgroup's tile by a digit, stably.
 //!
 //! Threads work in teams of at most 32, and each team has a stretch of the tile, which it takes a
-//! row at a time. In a row, a key's rank is how many of its team's earlier keys have the same digit.
-//! A team within a subgroup finds those by ballots. Any other needs shared memory and barriers.
+//! row at a time. Once all keys are counted, a team's bin for a digit says where its next such key
+//! goes, and the keys of a row that share a digit take places in the order of their lanes. A team
+//! within a subgroup finds those keys by ballots. Any other needs shared memory and barriers.
 //!
 //! Like `ops::group_sum`, it takes each subgroup to be a run of neighbouring `local_index`es, in order.
 
 use crate::gpu;
 
-pub use device::{DIGITS, MOST_ROWS, Team};
+pub use device::{DIGITS, Team};
 
-/// The bins that teams of this many threads need.
-pub fn bin_count(lanes: u32) -> u32 {
-    device::rows_of_bins(lanes).max(device::rows_of_bins(32) + 1) * DIGITS as u32
+/// The bins that teams of `lanes` threads need, if so many `sharers` have each.
+pub fn bin_count(lanes: u32, sharers: u32) -> u32 {
+    let rows = |lanes| DIGITS as u32 / lanes / sharers;
+    rows(lanes).max(rows(32) + 1) * DIGITS as u32
 }
 
 #[gpu]
@@ -21,39 +23,39 @@ mod device {
         optional_subgroup_ballot, optional_subgroup_shuffle, optional_subgroup_size,
     };
     use crate::{Atomic, barrier, local_index};
-    use core::array::from_fn;
 
     /// The values of a byte, and the threads of a workgroup: each looks after one digit.
     pub const DIGITS: usize = 256;
 
-    /// The most keys that a thread takes.
-    pub const MOST_ROWS: usize = 16;
-
-    /// A bin counts one digit for two teams, in the halves of a word.
-    pub fn rows_of_bins(lanes: u32) -> u32 {
-        DIGITS as u32 / lanes / 2
-    }
-
-    /// One thread's place among the others.
+    /// One thread's place among the others. It has at most `ROWS` keys.
     #[derive(Clone, Copy)]
-    pub struct Team<'a> {
+    pub struct Team<'a, const ROWS: usize> {
         /// They are zero to begin with.
         bins: &'a [Atomic<u32>],
         /// The keys that each thread has.
         rows: u32,
         has_ballots: bool,
+        /// The teams that count a digit in one bin: one or, in the halves of its word, two.
+        sharers: u32,
         lanes: u32,
         number: u32,
         lane: u32,
     }
 
-    impl<'a> Team<'a> {
+    impl<'a, const ROWS: usize> Team<'a, ROWS> {
         /// Where subgroups are so small that their teams would need more bins, it does without them.
         pub fn new(bins: &'a [Atomic<u32>], rows: u32) -> Self {
             let (size, thread) = ((optional_subgroup_size() as u32).min(32), local_index() as u32);
-            let has_ballots = rows_of_bins(size) as usize * DIGITS <= bins.len();
+            let bins_of = |lanes: u32| (DIGITS as u32 / lanes) as usize * DIGITS;
+            let has_ballots = bins_of(size) / 2 <= bins.len();
             let lanes = if has_ballots { size } else { 32 };
-            Self { bins, rows, has_ballots, lanes, number: thread / lanes, lane: thread % lanes }
+            let sharers = if bins_of(lanes) + DIGITS <= bins.len() { 1 } else { 2 };
+            let (number, lane) = (thread / lanes, thread % lanes);
+            Self { bins, rows, has_ballots, sharers, lanes, number, lane }
+        }
+
+        fn rows_of_bins(self) -> u32 {
+            DIGITS as u32 / self.lanes / self.sharers
         }
 
         /// Where in the tile this thread's key of `row` lies.
@@ -63,7 +65,7 @@ mod device {
 
         /// Runs `work` for each of this thread's rows.
         pub fn for_rows(self, mut work: impl FnMut(usize)) {
-            for row in 0..MOST_ROWS {
+            for row in 0..ROWS {
                 if (row as u32) < self.rows {
                     work(row);
                 }
@@ -71,27 +73,59 @@ mod device {
         }
 
         fn bin(self, digit: u32) -> &'a Atomic<u32> {
-            &self.bins[(self.number / 2 * DIGITS as u32 + digit) as usize]
+            // The remainder changes nothing, but lets the driver see that the guard is idle.
+            &self.bins
+                [(self.number / self.sharers * DIGITS as u32 + digit % DIGITS as u32) as usize]
         }
 
         /// Where this team's half of a bin starts.
         fn shift(self) -> u32 {
-            self.number % 2 * 16
+            self.number % self.sharers * 16
         }
 
-        /// Each key's rank in its team, and how many keys of the tile have this thread's digit.
-        /// A digit has at most `bits`.
-        pub fn tally(self, digit_of: &impl Fn(usize) -> u32, bits: u32) -> ([u32; MOST_ROWS], u32) {
-            let mut ranks = [0; MOST_ROWS];
-            if self.has_ballots {
-                self.for_rows(|row| ranks[row] = self.rank_by_ballots(digit_of(row), bits));
-            } else {
-                self.for_rows(|row| ranks[row] = self.rank_by_marks(digit_of(row)));
+        /// How many keys of the tile have the digit that this thread looks after.
+        pub fn count(self, digit_of: impl Fn(usize) -> u32) -> u32 {
+            self.for_rows(|row| _ = self.bin(digit_of(row)).fetch_add(1 << self.shift()));
+            barrier();
+            let pairs: u32 = (0..self.rows_of_bins()).map(|row| self.own_bin(row).load()).sum();
+            (pairs & 0xffff) + (pairs >> 16)
+        }
+
+        /// Turns the counts into places. `start` is where this thread's digit begins in the tile.
+        pub fn start_at(self, start: u32) {
+            let mut next = start;
+            for row in 0..self.rows_of_bins() {
+                let pair = self.own_bin(row).load();
+                let middle = next + (pair & 0xffff);
+                self.own_bin(row).store(if self.sharers == 1 { next } else { next | middle << 16 });
+                next = middle + (pair >> 16);
             }
             barrier();
-            let pairs: u32 =
-                (0..rows_of_bins(self.lanes)).map(|row| self.own_bin(row).load()).sum();
-            (ranks, (pairs & 0xffff) + (pairs >> 16))
+        }
+
+        /// Finds each key's place, and puts its word there.
+        pub fn place(
+            self,
+            words: &[u32; ROWS],
+            digit_of: impl Fn(usize) -> u32,
+            tile: &mut [u32],
+        ) -> [u32; ROWS] {
+            let mut places = [0; ROWS];
+            let mut put = |row: usize, place: u32| {
+                places[row] = place;
+                self.put(tile, place, words[row]);
+            };
+            if self.has_ballots {
+                self.for_rows(|row| put(row, self.place_by_ballots(digit_of(row))));
+            } else {
+                self.for_rows(|row| put(row, self.place_by_marks(digit_of(row))));
+            }
+            places
+        }
+
+        /// The clamp changes nothing, but is cheaper than the guard that it spares.
+        fn put(self, tile: &mut [u32], place: u32, word: u32) {
+            tile[place.min(self.rows * DIGITS as u32 - 1) as usize] = word;
         }
 
         /// A bin of the digit that this thread looks after.
@@ -100,31 +134,32 @@ mod device {
         }
 
         /// `peers` has a bit for each lane with the same digit, and `bin` is theirs before this row.
-        fn rank(self, peers: u32, bin: u32) -> u32 {
+        fn among(self, peers: u32, bin: u32) -> u32 {
             (bin >> self.shift() & 0xffff) + (peers & !(u32::MAX << self.lane)).count_ones()
         }
 
-        fn rank_by_ballots(self, digit: u32, bits: u32) -> u32 {
+        fn place_by_ballots(self, digit: u32) -> u32 {
             // A subgroup may hold several teams.
             let first_lane = (local_index() % optional_subgroup_size()) as u32 - self.lane;
             let mut peers = u32::MAX >> (32 - self.lanes);
-            for bit in 0..bits {
+            for bit in 0..8 {
                 let is_set = digit >> bit & 1 == 1;
                 let [a, b, c, d] = optional_subgroup_ballot(is_set);
-                let [even, odd] = if first_lane < 64 { [a, b] } else { [c, d] };
+                let (even, odd) =
+                    (if first_lane < 64 { a } else { c }, if first_lane < 64 { b } else { d });
                 let votes = if first_lane.is_multiple_of(64) { even } else { odd };
-                peers &= if is_set { votes } else { !votes };
+                peers &= votes ^ if is_set { 0 } else { u32::MAX };
             }
             let (leader, mut bin) = (31 - peers.leading_zeros(), 0);
             if self.lane == leader {
                 bin = self.bin(digit).fetch_add(peers.count_ones() << self.shift());
             }
-            self.rank(peers, optional_subgroup_shuffle(bin, (first_lane + leader) as usize))
+            self.among(peers, optional_subgroup_shuffle(bin, (first_lane + leader) as usize))
         }
 
         /// Each lane marks the two nibbles of its digit in a row of words that follows the bins.
-        fn rank_by_marks(self, digit: u32) -> u32 {
-            let start = rows_of_bins(32) * DIGITS as u32 + self.number * 32;
+        fn place_by_marks(self, digit: u32) -> u32 {
+            let start = self.rows_of_bins() * DIGITS as u32 + self.number * 32;
             let low = &self.bins[(start + digit % 16) as usize];
             let high = &self.bins[(start + 16 + digit / 16) as usize];
             let toggle_marks = || {
@@ -139,59 +174,40 @@ mod device {
             if peers >> self.lane == 1 {
                 self.bin(digit).fetch_add(peers.count_ones() << self.shift());
             }
-            self.rank(peers, bin)
+            self.among(peers, bin)
         }
 
-        /// Turns ranks into places in the tile. `start` is where this thread's digit begins there.
-        pub fn place(
-            self,
-            ranks: &mut [u32; MOST_ROWS],
-            digit_of: &impl Fn(usize) -> u32,
-            start: u32,
-        ) {
-            let mut next = start;
-            for row in 0..rows_of_bins(self.lanes) {
-                let pair = self.own_bin(row).load();
-                let middle = next + (pair & 0xffff);
-                self.own_bin(row).store(next | middle << 16);
-                next = middle + (pair >> 16);
-            }
-            barrier();
-            self.for_rows(|row| {
-                ranks[row] += self.bin(digit_of(row)).load() >> self.shift() & 0xffff
-            });
-        }
-
-        /// Readies the bins for another tally, once a barrier has followed [`Self::place`].
+        /// Readies the bins for another count, once a barrier has followed [`Self::place`].
         pub fn empty_bins(self) {
-            (0..rows_of_bins(self.lanes)).for_each(|row| self.own_bin(row).store(0));
+            (0..self.rows_of_bins()).for_each(|row| self.own_bin(row).store(0));
             barrier();
         }
 
-        /// Moves one word of each key to its place, by way of `tile`.
-        pub fn reorder(
-            self,
-            words: &mut [u32; MOST_ROWS],
-            places: &[u32; MOST_ROWS],
-            tile: &mut [u32],
-        ) {
-            self.for_rows(|row| tile[places[row] as usize] = words[row]);
+        /// This thread's words of `tile`, once all are in place.
+        pub fn gather(self, words: &mut [u32; ROWS], tile: &[u32]) {
             barrier();
             self.for_rows(|row| words[row] = tile[self.index(row) as usize]);
+        }
+
+        /// Moves another word of each key to its place, by way of `tile`.
+        pub fn reorder(self, words: &mut [u32; ROWS], places: &[u32; ROWS], tile: &mut [u32]) {
             barrier();
+            self.for_rows(|row| self.put(tile, places[row], words[row]));
+            self.gather(words, tile);
         }
 
         /// What `load` gives for each of this thread's indices below `len`, and `padding` past that.
-        pub fn load<T: Copy>(
-            self,
-            len: u32,
-            padding: T,
-            load: impl Fn(u32) -> T,
-        ) -> [T; MOST_ROWS] {
-            from_fn(|row| {
-                let is_there = (row as u32) < self.rows && self.index(row) < len;
-                if is_there { load(self.index(row)) } else { padding }
-            })
+        pub fn load<T: Copy>(self, len: u32, padding: T, load: impl Fn(u32) -> T) -> [T; ROWS] {
+            let mut values = [padding; ROWS];
+            if len == self.rows * DIGITS as u32 {
+                self.for_rows(|row| values[row] = load(self.index(row)));
+            } else if len > 0 {
+                self.for_rows(|row| {
+                    let value = load(self.index(row).min(len - 1));
+                    values[row] = if self.index(row) < len { value } else { padding };
+                });
+            }
+            values
         }
     }
 }

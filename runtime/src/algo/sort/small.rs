@@ -4,7 +4,11 @@ use super::Payload;
 use super::order::{Coding, Key};
 use super::rank::{DIGITS, Team};
 use crate::ops::group_exclusive_sum;
-use crate::{Atomic, kernel};
+use crate::{Atomic, gpu, kernel};
+
+/// The most keys that a thread takes. With more, several workgroups are quicker.
+#[gpu]
+pub const ROWS_OF_ONE_TILE: usize = 16;
 
 /// `tile_len` is a whole number of rows, and no less than there are keys.
 #[kernel(workgroup = DIGITS)]
@@ -17,7 +21,6 @@ pub(super) fn sort_tile(
     coding: Coding,
     #[spec] is_long: bool,
     #[spec] is_float: bool,
-    #[spec] digit_bits: u32,
     #[spec] payload: Payload,
     #[spec] tile_len: u32,
     #[spec] bin_count: u32,
@@ -25,8 +28,10 @@ pub(super) fn sort_tile(
     #[shared(len = bin_count)] bins: &[Atomic<u32>],
 ) {
     let coding = Coding { is_long, is_float, ..coding };
-    let (team, len) =
-        (Team::new(bins, tile_len / DIGITS as u32), keys.len() as u32 / coding.width());
+    let (team, len) = (
+        Team::<ROWS_OF_ONE_TILE>::new(bins, tile_len / DIGITS as u32),
+        keys.len() as u32 / coding.width(),
+    );
     let loaded = team.load(len, coding.padding(), |index| coding.load(keys, index));
     let (mut lows, mut highs) = (loaded.map(|key| key.low), loaded.map(|key| key.high));
     let mut carried = team.load(len, 0, |index| match payload {
@@ -36,9 +41,9 @@ pub(super) fn sort_tile(
 
     for pass in 0..coding.bits.div_ceil(8) {
         let digit_of = |row: usize| coding.digit(Key { low: lows[row], high: highs[row] }, pass);
-        let (mut places, count) = team.tally(&digit_of, digit_bits);
-        team.place(&mut places, &digit_of, group_exclusive_sum(count));
-        team.reorder(&mut lows, &places, tile);
+        team.start_at(group_exclusive_sum(team.count(digit_of)));
+        let places = team.place(&lows, digit_of, tile);
+        team.gather(&mut lows, tile);
         if is_long {
             team.reorder(&mut highs, &places, tile);
         } else {

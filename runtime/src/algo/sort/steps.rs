@@ -2,9 +2,9 @@
 
 use super::Payload;
 use super::order::Coding;
-use super::pass::{COUNT_BITS, CountDigits, FIRST_TILE_ROW, PlaceKeys, Round};
-use super::rank::{DIGITS, MOST_ROWS, bin_count};
-use super::small::SortTile;
+use super::pass::{COUNT_BITS, CountDigits, FIRST_TILE_ROW, MOST_ROWS, PlaceKeys, Round};
+use super::rank::{DIGITS, bin_count};
+use super::small::{ROWS_OF_ONE_TILE, SortTile};
 use crate::algo::look_back::board::board_len;
 use crate::algo::pieces::pieces_within;
 use crate::graph::Part;
@@ -15,12 +15,12 @@ use std::ops::Range;
 /// More workgroups would only contend for the totals.
 const MOST_COUNTING_GROUPS: usize = 1024;
 
-/// The most tiles that share a post, if each core is still left so many workgroups.
-const LONGEST_BATCH: usize = 4;
-const GROUPS_PER_CORE: usize = 6;
+/// Tiles are shortened, down to so many rows, while there are fewer than so many for each core.
+const FEWEST_ROWS: usize = 4;
+const TILES_PER_CORE: usize = 1;
 
 /// The words of shared memory that a pass has beside its tile and its bins.
-const OTHER_SHARED_WORDS: usize = 3 * DIGITS + 4;
+const OTHER_SHARED_WORDS: usize = 2 * DIGITS + 8;
 
 /// Keys, as words, and what goes with them.
 #[derive(Clone, Copy)]
@@ -69,21 +69,28 @@ impl Room {
         // A device that gives a wide range of sizes seldom uses the least.
         let sizes = device.subgroup_sizes.clone().unwrap_or(32..=32);
         let lanes = (*sizes.start()).max(16).min(*sizes.end()).clamp(8, 32);
-        let lanes = if bin_count(lanes) as usize + 8 * DIGITS <= words { lanes } else { 32 };
-        let rows = (words.saturating_sub(bin_count(lanes) as usize) / DIGITS).clamp(1, MOST_ROWS);
-        Self { tile_len: rows * DIGITS, bin_count: bin_count(lanes) }
+        let rows_beside = |bins: u32| (words.saturating_sub(bins as usize) / DIGITS).min(MOST_ROWS);
+        let bin_count = match bin_count(lanes, 2) {
+            _ if lanes == 32 && rows_beside(bin_count(32, 1)) == MOST_ROWS => bin_count(32, 1),
+            shared if rows_beside(shared) >= 8 => shared,
+            _ => bin_count(32, 2),
+        };
+        Self { tile_len: rows_beside(bin_count).max(1) * DIGITS, bin_count }
     }
 }
 
 impl Sorting {
     pub fn record(self, g: &Graph, from: Records, to: Records) {
         let room = Room::on_device(g);
-        if self.size.most <= room.tile_len {
-            // Each length of tile is a pipeline of its own, so there are few.
+        // Each length of tile is a pipeline of its own, so there are few.
+        if self.size.most <= room.tile_len.min(ROWS_OF_ONE_TILE * DIGITS) {
             let tile_len = self.size.most.next_power_of_two().clamp(DIGITS, room.tile_len);
             self.record_one_tile(g, from, to, Room { tile_len, ..room });
         } else {
-            self.record_passes(g, from, to, room);
+            let tiles = TILES_PER_CORE * g.device().capabilities().cores;
+            let rows = self.size.most.div_ceil(tiles * DIGITS).next_power_of_two();
+            let tile_len = room.tile_len.min(rows.max(FEWEST_ROWS) * DIGITS);
+            self.record_passes(g, from, to, Room { tile_len, ..room });
         }
     }
 
@@ -97,7 +104,6 @@ impl Sorting {
             coding,
             is_long: coding.is_long,
             is_float: coding.is_float,
-            digit_bits: coding.bits.min(8),
             payload,
             tile_len: room.tile_len as u32,
             bin_count: room.bin_count,
@@ -110,12 +116,8 @@ impl Sorting {
         let (Self { coding, size, .. }, Room { tile_len, bin_count }) = (self, room);
         let key_bytes = 4 * coding.width() as usize;
         let pieces = pieces_within(g, (size.most, 1 << (COUNT_BITS - 1)), key_bytes, tile_len);
-        let enough = GROUPS_PER_CORE * g.device().capabilities().cores * tile_len;
-        // A length that varies may leave few tiles.
-        let batch =
-            if size.varies() { 1 } else { (pieces[0].len() / enough).clamp(1, LONGEST_BATCH) };
-        let posts = self.posts(g, &pieces, batch * tile_len);
-        let board = self.count_digits(g, from, pieces.iter().zip(&posts), batch * tile_len);
+        let posts = self.posts(g, &pieces, tile_len);
+        let board = self.count_digits(g, from, pieces.iter().zip(&posts), tile_len);
         for pass in 0..coding.passes() {
             let to = match pass + 1 == coding.passes() {
                 true => sorted,
@@ -141,16 +143,13 @@ impl Sorting {
                         posts,
                         coding,
                         round: Round { pass, number, first, origin, unseen: self.unseen },
-                        batch: batch as u32,
-                        is_batched: batch > 1,
                         is_long: coding.is_long,
                         is_float: coding.is_float,
-                        digit_bits: (coding.bits - 8 * pass).min(8),
                         payload,
                         tile_len: tile_len as u32,
                         bin_count,
                     };
-                    let tiles = size.slice(source.clone()).div_ceil(batch * tile_len);
+                    let tiles = size.slice(source.clone()).div_ceil(tile_len);
                     g.dispatch(kernel, Grid::groups(g.side(tiles)));
                 }
             }

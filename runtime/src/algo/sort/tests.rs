@@ -27,7 +27,7 @@ fn a_tile_that_never_posts_is_counted_again() {
 }
 
 #[test]
-fn so_is_a_batch_of_tiles() {
+fn so_is_the_longest_tile() {
     let few_cores = Device::gpu().unwrap().with_changed_gpu(|gpu| gpu.capabilities.cores = 1);
-    check(&few_cores, 103_001, 1);
+    check(&few_cores, 33_001, 1);
 }

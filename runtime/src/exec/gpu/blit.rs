@@ -151,7 +151,12 @@ impl Binder<'_> {
         Ok(Draft {
             pipeline: self.gpu().helper(Helper::Blit)?,
             entries: vec![Entry::Launch, source.entry, target],
-            template: Template { words, grid: grid.map(Box::new), rules: Vec::from_iter(rules) },
+            template: Template {
+                words,
+                turns: 1,
+                grid: grid.map(Box::new),
+                rules: Vec::from_iter(rules),
+            },
         })
     }
 }

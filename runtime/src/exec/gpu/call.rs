@@ -179,7 +179,7 @@ impl Call {
             return Ok(false);
         }
         let (words, mut has_changed) = (template.words_at(lengths), false);
-        let groups = [words[0], words[1], words[2]];
+        let groups = [words[0].div_ceil(template.turns), words[1], words[2]];
         if let Workgroups::Fixed(old) = &mut self.workgroups {
             has_changed |= std::mem::replace(old, groups) != groups;
         }

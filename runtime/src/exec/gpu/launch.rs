@@ -20,6 +20,7 @@ impl Binder<'_> {
         let (grid, rules) = self.rules(step, &launch)?;
         let names =
             || script.schedule.nodes(step).map(|node| script.recording.dispatch(node).info.name);
+        let turns = launch.variant.turns();
         let pipeline = self.gpu().pipeline(&Shader::Kernels(launch.variant), || {
             names().collect::<Vec<_>>().join(" + ")
         })?;
@@ -48,7 +49,12 @@ impl Binder<'_> {
             drafts.push(Draft {
                 pipeline: pipeline.clone(),
                 entries: entries.collect::<Result<_, _>>()?,
-                template: Template { words: chunk.words, grid: grid.clone(), rules: rules.clone() },
+                template: Template {
+                    words: chunk.words,
+                    turns,
+                    grid: grid.clone(),
+                    rules: rules.clone(),
+                },
             });
         }
         Ok(drafts)

@@ -27,6 +27,7 @@ mod lower;
 mod pacing;
 mod pipelines;
 mod planning;
+mod precise;
 mod receipts;
 mod replay;
 pub(crate) mod shader;
@@ -72,6 +73,8 @@ pub(crate) struct Gpu {
     /// The compute passes in all runs that are encoded ahead.
     passes_ahead: Arc<AtomicUsize>,
     target: shader::ShaderTarget,
+    /// Shaders that have fences are compiled by [`precise`].
+    has_precise_floats: bool,
     pipelines: pipelines::Pipelines,
     tables: tables::TableBuffers,
     turn: Mutex<upload::Unsubmitted>,
@@ -104,6 +107,7 @@ impl Gpu {
         let mut gpu = Self {
             tables: tables::TableBuffers::default(),
             target: shader::ShaderTarget::new(&info, features, &limits),
+            has_precise_floats: precise::is_obeyed(&info, features),
             capabilities: Capabilities {
                 kind: if info.device_type == wgpu::DeviceType::Cpu {
                     DeviceKind::SoftwareGpu

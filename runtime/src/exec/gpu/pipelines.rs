@@ -3,6 +3,7 @@
 use super::Gpu;
 use super::disk_cache::DiskCache;
 use super::helpers::Helper;
+use super::precise;
 use crate::error::Problem;
 use crate::exec::gpu::shader::Variant;
 use crate::lock;
@@ -65,6 +66,13 @@ impl Gpu {
         let (module, entries, immediate_size, constants) = match shader {
             Shader::Helper(helper) => {
                 (device.create_shader_module(wgsl(helper.source())), helper.layout(), 0, Vec::new())
+            }
+            Shader::Kernels(variant)
+                if self.has_precise_floats
+                    && variant.has_fences()
+                    && let Some(module) = precise::module(device, variant, label) =>
+            {
+                (module, variant.layout(), variant.immediate_size(), Vec::new())
             }
             Shader::Kernels(variant) => {
                 let checks = wgpu::ShaderRuntimeChecks::unchecked();

@@ -2,6 +2,7 @@
 
 use super::BLOCK;
 use crate::algo::layout::{Lines, read_chunk};
+use crate::algo::matmul::stored::Stored;
 use crate::{barrier, bf16, f16, global_index, gpu, group_index, kernel, local_index};
 use core::array::from_fn;
 
@@ -25,43 +26,26 @@ const TEAM: usize = THREADS / BANDS;
 /// The `k`th weight of a word, before its scale.
 ///
 /// A conversion from an integer is slow on a GPU. So the code becomes part of a float, whose exponent
-/// makes its lowest bit count 1.
+/// makes its lowest bit count 1. `one` is 1: an instruction has room for only one constant, so it
+/// saves an instruction if the driver does not know that.
 #[gpu]
-fn level<const N: usize>(word: u32, k: usize) -> f32 {
+fn level<const N: usize>(word: u32, k: usize, one: f32) -> f32 {
     let bits = (32 / N) as u32;
     let (half, shift) = (if k < N / 2 { word } else { word >> 16 }, k as u32 * bits % 16);
     let base = (1_u32 << (23 - shift)) as f32;
     let code = half & (((1 << bits) - 1) << shift);
-    f32::from_bits(base.to_bits() | code) - (base + (1_u32 << (bits - 1)) as f32)
-}
-
-#[gpu]
-pub trait Rounded {
-    fn nearest(value: f32) -> Self;
-}
-
-#[gpu]
-impl Rounded for f32 {
-    fn nearest(value: f32) -> Self {
-        value
-    }
-}
-
-#[gpu]
-impl Rounded for f16 {
-    fn nearest(value: f32) -> Self {
-        f16::from_f32(value)
-    }
+    f32::from_bits((one.to_bits() + ((23 - shift) << 23)) | code)
+        - (base + (1_u32 << (bits - 1)) as f32)
 }
 
 #[kernel(instances = [<f32, 4>, <f32, 8>, <f16, 4>, <f16, 8>])]
-pub fn expand<T: Copy + Rounded, const N: usize>(
+pub fn expand<T: Stored, const N: usize>(
     #[each] code: u32,
     scales: &[bf16],
     #[each] weights: &mut [T; N],
 ) {
     let scale = scales[global_index() / (BLOCK / N)].to_f32();
-    *weights = from_fn(|k| T::nearest(scale * level::<N>(code, k)));
+    *weights = from_fn(|k| T::nearest(scale * level::<N>(code, k, 1.0)));
 }
 
 /// A workgroup multiplies [`GROUP_ROWS`] rows by `x`. If it `is_whole`, the depth is whole blocks.
@@ -72,6 +56,7 @@ pub fn dot_blocks<const N: usize>(
     x: &[f32],
     #[__hook] y: &mut [f32],
     depth: usize,
+    one: f32,
     #[spec] is_whole: bool,
     #[shared] table: &mut [[f32; GROUP_ROWS]; TEAM],
 ) {
@@ -93,7 +78,7 @@ pub fn dot_blocks<const N: usize>(
             let values: [f32; N] = read_chunk(x, (vector, 0), 0, 4 * chunk + word, is_whole);
             for i in 0..OWN_ROWS {
                 for k in 0..N {
-                    unscaled[i] += level::<N>(words[i][word], k) * values[k];
+                    unscaled[i] += level::<N>(words[i][word], k, one) * values[k];
                 }
             }
         }
@@ -106,7 +91,11 @@ pub fn dot_blocks<const N: usize>(
         table[member][band * OWN_ROWS + i] = sums[i];
     }
     barrier();
+    let (row, share) = (thread % GROUP_ROWS, thread / GROUP_ROWS);
+    let shares = THREADS / GROUP_ROWS;
+    table[share][row] = (0..TEAM / shares).map(|k| table[k * shares + share][row]).sum();
+    barrier();
     if thread < GROUP_ROWS && top + thread <= last_row {
-        y[top + thread] = (0..TEAM).map(|member| table[member][thread]).sum();
+        y[top + thread] = (0..shares).map(|share| table[share][thread]).sum();
     }
 }

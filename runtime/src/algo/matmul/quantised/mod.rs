@@ -9,6 +9,7 @@ mod kernels;
 pub use encode::{Quantised, quantise};
 
 use super::place::place;
+use super::stored::Stored;
 use crate::algo::Matrix;
 use crate::algo::matrix::check_size;
 use crate::algo::pieces::pieces;
@@ -16,8 +17,7 @@ use crate::error::Problem;
 use crate::graph::Part;
 use crate::recording::{Hooks, SlotRef};
 use crate::{Graph, Grid, Kernel, Slot, bf16, gpu};
-use bytemuck::Pod;
-use kernels::{DotBlocks, Expand, GROUP_ROWS, Rounded};
+use kernels::{DotBlocks, Expand, GROUP_ROWS};
 
 /// The weights that share a scale.
 #[gpu]
@@ -111,7 +111,7 @@ impl QuantisedMatrix {
     }
 
     /// A copy of the weights as `T`s.
-    pub(super) fn expanded<T: Pod + Rounded>(self, g: &Graph) -> Matrix<T>
+    pub(super) fn expanded<T: Stored>(self, g: &Graph) -> Matrix<T>
     where
         Expand<T, 8>: Kernel,
         Expand<T, 4>: Kernel,
@@ -146,12 +146,12 @@ impl QuantisedMatrix {
             let part = Part { hooks: Hooks::new(None, Some("y")), ..Part::default() };
             match self.bits {
                 Bits::Four => g.dispatch_part(
-                    DotBlocks::<8> { codes, scales, x, y, depth, is_whole },
+                    DotBlocks::<8> { codes, scales, x, y, depth, one: 1.0, is_whole },
                     grid,
                     part,
                 ),
                 Bits::Eight => g.dispatch_part(
-                    DotBlocks::<4> { codes, scales, x, y, depth, is_whole },
+                    DotBlocks::<4> { codes, scales, x, y, depth, one: 1.0, is_whole },
                     grid,
                     part,
                 ),

@@ -33,6 +33,8 @@ pub struct GpuCode {
     pub prefers_lanes: bool,
     /// It is a map that can share a dispatch with others.
     pub fusible: bool,
+    /// Its threads are done so soon that several workgroups can take turns as one.
+    pub is_brief: bool,
     /// How long it is, with its helpers.
     pub statements: usize,
     /// It can report a fault.

@@ -9,7 +9,10 @@ use super::windows::{Window, Windows};
 use super::{ParamCode, ShaderTarget, Variant};
 use super::{bundle, premises};
 use crate::info::{Extent, ParamKind, Shape};
-use kernelgraph_abi::launch::{ARRAY_ALIGNMENT_WORDS, GRID_WORDS, MAX_STAGES};
+use kernelgraph_abi::launch::{ARRAY_ALIGNMENT_WORDS, GRID_WORDS, MAX_STAGES, TURNS};
+
+/// So many workgroups still fill the largest GPU many times over when they take turns.
+const MANY_GROUPS: u32 = 1 << 15;
 
 /// One call of `dispatch_workgroups`.
 #[derive(Clone, Debug)]
@@ -104,6 +107,11 @@ impl Launch {
             // A kernel of whole workgroups makes no test, and need not be compiled twice for that.
             launch.variant.full =
                 is_fixed && !kernel.whole_workgroups && launch.tiling.is_full(most);
+            let groups @ [across, ..] = launch.tiling.groups(most);
+            launch.variant.takes_turns = is_fixed
+                && across >= 4 * TURNS
+                && product(groups) >= MANY_GROUPS
+                && stages.iter().all(|stage| stage.kernel.gpu.is_brief);
         }
         Ok(launch)
     }
@@ -261,6 +269,7 @@ fn variant(
         immediate_size: 0,
         unfolded: false,
         full: false,
+        takes_turns: false,
         windowed: false,
         spilled: false,
         watch: target.cuts_loops && stages.iter().any(|stage| !stage.kernel.gpu.loops.is_empty()),

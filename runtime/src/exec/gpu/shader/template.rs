@@ -9,8 +9,10 @@ use kernelgraph_abi::launch::GRID_WORDS;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Template {
-    /// At the greatest sizes. The first three count the workgroups to dispatch.
+    /// At the greatest sizes. The first three count the workgroups to run.
     pub words: Vec<u32>,
+    /// So many of those along x are dispatched as one. It is 1 if the grid varies.
+    pub turns: u32,
     /// Set if the grid varies.
     pub grid: Option<Box<GridRule>>,
     pub rules: Vec<Rule>,

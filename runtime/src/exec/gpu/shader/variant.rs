@@ -4,6 +4,7 @@ use super::hooks::{HookShape, Statements};
 use super::target::Dialect;
 use super::{ParamCode, Place, Section};
 use crate::info::{KernelInfo, ParamKind, SpecType};
+use kernelgraph_abi::launch::TURNS;
 use kernelgraph_abi::markup::{Answers, Blank, Choice, STAGE_SUFFIX, expand};
 use std::fmt::Write;
 use std::hash::{Hash, Hasher};
@@ -19,6 +20,8 @@ pub struct Variant {
     pub(super) unfolded: bool,
     /// None of its threads lies past the grid.
     pub(super) full: bool,
+    /// Each workgroup of its dispatch runs several of the grid's.
+    pub(super) takes_turns: bool,
     /// The large locals of its one stage lie in a buffer.
     pub(super) spilled: bool,
     pub(super) watch: bool,
@@ -98,8 +101,29 @@ impl std::fmt::Debug for KernelRef {
 impl Variant {
     /// The whole module. Its one entry point is `main`.
     pub fn source(&self) -> String {
+        self.assemble(false)
+    }
+
+    /// The same, for a driver that will be told not to regroup floats.
+    pub fn precise_source(&self) -> String {
+        self.assemble(true)
+    }
+
+    /// Whether those two differ.
+    pub fn has_fences(&self) -> bool {
+        let mut sections = self.stages.iter().flat_map(|stage| stage.kernel.0.gpu.sections);
+        let markup = Choice::Precise.open();
+        sections.any(|section| section.text().contains(&markup))
+    }
+
+    /// How many of the grid's workgroups along x each of the dispatch runs.
+    pub fn turns(&self) -> u32 {
+        if self.takes_turns { TURNS } else { 1 }
+    }
+
+    fn assemble(&self, is_precise: bool) -> String {
         let mut out = String::new();
-        let mut answers = StageAnswers { variant: self, stage: 0, bindings: 0 };
+        let mut answers = StageAnswers { variant: self, is_precise, stage: 0, bindings: 0 };
         let lead = self.stages_in(Place::Entry).next().expect("some stage has the entry point");
         for (at, section) in self.sections().iter().enumerate() {
             let stages: Vec<_> = match section {
@@ -259,6 +283,7 @@ fn suffix(stage: usize) -> String {
 
 struct StageAnswers<'a> {
     variant: &'a Variant,
+    is_precise: bool,
     stage: usize,
     bindings: usize,
 }
@@ -287,6 +312,8 @@ impl Answers for StageAnswers<'_> {
             Choice::Batched => variant.stages[self.stage].batched,
             Choice::Unfolded => variant.unfolded,
             Choice::Full => variant.full,
+            Choice::TakesTurns => variant.takes_turns,
+            Choice::Precise => self.is_precise,
             Choice::FloatAtomics => variant.dialect.float_atomics,
             Choice::Fuses => variant.dialect.fuses,
             Choice::RoundsHalves => variant.dialect.rounds_halves,

@@ -1,0 +1,58 @@
+//! The marks, and shaders compiled with them on whichever Vulkan adapter is at hand.
+
+use super::marks::{forbid_regrouping, instructions, opcode};
+use super::translate;
+use crate::{Device, Graph, kernel};
+use spirv::{Decoration, GlslStd450Op, Op};
+
+#[test]
+fn every_sum_and_product_is_marked_and_only_direct_products_fuse() {
+    let source = "
+        @group(0) @binding(0) var<storage, read_write> x: array<f32>;
+        fn fence(a: f32) -> f32 { return a; }
+        @compute @workgroup_size(1) fn main() {
+            x[0] = x[1] * x[2] + x[3];
+            x[4] = fence(x[5] * x[6]) - x[7];
+        }";
+    let module = forbid_regrouping(&translate(source, Vec::new()).unwrap().0);
+    let all = || instructions(&module[5..]);
+    let of = |op| all().filter(move |it| opcode(it) == Some(op));
+    let fused = || of(Op::ExtInst).filter(|it| it[4] == GlslStd450Op::Fma as u32);
+    assert_eq!([fused().count(), of(Op::FAdd).count(), of(Op::FSub).count()], [1, 0, 1]);
+    for result in fused().chain(of(Op::FSub)).chain(of(Op::FMul)).map(|it| it[2]) {
+        assert!(of(Op::Decorate).any(|it| it[1..] == [result, Decoration::NoContraction as u32]));
+    }
+}
+
+#[kernel]
+fn identities(#[spec] large: f32, #[each] x: [f32; 3], #[each] out: &mut [f32; 7]) {
+    let [a, b, c] = x;
+    *out = [
+        a * b + c,
+        c - a * c,
+        b * c - a,
+        -(a * a) - b,
+        c - -(b * b),
+        (a + large) - large,
+        large + a + b - large,
+    ];
+}
+
+#[test]
+fn a_marked_shader_gives_the_results_of_rust() {
+    let device = Device::gpu().unwrap().with_changed_gpu(|gpu| {
+        gpu.has_precise_floats = gpu.backend == wgpu::Backend::Vulkan
+            && gpu.device.features().contains(wgpu::Features::PASSTHROUGH_SHADERS);
+    });
+    // Their products are exact, so fusing changes none of the results.
+    let (inputs, large) = ([[2.25, -3.5, 7.0], [0.75, 5.25, -11.0]], 12_582_912.0);
+    let g = Graph::new(&device);
+    let out = g.scratch(inputs.len());
+    g.map(Identities { large, x: g.upload(&inputs), out });
+    let out = g.read(out);
+    for (found, x) in g.run().unwrap()[out].iter().zip(inputs) {
+        let mut expected = [0.0; 7];
+        identities(large, x, &mut expected);
+        assert_eq!(*found, expected);
+    }
+}
