@@ -15,6 +15,7 @@ pub mod report;
 mod scalar;
 mod shader;
 mod subgroup;
+pub mod texture;
 
 pub use first_use::{Coordinate, FirstUse, HostNumber, HostProduct, Sweep, WritePattern};
 pub use layouts::layouts_in_wgsl;

@@ -76,6 +76,8 @@ spelt_by_name! {
         Precise,
         /// Buffers can hold `atomic<f32>`.
         FloatAtomics,
+        /// The device filters textures of `f32`.
+        FiltersFloats,
         /// `fma` is known to round only once, which WGSL does not promise.
         Fuses,
         /// `pack2x16float` is known to round as Rust does, which WGSL does not promise either.

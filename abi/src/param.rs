@@ -1,6 +1,7 @@
 //! A kernel's parameters, as the host passes them. Shared memory is not among them.
 
 use crate::first_use::FirstUse;
+use crate::texture::TextureType;
 
 /// One side of a workgroup, or a factor of the length of shared memory.
 #[derive(Clone, Copy, Debug)]
@@ -50,6 +51,8 @@ pub enum Shape {
     Single,
     /// One element for each thread.
     Each,
+    /// The texels of a texture, row after row, layer after layer and level after level.
+    Texture(TextureType),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,7 +60,7 @@ pub enum Access {
     Read,
     /// May read and may write.
     Write,
-    /// An `#[each]` parameter that every thread writes whole and never reads first.
+    /// An `#[each]` element or texel that every thread writes whole and never reads first.
     Overwrite,
     Atomic,
 }

@@ -54,13 +54,14 @@ pub enum ParamCode<Text = &'static str> {
         /// A store to a part of a word. That of an `#[each]` element is not made in a batch.
         narrow_store: Option<NarrowStore<Text>>,
     },
+    Texture(crate::texture::TextureBindings),
 }
 
 impl<Text> ParamCode<Text> {
     pub fn narrow_store(&self) -> Option<&NarrowStore<Text>> {
         match self {
             Self::Buffer { narrow_store, .. } => narrow_store.as_ref(),
-            Self::Value { .. } | Self::Spec { .. } => None,
+            Self::Value { .. } | Self::Spec { .. } | Self::Texture(_) => None,
         }
     }
 }

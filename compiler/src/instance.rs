@@ -62,6 +62,7 @@ fn emit(compiled: &Compiled, around: &Surroundings) -> KernelImpl {
         match param.kind {
             ParamKind::Value => quote!(__arguments.value(&self.#field);),
             ParamKind::Spec => quote!(__arguments.spec(&self.#field);),
+            ParamKind::Texture(..) => quote!(__arguments.texture(self.#field);),
             _ if source.is_one => quote!(__arguments.one_or_none(self.#field);),
             _ if source.has_parts() => quote!(__arguments.buffers(&self.#field);),
             _ => quote!(__arguments.slot(self.#field);),
@@ -119,6 +120,10 @@ fn describe(
         ParamKind::Slice(access) => buffer(quote!(Slice), access),
         ParamKind::Single(access) => buffer(quote!(Single), access),
         ParamKind::Each(access) => buffer(quote!(Each), access),
+        ParamKind::Texture(access, texture) => {
+            let texture = texture_type(private, texture);
+            buffer(quote!(Texture(#texture)), access)
+        }
         ParamKind::Spec => match param.ty.as_scalar() {
             Some(Scalar::Bool) => quote!(Spec(#private::SpecType::Bool)),
             Some(Scalar::F32) => quote!(Spec(#private::SpecType::F32)),
@@ -143,6 +148,17 @@ fn describe(
         name: #name,
         kind: #private::ParamKind::#kind,
         first_use: #private::FirstUse::#first_use,
+    })
+}
+
+fn texture_type(private: &TokenStream, texture: ir::TextureType) -> TokenStream {
+    let ir::TextureType { format, dimension, is_each } = texture;
+    let [format, dimension] = [format!("{format:?}"), format!("{dimension:?}")]
+        .map(|name| Ident::new(&name, Span::call_site()));
+    quote!(#private::TextureType {
+        format: #private::TextureFormat::#format,
+        dimension: #private::Dimension::#dimension,
+        is_each: #is_each,
     })
 }
 
@@ -192,6 +208,10 @@ fn assert_layout(
 ) -> TokenStream {
     let (span, field) = (Span::mixed_site().located_at(param.span), path_to(source, fields));
     let field = quote_spanned!(span=> #private::Field::<#binding, _>(|__kernel| &__kernel.#field));
+    if let ParamKind::Texture(_, texture) = param.kind {
+        let texture = texture_type(private, texture);
+        return quote_spanned!(span=> #field.check_texture(#texture););
+    }
     if source.has_parts() {
         let (size, &ir::Source { axes, is_optional, .. }) = (size(param), source);
         return quote_spanned!(span=> #field.check_buffers(#size, #axes, #is_optional););

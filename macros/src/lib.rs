@@ -23,9 +23,11 @@ use proc_macro2::TokenStream as Tokens;
 /// | `p: &T`, `p: &mut T` | a buffer of one element | `Slot<T>` |
 /// | `n: &[Atomic<T>]`, `n: &Atomic<T>` | a buffer of atomics | `Slot<T>` |
 /// | `v: &View<T, N>`, `v: &mut View<T, N>` | a buffer with `N` axes | `Shaped<T, N>`, from `slot.shaped([x, y])` |
+/// | `t: &Texture<F, D>`, `t: &mut Texture<F, D>` | a texture to read, or to store into | `TextureSlot<F, D>` |
 /// | `m: Option<&[T]>`, `m: Option<&mut [T]>` | a buffer, or none | `Option<Slot<T>>` |
 /// | `s: Scene<'_>` | a [`#[gpu(slots = SceneSlots)]`](macro@gpu) struct of these | `SceneSlots` |
 /// | `#[each] x: T`, `#[each] y: &mut T` | this thread's element | `Slot<T>` |
+/// | `#[each] t: &Texel<F, D>`, `#[each] t: &mut Texel<F, D>` | this thread's texel | `TextureSlot<F, D>` |
 /// | `#[shared] t: &mut T` | workgroup memory, zero at the start | none |
 /// | `#[shared(len = n)] t: &mut [T]` | the same, with the length of a `#[spec]` | none |
 /// | `#[spec] n: u32` | a constant of the pipeline, which may size the workgroup | `u32` |

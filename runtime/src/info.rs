@@ -2,6 +2,7 @@
 //!
 //! Only the macro builds these values, and its version is pinned, so none of it is public interface.
 
+pub use kernelgraph_abi::texture::{Dimension, TextureFormat, TextureType};
 pub use kernelgraph_abi::{
     Access, Coordinate, Extent, FirstUse, HostNumber, HostProduct, Param, ParamKind, Shape,
     SpecType, Sweep, WritePattern,

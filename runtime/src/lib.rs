@@ -34,6 +34,7 @@
 //! | compile a generic kernel for more types | [`instantiate!`] |
 //! | find this thread | [`global_index`], [`local_index`], [`group_index`]; by axis, [`global_id`], [`local_id`], [`group_id`]; [`grid_size`] |
 //! | index by several axes; keep an enum in a buffer | [`View`]; [`Packed`] |
+//! | load, sample and store texels | [`texture`] |
 //! | work with other threads | [`barrier`], [`Atomic`], [`ops::group_sum`] and [its kin](ops#workgroups) |
 //! | exchange values within a subgroup | [`ops`]: [`subgroup_sum`](ops::subgroup_sum), [`subgroup_shuffle`](ops::subgroup_shuffle), [`subgroup_ballot`](ops::subgroup_ballot) and [the rest](ops#subgroups) |
 //! | use the matrix units | [`ops::Accumulator`], [`ops::LeftMatrix`], [`ops::RightMatrix`] |
@@ -52,6 +53,7 @@
 //! | make an array within a graph | a [`Slot`] from [`Graph::upload`], [`zeros`](Graph::zeros), [`scratch`](Graph::scratch) or [`input`](Graph::input) |
 //! | keep an array on the device | a [`Buffer`] from [`Device::upload`] or [`Device::zeros`]; [`Graph::import`] |
 //! | fill or read that array | [`Buffer::write`], [`to_vec`](Buffer::to_vec), [`read_into`](Buffer::read_into); a part of it, [`write_at`](Buffer::write_at) and [`read_at`](Buffer::read_at) |
+//! | make a texture | [`Graph::upload_texture`], [`scratch_texture`](Graph::scratch_texture); [`Device::zeros_texture`], [`Graph::import_texture`] |
 //! | launch a kernel | [`Graph::map`], or [`Graph::dispatch`] on a [`Grid`] |
 //! | reduce, scan, sort, compact or multiply matrices | [`algo`] |
 //! | let a length change from run to run | a [`Length`] from [`Graph::length`], or a count on the device; [`Slot::first`] |
@@ -129,6 +131,21 @@ pub mod prelude {
     };
 }
 
+/// Textures: `use kernelgraph::texture::*;`.
+///
+/// | Memory | In a kernel | In a graph | On a device |
+/// |---|---|---|---|
+/// | elements | `&[T]`, `#[each] T` | [`Slot`] | [`Buffer`] |
+/// | texels | [`Texture`](texture::Texture), [`Texel`](texture::Texel) | [`TextureSlot`](texture::TextureSlot) | [`TextureBuffer`](texture::TextureBuffer) |
+pub mod texture {
+    pub use crate::builtins::texture::formats::*;
+    pub use crate::builtins::texture::{
+        D2, D2Array, D3, Sampler, Texel, Texture, TextureDimension, TextureShape,
+    };
+    pub use crate::device::TextureBuffer;
+    pub use crate::recording::TextureSlot;
+}
+
 /// What generated code names. It is no part of the interface.
 #[doc(hidden)]
 pub mod __private {
@@ -153,6 +170,7 @@ pub mod __private {
         };
         pub use kernelgraph_abi::NarrowStore;
         pub use kernelgraph_abi::premise::{Premise, Term};
+        pub use kernelgraph_abi::texture::TextureBindings;
     }
 }
 

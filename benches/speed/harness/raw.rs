@@ -26,6 +26,23 @@ impl Shader {
         buffers: &[&kernelgraph::Buffer<T>],
         workgroups: [usize; 2],
     ) -> Result<Self> {
+        let whole = buffers.iter().map(|buffer| Some(buffer.as_wgpu()?.as_entire_binding()));
+        let resources = whole.collect::<Option<_>>().ok_or("the buffer is not on a GPU")?;
+        // SAFETY: the caller vouches for the same.
+        unsafe { Self::with_resources(setup, wgsl, resources, workgroups) }
+    }
+
+    /// As [`Shader::new`], with textures and samplers too.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Shader::new`].
+    pub unsafe fn with_resources(
+        setup: &Setup,
+        wgsl: &str,
+        resources: Vec<wgpu::BindingResource>,
+        workgroups: [usize; 2],
+    ) -> Result<Self> {
         let (device, queue) = setup.device.as_wgpu().ok_or("the device is no GPU")?;
         let source = wgpu::ShaderModuleDescriptor {
             label: None,
@@ -47,9 +64,7 @@ impl Shader {
             cache: None,
         });
         let mut entries = Vec::new();
-        for (binding, buffer) in (0..).zip(buffers) {
-            let resource =
-                buffer.as_wgpu().ok_or("the buffer is not on a GPU")?.as_entire_binding();
+        for (binding, resource) in (0..).zip(resources) {
             entries.push(wgpu::BindGroupEntry { binding, resource });
         }
         let layout = &pipeline.get_bind_group_layout(0);

@@ -12,6 +12,7 @@ mod primitives;
 mod replay;
 mod saxpy;
 mod short_forms;
+mod textures;
 mod transfers;
 
 use crate::harness::Bench;
@@ -23,6 +24,7 @@ pub fn measure(bench: &mut Bench) {
     planner::rows(bench);
     saxpy::rows(bench);
     short_forms::rows(bench);
+    textures::rows(bench);
     plain_matmul::rows(bench);
     matmul::rows(bench);
     primitives::rows(bench);

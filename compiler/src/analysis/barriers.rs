@@ -66,7 +66,9 @@ pub fn buffer_orders(kernel: &Kernel) -> HashMap<*const Stmt, BufferOrder> {
             }
             // No other thread reaches the element through this parameter.
             ParamKind::Each(access) => access,
-            ParamKind::Value | ParamKind::Spec | ParamKind::Shared => return,
+            ParamKind::Value | ParamKind::Spec | ParamKind::Shared | ParamKind::Texture(..) => {
+                return;
+            }
         };
         if access == Access::Atomic {
             all_atomics.note(stmt, &here);

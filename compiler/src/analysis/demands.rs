@@ -4,7 +4,8 @@
 
 use super::traits::traits;
 use crate::ir::{
-    Access, Kernel, Label, Module, Operand, ParamId, ParamKind, Root, Step, Stmt, Type,
+    Access, Expr, Kernel, Label, Module, Operand, ParamId, ParamKind, Root, Step, Stmt,
+    TextureType, Type,
 };
 use std::collections::HashMap;
 
@@ -12,7 +13,7 @@ use std::collections::HashMap;
 pub struct Demands {
     /// No thread of a workgroup may be left out.
     pub whole_workgroups: bool,
-    /// For each parameter, whether it is an `#[each]` element that is written whole and not read.
+    /// For each parameter, whether it is an `#[each]` element or texel, written whole and not read.
     pub overwrites: Vec<bool>,
 }
 
@@ -29,7 +30,12 @@ impl Demands {
 /// Whether every thread writes the whole of this `#[each]` element before it reads any of it.
 fn overwrites(kernel: &Kernel, param: ParamId) -> bool {
     let declared = &kernel.params[param.index()];
-    if declared.kind != ParamKind::Each(Access::Write) {
+    let is_own = matches!(
+        declared.kind,
+        ParamKind::Each(Access::Write)
+            | ParamKind::Texture(Access::Write, TextureType { is_each: true, .. })
+    );
+    if !is_own {
         return false;
     }
     let mut flow = Overwrite { param, ty: &declared.ty, breaks: HashMap::new(), failed: false };
@@ -82,6 +88,12 @@ impl Overwrite<'_> {
                     written |= self.leaves(&place.path).unwrap_or(0)
                 }
                 (_, Some(place)) => self.require(written, &place.path),
+                (Stmt::TextureStore { texel, .. }, _) if texel.texture == self.param => {
+                    written = !0
+                }
+                (Stmt::Let(_, Expr::TextureLoad(texel)), _) if texel.texture == self.param => {
+                    self.require(written, &[]);
+                }
                 (Stmt::If { then, otherwise, .. }, _) => {
                     written = self.block(then, written) & self.block(otherwise, written);
                 }

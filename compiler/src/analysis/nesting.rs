@@ -68,6 +68,7 @@ impl HeightGauge<'_> {
             | Stmt::Print { .. }
             | Stmt::Barrier(_)
             | Stmt::AtomicStore { .. }
+            | Stmt::TextureStore { .. }
             | Stmt::MatrixStore { .. } => {
                 (stmt.callee().map_or(0, |callee| self.helpers[callee.index()]), NO_JUMP)
             }

@@ -110,6 +110,7 @@ pub fn is_arithmetic(expr: &Expr) -> bool {
         | Expr::Atomic { .. }
         | Expr::UniformLoad(..)
         | Expr::Subgroup { .. }
+        | Expr::TextureLoad(_)
         | Expr::MatrixLoad(_)
         | Expr::MatrixMulAdd { .. } => false,
     }

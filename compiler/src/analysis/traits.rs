@@ -177,11 +177,13 @@ fn is_meeting(stmt: &Stmt) -> bool {
             | Expr::MatrixLoad(_)
             | Expr::MatrixMulAdd { .. } => true,
             Expr::Load(_) | Expr::HasFaulted | Expr::Call { .. } | Expr::Atomic { .. } => false,
+            Expr::TextureLoad(_) => false,
             // So a new kind of expression is a meeting until it is known not to be.
             other => !query::is_arithmetic(other),
         },
         Stmt::Store { .. }
         | Stmt::AtomicStore { .. }
+        | Stmt::TextureStore { .. }
         | Stmt::Call { .. }
         | Stmt::If { .. }
         | Stmt::Scope { .. }

@@ -89,6 +89,7 @@ impl WriteTracker {
             | Stmt::Store { .. }
             | Stmt::AtomicStore { .. }
             | Stmt::MatrixStore { .. }
+            | Stmt::TextureStore { .. }
             | Stmt::Call { .. }
             | Stmt::Check { .. }
             | Stmt::Print { .. }

@@ -100,6 +100,7 @@ impl Writer<'_, '_> {
             Expr::Subgroup { op, value, lane, span } => {
                 self.subgroup(ty, *op, *value, *lane, *span)
             }
+            Expr::TextureLoad(texel) => self.texture_load(texel, ty),
             Expr::MatrixLoad(tile) => {
                 put!(self, "let mut m={};", self.twin.items.zero(ty));
                 self.move_matrix("load", tile, ty, "&mut m");

@@ -108,6 +108,10 @@ impl<'a, 'm> Writer<'a, 'm> {
             ParamKind::Slice(_) => {
                 put!(self, "let b{index}=t.view({region});let n{index}=t.count({region});");
             }
+            ParamKind::Texture(_, ir::TextureType { format, dimension, .. }) => {
+                let ty = format!("TextureFormat::{format:?},Dimension::{dimension:?}");
+                put!(self, "let b{index}=t.texture({region},{ty});");
+            }
             _ => put!(self, "let b{index}=t.view({region});"),
         }
     }
@@ -161,6 +165,7 @@ impl<'a, 'm> Writer<'a, 'm> {
             Stmt::AtomicStore { place, value } => {
                 put!(self, "{};", self.atomic(place, "Store", Some(*value)));
             }
+            Stmt::TextureStore { texel, lanes } => self.texture_store(texel, lanes),
             Stmt::MatrixStore { tile, value } => {
                 let (ty, matrix) = (self.function.type_of(*value), self.operand(*value));
                 self.move_matrix("store", tile, &ty, &format!("&{matrix}"));

@@ -12,6 +12,7 @@ mod place;
 mod scalar;
 mod sites;
 mod tables;
+mod texture;
 
 pub use sites::sites;
 

@@ -11,6 +11,8 @@ use syn::spanned::Spanned;
 
 /// The most that every device allows, and enough to hide the latency of memory.
 const DEFAULT_THREADS: u32 = 256;
+/// As many in a square, since texels that are near each other share a cache line.
+const DEFAULT_TILE: [u32; 3] = [16, 16, 1];
 /// The longest side that naga takes. No device comes near it, and `compile` checks the device's own.
 const MOST_THREADS: i128 = 16_384;
 
@@ -21,7 +23,10 @@ pub fn workgroup(
     sides: &[syn::Expr],
     params: &[ir::Param],
 ) -> Option<[Extent; 3]> {
-    let mut extents = [if sides.is_empty() { DEFAULT_THREADS } else { 1 }, 1, 1].map(Extent::Fixed);
+    let has_texel =
+        params.iter().any(|it| matches!(it.kind, ParamKind::Texture(_, it) if it.is_each));
+    let default = if has_texel { DEFAULT_TILE } else { [DEFAULT_THREADS, 1, 1] };
+    let mut extents = if sides.is_empty() { default } else { [1; 3] }.map(Extent::Fixed);
     let (kernel, mut threads) = (&typed.instance, 1);
     for (extent, side) in extents.iter_mut().zip(sides) {
         let refuse = |why: &str| {
@@ -29,8 +34,11 @@ pub fn workgroup(
             None
         };
         if let Some((id, param)) = named_param(side, params) {
-            if param.kind != ParamKind::Spec
-                || !typed.params[id.index()].as_scalar().is_some_and(Scalar::is_integer)
+            // A view or a texture before it is several of `params`, but one in the signature.
+            let field = param.source.as_ref().map_or(0, |source| source.field);
+            let shared = params[..id.index()].iter().filter(|it| it.kind == ParamKind::Shared);
+            let written = &typed.params[field + shared.count()];
+            if param.kind != ParamKind::Spec || !written.as_scalar().is_some_and(Scalar::is_integer)
             {
                 return refuse("only an integer `#[spec]` parameter can size the workgroup");
             }

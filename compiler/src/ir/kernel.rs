@@ -1,6 +1,6 @@
 //! A kernel's interface. Its parameters stand in the order of the user's signature.
 
-use super::{Function, LocalId, ParamId, Type};
+use super::{Function, LocalId, ParamId, TextureType, Type};
 use proc_macro2::Span;
 
 #[derive(Clone, Debug)]
@@ -105,6 +105,9 @@ pub enum ParamKind {
     Each(Access),
     /// Workgroup memory, zero at the start.
     Shared,
+    /// Its type is that of a texel in the host's memory. A `u32` value follows for each side, and one
+    /// for its levels.
+    Texture(Access, TextureType),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -19,6 +19,7 @@ mod ops;
 #[cfg(any(test, feature = "inspect"))]
 pub mod print;
 pub mod std_floats;
+mod texture;
 mod types;
 #[cfg(any(test, feature = "inspect"))]
 pub mod verify;
@@ -27,6 +28,7 @@ pub mod visit;
 pub use kernel::*;
 pub use kernelgraph_abi::SiteKind;
 pub use ops::*;
+pub use texture::*;
 pub use types::*;
 
 use kernelgraph_abi::premise::{Premise, Term};
@@ -184,6 +186,11 @@ pub enum Stmt {
         tile: Box<Tile>,
         value: Operand,
     },
+    /// There is a lane for each of the format's channels.
+    TextureStore {
+        texel: Box<TexelAccess>,
+        lanes: Vec<Operand>,
+    },
 }
 
 /// Runs for `counter = start, start + step, …` while it is below `end`, as whole numbers: the
@@ -274,6 +281,9 @@ pub enum Expr {
         c: Operand,
         span: Span,
     },
+    /// An array of four lanes, of which those that the format lacks have some value. It is used
+    /// only on texels that the dispatch has not yet stored.
+    TextureLoad(Box<TexelAccess>),
 }
 
 /// What the runtime may know of every thread of a launch.

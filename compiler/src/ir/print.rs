@@ -142,6 +142,9 @@ impl Printer<'_> {
             Stmt::MatrixStore { tile, value } => {
                 format!("matrix store {} = {}", self.tile(tile), of(value))
             }
+            Stmt::TextureStore { texel, lanes } => {
+                format!("texture store {} = {{{}}}", self.texel(texel), list(lanes.iter().map(of)))
+            }
         }
     }
 
@@ -189,11 +192,19 @@ impl Printer<'_> {
             Expr::Subgroup { op, value, lane, .. } => {
                 format!("subgroup {op:?}({})", list([value].into_iter().chain(lane).map(of)))
             }
+            Expr::TextureLoad(texel) => format!("texture load {}", self.texel(texel)),
             Expr::MatrixLoad(tile) => format!("matrix load {}", self.tile(tile)),
             Expr::MatrixMulAdd { a, b, c, .. } => {
                 format!("matrix {} * {} + {}", of(a), of(b), of(c))
             }
         }
+    }
+
+    fn texel(&self, texel: &super::TexelAccess) -> String {
+        let (at, level) =
+            (list(texel.at.iter().map(|&it| self.operand(it))), self.operand(texel.level));
+        let sampler = texel.sampler.map_or(String::new(), |it| format!(" by {it:?}"));
+        format!("{}[{at}] of level {level}{sampler}", self.param(texel.texture))
     }
 
     fn operand(&self, operand: Operand) -> String {

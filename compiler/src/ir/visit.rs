@@ -55,6 +55,9 @@ macro_rules! walkers {
                         visit(&$($mut)? tile.stride);
                         visit(value);
                     }
+                    Self::TextureStore { texel, lanes } => {
+                        (&$($mut)? texel.at).into_iter().chain(lanes).for_each(visit);
+                    }
                     Self::Call { args: operands, .. } | Self::Print { operands, .. } => {
                         operands.into_iter().for_each(visit);
                     }
@@ -132,6 +135,10 @@ macro_rules! walkers {
                     Self::MatrixLoad(tile) => {
                         tile.first.$operands(visit);
                         visit(&$($mut)? tile.stride);
+                    }
+                    Self::TextureLoad(texel) => {
+                        (&$($mut)? texel.at).into_iter().for_each(&mut *visit);
+                        visit(&$($mut)? texel.level);
                     }
                     Self::Zero | Self::Len(_) | Self::Param(_) | Self::Thread(_) | Self::HasFaulted => {}
                 }

@@ -16,8 +16,9 @@ pub use tables::TableBuffer;
 use crate::analysis::demands::Demands;
 use crate::analysis::survey::Survey;
 use crate::analysis::traits::{Input, Traits};
-use crate::ir::{Access, Kernel, Module, Param, ParamId, ParamKind, Root, Stmt, Type};
+use crate::ir::{Access, Expr, Kernel, Module, Param, ParamId, ParamKind, Root, Stmt, Type, visit};
 use form::{Use, UseKind};
+use kernelgraph_abi::texture::TextureBindings;
 use layout::any_leaf;
 use std::ops::Range;
 
@@ -89,6 +90,7 @@ pub enum Placement {
         /// The buffer, when a thread takes several.
         batch: Option<Form>,
     },
+    Texture(TextureBindings),
 }
 
 /// Each turn that a brief kernel takes is another copy of it for the driver to compile.
@@ -108,6 +110,7 @@ pub fn plan(module: &Module, survey: &Survey, demands: &Demands) -> Plan {
         ParamKind::Value => value(&param.ty),
         ParamKind::Spec => Placement::Override,
         ParamKind::Shared => shared(kernel, param, accesses),
+        ParamKind::Texture(..) => Placement::Texture(texture_bindings(kernel, ParamId(id))),
         ParamKind::Each(_) if is_streamed(param) => stream(param, lanes),
         ParamKind::Slice(_) | ParamKind::Single(_) | ParamKind::Each(_) => {
             let uses = uses(kernel, param, Layout::Host, accesses);
@@ -155,6 +158,21 @@ pub fn plan(module: &Module, survey: &Survey, demands: &Demands) -> Plan {
         workgroup_bytes,
         spill_bytes,
     }
+}
+
+fn texture_bindings(kernel: &Kernel, texture: ParamId) -> TextureBindings {
+    let mut bindings = TextureBindings::default();
+    visit::walk(&kernel.body.body, &mut |stmt| match stmt {
+        Stmt::TextureStore { texel, .. } if texel.texture == texture => bindings.is_stored = true,
+        Stmt::Let(_, Expr::TextureLoad(texel)) if texel.texture == texture => {
+            bindings.is_read = true;
+            if let Some(sampler) = texel.sampler.filter(|it| it.is_linear()) {
+                bindings.filters[sampler.edge() as usize] = true;
+            }
+        }
+        _ => {}
+    });
+    bindings
 }
 
 /// One binding is kept for the report buffer.
@@ -286,20 +304,24 @@ fn lanes(kernel: &Kernel, traits: &Traits) -> (u32, bool) {
     let size = |param: &Param| param.ty.layout().size;
     let largest = each().map(size).max().unwrap_or(0);
     let splits_words = each().any(|p| p.kind == ParamKind::Each(Access::Write) && size(p) % 4 != 0);
-    let gathers = kernel.params.iter().any(|param| matches!(param.kind, ParamKind::Slice(_)));
+    let gathers = kernel
+        .params
+        .iter()
+        .any(|param| matches!(param.kind, ParamKind::Slice(_) | ParamKind::Texture(..)));
     let is_simple =
         traits.loops == 0 && traits.size <= MOST_BATCHED_STATEMENTS && each().all(is_streamed);
     let is_small = if splits_words { largest <= 32 } else { (1..16).contains(&largest) };
     if is_simple && is_small { (BATCH, splits_words || !gathers) } else { (1, false) }
 }
 
-/// Whether it has `#[each]` elements, all of them streams, and few launch words.
+/// Whether it has `#[each]` elements, all of them streams, few launch words and no texture.
 fn is_plain_map(kernel: &Kernel, placements: &[Placement]) -> bool {
     // The first word is the node's.
     let (mut words, mut has_stream) = (1, false);
     for (param, placement) in kernel.params.iter().zip(placements) {
         words += match (placement, param.kind) {
-            (Placement::Array, _) | (Placement::Buffer(_), ParamKind::Each(_)) => return false,
+            (Placement::Array | Placement::Texture(_), _)
+            | (Placement::Buffer(_), ParamKind::Each(_)) => return false,
             (Placement::Fields, _) => Layout::Words.size(&param.ty) / 4,
             (Placement::Override | Placement::Workgroup { .. }, _) => 0,
             // Its start, and its length too if it is a slice.

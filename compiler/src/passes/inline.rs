@@ -103,6 +103,7 @@ fn renumbered(editor: &mut Editor, helper: &Function, args: &[Operand]) -> Block
             | Stmt::Print { .. }
             | Stmt::Barrier(_)
             | Stmt::AtomicStore { .. }
+            | Stmt::TextureStore { .. }
             | Stmt::MatrixStore { .. } => {}
         }
     });

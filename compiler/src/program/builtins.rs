@@ -35,6 +35,17 @@ const TABLE: &[(Form, &str, &str, &str)] = &[
     (Form::Type, "kg::prelude", "", "f16"),
     (Form::Type, "kg", "<u32>", "Atomic Packed"),
     (Form::Type, "kg", "<u32, 1>", "View"),
+    (Form::Type, "kg::texture", "<kg::texture::R32Float>", "Texture Texel"),
+    (Form::Type, "kg::texture", "", "Sampler D2 D2Array D3"),
+    (
+        Form::Type,
+        "kg::texture",
+        "",
+        "R8Unorm Rg8Unorm Rgba8Unorm Rgba8UnormSrgb Bgra8Unorm Bgra8UnormSrgb Rgba8Snorm R16Float \
+         Rg16Float Rgba16Float R32Float Rg32Float Rgba32Float R8Uint Rgba8Uint R16Uint Rgba16Uint \
+         R32Uint Rg32Uint Rgba32Uint Rgba8Sint Rgba16Sint R32Sint Rg32Sint Rgba32Sint",
+    ),
+    (Form::Trait, "kg::texture", "", "TexelFormat TextureDimension"),
     (Form::Value, "kg::ops", "<u32>", "group_sum group_min group_max group_exclusive_sum"),
     (Form::Value, "kg::ops", "<u32, fn(u32, u32) -> u32>", "group_reduce"),
     (Form::Type, "kg::ops", "<f32, 8>", "LeftMatrix RightMatrix Accumulator"),
@@ -263,8 +274,11 @@ impl Builtin {
         quote!(#start #rest)
     }
 
-    /// A turbofish, if it is generic.
-    pub fn arguments(&self) -> Option<TokenStream> {
+    /// A turbofish, if it is generic. `root` is the path of our crate.
+    pub fn arguments(&self, root: &TokenStream) -> Option<TokenStream> {
+        if let Some(rest) = self.arguments.strip_prefix("<kg").map(lex) {
+            return Some(quote!(::<#root #rest));
+        }
         (!self.arguments.is_empty()).then(|| lex(&format!("::{}", self.arguments)))
     }
 }

@@ -21,6 +21,7 @@ mod scalar;
 #[cfg(test)]
 mod tests;
 mod text;
+mod texture;
 mod tokens;
 mod types;
 mod validate;

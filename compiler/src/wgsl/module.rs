@@ -205,6 +205,7 @@ fn fields(cx: &Context, streams: &[Option<String>], overwrites: &[bool]) -> Vec<
             (Placement::Override, _) => unreachable!("an override has a name"),
             (&Placement::Buffer(form), _) => buffer(form, form),
             (&Placement::Stream { single, batch }, _) => buffer(batch.unwrap_or(single), single),
+            (&Placement::Texture(bindings), _) => ParamCode::Texture(bindings),
         };
         let (is_written, is_overwritten) = (is_written(param), overwrites[index]);
         fields.push(Field { code, is_written, is_overwritten });

@@ -2,6 +2,7 @@
 
 use super::memory::{Address, Memory, Narrow, Shift, Space, assemble};
 use super::text::{Code, Namer};
+use super::texture::Texture;
 use super::types::{Value, bits, holder};
 use super::writer::Writer;
 use crate::ir::{Access, Extent, Module, Param, ParamKind, Scalar, Step};
@@ -23,6 +24,7 @@ pub enum Home {
         len: Option<Code>,
     },
     Stream(Stream),
+    Texture(Texture),
 }
 
 /// An `#[each]` element that the entry point loads, passes to the kernel's function, and stores.
@@ -66,7 +68,7 @@ pub fn is_written(param: &Param) -> bool {
         ParamKind::Slice(access) | ParamKind::Single(access) | ParamKind::Each(access) => {
             access != Access::Read
         }
-        ParamKind::Value | ParamKind::Spec | ParamKind::Shared => false,
+        ParamKind::Value | ParamKind::Spec | ParamKind::Shared | ParamKind::Texture(..) => false,
     }
 }
 
@@ -87,6 +89,7 @@ impl Params {
         let mut builder = Builder { w, params, field_names: Namer::default(), field: 0 };
         builder.field_names.local("node");
         let bundle = plan.can_bundle.contains(&true).then(|| builder.w.names.global("bundle"));
+        let mut textures = String::new();
         for (index, param) in module.kernel.params.iter().enumerate() {
             let home = match plan.params[index] {
                 Placement::Fields => builder.fields(param),
@@ -100,6 +103,15 @@ impl Params {
                 Placement::Stream { single, batch } => {
                     builder.stream(param, single, batch, plan.prefers_lanes)
                 }
+                Placement::Texture(bindings) => {
+                    let ParamKind::Texture(_, ty) = param.kind else {
+                        unreachable!("only a texture is placed as one")
+                    };
+                    let (texture, declarations) =
+                        Texture::new(builder.w, &param.name, ty, bindings);
+                    textures += &declarations;
+                    Home::Texture(texture)
+                }
             };
             builder.params.homes.push(home);
             builder.field += usize::from(param.kind != ParamKind::Shared);
@@ -112,6 +124,7 @@ impl Params {
             builder.params.declarations += &Choice::Bundles.when(&line);
         }
         builder.params.tables = plan.tables.as_ref().map(|buffer| builder.tables(module, buffer));
+        builder.params.declarations += &textures;
         builder.params
     }
 }

@@ -62,6 +62,7 @@ impl Answers for SampleAnswers<'_> {
             Choice::FloatAtomics | Choice::Fuses | Choice::RoundsHalves => native,
             Choice::TakesTurns => native,
             Choice::Holds(_) | Choice::Precise => false,
+            Choice::FiltersFloats => native,
             Choice::Int64 => native || self.shader.features.contains(&Feature::Int64),
             Choice::Immediates => {
                 let is_array = |code: &_| matches!(code, &ParamCode::Value { is_array: true, .. });

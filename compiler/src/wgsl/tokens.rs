@@ -6,6 +6,7 @@ use crate::analysis::traits::MatrixUse;
 use crate::ir::{Extent, Kernel, Module, Scalar};
 use crate::memory::{Placement, Plan};
 use kernelgraph_abi::premise::{Premise, Term};
+use kernelgraph_abi::texture::TextureBindings;
 use kernelgraph_abi::{NarrowStore, ParamCode, Section};
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
@@ -90,6 +91,13 @@ fn param_code(code: &ParamCode<String>, path: &TokenStream) -> TokenStream {
             quote!(#path::ParamCode::Value { is_array: #is_array, round: #round })
         }
         ParamCode::Spec { name } => quote!(#path::ParamCode::Spec { name: #name }),
+        ParamCode::Texture(TextureBindings { is_read, is_stored, filters }) => {
+            quote!(#path::ParamCode::Texture(#path::TextureBindings {
+                is_read: #is_read,
+                is_stored: #is_stored,
+                filters: [#(#filters),*],
+            }))
+        }
         ParamCode::Buffer {
             unit,
             lane_stores,

@@ -43,6 +43,11 @@ pub fn of(root: &TokenStream, ty: &Type, is_each: bool) -> (TokenStream, Kind) {
             let element = stored(element);
             (quote!(#root::Shaped<#element, #axes>), Kind::Slot)
         }
+        (_, Some((name, arguments)))
+            if is_borrowed && name == if is_each { "Texel" } else { "Texture" } =>
+        {
+            (quote!(#root::texture::TextureSlot<#(#arguments),*>), Kind::Slot)
+        }
         _ if is_borrowed || is_each => slot(named),
         (_, Some((name, arguments)))
             if name == "Option"

@@ -229,7 +229,7 @@ impl<'a> Pins<'a> {
     fn builtin(&mut self, question: &Question, name: &Ident, builtin: &Builtin) {
         let span = generated_at(name.span());
         let (private, found) = (self.private(span), question.route.seen_from(self.depth));
-        let (real, arguments) = (builtin.path(self.root), builtin.arguments());
+        let (real, arguments) = (builtin.path(self.root), builtin.arguments(self.root));
         let same_value = quote_spanned! {span=>
             #private::Pair(&#found, &#real #arguments).is_builtin();
         };

@@ -9,6 +9,7 @@ mod matrix;
 pub mod ops;
 pub mod optional;
 pub mod packed;
+pub mod texture;
 pub mod view;
 
 pub use atomic::{Atomic, AtomicInteger, AtomicScalar};

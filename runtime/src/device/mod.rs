@@ -2,9 +2,11 @@
 
 mod buffer;
 mod options;
+mod texture;
 
 pub use buffer::Buffer;
 pub use options::DeviceOptions;
+pub use texture::TextureBuffer;
 
 use crate::error::Result;
 use crate::exec::cpu::twin::Sanitizer;

@@ -1,7 +1,9 @@
 //! Every message that the runtime can give, in one place.
 
 use super::ErrorKind;
+use crate::builtins::texture::layout::TextureLayout;
 use crate::fault::Fault;
+use kernelgraph_abi::texture::TextureFormat;
 use std::{ops::Range, time::Duration};
 
 type Name = &'static str;
@@ -223,6 +225,63 @@ pub(crate) enum Problem {
     #[error("the CPU executor has no wgpu device; use `Device::gpu()` or `Device::from_wgpu`")]
     NotWgpu,
 
+    // Textures.
+    #[error("{0}")]
+    BadTextureShape(String),
+    #[error("the texture is {layout}, but this device allows at most {limit} {what}")]
+    TextureTooLarge { layout: TextureLayout, what: Name, limit: u32 },
+    #[error("{given} texels were given, but a texture of {layout} has {}", layout.len())]
+    WrongTexelCount { given: usize, layout: TextureLayout },
+    #[error("`{param}` is the levels {range:?} of a texture that has {count}")]
+    BadLevels { param: Name, range: Range<u128>, count: usize },
+    #[error("`{param}` is layer {layer} of a texture that has {count}")]
+    BadLayer { param: Name, layer: usize, count: usize },
+    #[error(
+        "`{param}` has {count} levels, but the kernel can {verb} only one; choose it with `level`"
+    )]
+    SeveralLevels { param: Name, count: u32, verb: Name },
+    #[error(
+        "`{first}` and `{second}` share texels of {slot}, and `{written}` is written; write to \
+         another texture, level or layer"
+    )]
+    TexturesOverlap { first: Name, second: Name, written: Name, slot: String },
+    #[error(
+        "`{first}` is {first_layout} and `{second}` is {second_layout}, but `map` needs one shape"
+    )]
+    UnequalShapes {
+        first: Name,
+        first_layout: TextureLayout,
+        second: Name,
+        second_layout: TextureLayout,
+    },
+    #[error(
+        "{threads} threads each take a texel of `{param}`, which is only {layout}; use `map`, or \
+         take the whole `Texture`"
+    )]
+    TooFewTexels { param: Name, layout: TextureLayout, threads: String },
+    #[error("`from` is {from} and `to` is {to}, but a copy needs equal shapes")]
+    UnequalTextures { from: TextureLayout, to: TextureLayout },
+    #[error("a texture has a fixed shape, so the slot cannot follow a length or a count")]
+    VaryingTexels,
+    #[error("a texture of {given} cannot take the place of one of {expected}")]
+    WrongTextureShape { given: TextureLayout, expected: TextureLayout },
+    #[error(
+        "the kernel stores into `{param}`, but this device cannot store into {format:?}; use a \
+         format such as Rgba8Unorm, Rgba16Float or R32Float, or write a slot and `copy_to_texture`"
+    )]
+    UnstorableFormat { param: Name, format: TextureFormat },
+    #[error(
+        "the texture has to pass through a buffer of {bytes} bytes, but one on this device holds at \
+         most {limit}; take a level or a layer at a time"
+    )]
+    TextureOutgrowsBuffer { bytes: u64, limit: u64 },
+    #[error("the texture belongs to another device")]
+    ForeignTexture,
+    #[error("the wgpu texture cannot be wrapped: {reason}")]
+    UnusableTexture { reason: String },
+    #[error("{subject} was made without `TextureUsages::{usage}`")]
+    MissingUsage { subject: String, usage: Name },
+
     // Running.
     #[error("{0}")]
     Fault(Box<Fault>),
@@ -336,6 +395,10 @@ fn matrices(&[count, rows, columns]: &[usize; 3]) -> String {
 }
 
 impl Problem {
+    pub fn expect_texels(given: usize, &layout: &TextureLayout) -> Result<(), Self> {
+        if given == layout.len() { Ok(()) } else { Err(Self::WrongTexelCount { given, layout }) }
+    }
+
     pub fn kind(&self) -> ErrorKind {
         use Problem::*;
         match self {
@@ -356,6 +419,9 @@ impl Problem {
             | VaryingColumnsTooLarge { .. }
             | CountReachesTooFar
             | TooManyTimers { .. }
+            | TextureTooLarge { .. }
+            | UnstorableFormat { .. }
+            | TextureOutgrowsBuffer { .. }
             | UnsupportedBackend { .. }
             | NotWgpu => ErrorKind::Unsupported,
             BadWorkgroupSide { value, .. } if *value > 0 => ErrorKind::Unsupported,

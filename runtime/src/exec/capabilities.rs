@@ -1,8 +1,9 @@
 //! What a device can do, and whether a kernel keeps within that.
 
+use crate::builtins::texture::layout::TextureLayout;
 use crate::error::Problem;
 use crate::exec::gpu::shader;
-use crate::info::Shape;
+use crate::info::{Dimension, KernelInfo, Shape};
 use crate::recording::{Argument, DeviceLimits, Dispatch, Kernel};
 use kernelgraph_abi::launch::MOST_UNSPILLED_BYTES;
 use std::ops::RangeInclusive;
@@ -16,6 +17,8 @@ pub(crate) const USEFUL_FEATURES: Features = Features::SHADER_F16
     .union(Features::SHADER_INT64_ATOMIC_MIN_MAX)
     .union(Features::SHADER_INT64_ATOMIC_ALL_OPS)
     .union(Features::SHADER_FLOAT32_ATOMIC)
+    .union(Features::FLOAT32_FILTERABLE)
+    .union(Features::BGRA8UNORM_STORAGE)
     .union(Features::SUBGROUP)
     .union(Features::EXPERIMENTAL_COOPERATIVE_MATRIX)
     .union(Features::IMMEDIATES)
@@ -68,6 +71,7 @@ impl Capabilities {
     /// It counts every optional buffer, and no shared memory whose length is a `#[spec]`.
     pub fn supports<K: Kernel>(&self) -> bool {
         self.check_needs(shader::needs(K::info())).is_ok()
+            && self.check_bound_textures(K::info()).is_ok()
     }
 
     pub(crate) fn check(&self, dispatch: &Dispatch) -> Result<(), Problem> {
@@ -79,17 +83,45 @@ impl Capabilities {
         }
         self.check_needs(needs)?;
         self.check_sized_shared(dispatch)?;
+        if !dispatch.arguments.textures.is_empty() {
+            self.check_bound_textures(dispatch.info)?;
+        }
         let limit = self.graph_limits.binding_bytes;
-        match dispatch
-            .bindings()
-            .find(|it| it.shape != Shape::Each && it.slot.bytes().len() as u64 > limit)
-        {
+        match dispatch.bindings().find(|it| {
+            matches!(it.shape, Shape::Slice | Shape::Single) && it.slot.bytes().len() as u64 > limit
+        }) {
             Some(it) => Err(Problem::BindingTooLarge {
                 param: it.name,
                 bytes: it.slot.bytes().len() as u64,
                 limit,
             }),
             None => Ok(()),
+        }
+    }
+
+    /// Whether the device can have a texture of that shape.
+    pub(crate) fn check_texture(&self, &layout: &TextureLayout) -> Result<(), Problem> {
+        let (limits, [width, height, depth]) = (&self.limits, layout.sides);
+        let (side, most_side) = match layout.dimension {
+            Dimension::D3 => (width.max(height).max(depth), limits.max_texture_dimension_3d),
+            _ => (width.max(height), limits.max_texture_dimension_2d),
+        };
+        let (what, limit) = match layout.dimension {
+            _ if side > most_side => ("texels a side", most_side),
+            Dimension::D2Array if depth > limits.max_texture_array_layers => {
+                ("layers", limits.max_texture_array_layers)
+            }
+            _ => return Ok(()),
+        };
+        Err(Problem::TextureTooLarge { layout, what, limit })
+    }
+
+    fn check_bound_textures(&self, kernel: &KernelInfo) -> Result<(), Problem> {
+        match self.kind {
+            DeviceKind::Gpu | DeviceKind::SoftwareGpu => {
+                shader::check_textures(kernel, self.features, &self.limits)
+            }
+            DeviceKind::Cpu | DeviceKind::Sanitizer => Ok(()),
         }
     }
 

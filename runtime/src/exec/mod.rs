@@ -13,6 +13,7 @@ pub use capabilities::{Capabilities, DeviceKind};
 pub use pool::MemoryUse;
 pub(crate) use run::{Arrays, RunOutcome, Subject, Timing};
 
+use crate::builtins::texture::layout::TextureLayout;
 use crate::error::{Problem, Result};
 use crate::recording::Recording;
 use crate::schedule::Script;
@@ -29,6 +30,15 @@ pub(crate) enum Executor {
 pub(crate) enum Storage {
     Gpu(Arc<gpu::GpuStorage>),
     Cpu(Arc<cpu::CpuStorage>),
+}
+
+/// Where a texture comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Lifetime {
+    /// It is new, all zero, and never reused.
+    Lasting,
+    /// From the pool, with stale content.
+    Recycled,
 }
 
 /// All that an executor prepared to run a script again and again.
@@ -90,6 +100,17 @@ impl Executor {
         })
     }
 
+    /// On the CPU a texture is plain memory.
+    pub fn texture(&self, layout: TextureLayout, lifetime: Lifetime) -> Result<Storage, Problem> {
+        match (self, lifetime) {
+            (Self::Gpu(gpu), _) => {
+                gpu::GpuStorage::new_texture(gpu, layout, lifetime).map(Storage::Gpu)
+            }
+            (Self::Cpu(_), Lifetime::Lasting) => self.zeroed(layout.bytes()),
+            (Self::Cpu(_), Lifetime::Recycled) => self.recycled(layout.bytes()),
+        }
+    }
+
     /// Schedules a checked recording, and readies all that its runs need. `resident` has the
     /// memory of each recorded upload, input and import.
     pub fn prepare(
@@ -118,6 +139,7 @@ impl Executor {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Identity {
     Gpu(wgpu::Buffer),
+    GpuTexture(wgpu::Texture),
     Cpu(usize),
 }
 
@@ -140,6 +162,9 @@ impl Storage {
 
     pub fn identity(&self) -> Identity {
         match self {
+            Self::Gpu(it) if let Some(it) = it.texture() => {
+                Identity::GpuTexture(it.as_wgpu().clone())
+            }
             Self::Gpu(it) => Identity::Gpu(it.buffer().clone()),
             Self::Cpu(it) => Identity::Cpu(Arc::as_ptr(it).addr()),
         }

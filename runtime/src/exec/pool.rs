@@ -6,6 +6,7 @@
 
 use crate::error::Problem;
 use crate::lock;
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
@@ -24,8 +25,13 @@ pub struct MemoryUse {
     pub peak: usize,
 }
 
-/// Holds buffers of type `R`. An executor whose buffers have several uses tells them apart by `K`.
-pub(crate) struct Pool<R, K: BufferKind = ()>(Arc<Mutex<Shelves<R, K>>>);
+/// An executor whose buffers have several uses tells them apart by `K`. Those of one kind have one
+/// type, which may be a texture.
+pub(crate) struct Pool<K: BufferKind = ()>(Arc<Mutex<Shelves<K>>>);
+
+pub(crate) trait Resource: Any + Send {}
+
+impl<R: Any + Send> Resource for R {}
 
 pub(crate) trait BufferKind: Copy + Ord {}
 
@@ -34,9 +40,9 @@ impl BufferKind for () {}
 /// A kind, and a size in bytes. Buffers of one class can stand for each other.
 type Class<K> = (K, usize);
 
-struct Shelves<R, K> {
+struct Shelves<K> {
     /// By class, then by the order of return.
-    idle: BTreeMap<(Class<K>, u64), R>,
+    idle: BTreeMap<(Class<K>, u64), Box<dyn Any + Send>>,
     /// By the order of return: the class, and the run that it came back in.
     ages: BTreeMap<u64, (Class<K>, u64)>,
     returns: u64,
@@ -46,10 +52,10 @@ struct Shelves<R, K> {
 }
 
 /// A buffer that counts as in use until this is dropped.
-pub(crate) struct Lease<R, K: BufferKind = ()> {
+pub(crate) struct Lease<R: Resource, K: BufferKind = ()> {
     resource: Option<R>,
     class: Class<K>,
-    pool: Pool<R, K>,
+    pool: Pool<K>,
     /// Whether it goes back to the pool.
     pub reusable: bool,
 }
@@ -60,7 +66,7 @@ pub(crate) fn size_class(bytes: usize) -> usize {
     bytes.max(1).checked_next_multiple_of(step).unwrap_or(bytes)
 }
 
-impl<R, K: BufferKind> Pool<R, K> {
+impl<K: BufferKind> Pool<K> {
     pub fn new(limit: usize) -> Self {
         let (idle, ages) = Default::default();
         Self(Arc::new(Mutex::new(Shelves {
@@ -74,7 +80,7 @@ impl<R, K: BufferKind> Pool<R, K> {
     }
 
     /// An idle buffer of this class, with stale content, or else a new one.
-    pub fn lease(
+    pub fn lease<R: Resource>(
         &self,
         class: Class<K>,
         create: impl Fn() -> Result<R, Problem>,
@@ -90,7 +96,7 @@ impl<R, K: BufferKind> Pool<R, K> {
     }
 
     /// A new buffer, which will never be reused.
-    pub fn lease_new(
+    pub fn lease_new<R: Resource>(
         &self,
         class: Class<K>,
         create: impl Fn() -> Result<R, Problem>,
@@ -99,7 +105,7 @@ impl<R, K: BufferKind> Pool<R, K> {
     }
 
     /// Counts a buffer that was made elsewhere. It will never be reused.
-    pub fn adopt(&self, class: Class<K>, resource: R) -> Lease<R, K> {
+    pub fn adopt<R: Resource>(&self, class: Class<K>, resource: R) -> Lease<R, K> {
         let usage = &mut lock(&self.0).usage;
         usage.in_use += class.1;
         usage.peak = usage.peak.max(usage.in_use);
@@ -107,7 +113,7 @@ impl<R, K: BufferKind> Pool<R, K> {
     }
 
     /// Calls `create`, and once more with the idle buffers freed if memory ran out.
-    fn make_room_for(&self, create: impl Fn() -> Result<R, Problem>) -> Result<R, Problem> {
+    fn make_room_for<R>(&self, create: impl Fn() -> Result<R, Problem>) -> Result<R, Problem> {
         match create() {
             Err(Problem::OutOfMemory { .. }) if self.usage().pooled > 0 => {
                 lock(&self.0).shrink_to(0);
@@ -140,19 +146,19 @@ impl<R, K: BufferKind> Pool<R, K> {
     }
 }
 
-impl<R, K: BufferKind> Shelves<R, K> {
-    fn take(&mut self, class: Class<K>) -> Option<R> {
+impl<K: BufferKind> Shelves<K> {
+    fn take<R: Resource>(&mut self, class: Class<K>) -> Option<R> {
         let (&(_, newest), _) = self.idle.range((class, 0)..=(class, u64::MAX)).next_back()?;
         self.ages.remove(&newest);
         self.usage.pooled -= class.1;
-        self.idle.remove(&(class, newest))
+        self.idle.remove(&(class, newest))?.downcast().ok().map(|resource| *resource)
     }
 
-    fn put(&mut self, class: Class<K>, resource: R) {
+    fn put(&mut self, class: Class<K>, resource: impl Resource) {
         if let Some(room) = self.limit.checked_sub(class.1) {
             self.shrink_to(room);
             self.returns += 1;
-            self.idle.insert((class, self.returns), resource);
+            self.idle.insert((class, self.returns), Box::new(resource));
             self.ages.insert(self.returns, (class, self.runs));
             self.usage.pooled += class.1;
         }
@@ -172,7 +178,7 @@ impl<R, K: BufferKind> Shelves<R, K> {
     }
 }
 
-impl<R, K: BufferKind> std::ops::Deref for Lease<R, K> {
+impl<R: Resource, K: BufferKind> std::ops::Deref for Lease<R, K> {
     type Target = R;
 
     fn deref(&self) -> &R {
@@ -180,7 +186,7 @@ impl<R, K: BufferKind> std::ops::Deref for Lease<R, K> {
     }
 }
 
-impl<R, K: BufferKind> Drop for Lease<R, K> {
+impl<R: Resource, K: BufferKind> Drop for Lease<R, K> {
     fn drop(&mut self) {
         let mut shelves = lock(&self.pool.0);
         shelves.usage.in_use -= self.class.1;
@@ -196,7 +202,7 @@ impl<R, K: BufferKind> Drop for Lease<R, K> {
 mod tests {
     use super::*;
 
-    fn lease(pool: &Pool<&'static str>, bytes: usize, name: &'static str) -> Lease<&'static str> {
+    fn lease(pool: &Pool, bytes: usize, name: &'static str) -> Lease<&'static str> {
         pool.lease(((), bytes), || Ok(name)).unwrap()
     }
 

@@ -1,8 +1,9 @@
 //! Lets users name what they recorded.
 
 use super::{Culprit, Graph};
+use crate::builtins::texture::TexelFormat;
 use crate::error::{Origin, Problem};
-use crate::recording::{Length, Node, NodeRef, Readback, Recording, Slot};
+use crate::recording::{Length, Node, NodeRef, Readback, Recording, Slot, TextureSlot};
 use std::sync::Arc;
 
 impl Graph {
@@ -26,16 +27,20 @@ impl Graph {
     }
 }
 
-/// What [`Graph::label`] can name: a [`Slot`], a [`Length`], a [`Node`] or a [`Readback`].
+/// What [`Graph::label`] can name: a [`Slot`], a [`TextureSlot`], a [`Length`], a [`Node`] or a
+/// [`Readback`].
 pub trait Handle: Copy + sealed::Sealed {}
 
 impl<T> Handle for Slot<T> {}
+impl<F: TexelFormat, D> Handle for TextureSlot<F, D> {}
 impl Handle for Length {}
 impl<K> Handle for Node<K> {}
 impl<T> Handle for Readback<T> {}
 
 mod sealed {
-    use super::{Length, Node, NodeRef, Origin, Readback, Recording, Slot};
+    use super::{
+        Length, Node, NodeRef, Origin, Readback, Recording, Slot, TexelFormat, TextureSlot,
+    };
 
     pub struct Origins<'a>(pub(super) &'a mut Recording);
 
@@ -50,6 +55,12 @@ mod sealed {
         fn origin(self, Origins(recording): Origins<'_>) -> Found<'_> {
             let slot = self.erased();
             Found((slot.graph == recording.id).then(|| &mut recording.roots[slot.root].origin))
+        }
+    }
+
+    impl<F: TexelFormat, D> Sealed for TextureSlot<F, D> {
+        fn origin(self, origins: Origins<'_>) -> Found<'_> {
+            self.texels.origin(origins)
         }
     }
 

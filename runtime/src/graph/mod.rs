@@ -5,6 +5,7 @@ mod algorithms;
 mod expansion;
 mod labels;
 mod loops;
+mod textures;
 
 #[cfg(feature = "algo")]
 pub(crate) use algorithms::Part;
@@ -204,6 +205,7 @@ impl Graph {
             source,
             len,
             element: ElementType::of::<T>(),
+            texture: None,
             origin,
             made_before,
         });
@@ -218,6 +220,7 @@ impl Graph {
 /// Nodes.
 impl Graph {
     /// Runs one thread for each element of the kernel's `#[each]` slots, whose lengths must agree.
+    /// With an `#[each]` texel, the grid has the shape of its texture.
     #[track_caller]
     pub fn map<K: Kernel>(&self, kernel: K) -> Node<K> {
         self.add_dispatch(kernel, None)

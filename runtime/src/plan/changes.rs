@@ -109,7 +109,7 @@ impl Plan {
     }
 
     /// Gives each of these roots its storage, or none of them.
-    fn put_behind(&mut self, imports: &[(usize, Storage)]) -> Result<()> {
+    pub(super) fn put_behind(&mut self, imports: &[(usize, Storage)]) -> Result<()> {
         let homes = &self.script.schedule.memory.homes;
         let used = imports.iter().filter_map(|(root, storage)| Some((homes[*root]?, storage)));
         self.replay.rebind(&self.script, used)?;

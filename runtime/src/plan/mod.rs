@@ -9,6 +9,7 @@ mod pending;
 mod profile;
 mod report;
 mod results;
+mod textures;
 
 pub use pending::Pending;
 pub use profile::{Profile, Span, SpanKind};

@@ -13,7 +13,8 @@ impl Recording {
         limits: &DeviceLimits,
         fits_device: impl Fn(&Dispatch) -> Result<(), Problem>,
     ) -> Result<()> {
-        for root in &self.roots {
+        // A texture's shape was checked when it was made.
+        for root in self.roots.iter().filter(|root| root.texture.is_none()) {
             root.element
                 .check_len(root.len, limits)
                 .map_err(|problem| root.origin.blame(problem))?;
@@ -43,6 +44,7 @@ impl Recording {
             Op::Dispatch(dispatch) => {
                 dispatch.arguments.check_widths(dispatch.info)?;
                 self.check_borrows(dispatch)?;
+                dispatch.check_levels()?;
                 check_workgroup(dispatch, limits)?;
                 op.check_sizes()?;
                 fits_device(dispatch)
@@ -69,13 +71,19 @@ impl Recording {
         let mut rest = dispatch.bindings();
         while let Some(first) = rest.next() {
             if let Some(second) = rest.clone().find(|second| !may_coexist(&first, second)) {
+                let written = if second.access == Access::Read { first.name } else { second.name };
+                let slot = self.roots[first.slot.root].describe();
+                if let Shape::Texture(_) = first.shape {
+                    let (first, second) = (first.name, second.name);
+                    return Err(Problem::TexturesOverlap { first, second, written, slot });
+                }
                 return Err(Problem::Overlap {
                     first: first.name,
                     first_range: first.slot.indices(),
                     second: second.name,
                     second_range: second.slot.indices(),
-                    written: if second.access == Access::Read { first.name } else { second.name },
-                    slot: self.roots[first.slot.root].describe(),
+                    written,
+                    slot,
                 });
             }
         }

@@ -1,6 +1,7 @@
 //! A recorded kernel call, and what follows from its arguments.
 
-use super::{Arguments, Grid, Kernel, Size, SlotRef, Unit};
+use super::{Arguments, Grid, Kernel, Size, SlotRef, Unit, spell};
+use crate::builtins::texture::layout::TextureLayout;
 use crate::error::Problem;
 use crate::info::{Access, Extent, FirstUse, KernelInfo, Param, ParamKind, Shape, SpecType};
 use std::{any::Any, sync::Arc};
@@ -112,6 +113,29 @@ impl Dispatch {
         self.bindings().filter(|binding| binding.shape == Shape::Each)
     }
 
+    fn textures(&self) -> impl Iterator<Item = (&TextureLayout, Binding<'_>)> {
+        let bindings = self.bindings().filter(|it| matches!(it.shape, Shape::Texture(_)));
+        self.arguments.textures.iter().zip(bindings)
+    }
+
+    /// The textures of which each thread takes a texel.
+    fn each_textures(&self) -> impl Iterator<Item = (&TextureLayout, Binding<'_>)> {
+        self.textures().filter(|(_, it)| matches!(it.shape, Shape::Texture(ty) if ty.is_each))
+    }
+
+    /// Whether the textures that it stores into, or takes texels of, have one level each.
+    pub(super) fn check_levels(&self) -> Result<(), Problem> {
+        let stored = self.textures().filter(|(_, it)| it.access != Access::Read);
+        let stored = stored.map(|it| (it, "store into"));
+        let taken = self.each_textures().map(|it| (it, "take a texel of"));
+        match stored.chain(taken).find(|((layout, _), _)| layout.levels > 1) {
+            Some(((layout, it), verb)) => {
+                Err(Problem::SeveralLevels { param: it.name, count: layout.levels, verb })
+            }
+            None => Ok(()),
+        }
+    }
+
     /// The `#[spec]` parameters, in order, each with its word.
     pub fn specs(&self) -> impl Iterator<Item = (&'static Param, u32)> {
         let params =
@@ -150,7 +174,10 @@ impl Dispatch {
     pub fn sides(&self) -> Result<[Size; 3], Problem> {
         match &self.grid {
             Some(grid) => Ok([0, 1, 2].map(|axis| grid.sides[axis].size)),
-            None => Ok([self.mapped_size()?, 1.into(), 1.into()]),
+            None => match self.mapped_shape()? {
+                Some(sides) => Ok(sides.map(|side| (side as usize).into())),
+                None => Ok([self.mapped_size()?, 1.into(), 1.into()]),
+            },
         }
     }
 
@@ -158,11 +185,21 @@ impl Dispatch {
     pub fn threads(&self) -> Result<Option<[u32; 3]>, Problem> {
         let (sides, whole_workgroups) = (self.sides()?, self.info.whole_workgroups);
         if sides.iter().any(Size::is_counted) {
+            if let Some((&layout, it)) = self.each_textures().next() {
+                let threads = "any number of".to_owned();
+                return Err(Problem::TooFewTexels { param: it.name, layout, threads });
+            }
             let is_inexact = whole_workgroups && self.unit() == Unit::Threads;
             return if is_inexact { Err(Problem::InexactIndirect) } else { Ok(None) };
         }
         let resolved =
             self.unit().resolve(sides.map(|side| side.most), self.workgroup(), whole_workgroups)?;
+        // No shader guards a thread's own texel, so this does.
+        let is_outgrown = |sides: [u32; 3]| (0..3).any(|axis| resolved[axis] > sides[axis]);
+        if let Some((&layout, it)) = self.each_textures().find(|(it, _)| is_outgrown(it.sides)) {
+            let threads = spell(resolved.map(u128::from));
+            return Err(Problem::TooFewTexels { param: it.name, layout, threads });
+        }
         let threads: u64 = resolved.iter().map(|&side| u64::from(side)).product();
         match self.each_bindings().find(|binding| (binding.slot.len as u64) < threads) {
             Some(short) => {
@@ -189,6 +226,29 @@ impl Dispatch {
     pub fn has_varying_threads(&self) -> bool {
         self.grid.as_ref().is_some_and(|grid| grid.varies())
             || self.each_bindings().any(|binding| binding.slot.size().varies())
+    }
+
+    /// The sides of the textures that a map takes texels of, if there are any.
+    fn mapped_shape(&self) -> Result<Option<[u32; 3]>, Problem> {
+        let mut textures = self.each_textures();
+        let Some((&first_layout, first)) = textures.next() else { return Ok(None) };
+        if let Some((&second_layout, second)) =
+            textures.find(|(it, _)| it.sides != first_layout.sides)
+        {
+            let (first, second) = (first.name, second.name);
+            return Err(Problem::UnequalShapes { first, first_layout, second, second_layout });
+        }
+        let is_unequal =
+            |it: &Binding| it.slot.len != first.slot.len && !it.slot.size().is_counted();
+        match self.each_bindings().find(is_unequal) {
+            Some(second) => Err(Problem::UnequalLengths {
+                first: first.name,
+                first_len: first.slot.len,
+                second: second.name,
+                second_len: second.slot.len,
+            }),
+            None => Ok(Some(first_layout.sides)),
+        }
     }
 
     /// Only a run can compare a count with another length.

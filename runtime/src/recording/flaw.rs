@@ -22,6 +22,15 @@ pub(super) enum Flaw {
         axes: u8,
         len: usize,
     },
+    Levels {
+        start: Bound<usize>,
+        end: Bound<usize>,
+        count: usize,
+    },
+    Layer {
+        layer: usize,
+        count: usize,
+    },
     /// A length that is not always a whole number of groups of so many bytes or elements.
     SplitElements {
         bytes: usize,
@@ -59,6 +68,10 @@ impl Flaw {
             Self::Shape { sides, axes, len } => {
                 Problem::BadShape { param, shape: sides[..axes.into()].into(), len }
             }
+            Self::Levels { start, end, count } => {
+                Problem::BadLevels { param, range: half_open(start, end, count), count }
+            }
+            Self::Layer { layer, count } => Problem::BadLayer { param, layer, count },
             Self::SplitElements { bytes } => Problem::LengthSplitsElements { param, bytes },
             Self::SplitRows { len } => Problem::LengthSplitsRows { param, len },
             Self::LengthTooLong { most, len } => Problem::LengthOutgrowsSlot { param, most, len },

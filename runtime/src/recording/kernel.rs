@@ -1,6 +1,7 @@
 //! How a binding struct hands its fields to the runtime.
 
 use super::{Size, Slot, SlotRef};
+use crate::builtins::texture::layout::TextureLayout;
 use crate::error::Problem;
 use crate::info::{KernelInfo, ParamKind};
 use crate::support::value::Value;
@@ -34,6 +35,8 @@ pub struct Arguments {
     pub(crate) values: Vec<u32>,
     /// The words of `values` that vary, by index. Each holds the most that it can be.
     pub(crate) followers: Vec<(usize, Size)>,
+    /// One for each of the slots that is a texture.
+    pub(crate) textures: Vec<TextureLayout>,
     too_wide: Option<TooWide>,
 }
 

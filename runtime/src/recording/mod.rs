@@ -18,6 +18,7 @@ mod ranges;
 mod scratch;
 mod size;
 mod slot;
+mod texture;
 
 pub use buffers::{Buffers, HasSlots, Shaped};
 pub(crate) use dispatch::{Argument, Binding, Dispatch};
@@ -32,9 +33,11 @@ pub(crate) use ranges::RangeSet;
 pub(crate) use size::{CountPlace, Follows, Formula, MOST_COUNTS, Size};
 pub(crate) use slot::{ElementType, GraphId, NodeRef, SlotRef};
 pub use slot::{Node, Readback, Slot};
+pub use texture::TextureSlot;
 #[cfg(feature = "algo")]
 pub(crate) use {dispatch::Hooks, op::Composite, size::Count};
 
+use crate::builtins::texture::layout::TextureLayout;
 use crate::error::Origin;
 
 #[derive(Clone, Debug)]
@@ -55,6 +58,8 @@ pub(crate) struct RootSlot {
     pub source: RootSource,
     pub len: usize,
     pub element: ElementType,
+    /// Set if it is a texture, whose elements are its texels.
+    pub texture: Option<TextureLayout>,
     pub origin: Origin,
     /// The [`Recorded::call`] of the node that came next, by which a loop knows what its body made.
     pub made_before: usize,
@@ -159,6 +164,7 @@ impl RootSlot {
     }
 
     pub fn describe(&self) -> String {
-        format!("the slot from {} at {}", self.origin, self.origin.line())
+        let kind = if self.texture.is_some() { "texture" } else { "slot" };
+        format!("the {kind} from {} at {}", self.origin, self.origin.line())
     }
 }

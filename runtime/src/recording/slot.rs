@@ -204,6 +204,11 @@ impl SlotRef {
         Self { flaw: self.flaw.or(Some(flaw)), ..self }
     }
 
+    /// Whether it was made without a mistake.
+    pub fn is_sound(&self) -> bool {
+        self.flaw.is_none()
+    }
+
     /// Whether `graph` may use it, as the parameter `param`.
     pub fn check(&self, graph: GraphId, param: &'static str) -> Result<(), Problem> {
         match self.flaw {

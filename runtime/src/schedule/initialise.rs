@@ -5,7 +5,7 @@
 use super::liveness::FirstNeeds;
 use super::needs::Needs;
 use super::reach::{Reach, Varying};
-use super::task::{Outline, PlannedRoot, RootRole, Task, Use, Work};
+use super::task::{Outline, RootRole, Task, Use, Work};
 use crate::info::Access;
 use std::ops::Range;
 use std::sync::Arc;
@@ -59,12 +59,13 @@ enum FirstContent {
 
 /// A constant that is written becomes a working copy.
 fn source_of(outline: &mut Outline, root: usize, is_written: bool) -> FirstContent {
-    let PlannedRoot { bytes, role } = outline.roots[root];
-    match role {
+    let original = outline.roots[root];
+    match original.role {
         RootRole::Zeros => FirstContent::Zeros,
         RootRole::Constant(_) if is_written => {
             outline.roots[root].role = RootRole::Uncleared;
-            FirstContent::Original(outline.add_root(bytes, role))
+            outline.roots.push(original);
+            FirstContent::Original(outline.roots.len() - 1)
         }
         _ => FirstContent::InPlace,
     }

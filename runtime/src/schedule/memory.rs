@@ -5,6 +5,7 @@
 
 use super::fusion::Steps;
 use super::task::{Outline, PlannedRoot, RootRole, Work, occupied};
+use crate::builtins::texture::layout::TextureLayout;
 use crate::ordering::distinct;
 use petgraph::graph::NodeIndex;
 use std::collections::BTreeSet;
@@ -64,18 +65,17 @@ pub(super) fn assign(outline: &Outline, steps: &Steps, levels: &[Vec<NodeIndex>]
         }
         for &(level, root) in level {
             if last_level[root] == level && outline.roots[root].role.is_transient() {
-                free.0.extend(
-                    memory.homes[root].map(|buffer| (memory.buffers[buffer].bytes, buffer)),
-                );
+                let home = memory.homes[root].map(|buffer| (memory.buffers[buffer], buffer));
+                free.0.extend(home.map(|(it, buffer)| (it.texture, it.bytes, buffer)));
             }
         }
     }
     memory
 }
 
-/// Sizes and indices.
+/// Kinds of texture, sizes and indices.
 #[derive(Default)]
-struct FreeBuffers(BTreeSet<(usize, usize)>);
+struct FreeBuffers(BTreeSet<(Option<TextureLayout>, usize, usize)>);
 
 impl FreeBuffers {
     /// The smallest free buffer that fits; else the largest that does not, grown; else a new one.
@@ -84,19 +84,17 @@ impl FreeBuffers {
             buffers.push(root);
             return buffers.len() - 1;
         }
-        let fitting = self
-            .0
-            .range((root.bytes, 0)..)
-            .next()
-            .filter(|(size, _)| size / WASTE_LIMIT <= root.bytes);
-        match fitting.or_else(|| self.0.range(..(root.bytes, 0)).next_back()).copied() {
-            Some((size, buffer)) => {
-                self.0.remove(&(size, buffer));
+        let sized = |bytes| (root.texture, bytes, 0);
+        let fitting = self.0.range(sized(root.bytes)..=sized(usize::MAX)).next();
+        let fitting = fitting.filter(|(_, size, _)| size / WASTE_LIMIT <= root.bytes);
+        match fitting.or_else(|| self.0.range(sized(0)..sized(root.bytes)).next_back()).copied() {
+            Some(free @ (_, size, buffer)) => {
+                self.0.remove(&free);
                 buffers[buffer].bytes = size.max(root.bytes);
                 buffer
             }
             None => {
-                buffers.push(PlannedRoot { bytes: root.bytes, role: RootRole::Uncleared });
+                buffers.push(PlannedRoot { role: RootRole::Uncleared, ..root });
                 buffers.len() - 1
             }
         }

@@ -18,6 +18,7 @@ impl Outline {
         let roots = recording.roots.iter().enumerate().map(|(index, root)| PlannedRoot {
             bytes: root.bytes(),
             role: RootRole::of(root.source, index),
+            texture: root.texture,
         });
         let outline = Self {
             roots: roots.collect(),

@@ -1,6 +1,7 @@
 //! What the planner knows of a graph: pieces of memory, and tasks that touch ranges of them.
 
 use super::reach::{CountRead, Reach, Varying};
+use crate::builtins::texture::layout::TextureLayout;
 use crate::info::Access;
 use crate::recording::{RootSource, Size};
 use std::collections::HashMap;
@@ -35,6 +36,8 @@ pub(crate) struct Loop {
 pub(crate) struct PlannedRoot {
     pub bytes: usize,
     pub role: RootRole,
+    /// Set if it is a texture, which can share memory only with another just like it.
+    pub texture: Option<TextureLayout>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -290,7 +293,7 @@ impl Outline {
     }
 
     pub fn add_root(&mut self, bytes: usize, role: RootRole) -> usize {
-        self.roots.push(PlannedRoot { bytes, role });
+        self.roots.push(PlannedRoot { bytes, role, texture: None });
         self.roots.len() - 1
     }
 }

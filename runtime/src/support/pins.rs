@@ -1,7 +1,8 @@
 //! What the code around a `#[kernel]` or a `#[gpu]` item refers to. All of it is compile-time only.
 
-use crate::info::KernelInfo;
-use crate::recording::Buffers;
+use crate::builtins::texture::{TexelFormat, TextureDimension};
+use crate::info::{KernelInfo, TextureType};
+use crate::recording::{Buffers, TextureSlot};
 use crate::support::value::Value;
 use crate::{__private::Arguments, Slot};
 
@@ -77,6 +78,21 @@ pub trait Element {}
 #[diagnostic::do_not_recommend]
 impl<T: bytemuck::Pod> Element for T {}
 
+/// The field for a texture.
+#[diagnostic::on_unimplemented(
+    message = "a kernel's signature has to spell out `Texture<..>` or `Texel<..>`",
+    note = "its struct is written before aliases are known; an alias for the format is fine"
+)]
+pub trait IsTexture {
+    const TYPE: TextureType;
+}
+
+#[diagnostic::do_not_recommend]
+impl<F: TexelFormat, D: TextureDimension> IsTexture for TextureSlot<F, D> {
+    const TYPE: TextureType =
+        TextureType { format: F::FORMAT, dimension: D::DIMENSION, is_each: false };
+}
+
 /// Names the type of a binding struct's field.
 pub struct Field<K, T>(pub fn(&K) -> &T);
 
@@ -107,6 +123,18 @@ impl<K, T> Field<K, T> {
         assert!(
             size_of::<T::Element>() == size && T::AXES == axes && T::IS_OPTIONAL == is_optional,
             "the kernel and the host disagree on this buffer's form"
+        );
+    }
+
+    #[track_caller]
+    pub const fn check_texture(self, ty: TextureType)
+    where
+        T: IsTexture,
+    {
+        assert!(
+            T::TYPE.format as u8 == ty.format as u8
+                && T::TYPE.dimension as u8 == ty.dimension as u8,
+            "the kernel and the host disagree on this texture's format or dimension"
         );
     }
 }

@@ -100,6 +100,7 @@ sent_as! {
     glam::Affine3, glam::Affine3A => [f32; 12] = |value| value.to_cols_array();
     glam::Quat => [f32; 4] = |value| value.into();
     glam::EulerRot => u32 = |value| value as u32;
+    kernelgraph_abi::texture::Sampler => u32 = |value| value as u32;
     glam::DVec2 => [f64; 2] = |value| value.into();
     glam::DVec3 => [f64; 3] = |value| value.into();
     glam::DVec4 => [f64; 4] = |value| value.into();

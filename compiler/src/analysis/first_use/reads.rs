@@ -63,6 +63,7 @@ impl UnreadPaths<'_> {
                 false
             }
             Stmt::Let(..)
+            | Stmt::TextureStore { .. }
             | Stmt::Call { .. }
             | Stmt::Check { .. }
             | Stmt::Print { .. }

@@ -149,6 +149,7 @@ impl<'a> StoreFinder<'a> {
             | Stmt::Print { .. }
             | Stmt::Barrier(_)
             | Stmt::AtomicStore { .. }
+            | Stmt::TextureStore { .. }
             | Stmt::MatrixStore { .. } => return None,
         })
     }

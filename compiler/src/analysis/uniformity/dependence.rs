@@ -173,6 +173,7 @@ impl<'a> Dependence<'a> {
             Stmt::Return(_) => return Exits { falls_through: false, jumps_to: 0 },
             // Loads from these places vary, or not, whatever was stored.
             Stmt::Store { place: Place { root: Root::Param(_) | Root::Table(_), .. }, .. }
+            | Stmt::TextureStore { .. }
             | Stmt::AtomicStore { .. } => {}
             Stmt::Call { .. } | Stmt::Check { .. } | Stmt::Print { .. } => {}
         }
@@ -258,6 +259,7 @@ impl<'a> Dependence<'a> {
             | Expr::Extract(..)
             | Expr::Len(_)
             | Expr::Param(_)
+            | Expr::TextureLoad(_)
             | Expr::Settled(..) => {}
         }
         node
@@ -412,7 +414,7 @@ fn varying_memory(root: Root, kernel: &Kernel) -> Option<String> {
     let Root::Param(param) = root else { return None };
     let param = &kernel.params[param.index()];
     let why = match param.kind {
-        ParamKind::Value | ParamKind::Spec => return None,
+        ParamKind::Value | ParamKind::Spec | ParamKind::Texture(..) => return None,
         ParamKind::Slice(Access::Read) | ParamKind::Single(Access::Read) => return None,
         ParamKind::Each(_) => "which is this thread's own element",
         ParamKind::Slice(Access::Write | Access::Atomic)

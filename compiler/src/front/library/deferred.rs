@@ -48,6 +48,8 @@ const SOURCES: &[&str] = &[
     include_str!("source/slice_ends.rs"),
     include_str!("source/strict.rs"),
     include_str!("source/text.rs"),
+    include_str!("source/texture.rs"),
+    include_str!("source/texture_formats.rs"),
     include_str!("source/wide.rs"),
     include_str!("source/wrapping_assign.rs"),
 ];

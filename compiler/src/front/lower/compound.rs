@@ -59,7 +59,9 @@ impl Lowerer<'_> {
     /// An optional buffer of one element is bound as a slice, since that can be empty.
     fn slice_of_one(&mut self, buffer: &Ty) -> Option<Ty> {
         let Ty::Ref(mutable, element) = buffer else { return None };
-        let is_one = !matches!(**element, Ty::Slice(_)) && self.compound(buffer).is_none();
+        let is_one = !matches!(**element, Ty::Slice(_))
+            && self.compound(buffer).is_none()
+            && self.texture_type(buffer).is_none();
         is_one.then(|| Ty::reference(*mutable, Ty::Slice(element.clone())))
     }
 

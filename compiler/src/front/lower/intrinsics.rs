@@ -80,6 +80,8 @@ impl Lowerer<'_> {
             }
             ("view_element", _) => return self.view_element(&call),
             ("view_contains", _) => self.view_contains(&call)?,
+            ("view_check", _) => self.view_check(&call)?,
+            (name, _) if name.starts_with("texture_") => return self.texture_intrinsic(&call),
             ("to_packed", _) => return self.pack_value(&call),
             ("from_packed", _) => return self.unpack_value(&call),
             ("is_f32", _) => boolean(generic.as_scalar() == Some(Scalar::F32)),

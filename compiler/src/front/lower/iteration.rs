@@ -71,6 +71,7 @@ impl Lowerer<'_> {
                 Root::Param(_) | Root::Table(_) => true,
             },
             Stmt::AtomicStore { .. } | Stmt::MatrixStore { .. } | Stmt::Print { .. } => true,
+            Stmt::TextureStore { .. } => true,
             Stmt::Let(_, Expr::Atomic { op, .. }) => !matches!(op, AtomicOp::Load),
             Stmt::Let(_, Expr::Call { function, .. }) | Stmt::Call { function, .. } => {
                 self.is_observable(&self.output.functions[function.index()].body, 0)

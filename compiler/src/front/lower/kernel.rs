@@ -96,6 +96,9 @@ pub fn kernel(
 impl Lowerer<'_> {
     /// Adds the one or more parameters of the IR that it stands for.
     pub(super) fn add_parameter(&mut self, declared: Declared, role: Role, ty: &Ty) -> Option<()> {
+        if let Some(texture) = self.texture_type(ty) {
+            return self.add_texture(declared, role, ty, texture);
+        }
         if let Some(compound) = self.compound(ty) {
             if role != Role::Plain {
                 let why = "a view, an optional buffer or a struct of slots takes no `#[each]`, \
@@ -131,7 +134,9 @@ impl Lowerer<'_> {
                 Some((ParamKind::Spec, Type::Scalar(scalar)))
             }
             // It travels as the number of its variant.
-            None if self.is_fieldless_enum(ty) => Some((ParamKind::Spec, Type::Scalar(U32))),
+            None if self.is_fieldless_enum(ty) || self.cx.builtin_name(ty) == Some("Sampler") => {
+                Some((ParamKind::Spec, Type::Scalar(U32)))
+            }
             _ => {
                 let why = "a `#[spec]` parameter is a `u32`, `i32`, `f32`, `usize` or `bool`, or \
                            a marked enum without fields";
@@ -262,6 +267,9 @@ impl Lowerer<'_> {
 
     /// Takes from `ids` as many as [`Self::add_parameter`] added.
     pub(super) fn argument(&mut self, ids: &mut RangeFrom<u32>, ty: &Ty) -> Value {
+        if let Some(texture) = self.texture_type(ty) {
+            return self.texture_argument(ids, ty, texture).unwrap_or(Value::Absent);
+        }
         if let Some(compound) = self.compound(ty) {
             return self.compound_argument(ids, compound);
         }

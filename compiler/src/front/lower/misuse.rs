@@ -66,7 +66,7 @@ impl Lowerer<'_> {
                     access == Access::Write
                 }
                 ParamKind::Shared => true,
-                ParamKind::Value | ParamKind::Spec => false,
+                ParamKind::Value | ParamKind::Spec | ParamKind::Texture(..) => false,
             },
         };
         self.require(is_writable, span, || "this is written through a `&`".into())

@@ -28,6 +28,7 @@ mod reports;
 mod shapes;
 mod shared;
 mod tables;
+mod textures;
 mod value;
 mod views;
 mod wide;

@@ -15,16 +15,27 @@ impl Lowerer<'_> {
         Some(self.all_below(&at, &shape))
     }
 
+    pub(super) fn view_check(&mut self, call: &Call) -> Option<Operand> {
+        let (shape, at) = (self.axes(call, 0)?, self.axes(call, 1)?);
+        let holds = self.all_below(&at, &shape);
+        self.check_index(holds, &shape, &at, call);
+        Some(holds)
+    }
+
+    fn check_index(&mut self, holds: Operand, shape: &[Operand], at: &[Operand], call: &Call) {
+        let list = vec!["{}"; shape.len()].join(", ");
+        let message =
+            format!("index out of bounds: the shape is [{list}] but the index is [{list}]");
+        self.check(holds, SiteKind::Bounds, &message, &[shape, at].concat(), call.span);
+    }
+
     pub(super) fn view_element(&mut self, call: &Call) -> Option<Value> {
         let (shape, at) = (self.axes(call, 1)?, self.axes(call, 2)?);
         let ((&width, outer_sides), (&x, outer)) = (shape.split_first()?, at.split_first()?);
         let (has_row, has_column) =
             (self.all_below(outer, outer_sides), self.builder.binary(BinaryOp::Lt, x, width));
         let holds = self.builder.binary(BinaryOp::And, has_column, has_row);
-        let list = vec!["{}"; shape.len()].join(", ");
-        let message =
-            format!("index out of bounds: the shape is [{list}] but the index is [{list}]");
-        self.check(holds, SiteKind::Bounds, &message, &[&shape[..], &at].concat(), call.span);
+        self.check_index(holds, &shape, &at, call);
 
         let mut start = None;
         for (&position, &inner_side) in outer.iter().zip(&shape).rev() {

@@ -244,6 +244,7 @@ impl<'a> Assembler<'a> {
             Stmt::Print { .. }
             | Stmt::Barrier(_)
             | Stmt::AtomicStore { .. }
+            | Stmt::TextureStore { .. }
             | Stmt::MatrixStore { .. } => self.code.push(Instruction::NeedsDevice),
         }
     }

@@ -148,6 +148,10 @@ impl Verifier<'_> {
                 }
             }
             Expr::Subgroup { op, value, lane, .. } => self.subgroup(*op, *value, *lane)?,
+            Expr::TextureLoad(texel) => {
+                let lane = self.texel(texel, Use::Read)?.channel().in_kernel();
+                Type::Array(Type::Scalar(lane).into(), 4)
+            }
             Expr::MatrixLoad(tile) => {
                 self.tile(tile, declared, Use::Read)?;
                 declared.clone()

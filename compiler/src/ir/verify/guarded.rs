@@ -54,6 +54,7 @@ fn is_foldable(expr: &Expr) -> bool {
         | Expr::Atomic { .. }
         | Expr::UniformLoad(..)
         | Expr::Subgroup { .. }
+        | Expr::TextureLoad(_)
         | Expr::MatrixLoad(_)
         | Expr::MatrixMulAdd { .. } => false,
     }

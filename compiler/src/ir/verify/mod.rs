@@ -91,10 +91,11 @@ fn interface(module: &Module) -> Verdict {
         let fits = match kind {
             ParamKind::Spec => matches!(ty, Type::Scalar(U32 | I32 | F32 | Bool | Usize)),
             ParamKind::Slice(Atomic) | ParamKind::Single(Atomic) => holds(ty, is_atomic),
-            ParamKind::Each(Atomic) => false,
+            ParamKind::Each(Atomic) | ParamKind::Texture(Atomic, _) => false,
             ParamKind::Value
             | ParamKind::Slice(Read | Write)
             | ParamKind::Single(Read | Write)
+            | ParamKind::Texture(Read | Write, _)
             | ParamKind::Each(Read | Write) => !holds(ty, is_atomic),
             ParamKind::Shared => true,
         };
@@ -255,6 +256,13 @@ impl<'a> Verifier<'a> {
             Stmt::MatrixStore { tile, value } => {
                 self.tile(tile, &self.function.type_of(*value), Use::Write)
             }
+            Stmt::TextureStore { texel, lanes } => {
+                let format = self.texel(texel, Use::Write)?;
+                require!(lanes.len() == format.channel_count(), "the lanes do not fit the format");
+                lanes
+                    .iter()
+                    .try_for_each(|&it| self.expect_scalar(it, format.channel().in_kernel()))
+            }
         }
     }
 
@@ -395,6 +403,7 @@ fn label_of(stmt: &Stmt) -> Option<(Label, bool)> {
         | Stmt::Print { .. }
         | Stmt::Barrier(_)
         | Stmt::AtomicStore { .. }
+        | Stmt::TextureStore { .. }
         | Stmt::MatrixStore { .. } => None,
     }
 }

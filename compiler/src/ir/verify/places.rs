@@ -1,7 +1,10 @@
 //! The type that a place holds, and whether it may be used as it is.
 
 use super::{Form, Verdict, Verifier, require};
-use crate::ir::{Access, Operand, ParamKind, Place, Root, Scalar, Step, Tile, Type};
+use crate::ir::{
+    Access, Dimension, Operand, ParamKind, Place, Root, Scalar, Step, TexelAccess, TextureFormat,
+    Tile, Type,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Use {
@@ -11,6 +14,24 @@ pub enum Use {
 }
 
 impl Verifier<'_> {
+    pub(super) fn texel(&self, texel: &TexelAccess, how: Use) -> Verdict<TextureFormat> {
+        self.in_kernel("a texture")?;
+        let ParamKind::Texture(access, texture) = self.param(texel.texture)?.kind else {
+            return Err("the parameter is no texture".to_owned());
+        };
+        let is_allowed = match how {
+            Use::Read => access == Access::Read || texture.is_each,
+            _ => access == Access::Write && texel.sampler.is_none(),
+        };
+        require!(is_allowed, "the texture cannot be used in this way");
+        let coordinate = if texel.sampler.is_some() { Scalar::F32 } else { Scalar::U32 };
+        let third = if texture.dimension == Dimension::D3 { coordinate } else { Scalar::U32 };
+        for (&at, scalar) in texel.at.iter().zip([coordinate, coordinate, third]) {
+            self.expect_scalar(at, scalar)?;
+        }
+        self.expect_scalar(texel.level, Scalar::U32).map(|()| texture.format)
+    }
+
     pub(super) fn place(&self, place: &Place, usage: Use) -> Verdict<Type> {
         let (mut ty, mut is_slice) = self.root(place.root, usage)?;
         require!(!is_slice || !place.path.is_empty(), "a slice is reached only by its elements");
@@ -62,7 +83,7 @@ impl Verifier<'_> {
                 self.in_kernel("a parameter")?;
                 let param = self.param(param)?;
                 match param.kind {
-                    ParamKind::Value | ParamKind::Spec => {
+                    ParamKind::Value | ParamKind::Spec | ParamKind::Texture(..) => {
                         return Err("the parameter is no memory".to_owned());
                     }
                     ParamKind::Slice(access) => (&param.ty, access == Access::Write, true),

@@ -302,6 +302,7 @@ impl<'f> Sights<'f> {
                 Sight::FOLDABLE | Sight::FUNCTION
             }
             Expr::Param(_) | Expr::Atomic { .. } | Expr::UniformLoad(..) => Sight::INPUT,
+            Expr::TextureLoad(_) => Sight::INPUT,
             Expr::Subgroup { .. } => Sight::INPUT | folded,
             // A sum of integers hides any float that went into it.
             Expr::Bitcast(bits)

@@ -83,6 +83,7 @@ impl Narrower<'_> {
                 self.write(stmt.clone());
             }
             Stmt::Check { .. }
+            | Stmt::TextureStore { .. }
             | Stmt::Print { .. }
             | Stmt::Break(_)
             | Stmt::Continue(_)

@@ -143,6 +143,7 @@ impl<'a> Rewriter<'a> {
             | Stmt::Store { .. }
             | Stmt::AtomicStore { .. }
             | Stmt::MatrixStore { .. }
+            | Stmt::TextureStore { .. }
             | Stmt::Call { .. }
             | Stmt::Check { .. }
             | Stmt::Print { .. }

@@ -75,7 +75,10 @@ impl Lives {
             Root::Param(param) => match params[param.index()].kind {
                 ParamKind::Shared => true,
                 ParamKind::Slice(access) | ParamKind::Single(access) => access != Access::Read,
-                ParamKind::Value | ParamKind::Spec | ParamKind::Each(_) => false,
+                ParamKind::Value
+                | ParamKind::Spec
+                | ParamKind::Each(_)
+                | ParamKind::Texture(..) => false,
             },
         };
         let is_written = self.writes.get(&root).is_some_and(any_between);

@@ -69,6 +69,7 @@ impl<'m> FunctionWriter<'_, 'm> {
             Stmt::Store { place, value } => self.store(place, *value),
             Stmt::AtomicStore { place, value } => self.atomic_store(place, *value),
             Stmt::MatrixStore { tile, value } => self.matrix_store(tile, *value),
+            Stmt::TextureStore { texel, lanes } => self.texture_store(texel, lanes),
             Stmt::Call { function, args } => {
                 let call = self.call(*function, args);
                 self.w.out.line(format!("{call};"));

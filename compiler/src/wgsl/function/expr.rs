@@ -53,6 +53,7 @@ impl FunctionWriter<'_, '_> {
             Expr::UniformLoad(ref place, _) => self.uniform_load(place),
             Expr::Atomic { ref place, op } => return self.atomic(id, place, op),
             Expr::MatrixLoad(ref tile) => return self.matrix_load(id, tile),
+            Expr::TextureLoad(ref texel) => return self.texture_load(id, texel),
             Expr::MatrixMulAdd { a, b, c, .. } => Value::Whole(self.multiply_add([a, b, c])),
             Expr::Call { function, ref args } => return self.call_for_value(id, function, args),
             Expr::Subgroup { op, value, lane, .. } => return self.subgroup(id, op, value, lane),

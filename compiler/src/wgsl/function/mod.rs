@@ -9,6 +9,7 @@ mod expr;
 mod place;
 mod spill;
 mod steering;
+mod texture;
 mod usage;
 
 use super::context::Context;

@@ -213,7 +213,9 @@ impl<'m> FunctionWriter<'_, 'm> {
         match param.kind {
             ParamKind::Shared => true,
             ParamKind::Slice(access) | ParamKind::Single(access) => access != Access::Read,
-            ParamKind::Value | ParamKind::Spec | ParamKind::Each(_) => false,
+            ParamKind::Value | ParamKind::Spec | ParamKind::Each(_) | ParamKind::Texture(..) => {
+                false
+            }
         }
     }
 

@@ -34,6 +34,7 @@ const TAKEN: &[&str] = &[
     "vec2i",
     "vec4i",
     "vec2f",
+    "vec3f",
     "vec4f",
     "vec2h",
     "vec4h",

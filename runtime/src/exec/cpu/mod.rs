@@ -15,7 +15,7 @@ use crate::error::Problem;
 use crate::recording::DeviceLimits;
 use queue::Queue;
 use std::time::Instant;
-use twin::{HostMemory, Sanitizer};
+use twin::Sanitizer;
 
 const LIMITS: DeviceLimits = DeviceLimits {
     // A system that overcommits would grant more, and end the process when it is touched.
@@ -30,7 +30,7 @@ const LIMITS: DeviceLimits = DeviceLimits {
 
 pub(crate) struct Cpu {
     pub capabilities: Capabilities,
-    pub(super) pool: Pool<HostMemory>,
+    pub(super) pool: Pool,
     /// Bad settings surface when a graph is compiled, as opening this executor cannot fail.
     sanitizer: Option<Result<Sanitizer, Problem>>,
     queue: Queue,
@@ -82,6 +82,10 @@ fn in_wgpu_terms(limits: &DeviceLimits) -> wgpu::Limits {
         max_compute_workgroup_size_x: limits.workgroup_sides[0],
         max_compute_workgroup_size_y: limits.workgroup_sides[1],
         max_compute_workgroup_size_z: limits.workgroup_sides[2],
+        // As on the largest GPUs.
+        max_texture_dimension_2d: 1 << 15,
+        max_texture_dimension_3d: 1 << 14,
+        max_texture_array_layers: 1 << 11,
         ..wgpu::Limits::default()
     }
 }

@@ -34,7 +34,7 @@ impl CpuReplay {
             host: None,
         });
         let script = Script::new(recording, schedule::plan(outline, Strategy::Serial));
-        let stand_in = PlannedRoot { bytes: 0, role: RootRole::Uncleared };
+        let stand_in = PlannedRoot { bytes: 0, role: RootRole::Uncleared, texture: None };
         let buffers = script.schedule.memory.buffers.iter().chain([&stand_in]).map(|buffer| {
             match buffer.role {
                 RootRole::Constant(root) | RootRole::Import(root) => Ok(resident(root)),

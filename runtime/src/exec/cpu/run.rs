@@ -92,7 +92,7 @@ impl CpuRun {
     /// A root whose first use lies in a loop keeps nothing from one pass to the next.
     fn mark_new_scratch(&self, turn: usize, task: &Task, progress: &mut Progress) {
         for it in occupied(&task.uses) {
-            let PlannedRoot { bytes, role } = self.script.schedule.outline.roots[it.root];
+            let PlannedRoot { bytes, role, .. } = self.script.schedule.outline.roots[it.root];
             let is_new = *progress.first_turns.entry(it.root).or_insert(turn) == turn;
             if is_new && (role == RootRole::Uncleared || self.is_scratch(it.root)) {
                 self.memory(it).mark_unwritten(0..bytes);

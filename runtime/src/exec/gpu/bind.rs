@@ -3,11 +3,14 @@
 use super::buffers::{Bound, BufferLease, Purpose};
 use super::constants::{ConstantCell, Constants};
 use super::pipelines::Pipeline;
+use super::texture::{GpuTexture, ViewRecipe};
 use super::{Gpu, GpuStorage};
+use crate::builtins::texture::layout::TextureLayout;
 use crate::error::Problem;
 use crate::exec::gpu::shader::report;
 use crate::schedule::{Script, Use};
 use foldhash::fast::RandomState;
+use kernelgraph_abi::texture::Edge;
 use std::collections::{HashMap, hash_map};
 use std::{ops::Range, sync::Arc};
 
@@ -27,6 +30,8 @@ pub(super) struct Resources {
     pub prints: bool,
     /// By their job and their size. Steps take turns with them.
     pub stand_ins: HashMap<(StandIn, u64), BufferLease>,
+    /// The same for textures, by their places among the slots of a kernel.
+    pub texture_stand_ins: HashMap<(usize, TextureLayout), GpuTexture>,
 }
 
 /// What a buffer that no slot owns is for.
@@ -40,6 +45,10 @@ pub(super) enum StandIn {
     Bundle,
     /// The large locals of the threads of one call.
     Spill,
+    /// The padded rows that come out of a texture.
+    RowsOut,
+    /// Those that go into one.
+    RowsIn,
 }
 
 /// Turns steps into commands. It lives for one batch of them, within which bind groups are shared.
@@ -48,7 +57,7 @@ pub(super) struct Binder<'a> {
     pub script: &'a Script,
     /// The label of the step in hand.
     pub label: Option<String>,
-    groups: HashMap<(wgpu::BindGroupLayout, Vec<Bound>), wgpu::BindGroup, RandomState>,
+    groups: HashMap<(wgpu::BindGroupLayout, Vec<Resource>), wgpu::BindGroup, RandomState>,
 }
 
 /// What to bind at one index.
@@ -57,6 +66,17 @@ pub(super) enum Entry {
     Constants(Vec<u32>),
     /// The call's launch words, wherever they come to lie.
     Launch,
+    Texture(ViewRecipe),
+    /// A linear one.
+    Sampler(Edge),
+}
+
+/// An entry that has its place.
+#[derive(PartialEq, Eq, Hash)]
+enum Resource {
+    Buffer(Bound),
+    Texture(ViewRecipe),
+    Sampler(Edge),
 }
 
 impl<'a> Binder<'a> {
@@ -112,28 +132,45 @@ impl<'a> Binder<'a> {
         launch: Option<Bound>,
         cells: &mut Vec<ConstantCell>,
     ) -> Result<wgpu::BindGroup, Problem> {
-        let bounds = entries.into_iter().map(|entry| match entry {
-            Entry::Bound(bound) => Ok(bound),
-            Entry::Launch => Ok(launch.clone().expect("the launch words are in a buffer")),
-            Entry::Constants(words) => {
-                let cell = self.cell(words.len())?;
-                self.resources.constants.write(cell, &words);
-                cells.push(cell);
-                Ok(self.resources.constants.binding(cell))
-            }
+        let resources = entries.into_iter().map(|entry| {
+            Ok(Resource::Buffer(match entry {
+                Entry::Bound(bound) => bound,
+                Entry::Launch => launch.clone().expect("the launch words are in a buffer"),
+                Entry::Constants(words) => {
+                    let cell = self.cell(words.len())?;
+                    self.resources.constants.write(cell, &words);
+                    cells.push(cell);
+                    self.resources.constants.binding(cell)
+                }
+                Entry::Texture(view) => return Ok(Resource::Texture(view)),
+                Entry::Sampler(edge) => return Ok(Resource::Sampler(edge)),
+            }))
         });
-        let key = (pipeline.layout.clone(), bounds.collect::<Result<_, Problem>>()?);
-        let (device, label) = (&self.resources.gpu.device, self.label.as_deref());
-        let bindings = self.groups.entry(key).or_insert_with_key(|(layout, bounds)| {
-            let entries = (0..).zip(bounds).map(|(binding, Bound { buffer, offset, size })| {
-                let bound = wgpu::BufferBinding {
-                    buffer,
-                    offset: *offset,
-                    size: wgpu::BufferSize::new(*size),
-                };
-                wgpu::BindGroupEntry { binding, resource: wgpu::BindingResource::Buffer(bound) }
+        let key = (pipeline.layout.clone(), resources.collect::<Result<_, Problem>>()?);
+        let (gpu, label) = (&self.resources.gpu, self.label.as_deref());
+        let bindings = self.groups.entry(key).or_insert_with_key(|(layout, resources)| {
+            let views = resources.iter().filter_map(|it| match it {
+                Resource::Texture(view) => Some(view.create()),
+                _ => None,
             });
-            device.create_bind_group(&wgpu::BindGroupDescriptor {
+            let views: Vec<_> = views.collect();
+            let mut views = views.iter();
+            let entries = (0..).zip(resources).map(|(binding, resource)| {
+                let resource = match *resource {
+                    Resource::Buffer(Bound { ref buffer, offset, size }) => {
+                        let size = wgpu::BufferSize::new(size);
+                        wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size })
+                    }
+                    Resource::Texture(_) => {
+                        wgpu::BindingResource::TextureView(views.next().expect("each has a view"))
+                    }
+                    Resource::Sampler(edge) => {
+                        wgpu::BindingResource::Sampler(gpu.linear_sampler(edge))
+                    }
+                };
+                wgpu::BindGroupEntry { binding, resource }
+            });
+            gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
                 label,
                 layout,
                 entries: &entries.collect::<Vec<_>>(),

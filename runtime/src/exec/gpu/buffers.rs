@@ -1,6 +1,7 @@
 //! The kinds of buffer that the executor uses. All of them come from its pool.
 
 use super::Gpu;
+use crate::builtins::texture::layout::TextureLayout;
 use crate::error::Problem;
 use crate::exec::pool::{BufferKind, Lease, size_class};
 use wgpu::BufferUsages as Usage;
@@ -20,6 +21,8 @@ pub(crate) enum Purpose {
     Timestamps,
     Upload,
     Download,
+    /// No buffer, but the same pool keeps and counts it.
+    Texture(TextureLayout),
 }
 
 impl BufferKind for Purpose {}
@@ -62,6 +65,7 @@ impl Gpu {
             }
             Purpose::Upload => ("kernelgraph upload", Usage::MAP_WRITE | Usage::COPY_SRC),
             Purpose::Download => ("kernelgraph download", Usage::MAP_READ | Usage::COPY_DST),
+            Purpose::Texture(_) => unreachable!("a texture is no buffer"),
         };
         let descriptor = wgpu::BufferDescriptor {
             label: Some(label),

@@ -4,6 +4,7 @@ use super::buffers::BufferLease;
 use super::call::Call;
 use super::constants::ConstantCell;
 use super::download::words_around;
+use super::texture::TextureCopies;
 use crate::error::Problem;
 use crate::recording::Size;
 use std::ops::Range;
@@ -18,6 +19,8 @@ pub(super) struct Command {
     pub label: Option<String>,
     /// Set if it controls other commands.
     pub station: Option<Station>,
+    /// What comes before and after its calls, if that is anything.
+    pub copies: Option<Box<TextureCopies>>,
 }
 
 /// What a command needs to decide, on the device, how others run.

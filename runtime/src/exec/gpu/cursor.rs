@@ -169,14 +169,20 @@ impl Cursor {
             out.encoding.end_pass();
         }
         let Output { encoding, downloads, clocks } = out;
-        let is_dispatch = bounds_loop || matches!(command.action, Action::Dispatch(_));
+        let is_dispatch = (bounds_loop || matches!(command.action, Action::Dispatch(_)))
+            && command.copies.is_none();
         let mut encode = |encoding: &mut Encoding| {
             match &command.label {
                 Some(label) if is_dispatch => encoding.pass().insert_debug_marker(label),
                 Some(label) => encoding.encoder().insert_debug_marker(label),
                 None => {}
             }
-            calls.iter().for_each(|call| call.encode(encoding));
+            let call_all =
+                |encoding: &mut Encoding| calls.iter().for_each(|it| it.encode(encoding));
+            match &command.copies {
+                Some(copies) => copies.encode(encoding, call_all),
+                None => call_all(encoding),
+            }
             encode_transfer(&command.action, read_len, encoding, downloads)
         };
         match clocks {

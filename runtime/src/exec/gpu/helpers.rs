@@ -10,6 +10,7 @@ const WRITE: BufferBindingType = Storage { read_only: false };
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Helper {
     Blit,
+    Rows,
     Counts,
     Gate,
     EndPass,
@@ -19,6 +20,7 @@ impl Helper {
     pub fn name(self) -> &'static str {
         match self {
             Self::Blit => "copy or fill",
+            Self::Rows => "copy of rows",
             Self::Counts => "indirect grid",
             Self::Gate => "loop's flag",
             Self::EndPass => "end of a pass",
@@ -30,6 +32,7 @@ impl Helper {
         kernelgraph_abi::layouts_in_wgsl()
             + match self {
                 Self::Blit => include_str!("blit.wgsl"),
+                Self::Rows => include_str!("rows.wgsl"),
                 Self::Counts => include_str!("counts.wgsl"),
                 Self::Gate => include_str!("gate.wgsl"),
                 Self::EndPass => include_str!("end_pass.wgsl"),
@@ -39,7 +42,7 @@ impl Helper {
     /// In the order in which its source declares the bindings.
     pub fn layout(self) -> Vec<wgpu::BindGroupLayoutEntry> {
         match self {
-            Self::Blit => layout([Uniform, READ, WRITE]),
+            Self::Blit | Self::Rows => layout([Uniform, READ, WRITE]),
             Self::Counts => layout([READ, READ, READ, READ, READ, READ, WRITE, WRITE]),
             Self::Gate => layout([Uniform, READ, READ, READ, READ, WRITE]),
             Self::EndPass => layout([WRITE]),

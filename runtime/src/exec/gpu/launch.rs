@@ -39,13 +39,17 @@ impl Binder<'_> {
                 copies.push((index, copy));
             }
             for &(index, start) in &launch.bundled {
-                let (from, bundle) =
-                    (&task.uses[index], self.stand_in(StandIn::Bundle, launch.bundle_size)?);
+                let slots = script.recording.dispatch(node).bindings().zip(&task.uses);
+                let mut buffers = slots.filter(|(it, _)| !matches!(it.shape, Shape::Texture(_)));
+                let (from, bundle) = (
+                    buffers.nth(index).expect("it is a buffer").1,
+                    self.stand_in(StandIn::Bundle, launch.bundle_size)?,
+                );
                 drafts.extend(self.copy(from, &target(bundle, start as usize, from))?);
             }
         }
         for chunk in launch.chunks {
-            let entries = chunk.bindings.iter().map(|&binding| self.entry(binding, &copies));
+            let entries = chunk.bindings.iter().map(|&binding| self.entry(step, binding, &copies));
             drafts.push(Draft {
                 pipeline: pipeline.clone(),
                 entries: entries.collect::<Result<_, _>>()?,
@@ -104,12 +108,16 @@ impl Binder<'_> {
 
     fn entry(
         &mut self,
+        step: &Step,
         binding: BindingSource,
         copies: &[(usize, wgpu::Buffer)],
     ) -> Result<Entry, Problem> {
         Ok(match binding {
             BindingSource::Launch => Entry::Launch,
             BindingSource::Report => self.report()?,
+            BindingSource::Texture { slot, binding } => {
+                self.texture_entry(self.script.schedule.lead(step), slot, binding)?
+            }
             BindingSource::Tables(contents) => {
                 Entry::start_of(&self.gpu().table_buffer(contents)?, contents.len() as u64)
             }

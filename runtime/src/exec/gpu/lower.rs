@@ -7,6 +7,7 @@ use super::bind::Binder;
 use super::call::{Call, Control, Draft};
 use super::commands::{Action, Command, LoopHead, ReadBack, Station};
 use super::control::Controller;
+use super::texture::TextureCopies;
 use crate::error::Result;
 use crate::recording::Op;
 use crate::schedule::{Schedule, Script, Step, Work, occupied};
@@ -53,7 +54,8 @@ impl Binder<'_> {
             self.label = self.script.is_labelled(step).then(|| self.script.describe(step));
             let (action, station) =
                 self.blaming(turn, |binder| binder.action(turn, &mut lowering))?;
-            Ok(Command { action, label: self.label.take(), station })
+            let copies = self.blaming(turn, |binder| binder.texture_copies(step))?;
+            Ok(Command { action, label: self.label.take(), station, copies })
         };
         turns.iter().map(command).collect()
     }
@@ -74,7 +76,8 @@ impl Binder<'_> {
             let calls = drafts.into_iter().zip(old);
             let calls = calls.map(|(draft, old)| binder.call(draft, old.control.clone()));
             let action = Action::Dispatch(calls.collect::<Result<_, _>>()?);
-            Ok(Some(Command { action, label: binder.label.take(), station: None }))
+            let copies = binder.texture_copies(step)?;
+            Ok(Some(Command { action, label: binder.label.take(), station: None, copies }))
         })
     }
 
@@ -86,9 +89,21 @@ impl Binder<'_> {
         })
     }
 
+    fn texture_copies(&mut self, step: &Step) -> Result<Option<Box<TextureCopies>>> {
+        let task = self.script.schedule.lead(step);
+        let copies = match self.texture_transfer(task)? {
+            Some(transfer) => transfer.copies,
+            None => self.stand_in_copies(task)?,
+        };
+        Ok((!copies.is_empty()).then(|| Box::new(copies)))
+    }
+
     /// The calls of a step that runs kernels, or that copies or fills in a shader.
     pub fn drafts(&mut self, step: &Step) -> Result<Vec<Draft>> {
         let Script { recording, schedule, .. } = self.script;
+        if let Some(transfer) = self.texture_transfer(schedule.lead(step))? {
+            return Ok(transfer.drafts);
+        }
         let work = schedule.work(step);
         Ok(match (work, step.uses(&schedule.outline)) {
             (Work::Dispatch(_), _) => self.dispatch(step)?,
@@ -149,7 +164,7 @@ impl Binder<'_> {
                     count: task.counted_by.map(|reader| lowering.answers[&reader].clone()),
                 })))
             }
-            _ if !is_plain => None,
+            _ if !is_plain || task.uses.iter().any(|it| self.texture_part(it).is_some()) => None,
             (Work::Copy(_) | Work::Restore { .. }, [from, to]) => self.plain_copy(from, to),
             (Work::Clear { .. }, [to]) => self.plain_fill(to, &[0]),
             (Work::Fill(node), [to]) => self.plain_fill(to, recording.fill_value(node)),

@@ -38,6 +38,9 @@ mod submission;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod texture;
+mod texture_arguments;
+mod texture_transfers;
 mod thread;
 mod timer;
 mod upload;
@@ -66,7 +69,7 @@ pub(crate) struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub capabilities: Capabilities,
-    pub(super) pool: Pool<wgpu::Buffer, buffers::Purpose>,
+    pub(super) pool: Pool<buffers::Purpose>,
     backend: wgpu::Backend,
     /// wgpu puts a dispatch of its own before each indirect one, so those are best avoided.
     pub checks_indirect_calls: bool,
@@ -77,6 +80,8 @@ pub(crate) struct Gpu {
     has_precise_floats: bool,
     pipelines: pipelines::Pipelines,
     tables: tables::TableBuffers,
+    /// By their rule for the edges.
+    samplers: [OnceLock<wgpu::Sampler>; 3],
     turn: Mutex<upload::Unsubmitted>,
     belt: upload::Belt,
     receipts: receipts::Receipts,
@@ -106,6 +111,7 @@ impl Gpu {
         };
         let mut gpu = Self {
             tables: tables::TableBuffers::default(),
+            samplers: Default::default(),
             target: shader::ShaderTarget::new(&info, features, &limits),
             has_precise_floats: precise::is_obeyed(&info, features),
             capabilities: Capabilities {

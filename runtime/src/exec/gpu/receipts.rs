@@ -28,7 +28,7 @@ pub(super) struct Receipts {
     numbers: Mutex<Numbers>,
     /// By number. Whoever checks them holds the lock, so that no one else overtakes a bad one.
     unchecked: Mutex<BTreeMap<u64, Mapping>>,
-    spares: Pool<wgpu::Buffer, Purpose>,
+    spares: Pool<Purpose>,
 }
 
 #[derive(Default)]

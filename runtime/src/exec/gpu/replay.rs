@@ -11,6 +11,7 @@ use super::lower::involves_control;
 use super::shader::report;
 use super::{Gpu, GpuStorage, check_backend, planning};
 use crate::error::{ErrorKind, Problem, Result};
+use crate::exec::Lifetime;
 use crate::ordering::distinct;
 use crate::recording::{Op, Recording};
 use crate::schedule::{RootRole, Script, Step, Work};
@@ -71,6 +72,9 @@ impl GpuReplay {
         let (recording, schedule) = (&script.recording, &script.schedule);
         let buffers = schedule.memory.buffers.iter().map(|buffer| match buffer.role {
             RootRole::Constant(root) | RootRole::Import(root) => Ok(resident(root)),
+            _ if let Some(layout) = buffer.texture => {
+                GpuStorage::new_texture(gpu, layout, Lifetime::Recycled)
+            }
             RootRole::Zeros | RootRole::Uncleared => GpuStorage::recycled(gpu, buffer.bytes),
             RootRole::Kept => GpuStorage::zeroed(gpu, buffer.bytes),
         });
@@ -86,6 +90,7 @@ impl GpuReplay {
                 .iter()
                 .any(|node| matches!(&node.op, Op::Dispatch(it) if it.info.gpu.prints)),
             stand_ins: Default::default(),
+            texture_stand_ins: Default::default(),
         };
         let mut replay = Self {
             resources,

@@ -63,6 +63,11 @@ impl Binder<'_> {
                 StageArgument::Value { words, varies }
             }
             Argument::Spec(&word) => StageArgument::Spec(word),
+            Argument::Slot { slot, .. }
+                if self.script.recording.roots[slot.root].texture.is_some() =>
+            {
+                StageArgument::Texture
+            }
             Argument::Slot { index, slot } if copied.contains(&index) => {
                 StageArgument::Buffer(SlotExtent {
                     buffer: BufferName::Private(index),
@@ -182,6 +187,7 @@ pub(super) fn private_copies(dispatch: &Dispatch) -> Vec<usize> {
         (ParamKind::Buffer { shape, .. }, shader::ParamCode::Buffer { stream, .. }) => {
             Some(shape == Shape::Each && stream.is_none())
         }
+        (_, shader::ParamCode::Texture(_)) => Some(false),
         _ => None,
     });
     if !is_in_place.clone().any(|is_in_place| is_in_place) {

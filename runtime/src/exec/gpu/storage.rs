@@ -1,21 +1,29 @@
-//! A GPU buffer that the host reads and writes.
+//! A GPU buffer that the host reads and writes, or a texture that it writes.
 
 use super::Gpu;
 use super::buffers::{BufferLease, Purpose};
 use super::download::Downloads;
 use super::encoding::Encoding;
 use super::staging::CHUNK;
+use super::texture::GpuTexture;
 use super::timer::Timer;
+use crate::builtins::texture::layout::TextureLayout;
 use crate::error::Problem;
+use crate::exec::Lifetime;
 use crate::lock;
 use std::sync::{Arc, Mutex};
 use wgpu::BufferUsages as Usage;
 
 pub(crate) struct GpuStorage {
     gpu: Arc<Gpu>,
-    buffer: BufferLease,
+    memory: Memory,
     /// The queries around the last timed write, until a run reports them.
     pub(super) write_timer: Mutex<Option<Timer>>,
+}
+
+enum Memory {
+    Buffer(BufferLease),
+    Texture(GpuTexture),
 }
 
 impl GpuStorage {
@@ -30,7 +38,27 @@ impl GpuStorage {
     }
 
     pub(super) fn new(gpu: &Arc<Gpu>, buffer: BufferLease) -> Arc<Self> {
-        Arc::new(Self { gpu: gpu.clone(), buffer, write_timer: Mutex::default() })
+        Self::holding(gpu, Memory::Buffer(buffer))
+    }
+
+    pub fn new_texture(
+        gpu: &Arc<Gpu>,
+        layout: TextureLayout,
+        lifetime: Lifetime,
+    ) -> Result<Arc<Self>, Problem> {
+        Ok(Self::holding(gpu, Memory::Texture(GpuTexture::new(gpu, layout, lifetime)?)))
+    }
+
+    pub fn wrap_texture(
+        gpu: &Arc<Gpu>,
+        texture: wgpu::Texture,
+        layout: TextureLayout,
+    ) -> Result<Arc<Self>, Problem> {
+        Ok(Self::holding(gpu, Memory::Texture(GpuTexture::wrap(gpu, texture, layout)?)))
+    }
+
+    fn holding(gpu: &Arc<Gpu>, memory: Memory) -> Arc<Self> {
+        Arc::new(Self { gpu: gpu.clone(), memory, write_timer: Mutex::default() })
     }
 
     /// Takes an application's buffer, which does not count as this device's memory.
@@ -60,12 +88,23 @@ impl GpuStorage {
     }
 
     pub fn buffer(&self) -> &wgpu::Buffer {
-        &self.buffer
+        match &self.memory {
+            Memory::Buffer(buffer) => buffer,
+            Memory::Texture(_) => unreachable!("no slot lies in a texture"),
+        }
     }
 
-    /// Replaces its first bytes, and may change the rest of the last word.
+    pub fn texture(&self) -> Option<&GpuTexture> {
+        if let Memory::Texture(texture) = &self.memory { Some(texture) } else { None }
+    }
+
+    /// Replaces its first bytes, and may change the rest of the last word. A texture takes all of its
+    /// bytes, untimed.
     pub fn write(&self, bytes: &[u8], timed: bool) -> Result<(), Problem> {
-        let timer = self.gpu.upload(&mut self.gpu.turn(), (&self.buffer, 0), bytes, timed)?;
+        if let Some(texture) = self.texture() {
+            return texture.write(&self.gpu, bytes);
+        }
+        let timer = self.gpu.upload(&mut self.gpu.turn(), (self.buffer(), 0), bytes, timed)?;
         *lock(&self.write_timer) = timer;
         Ok(())
     }
@@ -88,7 +127,7 @@ impl GpuStorage {
         let edges = edges.iter().map(|(at, word)| (*at, &word[..]));
         let mut parts = edges.chain([(words_start, words)]).filter(|(_, part)| !part.is_empty());
         parts.try_for_each(|(at, part)| {
-            self.gpu.upload(turn, (&self.buffer, at), part, false).map(drop)
+            self.gpu.upload(turn, (self.buffer(), at), part, false).map(drop)
         })
     }
 
@@ -110,7 +149,7 @@ impl GpuStorage {
         let mut download = Downloads::new();
         self.gpu.catching(|| {
             let mut encoding = Encoding::new(&self.gpu);
-            download.push(&mut encoding, &self.buffer, start..start + len, ())?;
+            download.push(&mut encoding, self.buffer(), start..start + len, ())?;
             download.submit(&mut encoding)
         })?;
         Ok(download)

@@ -124,4 +124,18 @@ extern "intrinsic" {
     fn matrix_load<M, E>(from: &[E], start: usize, stride: usize, row_major: bool) -> M;
     fn matrix_store<M, E>(matrix: M, to: &mut [E], start: usize, stride: usize, row_major: bool);
     fn matrix_mul_add<A, B, C>(a: A, b: B, c: C) -> C;
+
+    // Indices, layers and levels must be in range. `V` is what a kernel sees of a texel.
+    fn texture_load<V>(texture: &u32, x: u32, y: u32, z: u32, level: u32) -> V;
+    fn texture_store<V>(texture: &u32, x: u32, y: u32, z: u32, value: V);
+    fn texture_sample<S, V>(
+        texture: &u32,
+        sampler: S,
+        u: f32,
+        v: f32,
+        w: f32,
+        layer: u32,
+        level: u32,
+    ) -> V;
+    fn texture_mix<V>(from: V, to: V, share: f32) -> V;
 }

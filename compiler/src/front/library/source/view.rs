@@ -4,6 +4,8 @@ extern "intrinsic" {
     // It faults unless the index is within the shape on every axis.
     fn view_element<T, const N: usize>(all: &[T], shape: [usize; N], at: [usize; N]) -> &mut T;
     fn view_contains<const N: usize>(shape: [usize; N], at: [usize; N]) -> bool;
+    // The same answer, and a fault if it is no.
+    fn view_check<const N: usize>(shape: [usize; N], at: [usize; N]) -> bool;
 }
 
 pub struct View<T, const N: usize> {
@@ -39,13 +41,15 @@ impl<T, const N: usize> View<T, N> {
         self[at]
     }
     fn wrapped(&self, at: [i32; N]) -> T {
-        let at: [usize; N] = from_fn(|axis| {
-            // A negative index counts back from the far edge. `sign` has all of its bits, or none.
-            let (side, sign) = (self.shape[axis] as u32, (at[axis] >> 31) as u32);
-            (((at[axis] as u32 ^ sign) % side ^ sign) + (side & sign)) as usize
-        });
+        let at: [usize; N] = from_fn(|axis| wrapped_index(at[axis], self.shape[axis] as u32) as usize);
         self[at]
     }
+}
+
+// A negative index counts back from the far edge. `sign` has all of its bits, or none.
+fn wrapped_index(index: i32, side: u32) -> u32 {
+    let sign = (index >> 31) as u32;
+    ((index as u32 ^ sign) % side ^ sign) + (side & sign)
 }
 
 impl<T, const N: usize> Index<[usize; N]> for View<T, N> {

@@ -2,7 +2,9 @@
 
 use super::layout::{Layout, Region};
 use super::memory::{HostMemory, Locked};
+use crate::builtins::texture::layout::TextureLayout;
 use crate::fault::{Fault, FaultKind, Location, Site, ThreadId};
+use kernelgraph_abi::texture::{Dimension, TextureFormat};
 use kernelgraph_abi::{Extent, Param, ParamKind};
 use std::{any::Any, ops::Range};
 
@@ -51,6 +53,22 @@ impl<'a> Invocation<'a> {
             ) => Some((memory, offset..offset + len * element_size)),
             _ => None,
         }
+    }
+
+    /// The shape of a texture is in the parameters that follow it.
+    #[inline]
+    pub(super) fn texture_layout(
+        &self,
+        param: usize,
+        format: TextureFormat,
+        dimension: Dimension,
+    ) -> TextureLayout {
+        let [width, height, depth, levels] =
+            [1, 2, 3, 4].map(|at| match self.arguments[param + at] {
+                TwinArgument::Words(words) => words[0],
+                TwinArgument::Buffer { .. } => unreachable!("values follow a texture"),
+            });
+        TextureLayout { format, dimension, sides: [width, height, depth], levels }
     }
 
     /// The bytes of a region that is shared memory.

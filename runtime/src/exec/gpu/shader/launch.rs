@@ -7,7 +7,7 @@ use super::stage::{BindingSource, Place, Stage, StageArgument, ThreadCount, Unfi
 use super::variant::{KernelRef, ParamVariant, StageVariant};
 use super::windows::{Window, Windows};
 use super::{ParamCode, ShaderTarget, Variant};
-use super::{bundle, premises};
+use super::{bundle, premises, texture_params};
 use crate::info::{Extent, ParamKind, Shape};
 use kernelgraph_abi::launch::{ARRAY_ALIGNMENT_WORDS, GRID_WORDS, MAX_STAGES, TURNS};
 
@@ -164,7 +164,7 @@ impl Launch {
                         words.extend_from_slice(value);
                         words.resize(words.len().next_multiple_of(alignment), 0);
                     }
-                    StageArgument::Spec(_) => {}
+                    StageArgument::Spec(_) | StageArgument::Texture => {}
                     StageArgument::Buffer(extent) => {
                         let slot = slots.next().expect("one slot for each buffer argument");
                         // Only a slice of empty elements can be this long and still be bound.
@@ -222,6 +222,10 @@ impl Launch {
             bindings.extend((size > 0).then_some(BindingSource::Bundle { size }));
             let tables = stage.kernel.gpu.tables;
             bindings.extend((!tables.is_empty()).then_some(BindingSource::Tables(tables)));
+            for param in texture_params(stage.kernel) {
+                let (slot, bound) = (param.slot, param.bound(target.dialect.filters_floats));
+                bindings.extend(bound.map(|binding| BindingSource::Texture { slot, binding }));
+            }
         }
         Ok(bindings)
     }
@@ -249,7 +253,7 @@ fn variant(
                         ..ParamVariant::default()
                     }
                 }
-                StageArgument::Value { .. } => ParamVariant::default(),
+                StageArgument::Value { .. } | StageArgument::Texture => ParamVariant::default(),
                 StageArgument::Spec(spec) => ParamVariant { spec, ..ParamVariant::default() },
                 StageArgument::Buffer(_) => {
                     forms.next().expect("one slot for each buffer argument")

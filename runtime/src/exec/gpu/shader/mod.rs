@@ -18,6 +18,7 @@ mod spill;
 mod stage;
 mod target;
 mod template;
+mod textures;
 mod variant;
 mod windows;
 
@@ -31,5 +32,8 @@ pub use stage::{
 };
 pub use target::{Needs, ShaderTarget, needs};
 pub(crate) use template::{Effect, GridRule, Rule, Template};
+pub(crate) use textures::{
+    TextureBinding, TextureParam, check_textures, texture_params, view_dimension,
+};
 pub use variant::{Variant, layout};
 pub use wgpu::Features;

@@ -17,7 +17,7 @@ fn input(term: Term, stage: &Stage, workgroup: [u32; 3]) -> Option<Interval> {
             let (word, varies) = match stage.arguments[field] {
                 StageArgument::Value { words, varies } => (words[word], varies),
                 StageArgument::Spec(word) => (word, false),
-                StageArgument::Buffer(_) => return None,
+                StageArgument::Buffer(_) | StageArgument::Texture => return None,
             };
             Some(if is_signed {
                 up_to(word.cast_signed().into(), false)
@@ -29,7 +29,7 @@ fn input(term: Term, stage: &Stage, workgroup: [u32; 3]) -> Option<Interval> {
             StageArgument::Buffer(extent) => {
                 u32::try_from(extent.len).ok().map(|len| up_to(len.into(), extent.varies))
             }
-            StageArgument::Value { .. } | StageArgument::Spec(_) => None,
+            StageArgument::Value { .. } | StageArgument::Spec(_) | StageArgument::Texture => None,
         },
         (Term::Threads(axis) | Term::Groups(axis), Some(threads)) => {
             // The last workgroup may run whole.

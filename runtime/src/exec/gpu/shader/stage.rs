@@ -1,5 +1,6 @@
 //! What a launch is made from, what it binds, and why one cannot be made.
 
+use super::textures::TextureBinding;
 use crate::info::KernelInfo;
 
 /// One node of a dispatch.
@@ -33,6 +34,7 @@ pub enum StageArgument<'a> {
     },
     Spec(u32),
     Buffer(SlotExtent),
+    Texture,
 }
 
 /// Tells buffers apart.
@@ -98,6 +100,8 @@ pub enum BindingSource {
     Spill { size: u64 },
     /// A stand-in of at least `size` bytes for an empty slot. One buffer cannot be both kinds.
     Empty { writable: bool, size: u64 },
+    /// For the texture that is this slot of the one stage.
+    Texture { slot: usize, binding: TextureBinding },
 }
 
 /// Why a device cannot run a dispatch.

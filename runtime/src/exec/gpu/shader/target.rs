@@ -1,7 +1,7 @@
 //! What a kernel asks of a device, and what a device offers to a shader.
 
 use super::{MatrixShape, ParamCode};
-use crate::info::{KernelInfo, ParamKind};
+use crate::info::KernelInfo;
 use kernelgraph_abi::launch::MOST_UNSPILLED_BYTES;
 
 /// The traits of a device that shape a shader or its bindings.
@@ -30,6 +30,8 @@ pub(super) struct Dialect {
     /// index, and Metal's matrices take no pointer to a vector. Only Vulkan is free of all three.
     pub scalar_cells: bool,
     pub float_atomics: bool,
+    /// It filters textures of `f32`.
+    pub filters_floats: bool,
     /// `fma` is known to round only once. Elsewhere shaders do without it.
     pub fuses: bool,
     /// The same, for rounding to the nearest `f16`.
@@ -46,6 +48,7 @@ impl Dialect {
         Self {
             scalar_cells: info.backend != wgpu::Backend::Vulkan,
             float_atomics: features.contains(wgpu::Features::SHADER_FLOAT32_ATOMIC),
+            filters_floats: features.contains(wgpu::Features::FLOAT32_FILTERABLE),
             fuses: is_nvidia || info.backend == wgpu::Backend::Metal,
             rounds_halves: is_nvidia,
             int16: features.contains(wgpu::Features::SHADER_I16),
@@ -105,7 +108,7 @@ impl Needs {
 }
 
 pub fn needs(kernel: &KernelInfo) -> Needs {
-    let buffers = kernel.params.iter().filter(|p| matches!(p.kind, ParamKind::Buffer { .. }));
+    let buffers = kernel.gpu.params.iter().filter(|code| matches!(code, ParamCode::Buffer { .. }));
     let must_spill = kernel.gpu.spill_bytes > MOST_UNSPILLED_BYTES;
     let can_bundle = |code: &&ParamCode| matches!(code, ParamCode::Buffer { can_bundle: true, .. });
     Needs {

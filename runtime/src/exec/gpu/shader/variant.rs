@@ -2,7 +2,7 @@
 
 use super::hooks::{HookShape, Statements};
 use super::target::Dialect;
-use super::{ParamCode, Place, Section};
+use super::{ParamCode, Place, Section, texture_params};
 use crate::info::{KernelInfo, ParamKind, SpecType};
 use kernelgraph_abi::launch::TURNS;
 use kernelgraph_abi::markup::{Answers, Blank, Choice, STAGE_SUFFIX, expand};
@@ -239,12 +239,14 @@ impl Variant {
             let slots =
                 params.iter().filter(|p| p.bound).map(|p| Storage { read_only: !p.writable });
             let extras = [params.iter().any(|p| p.bundled), !kernel.0.gpu.tables.is_empty()];
-            slots.chain(
-                extras.into_iter().filter_map(|is| is.then_some(Storage { read_only: true })),
-            )
+            let extras =
+                extras.into_iter().filter_map(|is| is.then_some(Storage { read_only: true }));
+            let textures = texture_params(kernel.0)
+                .flat_map(|it| it.binding_types(self.dialect.filters_floats));
+            slots.chain(extras).map(buffer).chain(textures)
         });
         let spill = self.spilled.then_some(Storage { read_only: false });
-        layout(fixed.into_iter().flatten().chain(stages).chain(spill))
+        numbered(fixed.into_iter().flatten().map(buffer).chain(stages).chain(spill.map(buffer)))
     }
 
     /// The bytes of immediates, or zero if the launch words go in a uniform buffer.
@@ -267,10 +269,18 @@ impl Variant {
 pub fn layout(
     types: impl IntoIterator<Item = wgpu::BufferBindingType>,
 ) -> Vec<wgpu::BindGroupLayoutEntry> {
+    numbered(types.into_iter().map(buffer))
+}
+
+fn buffer(ty: wgpu::BufferBindingType) -> wgpu::BindingType {
+    wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
+}
+
+fn numbered(types: impl Iterator<Item = wgpu::BindingType>) -> Vec<wgpu::BindGroupLayoutEntry> {
     let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry {
         binding,
         visibility: wgpu::ShaderStages::COMPUTE,
-        ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
+        ty,
         count: None,
     };
     (0..).zip(types).map(entry).collect()
@@ -315,6 +325,7 @@ impl Answers for StageAnswers<'_> {
             Choice::TakesTurns => variant.takes_turns,
             Choice::Precise => self.is_precise,
             Choice::FloatAtomics => variant.dialect.float_atomics,
+            Choice::FiltersFloats => variant.dialect.filters_floats,
             Choice::Fuses => variant.dialect.fuses,
             Choice::RoundsHalves => variant.dialect.rounds_halves,
             Choice::ScalarCells => variant.dialect.scalar_cells,

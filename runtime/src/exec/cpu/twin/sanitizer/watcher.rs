@@ -205,6 +205,10 @@ fn describe(group: &Workgroup, region: usize, offset: usize) -> String {
     let (name, layout) = (kernel.regions[region].name, kernel.regions[region].layout);
     let element = match (kernel.params.get(region).map(|param| param.kind), layout) {
         (Some(ParamKind::Buffer { shape: Shape::Slice | Shape::Each, .. }), _) => layout,
+        (Some(ParamKind::Buffer { shape: Shape::Texture(ty), .. }), _) => {
+            let texture = group.run.invocation.texture_layout(region, ty.format, ty.dimension);
+            return format!("{} of `{name}`", texture.describe_texel(offset / layout.size()));
+        }
         (_, Layout::Array { element, .. }) => element,
         _ => return format!("`{name}{}` (index 0 of `{name}`)", layout.path_to(offset)),
     };

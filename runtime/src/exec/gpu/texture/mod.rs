@@ -1,0 +1,7 @@
+//! Textures as wgpu has them. A range of a root's bytes stands for the layers that hold it.
+
+mod copies;
+mod memory;
+
+pub(super) use copies::{Rows, TextureCopies, TextureCopy};
+pub(super) use memory::{GpuTexture, TexturePart, ViewRecipe};

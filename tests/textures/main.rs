@@ -1,0 +1,67 @@
+//! Textures, on every kind of device. What each test expects comes from a plain loop on the host.
+
+mod formats;
+mod graphs;
+mod interop;
+mod kernels;
+mod mistakes;
+mod sampling;
+#[allow(dead_code)]
+#[path = "../runtime/support.rs"]
+mod support;
+mod transfers;
+
+use kernelgraph::prelude::*;
+use kernelgraph::{Result, texture::*};
+
+/// Runs `test` on the sanitizer, the CPU executor, and a GPU with and without optional features.
+fn on_all(test: impl Fn(&Device) -> Result<()>) {
+    support::on(&[Device::sanitizer()], &test);
+    support::everywhere(test);
+}
+
+/// Values of any bit pattern.
+fn noise<T: bytemuck::Pod>(len: usize, seed: u64) -> Vec<T> {
+    let mut values = vec![T::zeroed(); len];
+    fastrand::Rng::with_seed(seed).fill(bytemuck::cast_slice_mut(&mut values));
+    values
+}
+
+/// Runs `g`, and gives what `texture` holds at its end.
+fn texels_of<F: TexelFormat, D: TextureDimension>(
+    g: &Graph,
+    texture: TextureSlot<F, D>,
+) -> Result<Vec<F::Texel>> {
+    let out = g.read_texture(texture);
+    Ok(g.run()?.take(out))
+}
+
+/// Every index of a shape, x fastest.
+fn indices([width, height, depth]: [usize; 3]) -> impl Iterator<Item = [usize; 3]> {
+    (0..width * height * depth)
+        .map(move |at| [at % width, at / width % height, at / width / height])
+}
+
+/// Adds the texel on the left, round the edge, to each. Many tests use it as their step.
+#[kernel]
+fn add_left(from: &Texture<R32Uint>, #[each] to: &mut Texel<R32Uint>) {
+    let [x, y] = to.position();
+    to.store(from.load([x, y]).wrapping_add(from.wrapped([x as i32 - 1, y as i32])));
+}
+
+fn added_left(texels: &[u32], width: usize) -> Vec<u32> {
+    let sums = texels
+        .chunks(width)
+        .flat_map(|row| (0..width).map(move |x| row[x].wrapping_add(row[(x + width - 1) % width])));
+    sums.collect()
+}
+
+#[kernel]
+fn increment(by: u32, #[each] texel: &mut Texel<R32Uint>) {
+    texel.store(texel.load().wrapping_add(by));
+}
+
+#[kernel]
+fn count_down(left: &mut u32) {
+    *left -= 1;
+}
