@@ -32,6 +32,7 @@ pages! {
     performance: "docs/performance.md",
     shaders: "docs/shaders.md",
     sharing: "docs/sharing.md",
+    textures: "docs/textures.md",
     tutorial: "docs/tutorial.md",
     wgpu: "docs/wgpu.md",
 }

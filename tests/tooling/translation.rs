@@ -10,12 +10,13 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 /// The runtime's hand-written shaders.
-static OUR_OWN: LazyLock<[Shader; 4]> = LazyLock::new(|| {
+static OUR_OWN: LazyLock<[Shader; 5]> = LazyLock::new(|| {
     [
         ("blit.wgsl", include_str!("../../runtime/src/exec/gpu/blit.wgsl")),
         ("counts.wgsl", include_str!("../../runtime/src/exec/gpu/counts.wgsl")),
         ("end_pass.wgsl", include_str!("../../runtime/src/exec/gpu/end_pass.wgsl")),
         ("gate.wgsl", include_str!("../../runtime/src/exec/gpu/gate.wgsl")),
+        ("rows.wgsl", include_str!("../../runtime/src/exec/gpu/rows.wgsl")),
     ]
     .map(|(name, text)| parse(name, &(kernelgraph_abi::layouts_in_wgsl() + text)))
 });

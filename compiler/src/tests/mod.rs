@@ -10,6 +10,7 @@ mod mutants;
 mod random_ir;
 mod reading;
 mod refusals;
+mod textures;
 mod values;
 
 use crate::program::source::Source;

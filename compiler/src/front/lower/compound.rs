@@ -61,7 +61,7 @@ impl Lowerer<'_> {
         let Ty::Ref(mutable, element) = buffer else { return None };
         let is_one = !matches!(**element, Ty::Slice(_))
             && self.compound(buffer).is_none()
-            && self.texture_type(buffer).is_none();
+            && !self.is_texture(buffer);
         is_one.then(|| Ty::reference(*mutable, Ty::Slice(element.clone())))
     }
 

@@ -96,8 +96,8 @@ pub fn kernel(
 impl Lowerer<'_> {
     /// Adds the one or more parameters of the IR that it stands for.
     pub(super) fn add_parameter(&mut self, declared: Declared, role: Role, ty: &Ty) -> Option<()> {
-        if let Some(texture) = self.texture_type(ty) {
-            return self.add_texture(declared, role, ty, texture);
+        if self.is_texture(ty) {
+            return self.add_texture(declared, role, ty);
         }
         if let Some(compound) = self.compound(ty) {
             if role != Role::Plain {

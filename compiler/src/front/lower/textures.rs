@@ -21,12 +21,14 @@ use std::ops::RangeFrom;
 const VALUE_NAMES: [&str; TEXTURE_VALUES] = ["width", "height", "depth", "levels"];
 
 impl Lowerer<'_> {
-    /// What it is, if it is a `Texture` or a `Texel`, or a reference to one.
+    /// Whether it is a `Texture` or a `Texel`, or a reference to one.
+    pub(super) fn is_texture(&self, ty: &Ty) -> bool {
+        matches!(self.cx.builtin_name(referent(ty)), Some("Texture" | "Texel"))
+    }
+
+    /// `None` unless it [is a texture](Self::is_texture), of a format and a dimension that exist.
     pub(super) fn texture_type(&self, ty: &Ty) -> Option<TextureType> {
-        let named = if let Ty::Ref(_, to) = ty { &**to } else { ty };
-        let (Ty::Adt(_, args), name @ ("Texture" | "Texel")) =
-            (named, self.cx.builtin_name(named)?)
-        else {
+        let named @ Ty::Adt(_, args) = Some(referent(ty)).filter(|_| self.is_texture(ty))? else {
             return None;
         };
         let dimension = match self.cx.builtin_name(args.get(1)?)? {
@@ -36,7 +38,11 @@ impl Lowerer<'_> {
             _ => return None,
         };
         let format = TextureFormat::named(self.cx.builtin_name(args.first()?)?)?;
-        Some(TextureType { format, dimension, is_each: name == "Texel" })
+        Some(TextureType {
+            format,
+            dimension,
+            is_each: self.cx.builtin_name(named) == Some("Texel"),
+        })
     }
 
     pub(super) fn add_texture(
@@ -44,8 +50,12 @@ impl Lowerer<'_> {
         Declared { name, source, span, written }: Declared,
         role: Role,
         ty: &Ty,
-        texture: TextureType,
     ) -> Option<()> {
+        let Some(texture) = self.texture_type(ty) else {
+            let why =
+                "a texture has a format such as `Rgba8Unorm`, and then `D2`, `D2Array` or `D3`";
+            return self.refuse(written, why);
+        };
         let access = match (ty, role, texture.is_each) {
             _ if source.is_optional => {
                 Err("a texture cannot be optional; pass one of 1 x 1 texels")
@@ -225,6 +235,10 @@ impl Lowerer<'_> {
             _ => from.clone(),
         }
     }
+}
+
+fn referent(ty: &Ty) -> &Ty {
+    if let Ty::Ref(_, to) = ty { to } else { ty }
 }
 
 fn lanes_of(value: &Value, format: TextureFormat) -> Vec<Value> {
