@@ -53,7 +53,7 @@ fn volumes_and_layers_are_loaded_and_stored() {
 
 #[kernel]
 fn brighten_some(#[each] colour: &mut Texel<Rgba8UnormSrgb>, #[each] count: &mut Texel<R32Uint>) {
-    if colour.position()[0] % 2 == 0 {
+    if colour.position()[0].is_multiple_of(2) {
         colour.store(vec4(1.0, 0.0, 1.0, 1.0 - colour.load().w));
     }
     for _ in 0..count.load() % 4 {
@@ -116,7 +116,7 @@ fn choose(
     g: &u32,
     #[each] out: &mut u32,
 ) {
-    let image = if global_index() % 2 == 0 { pair.even } else { pair.odd };
+    let image = if global_index().is_multiple_of(2) { pair.even } else { pair.odd };
     *out = [*a, *b, *c, *d, *e, *f, *g]
         .into_iter()
         .fold(last_of(image), |sum, digit| 10 * sum + digit);
@@ -132,6 +132,63 @@ fn textures_pass_through_structs_helpers_and_branches_beside_many_buffers() {
             ([1, 2, 3, 4, 5, 6, 7].map(|it| graph.upload(&[it])), graph.scratch(3));
         graph.map(Choose { pair: PairSlots { even, odd }, threads: 2, a, b, c, d, e, f, g, out });
         assert_eq!(finish(&graph, out)?, [81_234_567, 91_234_567, 81_234_567]);
+        Ok(())
+    });
+}
+
+#[kernel(workgroup = 8)]
+fn sum_rows(from: &Texture<R32Uint>, to: &mut Texture<R32Uint>, #[shared] sums: &mut [u32; 8]) {
+    let ([width, height], x) = (from.shape(), local_index());
+    for y in 0..height {
+        sums[x] = if x < width { from.load([x, y]) } else { 0 };
+        barrier();
+        if x < width {
+            to.store([x, y], sums[..=x].iter().sum());
+        }
+        barrier();
+    }
+}
+
+#[test]
+fn threads_cooperate_in_a_loop_over_a_texture() {
+    on_all(|device| {
+        let g = Graph::new(device);
+        let (from, to) = (g.upload_texture([3, 2], &[1, 2, 3, 4, 5, 6]), g.scratch_texture([3, 2]));
+        g.dispatch(SumRows { from, to }, Grid::covering(3));
+        assert_eq!(texels_of(&g, to)?, [1, 3, 6, 4, 9, 15]);
+        Ok(())
+    });
+}
+
+#[gpu]
+const SQUARES: [u32; 1024] = {
+    let (mut squares, mut at) = ([0; 1024], 0);
+    while at < 1024 {
+        squares[at] = (at * at) as u32;
+        at += 1;
+    }
+    squares
+};
+
+/// The table and the large local each take a binding, one before the textures' and one after.
+#[kernel]
+fn look_up(from: &Texture<R32Uint>, #[each] to: &mut Texel<R32Uint>, #[each] copy: &mut u32) {
+    let (key, mut marks) = (from.load(to.position()) as usize % 1024, [0; 3000]);
+    marks[2 * key] = SQUARES[key];
+    to.store(marks[2 * key] + marks[key / 2]);
+    *copy = to.load();
+}
+
+#[test]
+fn textures_share_a_kernel_with_tables_and_large_locals() {
+    let keys: Vec<u32> = (1..=40 * 30).map(|at| at % 1000 + 1).collect();
+    let expected: Vec<_> = keys.iter().map(|key| key * key).collect();
+    on_all(|device| {
+        let g = Graph::new(device);
+        let (to, copy) = (g.scratch_texture([40, 30]), g.scratch(keys.len()));
+        g.map(LookUp { from: g.upload_texture([40, 30], &keys), to, copy });
+        let (to, copy, results) = (g.read_texture(to), g.read(copy), g.run()?);
+        assert!(results[to] == expected && results[copy] == expected);
         Ok(())
     });
 }

@@ -80,8 +80,8 @@ impl<T: bytemuck::Pod> Element for T {}
 
 /// The field for a texture.
 #[diagnostic::on_unimplemented(
-    message = "a kernel's signature has to spell out `Texture<..>` or `Texel<..>`",
-    note = "its struct is written before aliases are known; an alias for the format is fine"
+    message = "a struct of slots has to spell out `Texture<..>`",
+    note = "only its format can be an alias"
 )]
 pub trait IsTexture {
     const TYPE: TextureType;

@@ -26,6 +26,7 @@ pub fn signature(cx: &Context, typed: &Rc<Typed>, request: &Request) -> Option<V
         for (input, ty) in syntax.sig.inputs.iter().zip(&typed.params) {
             if let syn::FnArg::Typed(input) = input {
                 is_sound &= lowerer.require_lifetime(ty, &input.ty).is_some();
+                is_sound &= lowerer.require_texture_name(ty, &input.ty).is_some();
             }
         }
     }

@@ -45,6 +45,30 @@ impl Lowerer<'_> {
         })
     }
 
+    /// The kernel's struct is written from the signature alone, where only its name shows that a
+    /// parameter is a texture.
+    pub(super) fn require_texture_name(&self, ty: &Ty, written: &syn::Type) -> Option<()> {
+        match written {
+            syn::Type::Group(syn::TypeGroup { elem, .. })
+            | syn::Type::Paren(syn::TypeParen { elem, .. })
+            | syn::Type::Reference(syn::TypeReference { elem, .. }) => {
+                self.require_texture_name(ty, elem)
+            }
+            syn::Type::Path(syn::TypePath { path, .. })
+                if let Some(name) = self.cx.builtin_name(referent(ty))
+                    && let Some(last) = path.segments.last()
+                    && self.is_texture(ty)
+                    && last.ident != name =>
+            {
+                let why = format!(
+                    "in a kernel's signature, spell out `{name}<..>`; only its format can be an alias"
+                );
+                self.refuse(Some(last.ident.span()), why)
+            }
+            _ => Some(()),
+        }
+    }
+
     pub(super) fn add_texture(
         &mut self,
         Declared { name, source, span, written }: Declared,
@@ -126,7 +150,7 @@ impl Lowerer<'_> {
             else {
                 return Some(Value::Absent);
             };
-            let ParamKind::Texture(_, TextureType { format, dimension, .. }) =
+            let ParamKind::Texture(right, TextureType { format, dimension, .. }) =
                 this.params[texture.index()].kind
             else {
                 return Some(Value::Absent);
@@ -134,6 +158,9 @@ impl Lowerer<'_> {
             let span = this.locate(call.span);
             let access = |at, level| TexelAccess { texture, at, level, sampler: None, span };
             match (call.name, &call.scalars[..]) {
+                ("texture_store", _) if right == Access::Read => {
+                    this.ill_typed(call.span, "this is written through a `&`")
+                }
                 ("texture_store", &[x, y, z, ..]) => {
                     let lanes = lanes_of(call.args.last()?, format).into_iter();
                     let lanes = lanes.map(|lane| this.storable(&lane, format.channel())).collect();

@@ -155,7 +155,8 @@ impl<F: TexelFormat, D: TextureDimension> Texture<F, D> {
     }
     // GPUs differ on how they blend two levels, so that is not left to them.
     fn sample_level(&self, at: D::Point, sampler: Sampler, level: f32) -> F::Value {
-        let (last, is_linear) = (self.level_count - 1, variant_rank(&sampler) >= 3);
+        let is_linear = variant_rank(&sampler) >= variant_rank(&Sampler::LinearClamp);
+        let last = self.level_count - 1;
         let lower = math_min((if is_linear { level } else { level + 0.5 }) as u32, last);
         let (value, share) = (sample_one_level(self, at, sampler, lower), level - lower as f32);
         if is_linear && lower < last && share > 0.0 {
