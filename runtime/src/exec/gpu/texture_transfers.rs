@@ -150,7 +150,7 @@ impl Binder<'_> {
             Ok(Draft {
                 pipeline: self.gpu().helper(Helper::Rows)?,
                 entries: vec![Entry::Launch, source, target],
-                template: Template { words, grid: None, rules: Vec::new() },
+                template: Template { words, turns: 1, grid: None, rules: Vec::new() },
             })
         };
         (0..count).step_by(most).map(piece).collect()
