@@ -113,5 +113,5 @@ fn mistakes() {
         Product::new(Normalised::new(given, g.zeros(4), g.zeros(len), EPSILON), x)
     };
     assert_refused(&["`a`", "transposed"], |g| record(g, true, 4).record(g));
-    assert_refused(&["`shift`", "of 4", "for 3"], |g| record(g, false, 3).record(g));
+    assert_refused(&["`shift`", "needs 4", "has 3"], |g| record(g, false, 3).record(g));
 }

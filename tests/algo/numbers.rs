@@ -1,6 +1,8 @@
 //! `Sum`, `Min` and `Max` on every number type, and keys of every type and order.
 
-use crate::support::{assert_same, devices, random, run, running, sanitizers, small_bindings};
+use crate::support::{
+    assert_same, devices, random, run, running, sanitizers, sized, small_bindings,
+};
 use kernelgraph::algo::{self, Matrix, Max, Min, Operator, Order, SortKey, Sum};
 use kernelgraph::bytemuck::{self, Pod};
 use kernelgraph::{Device, Graph, bf16, f16, wgpu};
@@ -160,5 +162,18 @@ fn only_the_low_bits_count() {
             let order = Order::DESCENDING.low_bits(bits);
             check_order(device, len, order, |a: &u64, b| low(b).cmp(&low(a)));
         }
+    }
+}
+
+#[test]
+fn a_large_sort_takes_every_order() {
+    for device in [&Device::cpu(), &devices()[1]] {
+        let len = sized(device, 1_100_003, 33_003, 33_003);
+        check_order(device, len, Order::DESCENDING, |a: &f32, b| b.total_cmp(a));
+        check_order(device, len, Order::ASCENDING, f16::total_cmp);
+        check_order(device, len, Order::DESCENDING, |a: &i8, b| b.cmp(a));
+        check_order(device, len, Order::ASCENDING.low_bits(11), |a: &u32, b| {
+            (a % 2048).cmp(&(b % 2048))
+        });
     }
 }

@@ -47,9 +47,11 @@ fn any_length_and_offset() {
 fn every_length_at_which_the_tile_changes() {
     for device in everywhere() {
         let edges: &[usize] = match device.kind() {
-            DeviceKind::SoftwareGpu => &[4096, 16_384],
-            DeviceKind::Gpu => &[256, 512, 1024, 2048, 4096, 132 << 10, 132 << 11, 132 << 12],
-            _ => &[256, 512, 1024, 2048, 4096, 8192, 16_384],
+            DeviceKind::SoftwareGpu => &[4096, 16_384, 32_768],
+            DeviceKind::Gpu => {
+                &[256, 512, 1024, 2048, 4096, 132 << 10, 132 << 11, 132 << 12, 132 << 13]
+            }
+            _ => &[256, 512, 1024, 2048, 4096, 8192, 16_384, 32_768],
         };
         for len in edges.iter().flat_map(|&edge| [edge, edge + 1]) {
             check_keys(&device, &random(len), 0);
@@ -59,13 +61,14 @@ fn every_length_at_which_the_tile_changes() {
 
 #[test]
 fn a_replay_forgets_the_run_before() {
-    for device in devices() {
+    let rooms = |device| [20_000, sized(device, 1_100_000, 40_000, 40_000)].map(|it| (device, it));
+    for (device, most) in devices().iter().flat_map(rooms) {
         let g = Graph::new(device);
-        let len = g.length(20_000);
-        let keys = g.input::<u32>(20_000).first(len);
+        let len = g.length(most);
+        let keys = g.input::<u32>(most).first(len);
         let sorted = g.read(algo::sort(&g, keys));
         let mut plan = g.compile().unwrap();
-        for now in [20_000, 5, 19_999, 0, 12_000, 20_000] {
+        for now in [20_000, 5, 19_999, 0, 12_000, most] {
             let mut data = random::<u32>(now);
             plan.set_length(len, now).unwrap();
             plan.write(keys, &data).unwrap();

@@ -3,8 +3,11 @@
 use kernelgraph::prelude::*;
 
 #[kernel(workgroup = 2)]
-fn add_index(#[each] x: &mut u32) {
-    *x = x.wrapping_add(global_index() as u32);
+fn add_index(x: &mut [u32]) {
+    // A kernel that could fault would not be brief in a debug build.
+    if let Some(own) = x.get_mut(global_index()) {
+        *own = own.wrapping_add(global_index() as u32);
+    }
 }
 
 #[kernel(workgroup = [2, 2])]
@@ -20,8 +23,8 @@ fn a_line_of_any_length() -> kernelgraph::Result<()> {
     for len in [65_536, 65_541, 131_078, 262_151] {
         let g = Graph::new(&device);
         let x = g.upload(&vec![7; len + 1]);
-        g.map(AddIndex { x: x.slice(..len) });
-        g.repeat(2, |_| _ = g.map(AddIndex { x: x.slice(..len) }));
+        g.dispatch(AddIndex { x }, len);
+        g.repeat(2, |_| _ = g.dispatch(AddIndex { x }, len));
         let x = g.read(x);
         let expected = Vec::from_iter((0..len as u32).map(|it| 7 + 3 * it).chain([7]));
         assert!(g.run()?[x] == expected, "{len}");

@@ -140,7 +140,8 @@ pub fn plan(module: &Module, survey: &Survey, demands: &Demands) -> Plan {
     let can_bundle = kernel.params.iter().zip(&params).map(can_bundle).collect();
     let can_hook = |at: usize| can_hook(&kernel.params[at], &params[at], &accesses[at]);
     let traits = &survey.kernel;
-    let is_brief = !(demands.whole_workgroups || traits.subgroups || traits.prints)
+    // A map moves enough memory in each thread to keep up, and taking turns slows it.
+    let is_brief = !(fusible || demands.whole_workgroups || traits.subgroups || traits.prints)
         && (traits.loops, spill_bytes) == (0, 0)
         && traits.size <= MOST_BRIEF_STATEMENTS;
     Plan {

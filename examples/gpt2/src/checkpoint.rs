@@ -6,23 +6,11 @@ use anyhow::{Context, Result, bail, ensure};
 use kernelgraph::bytemuck::pod_collect_to_vec;
 use kernelgraph::{bf16, f16};
 use safetensors::{Dtype, SafeTensors};
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use std::path::PathBuf;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
 use tokenizers::Tokenizer;
-
-/// What `config.json` says of sizes.
-#[derive(Deserialize)]
-struct Config {
-    n_layer: usize,
-    n_embd: usize,
-    n_head: usize,
-    n_inner: Option<usize>,
-    n_positions: usize,
-    vocab_size: usize,
-    layer_norm_epsilon: Option<f32>,
-    eos_token_id: Option<u32>,
-}
 
 /// A model, of which all but the weights have been read.
 pub struct Checkpoint {
@@ -36,10 +24,11 @@ pub struct Checkpoint {
 impl Checkpoint {
     pub fn open(source: Source) -> Result<Self> {
         let path = source.file("config.json")?;
-        let read = || read_config(&std::fs::read_to_string(&path)?);
+        let read = || read_config(&read_text(&path)?);
         let (shape, end) = read().with_context(|| format!("cannot use `{}`", path.display()))?;
         let path = source.file("tokenizer.json")?;
-        let tokenizer = tokenizers::from_file(&path).map_err(anyhow::Error::from_boxed);
+        let tokenizer = read_text(&path)
+            .and_then(|text| tokenizers::from_str(&text).map_err(anyhow::Error::from_boxed));
         let tokenizer =
             tokenizer.with_context(|| format!("`{}` is cut off or damaged", path.display()))?;
         Ok(Self { shape, tokenizer, end, source })
@@ -75,14 +64,14 @@ impl Checkpoint {
     }
 }
 
+fn read_text(path: &Path) -> Result<String> {
+    Ok(std::fs::read_to_string(path)?.trim_start_matches('\u{feff}').to_owned())
+}
+
 fn read_config(text: &str) -> Result<(Shape, Option<u32>)> {
-    let all: Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-        .context("it is cut off, or is no JSON")?;
-    ensure!(
-        all["model_type"] == "gpt2",
-        "its architecture is {}, and this program runs only \"gpt2\"",
-        all["model_type"]
-    );
+    let all: Value = serde_json::from_str(text).context("it is cut off, or is no JSON")?;
+    let kind: String = setting(&all, "model_type")?;
+    ensure!(kind == "gpt2", "its architecture is {kind:?}, and this program runs only \"gpt2\"");
     for (key, usual) in [
         ("activation_function", json!(["gelu_new", "gelu_pytorch_tanh", "gelu_fast"])),
         ("scale_attn_weights", json!([true])),
@@ -93,25 +82,30 @@ fn read_config(text: &str) -> Result<(Shape, Option<u32>)> {
             all[key].is_null() || usual.as_array().is_some_and(|it| it.contains(&all[key]));
         ensure!(is_usual, "its `{key}` is {}, and this program runs only {}", all[key], usual[0]);
     }
-    let config: Config = serde_json::from_value(all)?;
-    let Config { n_layer: layers, n_embd: width, n_head: heads, n_positions: context, .. } = config;
-    ensure!(
-        width > 0 && width.is_multiple_of(heads),
-        "its width of {width} cannot be shared by {heads} heads"
-    );
+    let size = |key| setting::<NonZeroUsize>(&all, key).map(NonZeroUsize::get);
+    let (width, heads) = (size("n_embd")?, size("n_head")?);
+    ensure!(width.is_multiple_of(heads), "its width of {width} cannot be shared by {heads} heads");
     ensure!(
         width / heads <= LONGEST_HEAD,
         "its heads are {} wide, and the limit is {LONGEST_HEAD}",
         width / heads
     );
-    let (inner, epsilon) = (
-        config.n_inner.unwrap_or(width.saturating_mul(4)),
-        config.layer_norm_epsilon.unwrap_or(1e-5),
-    );
-    Ok((
-        Shape { layers, width, heads, inner, context, vocabulary: config.vocab_size, epsilon },
-        config.eos_token_id,
-    ))
+    let epsilon = setting::<Option<f32>>(&all, "layer_norm_epsilon")?.unwrap_or(1e-5);
+    ensure!(epsilon >= 0.0, "its `layer_norm_epsilon` is {epsilon}, which is below zero");
+    let shape = Shape {
+        layers: setting(&all, "n_layer")?,
+        width,
+        heads,
+        inner: if all["n_inner"].is_null() { width.saturating_mul(4) } else { size("n_inner")? },
+        context: size("n_positions")?,
+        vocabulary: size("vocab_size")?,
+        epsilon,
+    };
+    Ok((shape, setting(&all, "eos_token_id")?))
+}
+
+fn setting<T: DeserializeOwned>(config: &Value, key: &str) -> Result<T> {
+    T::deserialize(&config[key]).with_context(|| format!("its `{key}` is missing or wrong"))
 }
 
 fn tensor(all: &SafeTensors, name: &str, sides: &[usize]) -> Result<Vec<f32>> {
@@ -123,10 +117,14 @@ fn tensor(all: &SafeTensors, name: &str, sides: &[usize]) -> Result<Vec<f32>> {
         "its `{name}` is {:?}, but the config asks for {sides:?}",
         found.shape()
     );
-    Ok(match found.dtype() {
+    let values: Vec<f32> = match found.dtype() {
         Dtype::F32 => pod_collect_to_vec(found.data()),
         Dtype::F16 => pod_collect_to_vec(found.data()).into_iter().map(f16::to_f32).collect(),
         Dtype::BF16 => pod_collect_to_vec(found.data()).into_iter().map(bf16::to_f32).collect(),
         other => bail!("its `{name}` holds {other}, and not floats of 16 or 32 bits"),
-    })
+    };
+    if let Some(value) = values.iter().find(|it| it.is_nan() || it.abs() > f16::MAX.to_f32()) {
+        bail!("its `{name}` holds {value}, which is no weight that `f16` can keep");
+    }
+    Ok(values)
 }

@@ -1,6 +1,6 @@
 //! Continues a text with GPT-2. The text goes to stdout as it comes, and all else to stderr.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gpt2::model::{Model, Sampling};
@@ -10,6 +10,11 @@ use kernelgraph::algo::Bits;
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 use std::time::Instant;
+
+/// As `eprintln!`, but it does not panic if nobody reads stderr any more.
+macro_rules! remark {
+    ($($text:tt)*) => { _ = writeln!(io::stderr(), $($text)*) };
+}
 
 /// Continues a text with GPT-2.
 #[derive(Parser)]
@@ -40,7 +45,7 @@ fn main() -> ExitCode {
     match run(Arguments::parse()) {
         // As under `head`, the reader has seen enough.
         Err(error) if error.downcast_ref().map(io::Error::kind) != Some(ErrorKind::BrokenPipe) => {
-            eprintln!("error: {error:#}");
+            remark!("error: {error:#}");
             ExitCode::FAILURE
         }
         _ => ExitCode::SUCCESS,
@@ -56,7 +61,7 @@ fn run(arguments: Arguments) -> Result<()> {
     let checkpoint = Checkpoint::open(Source::new(&arguments.model)?)?;
     let prompt = checkpoint.tokens(&arguments.prompt)?;
     let (tensors, device) = (checkpoint.tensors()?, Device::new()?);
-    eprintln!("{device}");
+    remark!("{device}");
     let model = Model::new(&device, checkpoint.shape, arguments.quantise, tensors)?;
     let seed = seed.unwrap_or_else(|| fastrand::u64(..));
     let mut writer = model.writer(Sampling { temperature, seed }, false)?;
@@ -67,29 +72,26 @@ fn run(arguments: Arguments) -> Result<()> {
     let (mut out, mut times) = (io::stdout(), Vec::new());
     while times.len() < arguments.tokens.min(room) {
         let token = if times.is_empty() { writer.start(&prompt)? } else { writer.step()? }.token;
+        ensure!(token != u32::MAX, "every logit is NaN, as the model's numbers have overflowed");
         if Some(token) == checkpoint.end {
             break;
         }
         times.push(Instant::now());
-        write!(
-            out,
-            "{}",
-            text.step(&[token]).map_err(anyhow::Error::from_boxed)?.unwrap_or_default()
-        )?;
-        out.flush()?;
+        let piece = text.step(&[token]).map_err(anyhow::Error::from_boxed)?.unwrap_or_default();
+        write!(out, "{piece}").and_then(|()| out.flush()).context("cannot write the text")?;
     }
     writeln!(out)?;
 
     if times.len() == room && room < arguments.tokens {
-        eprintln!("the context of {} tokens is full", checkpoint.shape.context);
+        remark!("the context of {} tokens is full", checkpoint.shape.context);
     }
     // A driver may compile each of the two plans in its first run.
     match times[..] {
         [_, second, .., last] => {
             let rate = (times.len() - 2) as f64 / (last - second).as_secs_f64();
-            eprintln!("{} tokens, at {rate:.1} tokens a second", times.len());
+            remark!("{} tokens, at {rate:.1} tokens a second", times.len());
         }
-        _ => eprintln!("{} tokens, too few to count tokens a second", times.len()),
+        _ => remark!("too few tokens to count tokens a second"),
     }
     Ok(())
 }

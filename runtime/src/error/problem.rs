@@ -360,14 +360,16 @@ pub(crate) enum Problem {
         "the side of the product that varies lies along the rows of `c`'s memory, which are fixed; store it in a slot"
     )]
     DestinationCannotVary,
-    #[error("the rows or the matrices of `c` overlap, so two results would share an element")]
+    #[error(
+        "the rows or the matrices of `c` overlap; matrices have to follow one another, or stand side by side"
+    )]
     DestinationRepeats,
     #[error("`{param}` is normalised, so its matrix cannot be a transposed one")]
     NormalisedTransposed { param: Name },
-    #[error(
-        "`{name}` needs a fixed length of {columns}, one for each column, but has room for {len}"
-    )]
+    #[error("`{name}` needs {columns} elements, one for each column, but has {len}")]
     NotOneForEachColumn { name: Name, len: usize, columns: usize },
+    #[error("`{name}` has an element for each column, so it cannot follow a length")]
+    OneForEachColumnVaries { name: Name },
     #[error("`{param}` is quantised, so its slots cannot follow a length")]
     QuantisedVaries { param: Name },
     #[error(

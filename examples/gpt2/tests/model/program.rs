@@ -49,12 +49,15 @@ fn a_bad_folder_is_refused_with_the_cause() {
     refused("has no `config.json`");
     write("config.json", br#"{"model_type": "bert"}"#);
     refused("its architecture is \"bert\"");
+    let config = String::from_utf8(read("config.json")).unwrap();
+    write("config.json", config.replacen('{', r#"{"n_inner": 0,"#, 1).as_bytes());
+    refused("its `n_inner` is missing or wrong");
     write("config.json", &read("config.json")[..100]);
     refused("it is cut off");
     write("config.json", &["\u{feff}".as_bytes(), &read("config.json")].concat());
     write("tokenizer.json", &read("tokenizer.json")[..100]);
     refused("tokenizer.json` is cut off");
-    write("tokenizer.json", &read("tokenizer.json"));
+    write("tokenizer.json", &["\u{feff}".as_bytes(), &read("tokenizer.json")].concat());
     refused("has no `model.safetensors`");
     write("model.safetensors", &read("model.safetensors")[..1 << 20]);
     refused("model.safetensors` is cut off");

@@ -72,6 +72,7 @@ impl From<Normalised> for Operand {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[expect(clippy::large_enum_variant, reason = "a factor has to be `Copy`")]
 pub(super) enum Form {
     Single(Batch<f32>),
     Half { batch: Batch<f16>, is_brain: bool },

@@ -8,6 +8,7 @@ use crate::algo::layout::{Lines, Parts, origins, read_chunk};
 use crate::graph::Part;
 use crate::recording::{Hooks, Size};
 use crate::{Graph, Kernel, barrier, f16, gpu, group_id, kernel, local_index};
+use core::array::from_fn;
 
 #[gpu]
 pub(super) const THREADS: usize = 256;
@@ -69,7 +70,15 @@ pub(super) fn dot_rows<A: Stored, B: Stored, const W: usize>(
         for first in (start + member..end).step_by(ahead * team) {
             let chunk = |k: usize| (first + k * team).min(end - 1);
             let mut lefts = [[A::default(); W]; AHEAD];
-            lefts[0] = read_chunk(a, (rows, origins[0]), row, first, is_aligned);
+            let right: [B; W];
+            if !is_aligned && rows.len.saturating_sub(first * W) >= W {
+                // With one test of the row's end for both, all of their loads overlap.
+                lefts[0] = from_fn(|i| a[origins[0] + row * rows.stride + first * W + i]);
+                right = from_fn(|i| x[origins[1] + first * W + i]);
+            } else {
+                lefts[0] = read_chunk(a, (rows, origins[0]), row, first, is_aligned);
+                right = read_chunk(x, (rows, origins[1]), 0, first, is_aligned);
+            }
             for k in (1..AHEAD).filter(|&k| k < ahead) {
                 lefts[k] = read_chunk(a, (rows, origins[0]), row, chunk(k), true);
             }
@@ -78,7 +87,7 @@ pub(super) fn dot_rows<A: Stored, B: Stored, const W: usize>(
                     sum + left[i].value(a_is_brain) * right[i].value(x_is_brain)
                 })
             };
-            sum = add(sum, lefts[0], read_chunk(x, (rows, origins[1]), 0, first, is_aligned));
+            sum = add(sum, lefts[0], right);
             for k in (1..AHEAD).filter(|&k| k < ahead) {
                 let more = add(sum, lefts[k], read_chunk(x, (rows, origins[1]), 0, chunk(k), true));
                 sum = if first + k * team < end { more } else { sum };

@@ -3,9 +3,11 @@
 //! The kernels move keys of one or two words, and one word with each. This file brings every call
 //! into that form.
 
+mod large;
 mod order;
 mod pass;
 mod rank;
+mod records;
 mod select;
 mod small;
 mod steps;
@@ -22,7 +24,8 @@ use crate::recording::Composite;
 use crate::{Graph, Slot, gpu};
 use bytemuck::Pod;
 use order::Coding;
-use steps::{Records, Sorting};
+use records::Records;
+use steps::Sorting;
 
 /// The word that goes with each key.
 #[gpu]
@@ -32,6 +35,13 @@ enum Payload {
     Values,
     /// The index that it had.
     Indices,
+}
+
+impl Payload {
+    /// Indices are made in the first pass, and then carried along.
+    fn after_a_pass(self) -> Self {
+        if self == Self::Indices { Self::Values } else { self }
+    }
 }
 
 /// A new slot with `keys` in ascending order.

@@ -136,8 +136,12 @@ mod device {
         }
 
         pub fn digit(self, key: Key, pass: u32) -> u32 {
-            let mask = (1 << (self.bits - 8 * pass).min(8)) - 1;
-            self.ordered(key, !self.is_long || pass >= 4) >> (pass % 4 * 8) & mask
+            self.ordered(key, !self.is_long || pass >= 4) >> (pass % 4 * 8) & self.mask(pass)
+        }
+
+        /// The bits of a digit that count.
+        pub fn mask(self, pass: u32) -> u32 {
+            (1 << (self.bits - 8 * pass).min(8)) - 1
         }
 
         /// All of its digits as one number.

@@ -28,12 +28,12 @@ pub const FIRST_TILE_ROW: u32 = 2;
 #[gpu]
 pub const COUNT_BITS: u32 = 30;
 
-/// The most keys that a thread takes. The longer a tile, the longer the runs in which keys leave it,
-/// which memory takes in much faster.
+/// A thread goes through its keys so many at a time, and holds no more in registers. That leaves
+/// room for several workgroups on each core, which is worth reading the tile again from the cache.
 #[gpu]
-pub const MOST_ROWS: usize = 32;
+pub const BUNCH: usize = 4;
 
-/// The loads that a thread has under way as it counts keys, and as it looks back.
+/// The loads that a thread has under way as it counts a missing tile, and as it looks back.
 #[gpu]
 const AHEAD: usize = 8;
 #[gpu]
@@ -46,10 +46,15 @@ const PATIENCE: u32 = 256;
 /// The workgroup's threads share out the keys in `range`.
 #[gpu]
 fn for_each_key(keys: &[u32], coding: Coding, range: Range<u32>, work: impl Fn(Key)) {
-    for first in (range.start + local_index() as u32..range.end).step_by(AHEAD * DIGITS) {
+    for first in (range.start + local_index() as u32..range.end).step_by(BUNCH * DIGITS) {
         let index = |k: usize| first + (k * DIGITS) as u32;
-        let loaded: [Key; AHEAD] = from_fn(|k| coding.load(keys, index(k).min(range.end - 1)));
-        (0..AHEAD).filter(|&k| index(k) < range.end).for_each(|k| work(loaded[k]));
+        // With a test for each key, the driver would wait for each load before it starts the next.
+        if index(BUNCH - 1) < range.end {
+            let loaded: [Key; BUNCH] = from_fn(|k| coding.load(keys, index(k)));
+            loaded.into_iter().for_each(&work);
+        } else {
+            (first..range.end).step_by(DIGITS).for_each(|index| work(coding.load(keys, index)));
+        }
     }
 }
 
@@ -77,7 +82,8 @@ pub(super) fn count_digits(
     let end = (keys.len() as u32 / coding.width()).min(start + batch * tile_len);
     for_each_key(keys, coding, start..end, |key| {
         for pass in 0..passes {
-            bins[(pass * DIGITS as u32 + coding.digit(key, pass)) as usize].fetch_add(1);
+            bins[(pass * DIGITS as u32 + coding.digit(key, pass) % DIGITS as u32) as usize]
+                .fetch_add(1);
         }
     });
 
@@ -112,7 +118,8 @@ pub(super) struct Round {
     pub unseen: u32,
 }
 
-/// Sorts a tile by digit in shared memory, so that keys leave it in runs.
+/// Sorts a tile by digit in shared memory, so that keys leave it in runs. `tile` has `tile_len` low
+/// words, then as many high ones if keys have those, and then any values.
 #[kernel(workgroup = DIGITS)]
 #[allow(clippy::too_many_arguments)]
 pub(super) fn place_keys(
@@ -128,21 +135,22 @@ pub(super) fn place_keys(
     #[spec] is_float: bool,
     #[spec] payload: Payload,
     #[spec] tile_len: u32,
+    #[spec] tile_words: u32,
     #[spec] bin_count: u32,
-    #[shared(len = tile_len)] tile: &mut [u32],
+    #[shared(len = tile_words)] tile: &mut [u32],
     #[shared(len = bin_count)] bins: &[Atomic<u32>],
     #[shared] moves: &mut [u32; DIGITS],
-    #[shared] same_pass: &mut u32,
     #[shared] ticket: &mut u32,
 ) {
     let (coding, thread) = (Coding { is_long, is_float, ..coding }, local_index());
-    let team = Team::<MOST_ROWS>::new(bins, tile_len / DIGITS as u32);
+    let rows = tile_len / DIGITS as u32;
+    let team = Team::new(bins, rows);
     if thread == 0 {
         let drawn = posts[DIGITS].fetch_add(1);
         if is_last_ticket(drawn) {
             posts[DIGITS].store(0);
         }
-        (*ticket, *same_pass) = (drawn, round.pass);
+        *ticket = drawn;
     }
     // One half of the board has the totals, and the other is zeros.
     let at = HEAD + (round.pass * DIGITS as u32) as usize + thread;
@@ -151,20 +159,47 @@ pub(super) fn place_keys(
     let number = uniform_load(ticket);
     let first = number * tile_len;
     let len = (keys.len() as u32 / coding.width() - first).min(tile_len);
-    let loaded = team.load(len, coding.padding(), |index| coding.load(keys, first + index));
-    let count = team.count(|row| coding.digit(loaded[row], round.pass));
-    let own_posts = Posts { words: posts, round };
-    own_posts.write(number, TOTAL, count);
+    // There are whole bunches, or else part of one.
+    let bunches = || (0..rows.div_ceil(BUNCH as u32)).map(|bunch| bunch * BUNCH as u32);
+    let in_bunch = || (0..BUNCH).filter(|&k| (k as u32) < rows);
+    let indices = |row: u32| -> [u32; BUNCH] { from_fn(|k| team.index(row + k as u32)) };
+    let source = |index: u32| first + index.min(len - 1);
+    let load = |index: u32| coding.load(keys, source(index));
+    // What lies past the last key sorts to the end of the tile.
+    let digit_of = |index: u32, key: Key| {
+        coding.digit(key, round.pass) | if index < len { 0 } else { DIGITS as u32 - 1 }
+    };
 
+    for own in bunches().map(indices) {
+        let loaded = own.map(load);
+        in_bunch().for_each(|k| team.count(digit_of(own[k], loaded[k])));
+    }
+    let (count, own_posts) = (team.total(), Posts { words: posts, round });
+    own_posts.write(number, TOTAL, count);
     let (start, in_lower_digits) = (group_exclusive_sum(count), group_exclusive_sum(total));
     team.start_at(start);
-    // If the driver saw that the digits are the same, it would keep them all in registers.
-    let pass = *same_pass;
-    let (mut lows, mut highs) = (loaded.map(|key| key.low), loaded.map(|key| key.high));
-    let places = team.place(&lows, |row| coding.digit(loaded[row], pass), tile);
+
+    let (highs, carried) = (tile_len, coding.width() * tile_len);
+    for own in bunches().map(indices) {
+        let loaded = own.map(load);
+        let own_values = own.map(source).map(|at| match payload {
+            Payload::Values => values[at as usize],
+            _ => round.first + at,
+        });
+        for k in in_bunch() {
+            let place = team.place(digit_of(own[k], loaded[k]));
+            tile[place as usize] = loaded[k].low;
+            if is_long {
+                tile[(highs + place) as usize] = loaded[k].high;
+            }
+            if payload != Payload::Nothing {
+                tile[(carried + place) as usize] = own_values[k];
+            }
+        }
+    }
 
     let before = own_posts.look_back(number, |earlier| {
-        let is_mine = |index| coding.digit(coding.load(keys, index), pass) == thread as u32;
+        let is_mine = |index| coding.digit(coding.load(keys, index), round.pass) == thread as u32;
         let starts = (earlier * tile_len..(earlier + 1) * tile_len).step_by(AHEAD);
         starts.map(|from| (0..AHEAD as u32).filter(|k| is_mine(from + k)).count() as u32).sum()
     });
@@ -174,38 +209,25 @@ pub(super) fn place_keys(
     }
     let target = in_lower_digits + in_earlier_pieces + before;
     moves[thread] = target.wrapping_sub(round.origin).wrapping_sub(start);
+    barrier();
 
-    team.gather(&mut lows, tile);
-    if is_long {
-        team.reorder(&mut highs, &places, tile);
-    } else {
-        highs = lows;
-    }
-    let key = |row: usize| Key { low: lows[row], high: highs[row] };
-    // The padding has sorted to the end of the tile.
-    let mut targets = [u32::MAX; MOST_ROWS];
-    team.for_rows(|row| {
-        let (digit, index) = (coding.digit(key(row), pass), team.index(row));
-        let padding = ((len - 1).wrapping_sub(index).cast_signed() >> 31).cast_unsigned();
-        targets[row] = moves[digit as usize % DIGITS].wrapping_add(index) | padding;
-    });
     let room = new_keys.len() as u32 / coding.width();
-    team.for_rows(|row| {
-        if targets[row] < room {
-            coding.store(new_keys, targets[row], key(row));
-        }
-    });
-    if payload != Payload::Nothing {
-        let mut carried = team.load(len, 0, |index| match payload {
-            Payload::Values => values[(first + index) as usize],
-            _ => round.first + first + index,
+    for own in bunches().map(indices) {
+        let word = |plane: u32, index: u32| tile[(plane + index.min(tile_len - 1)) as usize];
+        let sorted = own.map(|index| Key {
+            low: word(0, index),
+            high: word(if is_long { highs } else { 0 }, index),
         });
-        team.reorder(&mut carried, &places, tile);
-        team.for_rows(|row| {
-            if targets[row] < room {
-                new_values[targets[row] as usize] = carried[row];
+        let targets: [u32; BUNCH] = from_fn(|k| {
+            let digit = coding.digit(sorted[k], round.pass) as usize % DIGITS;
+            moves[digit].wrapping_add(own[k]) | if own[k] < len { 0 } else { u32::MAX }
+        });
+        for k in in_bunch().filter(|&k| targets[k] < room) {
+            coding.store(new_keys, targets[k], sorted[k]);
+            if payload != Payload::Nothing {
+                new_values[targets[k] as usize] = word(carried, own[k]);
             }
-        });
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Sorts the keys of one workgroup's tile by a digit, stably.
+//! Finds where the keys of one workgroup's tile go when it is sorted by a digit, stably.
 //!
 //! Threads work in teams of at most 32, and each team has a stretch of the tile, which it takes a
 //! row at a time. Once all keys are counted, a team's bin for a digit says where its next such key
@@ -27,9 +27,9 @@ mod device {
     /// The values of a byte, and the threads of a workgroup: each looks after one digit.
     pub const DIGITS: usize = 256;
 
-    /// One thread's place among the others. It has at most `ROWS` keys.
+    /// One thread's place among the others.
     #[derive(Clone, Copy)]
-    pub struct Team<'a, const ROWS: usize> {
+    pub struct Team<'a> {
         /// They are zero to begin with.
         bins: &'a [Atomic<u32>],
         /// The keys that each thread has.
@@ -42,7 +42,7 @@ mod device {
         lane: u32,
     }
 
-    impl<'a, const ROWS: usize> Team<'a, ROWS> {
+    impl<'a> Team<'a> {
         /// Where subgroups are so small that their teams would need more bins, it does without them.
         pub fn new(bins: &'a [Atomic<u32>], rows: u32) -> Self {
             let (size, thread) = ((optional_subgroup_size() as u32).min(32), local_index() as u32);
@@ -59,17 +59,8 @@ mod device {
         }
 
         /// Where in the tile this thread's key of `row` lies.
-        pub fn index(self, row: usize) -> u32 {
-            (self.number * self.rows + row as u32) * self.lanes + self.lane
-        }
-
-        /// Runs `work` for each of this thread's rows.
-        pub fn for_rows(self, mut work: impl FnMut(usize)) {
-            for row in 0..ROWS {
-                if (row as u32) < self.rows {
-                    work(row);
-                }
-            }
+        pub fn index(self, row: u32) -> u32 {
+            (self.number * self.rows + row) * self.lanes + self.lane
         }
 
         fn bin(self, digit: u32) -> &'a Atomic<u32> {
@@ -83,9 +74,12 @@ mod device {
             self.number % self.sharers * 16
         }
 
-        /// How many keys of the tile have the digit that this thread looks after.
-        pub fn count(self, digit_of: impl Fn(usize) -> u32) -> u32 {
-            self.for_rows(|row| _ = self.bin(digit_of(row)).fetch_add(1 << self.shift()));
+        pub fn count(self, digit: u32) {
+            self.bin(digit).fetch_add(1 << self.shift());
+        }
+
+        /// How many keys of the tile have the digit that this thread looks after. It is a barrier.
+        pub fn total(self) -> u32 {
             barrier();
             let pairs: u32 = (0..self.rows_of_bins()).map(|row| self.own_bin(row).load()).sum();
             (pairs & 0xffff) + (pairs >> 16)
@@ -103,29 +97,14 @@ mod device {
             barrier();
         }
 
-        /// Finds each key's place, and puts its word there.
-        pub fn place(
-            self,
-            words: &[u32; ROWS],
-            digit_of: impl Fn(usize) -> u32,
-            tile: &mut [u32],
-        ) -> [u32; ROWS] {
-            let mut places = [0; ROWS];
-            let mut put = |row: usize, place: u32| {
-                places[row] = place;
-                self.put(tile, place, words[row]);
+        /// The place of this thread's next key. All threads call it together, row after row.
+        pub fn place(self, digit: u32) -> u32 {
+            let place = match self.has_ballots {
+                true => self.place_by_ballots(digit),
+                false => self.place_by_marks(digit),
             };
-            if self.has_ballots {
-                self.for_rows(|row| put(row, self.place_by_ballots(digit_of(row))));
-            } else {
-                self.for_rows(|row| put(row, self.place_by_marks(digit_of(row))));
-            }
-            places
-        }
-
-        /// The clamp changes nothing, but is cheaper than the guard that it spares.
-        fn put(self, tile: &mut [u32], place: u32, word: u32) {
-            tile[place.min(self.rows * DIGITS as u32 - 1) as usize] = word;
+            // The clamp changes nothing, but is cheaper than the guards that it spares.
+            place.min(self.rows * DIGITS as u32 - 1)
         }
 
         /// A bin of the digit that this thread looks after.
@@ -181,33 +160,6 @@ mod device {
         pub fn empty_bins(self) {
             (0..self.rows_of_bins()).for_each(|row| self.own_bin(row).store(0));
             barrier();
-        }
-
-        /// This thread's words of `tile`, once all are in place.
-        pub fn gather(self, words: &mut [u32; ROWS], tile: &[u32]) {
-            barrier();
-            self.for_rows(|row| words[row] = tile[self.index(row) as usize]);
-        }
-
-        /// Moves another word of each key to its place, by way of `tile`.
-        pub fn reorder(self, words: &mut [u32; ROWS], places: &[u32; ROWS], tile: &mut [u32]) {
-            barrier();
-            self.for_rows(|row| self.put(tile, places[row], words[row]));
-            self.gather(words, tile);
-        }
-
-        /// What `load` gives for each of this thread's indices below `len`, and `padding` past that.
-        pub fn load<T: Copy>(self, len: u32, padding: T, load: impl Fn(u32) -> T) -> [T; ROWS] {
-            let mut values = [padding; ROWS];
-            if len == self.rows * DIGITS as u32 {
-                self.for_rows(|row| values[row] = load(self.index(row)));
-            } else if len > 0 {
-                self.for_rows(|row| {
-                    let value = load(self.index(row).min(len - 1));
-                    values[row] = if self.index(row) < len { value } else { padding };
-                });
-            }
-            values
         }
     }
 }

@@ -5,7 +5,8 @@
 
 use super::order::{Coding, Key, Order, SortKey};
 use super::rank::DIGITS;
-use super::steps::{Records, Sorting};
+use super::records::Records;
+use super::steps::Sorting;
 use super::{Payload, checked};
 use crate::algo::narrow::Widening;
 use crate::algo::pieces::pieces;

@@ -4,7 +4,7 @@ use super::Payload;
 use super::order::{Coding, Key};
 use super::rank::{DIGITS, Team};
 use crate::ops::group_exclusive_sum;
-use crate::{Atomic, gpu, kernel};
+use crate::{Atomic, barrier, gpu, kernel};
 
 /// The most keys that a thread takes. With more, several workgroups are quicker.
 #[gpu]
@@ -28,40 +28,46 @@ pub(super) fn sort_tile(
     #[shared(len = bin_count)] bins: &[Atomic<u32>],
 ) {
     let coding = Coding { is_long, is_float, ..coding };
-    let (team, len) = (
-        Team::<ROWS_OF_ONE_TILE>::new(bins, tile_len / DIGITS as u32),
-        keys.len() as u32 / coding.width(),
-    );
-    let loaded = team.load(len, coding.padding(), |index| coding.load(keys, index));
-    let (mut lows, mut highs) = (loaded.map(|key| key.low), loaded.map(|key| key.high));
-    let mut carried = team.load(len, 0, |index| match payload {
-        Payload::Values => values[index as usize],
-        _ => index,
-    });
+    let (rows, len) = (tile_len / DIGITS as u32, keys.len() as u32 / coding.width());
+    let team = Team::new(bins, rows);
+    let own_rows = || (0..ROWS_OF_ONE_TILE).filter(move |&row| (row as u32) < rows);
+    let own_keys = || own_rows().map(|row| (row, team.index(row as u32))).filter(|it| it.1 < len);
+    let Key { low, high } = coding.padding();
+    let [mut lows, mut highs, mut carried] = [low, high, 0].map(|it| [it; ROWS_OF_ONE_TILE]);
+    for (row, index) in own_keys() {
+        let key = coding.load(keys, index);
+        (lows[row], highs[row]) = (key.low, key.high);
+        carried[row] = if payload == Payload::Values { values[index as usize] } else { index };
+    }
 
     for pass in 0..coding.bits.div_ceil(8) {
         let digit_of = |row: usize| coding.digit(Key { low: lows[row], high: highs[row] }, pass);
-        team.start_at(group_exclusive_sum(team.count(digit_of)));
-        let places = team.place(&lows, digit_of, tile);
-        team.gather(&mut lows, tile);
+        own_rows().for_each(|row| team.count(digit_of(row)));
+        team.start_at(group_exclusive_sum(team.total()));
+        let mut places = [0; ROWS_OF_ONE_TILE];
+        own_rows().for_each(|row| places[row] = team.place(digit_of(row)));
+        let mut reorder = |words: &mut [u32; ROWS_OF_ONE_TILE]| {
+            own_rows().for_each(|row| tile[places[row] as usize] = words[row]);
+            barrier();
+            own_rows().for_each(|row| words[row] = tile[team.index(row as u32) as usize]);
+            barrier();
+        };
+        reorder(&mut lows);
         if is_long {
-            team.reorder(&mut highs, &places, tile);
+            reorder(&mut highs);
         } else {
             highs = lows;
         }
         if payload != Payload::Nothing {
-            team.reorder(&mut carried, &places, tile);
+            reorder(&mut carried);
         }
         team.empty_bins();
     }
 
-    team.for_rows(|row| {
-        let index = team.index(row);
-        if index < len {
-            coding.store(new_keys, index, Key { low: lows[row], high: highs[row] });
-            if payload != Payload::Nothing {
-                new_values[index as usize] = carried[row];
-            }
+    for (row, index) in own_keys() {
+        coding.store(new_keys, index, Key { low: lows[row], high: highs[row] });
+        if payload != Payload::Nothing {
+            new_values[index as usize] = carried[row];
         }
-    });
+    }
 }

@@ -1,10 +1,11 @@
 //! Fits a sort to its length and its device, and records its dispatches.
 
-use super::Payload;
 use super::order::Coding;
-use super::pass::{COUNT_BITS, CountDigits, FIRST_TILE_ROW, MOST_ROWS, PlaceKeys, Round};
+use super::pass::{BUNCH, COUNT_BITS, CountDigits, FIRST_TILE_ROW, PlaceKeys, Round};
 use super::rank::{DIGITS, bin_count};
+use super::records::Records;
 use super::small::{ROWS_OF_ONE_TILE, SortTile};
+use super::{Payload, large};
 use crate::algo::look_back::board::board_len;
 use crate::algo::pieces::pieces_within;
 use crate::graph::Part;
@@ -15,34 +16,12 @@ use std::ops::Range;
 /// More workgroups would only contend for the totals.
 const MOST_COUNTING_GROUPS: usize = 1024;
 
-/// Tiles are shortened, down to so many rows, while there are fewer than so many for each core.
-const FEWEST_ROWS: usize = 4;
-const TILES_PER_CORE: usize = 1;
+/// The most words that a thread has in a tile. The longer a tile, the longer the runs in which keys
+/// leave it, which memory takes in much faster.
+const MOST_ROWS: usize = 32;
 
 /// The words of shared memory that a pass has beside its tile and its bins.
 const OTHER_SHARED_WORDS: usize = 2 * DIGITS + 8;
-
-/// Keys, as words, and what goes with them.
-#[derive(Clone, Copy)]
-pub(super) struct Records {
-    pub keys: Slot<u32>,
-    /// Empty unless it holds a word for each key.
-    pub values: Slot<u32>,
-}
-
-impl Records {
-    pub fn part(self, coding: Coding, piece: &Range<usize>) -> Self {
-        let width = coding.width() as usize;
-        Self {
-            keys: self.keys.slice(piece.start * width..piece.end * width),
-            values: if self.values.is_empty() {
-                self.values
-            } else {
-                self.values.slice(piece.clone())
-            },
-        }
-    }
-}
 
 #[derive(Clone, Copy)]
 pub(super) struct Sorting {
@@ -72,7 +51,7 @@ impl Room {
         let rows_beside = |bins: u32| (words.saturating_sub(bins as usize) / DIGITS).min(MOST_ROWS);
         let bin_count = match bin_count(lanes, 2) {
             _ if lanes == 32 && rows_beside(bin_count(32, 1)) == MOST_ROWS => bin_count(32, 1),
-            shared if rows_beside(shared) >= 8 => shared,
+            shared if rows_beside(shared) >= 3 * BUNCH => shared,
             _ => bin_count(32, 2),
         };
         Self { tile_len: rows_beside(bin_count).max(1) * DIGITS, bin_count }
@@ -86,12 +65,21 @@ impl Sorting {
         if self.size.most <= room.tile_len.min(ROWS_OF_ONE_TILE * DIGITS) {
             let tile_len = self.size.most.next_power_of_two().clamp(DIGITS, room.tile_len);
             self.record_one_tile(g, from, to, Room { tile_len, ..room });
+        } else if large::suits(g, self.coding, self.size.most) {
+            large::record(g, self.coding, self.payload, [from, to]);
         } else {
-            let tiles = TILES_PER_CORE * g.device().capabilities().cores;
-            let rows = self.size.most.div_ceil(tiles * DIGITS).next_power_of_two();
-            let tile_len = room.tile_len.min(rows.max(FEWEST_ROWS) * DIGITS);
+            // Tiles are shorter only where that gives each core one.
+            let wanted = self.size.most.div_ceil(g.device().capabilities().cores * DIGITS);
+            let most = room.tile_len / DIGITS / self.words_of_record();
+            let most = if most < BUNCH { most.max(1) } else { most - most % BUNCH };
+            let tile_len = wanted.next_power_of_two().max(BUNCH).min(most) * DIGITS;
             self.record_passes(g, from, to, Room { tile_len, ..room });
         }
+    }
+
+    /// Of a key and what goes with it.
+    fn words_of_record(self) -> usize {
+        self.coding.width() as usize + usize::from(self.payload != Payload::Nothing)
     }
 
     fn record_one_tile(self, g: &Graph, from: Records, to: Records, room: Room) {
@@ -119,17 +107,8 @@ impl Sorting {
         let posts = self.posts(g, &pieces, tile_len);
         let board = self.count_digits(g, from, pieces.iter().zip(&posts), tile_len);
         for pass in 0..coding.passes() {
-            let to = match pass + 1 == coding.passes() {
-                true => sorted,
-                false => Records {
-                    keys: g.workspace(sorted.keys.size()),
-                    values: g.workspace(sorted.values.size()),
-                },
-            };
-            let payload = match self.payload {
-                Payload::Indices if pass > 0 => Payload::Values,
-                first => first,
-            };
+            let to = if pass + 1 == coding.passes() { sorted } else { sorted.scratch(g) };
+            let payload = if pass == 0 { self.payload } else { self.payload.after_a_pass() };
             for (source, &posts) in pieces.iter().zip(&posts) {
                 for (number, target) in (pass * pieces.len() as u32..).zip(&pieces) {
                     let (old, new) = (from.part(coding, source), to.part(coding, target));
@@ -147,6 +126,7 @@ impl Sorting {
                         is_float: coding.is_float,
                         payload,
                         tile_len: tile_len as u32,
+                        tile_words: (tile_len * self.words_of_record()) as u32,
                         bin_count,
                     };
                     let tiles = size.slice(source.clone()).div_ceil(tile_len);

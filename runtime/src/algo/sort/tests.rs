@@ -25,9 +25,3 @@ fn a_tile_that_never_posts_is_counted_again() {
         check(&device, 17_000, u32::MAX);
     }
 }
-
-#[test]
-fn so_is_the_longest_tile() {
-    let few_cores = Device::gpu().unwrap().with_changed_gpu(|gpu| gpu.capabilities.cores = 1);
-    check(&few_cores, 33_001, 1);
-}

@@ -85,7 +85,9 @@ impl Normalised {
         let columns = self.x.columns();
         for (name, slot) in [("gain", self.gain), ("shift", self.shift)] {
             slot.erased().check(g.id(), name)?;
-            if slot.size() != columns.into() {
+            if slot.size().varies() {
+                return Err(Problem::OneForEachColumnVaries { name });
+            } else if slot.len() != columns {
                 return Err(Problem::NotOneForEachColumn { name, len: slot.len(), columns });
             }
         }

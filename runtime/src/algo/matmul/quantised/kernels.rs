@@ -70,8 +70,12 @@ pub fn dot_blocks<const N: usize>(
         from_fn(|i| (top as u32 + (band * OWN_ROWS + i) as u32).min(last_row as u32) as usize);
 
     let mut sums = [0.0_f32; OWN_ROWS];
+    let fetch = |chunk: usize| rows.map(|row| codes[row * chunks + chunk.min(chunks - 1)]);
+    let mut next = fetch(member);
     for chunk in (member..chunks).step_by(TEAM) {
-        let words = rows.map(|row| codes[row * chunks + chunk]);
+        // There are too few threads to hide the wait for memory, so each loads a pass ahead.
+        let words = next;
+        next = fetch(chunk + TEAM);
         let own_scales = rows.map(|row| scales[row * blocks + chunk / in_block].to_f32());
         let mut unscaled = [0.0_f32; OWN_ROWS];
         for word in 0..4 {

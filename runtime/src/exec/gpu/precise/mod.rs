@@ -2,7 +2,8 @@
 //! of a kernel that is mostly arithmetic.
 //!
 //! WGSL cannot forbid a driver to regroup floats, but SPIR-V can. So naga is run here as wgpu would
-//! run it, and `marks` adds that to its output. Only drivers that are tested to obey get the result.
+//! run it, and `marks` adds that to its output. Only NVIDIA's driver, which the tests show to obey,
+//! gets the result.
 
 mod marks;
 #[cfg(test)]
@@ -14,7 +15,8 @@ use wgpu::naga::{self, ShaderStage, valid};
 
 const ENTRY_POINT: &str = "main";
 
-/// The earliest of NVIDIA's drivers on which the tests have run.
+/// The earliest of NVIDIA's drivers on which the tests have run. On every card that it supports, it
+/// takes SPIR-V 1.6 and can keep infinities and NaN in floats of each width.
 const TESTED_RELEASE: u32 = 580;
 
 /// Whether a device can take such shaders, and is known to obey them.
@@ -41,7 +43,8 @@ pub(super) fn module(
         spirv: Some(marks::forbid_regrouping(&words).into()),
         ..Default::default()
     };
-    // SAFETY: naga has validated the shader, and the marks change only how floats are rounded. A
+    // SAFETY: naga has validated the shader, and the marks change only how floats are rounded.
+    // `is_obeyed` admits only drivers that take this version of SPIR-V, and those marks. A
     // variant stays within its bindings, which are numbered from zero as wgpu numbers a layout's.
     // `compile` has checked its features, its workgroup and its shared memory against the device.
     Some(unsafe { device.create_shader_module_passthrough(descriptor) })

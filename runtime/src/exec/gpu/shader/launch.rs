@@ -8,7 +8,7 @@ use super::variant::{KernelRef, ParamVariant, StageVariant};
 use super::windows::{Window, Windows};
 use super::{ParamCode, ShaderTarget, Variant};
 use super::{bundle, premises, texture_params};
-use crate::info::{Extent, ParamKind, Shape};
+use crate::info::{Extent, KernelInfo, ParamKind, Shape};
 use kernelgraph_abi::launch::{ARRAY_ALIGNMENT_WORDS, GRID_WORDS, MAX_STAGES, TURNS};
 
 /// So many workgroups still fill the largest GPU many times over when they take turns.
@@ -103,7 +103,7 @@ impl Launch {
         }
         if let (Some(most), false) = (threads.most(), windows.are_needed()) {
             let is_fixed = matches!(threads, ThreadCount::Exactly(_));
-            launch.variant.unfolded = launch.tiling.needs_no_folding(most);
+            launch.variant.unfolded = launch.tiling.needs_no_folding(most) && !is_long(kernel);
             // A kernel of whole workgroups makes no test, and need not be compiled twice for that.
             launch.variant.full =
                 is_fixed && !kernel.whole_workgroups && launch.tiling.is_full(most);
@@ -229,6 +229,13 @@ impl Launch {
         }
         Ok(bindings)
     }
+}
+
+/// A long kernel gains nothing from a shorter start, and a driver then allots its registers anew,
+/// which can cost a tuned loop 5%. `algo`'s kernels that take maps are tuned with the short start.
+fn is_long(kernel: &KernelInfo) -> bool {
+    let takes_maps = |code: &ParamCode| matches!(code, ParamCode::Buffer { can_hook: true, .. });
+    kernel.gpu.statements > 1000 && !kernel.gpu.params.iter().any(takes_maps)
 }
 
 fn is_array(code: &ParamCode) -> bool {

@@ -11,7 +11,8 @@ use kernelgraph_abi::launch::GRID_WORDS;
 pub(crate) struct Template {
     /// At the greatest sizes. The first three count the workgroups to run.
     pub words: Vec<u32>,
-    /// So many of those along x are dispatched as one. It is 1 if the grid varies.
+    /// So many of those along x are dispatched as one. It is 1 if the grid varies. Where the device
+    /// writes the words it dispatches them all, and the spare workgroups do nothing.
     pub turns: u32,
     /// Set if the grid varies.
     pub grid: Option<Box<GridRule>>,
