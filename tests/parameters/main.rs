@@ -1,6 +1,7 @@
 //! What makes kernels short: views, workgroup operations, `Packed`, and buffers that travel together.
 
 mod bundles;
+mod common;
 mod groups;
 mod packed;
 mod shared;
@@ -10,17 +11,4 @@ mod slots;
 mod support;
 mod views;
 
-use kernelgraph::{Device, Result};
-
-/// Runs `test` on the sanitizer, the CPU executor, and a GPU with and without optional features.
-fn on_all(test: impl Fn(&Device) -> Result<()>) {
-    support::on(&[Device::sanitizer()], &test);
-    support::everywhere(test);
-}
-
-/// Values of any bit pattern.
-fn noise<T: bytemuck::Pod>(len: usize, seed: u64) -> Vec<T> {
-    let mut values = vec![T::zeroed(); len];
-    fastrand::Rng::with_seed(seed).fill(bytemuck::cast_slice_mut(&mut values));
-    values
-}
+use common::{noise, on_all};

@@ -1,5 +1,7 @@
 //! Textures, on every kind of device. What each test expects comes from a plain loop on the host.
 
+#[path = "../parameters/common.rs"]
+mod common;
 mod formats;
 mod graphs;
 mod interop;
@@ -11,21 +13,9 @@ mod sampling;
 mod support;
 mod transfers;
 
+use common::{noise, on_all};
 use kernelgraph::prelude::*;
 use kernelgraph::{Result, texture::*};
-
-/// Runs `test` on the sanitizer, the CPU executor, and a GPU with and without optional features.
-fn on_all(test: impl Fn(&Device) -> Result<()>) {
-    support::on(&[Device::sanitizer()], &test);
-    support::everywhere(test);
-}
-
-/// Values of any bit pattern.
-fn noise<T: bytemuck::Pod>(len: usize, seed: u64) -> Vec<T> {
-    let mut values = vec![T::zeroed(); len];
-    fastrand::Rng::with_seed(seed).fill(bytemuck::cast_slice_mut(&mut values));
-    values
-}
 
 /// Runs `g`, and gives what `texture` holds at its end.
 fn texels_of<F: TexelFormat, D: TextureDimension>(
