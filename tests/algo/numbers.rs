@@ -90,12 +90,27 @@ fn a_sum_of_halves_is_rounded_once() {
 }
 
 #[test]
-fn a_small_sort_or_reduction_of_narrow_numbers_is_one_dispatch() {
+fn a_small_sort_scan_or_reduction_of_narrow_numbers_is_one_dispatch() {
     let g = Graph::new(&devices()[1]);
     g.read(algo::sort(&g, g.upload(&[3_i16, -1, 2])));
     g.read(algo::reduce(&g, g.upload(&[3_u8, 1, 2]), Sum));
+    g.read(algo::inclusive_scan(&g, g.upload(&[1_u8; 8192]), Sum));
+    g.read(algo::exclusive_scan(&g, g.upload(&[f16::ONE; 5]), Max));
     let plan = g.compile().unwrap();
-    assert_eq!(plan.summary().dispatches, 2, "{plan}");
+    assert_eq!(plan.summary().dispatches, 4, "{plan}");
+}
+
+#[test]
+fn scans_of_narrow_numbers_on_both_sides_of_one_tile() {
+    for device in devices().iter().cloned().chain(sanitizers().next()) {
+        for len in [0, 1, 8191, 8192, 8193] {
+            let x = random::<u8>(len);
+            let found = run(&device, &x, |g, x| algo::inclusive_scan(g, x, Sum));
+            assert_same(&device, &found, &running(&x, u8::wrapping_add));
+        }
+        let found = run(&device, &[-7_i16, 300, 2], |g, x| algo::exclusive_scan(g, x, Max));
+        assert_same(&device, &found, &[i16::MIN, -7, 300]);
+    }
 }
 
 /// Sorts with the indices as values, so that the order of equal keys shows.
@@ -114,11 +129,13 @@ fn check_order<K: SortKey>(
     let g = Graph::new(device);
     let sorted = algo::sort_by_key_with(&g, g.upload(&keys), g.upload(&indices), order);
     let (new_keys, sources) = (g.read(sorted.0), g.read(sorted.1));
+    let bare_keys = g.read(algo::sort_with(&g, g.upload(&keys), order));
     let results = g.run().unwrap();
     assert_same(device, &results[sources], &expected);
     let expected = Vec::from_iter(expected.iter().map(|&index| keys[index as usize]));
     let bytes = bytemuck::cast_slice::<K, u8>;
     assert_same(device, bytes(&results[new_keys]), bytes(&expected));
+    assert_same(device, bytes(&results[bare_keys]), bytes(&expected));
 }
 
 fn check_both_ways<K: SortKey>(device: &Device, cmp: fn(&K, &K) -> Ordering) {

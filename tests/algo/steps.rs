@@ -26,6 +26,7 @@ fn what_fits_a_workgroup_takes_one() {
 #[test]
 fn larger_inputs_need_no_clear() {
     assert_steps(30_000, 5, algo::sort);
+    assert_steps(3_000_000, 5, algo::sort);
     assert_steps(30_000, 3, |g, x| algo::sort_with(g, x, algo::Order::ASCENDING.low_bits(16)));
     assert_steps(100_000, 2, |g, x| algo::reduce(g, x, Sum));
     assert_steps(100_000, 1, |g, x| algo::inclusive_scan(g, x, Sum));

@@ -48,8 +48,10 @@ pub struct Param {
     /// Unless this is empty, shared memory has only their product of its array's elements. It is
     /// then reached through a window of that length.
     pub len: Vec<Extent>,
-    /// It is shared memory that a built-in writes before it reads, so it need not start as zeros.
+    /// It is shared memory that the built-ins have added for themselves.
     pub is_workspace: bool,
+    /// It is shared memory that is written before it is used, so it need not start as zeros.
+    pub is_scratch: bool,
     /// The kernel lets maps be fused into its accesses.
     pub wants_hook: bool,
     /// No barrier has to order its accesses.
@@ -80,8 +82,19 @@ impl Source {
 impl Param {
     pub fn new(name: String, kind: ParamKind, ty: Type, span: Span) -> Self {
         let (source, len) = (None, Vec::new());
-        let (is_workspace, wants_hook, is_unordered) = (false, false, false);
-        Self { name, kind, ty, span, source, len, is_workspace, wants_hook, is_unordered }
+        let [is_workspace, is_scratch, wants_hook, is_unordered] = [false; 4];
+        Self {
+            name,
+            kind,
+            ty,
+            span,
+            source,
+            len,
+            is_workspace,
+            is_scratch,
+            wants_hook,
+            is_unordered,
+        }
     }
 
     /// The most elements that a slice can have: the runtime binds no slot of 4 GiB or more.

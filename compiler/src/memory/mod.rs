@@ -205,7 +205,7 @@ fn can_hook(param: &Param, placement: &Placement, accesses: &[&Stmt]) -> bool {
 
 fn zeroed(kernel: &Kernel, placements: &[Placement]) -> Vec<Range<u64>> {
     let layout = |(param, placement): (&Param, &Placement)| match placement {
-        Placement::Workgroup { form, .. } if !param.is_workspace => Some(form.layout),
+        Placement::Workgroup { form, .. } if !param.is_scratch => Some(form.layout),
         _ => None,
     };
     let layouts: Vec<_> = kernel.params.iter().zip(placements).map(layout).collect();

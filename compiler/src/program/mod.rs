@@ -184,4 +184,13 @@ pub enum Role {
     /// `#[__unordered]`, likewise: a buffer whose uses are right in any order. No barrier orders
     /// them, which spares each a wait for buffer memory.
     Unordered,
+    /// `#[__scratch]`, likewise: shared memory of which the kernel uses only what it has stored. A
+    /// GPU does not zero it, though the compiler could not prove that idle.
+    Scratch,
+}
+
+impl Role {
+    pub fn is_shared(self) -> bool {
+        matches!(self, Self::Shared | Self::Scratch)
+    }
 }

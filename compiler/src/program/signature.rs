@@ -11,12 +11,13 @@ use syn::{Attribute, Expr, FnArg, GenericArgument, ItemFn, Token};
 /// Marks a kernel on its way. Its expressions are linked as if they stood in the body.
 pub const WORKGROUP_ATTRIBUTE: &str = "workgroup";
 
-const ROLES: [(&str, Role); 5] = [
+const ROLES: [(&str, Role); 6] = [
     ("each", Role::Each),
     ("shared", Role::Shared),
     ("spec", Role::Spec),
     ("__hook", Role::Hook),
     ("__unordered", Role::Unordered),
+    ("__scratch", Role::Scratch),
 ];
 
 pub type Arguments = Punctuated<GenericArgument, Token![,]>;
@@ -198,7 +199,7 @@ fn take_role(attributes: &mut Vec<Attribute>, errors: &mut Errors) -> (Role, Opt
         }
         if attribute.meta.require_path_only().is_err() {
             len = shared_len(attribute);
-            if *role != Role::Shared {
+            if !role.is_shared() {
                 errors.at(attribute, &format!("`#[{name}]` takes no arguments"));
             } else if len.is_none() {
                 errors.at(

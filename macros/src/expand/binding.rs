@@ -38,7 +38,7 @@ impl<'a> Binding<'a> {
         params: &'a [Param],
     ) -> Self {
         let mut generics = without_lifetimes(&function.sig.generics);
-        let bound = params.iter().filter(|param| param.role != Role::Shared);
+        let bound = params.iter().filter(|param| !param.role.is_shared());
         let fields: Vec<_> = bound.map(|param| field(root, param)).collect();
         if fields.iter().any(|field| field.kind == Kind::Slots) {
             require_static(&mut generics);

@@ -87,8 +87,7 @@ fn prepare(item: &mut Item) -> Option<Prepared> {
     let params = signature::take_params(function, &mut Errors::default());
     let roles = params.iter().map(|param| param.role).collect();
     let shared_lens = params.iter().map(|param| param.shared_len.clone()).collect();
-    let fields =
-        params.into_iter().filter(|it| it.role != Role::Shared).map(|it| it.name).collect();
+    let fields = params.into_iter().filter(|it| !it.role.is_shared()).map(|it| it.name).collect();
     let is_type = function.sig.generics.params.iter().filter_map(|param| match param {
         syn::GenericParam::Lifetime(_) => None,
         param => Some(matches!(param, syn::GenericParam::Type(_))),

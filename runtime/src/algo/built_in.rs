@@ -5,17 +5,18 @@
 //! since not every device has the type.
 
 use super::Matrix;
+use super::arithmetic::{
+    Arithmetic, MAX, MAX_FLOAT, MAX_SIGNED, MIN, MIN_FLOAT, MIN_SIGNED, SUM, SUM_FLOAT,
+};
 use super::narrow::Widening;
 use super::operator::{Operator, ScanKind};
 use super::reduce::Reduce;
 use super::rows::ReduceRows;
 use super::scan::Scan;
+use super::short_scan;
 use super::tile::{cells, rows, threads, wide_cells};
 use crate::recording::{Composite, Size};
-use crate::{Graph, Slot, bf16, f16, gpu, instantiate};
-use arithmetic::{
-    Arithmetic, MAX, MAX_FLOAT, MAX_SIGNED, MIN, MIN_FLOAT, MIN_SIGNED, SUM, SUM_FLOAT,
-};
+use crate::{Graph, Slot, bf16, f16, instantiate};
 use bytemuck::{Pod, cast};
 
 /// Addition. Integers wrap. Sums of `f16` and `bf16` are kept in `f32`, and rounded at the end.
@@ -29,72 +30,6 @@ pub struct Min;
 /// The greater value. As with [`f32::max`], NaN is ignored; the identity is the type's least value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Max;
-
-#[gpu]
-mod arithmetic {
-    use crate::algo::operator::Combine;
-
-    pub const SUM: u32 = 0;
-    pub const MIN: u32 = 1;
-    pub const MAX: u32 = 2;
-    pub const MIN_SIGNED: u32 = 3;
-    pub const MAX_SIGNED: u32 = 4;
-    pub const SUM_FLOAT: u32 = 5;
-    pub const MIN_FLOAT: u32 = 6;
-    pub const MAX_FLOAT: u32 = 7;
-
-    pub struct Arithmetic;
-
-    macro_rules! on_integers {
-        ($variant:ident, $left:ident, $right:ident, $signed:ty) => {
-            match $variant {
-                SUM => $left.wrapping_add($right),
-                MIN => $left.min($right),
-                MAX => $left.max($right),
-                MIN_SIGNED => ($left as $signed).min($right as $signed).cast_unsigned(),
-                _ => ($left as $signed).max($right as $signed).cast_unsigned(),
-            }
-        };
-    }
-
-    macro_rules! on_floats {
-        ($variant:ident, $left:expr, $right:expr) => {
-            match $variant {
-                SUM_FLOAT => $left + $right,
-                MIN_FLOAT => $left.min($right),
-                _ => $left.max($right),
-            }
-        };
-    }
-
-    impl Combine<u32> for Arithmetic {
-        fn combine(variant: u32, left: u32, right: u32) -> u32 {
-            if variant < SUM_FLOAT {
-                on_integers!(variant, left, right, i32)
-            } else {
-                on_floats!(variant, f32::from_bits(left), f32::from_bits(right)).to_bits()
-            }
-        }
-    }
-
-    impl Combine<u64> for Arithmetic {
-        fn combine(variant: u32, left: u64, right: u64) -> u64 {
-            on_integers!(variant, left, right, i64)
-        }
-    }
-
-    impl Combine<u128> for Arithmetic {
-        fn combine(variant: u32, left: u128, right: u128) -> u128 {
-            on_integers!(variant, left, right, i128)
-        }
-    }
-
-    impl Combine<f64> for Arithmetic {
-        fn combine(variant: u32, left: f64, right: f64) -> f64 {
-            on_floats!(variant, left, right)
-        }
-    }
-}
 
 /// A type for which the kernels are compiled.
 trait Carrier: Pod {
@@ -177,7 +112,11 @@ macro_rules! in_words {
             fn record_scan(g: &Graph, x: Slot<$ty>, kind: ScanKind) -> Slot<$ty> {
                 let identity = cast(<$wide>::from($identity));
                 widened(g, (kind.name(), x.size()), (x, Widening::$widening), move |g, words| {
-                    u32::scan(g, words, identity, $variant, kind)
+                    if words.len() <= short_scan::LONGEST {
+                        short_scan::record(g, words, identity, $variant, kind.exclusive)
+                    } else {
+                        u32::scan(g, words, identity, $variant, kind)
+                    }
                 })
             }
 

@@ -4,7 +4,7 @@
 //! it from its end.
 
 use super::gather::gather;
-use super::look_back::board::{PREFIX, TOTAL, Turn, board_len, draw_ticket, post_len};
+use super::look_back::board::{Claim, PREFIX, Start, TOTAL, board};
 use super::look_back::{SIGHTS, Sight, Tiles, look_back};
 use super::pieces::{accepts, pieces};
 use super::tile::{RUN, load_runs};
@@ -110,16 +110,17 @@ impl<T: Pod> Compaction<T> {
             let tiles = if is_alone { 1.into() } else { flags.size().div_ceil(TILE) };
             // No element moves towards the end.
             for to in pieces.iter().filter(|to| to.start <= from.start) {
+                let (start, board) = board(g, tiles.most, size_of::<u32>());
                 let kernel = Compact {
                     x: as_units(g, self.x.slice(from.clone())),
                     flags,
                     kept: as_units(g, self.kept.slice(to.clone())),
                     count: self.count,
-                    board: g.kept(if is_alone { 0 } else { board_len(tiles.most * post_len(4)) }),
+                    board,
                     earlier,
                     origin: to.start as u32,
                     width: (size_of::<T>() / size_of::<U>()) as u32,
-                    is_alone,
+                    start,
                 };
                 let hooks = Hooks::new(is_whole.then_some("flags"), None);
                 let grid = Grid::groups(g.side(tiles));
@@ -160,25 +161,23 @@ fn keep_flagged<U: Copy + Default>(
     earlier: Option<&u32>,
     origin: u32,
     #[spec] width: u32,
-    #[spec] is_alone: bool,
+    #[spec] start: Start,
     #[shared] nibbles: &mut [u32; THREADS],
     #[shared] words: &mut [Flags; THREADS],
-    #[shared] sights: &mut [Sight<u32>; SIGHTS],
+    #[__scratch] sights: &mut [Sight<u32>; SIGHTS],
     #[shared] prefix: &mut u32,
     #[shared] agreed: &mut u32,
+    #[shared] shown: &mut u32,
 ) {
     let (thread, len) = (local_index(), flags.len() as u32);
-    let mut turn = Turn::FIRST;
-    if !is_alone {
-        draw_ticket(board, agreed);
-        turn = Turn::take(board, agreed);
-    }
-    let start = turn.tile * TILE as u32;
-    let speaks = !is_alone && thread == 0;
+    let claim = Claim::new(start, board, shown);
+    let speaks = start != Start::Alone && thread == 0;
+    let start = claim.tile * TILE as u32;
+    let bits = read_flags(flags, start, nibbles);
+    let turn = claim.turn(board, shown);
     if speaks {
         turn.warm_post(board, 4);
     }
-    let bits = read_flags(flags, start, nibbles);
     words[thread] = Flags { bits, before: group_exclusive_sum(bits.count_ones()) };
     barrier();
     let total = words[THREADS - 1].before + words[THREADS - 1].bits.count_ones();

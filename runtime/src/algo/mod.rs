@@ -4,6 +4,7 @@
 //! [`Product`] can also store where you say. Each follows the length of that input, if that [varies](crate::Slot::first). A mistake surfaces when
 //! the graph is compiled, with the line of the call.
 
+mod arithmetic;
 mod batch;
 mod built_in;
 mod compact;
@@ -18,6 +19,7 @@ mod pieces;
 mod reduce;
 mod rows;
 mod scan;
+mod short_scan;
 mod sort;
 mod tile;
 

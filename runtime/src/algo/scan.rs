@@ -1,10 +1,10 @@
 //! Prefix scans in one pass over the data. A workgroup scans a tile, and looks back for the rest.
 
-use super::look_back::board::{PREFIX, TOTAL, Turn, board_len, draw_ticket, post_len};
+use super::look_back::board::{Claim, PREFIX, Start, TOTAL, Turn, board};
 use super::look_back::{SIGHTS, Sight, Tiles, look_back};
 use super::operator::{Combine, Operator, ScanKind};
 use super::pieces::{accepts, pieces};
-use super::tile::{RUN, fold_run, load_runs, run_start, sweep_down, sweep_up};
+use super::tile::{RUN, fold_run, load_runs, store_runs, sweep_down, sweep_up};
 use crate::graph::Part;
 use crate::recording::{Composite, Hooks};
 use crate::{Atomic, Graph, Grid, Kernel, Slot, kernel, local_index};
@@ -46,7 +46,7 @@ pub fn exclusive_scan<T: Pod, O: Operator<T>>(g: &Graph, x: Slot<T>, _operator: 
 }
 
 /// `x` and `y` may be pieces. The first of `carries` then combines all earlier pieces, if
-/// `has_earlier`, and the second is for the next. A workgroup that `is_alone` has no board.
+/// `has_earlier`, and the second is for the next.
 #[kernel(name = Scan, workgroup = THREADS)]
 pub fn scan_tiles<
     T: Pod,
@@ -64,26 +64,23 @@ pub fn scan_tiles<
     identity: T,
     #[spec] variant: u32,
     #[spec] exclusive: bool,
-    #[spec] is_alone: bool,
+    #[spec] start: Start,
     #[spec] silent: u32,
     #[shared] cells: &mut [T; CELLS],
-    #[shared] sights: &mut [Sight<T>; SIGHTS],
+    #[__scratch] sights: &mut [Sight<T>; SIGHTS],
     #[shared] prefix: &mut T,
     #[shared] agreed: &mut u32,
-    #[shared] ticket: &mut u32,
+    #[shared] shown: &mut u32,
 ) {
     let combine = |left, right| C::combine(variant, left, right);
     let (thread, tile_len) = (local_index(), THREADS * ROWS * RUN);
-    let mut turn = Turn::FIRST;
-    if !is_alone {
-        draw_ticket(board, ticket);
-        turn = Turn::take(board, ticket);
-    }
-    // The number comes from memory. As a `usize` it could pass 32 bits, and each index be tested.
-    let start = (turn.tile * tile_len as u32) as usize;
-    let speaks = !is_alone && thread == 0 && turn.tile & silent == 0;
+    let claim = Claim::new(start, board, shown);
+    // The number may come from memory. As a `usize` it could pass 32 bits, and each index be tested.
+    let first = (claim.tile * tile_len as u32) as usize;
+    let speaks = start != Start::Alone && thread == 0 && claim.tile & silent == 0;
 
-    let runs = load_runs::<T, THREADS, ROWS>(x, start, identity);
+    let runs = load_runs::<T, THREADS, ROWS>(x, first, identity);
+    let turn = claim.turn(board, shown);
     if speaks {
         turn.warm_post(board, BYTES);
     }
@@ -99,28 +96,16 @@ pub fn scan_tiles<
     if speaks {
         turn.post::<T, BYTES>(board, PREFIX, combine(before, total));
     }
-    let start = (Turn::tile_again(ticket) * tile_len as u32) as usize;
+    let first = (Turn::tile_again(shown) * tile_len as u32) as usize;
     if let Some(carries) = carries {
         if has_earlier {
             before = combine(carries[0], before);
         }
-        if thread == 0 && start + tile_len >= y.len() {
+        if thread == 0 && first + tile_len >= y.len() {
             carries[1] = combine(before, total);
         }
     }
-
-    for row in 0..ROWS {
-        let first = start + run_start::<THREADS>(row);
-        let mut so_far = combine(before, cells[row * THREADS + thread]);
-        for k in 0..RUN {
-            let next = combine(so_far, runs[row][k]);
-            let value = if exclusive { so_far } else { next };
-            if first + k < y.len() {
-                y[first + k] = value;
-            }
-            so_far = next;
-        }
-    }
+    store_runs::<T, THREADS, ROWS>(y, first, runs, (before, cells), exclusive, &combine);
     turn.finish(board);
 }
 
@@ -144,7 +129,7 @@ where
             identity,
             variant,
             exclusive,
-            is_alone: true,
+            start: Start::Alone,
             silent,
         };
         g.composite(what, Composite::new([("x", x)], y), move |g| whole.record_pieces(g));
@@ -159,10 +144,9 @@ where
         for (index, piece) in pieces.into_iter().enumerate() {
             let (x, y) = (self.x.slice(piece.clone()), self.y.slice(piece));
             let tiles = x.size().div_ceil(tile_len);
-            let is_alone = tiles.most <= 1;
-            let board = g.kept(if is_alone { 0 } else { board_len(tiles.most * post_len(BYTES)) });
+            let (start, board) = board(g, tiles.most, BYTES);
             let carries = carries.map(|all| all.slice(index..index + 2));
-            let kernel = Self { x, y, board, carries, has_earlier: index > 0, is_alone, ..self };
+            let kernel = Self { x, y, board, carries, has_earlier: index > 0, start, ..self };
             let part = Part { hooks: Hooks::new(Some("x"), None), ..Part::default() };
             g.dispatch_part(kernel, Some(Grid::groups(g.side(tiles))), part);
         }

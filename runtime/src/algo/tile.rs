@@ -50,7 +50,7 @@ pub const fn wide_cells(size: usize) -> usize {
 
 /// Where this thread's run in `row` starts within the tile.
 #[gpu]
-pub fn run_start<const THREADS: usize>(row: usize) -> usize {
+fn run_start<const THREADS: usize>(row: usize) -> usize {
     (row * THREADS + local_index()) * RUN
 }
 
@@ -116,6 +116,31 @@ pub fn sweep_down<T: Copy, const THREADS: usize, const ROWS: usize>(
     let of_rake = cells[THREADS * (ROWS + 1) + thread / (THREADS / RAKES)];
     let before = combine(combine(seed, of_rake), cells[THREADS * ROWS + thread]);
     scan_cells(cells, thread * ROWS, ROWS, before, combine);
+}
+
+/// After [`sweep_down`] and a barrier, stores the scan of this thread's `runs` of the tile that begins
+/// at `start`. `before` combines all earlier tiles.
+#[gpu]
+pub fn store_runs<T: Copy, const THREADS: usize, const ROWS: usize>(
+    y: &mut [T],
+    start: usize,
+    runs: [[T; RUN]; ROWS],
+    (before, cells): (T, &[T]),
+    exclusive: bool,
+    combine: &impl Fn(T, T) -> T,
+) {
+    for row in 0..ROWS {
+        let first = start + run_start::<THREADS>(row);
+        let mut so_far = combine(before, cells[row * THREADS + local_index()]);
+        for k in 0..RUN {
+            let next = combine(so_far, runs[row][k]);
+            let value = if exclusive { so_far } else { next };
+            if first + k < y.len() {
+                y[first + k] = value;
+            }
+            so_far = next;
+        }
+    }
 }
 
 /// An exclusive scan of `len` cells, in place, that begins with `seed`. Gives the total.

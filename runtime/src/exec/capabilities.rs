@@ -63,6 +63,10 @@ pub struct Capabilities {
     /// A guess at how many workgroups it runs without their taking turns. wgpu does not say.
     #[cfg_attr(not(feature = "algo"), allow(dead_code))]
     pub(crate) cores: usize,
+    /// It is known to start workgroups in the order of their indices. Nothing promises that, so only
+    /// speed may rest on it.
+    #[cfg_attr(not(feature = "algo"), allow(dead_code))]
+    pub(crate) starts_in_order: bool,
 }
 
 impl Capabilities {

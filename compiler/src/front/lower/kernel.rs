@@ -51,7 +51,7 @@ pub fn signature(cx: &Context, typed: &Rc<Typed>, request: &Request) -> Option<V
             None => lowerer.add_parameter(declared, role, ty),
         };
         is_sound &= added.is_some();
-        field += usize::from(role != Role::Shared);
+        field += usize::from(!role.is_shared());
     }
     if !is_sound {
         return None;
@@ -109,17 +109,18 @@ impl Lowerer<'_> {
             return self.add_compound(declared, compound);
         }
         let (kind, ty) = self.classify(role, ty, declared.written)?;
-        let source = (role != Role::Shared).then_some(declared.source);
+        let source = (!role.is_shared()).then_some(declared.source);
         let plain = ir::Param::new(declared.name, kind, ty, declared.span);
         let (wants_hook, is_unordered) = (role == Role::Hook, role == Role::Unordered);
-        self.params.push(ir::Param { source, wants_hook, is_unordered, ..plain });
+        let is_scratch = role == Role::Scratch;
+        self.params.push(ir::Param { source, is_scratch, wants_hook, is_unordered, ..plain });
         Some(())
     }
 
     fn classify(&mut self, role: Role, ty: &Ty, span: Span) -> Option<(ParamKind, Type)> {
         match (role, ty) {
             (Role::Spec, _) => self.spec_parameter(ty, span),
-            (Role::Shared, _) => self.shared_parameter(ty, span),
+            (Role::Shared | Role::Scratch, _) => self.shared_parameter(ty, span),
             (Role::Each, _) => self.each_parameter(ty, span),
             (Role::Plain | Role::Hook | Role::Unordered, Ty::Ref(mutable, to)) => {
                 self.buffer_parameter(*mutable, to, span)

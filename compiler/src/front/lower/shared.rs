@@ -86,7 +86,7 @@ impl Lowerer<'_> {
         let id = known.unwrap_or_else(|| {
             let cells =
                 ir::Param::new("group_cells".into(), ParamKind::Shared, ty, self.locate(span));
-            self.params.push(ir::Param { len, is_workspace: true, ..cells });
+            self.params.push(ir::Param { len, is_workspace: true, is_scratch: true, ..cells });
             self.params.len() - 1
         });
         Some(self.shared_memory(ParamId(id as u32)))

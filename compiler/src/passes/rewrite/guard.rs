@@ -7,7 +7,9 @@
 use super::{Flow, Rewriter, Stage};
 use crate::analysis::facts::Range;
 use crate::analysis::query::{self, constant};
-use crate::ir::{BinaryOp, Expr, MathFn, Operand, ParamKind, Place, Root, Step, Stmt, Tile, Type};
+use crate::ir::{
+    AtomicOp, BinaryOp, Expr, MathFn, Operand, ParamKind, Place, Root, Step, Stmt, Tile, Type,
+};
 
 /// How many operations deep a run's index is taken apart.
 const SUM_DEPTH: u32 = 4;
@@ -202,6 +204,8 @@ impl Rewriter<'_> {
                 }
                 query::boolean(true)
             }
+            // It changes nothing. Behind a test each, a driver would wait for one load before the next.
+            Expr::Atomic { place, op: AtomicOp::Load } => query::boolean(self.aim_read(place)),
             Expr::MatrixLoad(tile) => self.aim_tile(tile, &ty),
             other => other
                 .place_mut()

@@ -5,9 +5,24 @@
 //! Relaxed atomics order nothing but themselves. So each word of a post carries three bytes of the
 //! value under a tag of its own, and a post counts only when all its tags agree.
 
-use crate::gpu;
+use crate::{Graph, Slot, gpu};
+use device::post_len;
 
-pub use device::{HEAD, MISSING, PREFIX, TOTAL, Turn, draw_ticket, is_last_ticket, post_len};
+pub use device::{Claim, HEAD, MISSING, PREFIX, Start, TOTAL, Turn, is_last_ticket};
+
+/// How the workgroups of a dispatch start, and its board, for at most so many `tiles` that each post `bytes`.
+pub fn board(g: &Graph, tiles: usize, bytes: usize) -> (Start, Slot<u32>) {
+    match tiles {
+        ..=1 => (Start::Alone, g.kept(0)),
+        _ => (Start::of_many(g), g.kept(board_len(tiles * post_len(bytes)))),
+    }
+}
+
+impl Start {
+    pub fn of_many(g: &Graph) -> Self {
+        if g.device().capabilities().starts_in_order { Self::ByIndex } else { Self::ByTicket }
+    }
+}
 
 /// The words of a board whose halves have `half` each.
 pub fn board_len(half: usize) -> usize {
@@ -17,7 +32,7 @@ pub fn board_len(half: usize) -> usize {
 #[gpu]
 mod device {
     use crate::ops::{group_size, uniform_load};
-    use crate::{Atomic, global_index, grid_size, local_index};
+    use crate::{Atomic, global_index, grid_size, group_index, local_index};
     use bytemuck::Pod;
 
     /// The tag of a tile that has posted nothing, or half of something.
@@ -44,22 +59,68 @@ mod device {
         number as usize + 1 == grid_size()[0] / group_size()[0]
     }
 
-    /// Workgroups may start in any order, but every one with an earlier ticket has started.
-    pub fn draw_ticket(board: &[Atomic<u32>], ticket: &mut u32) {
-        if local_index() == 0 {
-            let drawn = board[0].fetch_add(1);
-            if is_last_ticket(drawn & !SECOND_HALF) {
-                board[0].store(!drawn & SECOND_HALF);
+    /// How a workgroup comes by its tile.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub enum Start {
+        /// It is the only one, and has no board.
+        Alone,
+        /// Workgroups may start in any order, but every one with an earlier ticket has started.
+        ByTicket,
+        /// It need not wait for its ticket before it loads. Should workgroups start out of order,
+        /// they fall back on combining the missing tiles themselves.
+        ByIndex,
+    }
+
+    /// A workgroup's tile, before it knows its [`Turn`].
+    #[derive(Clone, Copy)]
+    pub struct Claim {
+        pub tile: u32,
+        start: Start,
+        /// Only the first thread has it.
+        ticket: u32,
+    }
+
+    impl Claim {
+        /// All threads call it. `shown` is shared memory that [`Self::turn`] goes on to use.
+        pub fn new(start: Start, board: &[Atomic<u32>], shown: &mut u32) -> Self {
+            let (mut tile, mut ticket) = (group_index() as u32, 0);
+            if start != Start::Alone && local_index() == 0 {
+                ticket = board[0].fetch_add(1);
             }
-            *ticket = drawn;
+            if start == Start::ByTicket {
+                tile = show(board, ticket, ticket & !SECOND_HALF, shown) & !SECOND_HALF;
+            }
+            Self { tile, start, ticket }
         }
+
+        /// All threads call it, and the later they do, the less they wait.
+        pub fn turn(self, board: &[Atomic<u32>], shown: &mut u32) -> Turn {
+            let word = match self.start {
+                Start::Alone => 0,
+                Start::ByTicket => *shown,
+                Start::ByIndex => show(board, self.ticket, self.tile, shown),
+            };
+            let skipped = if word < SECOND_HALF { 0 } else { half_len(board) };
+            Turn { tile: self.tile, half: HEAD as u32 + skipped }
+        }
+    }
+
+    /// Gives all threads the first one's `tile`, with the half that its `ticket` names.
+    fn show(board: &[Atomic<u32>], ticket: u32, tile: u32, shown: &mut u32) -> u32 {
+        if local_index() == 0 {
+            if is_last_ticket(ticket & !SECOND_HALF) {
+                board[0].store(!ticket & SECOND_HALF);
+            }
+            *shown = ticket & SECOND_HALF | tile;
+        }
+        uniform_load(shown)
     }
 
     fn half_len(board: &[Atomic<u32>]) -> u32 {
         (board.len().saturating_sub(HEAD) / 2) as u32
     }
 
-    /// What a ticket tells its workgroup.
+    /// Where on the board a workgroup posts.
     #[derive(Clone, Copy)]
     pub struct Turn {
         pub tile: u32,
@@ -68,20 +129,10 @@ mod device {
     }
 
     impl Turn {
-        /// That of a workgroup which draws no ticket.
-        pub const FIRST: Self = Self { tile: 0, half: HEAD as u32 };
-
-        /// Shows all threads the ticket. It is a barrier.
-        pub fn take(board: &[Atomic<u32>], ticket: &mut u32) -> Self {
-            let drawn = uniform_load(ticket);
-            let skipped = if drawn < SECOND_HALF { 0 } else { half_len(board) };
-            Self { tile: drawn & !SECOND_HALF, half: HEAD as u32 + skipped }
-        }
-
         /// The tile once more. The driver cannot tell that it is the same, so it keeps no indices in
         /// registers from an earlier use.
-        pub fn tile_again(ticket: &u32) -> u32 {
-            *ticket & !SECOND_HALF
+        pub fn tile_again(shown: &u32) -> u32 {
+            *shown & !SECOND_HALF
         }
 
         /// Zeroes this thread's share of the other half. Nothing waits for that, so it comes last.

@@ -5,6 +5,8 @@
 //! The scheme is published as Decoupled Fallback.
 
 pub mod board;
+#[cfg(test)]
+mod tests;
 
 use crate::gpu;
 

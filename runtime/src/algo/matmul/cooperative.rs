@@ -142,9 +142,9 @@ pub(super) fn cooperative_product<
     #[spec] has_spare_subgroups: bool,
     #[spec] is_mapped: bool,
     #[spec] is_ragged: bool,
-    #[shared] a_panel: &mut [Chunk; A_PANEL],
-    #[shared] b_panel: &mut [Chunk; B_PANEL],
-    #[shared] shelf: &mut [f32; SHELF],
+    #[__scratch] a_panel: &mut [Chunk; A_PANEL],
+    #[__scratch] b_panel: &mut [Chunk; B_PANEL],
+    #[__scratch] shelf: &mut [f32; SHELF],
 ) {
     let ([across, down, layer], patches) = (group_id(), THREADS / 32);
     let (part, first_patch) = (layer / groups_per_tile, layer % groups_per_tile * subgroup_count());

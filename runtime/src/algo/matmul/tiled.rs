@@ -90,8 +90,8 @@ pub(super) fn tiled_product<
     #[spec] a_is_brain: bool,
     #[spec] b_is_brain: bool,
     #[spec] is_ragged: bool,
-    #[shared] a_panel: &mut [[[f32; 4]; TALL]; STEP],
-    #[shared] b_panel: &mut [[[f32; 4]; WIDE]; STEP],
+    #[__scratch] a_panel: &mut [[[f32; 4]; TALL]; STEP],
+    #[__scratch] b_panel: &mut [[[f32; 4]; WIDE]; STEP],
 ) {
     let [across, down, part] = group_id();
     let (top, left) = (down * (4 * TALL), across * (4 * WIDE));

@@ -65,32 +65,41 @@ pub(super) fn dot_rows<A: Stored, B: Stored, const W: usize>(
     let row = group * (THREADS / team) + local_index() / team;
     let (start, origins) = (part * parts.step / W, origins(part, aparts, is_batch));
     let end = rows.len.div_ceil(W).min(start + parts.depth / W);
+    let add = |sum: f32, left: A, right: B| sum + left.value(a_is_brain) * right.value(x_is_brain);
+    let add_chunk = |sum: f32, left: [A; W], right: [B; W]| {
+        (0..W).fold(sum, |sum, i| add(sum, left[i], right[i]))
+    };
     let mut sum = 0.0;
-    if row < rows.count {
+    if row < rows.count && is_aligned {
         for first in (start + member..end).step_by(ahead * team) {
             let chunk = |k: usize| (first + k * team).min(end - 1);
+            let of_x = |chunk: usize| read_chunk(x, (rows, origins[1]), 0, chunk, true);
             let mut lefts = [[A::default(); W]; AHEAD];
-            let right: [B; W];
-            if !is_aligned && rows.len.saturating_sub(first * W) >= W {
-                // With one test of the row's end for both, all of their loads overlap.
-                lefts[0] = from_fn(|i| a[origins[0] + row * rows.stride + first * W + i]);
-                right = from_fn(|i| x[origins[1] + first * W + i]);
-            } else {
-                lefts[0] = read_chunk(a, (rows, origins[0]), row, first, is_aligned);
-                right = read_chunk(x, (rows, origins[1]), 0, first, is_aligned);
-            }
+            lefts[0] = read_chunk(a, (rows, origins[0]), row, first, true);
+            let right = of_x(first);
             for k in (1..AHEAD).filter(|&k| k < ahead) {
                 lefts[k] = read_chunk(a, (rows, origins[0]), row, chunk(k), true);
             }
-            let add = |sum: f32, left: [A; W], right: [B; W]| {
-                (0..W).fold(sum, |sum, i| {
-                    sum + left[i].value(a_is_brain) * right[i].value(x_is_brain)
-                })
-            };
-            sum = add(sum, lefts[0], right);
+            sum = add_chunk(sum, lefts[0], right);
             for k in (1..AHEAD).filter(|&k| k < ahead) {
-                let more = add(sum, lefts[k], read_chunk(x, (rows, origins[1]), 0, chunk(k), true));
+                let more = add_chunk(sum, lefts[k], of_x(chunk(k)));
                 sum = if first + k * team < end { more } else { sum };
+            }
+        }
+    } else if row < rows.count {
+        // The row is read in those of the slot's chunks that lie within it, and its ends singly.
+        let (origin, width) = ((origins[0] + row * rows.stride) as u32, W as u32);
+        let (low, high) = (origin + (start * W) as u32, origin + rows.len.min(end * W) as u32);
+        let of_x = |at: u32| x[(origins[1] as u32 + (at - origin)) as usize];
+        let (head, chunks) =
+            (low.next_multiple_of(width).min(high), low.div_ceil(width)..high / width);
+        for chunk in (chunks.start + member as u32..chunks.end).step_by(team) {
+            let left = from_fn(|i| a[chunk as usize * W + i]);
+            sum = add_chunk(sum, left, from_fn(|i| of_x(chunk * width + i as u32)));
+        }
+        for ends in [low..head, (chunks.end * width).max(head)..high] {
+            for at in (ends.start + member as u32..ends.end).step_by(team) {
+                sum = add(sum, a[at as usize], of_x(at));
             }
         }
     }

@@ -3,9 +3,10 @@
 //! The kernels move keys of one or two words, and one word with each. This file brings every call
 //! into that form.
 
-mod large;
+mod count;
 mod order;
 mod pass;
+mod posts;
 mod rank;
 mod records;
 mod select;
@@ -188,7 +189,10 @@ fn sort_words<K: SortKey>(
         true => (Widening::Unsigned.widen(g, keys), g.workspace(keys.size())),
         false => (keys.cast(), sorted.cast()),
     };
-    let sorting = Sorting { coding, payload, size: keys.size(), unseen: 0 };
+    let is_bare = payload == Payload::Nothing
+        && !coding.is_long
+        && coding.bits as usize == 8 * size_of::<K>();
+    let sorting = Sorting { is_bare, ..Sorting::new(g, coding, payload, keys.size()) };
     let to = Records { keys: new_words, values: new_values };
     sorting.record(g, Records { keys: words, values }, to);
     if is_narrow {

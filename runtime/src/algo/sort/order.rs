@@ -127,20 +127,46 @@ mod device {
             Key { low: if self.is_long { low } else { high }, high }
         }
 
-        /// A word of the key, changed so that it sorts as an unsigned number.
-        fn ordered(self, key: Key, is_high: bool) -> u32 {
-            let (word, sign) = if is_high { (key.high, self.sign) } else { (key.low, 0) };
+        /// The bits to flip in a word of the key, so that it sorts as an unsigned number.
+        fn flips_of(self, key: Key, is_high: bool) -> u32 {
             // The bits of negative floats rise as their values fall.
             let is_reversed = self.is_float && key.high & self.sign != 0;
-            word ^ self.flips ^ if is_reversed { u32::MAX } else { sign }
+            self.flips
+                ^ if is_reversed {
+                    u32::MAX
+                } else if is_high {
+                    self.sign
+                } else {
+                    0
+                }
+        }
+
+        fn ordered(self, key: Key, is_high: bool) -> u32 {
+            (if is_high { key.high } else { key.low }) ^ self.flips_of(key, is_high)
         }
 
         pub fn digit(self, key: Key, pass: u32) -> u32 {
-            self.ordered(key, !self.is_long || pass >= 4) >> (pass % 4 * 8) & self.mask(pass)
+            // Shifted apart, the flips are worked out once for all keys.
+            let (is_high, shift) = (!self.is_long || pass >= 4, pass % 4 * 8);
+            let word = if is_high { key.high } else { key.low };
+            (word >> shift ^ self.flips_of(key, is_high) >> shift) & self.mask(pass)
+        }
+
+        /// A key of one word, turned so that its digit comes first and those of earlier passes follow.
+        pub fn turned(self, key: Key, pass: u32) -> u32 {
+            self.ordered(key, true).rotate_right(8 * pass + 8)
+        }
+
+        pub fn unturned(self, turned: u32, pass: u32) -> Key {
+            let word = turned.rotate_left(8 * pass + 8);
+            // The sign is flipped alike in all keys, and decides how the rest is.
+            let with_sign = word ^ self.flips ^ self.sign;
+            let low = word ^ self.flips_of(Key { low: with_sign, high: with_sign }, true);
+            Key { low, high: low }
         }
 
         /// The bits of a digit that count.
-        pub fn mask(self, pass: u32) -> u32 {
+        fn mask(self, pass: u32) -> u32 {
             (1 << (self.bits - 8 * pass).min(8)) - 1
         }
 

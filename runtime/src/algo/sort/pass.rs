@@ -1,125 +1,32 @@
-//! The kernels of a sort of many tiles: one counts every digit of every key, and one makes each pass.
+//! The kernel that makes a pass of a sort of many tiles.
 //!
-//! In a pass, each thread posts how many keys of the tile have its digit, and looks back for those of
-//! earlier tiles. No device promises that those make progress meanwhile, so it waits only so long
-//! before it counts a missing tile itself.
-//!
-//! A post is one word: a tag of two bits over a count. Tags move on by two in each round, so that
-//! what one round leaves reads as missing in the next, and nothing has to be cleared in between.
+//! It sorts a tile by digit in shared memory, so that keys leave it in runs. The longer a tile, the
+//! faster that is, so each key has only one word there: the digit in its top byte, over either the
+//! rest of the key or its index. In the second case, a *mark*, the key is fetched again as it leaves.
 
 use super::Payload;
 use super::order::{Coding, Key};
+use super::posts::{Posts, Round};
 use super::rank::{DIGITS, Team};
-use crate::algo::look_back::board::{
-    HEAD, MISSING, PREFIX, TOTAL, Turn, draw_ticket, is_last_ticket,
-};
-use crate::ops::{group_exclusive_sum, uniform_load};
+use crate::algo::look_back::board::{Claim, HEAD, PREFIX, Start, TOTAL, is_last_ticket};
+use crate::ops::{group_exclusive_sum, group_max};
 use crate::{Atomic, barrier, gpu, group_index, kernel, local_index};
 use core::array::from_fn;
-use core::ops::Range;
 
-/// A piece's posts are rows of a word for each digit. The first row counts the keys of all earlier
-/// pieces, and the second holds the ticket counter. Then each tile has one, and the last row is the
-/// first of the next piece.
+/// The most keys that a thread has in a tile.
 #[gpu]
-pub const FIRST_TILE_ROW: u32 = 2;
+pub const MOST_ROWS: usize = 32;
 
-/// The bits of a post that hold its count.
-#[gpu]
-pub const COUNT_BITS: u32 = 30;
-
-/// A thread goes through its keys so many at a time, and holds no more in registers. That leaves
-/// room for several workgroups on each core, which is worth reading the tile again from the cache.
+/// The loads that a thread has under way in a loop. A tile has whole bunches of rows, or part of one.
 #[gpu]
 pub const BUNCH: usize = 4;
 
-/// The loads that a thread has under way as it counts a missing tile, and as it looks back.
+/// The same, as keys leave the tile.
 #[gpu]
-const AHEAD: usize = 8;
-#[gpu]
-const WINDOW: usize = 8;
+const LEAVING: usize = 8;
 
-/// How often a thread finds the nearest post missing before it stops waiting for others.
-#[gpu]
-const PATIENCE: u32 = 256;
-
-/// The workgroup's threads share out the keys in `range`.
-#[gpu]
-fn for_each_key(keys: &[u32], coding: Coding, range: Range<u32>, work: impl Fn(Key)) {
-    for first in (range.start + local_index() as u32..range.end).step_by(BUNCH * DIGITS) {
-        let index = |k: usize| first + (k * DIGITS) as u32;
-        // With a test for each key, the driver would wait for each load before it starts the next.
-        if index(BUNCH - 1) < range.end {
-            let loaded: [Key; BUNCH] = from_fn(|k| coding.load(keys, index(k)));
-            loaded.into_iter().for_each(&work);
-        } else {
-            (first..range.end).step_by(DIGITS).for_each(|index| work(coding.load(keys, index)));
-        }
-    }
-}
-
-/// Adds to the totals on `board`, a row for each pass, and clears the `posts`. A workgroup takes
-/// `batch` tiles. Unless `is_kept`, the board starts as zeros and serves several dispatches.
-#[kernel(workgroup = DIGITS)]
-#[allow(clippy::too_many_arguments)]
-pub(super) fn count_digits(
-    keys: &[u32],
-    #[__unordered] board: &[Atomic<u32>],
-    posts: &mut [u32],
-    coding: Coding,
-    tile_len: u32,
-    batch: u32,
-    #[spec] is_long: bool,
-    #[spec] is_float: bool,
-    #[spec] is_kept: bool,
-    #[spec] bin_count: u32,
-    #[shared(len = bin_count)] bins: &[Atomic<u32>],
-    #[shared] ticket: &mut u32,
-) {
-    let (coding, thread) = (Coding { is_long, is_float, ..coding }, local_index() as u32);
-    let (first_tile, passes) = (group_index() as u32 * batch, bin_count / DIGITS as u32);
-    let start = first_tile * tile_len;
-    let end = (keys.len() as u32 / coding.width()).min(start + batch * tile_len);
-    for_each_key(keys, coding, start..end, |key| {
-        for pass in 0..passes {
-            bins[(pass * DIGITS as u32 + coding.digit(key, pass) % DIGITS as u32) as usize]
-                .fetch_add(1);
-        }
-    });
-
-    let mut turn = Turn::FIRST;
-    if is_kept {
-        draw_ticket(board, ticket);
-        turn = Turn::take(board, ticket);
-        turn.finish(board);
-    } else {
-        barrier();
-    }
-    for at in (thread..bin_count).step_by(DIGITS) {
-        board[(turn.half + at) as usize].fetch_add(bins[at as usize].load());
-    }
-    let first_row = if first_tile == 0 { 0 } else { FIRST_TILE_ROW + first_tile };
-    for row in first_row..FIRST_TILE_ROW + end.div_ceil(tile_len) {
-        posts[(row * DIGITS as u32 + thread) as usize] = 0;
-    }
-}
-
-/// One dispatch of [`PlaceKeys`].
-#[gpu]
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Round {
-    pub pass: u32,
-    /// How many dispatches have used the same posts before.
-    pub number: u32,
-    /// The indices at which the piece that it reads starts, and the piece that it writes.
-    pub first: u32,
-    pub origin: u32,
-    /// For tests: the post of a tile whose number has one of these bits is never seen.
-    pub unseen: u32,
-}
-
-/// Sorts a tile by digit in shared memory, so that keys leave it in runs. `tile` has `tile_len` low
-/// words, then as many high ones if keys have those, and then any values.
+/// `is_bare` says that keys are one word, all of which counts, and that nothing goes with them.
+/// With `is_hasty` it first tries a quicker ranking, which is right on most devices.
 #[kernel(workgroup = DIGITS)]
 #[allow(clippy::too_many_arguments)]
 pub(super) fn place_keys(
@@ -134,147 +41,175 @@ pub(super) fn place_keys(
     #[spec] is_long: bool,
     #[spec] is_float: bool,
     #[spec] payload: Payload,
+    #[spec] is_bare: bool,
+    #[spec] is_hasty: bool,
+    #[spec] start: Start,
     #[spec] tile_len: u32,
-    #[spec] tile_words: u32,
     #[spec] bin_count: u32,
-    #[shared(len = tile_words)] tile: &mut [u32],
+    #[__scratch(len = tile_len)] sorted: &mut [u32],
     #[shared(len = bin_count)] bins: &[Atomic<u32>],
     #[shared] moves: &mut [u32; DIGITS],
     #[shared] ticket: &mut u32,
 ) {
     let (coding, thread) = (Coding { is_long, is_float, ..coding }, local_index());
-    let rows = tile_len / DIGITS as u32;
-    let team = Team::new(bins, rows);
-    if thread == 0 {
-        let drawn = posts[DIGITS].fetch_add(1);
-        if is_last_ticket(drawn) {
-            posts[DIGITS].store(0);
-        }
-        *ticket = drawn;
+    let number = match start {
+        Start::ByTicket => Claim::new(start, &posts[DIGITS..], ticket).tile,
+        _ => group_index() as u32,
+    };
+    let (first, rows) = (number * tile_len, tile_len / DIGITS as u32);
+    let len = (keys.len() as u32 / coding.width() - first).min(tile_len);
+    // No key can be told from padding, but its mark can.
+    let is_marked = !is_bare || len < tile_len;
+    let tile = Tile { keys, coding, pass: round.pass, first, len, is_marked };
+    let (team, own_posts) = (Team::new(bins, rows), Posts { words: posts, round });
+
+    let own_rows = || (0..MOST_ROWS).filter(move |&row| (row as u32) < rows);
+    let mut words = [0; MOST_ROWS];
+    // With a test for each key, the driver would wait for each load before it starts the next.
+    if is_marked {
+        own_rows().for_each(|row| words[row] = tile.mark(team.index(row as u32)));
+    } else {
+        own_rows().for_each(|row| words[row] = tile.turned_key(team.index(row as u32)));
     }
     // One half of the board has the totals, and the other is zeros.
     let at = HEAD + (round.pass * DIGITS as u32) as usize + thread;
-    let total = board[at] + board[at + board.len().saturating_sub(HEAD) / 2];
+    let totals = [board[at], board[at + board.len().saturating_sub(HEAD) / 2]];
     let in_earlier_pieces = posts[thread].load();
-    let number = uniform_load(ticket);
-    let first = number * tile_len;
-    let len = (keys.len() as u32 / coding.width() - first).min(tile_len);
-    // There are whole bunches, or else part of one.
-    let bunches = || (0..rows.div_ceil(BUNCH as u32)).map(|bunch| bunch * BUNCH as u32);
-    let in_bunch = || (0..BUNCH).filter(|&k| (k as u32) < rows);
-    let indices = |row: u32| -> [u32; BUNCH] { from_fn(|k| team.index(row + k as u32)) };
-    let source = |index: u32| first + index.min(len - 1);
-    let load = |index: u32| coding.load(keys, source(index));
-    // What lies past the last key sorts to the end of the tile.
-    let digit_of = |index: u32, key: Key| {
-        coding.digit(key, round.pass) | if index < len { 0 } else { DIGITS as u32 - 1 }
-    };
-
-    for own in bunches().map(indices) {
-        let loaded = own.map(load);
-        in_bunch().for_each(|k| team.count(digit_of(own[k], loaded[k])));
-    }
-    let (count, own_posts) = (team.total(), Posts { words: posts, round });
+    own_rows().for_each(|row| team.count(digit(words[row])));
+    let count = team.total();
     own_posts.write(number, TOTAL, count);
-    let (start, in_lower_digits) = (group_exclusive_sum(count), group_exclusive_sum(total));
-    team.start_at(start);
+    let digit_start = group_exclusive_sum(count);
+    let in_lower_digits = group_exclusive_sum(totals[0] + totals[1]);
+    team.start_at(digit_start);
 
-    let (highs, carried) = (tile_len, coding.width() * tile_len);
-    for own in bunches().map(indices) {
-        let loaded = own.map(load);
-        let own_values = own.map(source).map(|at| match payload {
-            Payload::Values => values[at as usize],
-            _ => round.first + at,
-        });
-        for k in in_bunch() {
-            let place = team.place(digit_of(own[k], loaded[k]));
-            tile[place as usize] = loaded[k].low;
-            if is_long {
-                tile[(highs + place) as usize] = loaded[k].high;
-            }
-            if payload != Payload::Nothing {
-                tile[(carried + place) as usize] = own_values[k];
+    let mut is_sorted = false;
+    if is_hasty {
+        own_rows()
+            .for_each(|row| sorted[team.place_hastily(digit(words[row])) as usize] = words[row]);
+        barrier();
+        is_sorted = is_ascending(sorted, rows, tile.unsorted_bits());
+        if !is_sorted {
+            team.rewind(digit_start);
+        }
+    }
+    if !is_sorted {
+        // Unrolled, this would be most of the kernel. A loop cannot index registers, so it loads again.
+        for row in (0..rows).step_by(BUNCH) {
+            let words: [u32; BUNCH] = from_fn(|k| tile.word(team.index(row + k as u32)));
+            for k in (0..BUNCH).filter(|&k| (k as u32) < rows) {
+                sorted[team.place(digit(words[k])) as usize] = words[k];
             }
         }
     }
 
     let before = own_posts.look_back(number, |earlier| {
-        let is_mine = |index| coding.digit(coding.load(keys, index), round.pass) == thread as u32;
-        let starts = (earlier * tile_len..(earlier + 1) * tile_len).step_by(AHEAD);
-        starts.map(|from| (0..AHEAD as u32).filter(|k| is_mine(from + k)).count() as u32).sum()
+        Tile { first: earlier * tile_len, len: tile_len, ..tile }.count(thread as u32)
     });
     own_posts.write(number, PREFIX, before + count);
     if is_last_ticket(number) {
         posts[posts.len() - DIGITS + thread].store(in_earlier_pieces + before + count);
     }
     let target = in_lower_digits + in_earlier_pieces + before;
-    moves[thread] = target.wrapping_sub(round.origin).wrapping_sub(start);
+    moves[thread] = target.wrapping_sub(round.origin).wrapping_sub(digit_start);
     barrier();
 
+    // Padding has sorted to the end of the result, and falls off.
     let room = new_keys.len() as u32 / coding.width();
-    for own in bunches().map(indices) {
-        let word = |plane: u32, index: u32| tile[(plane + index.min(tile_len - 1)) as usize];
-        let sorted = own.map(|index| Key {
-            low: word(0, index),
-            high: word(if is_long { highs } else { 0 }, index),
+    for row in (0..rows).step_by(LEAVING) {
+        let place = |k: usize| (row + k as u32) * DIGITS as u32 + thread as u32;
+        let words: [u32; LEAVING] = from_fn(|k| sorted[place(k).min(tile_len - 1) as usize]);
+        let leaving = match is_marked {
+            true => words.map(|mark| coding.load(keys, tile.source(mark))),
+            false => words.map(|word| coding.unturned(word, round.pass)),
+        };
+        let carried = words.map(|mark| match payload {
+            Payload::Values => values[tile.source(mark) as usize],
+            _ => round.first + tile.source(mark),
         });
-        let targets: [u32; BUNCH] = from_fn(|k| {
-            let digit = coding.digit(sorted[k], round.pass) as usize % DIGITS;
-            moves[digit].wrapping_add(own[k]) | if own[k] < len { 0 } else { u32::MAX }
-        });
-        for k in in_bunch().filter(|&k| targets[k] < room) {
-            coding.store(new_keys, targets[k], sorted[k]);
+        let targets: [u32; LEAVING] =
+            from_fn(|k| moves[digit(words[k]) as usize].wrapping_add(place(k)));
+        let exists = |k: usize| rows.is_multiple_of(LEAVING as u32) || row + (k as u32) < rows;
+        for k in (0..LEAVING).filter(|&k| exists(k) && targets[k] < room) {
+            coding.store(new_keys, targets[k], leaving[k]);
             if payload != Payload::Nothing {
-                new_values[targets[k] as usize] = word(carried, own[k]);
+                new_values[targets[k] as usize] = carried[k];
             }
         }
     }
 }
 
-/// The posts for the digit that this thread looks after.
+#[gpu]
+fn digit(word: u32) -> u32 {
+    word >> 24
+}
+
+/// Whether the `rows` of `words` never fall, leaving aside their lowest `ignored` bits. It is a barrier.
+#[gpu]
+fn is_ascending(words: &[u32], rows: u32, ignored: u32) -> bool {
+    // An odd stride spreads the threads over the banks of memory.
+    let (start, last) = (local_index() as u32 * (rows + 1), rows * DIGITS as u32 - 1);
+    let word = |k: u32| words[(start + k).min(last) as usize] >> ignored;
+    let (mut earlier, mut falls) = (word(0), false);
+    for k in (1..MOST_ROWS as u32 + 2).filter(|&k| k < rows + 2) {
+        falls |= word(k) < earlier;
+        earlier = word(k);
+    }
+    group_max(u32::from(falls)) == 0
+}
+
+/// The keys of one workgroup, as a pass sees them.
 #[gpu]
 #[derive(Clone, Copy)]
-struct Posts<'a> {
-    words: &'a [Atomic<u32>],
-    round: Round,
+struct Tile<'a> {
+    keys: &'a [u32],
+    coding: Coding,
+    pass: u32,
+    first: u32,
+    /// Without its padding.
+    len: u32,
+    is_marked: bool,
 }
 
 #[gpu]
-impl Posts<'_> {
-    fn place(tile: u32) -> usize {
-        ((FIRST_TILE_ROW + tile) * DIGITS as u32 + local_index() as u32) as usize
+impl Tile<'_> {
+    fn key(self, index: u32) -> Key {
+        self.coding.load(self.keys, self.first + index.min(self.len - 1))
     }
 
-    fn write(self, tile: u32, tag: u32, count: u32) {
-        self.words[Self::place(tile)].store((tag + 2 * self.round.number) << COUNT_BITS | count);
+    fn mark(self, index: u32) -> u32 {
+        let padding = if index < self.len { 0 } else { DIGITS as u32 - 1 };
+        (self.coding.digit(self.key(index), self.pass) | padding) << 24 | index
     }
 
-    fn read(self, tile: u32) -> (u32, u32) {
-        let word = self.words[Self::place(tile)].load();
-        let tag = (word >> COUNT_BITS).wrapping_sub(2 * self.round.number) % 4;
-        (if tile & self.round.unseen == 0 { tag } else { MISSING }, word % (1 << COUNT_BITS))
+    fn turned_key(self, index: u32) -> u32 {
+        self.coding.turned(self.key(index), self.pass)
     }
 
-    /// How many keys have the digit in the tiles before `end`. `recount` says so for one tile.
-    fn look_back(self, mut end: u32, recount: impl Fn(u32) -> u32) -> u32 {
-        let (mut before, mut waits) = (0, 0);
-        while end > 0 {
-            let seen: [_; WINDOW] = from_fn(|k| self.read(end.saturating_sub(1 + k as u32)));
-            if seen[0].0 == MISSING {
-                waits += 1;
-                if waits > PATIENCE {
-                    end -= 1;
-                    before += recount(end);
-                }
-            }
-            for (tag, count) in seen {
-                if tag == MISSING || end == 0 {
-                    break;
-                }
-                before += count;
-                end = if tag == PREFIX { 0 } else { end - 1 };
-            }
+    fn word(self, index: u32) -> u32 {
+        let (mark, turned_key) = (self.mark(index), self.turned_key(index));
+        if self.is_marked { mark } else { turned_key }
+    }
+
+    /// The index in `keys` that a mark names.
+    fn source(self, mark: u32) -> u32 {
+        self.first + (mark & 0xffff).min(self.len - 1)
+    }
+
+    /// The low bits of a word that say nothing about whether the tile is sorted stably. Of keys, those
+    /// are the digits of later passes. Keys that agree in all others can go in any order.
+    fn unsorted_bits(self) -> u32 {
+        if self.is_marked { 0 } else { 24 - 8 * self.pass }
+    }
+
+    /// How many of its keys have `digit`. This thread counts them alone.
+    fn count(self, digit: u32) -> u32 {
+        let has_it = |index: u32| self.coding.digit(self.key(index), self.pass) == digit;
+        // A `for` would get a copy without guards, whose tests take registers from all.
+        let (mut found, mut from) = (0, 0);
+        while from < self.len {
+            found += (0..BUNCH as u32).filter(|k| has_it(from + k)).count() as u32;
+            from += BUNCH as u32;
         }
-        before
+        found
     }
 }

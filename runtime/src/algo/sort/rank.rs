@@ -5,6 +5,9 @@
 //! goes, and the keys of a row that share a digit take places in the order of their lanes. A team
 //! within a subgroup finds those keys by ballots. Any other needs shared memory and barriers.
 //!
+//! Most devices serve a subgroup's atomics in the order of their lanes, and then each key can simply
+//! take the next place from its bin. Nothing promises that, so whoever does it has to check the result.
+//!
 //! Like `ops::group_sum`, it takes each subgroup to be a run of neighbouring `local_index`es, in order.
 
 use crate::gpu;
@@ -97,14 +100,36 @@ mod device {
             barrier();
         }
 
+        /// As [`Self::place`] if the device serves a team's atomics in order, and otherwise some place
+        /// among those of the team's keys with that digit.
+        pub fn place_hastily(self, digit: u32) -> u32 {
+            let bin = self.bin(digit).fetch_add(1 << self.shift());
+            self.in_tile(if self.sharers == 1 { bin } else { bin >> self.shift() & 0xffff })
+        }
+
+        /// Takes back all places, once a barrier has followed the last. `start` is as for [`Self::start_at`].
+        pub fn rewind(self, start: u32) {
+            // Each team has stopped where the next one starts.
+            let mut next = start;
+            for row in 0..self.rows_of_bins() {
+                let ends = self.own_bin(row).load();
+                self.own_bin(row).store(if self.sharers == 1 { next } else { next | ends << 16 });
+                next = if self.sharers == 1 { ends } else { ends >> 16 };
+            }
+            barrier();
+        }
+
+        /// It changes nothing, but is cheaper than the guards that it spares.
+        fn in_tile(self, place: u32) -> u32 {
+            place.min(self.rows * DIGITS as u32 - 1)
+        }
+
         /// The place of this thread's next key. All threads call it together, row after row.
         pub fn place(self, digit: u32) -> u32 {
-            let place = match self.has_ballots {
+            self.in_tile(match self.has_ballots {
                 true => self.place_by_ballots(digit),
-                false => self.place_by_marks(digit),
-            };
-            // The clamp changes nothing, but is cheaper than the guards that it spares.
-            place.min(self.rows * DIGITS as u32 - 1)
+                false => self.place_by_nibbles(digit),
+            })
         }
 
         /// A bin of the digit that this thread looks after.
@@ -137,7 +162,7 @@ mod device {
         }
 
         /// Each lane marks the two nibbles of its digit in a row of words that follows the bins.
-        fn place_by_marks(self, digit: u32) -> u32 {
+        fn place_by_nibbles(self, digit: u32) -> u32 {
             let start = self.rows_of_bins() * DIGITS as u32 + self.number * 32;
             let low = &self.bins[(start + digit % 16) as usize];
             let high = &self.bins[(start + 16 + digit / 16) as usize];

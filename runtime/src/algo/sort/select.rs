@@ -141,7 +141,7 @@ impl Selection {
             }
             (from, size, payload) = (to, left, Payload::Values);
         }
-        Sorting { coding, payload, size, unseen: 0 }.record(g, from, sorted);
+        Sorting::new(g, coding, payload, size).record(g, from, sorted);
     }
 }
 

@@ -24,7 +24,7 @@ pub(super) fn sort_tile(
     #[spec] payload: Payload,
     #[spec] tile_len: u32,
     #[spec] bin_count: u32,
-    #[shared(len = tile_len)] tile: &mut [u32],
+    #[__scratch(len = tile_len)] tile: &mut [u32],
     #[shared(len = bin_count)] bins: &[Atomic<u32>],
 ) {
     let coding = Coding { is_long, is_float, ..coding };

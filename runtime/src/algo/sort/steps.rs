@@ -1,24 +1,22 @@
 //! Fits a sort to its length and its device, and records its dispatches.
 
+use super::Payload;
+use super::count::CountDigits;
 use super::order::Coding;
-use super::pass::{BUNCH, COUNT_BITS, CountDigits, FIRST_TILE_ROW, PlaceKeys, Round};
+use super::pass::{BUNCH, MOST_ROWS, PlaceKeys};
+use super::posts::{COUNT_BITS, FIRST_TILE_ROW, Round};
 use super::rank::{DIGITS, bin_count};
 use super::records::Records;
 use super::small::{ROWS_OF_ONE_TILE, SortTile};
-use super::{Payload, large};
-use crate::algo::look_back::board::board_len;
+use crate::algo::look_back::board::{Start, board_len};
 use crate::algo::pieces::pieces_within;
 use crate::graph::Part;
 use crate::recording::{Hooks, Size};
-use crate::{Graph, Grid, Slot};
+use crate::{DeviceKind, Graph, Grid, Slot};
 use std::ops::Range;
 
 /// More workgroups would only contend for the totals.
 const MOST_COUNTING_GROUPS: usize = 1024;
-
-/// The most words that a thread has in a tile. The longer a tile, the longer the runs in which keys
-/// leave it, which memory takes in much faster.
-const MOST_ROWS: usize = 32;
 
 /// The words of shared memory that a pass has beside its tile and its bins.
 const OTHER_SHARED_WORDS: usize = 2 * DIGITS + 8;
@@ -29,6 +27,11 @@ pub(super) struct Sorting {
     pub payload: Payload,
     /// How many keys there are.
     pub size: Size,
+    /// Keys are one word, all of which counts, and nothing goes with them.
+    pub is_bare: bool,
+    /// See [`PlaceKeys`].
+    pub is_hasty: bool,
+    pub start: Start,
     /// For tests: see [`Round::unseen`].
     pub unseen: u32,
 }
@@ -59,27 +62,36 @@ impl Room {
 }
 
 impl Sorting {
+    pub fn new(g: &Graph, coding: Coding, payload: Payload, size: Size) -> Self {
+        let device = g.device().capabilities();
+        // On the CPU, threads take turns from one barrier to the next, so haste would always fail.
+        // The sanitizer tries it all the same, and so watches both ways.
+        let is_hasty = device.subgroup_sizes.is_some() && device.kind != DeviceKind::Cpu;
+        Self {
+            coding,
+            payload,
+            size,
+            is_bare: false,
+            is_hasty,
+            start: Start::of_many(g),
+            unseen: 0,
+        }
+    }
+
     pub fn record(self, g: &Graph, from: Records, to: Records) {
         let room = Room::on_device(g);
         // Each length of tile is a pipeline of its own, so there are few.
         if self.size.most <= room.tile_len.min(ROWS_OF_ONE_TILE * DIGITS) {
             let tile_len = self.size.most.next_power_of_two().clamp(DIGITS, room.tile_len);
             self.record_one_tile(g, from, to, Room { tile_len, ..room });
-        } else if large::suits(g, self.coding, self.size.most) {
-            large::record(g, self.coding, self.payload, [from, to]);
         } else {
             // Tiles are shorter only where that gives each core one.
             let wanted = self.size.most.div_ceil(g.device().capabilities().cores * DIGITS);
-            let most = room.tile_len / DIGITS / self.words_of_record();
+            let most = room.tile_len / DIGITS;
             let most = if most < BUNCH { most.max(1) } else { most - most % BUNCH };
             let tile_len = wanted.next_power_of_two().max(BUNCH).min(most) * DIGITS;
             self.record_passes(g, from, to, Room { tile_len, ..room });
         }
-    }
-
-    /// Of a key and what goes with it.
-    fn words_of_record(self) -> usize {
-        self.coding.width() as usize + usize::from(self.payload != Payload::Nothing)
     }
 
     fn record_one_tile(self, g: &Graph, from: Records, to: Records, room: Room) {
@@ -126,7 +138,9 @@ impl Sorting {
                         is_float: coding.is_float,
                         payload,
                         tile_len: tile_len as u32,
-                        tile_words: (tile_len * self.words_of_record()) as u32,
+                        is_bare: self.is_bare,
+                        is_hasty: self.is_hasty,
+                        start: self.start,
                         bin_count,
                     };
                     let tiles = size.slice(source.clone()).div_ceil(tile_len);

@@ -1,19 +1,22 @@
-//! The pass whose tiles never see the posts of some others, as if those had stalled.
+//! The paths of a pass that the device at hand would not take by itself.
 
 use super::{Order, Payload, Records, Sorting};
+use crate::algo::look_back::board::Start;
 use crate::{Device, Graph};
 
-fn check(device: &Device, len: usize, unseen: u32) {
-    let mut random = fastrand::Rng::with_seed(1);
-    let mut keys: Vec<u32> = std::iter::repeat_with(|| random.u32(..)).take(len).collect();
-    let g = Graph::new(device);
+/// Two passes. If they are not bare, the keys have further bits, which show whether they are stable.
+fn check(device: &Device, change: impl Fn(Sorting) -> Sorting) {
+    let (g, len) = (Graph::new(device), 17_000);
+    let coding = Order::ASCENDING.low_bits(16).coding::<u32>().unwrap();
+    let sorting = change(Sorting::new(&g, coding, Payload::Nothing, len.into()));
+    let (mut random, mask) =
+        (fastrand::Rng::with_seed(1), if sorting.is_bare { 0xffff } else { !0 });
+    let mut keys: Vec<u32> = std::iter::repeat_with(|| random.u32(..) & mask).take(len).collect();
     let (sorted, none) = (g.scratch(len), g.workspace(0));
-    let coding = Order::ASCENDING.low_bits(11).coding::<u32>().unwrap();
-    let sorting = Sorting { coding, payload: Payload::Nothing, size: len.into(), unseen };
     let from = Records { keys: g.upload(&keys), values: none };
     sorting.record(&g, from, Records { keys: sorted, values: none });
     let sorted = g.read(sorted);
-    keys.sort_by_key(|key| key % (1 << 11));
+    keys.sort_by_key(|&key| key as u16);
     assert!(g.run().unwrap()[sorted] == keys, "wrong on {device}");
 }
 
@@ -21,7 +24,27 @@ fn check(device: &Device, len: usize, unseen: u32) {
 fn a_tile_that_never_posts_is_counted_again() {
     for device in [Device::gpu().unwrap(), Device::cpu()] {
         // Every odd tile is unseen, and then all but the first.
-        check(&device, 17_000, 1);
-        check(&device, 17_000, u32::MAX);
+        for unseen in [1, u32::MAX] {
+            check(&device, |it| Sorting { unseen, ..it });
+        }
+    }
+}
+
+#[test]
+fn a_hasty_ranking_that_goes_wrong_is_made_again() {
+    for is_bare in [false, true] {
+        check(&Device::cpu(), |it| Sorting { is_hasty: true, is_bare, ..it });
+    }
+}
+
+#[test]
+fn a_careful_ranking_is_right_on_a_gpu() {
+    check(&Device::gpu().unwrap(), |it| Sorting { is_hasty: false, ..it });
+}
+
+#[test]
+fn tiles_may_go_by_index_in_whatever_order_workgroups_start() {
+    for device in [Device::gpu().unwrap(), Device::cpu()] {
+        check(&device, |it| Sorting { start: Start::ByIndex, ..it });
     }
 }

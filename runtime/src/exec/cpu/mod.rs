@@ -54,6 +54,7 @@ impl Cpu {
             limits: in_wgpu_terms(&LIMITS),
             graph_limits: LIMITS,
             cores: 4,
+            starts_in_order: false,
             subgroup_sizes: Some(lanes..=lanes),
             cooperative_matrices: cooperative_matrices(),
         };

@@ -92,6 +92,9 @@ pub(crate) struct Gpu {
     lost: Arc<OnceLock<String>>,
 }
 
+/// Its number as a vendor of PCI devices.
+const NVIDIA: u32 = 0x10de;
+
 impl Gpu {
     /// Only the adapter knows the shapes of cooperative matrices.
     pub fn new(
@@ -129,6 +132,7 @@ impl Gpu {
                     wgpu::DeviceType::Cpu => 4,
                     _ => 16,
                 },
+                starts_in_order: info.vendor == NVIDIA,
                 name: info.name,
                 features,
                 graph_limits: graph_limits(&limits),

@@ -69,7 +69,7 @@ impl Gpu {
             }
             Shader::Kernels(variant)
                 if self.has_precise_floats
-                    && variant.has_fences()
+                    && (variant.has_fences() || !variant.byte_bindings().is_empty())
                     && let Some(module) = precise::module(device, variant, label) =>
             {
                 (module, variant.layout(), variant.immediate_size(), Vec::new())

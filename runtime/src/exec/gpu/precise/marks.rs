@@ -3,12 +3,9 @@
 //! That also forbids fusing, so a product that feeds a sum directly is fused here. Where a kernel
 //! needs a product rounded, a call of its fence stands between the two.
 
+use super::words::{HEADER_WORDS, ID_BOUND, instructions, opcode, write};
 use spirv::{Capability, Decoration, ExecutionMode, GlslStd450Op, Op};
 use std::collections::HashMap;
-
-/// A module's first words, and the one of them that is above all of its ids.
-const HEADER_WORDS: usize = 5;
-const ID_BOUND: usize = 3;
 
 const FMA: u32 = GlslStd450Op::Fma as u32;
 
@@ -31,20 +28,6 @@ pub(super) fn forbid_regrouping(module: &[u32]) -> Vec<u32> {
         out.extend(instruction);
     }
     out
-}
-
-/// An instruction's first word holds its length and its opcode.
-pub(super) fn instructions(mut words: &[u32]) -> impl Iterator<Item = &[u32]> {
-    std::iter::from_fn(move || words.split_off(..(words.first()? >> 16) as usize))
-}
-
-pub(super) fn opcode(instruction: &[u32]) -> Option<Op> {
-    Op::from_u32(instruction[0] & 0xffff)
-}
-
-fn write(out: &mut Vec<u32>, op: Op, operands: &[u32]) {
-    out.push((operands.len() as u32 + 1) << 16 | op as u32);
-    out.extend(operands);
 }
 
 #[derive(Clone, Copy)]

@@ -3,11 +3,13 @@
 //!
 //! WGSL cannot forbid a driver to regroup floats, but SPIR-V can. So naga is run here as wgpu would
 //! run it, and `marks` adds that to its output. Only NVIDIA's driver, which the tests show to obey,
-//! gets the result.
+//! gets the result. On the way, `plain` rids byte buffers of the atomic loads that WGSL forces on them.
 
 mod marks;
+mod plain;
 #[cfg(test)]
 mod tests;
+mod words;
 
 use super::shader::Variant;
 use wgpu::naga::back::{pipeline_constants, spv};
@@ -35,6 +37,7 @@ pub(super) fn module(
     label: Option<&str>,
 ) -> Option<wgpu::ShaderModule> {
     let (words, [x, y, z]) = translate(&variant.precise_source(), variant.constants())?;
+    let words = plain::with_plain_accesses(&words, &variant.byte_bindings());
     let entry_point =
         wgpu::PassthroughShaderEntryPoint { name: ENTRY_POINT.into(), workgroup_size: (x, y, z) };
     let descriptor = wgpu::ShaderModuleDescriptorPassthrough {
@@ -43,7 +46,7 @@ pub(super) fn module(
         spirv: Some(marks::forbid_regrouping(&words).into()),
         ..Default::default()
     };
-    // SAFETY: naga has validated the shader, and the marks change only how floats are rounded.
+    // SAFETY: naga has validated the shader, and the changes touch only rounding and caching.
     // `is_obeyed` admits only drivers that take this version of SPIR-V, and those marks. A
     // variant stays within its bindings, which are numbered from zero as wgpu numbers a layout's.
     // `compile` has checked its features, its workgroup and its shared memory against the device.

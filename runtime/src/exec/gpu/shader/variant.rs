@@ -230,23 +230,36 @@ impl Variant {
 
     /// The one bind group, in the order of a chunk's bindings.
     pub fn layout(&self) -> Vec<wgpu::BindGroupLayoutEntry> {
+        numbered(self.bindings().map(|(ty, _)| ty))
+    }
+
+    /// The numbers of the bindings that have atomics only for their stores of bytes or halves.
+    pub fn byte_bindings(&self) -> Vec<u32> {
+        let has_atomics =
+            |stores| matches!(stores, Some(NarrowStores::Atomic | NarrowStores::Joined));
+        (0..).zip(self.bindings()).filter(|(_, it)| has_atomics(it.1)).map(|it| it.0).collect()
+    }
+
+    fn bindings(&self) -> impl Iterator<Item = (wgpu::BindingType, Option<NarrowStores>)> {
         use wgpu::BufferBindingType::{Storage, Uniform};
+        let own = |ty| (buffer(ty), None);
         let fixed = [
             (self.immediate_size == 0).then_some(Uniform),
             self.reports().then_some(Storage { read_only: false }),
         ];
-        let stages = self.stages.iter().flat_map(|StageVariant { kernel, params, .. }| {
+        let stages = self.stages.iter().flat_map(move |StageVariant { kernel, params, .. }| {
+            let slots = params.iter().filter(|p| p.bound);
             let slots =
-                params.iter().filter(|p| p.bound).map(|p| Storage { read_only: !p.writable });
+                slots.map(|p| (buffer(Storage { read_only: !p.writable }), p.narrow_stores));
             let extras = [params.iter().any(|p| p.bundled), !kernel.0.gpu.tables.is_empty()];
             let extras =
                 extras.into_iter().filter_map(|is| is.then_some(Storage { read_only: true }));
             let textures = texture_params(kernel.0)
                 .flat_map(|it| it.binding_types(self.dialect.filters_floats));
-            slots.chain(extras).map(buffer).chain(textures)
+            slots.chain(extras.map(own)).chain(textures.map(|ty| (ty, None)))
         });
         let spill = self.spilled.then_some(Storage { read_only: false });
-        numbered(fixed.into_iter().flatten().map(buffer).chain(stages).chain(spill.map(buffer)))
+        fixed.into_iter().flatten().map(own).chain(stages).chain(spill.map(own))
     }
 
     /// The bytes of immediates, or zero if the launch words go in a uniform buffer.

@@ -1,0 +1,27 @@
+//! Workgroups that take their tiles by index, which a software driver starts out of order.
+
+use crate::algo::{Sum, compact, inclusive_scan};
+use crate::{Device, Graph};
+
+#[test]
+fn tiles_by_index_are_right_in_run_after_run() {
+    let device =
+        Device::gpu().unwrap().with_changed_gpu(|gpu| gpu.capabilities.starts_in_order = true);
+    let (g, len) = (Graph::new(&device), 70_001);
+    let x = g.input::<u32>(len);
+    let (sums, kept) = (g.read(inclusive_scan(&g, x, Sum)), g.read(compact(&g, x, x).0));
+    let mut plan = g.compile().unwrap();
+    for run in 0..3 {
+        let mut data: Vec<u32> = (0..len as u32).map(|at| at % (3 + run)).collect();
+        plan.write(x, &data).unwrap();
+        let results = plan.run().unwrap();
+        let running = data.iter().scan(0, |sum, it| {
+            *sum += it;
+            Some(*sum)
+        });
+        assert!(results[sums].iter().copied().eq(running));
+        data.retain(|&it| it != 0);
+        data.resize(len, 0);
+        assert!(results[kept] == data);
+    }
+}
