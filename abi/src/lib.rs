@@ -12,6 +12,7 @@ pub mod markup;
 mod param;
 pub mod premise;
 pub mod report;
+pub mod reverse;
 mod scalar;
 mod shader;
 mod subgroup;

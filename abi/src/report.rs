@@ -46,6 +46,8 @@ pub enum SiteKind {
     Panic,
     /// A cooperative matrix whose start or stride is not aligned. Every build checks this.
     Alignment,
+    /// A loop of a reverse kernel with more passes than can be stored. Every build checks this.
+    Room,
     /// `println!`, and `print!` alike: each makes one line.
     Stdout,
     /// `eprintln!` and `dbg!`.

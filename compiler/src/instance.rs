@@ -3,7 +3,8 @@
 use crate::analysis::demands::Demands;
 use crate::analysis::first_use::{ProvedPattern, ProvedSweep, ProvedUse, first_uses};
 use crate::ir::{self, Access, ParamKind, Scalar};
-use crate::{Compiled, GpuBuild, cpu, wgsl};
+use crate::{Compiled, CompiledReverse, GpuBuild, cpu, wgsl};
+use kernelgraph_abi::reverse::{Content, ReverseArgument};
 use kernelgraph_abi::{Coordinate, HostNumber};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -43,19 +44,12 @@ impl KernelImpl {
 
 fn emit(compiled: &Compiled, around: &Surroundings) -> KernelImpl {
     let &Surroundings { root, names: Names { label, binding, function }, fields } = around;
-    let &Compiled { ref module, ref twin, debug_assertions: checked, .. } = compiled;
-    let Demands { whole_workgroups, overwrites } = &compiled.demands;
+    let &Compiled { ref module, ref wgsl, debug_assertions: checked, .. } = compiled;
     let private = &quote!(#root::__private);
-    let wgsl = &compiled.wgsl;
-    let GpuBuild { optimised, plan, shader } = compiled.shipped();
-    let code = wgsl::gpu_code(optimised, plan, shader, private);
-    let sites = cpu::sites(module, private);
-    let cpu = cpu::code(module, twin, &cpu::Host { private, checked, binding, function, fields });
+    let host = cpu::Host { private, checked, binding, function, fields };
+    let info = kernel_info(compiled, (label, &[]), private, Some(&host));
 
     let all = &module.kernel.params;
-    let first_uses = first_uses(&module.kernel);
-    let bound = || (0..all.len()).filter(|&at| all[at].kind != ParamKind::Shared);
-    let params = bound().map(|at| describe(private, &all[at], overwrites[at], &first_uses[at]));
     let sources = || all.iter().filter_map(|param| Some((param, param.source.as_ref()?)));
     let binds = sources().map(|(param, source)| {
         let field = path_to(source, fields);
@@ -68,22 +62,11 @@ fn emit(compiled: &Compiled, around: &Surroundings) -> KernelImpl {
             _ => quote!(__arguments.slot(self.#field);),
         }
     });
-    let workgroup =
-        module.kernel.workgroup.map(|it| wgsl::extent_code(&module.kernel, it, private));
     let body = quote! {
         const WGSL: &'static ::core::primitive::str = #wgsl;
 
         fn info() -> &'static #private::KernelInfo {
-            static __INFO: #private::KernelInfo = #private::KernelInfo {
-                name: #label,
-                params: &[#(#params),*],
-                workgroup: [#(#workgroup),*],
-                whole_workgroups: #whole_workgroups,
-                checked: #checked,
-                sites: #sites,
-                gpu: #code,
-                cpu: #cpu,
-            };
+            static __INFO: #private::KernelInfo = #info;
             &__INFO
         }
 
@@ -94,6 +77,72 @@ fn emit(compiled: &Compiled, around: &Surroundings) -> KernelImpl {
     let assertions =
         sources().map(|(param, source)| assert_layout(private, binding, param, source, fields));
     KernelImpl { assertions: quote!(const _: () = { #(#assertions)* };), body }
+}
+
+/// A constant expression of that type. `sums` is its field of that name.
+fn kernel_info(
+    compiled: &Compiled,
+    (label, sums): (&str, &[usize]),
+    private: &TokenStream,
+    host: Option<&cpu::Host>,
+) -> TokenStream {
+    let &Compiled { ref module, ref twin, debug_assertions: checked, .. } = compiled;
+    let Demands { whole_workgroups, overwrites } = &compiled.demands;
+    let GpuBuild { optimised, plan, shader } = compiled.shipped();
+    let code = wgsl::gpu_code(optimised, plan, shader, private);
+    let (sites, cpu) = (cpu::sites(module, private), cpu::code(module, twin, private, host));
+
+    let (all, first_uses) = (&module.kernel.params, first_uses(&module.kernel));
+    let bound = (0..all.len()).filter(|&at| all[at].kind != ParamKind::Shared);
+    let params = bound.map(|at| describe(private, &all[at], overwrites[at], &first_uses[at]));
+    let workgroup =
+        module.kernel.workgroup.map(|it| wgsl::extent_code(&module.kernel, it, private));
+    let reverse = match &compiled.reverse {
+        Some(reverse) => describe_reverse(reverse, label, private),
+        None => quote!(::core::option::Option::None),
+    };
+    quote!(#private::KernelInfo {
+        name: #label,
+        params: &[#(#params),*],
+        workgroup: [#(#workgroup),*],
+        whole_workgroups: #whole_workgroups,
+        checked: #checked,
+        sites: #sites,
+        gpu: #code,
+        cpu: #cpu,
+        sums: &[#(#sums),*],
+        reverse: #reverse,
+    })
+}
+
+fn describe_reverse(reverse: &CompiledReverse, label: &str, private: &TokenStream) -> TokenStream {
+    let CompiledReverse { kernel, arguments, contents } = reverse;
+    let adds = (0..arguments.len()).filter(|&at| matches!(arguments[at], ReverseArgument::Adds(_)));
+    let sums: Vec<_> = adds.map(|at| at - 1).collect();
+    let kernel = kernel_info(kernel, (&format!("Reverse{label}"), &sums), private, None);
+    let arguments = arguments.iter().map(|argument| match argument {
+        ReverseArgument::Same(field) => quote!(Same(#field)),
+        ReverseArgument::Slope(field) => quote!(Slope(#field)),
+        ReverseArgument::WideSlope(field) => quote!(WideSlope(#field)),
+        ReverseArgument::IsWanted(field) => quote!(IsWanted(#field)),
+        ReverseArgument::Adds(field) => quote!(Adds(#field)),
+    });
+    let contents = contents.iter().map(|content| match content {
+        Content::Constant => quote!(Constant),
+        Content::FloatBits => quote!(FloatBits),
+        Content::Floats(precision) => {
+            let precision = Ident::new(&format!("{precision:?}"), Span::call_site());
+            quote!(Floats(#private::Precision::#precision))
+        }
+    });
+    quote!({
+        static __REVERSE: #private::Reverse = #private::Reverse {
+            kernel: #kernel,
+            arguments: &[#(#private::ReverseArgument::#arguments),*],
+            contents: &[#(#private::Content::#contents),*],
+        };
+        ::core::option::Option::Some(&__REVERSE)
+    })
 }
 
 fn describe(

@@ -11,6 +11,7 @@ mod ir;
 mod memory;
 mod passes;
 pub mod program;
+mod reverse;
 #[cfg(any(test, feature = "inspect"))]
 mod stages;
 #[cfg(test)]
@@ -22,13 +23,30 @@ pub use instance::{KernelImpl, Names, Surroundings};
 
 use analysis::demands::Demands;
 use analysis::survey::Survey;
+use kernelgraph_abi::reverse::{Content, ReverseArgument};
 use program::{Program, Request};
+use reverse::Reversed;
 use wgsl::Sample;
 
 /// Compiles one instance of a kernel.
 pub fn compile(program: &Program, request: &Request) -> Result<Compiled, Failure> {
-    let debug_assertions = request.debug_assertions;
-    let (module, claims) = front::compile(program, request, analysis::uniformity::check)?;
+    let (lowered, claims) = front::compile(program, request, analysis::uniformity::check)?;
+    let forward = compile_module(lowered.module, request, request.debug_assertions)?;
+    let reverse = lowered.differentiable.zip(request.stored_passes).map(|(source, room)| {
+        let Reversed { module, arguments, contents } =
+            reverse::reverse(source, room).map_err(Failure::Refused)?;
+        // The forward kernel has made the checks of a debug build.
+        let kernel = compile_module(module, request, false)?;
+        Ok(Box::new(CompiledReverse { kernel, arguments, contents }))
+    });
+    Ok(Compiled { claims, reverse: reverse.transpose()?, ..forward })
+}
+
+fn compile_module(
+    module: ir::Module,
+    request: &Request,
+    debug_assertions: bool,
+) -> Result<Compiled, Failure> {
     let demands = Demands::of(&module);
     let build = |checks: bool| {
         let optimised = passes::optimise(&module, checks).map_err(Failure::Refused)?;
@@ -49,7 +67,18 @@ pub fn compile(program: &Program, request: &Request) -> Result<Compiled, Failure
         }
     }
     let twin = cpu::twin(&module, debug_assertions);
-    Ok(Compiled { claims, debug_assertions, module, demands, unchecked, checked, wgsl, twin })
+    let (claims, reverse) = (Vec::new(), None);
+    Ok(Compiled {
+        claims,
+        reverse,
+        debug_assertions,
+        module,
+        demands,
+        unchecked,
+        checked,
+        wgsl,
+        twin,
+    })
 }
 
 /// What each stage made of a kernel. [`KernelImpl::new`] turns it into Rust.
@@ -67,6 +96,15 @@ pub struct Compiled {
     wgsl: String,
     /// The Rust that runs it on the CPU.
     twin: String,
+    /// Only a kernel with `grad` has one.
+    reverse: Option<Box<CompiledReverse>>,
+}
+
+/// A reverse kernel, with the rest of its [`Reversed`].
+struct CompiledReverse {
+    kernel: Compiled,
+    arguments: Vec<ReverseArgument>,
+    contents: Vec<Content>,
 }
 
 /// The stages that lead to a GPU, run either with the checks of a debug build or without.

@@ -14,6 +14,10 @@ impl Compiled {
             stages.push(("optimised IR, with checks", print::module(&checked.optimised)));
         }
         stages.extend([("WGSL", self.wgsl.clone()), ("CPU twin", self.twin.clone())]);
+        if let Some(reverse) = &self.reverse {
+            let (module, wgsl) = (&reverse.kernel.module, reverse.kernel.wgsl.clone());
+            stages.extend([("reverse IR", print::module(module)), ("reverse WGSL", wgsl)]);
+        }
         stages
     }
 }

@@ -37,6 +37,7 @@ use proc_macro2::TokenStream as Tokens;
 /// | `workgroup = N`, `[X, Y]`, `[X, Y, Z]` | the threads in a workgroup |
 /// | `name = Name` | another name for the struct |
 /// | `instances = [f32, u32]`, `[<f32, 4>, <u32, 8>]` | the arguments that a generic kernel is compiled for |
+/// | `grad`, `grad(passes = N)` | also writes the reverse kernel, for `Graph::gradient`; `N` passes of a loop can be stored, or else 256 |
 /// | `crate = path` | the absolute path of `kernelgraph`, for a macro that writes kernels |
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
@@ -56,6 +57,7 @@ pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
 /// | Option | Meaning |
 /// |---|---|
 /// | `mirror = path` | the struct only describes that one, of another crate: it becomes a `use`, and rustc confirms the fields |
+/// | `derivative = path` | on a function: that one takes the same arguments and the slope of the result, and gives the slope of the argument, or a tuple of them |
 /// | `slots = Name` | on a struct that borrows buffers: makes it a kernel's parameter, and writes the struct `Name`, which has a slot for each reference and the values as they are |
 /// | `crate = path` | as for [`macro@kernel`] |
 #[proc_macro_attribute]

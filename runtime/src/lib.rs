@@ -58,6 +58,7 @@
 //! | reduce, scan, sort, compact or multiply matrices | [`algo`] |
 //! | let a length change from run to run | a [`Length`] from [`Graph::length`], or a count on the device; [`Slot::first`] |
 //! | loop on the device | [`Graph::repeat`], [`Graph::repeat_while`] |
+//! | differentiate | [`Graph::gradient`], [`check_gradient`](Graph::check_gradient); `#[kernel(grad)]`, [`ops::detach`] |
 //! | get data back | [`Graph::read`], whose [`Readback`] indexes the [`Results`] |
 //! | run again with other data | [`Plan::write`], [`set`](Plan::set), [`set_length`](Plan::set_length), [`set_grid`](Plan::set_grid), [`rebind`](Plan::rebind), [`swap`](Plan::swap) |
 //! | run without waiting | [`Plan::submit`], which gives a [`Pending`] |
@@ -77,7 +78,7 @@
 //!
 //! # Features
 //!
-//! `algo`, on by default, builds the module of that name. `num-complex` lets kernels use that
+//! `algo`, on by default, builds the module of that name, and gradients. `num-complex` lets kernels use that
 //! crate's `Complex`, and re-exports the crate.
 
 extern crate self as kernelgraph;
@@ -97,6 +98,8 @@ mod recording;
 mod schedule;
 mod support;
 
+#[cfg(feature = "algo")]
+pub use algo::gradient::{GradientCheck, Real};
 pub use builtins::packed::{Packable, Packed};
 pub use builtins::view::View;
 pub use builtins::{
@@ -156,6 +159,7 @@ pub mod __private {
     pub use crate::info::*;
     pub use crate::recording::{Arguments, HasSlots};
     pub use crate::support::claims::*;
+    pub use crate::support::derivative::with_derivative;
     pub use crate::support::mirror::*;
     pub use crate::support::pins::*;
     pub use crate::support::value::{Value, push_field};

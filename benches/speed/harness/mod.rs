@@ -10,7 +10,7 @@ mod timing;
 
 pub use data::{check_product, ensure, noise};
 pub use raw::Shader;
-pub use timing::{chained_time, device_time, wall_time};
+pub use timing::{chained_time, device_time, queued_time, wall_time};
 
 use kernelgraph::{Device, DeviceKind};
 use peer::Peer;

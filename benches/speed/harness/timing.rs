@@ -48,6 +48,15 @@ pub fn wall_time(mut work: impl FnMut() -> Result<()>) -> Result<Duration> {
     })
 }
 
+/// The time of one run among many that are queued at once, with steps free to overlap.
+pub fn queued_time(plan: &mut Plan) -> Result<Duration> {
+    let batch = wall_time(|| {
+        let runs = (0..BATCH).map(|_| plan.submit()).collect::<kernelgraph::Result<Vec<_>>>()?;
+        Ok(runs.into_iter().try_for_each(|run| run.wait().map(drop))?)
+    });
+    Ok(batch? / BATCH as u32)
+}
+
 /// The time of one call of `record`, which reads the imported `input` and gives its result.
 ///
 /// Timestamps between an algorithm's steps would add more than some of them take. So the host times

@@ -3,6 +3,7 @@
 mod cpu;
 mod everyday;
 mod fused;
+mod gradients;
 mod language_model;
 mod matmul;
 mod overhead;
@@ -13,6 +14,7 @@ mod replay;
 mod saxpy;
 mod short_forms;
 mod textures;
+mod training;
 mod transfers;
 
 use crate::harness::Bench;
@@ -30,6 +32,8 @@ pub fn measure(bench: &mut Bench) {
     primitives::rows(bench);
     fused::rows(bench);
     everyday::rows(bench);
+    gradients::rows(bench);
+    training::rows(bench);
     language_model::rows(bench);
     cpu::rows(bench);
 }

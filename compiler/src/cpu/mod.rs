@@ -43,11 +43,18 @@ pub fn twin(module: &ir::Module, checked: bool) -> String {
 }
 
 /// A constant expression of the runtime's type `CpuCode`, around the text that [`twin`] gave.
-pub fn code(module: &ir::Module, twin: &str, host: &Host) -> TokenStream {
-    let private = host.private;
+///
+/// A reverse kernel has no `host`, since the user wrote no function for it.
+pub fn code(
+    module: &ir::Module,
+    twin: &str,
+    private: &TokenStream,
+    host: Option<&Host>,
+) -> TokenStream {
     let items = parse(twin);
     let tables = tables::large(module);
-    let direct = direct::emit(module, host);
+    let direct =
+        host.map_or_else(|| quote!(#private::twin::None), |host| direct::emit(module, host));
     quote!({
         #[allow(
             unused,

@@ -283,6 +283,10 @@ impl<'a> Context<'a> {
         }
     }
 
+    pub fn find_builtin(&self, name: &str) -> Option<DefId> {
+        self.library.names.find_item(name)
+    }
+
     pub fn builtin(&self, name: &str) -> DefId {
         self.library.names.item(name)
     }

@@ -39,22 +39,29 @@ pub enum Failure {
     Bug(syn::Error),
 }
 
+/// What the front end makes of a kernel.
+pub struct Lowered {
+    pub module: ir::Module,
+    /// Only a kernel with `grad` has one.
+    pub differentiable: Option<ir::Differentiable>,
+}
+
 /// `check` also sees what can be lowered of a kernel with mistakes, so that one build reports all.
 pub fn compile(
     program: &Program,
     request: &Request,
     check: fn(&ir::Module) -> syn::Result<()>,
-) -> Result<(ir::Module, Vec<Claim>), Failure> {
+) -> Result<(Lowered, Vec<Claim>), Failure> {
     let cx = Context::new(program, request, lower::evaluate);
     let lowered = compile_in(&cx, program, request);
-    if let Some((module, _)) = &lowered
+    if let Some((Lowered { module, .. }, _)) = &lowered
         && let Err(error) = check(module)
     {
         cx.add_refusal(error);
     }
     match lowered {
-        Some((module, kernel)) if cx.error_count() == 0 => {
-            Ok((module, confirm::for_instance(&cx, &kernel)))
+        Some((lowered, kernel)) if cx.error_count() == 0 => {
+            Ok((lowered, confirm::for_instance(&cx, &kernel)))
         }
         _ => Err(cx.into_failure()),
     }
@@ -64,7 +71,7 @@ fn compile_in(
     cx: &Context,
     program: &Program,
     request: &Request,
-) -> Option<(ir::Module, ty::Instance)> {
+) -> Option<(Lowered, ty::Instance)> {
     let Def::Function(function) = cx.def(DefId::User(request.function)) else { return None };
     if function.own.params.iter().any(|param| param.name.is_empty()) {
         cx.refuse(
@@ -85,7 +92,9 @@ fn compile_in(
     let scope = program.items[request.function.0 as usize].scope;
     let workgroup = workgroup::workgroup(cx, &typed, scope, &request.workgroup, &params)?;
     cx.salvaging.set(!is_sound);
-    let module = lower::kernel(cx, &typed, params, workgroup);
+    let module = lower::kernel(cx, &typed, params.clone(), workgroup);
     lent_ranges::refuse_seen_jumps(cx);
-    Some((module, kernel))
+    let differentiable = (request.stored_passes.is_some() && cx.error_count() == 0)
+        .then(|| lower::differentiable(cx, &typed, params, workgroup));
+    Some((Lowered { module, differentiable }, kernel))
 }

@@ -11,6 +11,7 @@
 
 mod bytes;
 pub mod constant;
+mod derivative;
 #[cfg(test)]
 pub mod eval;
 pub mod fold;
@@ -25,6 +26,7 @@ mod types;
 pub mod verify;
 pub mod visit;
 
+pub use derivative::*;
 pub use kernel::*;
 pub use kernelgraph_abi::SiteKind;
 pub use ops::*;

@@ -17,7 +17,7 @@
 mod bail;
 mod dead;
 mod disguise;
-mod edit;
+pub mod edit;
 mod fence;
 mod flatten;
 mod hoist;
@@ -152,10 +152,13 @@ fn verify_all_after(pass: &str, Module { kernel, tables, functions, .. }: &Modul
     }
 }
 
-/// A matrix that is not aligned is no fault to Rust, so it must be reported in every build.
+/// A matrix that is not aligned is no fault to Rust, nor is a reverse kernel that runs out of room.
+/// So they must be reported in every build.
 fn strip_checks(block: &mut Block, sites: &[Site]) {
     block.retain(|stmt| match stmt {
-        Stmt::Check { site, .. } => sites[site.index()].kind == SiteKind::Alignment,
+        Stmt::Check { site, .. } => {
+            matches!(sites[site.index()].kind, SiteKind::Alignment | SiteKind::Room)
+        }
         _ => true,
     });
     block.iter_mut().flat_map(Stmt::blocks_mut).for_each(|inner| strip_checks(inner, sites));

@@ -117,6 +117,13 @@ const TABLE: &[(Form, &str, &str, &str)] = &[
         "",
         "optional_subgroup_size optional_subgroup_ballot optional_subgroup_shuffle",
     ),
+    (Form::Value, "kg::ops", "<u32>", "detach"),
+    (
+        Form::Value,
+        "kg::__private",
+        "<u32, u32, fn(u32) -> u32, fn(u32, u32) -> u32>",
+        "with_derivative",
+    ),
     (Form::Value, "kg::ops::fast", "", "div sqrt rsqrt exp exp2 ln log2 powf sin cos"),
     (Form::Value, "core::option::Option", "<u32>", "Some None"),
     (Form::Value, "core::result::Result", "<u32, u32>", "Ok Err"),

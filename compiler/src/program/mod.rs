@@ -159,6 +159,8 @@ pub struct Request {
     /// Up to three sides, each a constant expression or the name of a `#[spec]` parameter. They
     /// resolve in the function's scope. None at all asks for the default.
     pub workgroup: Vec<syn::Expr>,
+    /// If it has `grad`: how many passes of a loop its reverse kernel can store.
+    pub stored_passes: Option<u32>,
     /// The type and const arguments of a generic kernel.
     pub arguments: Vec<syn::GenericArgument>,
     /// Where `arguments` resolve.

@@ -11,6 +11,12 @@ use syn::{Attribute, Expr, FnArg, GenericArgument, ItemFn, Token};
 /// Marks a kernel on its way. Its expressions are linked as if they stood in the body.
 pub const WORKGROUP_ATTRIBUTE: &str = "workgroup";
 
+/// Marks a kernel with `grad` on its way.
+const GRAD_ATTRIBUTE: &str = "stored_passes";
+
+/// How many passes of a loop a reverse kernel can store, unless `grad(passes = ..)` says otherwise.
+const STORED_PASSES: u32 = 256;
+
 const ROLES: [(&str, Role); 5] = [
     ("each", Role::Each),
     ("shared", Role::Shared),
@@ -44,6 +50,8 @@ pub struct Options {
     pub name: Option<Ident>,
     pub workgroup: Vec<Expr>,
     pub instances: Vec<Arguments>,
+    /// Set by `grad`.
+    pub stored_passes: Option<u32>,
 }
 
 impl Options {
@@ -61,8 +69,10 @@ impl Options {
                 "name" => options.name = Some(name_option(meta.value()?)?),
                 "workgroup" => options.workgroup = sides(meta.value()?.parse()?)?,
                 "instances" => options.instances = instances(meta.value()?)?,
+                "grad" => options.stored_passes = Some(grad_option(&meta)?),
                 _ => {
-                    return Err(meta.error("`#[kernel]` takes `workgroup`, `name` and `instances`"));
+                    let message = "`#[kernel]` takes `workgroup`, `name`, `instances` and `grad`";
+                    return Err(meta.error(message));
                 }
             }
             seen.push(key);
@@ -95,6 +105,23 @@ pub fn crate_option(input: ParseStream) -> syn::Result<TokenStream> {
     let is_absolute = path.leading_colon.is_some()
         || path.segments.first().is_some_and(|first| first.ident.to_string().ends_with("crate"));
     Ok(if is_absolute { path.into_token_stream() } else { quote!(::#path) })
+}
+
+/// `grad`, or `grad(passes = N)`.
+fn grad_option(meta: &syn::meta::ParseNestedMeta) -> syn::Result<u32> {
+    const USAGE: &str = "write `grad`, or `grad(passes = N)` with a number from 1 to 65536";
+    let mut passes = STORED_PASSES;
+    if meta.input.peek(syn::token::Paren) {
+        meta.parse_nested_meta(|inner| {
+            let number = inner.value().and_then(|it| it.parse::<syn::LitInt>()?.base10_parse());
+            let number = number.ok().filter(|it| (1..=65536).contains(it));
+            passes = number.filter(|_| inner.path.is_ident("passes")).ok_or(inner.error(USAGE))?;
+            Ok(())
+        })?;
+    } else if meta.input.peek(Token![=]) {
+        return Err(meta.error(USAGE));
+    }
+    Ok(passes)
 }
 
 fn name_option(input: ParseStream) -> syn::Result<Ident> {
@@ -238,4 +265,16 @@ pub fn take_workgroup(function: &mut ItemFn) -> Option<Vec<Expr>> {
     let at = function.attrs.iter().position(|it| it.path().is_ident(WORKGROUP_ATTRIBUTE))?;
     let sides = Punctuated::<Expr, Token![,]>::parse_terminated;
     Some(function.attrs.remove(at).parse_args_with(sides).ok()?.into_iter().collect())
+}
+
+/// Lets [`Options::stored_passes`] travel with the function.
+pub fn attach_grad(function: &mut ItemFn, stored_passes: Option<u32>) {
+    let name = Ident::new(GRAD_ATTRIBUTE, Span::call_site());
+    function.attrs.extend(stored_passes.map(|passes| syn::parse_quote!(#[#name(#passes)])));
+}
+
+/// Undoes [`attach_grad`].
+pub fn take_grad(function: &mut ItemFn) -> Option<u32> {
+    let at = function.attrs.iter().position(|it| it.path().is_ident(GRAD_ATTRIBUTE))?;
+    function.attrs.remove(at).parse_args::<syn::LitInt>().ok()?.base10_parse().ok()
 }

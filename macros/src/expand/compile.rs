@@ -47,6 +47,7 @@ struct Prepared {
     shared_lens: Vec<Option<Ident>>,
     fields: Vec<Ident>,
     workgroup: Vec<syn::Expr>,
+    stored_passes: Option<u32>,
     /// For each generic parameter, whether it is a type.
     is_type: Vec<bool>,
 }
@@ -84,6 +85,7 @@ pub fn compile(Linked { root, task, depth, program }: Linked) -> syn::Result<Tok
 fn prepare(item: &mut Item) -> Option<Prepared> {
     let Item::Fn(function) = item else { return None };
     let workgroup = signature::take_workgroup(function)?;
+    let stored_passes = signature::take_grad(function);
     let params = signature::take_params(function, &mut Errors::default());
     let roles = params.iter().map(|param| param.role).collect();
     let shared_lens = params.iter().map(|param| param.shared_len.clone()).collect();
@@ -94,7 +96,7 @@ fn prepare(item: &mut Item) -> Option<Prepared> {
         param => Some(matches!(param, syn::GenericParam::Type(_))),
     });
     let (name, is_type) = (function.sig.ident.clone(), is_type.collect());
-    Some(Prepared { name, roles, shared_lens, fields, workgroup, is_type })
+    Some(Prepared { name, roles, shared_lens, fields, workgroup, stored_passes, is_type })
 }
 
 impl Compiler {
@@ -175,6 +177,7 @@ impl Compiler {
             roles: kernel.roles.clone(),
             shared_lens: kernel.shared_lens.clone(),
             workgroup: kernel.workgroup.clone(),
+            stored_passes: kernel.stored_passes,
             arguments,
             arguments_scope: self.program.items[0].scope,
             debug_assertions: self.task.checked && !is_trusted,

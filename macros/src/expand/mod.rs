@@ -5,6 +5,7 @@
 
 mod binding;
 mod compile;
+mod derivative;
 mod environment;
 pub mod guard;
 mod host_type;
@@ -33,13 +34,16 @@ use syn::Item;
 use syn::parse::Parser;
 
 pub fn gpu(options: TokenStream, tokens: TokenStream) -> syn::Result<TokenStream> {
-    let (mut root, mut mirrored, mut slots) = (None, None, None);
+    let (mut root, mut mirrored, mut slots, mut pullback) = (None, None, None, None);
     let parser = syn::meta::parser(|meta| match meta.path.is_ident("crate") {
         true => signature::crate_option(meta.value()?).map(|path| root = Some(path)),
         false if meta.path.is_ident("mirror") => {
             meta.value()?.parse().map(|it| mirrored = Some(it))
         }
         false if meta.path.is_ident("slots") => meta.value()?.parse().map(|it| slots = Some(it)),
+        false if meta.path.is_ident("derivative") => {
+            meta.value()?.parse().map(|it| pullback = Some(it))
+        }
         false => Err(meta.error("`#[gpu]` takes no such option")),
     });
     parser.parse2(options)?;
@@ -51,6 +55,7 @@ pub fn gpu(options: TokenStream, tokens: TokenStream) -> syn::Result<TokenStream
     check_markable(&item)?;
     let root = root.unwrap_or_else(crate_path);
     let slots = slots::define(&root, &mut item, slots)?;
+    derivative::attach(&root, &mut item, pullback)?;
     tidy::item(&root, &mut item);
     if let Item::Use(import) = &item {
         link::mark_imports(&import.tree);
@@ -138,6 +143,7 @@ pub fn kernel(options: TokenStream, mut tokens: TokenStream) -> syn::Result<Toke
         None if environment::is_editor() => binding.stub(),
         None => {
             signature::attach_workgroup(&mut function, &options.workgroup);
+            signature::attach_grad(&mut function, options.stored_passes);
             let task = Task {
                 at: function.sig.ident.clone(),
                 binding: Some(name.clone()),

@@ -5,13 +5,15 @@
 //! since not every device has the type.
 
 use super::Matrix;
+use super::gradient::moves;
+use super::gradient::reductions::{self, Rows};
 use super::narrow::Widening;
 use super::operator::{Operator, ScanKind};
 use super::reduce::Reduce;
 use super::rows::ReduceRows;
 use super::scan::Scan;
 use super::tile::{cells, rows, threads, wide_cells};
-use crate::recording::{Composite, Size};
+use crate::recording::{Composite, Size, SlotRef};
 use crate::{Graph, Slot, bf16, f16, gpu, instantiate};
 use arithmetic::{
     Arithmetic, MAX, MAX_FLOAT, MAX_SIGNED, MIN, MIN_FLOAT, MIN_SIGNED, SUM, SUM_FLOAT,
@@ -136,6 +138,28 @@ macro_rules! carriers {
 
 carriers!(u32 of 4, u64 of 8, f64 of 8, u128 of 16);
 
+/// Gives the call that has just made `y` its derivative, if it is one of floats.
+fn derive_reduction<T>(g: &Graph, x: Rows, y: Slot<T>, variant: u32) -> Slot<T> {
+    if variant >= SUM_FLOAT {
+        reductions::derive(g, x, y.erased(), variant != SUM_FLOAT);
+    }
+    y
+}
+
+/// The same for a scan, which has one only if it sums.
+fn derive_scan<T: Pod, O: Operator<T> + 'static>(
+    g: &Graph,
+    [x, y]: [Slot<T>; 2],
+    variant: u32,
+    kind: ScanKind,
+) -> Slot<T> {
+    if variant == SUM_FLOAT {
+        let scan = |g: &Graph, x: SlotRef, kind| O::record_scan(g, x.cast(), kind).erased();
+        moves::derive_scan(g, [x, y].map(Slot::erased), kind, scan);
+    }
+    y
+}
+
 /// An operator on a type that has the size of its carrier.
 macro_rules! as_carrier {
     ($operator:ident: $variant:ident from $identity:expr, $ty:ty as $carrier:ty) => {
@@ -145,15 +169,18 @@ macro_rules! as_carrier {
             }
 
             fn record_reduce(g: &Graph, x: Slot<$ty>) -> Slot<$ty> {
-                <$carrier>::reduce(g, x.cast(), cast::<$ty, _>($identity), $variant).cast()
+                let y = <$carrier>::reduce(g, x.cast(), cast::<$ty, _>($identity), $variant).cast();
+                derive_reduction(g, Rows::whole(x), y, $variant)
             }
 
             fn record_scan(g: &Graph, x: Slot<$ty>, kind: ScanKind) -> Slot<$ty> {
-                <$carrier>::scan(g, x.cast(), cast::<$ty, _>($identity), $variant, kind).cast()
+                let y = <$carrier>::scan(g, x.cast(), cast::<$ty, _>($identity), $variant, kind);
+                derive_scan::<$ty, Self>(g, [x, y.cast()], $variant, kind)
             }
 
             fn record_rows(g: &Graph, x: Matrix<$ty>) -> Slot<$ty> {
-                <$carrier>::rows(g, x.cast(), cast::<$ty, _>($identity), $variant).cast()
+                let y = <$carrier>::rows(g, x.cast(), cast::<$ty, _>($identity), $variant).cast();
+                derive_reduction(g, Rows::of(x), y, $variant)
             }
         }
     };
@@ -169,24 +196,29 @@ macro_rules! in_words {
 
             fn record_reduce(g: &Graph, x: Slot<$ty>) -> Slot<$ty> {
                 let identity = cast(<$wide>::from($identity));
-                widened(g, ("reduce", 1.into()), (x, Widening::$widening), move |g, words| {
-                    u32::reduce(g, words, identity, $variant)
-                })
+                let y =
+                    widened(g, ("reduce", 1.into()), (x, Widening::$widening), move |g, words| {
+                        u32::reduce(g, words, identity, $variant)
+                    });
+                derive_reduction(g, Rows::whole(x), y, $variant)
             }
 
             fn record_scan(g: &Graph, x: Slot<$ty>, kind: ScanKind) -> Slot<$ty> {
                 let identity = cast(<$wide>::from($identity));
-                widened(g, (kind.name(), x.size()), (x, Widening::$widening), move |g, words| {
+                let result = (kind.name(), x.size());
+                let y = widened(g, result, (x, Widening::$widening), move |g, words| {
                     u32::scan(g, words, identity, $variant, kind)
-                })
+                });
+                derive_scan::<$ty, Self>(g, [x, y], $variant, kind)
             }
 
             fn record_rows(g: &Graph, x: Matrix<$ty>) -> Slot<$ty> {
                 let (identity, result) =
                     (cast(<$wide>::from($identity)), ("reduce_rows", x.sizes()[0]));
-                widened(g, result, (x.data, Widening::$widening), move |g, words| {
+                let y = widened(g, result, (x.data, Widening::$widening), move |g, words| {
                     u32::rows(g, x.over(words), identity, $variant)
-                })
+                });
+                derive_reduction(g, Rows::of(x), y, $variant)
             }
         }
     };

@@ -4,6 +4,7 @@
 //! it from its end.
 
 use super::gather::gather;
+use super::gradient::moves;
 use super::look_back::board::{PREFIX, TOTAL, Turn, board_len, draw_ticket, post_len};
 use super::look_back::{SIGHTS, Sight, Tiles, look_back};
 use super::pieces::{accepts, pieces};
@@ -69,7 +70,14 @@ pub fn compact<T: Pod>(g: &Graph, x: Slot<T>, flags: Slot<u32>) -> (Slot<T>, Slo
             _ => call.record_by_numbers(g),
         }
     });
+    moves::derive(g, vec![[x, kept].map(Slot::erased)], move |g| sources_of_kept(g, flags));
     (kept, count)
+}
+
+/// The index that each kept element had.
+fn sources_of_kept(g: &Graph, flags: Slot<u32>) -> Slot<u32> {
+    let (sources, count) = compact(g, moves::indices(g, flags.size()), flags);
+    sources.first(count)
 }
 
 struct Compaction<T> {

@@ -8,6 +8,7 @@ mod batch;
 mod built_in;
 mod compact;
 mod gather;
+pub(crate) mod gradient;
 mod layout;
 mod look_back;
 mod matmul;

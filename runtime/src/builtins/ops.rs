@@ -86,6 +86,22 @@ pub use random::Philox;
 use super::sealed::Sealed;
 use std::cell::Cell;
 
+/// Gives `x`, as a constant: no [gradient](crate::Graph::gradient) goes back through it.
+///
+/// ```
+/// use kernelgraph::{ops::detach, prelude::*};
+///
+/// /// Rounds on the way forward, and does nothing on the way back.
+/// #[kernel(grad)]
+/// fn quantise(#[each] x: &mut f32) {
+///     *x += detach(x.round() - *x);
+/// }
+/// ```
+#[must_use]
+pub fn detach<T>(x: T) -> T {
+    x
+}
+
 /// The numbers that subgroup arithmetic takes: `u32`, `i32` and `f32`. Integers wrap.
 #[diagnostic::on_unimplemented(
     message = "subgroup arithmetic does not take `{Self}`",

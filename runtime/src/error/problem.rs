@@ -298,6 +298,43 @@ pub(crate) enum Problem {
     #[error("{0}")]
     Backend(String),
 
+    // Gradients.
+    #[error("the loss has {len} elements, and must have exactly one; `algo::reduce` gives a sum")]
+    LossNotSingle { len: usize },
+    #[error("a gradient is that of a whole run, so it cannot be asked for in a loop's body")]
+    GradientInLoop,
+    #[error("`x` is made anew in each pass of a loop, and written there; make it before the loop")]
+    GradientOfPass,
+    #[error("a gradient goes through this kernel, which has none; write `#[kernel(grad)]`")]
+    NoReverseKernel,
+    #[error(
+        "a gradient goes through this call, which has none; built-in reductions of floats have, \
+         and so do scans by `Sum`"
+    )]
+    NoDerivative,
+    #[error("a gradient goes through this one, and there are no second derivatives")]
+    SecondDerivative,
+    #[error(
+        "a gradient goes through `{param}`, which this kernel takes for integers; give it a type \
+         of floats, or put what is made of its bits in `ops::detach`"
+    )]
+    GradientThroughIntegers { param: Name },
+    #[error("a gradient goes through {what}, which have none")]
+    GradientThrough { what: Name },
+    #[error(
+        "a gradient goes through {slot} as floats of two types; give each type a slot of its own"
+    )]
+    MixedFloats { slot: String },
+    #[error(
+        "a gradient has to run this loop again, but cannot keep {slot}, which is written; {advice}"
+    )]
+    CannotKeep { slot: String, advice: Name },
+    #[error(
+        "going back through this loop takes more than {nodes} nodes, or loops more than {depth} \
+         deep; lower its bound"
+    )]
+    GradientTooLarge { nodes: usize, depth: usize },
+
     // Algorithms.
     #[error(
         "{first} has {first_len} elements and {second} has {second_len}, but they must be equally long"

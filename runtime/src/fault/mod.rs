@@ -35,6 +35,8 @@ pub enum FaultKind {
     Panic,
     /// The driver ended a loop early.
     LoopCut,
+    /// A loop made more passes than its reverse kernel can store.
+    OutOfRoom,
     /// Two threads touched the same memory in no set order, and one of them wrote.
     Race,
     /// A thread read scratch memory that nothing had written.
@@ -53,6 +55,7 @@ impl Fault {
             SiteKind::Bounds => FaultKind::Bounds,
             SiteKind::Division => FaultKind::Division,
             SiteKind::Overflow => FaultKind::Overflow,
+            SiteKind::Room => FaultKind::OutOfRoom,
             SiteKind::LoopCut => FaultKind::LoopCut,
             SiteKind::Panic | SiteKind::Alignment | SiteKind::Stdout | SiteKind::Stderr => {
                 FaultKind::Panic

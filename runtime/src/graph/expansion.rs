@@ -5,12 +5,12 @@
 
 use super::{Graph, GraphState};
 use crate::error::Origin;
-use crate::recording::{Op, Recording};
+use crate::recording::{Derivation, Op, Recorded, Recording};
 use std::collections::HashSet;
 use std::{cell::RefCell, sync::Arc};
 
 /// Records the nodes of one call.
-pub(super) type Expansion = Arc<dyn Fn(&Graph) + Send + Sync>;
+pub(crate) type Expansion = Arc<dyn Fn(&Graph) + Send + Sync>;
 
 /// One of two ways to the same result. A plan takes the same one throughout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +26,8 @@ pub(crate) enum KernelRoute {
 #[cfg_attr(not(feature = "algo"), allow(dead_code))]
 pub(super) struct Expanding {
     pub call: usize,
+    pub position: usize,
+    pub derivation: Derivation,
     pub origin: Origin,
     pub route: KernelRoute,
     /// A map takes the elements of one of its results.
@@ -52,10 +54,11 @@ impl Graph {
                 && recording.check_handles(&node.op).and_then(|()| node.op.check_sizes()).is_ok()
             {
                 let feeds_map = composite.outputs.iter().any(|slot| mapped.contains(&slot.root));
-                let (call, origin) = (node.call, node.origin.clone());
+                let (&Recorded { call, position, derivation, .. }, origin) =
+                    (node, node.origin.clone());
                 copy.state.borrow_mut().expanding =
-                    Some(Expanding { call, origin, route, feeds_map });
-                state.expansions[&call](&copy);
+                    Some(Expanding { call, position, derivation, origin, route, feeds_map });
+                state.expansions[&position](&copy);
             }
         }
         copy.state.into_inner()

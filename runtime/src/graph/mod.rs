@@ -5,22 +5,24 @@ mod algorithms;
 mod expansion;
 mod labels;
 mod loops;
+#[cfg(feature = "algo")]
+mod rewriting;
 mod textures;
 
-#[cfg(feature = "algo")]
-pub(crate) use algorithms::Part;
 pub use labels::Handle;
+#[cfg(feature = "algo")]
+pub(crate) use {algorithms::Part, expansion::Expansion, rewriting::Mark};
 
 use crate::device::{Buffer, Device};
 use crate::error::{ErrorKind, Origin, Problem, Result};
 use crate::exec::{Identity, Storage};
 use crate::plan::{Plan, Results, Settings};
 use crate::recording::{
-    Dispatch, ElementType, Grid, Kernel, Length, Node, NodeRef, Op, Readback, Recorded,
+    Derivation, Dispatch, ElementType, Grid, Kernel, Length, Node, NodeRef, Op, Readback, Recorded,
     RecordedLength, Recording, RootSlot, RootSource, Size, Slot, new_host_array,
 };
 use bytemuck::Pod;
-use expansion::{Expanding, Expansion, KernelRoute};
+use expansion::{Expanding, KernelRoute};
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::{fmt, sync::Arc};
@@ -55,9 +57,11 @@ struct GraphState {
     /// How many loops' bodies are being recorded.
     open_loops: usize,
     /// By the node that is each call of `algo`.
-    expansions: HashMap<usize, Expansion>,
+    expansions: HashMap<usize, expansion::Expansion>,
     /// Set only in the copy that `compile` makes.
     expanding: Option<Expanding>,
+    /// Set once a gradient is asked for. It gives the graph that has the nodes for those.
+    differentiate: Option<fn(&Graph) -> Result<Graph>>,
 }
 
 impl GraphState {
@@ -71,9 +75,9 @@ impl GraphState {
         }
     }
 
-    /// The index by which the user knows what is recorded next.
-    fn next_call(&self) -> usize {
-        self.expanding.as_ref().map_or(self.recording.nodes.len(), |it| it.call)
+    /// The [`Recorded::position`] of what is recorded next.
+    fn next_position(&self) -> usize {
+        self.expanding.as_ref().map_or(self.recording.nodes.len(), |it| it.position)
     }
 
     /// What an algorithm records goes by the name and the line of the user's call.
@@ -104,6 +108,7 @@ impl Graph {
             open_loops: 0,
             expansions: HashMap::new(),
             expanding: None,
+            differentiate: None,
         };
         Self { device: device.clone(), state: RefCell::new(state) }
     }
@@ -200,7 +205,7 @@ impl Graph {
     ) -> Slot<T> {
         let state = &mut *self.state.borrow_mut();
         let (root, origin, made_before) =
-            (state.resident.len(), state.origin(origin), state.next_call());
+            (state.resident.len(), state.origin(origin), state.next_position());
         Arc::make_mut(&mut state.recording).roots.push(RootSlot {
             source,
             len,
@@ -276,9 +281,11 @@ impl Graph {
     #[track_caller]
     fn add_node(&self, op: Op, what: &'static str) -> NodeRef {
         let state = &mut *self.state.borrow_mut();
-        let (origin, call) = (state.origin(Origin::here(what)), state.next_call());
+        let (origin, position) = (state.origin(Origin::here(what)), state.next_position());
+        let whole = state.expanding.as_ref().map(|it| (it.call, it.derivation));
+        let (call, derivation) = whole.unwrap_or((position, Derivation::Recorded));
         let recording = Arc::make_mut(&mut state.recording);
-        recording.nodes.push(Recorded { op, origin, call });
+        recording.nodes.push(Recorded { op, origin, call, position, derivation });
         NodeRef { graph: recording.id, index: recording.nodes.len() - 1 }
     }
 
@@ -317,6 +324,9 @@ impl Graph {
         state.check()?;
         if state.open_loops > 0 {
             return Err(Origin::here("compile").blame(Problem::UnfinishedLoop));
+        }
+        if let Some(differentiate) = state.differentiate {
+            return differentiate(self)?.compile();
         }
         let plan = |state: &GraphState| {
             state.check()?;

@@ -6,7 +6,7 @@ use crate::error::{Origin, Problem, Result};
 use crate::exec::{Replay, Storage};
 use crate::info::Param;
 use crate::recording::{
-    Argument, Dispatch, Grid, Kernel, Node, NodeRef, Op, Recording, RootSource, Slot,
+    Argument, Derivation, Dispatch, Grid, Kernel, Node, NodeRef, Op, Recording, RootSource, Slot,
 };
 use crate::schedule::Script;
 use bytemuck::Pod;
@@ -33,7 +33,9 @@ impl Plan {
             .and_then(|()| new.arguments.check_widths(new.info))
             .and_then(|()| only_values_differ(old, &new))
             .map_err(|it| origin.blame(it))?;
-        self.replace(node, new, Replay::set_values)
+        let values = new.arguments.values.clone();
+        self.replace(node, new, Replay::set_values)?;
+        self.change_mirrors(node, Replay::set_values, |it| it.arguments.values.clone_from(&values))
     }
 
     /// Changes a dispatch's grid for the runs that are submitted from now on.
@@ -64,7 +66,26 @@ impl Plan {
             }
         };
         checked.map_err(|problem| origin.blame(problem))?;
-        self.replace(node, new, Replay::set_grid)
+        self.replace(node, new, Replay::set_grid)?;
+        self.change_mirrors(node, Replay::set_grid, |it| it.grid = Some(Box::new(grid)))
+    }
+
+    /// Makes the same change to the dispatches with which a gradient goes back through `node`.
+    fn change_mirrors(
+        &mut self,
+        node: usize,
+        follow: fn(&mut Replay, &Script, usize) -> Result<()>,
+        change: impl Fn(&mut Dispatch),
+    ) -> Result<()> {
+        let nodes = &self.script.recording.nodes;
+        let mirror = Derivation::Mirrors(nodes[node].call);
+        let mirrors: Vec<_> =
+            (0..nodes.len()).filter(|&at| nodes[at].derivation == mirror).collect();
+        mirrors.into_iter().try_for_each(|node| {
+            let mut new = self.script.recording.dispatch(node).clone();
+            change(&mut new);
+            self.replace(node, new, follow)
+        })
     }
 
     /// Puts another buffer of the same length behind an [`import`](crate::Graph::import).

@@ -27,7 +27,11 @@ impl Inputs {
         let mut inputs = BTreeMap::new();
         inputs.extend(roots.map(|(index, _)| (index, Input::default())));
         let has_inputs = !inputs.is_empty();
-        for node in recording.nodes.iter().filter(|node| has_inputs && !node.is_part()) {
+        for node in recording
+            .nodes
+            .iter()
+            .filter(|node| has_inputs && !node.is_part() && !node.is_derived())
+        {
             for place in node.op.counts() {
                 inputs
                     .entry(place.root)

@@ -104,6 +104,7 @@ impl Plan {
         (0..nodes.len()).filter(move |&node| {
             !(runs[nodes[node].call]
                 || nodes[node].is_part()
+                || nodes[node].is_derived()
                 || matches!(nodes[node].op, Op::EndLoop))
         })
     }

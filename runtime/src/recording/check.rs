@@ -22,7 +22,7 @@ impl Recording {
         let mut written = vec![RangeSet::default(); self.roots.len()];
         for node in &self.nodes {
             self.check_op(&node.op, limits, &fits_device)
-                .and_then(|()| match node.is_part() {
+                .and_then(|()| match node.is_part() || node.is_derived() {
                     true => Ok(()),
                     false => self.check_scratch(&node.op, &mut written),
                 })

@@ -96,7 +96,11 @@ impl Dispatch {
 
     /// The buffer parameters, in order.
     pub fn bindings(&self) -> impl Iterator<Item = Binding<'_>> + Clone {
-        let buffers = self.info.params.iter().filter_map(|param| match param.kind {
+        let params = self.info.params.iter().enumerate();
+        let buffers = params.filter_map(|(at, param)| match param.kind {
+            ParamKind::Buffer { shape, .. } if self.overwrites_sum(at) => {
+                Some((param, shape, Access::Overwrite))
+            }
             ParamKind::Buffer { shape, access, .. } => Some((param, shape, access)),
             _ => None,
         });
@@ -107,6 +111,12 @@ impl Dispatch {
             shape,
             access,
         })
+    }
+
+    /// Whether the parameter is one of [`KernelInfo::sums`], and is not added to.
+    fn overwrites_sum(&self, param: usize) -> bool {
+        self.info.sums.contains(&param)
+            && matches!(self.arguments().nth(param + 1), Some(Argument::Spec(0)))
     }
 
     pub fn each_bindings(&self) -> impl Iterator<Item = Binding<'_>> {

@@ -15,6 +15,8 @@ mod length;
 mod limits;
 mod op;
 mod ranges;
+#[cfg(feature = "algo")]
+mod renaming;
 mod scratch;
 mod size;
 mod slot;
@@ -35,7 +37,7 @@ pub(crate) use slot::{ElementType, GraphId, NodeRef, SlotRef};
 pub use slot::{Node, Readback, Slot};
 pub use texture::TextureSlot;
 #[cfg(feature = "algo")]
-pub(crate) use {dispatch::Hooks, op::Composite, size::Count};
+pub(crate) use {dispatch::Hooks, op::Composite, renaming::Renaming, size::Count};
 
 use crate::builtins::texture::layout::TextureLayout;
 use crate::error::Origin;
@@ -61,7 +63,7 @@ pub(crate) struct RootSlot {
     /// Set if it is a texture, whose elements are its texels.
     pub texture: Option<TextureLayout>,
     pub origin: Origin,
-    /// The [`Recorded::call`] of the node that came next, by which a loop knows what its body made.
+    /// The [`Recorded::position`] of the node that came next, by which a loop knows what its body made.
     pub made_before: usize,
 }
 
@@ -103,6 +105,22 @@ pub(crate) struct Recorded {
     pub origin: Origin,
     /// The index that the user's handle has. All the nodes of one algorithm share theirs.
     pub call: usize,
+    /// Its index before the calls of `algo` were expanded, whose nodes share theirs. Without
+    /// gradients it is the same as `call`.
+    pub position: usize,
+    pub derivation: Derivation,
+}
+
+/// Why a node is there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(feature = "algo"), allow(dead_code))]
+pub(crate) enum Derivation {
+    /// The user recorded it, or the call of `algo` that it is part of.
+    Recorded,
+    /// A gradient needs it.
+    Gradient,
+    /// It runs this call of the user's again, or backwards, and so takes that one's values and grid.
+    Mirrors(usize),
 }
 
 impl Recording {
@@ -118,8 +136,8 @@ impl Recording {
 
     /// The node that the user knows by the index `call`.
     pub fn node_of_call(&self, call: usize) -> Option<usize> {
-        let node = self.nodes.partition_point(|node| node.call < call);
-        (node < self.nodes.len()).then_some(node)
+        let first = self.nodes.partition_point(|node| node.call < call);
+        (first..self.nodes.len()).find(|&node| !self.nodes[node].is_derived())
     }
 
     /// What the host's lengths are until a plan sets them.
@@ -152,6 +170,10 @@ impl Recording {
 }
 
 impl Recorded {
+    pub fn is_derived(&self) -> bool {
+        self.derivation != Derivation::Recorded
+    }
+
     /// Whether it is one of the nodes that carry out a call of `algo`.
     pub fn is_part(&self) -> bool {
         self.origin.algorithm.is_some()

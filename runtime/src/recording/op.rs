@@ -6,7 +6,7 @@ use super::{Binding, CountPlace, Dispatch, NewHostArray, Size, SlotRef};
 use crate::error::Problem;
 use crate::info::{Access, FirstUse, Shape};
 use crate::ordering::distinct;
-use std::sync::Arc;
+use std::{any::Any, sync::Arc};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Op {
@@ -42,6 +42,8 @@ pub(crate) struct Composite {
     pub updates: Vec<(&'static str, SlotRef)>,
     /// Sizes that must be equal, each with words for what it is the length of.
     pub pairs: Vec<[(&'static str, Size); 2]>,
+    /// What `algo` knows of its derivative.
+    pub derivative: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 #[cfg(feature = "algo")]

@@ -174,6 +174,25 @@ impl SlotRef {
         Slot::<T>::whole(GraphId::NONE, 0, 0).inner
     }
 
+    /// Its bytes as `U`s.
+    #[cfg(feature = "algo")]
+    pub fn cast<U: Pod>(self) -> Slot<U> {
+        let bytes = self.sized(self.size().times(self.element.size));
+        Slot::<u8>::typed(Self { element: ElementType::of::<u8>(), ..bytes }).cast()
+    }
+
+    /// The slot of the same type and size at this place.
+    #[cfg(feature = "algo")]
+    pub fn moved(self, root: usize, offset: usize) -> Self {
+        Self { root, offset, ..self }
+    }
+
+    #[cfg(feature = "algo")]
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let (ours, theirs) = (self.bytes(), other.bytes());
+        self.root == other.root && ours.start.max(theirs.start) < ours.end.min(theirs.end)
+    }
+
     pub fn is_absent(&self) -> bool {
         self.graph == GraphId::NONE
     }

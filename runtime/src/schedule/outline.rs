@@ -136,7 +136,7 @@ impl Outliner<'_> {
         let shape = Loop {
             passes,
             is_conditional: flag.is_some(),
-            calls: nodes[node].call + 1..=nodes[end].call,
+            calls: nodes[node].position + 1..=nodes[end].position,
             first_version: self.latest_version + 1,
         };
         self.outline.loops.insert(node, shape);

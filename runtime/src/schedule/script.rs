@@ -52,7 +52,7 @@ impl Script {
             work => work
                 .node()
                 .map(|node| &self.recording.nodes[node])
-                .map(|it| (it.call, &it.origin))?,
+                .map(|it| (it.position, &it.origin))?,
         };
         Some((call, origin.algorithm?))
     }

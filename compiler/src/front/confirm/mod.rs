@@ -31,6 +31,7 @@ pub fn review(program: &Program) -> Review {
         roles: Vec::new(),
         shared_lens: Vec::new(),
         workgroup: Vec::new(),
+        stored_passes: None,
         arguments: Vec::new(),
         arguments_scope: first.scope,
         debug_assertions: true,

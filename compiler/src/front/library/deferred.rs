@@ -46,6 +46,7 @@ const SOURCES: &[&str] = &[
     include_str!("source/saturating.rs"),
     include_str!("source/sequences.rs"),
     include_str!("source/slice_ends.rs"),
+    include_str!("source/slopes.rs"),
     include_str!("source/strict.rs"),
     include_str!("source/text.rs"),
     include_str!("source/texture.rs"),

@@ -32,6 +32,8 @@ pub struct Builder {
     pub is_initialising: bool,
     /// What is being written will only be looked at, and never run.
     pub is_probing: bool,
+    /// For [`ir::Differentiable::spans`].
+    pub spans: HashMap<ir::ValueId, proc_macro2::Span>,
     labels: u32,
 }
 

@@ -93,7 +93,10 @@ impl Lowerer<'_> {
             return Some(Value::Absent);
         }
         if instance.function.body.is_none() {
-            return self.intrinsic(&typed, &args, span);
+            let first = self.builder.function.values.len();
+            let result = self.intrinsic(&typed, &args, span);
+            self.note_spans(first, span);
+            return result;
         }
         self.call_body(&typed, args, span)
     }
@@ -173,7 +176,7 @@ impl Lowerer<'_> {
     }
 
     /// The IR's type for what crosses a call by value.
-    fn passed(&mut self, ty: &Ty) -> Option<ir::Type> {
+    pub(super) fn passed(&mut self, ty: &Ty) -> Option<ir::Type> {
         let plain = match ty {
             Ty::Ref(false, to) => {
                 self.plain(to).filter(|plain| plain.leaf_count() <= COPIED_SCALARS)
@@ -184,9 +187,11 @@ impl Lowerer<'_> {
     }
 
     /// The IR function for this instance, unless it has to be inlined.
-    fn outlined(&mut self, typed: &Rc<Typed>, span: Span) -> Option<ir::FunctionId> {
+    pub(super) fn outlined(&mut self, typed: &Rc<Typed>, span: Span) -> Option<ir::FunctionId> {
         let function = &typed.instance.function;
-        if function.is_const_item || function.in_library && !function.hints.outline {
+        let is_inlined =
+            if function.in_library { !function.hints.outline } else { self.is_differentiating() };
+        if function.is_const_item || is_inlined {
             return None;
         }
         if let Some(known) = self.functions.get(&typed.instance) {
@@ -222,10 +227,11 @@ impl Lowerer<'_> {
         let id = ir::FunctionId(self.output.functions.len() as u32);
         self.output.functions.push(lowered);
         self.functions.insert(typed.instance.clone(), Some(id));
+        self.note_derivative(typed, id, span);
         Some(id)
     }
 
-    fn parameter(&mut self, plain: ir::Type, ty: &Ty) -> Value {
+    pub(super) fn parameter(&mut self, plain: ir::Type, ty: &Ty) -> Value {
         let id = self.builder.value(plain);
         self.builder.function.params.push(id);
         let value = self.unpack(Operand::Value(id));
@@ -253,7 +259,9 @@ impl Lowerer<'_> {
             let empty = if gives_nothing { None } else { self.plain(&typed.result) };
             return Some(empty.map_or(Value::Absent, |ty| self.zeroed(&ty)));
         };
+        let first = self.builder.function.values.len();
         let result = self.builder.define(ty, ir::Expr::Call { function, args });
+        self.note_spans(first, span);
         Some(self.unpack(result))
     }
 

@@ -74,6 +74,9 @@ impl Lowerer<'_> {
         let (generic, result) =
             (typed.instance.args.first().unwrap_or(&Ty::Error), typed.result.as_scalar());
         let operand = match (call.name, &call.scalars[..]) {
+            (name, _) if let Some(answer) = self.differentiation_constant(name) => answer,
+            ("detached", _) => return self.detached(&call),
+            ("with_pullback", _) => return self.with_pullback(&call),
             ("slice_len", _) => self.len(&call.pointee(0)),
             ("sub_slice" | "sub_slice_mut", &[start, len]) => {
                 return Some(Value::reference(self.sub_slice(&call.pointee(0), start, len)));

@@ -76,9 +76,29 @@ pub fn kernel(
     params: Vec<ir::Param>,
     workgroup: [Extent; 3],
 ) -> ir::Module {
+    lower_kernel(cx, typed, (params, workgroup), false).module
+}
+
+/// The same kernel once more, in the form from which its reverse kernel is made.
+pub fn differentiable(
+    cx: &Context,
+    typed: &Rc<Typed>,
+    params: Vec<ir::Param>,
+    workgroup: [Extent; 3],
+) -> ir::Differentiable {
+    lower_kernel(cx, typed, (params, workgroup), true)
+}
+
+fn lower_kernel(
+    cx: &Context,
+    typed: &Rc<Typed>,
+    (params, workgroup): (Vec<ir::Param>, [Extent; 3]),
+    is_differentiating: bool,
+) -> ir::Differentiable {
     let span = cx.locate(typed.instance.function.span);
     let mut lowerer = Lowerer::new(cx, typed.clone(), span);
     (lowerer.params, lowerer.workgroup) = (params, workgroup);
+    lowerer.derivatives = is_differentiating.then(Default::default);
     let ids = &mut (0..);
     let args = typed.params.iter().map(|ty| lowerer.argument(ids, ty)).collect();
     let body = lowerer.finish_function(args);
@@ -86,11 +106,11 @@ pub fn kernel(
     let params = lowerer.params;
     let subgroups_are_optional =
         !lowerer.needs_subgroups && params.iter().any(|param| param.is_workspace);
-    ir::Module {
-        kernel: ir::Kernel { params, workgroup, body, spill: None, subgroups_are_optional, span },
-        functions,
-        tables,
-        sites,
+    let kernel = ir::Kernel { params, workgroup, body, spill: None, subgroups_are_optional, span };
+    ir::Differentiable {
+        module: ir::Module { kernel, functions, tables, sites },
+        derivatives: lowerer.derivatives.unwrap_or_default(),
+        spans: lowerer.builder.spans,
     }
 }
 

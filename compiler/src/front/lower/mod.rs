@@ -9,6 +9,7 @@ mod calls;
 mod compound;
 mod constants;
 mod control;
+mod derivatives;
 mod exprs;
 mod flow;
 mod gpu;
@@ -34,7 +35,7 @@ mod views;
 mod wide;
 
 pub use constants::evaluate;
-pub use kernel::{kernel, signature};
+pub use kernel::{differentiable, kernel, signature};
 
 use super::ast::Span;
 use super::context::{Context, Typed};
@@ -66,6 +67,8 @@ struct Lowerer<'a> {
     budget: usize,
     /// `None` for an instance that is inlined.
     functions: HashMap<Instance, Option<ir::FunctionId>>,
+    /// Set while the kernel is lowered to be differentiated.
+    derivatives: Option<HashMap<ir::FunctionId, ir::Derivative>>,
     field_types: HashMap<Ty, Rc<[Ty]>>,
     plain_types: HashMap<Ty, Option<ir::Type>>,
 }
@@ -105,6 +108,7 @@ impl<'a> Lowerer<'a> {
             depth: 0,
             budget: limits::EXPRESSIONS,
             functions: HashMap::new(),
+            derivatives: None,
             field_types: HashMap::new(),
             plain_types: HashMap::new(),
         }

@@ -39,6 +39,10 @@ impl LibraryNames {
         paths.filter_map(|(path, _)| path.rsplit("::").next())
     }
 
+    pub fn find_item(&self, name: &str) -> Option<DefId> {
+        self.0.get(name).map(|it| it.def)
+    }
+
     /// An item that the compiler itself relies on.
     pub fn item(&self, name: &str) -> DefId {
         self.0.get(name).unwrap_or_else(|| panic!("the library has no `{name}`")).def

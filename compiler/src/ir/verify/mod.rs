@@ -337,7 +337,8 @@ impl<'a> Verifier<'a> {
             | SiteKind::Division
             | SiteKind::Overflow
             | SiteKind::Panic
-            | SiteKind::Alignment => false,
+            | SiteKind::Alignment
+            | SiteKind::Room => false,
             SiteKind::LoopCut => return Err("only the writer makes such a site".to_owned()),
         };
         require!(prints == is_print, "the site is of the wrong kind");

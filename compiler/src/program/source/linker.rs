@@ -136,8 +136,10 @@ impl Linker {
             self.errors.at(receiver, "`#[kernel]` marks a free function");
         }
         let tokens = signature::options_of(&function).unwrap_or_default();
-        let Options { workgroup, instances, .. } = Options::read(tokens, &mut self.errors);
+        let Options { workgroup, instances, stored_passes, .. } =
+            Options::read(tokens, &mut self.errors);
         signature::attach_workgroup(&mut function, &workgroup);
+        signature::attach_grad(&mut function, stored_passes);
         self.add(scope, Item::Fn(function), instances);
     }
 
@@ -160,6 +162,7 @@ impl Linker {
         mut instances: Vec<Arguments>,
     ) -> Vec<NamedRequest> {
         let Some(workgroup) = signature::take_workgroup(function) else { return Vec::new() };
+        let stored_passes = signature::take_grad(function);
         let params = signature::take_params(function, &mut self.errors);
         let generics = function.sig.generics.params.iter();
         let expected = generics.filter(|it| !matches!(it, GenericParam::Lifetime(_))).count();
@@ -182,6 +185,7 @@ impl Linker {
                 roles: params.iter().map(|param| param.role).collect(),
                 shared_lens: params.iter().map(|param| param.shared_len.clone()).collect(),
                 workgroup: workgroup.clone(),
+                stored_passes,
                 arguments: arguments.into_iter().collect(),
                 arguments_scope: self.program.items[id.0 as usize].scope,
                 debug_assertions: self.debug_assertions,

@@ -7,7 +7,6 @@ use super::Product;
 use super::place::{Accumulate, place};
 use crate::algo::{Batch, Matrix};
 use crate::error::Problem;
-use crate::recording::SlotRef;
 use crate::{Graph, Slot};
 
 /// Where a [`Product`] goes. A [`Slot`], a [`Matrix`] and a [`Batch`] of `f32` each convert into one.
@@ -72,7 +71,7 @@ impl Destination {
                 (c.first.data, rows, c.is_dense())
             }
         };
-        let is_read = adds || composite.inputs.iter().any(|it| overlap(it.1, slot.erased()));
+        let is_read = adds || composite.inputs.iter().any(|it| it.1.overlaps(&slot.erased()));
         let is_direct = !is_read && !product.has_no_terms() && pair[0].1.most == pair[1].1.most;
         composite.pairs.push(pair);
         if adds {
@@ -93,6 +92,8 @@ impl Destination {
             }
             _ => _ = g.copy(product.record(g), slot),
         });
+        let shaped = if let Layout::Shaped(c) = layout { Some(c) } else { None };
+        product.derive_placed(g, (slot, shaped), adds, is_direct && is_dense);
     }
 }
 
@@ -134,8 +135,4 @@ impl Layout {
             Err(Problem::DestinationRepeats)
         }
     }
-}
-
-fn overlap(a: SlotRef, b: SlotRef) -> bool {
-    a.root == b.root && a.bytes().start < b.bytes().end && b.bytes().start < a.bytes().end
 }

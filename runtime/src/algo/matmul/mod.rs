@@ -5,6 +5,7 @@ mod blocks;
 mod choice;
 mod cooperative;
 mod destination;
+mod gradient;
 mod normalised;
 mod operand;
 mod panel;

@@ -30,8 +30,8 @@ use crate::{Graph, Slot};
 #[derive(Clone, Copy, Debug)]
 #[must_use = "a product does nothing until `record`, `store` or `add_to` puts it in a graph"]
 pub struct Product {
-    a: Form,
-    b: Form,
+    pub(super) a: Form,
+    pub(super) b: Form,
     call: Call,
 }
 
@@ -63,6 +63,7 @@ impl Product {
         let c = g.result(self.name(), self.size());
         let composite = Composite { outputs: vec![c.erased()], ..self.composite() };
         g.composite(self.name(), composite, move |g| self.compute_packed(g, c));
+        self.derive_new(g, c);
         c
     }
 

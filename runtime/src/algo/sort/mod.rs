@@ -18,9 +18,10 @@ pub use order::{Order, SortKey};
 pub use select::{top_k, top_k_with};
 
 use super::gather::gather;
+use super::gradient::moves;
 use super::narrow::Widening;
 use super::pieces::accepts;
-use crate::recording::Composite;
+use crate::recording::{Composite, SlotRef};
 use crate::{Graph, Slot, gpu};
 use bytemuck::Pod;
 use order::Coding;
@@ -141,6 +142,7 @@ fn record_keys<K: SortKey>(g: &Graph, what: &'static str, keys: Slot<K>, order: 
         let none = g.workspace(0);
         sort_words(g, coding, [keys, sorted], (Payload::Nothing, [none, none]));
     });
+    derive(g, keys, order, vec![[keys, sorted].map(Slot::erased)]);
     sorted
 }
 
@@ -173,7 +175,16 @@ fn record_pairs<K: SortKey, V: Pod>(
         sort_words(g, coding, keys, (Payload::Indices, [g.workspace(0), sources]));
         gather(g, (values[0], 0), sources, values[1]);
     });
+    let pairs = [[keys.erased(), new_keys.erased()], [values.erased(), new_values.erased()]];
+    derive(g, keys, order, pairs.into());
     (new_keys, new_values)
+}
+
+/// Gives the sort that was just recorded its derivative, which sorts the indices.
+fn derive<K: SortKey>(g: &Graph, keys: Slot<K>, order: Order, pairs: Vec<[SlotRef; 2]>) {
+    moves::derive(g, pairs, move |g| {
+        record_pairs(g, "sort", (keys, moves::indices(g, keys.size())), order).1
+    });
 }
 
 /// Sorts the first slot of each pair into the second.

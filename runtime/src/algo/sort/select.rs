@@ -8,6 +8,7 @@ use super::rank::DIGITS;
 use super::records::Records;
 use super::steps::Sorting;
 use super::{Payload, checked};
+use crate::algo::gradient::moves;
 use crate::algo::narrow::Widening;
 use crate::algo::pieces::pieces;
 use crate::ops::group_exclusive_sum;
@@ -86,6 +87,7 @@ fn record<K: SortKey>(
             );
         }
     });
+    moves::derive_selection(g, [keys, wanted.0].map(Slot::erased), wanted.1);
     wanted
 }
 

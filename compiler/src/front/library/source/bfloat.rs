@@ -8,6 +8,22 @@ fn rounded_off(x: u32, count: u32) -> u32 {
     (x + (1u32 << (count - 1)) - 1 + (x >> count & 1)) >> count
 }
 
+fn brain_bits(x: f32) -> u16 {
+    let bits = x.to_bits();
+    (if x.is_nan() { bits >> 16 | 0x40 } else { rounded_off(bits, 16) }) as u16
+}
+
+// A reverse kernel knows these two by their names, and passes a slope straight through them.
+#[outline]
+fn narrow_to_brain(x: f32) -> u16 {
+    brain_bits(x)
+}
+
+#[outline]
+fn widen_brain(bits: u16) -> f32 {
+    f32::from_bits((bits as u32) << 16)
+}
+
 impl bf16 {
     const ZERO: bf16 = bf16(0x0000);
     const NEG_ZERO: bf16 = bf16(0x8000);
@@ -33,8 +49,7 @@ impl bf16 {
         self.0
     }
     fn from_f32(x: f32) -> bf16 {
-        let bits = x.to_bits();
-        bf16(if x.is_nan() { bits >> 16 | 0x40 } else { rounded_off(bits, 16) } as u16)
+        bf16(if is_differentiating() { narrow_to_brain(x) } else { brain_bits(x) })
     }
     fn from_f32_const(x: f32) -> bf16 {
         bf16::from_f32(x)
@@ -56,6 +71,9 @@ impl bf16 {
         bf16::from_f64(x)
     }
     fn to_f32(self) -> f32 {
+        if is_differentiating() {
+            return widen_brain(self.0);
+        }
         f32::from_bits((self.0 as u32 | (self.is_nan() as u32) << 6) << 16)
     }
     fn to_f32_const(self) -> f32 {
@@ -92,6 +110,9 @@ impl bf16 {
         self.0 < 0x8000
     }
     fn copysign(self, sign: bf16) -> bf16 {
+        if is_differentiating() {
+            return bf16::from_f32(self.to_f32().copysign(sign.to_f32()));
+        }
         bf16(self.0 & 0x7fff | sign.0 & 0x8000)
     }
     fn signum(self) -> bf16 {
@@ -149,7 +170,7 @@ impl Rem for bf16 {
 impl Neg for bf16 {
     type Output = bf16;
     fn neg(self) -> bf16 {
-        bf16(self.0 ^ 0x8000)
+        if is_differentiating() { bf16::from_f32(-self.to_f32()) } else { bf16(self.0 ^ 0x8000) }
     }
 }
 impl Sum<bf16> for bf16 {

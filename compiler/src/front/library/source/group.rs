@@ -116,7 +116,7 @@ fn greatest_in_group<T>(x: T) -> T {
 }
 
 pub fn group_min<T>(x: T) -> T {
-    if is_f32::<T>() {
+    if is_f32::<T>() & !is_differentiating() {
         extreme_of_floats(x, i32::MAX, |key| least_in_group(key))
     } else if is_subgroup_number::<T>() {
         least_in_group(x)
@@ -126,7 +126,7 @@ pub fn group_min<T>(x: T) -> T {
 }
 
 pub fn group_max<T>(x: T) -> T {
-    if is_f32::<T>() {
+    if is_f32::<T>() & !is_differentiating() {
         extreme_of_floats(x, i32::MIN, |key| greatest_in_group(key))
     } else if is_subgroup_number::<T>() {
         greatest_in_group(x)

@@ -67,6 +67,9 @@ impl f16 {
         self.to_bits() < 0x8000
     }
     fn copysign(self, sign: f16) -> f16 {
+        if is_differentiating() {
+            return f32_to_f16(f16_to_f32(self).copysign(f16_to_f32(sign)));
+        }
         f16::from_bits(self.to_bits() & 0x7fff | sign.to_bits() & 0x8000)
     }
     fn signum(self) -> f16 {
@@ -126,6 +129,9 @@ impl Rem for f16 {
 impl Neg for f16 {
     type Output = f16;
     fn neg(self) -> f16 {
+        if is_differentiating() {
+            return f32_to_f16(-f16_to_f32(self));
+        }
         f16::from_bits(self.to_bits() ^ 0x8000)
     }
 }

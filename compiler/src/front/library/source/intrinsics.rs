@@ -43,6 +43,11 @@ extern "intrinsic" {
     fn may_copy_body<T>() -> bool;
     // Runs a closure that writes such a body twice.
     fn copying_body(loops: impl FnOnce());
+    // Whether this is the kernel's second lowering, from which its reverse kernel is made. Only
+    // that may reach the next two.
+    fn is_differentiating() -> bool;
+    fn detached<T>(x: T) -> T;
+    fn with_pullback<A, R>(args: A, value: impl Fn(A) -> R, pullback: impl Fn(A, R) -> A) -> R;
     fn f16_to_f32(x: f16) -> f32;
     fn f32_to_f16(x: f32) -> f16;
 

@@ -1,6 +1,7 @@
 //! Layer normalisation of a factor. A small product by one row does it in its own dispatch, and
 //! any other has it done first.
 
+mod gradient;
 mod kernels;
 
 use super::stored::Stored;

@@ -52,6 +52,9 @@ pub(super) fn gather(stages: &[Stage]) -> Vec<BoundSlot> {
                 },
             ) = (argument, kernel.params[param].kind, kernel.gpu.params[param])
             {
+                let overwrites = kernel.sums.contains(&param)
+                    && matches!(arguments[param + 1], StageArgument::Spec(0));
+                let access = if overwrites { Access::Overwrite } else { access };
                 let absent = can_be_absent && extent.len == 0;
                 let is_only_hooked =
                     extent.hook.is_some() && matches!(extent.buffer, BufferName::Unbacked(_));
