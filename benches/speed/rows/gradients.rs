@@ -70,15 +70,23 @@ fn spring(setup: &Setup) -> Result<Figures> {
 }
 
 fn throw(setup: &Setup) -> Result<Figures> {
-    let record = |g: &Graph| {
-        let ends = g.upload(&[[vec2(4.0, 9.0), vec2(5.0, 8.0)]]);
+    let record_at = |g: &Graph, rise: f32| {
+        let ends = g.upload(&[[vec2(4.0, 9.0 + rise), vec2(5.0, 8.0 + rise)]]);
         [flight::fly(g, ends), ends.cast()]
     };
+    // The loss is quadratic in a velocity that all beads share, so a wide difference is exact.
     let g = Graph::new(&setup.device);
-    let [loss, ends] = record(&g);
-    let worst = g.check_gradient(loss, ends)?;
-    ensure(worst.error < 0.02, worst.to_string())?;
+    let [below, [loss, ends], above] = [-0.5, 0.0, 0.5].map(|rise| record_at(&g, rise));
+    let [below, above, slope] = [below[0], above[0], g.gradient(loss, ends)].map(|it| g.read(it));
+    let results = g.run()?;
+    let (found, expected) =
+        (results[slope][1] + results[slope][3], results[above][0] - results[below][0]);
+    ensure(
+        (found / expected - 1.0).abs() < 0.005,
+        format!("the slope is {found}, not {expected}"),
+    )?;
 
+    let record = |g: &Graph| record_at(g, 0.0);
     let work = format!("1,000 steps of {} beads, and their gradient", flight::BEADS);
     compare(setup, work, record, |plan| wall_time(|| Ok(plan.run().map(drop)?)))
 }

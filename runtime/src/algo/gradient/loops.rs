@@ -156,7 +156,7 @@ impl<'t> Sweep<'t> {
         (passes, flag): (u64, Option<SlotRef>),
         body: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        let scope = Scope { is_repeat: true, ..Scope::default() };
+        let scope = Scope::repeat();
         self.push(it.begin, Op::BeginLoop { passes, flag }, &scope, None);
         body(self)?;
         self.push(it.end, Op::EndLoop, &scope, None);
@@ -190,9 +190,8 @@ impl<'t> Sweep<'t> {
         }
         let checkpoints = self.derived(it.begin, |Self { g, user, .. }| {
             let words = |root: usize| user.roots[root].bytes().div_ceil(4);
-            let store = |&root| {
-                (root, g.workspace(words(root).saturating_mul(division.stretches as usize)))
-            };
+            let store =
+                |&root| (root, g.zeros(words(root).saturating_mul(division.stretches as usize)));
             Checkpoints { count: g.zeros(1), stores: state.iter().map(store).collect() }
         });
         if division.head > 0 && it.flag.is_some() {

@@ -39,6 +39,13 @@ pub struct Scope {
     pub is_repeat: bool,
 }
 
+impl Scope {
+    /// For nodes that the user did not record, and that need no renaming.
+    pub fn repeat() -> Self {
+        Self { is_repeat: true, ..Self::default() }
+    }
+}
+
 pub struct Sweep<'t> {
     pub user: &'t Recording,
     pub g: Graph,
@@ -141,13 +148,14 @@ impl<'t> Sweep<'t> {
             }
             tape.steps.push(Step::Node(node, names));
         }
-        // A gradient's slot is written by the nodes that go back.
-        let op = match request_of(&recorded.op) {
-            Some(_) => Op::Composite(Composite::default()),
-            None => recorded.op.clone(),
-        };
-        self.before_writes(recorded, &uses(self.user, &op), scope);
-        self.push(recorded, op, scope, Some(node));
+        // A gradient's slot is written by the nodes that go back. Its own node only holds its place.
+        if request_of(&recorded.op).is_some() {
+            let (op, scope) = (Op::Composite(Composite::default()), Scope::repeat());
+            self.call = recorded.call;
+            return self.push(recorded, op, &scope, Some(node));
+        }
+        self.before_writes(recorded, &uses(self.user, &recorded.op), scope);
+        self.push(recorded, recorded.op.clone(), scope, Some(node));
         results.into_iter().for_each(|(names, slot)| self.versions.will_read(names, slot, false));
     }
 
