@@ -1,0 +1,111 @@
+//! What has no derivative is an error from `compile`, on the line that recorded it.
+
+use crate::common::*;
+use crate::support::assert_refused;
+use kernelgraph::algo::{self, Matrix};
+use kernelgraph::prelude::*;
+
+#[kernel]
+fn plain_double(#[each] x: &mut f32) {
+    *x *= 2.0;
+}
+
+#[test]
+fn a_kernel_without_grad_is_named_only_if_it_is_on_the_way() {
+    assert_refused(&Device::cpu(), &["`PlainDouble`", "#[kernel(grad)]"], |g| {
+        let x = g.upload(&[1.0]);
+        g.repeat(3, |g| g.map(PlainDouble { x }));
+        g.gradient(x, x)
+    });
+    on_all(|g| {
+        let (x, constant, y) = (g.upload(&[3.0]), g.upload(&[2.0]), g.scratch(1));
+        g.repeat(2, |g| {
+            g.map(PlainDouble { x: constant });
+            g.map(Multiply { a: x, b: constant, y });
+            g.map(PlainDouble { x: sum(g, y) });
+        });
+        g.map(PlainDouble { x });
+        expect(g, y, x, &[8.0])
+    });
+}
+
+#[algo::operator(identity = 1.0)]
+fn times(a: f32, b: f32) -> f32 {
+    a * b
+}
+
+#[test]
+fn a_call_without_a_derivative_is_named() {
+    let cpu = &Device::cpu();
+    assert_refused(cpu, &["`reduce`", "has none"], |g| {
+        let x = g.upload(&[1.0, 2.0]);
+        g.gradient(algo::reduce(g, x, Times), x)
+    });
+    assert_refused(cpu, &["`inclusive_scan`", "scans by `Sum`"], |g| {
+        let x = g.upload(&[1.0_f32]);
+        g.gradient(algo::inclusive_scan(g, x, algo::Max), x)
+    });
+    assert_refused(cpu, &["`reduce_rows`", "rows that overlap"], |g| {
+        let x = g.upload(&[1.0_f32; 3]);
+        g.gradient(sum(g, algo::reduce_rows(g, Matrix::with_stride(x, 2, 2, 1), algo::Sum)), x)
+    });
+    assert_refused(cpu, &["`gradient`", "no second derivatives"], |g| {
+        let x = g.upload(&[1.0]);
+        g.map(Square { x });
+        g.gradient(g.gradient(x, x), x)
+    });
+}
+
+#[kernel(grad)]
+fn from_bits(#[each] bits: u32, #[each] y: &mut f32) {
+    *y = f32::from_bits(bits);
+}
+
+#[kernel(grad)]
+fn to_bits(#[each] x: f32, #[each] bits: &mut u32) {
+    *bits = x.to_bits();
+}
+
+#[test]
+fn a_derivative_is_not_lost_in_integers() {
+    assert_refused(&Device::cpu(), &["`FromBits`", "`bits`", "integers"], |g| {
+        let (x, y) = (g.upload(&[1.0_f32]), g.scratch(1));
+        g.map(FromBits { bits: x.cast(), y });
+        g.gradient(y, x)
+    });
+    assert_refused(&Device::cpu(), &["`ToBits`", "`bits`", "integers"], |g| {
+        let (x, y) = (g.upload(&[1.0]), g.scratch::<f32>(1));
+        g.map(ToBits { x, bits: y.cast() });
+        g.gradient(y, x)
+    });
+    assert_refused(&Device::cpu(), &["floats of two types"], |g| {
+        let x = g.upload(&[1.0, 2.0]);
+        g.map(Square { x });
+        g.gradient(x.cast::<f64>(), x)
+    });
+}
+
+#[test]
+fn a_bad_call_of_gradient_is_refused() {
+    let cpu = &Device::cpu();
+    assert_refused(cpu, &["`gradient`", "2 elements"], |g| {
+        let x = g.upload(&[1.0_f32, 2.0]);
+        g.gradient(x, x)
+    });
+    assert_refused(cpu, &["`x` belongs to another graph"], |g| {
+        g.gradient(g.upload(&[1.0_f32]), Graph::new(cpu).upload(&[1.0_f32]))
+    });
+    assert_refused(cpu, &["in a loop's body"], |g| {
+        let x = g.upload(&[1.0_f32]);
+        g.repeat(2, |g| g.gradient(x, x))
+    });
+    assert_refused(cpu, &["anew in each pass"], |g| {
+        let x = g.repeat(2, |g| sum(g, g.upload(&[1.0])));
+        g.gradient(x, x)
+    });
+    assert_refused(cpu, &["`repeat`", "lower its bound"], |g| {
+        let x = g.upload(&[1.0]);
+        g.repeat(u64::MAX, |g| g.map(Square { x }));
+        g.gradient(x, x)
+    });
+}
