@@ -89,6 +89,29 @@ fn a_stray_write_is_judged_by_the_slots_own_length() {
     });
 }
 
+#[kernel]
+fn exchange_until_it_works(i: usize, y: &[Atomic<u32>], tries: &mut u32) {
+    while *tries < 100 {
+        *tries += 1;
+        let old = y[i].load();
+        if y[i].compare_exchange(old, old ^ 1).is_ok() {
+            break;
+        }
+    }
+}
+
+#[test]
+fn a_loop_of_stray_exchanges_ends() {
+    on_gpus(|device| {
+        let (g, tries) = (Graph::new(device), device.upload(&[0])?);
+        let y = g.upload(&[7; 4]);
+        g.dispatch(ExchangeUntilItWorks { i: 9, y, tries: g.import(&tries) }, 1);
+        assert_eq!(g.run().is_err(), CHECKED);
+        assert_eq!(tries.to_vec()?, [1]);
+        Ok(())
+    });
+}
+
 #[test]
 fn neither_a_wrapping_test_nor_an_assert_removes_a_guard() {
     on_gpus(|device| {

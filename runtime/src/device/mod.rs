@@ -178,6 +178,16 @@ impl Device {
         change(std::sync::Arc::get_mut(gpu).expect("nothing else holds the device yet"));
         self
     }
+
+    #[cfg(all(test, feature = "algo"))]
+    pub(crate) fn said_to_start_in_order(mut self) -> Self {
+        let Executor::Cpu(cpu) = &mut self.0 else {
+            return self.with_changed_gpu(|gpu| gpu.capabilities.starts_in_order = true);
+        };
+        let cpu = std::sync::Arc::get_mut(cpu).expect("nothing else holds the device yet");
+        cpu.capabilities.starts_in_order = true;
+        self
+    }
 }
 
 impl fmt::Display for Device {

@@ -214,9 +214,13 @@ impl Rewriter<'_> {
         if admitted == query::boolean(true) {
             return self.emit(expr, ty);
         }
-        let (result, zero) =
-            (self.new_local(query::temporary(ty.clone())), self.pure(Expr::Zero, ty.clone()));
-        self.store_local(result, zero);
+        let unless_admitted = match expr {
+            // It seems to succeed, so that a loop of tries ends whatever a stray load has given.
+            Expr::Atomic { op: AtomicOp::CompareExchange { current, .. }, .. } => current,
+            _ => self.pure(Expr::Zero, ty.clone()),
+        };
+        let result = self.new_local(query::temporary(ty.clone()));
+        self.store_local(result, unless_admitted);
         self.when(admitted, |this| {
             let value = this.emit(expr, ty);
             this.store_local(result, value);

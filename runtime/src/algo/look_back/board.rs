@@ -129,6 +129,9 @@ mod device {
     }
 
     impl Turn {
+        /// That of a workgroup which draws no ticket.
+        pub const FIRST: Self = Self { tile: 0, half: HEAD as u32 };
+
         /// The tile once more. The driver cannot tell that it is the same, so it keeps no indices in
         /// registers from an earlier use.
         pub fn tile_again(shown: &u32) -> u32 {

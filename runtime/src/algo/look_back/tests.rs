@@ -5,9 +5,12 @@ use crate::{Device, Graph};
 
 #[test]
 fn tiles_by_index_are_right_in_run_after_run() {
-    let device =
-        Device::gpu().unwrap().with_changed_gpu(|gpu| gpu.capabilities.starts_in_order = true);
-    let (g, len) = (Graph::new(&device), 70_001);
+    check(&Device::gpu().unwrap().said_to_start_in_order(), 70_001);
+    check(&Device::sanitizer().said_to_start_in_order(), 17_001);
+}
+
+fn check(device: &Device, len: usize) {
+    let g = Graph::new(device);
     let x = g.input::<u32>(len);
     let (sums, kept) = (g.read(inclusive_scan(&g, x, Sum)), g.read(compact(&g, x, x).0));
     let mut plan = g.compile().unwrap();

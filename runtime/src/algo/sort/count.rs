@@ -3,7 +3,7 @@
 use super::order::{Coding, Key};
 use super::posts::FIRST_TILE_ROW;
 use super::rank::DIGITS;
-use crate::algo::look_back::board::{Claim, Start};
+use crate::algo::look_back::board::{Claim, Start, Turn};
 use crate::{Atomic, barrier, gpu, group_index, kernel, local_index};
 use core::array::from_fn;
 use core::ops::Range;
@@ -56,9 +56,9 @@ pub(super) fn count_digits(
         }
     });
 
-    let start = if is_kept { Start::ByIndex } else { Start::Alone };
-    let turn = Claim::new(start, board, ticket).turn(board, ticket);
+    let mut turn = Turn::FIRST;
     if is_kept {
+        turn = Claim::new(Start::ByIndex, board, ticket).turn(board, ticket);
         turn.finish(board);
     } else {
         barrier();

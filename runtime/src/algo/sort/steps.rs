@@ -31,7 +31,6 @@ pub(super) struct Sorting {
     pub is_bare: bool,
     /// See [`PlaceKeys`].
     pub is_hasty: bool,
-    pub start: Start,
     /// For tests: see [`Round::unseen`].
     pub unseen: u32,
 }
@@ -67,15 +66,7 @@ impl Sorting {
         // On the CPU, threads take turns from one barrier to the next, so haste would always fail.
         // The sanitizer tries it all the same, and so watches both ways.
         let is_hasty = device.subgroup_sizes.is_some() && device.kind != DeviceKind::Cpu;
-        Self {
-            coding,
-            payload,
-            size,
-            is_bare: false,
-            is_hasty,
-            start: Start::of_many(g),
-            unseen: 0,
-        }
+        Self { coding, payload, size, is_bare: false, is_hasty, unseen: 0 }
     }
 
     pub fn record(self, g: &Graph, from: Records, to: Records) {
@@ -140,7 +131,7 @@ impl Sorting {
                         tile_len: tile_len as u32,
                         is_bare: self.is_bare,
                         is_hasty: self.is_hasty,
-                        start: self.start,
+                        start: Start::of_many(g),
                         bin_count,
                     };
                     let tiles = size.slice(source.clone()).div_ceil(tile_len);

@@ -1,7 +1,6 @@
 //! The paths of a pass that the device at hand would not take by itself.
 
 use super::{Order, Payload, Records, Sorting};
-use crate::algo::look_back::board::Start;
 use crate::{Device, Graph};
 
 /// Two passes. If they are not bare, the keys have further bits, which show whether they are stable.
@@ -44,7 +43,7 @@ fn a_careful_ranking_is_right_on_a_gpu() {
 
 #[test]
 fn tiles_may_go_by_index_in_whatever_order_workgroups_start() {
-    for device in [Device::gpu().unwrap(), Device::cpu()] {
-        check(&device, |it| Sorting { start: Start::ByIndex, ..it });
+    for device in [Device::gpu().unwrap(), Device::cpu(), Device::sanitizer()] {
+        check(&device.said_to_start_in_order(), |it| it);
     }
 }
