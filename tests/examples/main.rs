@@ -1,6 +1,7 @@
 //! Runs every example on every kind of device. Each checks its own result, and fails if it is wrong.
 
 mod conjugate_gradient;
+mod gradients;
 mod products;
 mod support;
 mod tour;

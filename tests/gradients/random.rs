@@ -1,4 +1,4 @@
-//! Seeded random graphs in `f64`, against finite differences. `KERNELGRAPH_GRADIENT_SEEDS=300..5000`
+//! Seeded random graphs in `f64`, against finite differences. `KERNELGRAPH_GRADIENT_SEEDS=240..5000`
 //! picks others.
 
 use crate::support::{self, finish};
@@ -34,6 +34,11 @@ fn stir_last(#[each] a: f64, y: &mut [f64]) {
     y[at] = blend(y[at], a, 1.0);
 }
 
+#[kernel(grad)]
+fn add_up(x: &[f64], sum: &mut f64) {
+    *sum = x.iter().sum();
+}
+
 #[kernel]
 fn count_down(#[each] left: &mut u32) {
     *left -= 1;
@@ -45,6 +50,8 @@ struct Recorder<'g> {
     slots: Vec<Slot<f64>>,
     /// Changes as the graph runs, and is never above 3.
     count: Slot<u32>,
+    /// How often what is being recorded may run.
+    passes: u32,
 }
 
 impl Recorder<'_> {
@@ -67,6 +74,8 @@ impl Recorder<'_> {
         let [a, y] = self.parts(len);
         let b = if self.rng.bool() { a } else { y };
         match self.rng.u32(..if depth < 2 { 19 } else { 15 }) {
+            // These take the unoptimised CPU executor a hundred times as long as a map.
+            10..=13 if self.rng.u32(..self.passes.max(1)) > 1 => _ = g.map(Stir { a, b, y }),
             0 | 1 => _ = g.map(Stir { a, b, y }),
             2 => _ = g.map(Replace { a, b, y }),
             3 => _ = g.dispatch(Replace { a, b: a, y }, len - 1),
@@ -92,34 +101,45 @@ impl Recorder<'_> {
                 g.map(Pick { from: a, step: 1, y: new });
                 self.slots.push(new);
             }
-            kind => {
-                let most =
-                    self.rng.choice(if depth == 0 { &[0, 1, 3, 18, 19][..] } else { &[1, 2, 17] });
-                let most: u32 = *most.expect("there are choices");
-                if kind < 17 {
-                    return g.repeat(most, |_| self.nodes(depth + 1));
-                }
-                let left = g.upload(&[self.rng.u32(..=most + 1)]);
-                g.repeat_while(left, most, |g| {
-                    g.map(CountDown { left });
-                    self.nodes(depth + 1);
-                });
-            }
+            kind => self.repetition(depth + 1, kind >= 17),
         }
+    }
+
+    fn repetition(&mut self, depth: u32, has_flag: bool) {
+        let (g, outer) = (self.g, self.passes);
+        let most = [1, 2, 0, 3, 17, 18][self.rng.usize(..if outer > 3 { 2 } else { 6 })];
+        self.passes *= most;
+        if has_flag {
+            let left = g.upload(&[self.rng.u32(..=most + 1)]);
+            g.repeat_while(left, most, |g| {
+                g.map(CountDown { left });
+                self.nodes(depth);
+            });
+        } else {
+            g.repeat(most, |_| self.nodes(depth));
+        }
+        self.passes = outer;
     }
 }
 
 /// Gives the loss and `x`.
 fn record(g: &Graph, seed: u64) -> [Slot<f64>; 2] {
-    let mut it =
-        Recorder { g, rng: Rng::with_seed(seed), slots: Vec::new(), count: g.upload(&[2]) };
+    let mut it = Recorder {
+        g,
+        rng: Rng::with_seed(seed),
+        slots: Vec::new(),
+        count: g.upload(&[2]),
+        passes: 1,
+    };
     let [x, constant] = [(); 2].map(|()| g.upload(&it.numbers(LEN)));
     it.slots = vec![x, constant, g.zeros(LEN)];
     it.nodes(0);
     it.nodes(0);
     let total = g.upload(&it.numbers(LEN));
     it.slots.iter().for_each(|&a| _ = g.map(Stir { a, b: a, y: total }));
-    [algo::reduce(g, total, algo::Sum), x.slice(seed as usize % 2..)]
+    let loss = g.zeros(1);
+    g.dispatch(AddUp { x: total, sum: loss }, 1);
+    [loss, x.slice(..if seed.is_multiple_of(4) { LEN } else { 2 })]
 }
 
 fn check(seed: u64) -> Result<()> {
@@ -149,7 +169,7 @@ fn check(seed: u64) -> Result<()> {
 
 #[test]
 fn random_graphs_agree_with_finite_differences() {
-    let seeds = std::env::var("KERNELGRAPH_GRADIENT_SEEDS").unwrap_or_else(|_| "0..200".into());
+    let seeds = std::env::var("KERNELGRAPH_GRADIENT_SEEDS").unwrap_or_else(|_| "0..240".into());
     let ends = seeds.split_once("..").and_then(|(a, b)| Some(a.parse().ok()?..b.parse().ok()?));
     for seed in ends.expect("write the seeds as in `20..30`") {
         check(seed).unwrap_or_else(|error| panic!("seed {seed}: {error}"));

@@ -10,6 +10,7 @@ mod mutants;
 mod random_ir;
 mod reading;
 mod refusals;
+mod reverse;
 mod textures;
 mod values;
 
