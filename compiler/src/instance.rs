@@ -36,8 +36,10 @@ pub struct KernelImpl {
 impl KernelImpl {
     /// Also saves the kernel's WGSL, if the environment asks for that.
     pub fn new(compiled: &Compiled, around: &Surroundings) -> Self {
-        let general = || compiled.shipped().shader.text(wgsl::Sample::General);
-        wgsl::dump(&compiled.shipped().optimised.kernel.body.name, &compiled.wgsl, general);
+        for kernel in [compiled].into_iter().chain(compiled.reverse.as_ref().map(|it| &it.kernel)) {
+            let general = || kernel.shipped().shader.text(wgsl::Sample::General);
+            wgsl::dump(&kernel.shipped().optimised.kernel.body.name, &kernel.wgsl, general);
+        }
         emit(compiled, around)
     }
 }

@@ -26,6 +26,7 @@ pages! {
     algorithms: "docs/algorithms.md",
     architecture: "docs/architecture.md",
     debugging: "docs/debugging.md",
+    gradients: "docs/gradients.md",
     graphs: "docs/graphs.md",
     language: "docs/language.md",
     linker: "docs/linker.md",

@@ -201,6 +201,24 @@ fn a_derivative_can_be_supplied_or_stopped() {
 }
 
 #[kernel(grad)]
+fn with_own_derivative(#[each] x: &mut f32) {
+    #[gpu(derivative = halve_slope)]
+    fn steps(x: f32) -> f32 {
+        x.floor()
+    }
+    *x = steps(*x);
+}
+
+#[test]
+fn a_function_within_a_kernel_can_have_a_derivative() {
+    on_all(|g| {
+        let x = g.upload(&[2.5]);
+        g.map(WithOwnDerivative { x });
+        expect(g, x, x, &[0.5])
+    });
+}
+
+#[kernel(grad)]
 fn in_halves(table: &[f16], brains: &[bf16], #[each] a: f16, #[each] b: &mut bf16) {
     let looked_up = table[global_index() / 2].to_f32() * brains[0].to_f32();
     *b = -*b * bf16::from_f32((-a * a).to_f32() + looked_up);

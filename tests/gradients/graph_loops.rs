@@ -81,7 +81,7 @@ fn memory_grows_with_the_square_root_of_the_passes() -> Result<()> {
             let (x, rate) = (g.upload(&[0.5; LEN]), g.upload(&[0.75; LEN]));
             g.repeat(root * root, |g| g.map(Bend { rate, x }));
             g.read(g.gradient(sum(&g, x), rate));
-            let states = g.compile()?.summary().peak_bytes as usize / size_of::<[f32; LEN]>();
+            let states = g.compile()?.summary().peak_bytes / size_of::<[f32; LEN]>();
             assert!((root..2 * root + 10).contains(&states), "{states} for {root} squared");
         }
     }

@@ -100,7 +100,15 @@ fn a_bad_call_of_gradient_is_refused() {
         g.repeat(2, |g| g.gradient(x, x))
     });
     assert_refused(cpu, &["anew in each pass"], |g| {
-        let x = g.repeat(2, |g| sum(g, g.upload(&[1.0])));
+        let x = g.repeat(2, |g| {
+            let x = g.zeros(1);
+            g.map(Square { x });
+            x
+        });
+        g.gradient(x, x)
+    });
+    assert_refused(cpu, &["`gradient`", "scratch and results hold nothing"], |g| {
+        let x = sum(g, g.upload(&[1.0]));
         g.gradient(x, x)
     });
     assert_refused(cpu, &["`repeat`", "lower its bound"], |g| {

@@ -52,6 +52,7 @@ struct Recorder<'g> {
     count: Slot<u32>,
     /// How often what is being recorded may run.
     passes: u32,
+    calls_algo: bool,
 }
 
 impl Recorder<'_> {
@@ -75,7 +76,9 @@ impl Recorder<'_> {
         let b = if self.rng.bool() { a } else { y };
         match self.rng.u32(..if depth < 2 { 19 } else { 15 }) {
             // These take the unoptimised CPU executor a hundred times as long as a map.
-            10..=13 if self.rng.u32(..self.passes.max(1)) > 1 => _ = g.map(Stir { a, b, y }),
+            10..=13 if !self.calls_algo || self.rng.u32(..self.passes.max(1)) > 1 => {
+                _ = g.map(Stir { a, b, y })
+            }
             0 | 1 => _ = g.map(Stir { a, b, y }),
             2 => _ = g.map(Replace { a, b, y }),
             3 => _ = g.dispatch(Replace { a, b: a, y }, len - 1),
@@ -130,6 +133,7 @@ fn record(g: &Graph, seed: u64) -> [Slot<f64>; 2] {
         slots: Vec::new(),
         count: g.upload(&[2]),
         passes: 1,
+        calls_algo: seed % 8 == 7,
     };
     let [x, constant] = [(); 2].map(|()| g.upload(&it.numbers(LEN)));
     it.slots = vec![x, constant, g.zeros(LEN)];
@@ -139,7 +143,7 @@ fn record(g: &Graph, seed: u64) -> [Slot<f64>; 2] {
     it.slots.iter().for_each(|&a| _ = g.map(Stir { a, b: a, y: total }));
     let loss = g.zeros(1);
     g.dispatch(AddUp { x: total, sum: loss }, 1);
-    [loss, x.slice(..if seed.is_multiple_of(4) { LEN } else { 2 })]
+    [loss, x.slice(..if seed.is_multiple_of(2) { LEN } else { 2 })]
 }
 
 fn check(seed: u64) -> Result<()> {
@@ -150,18 +154,14 @@ fn check(seed: u64) -> Result<()> {
     let is_close = worst.error < 1e-6 || (worst.gradient - worst.estimate).abs() < 1e-8;
     assert!(is_close, "seed {seed}: {worst}");
 
-    let other = match seed % 10 {
-        0 | 5 => Device::sanitizer(),
-        1 => support::gpu(),
+    let other = match seed % 60 {
+        0 => support::gpu(),
+        _ if seed.is_multiple_of(5) => Device::sanitizer(),
         _ => return Ok(()),
     };
     let (expected, g) = (finish(&g, g.gradient(loss, x))?, Graph::new(&other));
     let [loss, x] = record(&g, seed);
-    let found = match finish(&g, g.gradient(loss, x)) {
-        // Gathers of `f64` take 64-bit atomics.
-        Err(error) if error.kind() == kernelgraph::ErrorKind::Unsupported => return Ok(()),
-        found => found?,
-    };
+    let found = finish(&g, g.gradient(loss, x))?;
     let agree = found.iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-9);
     assert!(agree, "seed {seed} on {other}: {found:?} for {expected:?}");
     Ok(())

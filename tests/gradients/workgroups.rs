@@ -62,6 +62,32 @@ fn tiles_that_are_overwritten_in_each_pass_are_restored() {
     });
 }
 
+/// Only the barriers within the loops keep their reads from the writes round them.
+#[kernel(grad, workgroup = 4)]
+fn read_between_writes(passes: usize, #[each] x: &mut f32, #[shared] cells: &mut [f32; 4]) {
+    let me = local_index();
+    cells[me] = *x;
+    for pass in 0..passes {
+        barrier();
+        *x *= cells[(me + pass + 1) % 4];
+    }
+    for pass in 0..passes {
+        *x *= cells[(me + pass + 2) % 4];
+        barrier();
+    }
+    cells[me] = *x;
+    barrier();
+    *x *= cells[(me + 1) % 4];
+}
+
+#[test]
+fn barriers_within_a_loop_still_order_what_is_outside_it() {
+    check(&[0.9, 1.1, 0.8, 1.2], |g, x| {
+        g.map(ReadBetweenWrites { passes: 2, x });
+        weighted_sum(g, x)
+    });
+}
+
 #[kernel(grad, workgroup = 20)]
 fn across(#[spec] case: u32, #[each] x: &mut f32, #[shared] total: &Atomic<f32>) {
     *x *= match case {

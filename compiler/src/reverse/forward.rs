@@ -129,7 +129,7 @@ impl<'a> Reverser<'a> {
                     _ => self.keep_start(passes),
                 },
                 // A loop that is run again writes no memory, so its barriers would order nothing.
-                Stmt::Barrier(_) if keeping == Keeping::Nothing || self.replayed.is_empty() => {}
+                Stmt::Barrier(_) if self.is_rerunning || self.replayed.is_empty() => {}
                 _ => self.step_forward(stmt, keeping),
             }
         }

@@ -49,7 +49,8 @@ pub fn reverse(source: Differentiable, room: u32) -> syn::Result<Reversed> {
     let mut replayed = HashSet::new();
     loop {
         let mut interface = Interface::new(&prepared, &flows)?;
-        let mut body = Function { name: prepared.body.name.clone(), ..Function::default() };
+        let mut body =
+            Function { name: format!("reverse_{}", prepared.body.name), ..Function::default() };
         let mut reverser = Reverser::new(&prepared, &flows, &interface, &mut body, &replayed, room);
         reverser.write_kernel();
         let Reverser { mut errors, sites, reinterpreted, .. } = reverser;
@@ -87,6 +88,8 @@ struct Reverser<'a> {
     locals: HashMap<LocalId, LocalId>,
     /// The pass of a stored loop that is being written.
     tape: Option<forward::Tape>,
+    /// A loop is being run again on the way back.
+    is_rerunning: bool,
     kept: forward::Kept,
     slopes: slopes::Slopes,
     sites: Vec<Site>,
@@ -114,6 +117,7 @@ impl<'a> Reverser<'a> {
             values: HashMap::new(),
             locals: HashMap::new(),
             tape: None,
+            is_rerunning: false,
             kept: forward::Kept::default(),
             slopes: slopes::Slopes::default(),
             sites: Vec::new(),

@@ -26,12 +26,17 @@ impl<'a> Reverser<'a> {
             self.out.set(local, value);
         }
         let outer_tape = self.tape.take();
+        let was_rerunning = std::mem::replace(&mut self.is_rerunning, true);
+        if !self.replayed.is_empty() && visit::any(passes.body, &mut query::is_barrier) {
+            // Other threads may be restoring memory that only the loop's last barrier kept from it.
+            self.out.push(Stmt::Barrier(vec![passes.span]));
+        }
         if self.is_sum(passes) {
             self.repeat(passes, |this| this.there_and_back(passes.body));
         } else {
             self.back_from_checkpoints(passes, count);
         }
-        (self.locals, self.tape) = (outer_locals, outer_tape);
+        (self.locals, self.tape, self.is_rerunning) = (outer_locals, outer_tape, was_rerunning);
     }
 
     pub(super) fn there_and_back(&mut self, block: &'a [Stmt]) {

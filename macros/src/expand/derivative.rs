@@ -3,49 +3,65 @@
 //! The result is ordinary Rust that computes the same. So the linker finds `f`, and rustc checks its
 //! signature.
 
-use kernelgraph_compiler::program::signature::is_named;
+use kernelgraph_compiler::program::signature::{Errors, is_named};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Attribute, Block, ExprPath, FnArg, ImplItem, Item, Pat, ReturnType, Signature};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Attribute, Block, ExprPath, FnArg, Item, Pat, ReturnType, Signature};
 
-/// `pullback` is the option of the item's own mark. The items within it may have marks too.
+/// `pullback` is the option of the item's own mark. The functions within it may have marks too.
 pub fn attach(root: &TokenStream, item: &mut Item, pullback: Option<ExprPath>) -> syn::Result<()> {
+    let mut inner = InnerMarks { root, errors: Errors::default() };
+    inner.visit_item_mut(item);
+    inner.errors.0.map_or(Ok(()), Err)?;
     match (item, pullback) {
+        (_, None) => Ok(()),
         (Item::Fn(function), Some(pullback)) => {
             wrap(root, &mut function.sig, &mut function.block, &pullback)
         }
         (_, Some(pullback)) => {
             Err(syn::Error::new_spanned(pullback, "only a function has a `derivative`"))
         }
-        (Item::Mod(syn::ItemMod { content: Some((_, items)), .. }), None) => {
-            items.iter_mut().try_for_each(|item| {
-                let Item::Fn(function) = item else { return attach(root, item, None) };
-                let pullback = pullback_in(&function.attrs)?;
-                attach(root, item, pullback)
-            })
-        }
-        (Item::Impl(block), None) => block.items.iter_mut().try_for_each(|member| match member {
-            ImplItem::Fn(it) if let Some(pullback) = pullback_in(&it.attrs)? => {
-                wrap(root, &mut it.sig, &mut it.block, &pullback)
-            }
-            _ => Ok(()),
-        }),
-        _ => Ok(()),
     }
 }
 
-fn pullback_in(attributes: &[Attribute]) -> syn::Result<Option<ExprPath>> {
-    let mut pullback = None;
-    let has_options = |it: &&Attribute| is_named(it, "gpu") && it.meta.require_list().is_ok();
-    for attribute in attributes.iter().filter(has_options) {
-        attribute.parse_nested_meta(|meta| {
-            let path = meta.value()?.parse()?;
-            pullback = meta.path.is_ident("derivative").then_some(path).or(pullback.take());
-            Ok(())
-        })?;
+/// Sees to the marks that are never expanded themselves, or only once the linker has a copy.
+struct InnerMarks<'a> {
+    root: &'a TokenStream,
+    errors: Errors,
+}
+
+impl InnerMarks<'_> {
+    fn function(
+        &mut self,
+        attributes: &mut [Attribute],
+        signature: &mut Signature,
+        body: &mut Block,
+    ) {
+        for attribute in attributes.iter_mut().filter(|it| is_named(it, "gpu")) {
+            if let Ok(syn::MetaNameValue { path, value, .. }) = attribute.parse_args()
+                && path.is_ident("derivative")
+            {
+                attribute.meta = attribute.path().clone().into();
+                let pullback = syn::parse2(quote!(#value));
+                let wrapped = pullback.and_then(|it| wrap(self.root, signature, body, &it));
+                wrapped.unwrap_or_else(|error| self.errors.add(error));
+            }
+        }
     }
-    Ok(pullback)
+}
+
+impl VisitMut for InnerMarks<'_> {
+    fn visit_item_fn_mut(&mut self, it: &mut syn::ItemFn) {
+        visit_mut::visit_item_fn_mut(self, it);
+        self.function(&mut it.attrs, &mut it.sig, &mut it.block);
+    }
+
+    fn visit_impl_item_fn_mut(&mut self, it: &mut syn::ImplItemFn) {
+        visit_mut::visit_impl_item_fn_mut(self, it);
+        self.function(&mut it.attrs, &mut it.sig, &mut it.block);
+    }
 }
 
 fn wrap(

@@ -126,6 +126,7 @@ pub fn kernel(options: TokenStream, mut tokens: TokenStream) -> syn::Result<Toke
             Err(_) => return Ok(unreadable(&error)),
         },
     };
+    derivative::attach(root, &mut item, None).unwrap_or_else(|error| errors.add(error));
     tidy::item(root, &mut item);
     let mut function = match item {
         Item::Fn(function) if function.sig.receiver().is_none() => function,
@@ -214,6 +215,7 @@ pub fn begin_linking(tokens: TokenStream, place: Place) -> syn::Result<TokenStre
     if let Some(expansion) = link::expand_macros(&parcel, place) {
         return Ok(expansion);
     } else if parcel.expanded.is_some() {
+        derivative::attach(&parcel.root, &mut parcel.item, None)?;
         tidy::item(&parcel.root, &mut parcel.item);
     }
     let witnesses = link::late_witnesses(&parcel);

@@ -303,6 +303,11 @@ pub(crate) enum Problem {
     LossNotSingle { len: usize },
     #[error("a gradient is that of a whole run, so it cannot be asked for in a loop's body")]
     GradientInLoop,
+    #[error(
+        "`x` is taken as it is at the start of the run, when scratch and results hold nothing; for \
+         the slope of what a node wrote, add `zeros` to that, and ask for theirs"
+    )]
+    GradientOfScratch,
     #[error("`x` is made anew in each pass of a loop, and written there; make it before the loop")]
     GradientOfPass,
     #[error("a gradient goes through this kernel, which has none; write `#[kernel(grad)]`")]

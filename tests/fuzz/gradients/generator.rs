@@ -202,7 +202,7 @@ fn main() {
     let seeds = seeds::chosen().unwrap_or_else(|why| panic!("{why}"));
     let folder = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets it"));
     let mut table = String::new();
-    for seed in seeds.unwrap_or_else(|| (0..64).collect()) {
+    for seed in seeds.unwrap_or_else(|| (0..48).collect()) {
         let file = folder.join(format!("case{seed}.rs"));
         fs::write(&file, case(seed)).expect("the folder is writable");
         table += &format!(

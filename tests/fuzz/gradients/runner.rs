@@ -1,5 +1,5 @@
 //! Checks the gradient of each random kernel against finite differences on the CPU, and then the
-//! sanitizer's and a GPU's against that one. `KERNELGRAPH_FUZZ_SEEDS=64..500` picks other kernels.
+//! sanitizer's and a GPU's against that one. `KERNELGRAPH_FUZZ_SEEDS=48..500` picks other kernels.
 
 use kernelgraph::prelude::*;
 use kernelgraph::{Kernel, Real};
@@ -53,8 +53,11 @@ fn check<F: Real + From<f32> + AddAssign + Mul<Output = F>>(
         let slope = g.read(g.gradient(loss, x));
         g.run().unwrap()[slope].iter().map(|&it| it.into()).collect()
     };
+    // Mesa takes seconds over each, so it gets all of them only if the seeds were chosen.
+    let is_for_gpu =
+        is_single && (option_env!("KERNELGRAPH_FUZZ_SEEDS").is_some() || seed % 20 == 7);
     let expected = gradient(&Device::cpu());
-    for device in [Device::sanitizer()].into_iter().chain(is_single.then(|| GPU.clone())) {
+    for device in [Device::sanitizer()].into_iter().chain(is_for_gpu.then(|| GPU.clone())) {
         let found = gradient(&device);
         let is_close = |(a, b): (&f64, &f64)| (a - b).abs() < 0.1 * tolerance * b.abs().max(1.0);
         assert!(

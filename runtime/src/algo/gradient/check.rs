@@ -94,7 +94,6 @@ impl Graph {
     fn differences<L: Real, T: Real>(self, loss: Slot<L>, x: Slot<T>) -> Result<Vec<f64>> {
         let (x, start) = (x.erased(), self.emptied());
         let root = whole(&self.recording(), x.root).cast::<u8>();
-        super::versions::allow_gaps(&start, x.root);
         let content = start.read(root);
         let mut content = start.run()?[content].to_vec();
         self.edit(|recording| recording.roots[x.root].source = RootSource::Input);

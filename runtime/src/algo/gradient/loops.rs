@@ -15,12 +15,12 @@ use crate::error::{Problem, Result};
 use crate::info::Access;
 use crate::ordering::distinct;
 use crate::recording::{Op, RootSource, SlotRef};
+use std::rc::Rc;
 
 /// A loop of no more passes has no stretches.
 const LONGEST_HEAD: u64 = 16;
 
 /// What the way forward saved.
-#[derive(Clone)]
 pub struct Checkpoints {
     /// One number: how many stretches were begun.
     count: Slot<u32>,
@@ -77,7 +77,7 @@ impl<'t> Sweep<'t> {
         }
         self.before_writes(it.begin, &uses, scope);
         let checkpoints = match !steps.is_empty() && division.stretches > 0 {
-            true => Some(self.run_in_stretches(it, division, &state, scope)?),
+            true => Some(Rc::new(self.run_in_stretches(it, division, &state, scope)?)),
             false => self.run(it, it.passes, scope).map(|()| None)?,
         };
         for (tape, names) in steps {
@@ -230,7 +230,7 @@ impl<'t> Sweep<'t> {
         &mut self,
         it: &'t Loop<'t>,
         names: Names,
-        checkpoints: Option<Checkpoints>,
+        checkpoints: Option<&Checkpoints>,
         goal: usize,
     ) -> Result<()> {
         let division = Division::of(it.passes);
@@ -246,7 +246,7 @@ impl<'t> Sweep<'t> {
                 let mut scope = scope.clone();
                 this.derived(it.begin, |Self { g, .. }| {
                     g.map(CountCheckpoint { turn, by: -1 });
-                    for &(root, store) in &stores {
+                    for &(root, store) in stores {
                         let len = store.len() / division.stretches as usize;
                         let word = g.zeros(len);
                         g.map(LoadCheckpoint { store, turn, len, word });

@@ -105,6 +105,7 @@ impl Graph {
         let problem = match handles {
             Err(problem) => problem,
             _ if self.is_in_loop() => Problem::GradientInLoop,
+            _ if self.recording().roots[x.root].source.is_scratch() => Problem::GradientOfScratch,
             _ if loss.len != 1 => Problem::LossNotSingle { len: loss.len },
             _ if loss.size().varies() => Problem::VaryingCount { param: "loss" },
             _ => {

@@ -72,7 +72,7 @@ pub fn derive(g: &Graph, rows: Rows, totals: SlotRef, is_extreme: bool) {
 }
 
 /// `extremes` has the elements and the results, unless those are sums.
-fn spread<T: Pod>(
+fn spread<T: Pod + Default + PartialEq>(
     g: &Graph,
     rows: RowLayout,
     extremes: Option<[Slot<T>; 2]>,
@@ -80,7 +80,6 @@ fn spread<T: Pod>(
 ) where
     Spread<T>: Kernel,
     FindWinners<T>: Kernel,
-    T: Default + PartialEq,
 {
     let winners = extremes.map(|[x, extremes]| {
         let winners = sized_zeros(g, extremes.size());

@@ -14,11 +14,12 @@ use crate::error::Result;
 use crate::graph::Mark;
 use crate::info::{Access, Precision};
 use crate::recording::{Composite, Derivation, Op, Recorded, Recording, Renaming, SlotRef};
+use std::rc::Rc;
 
 /// What there is to do on the way back.
 pub enum Step<'t> {
     Node(&'t Node<'t>, Names),
-    Loop(&'t Loop<'t>, Names, Option<Checkpoints>),
+    Loop(&'t Loop<'t>, Names, Option<Rc<Checkpoints>>),
     /// The start of a pass, before which the loop's own roots had no part in the loss.
     Renewal(&'t Loop<'t>),
     /// A pass that ran only if the loop's flag was set.
@@ -230,7 +231,7 @@ impl<'t> Sweep<'t> {
                     it.own.iter().for_each(|&root| this.back(goal).clear(whole(user, root)));
                 }),
                 Step::Loop(it, names, checkpoints) => {
-                    self.back_through_loop(it, names, checkpoints, goal)?;
+                    self.back_through_loop(it, names, checkpoints.as_deref(), goal)?;
                 }
                 Step::Gated(it, names, steps) => self.back_through_gate(it, names, steps, goal)?,
             }
