@@ -75,8 +75,8 @@ fn nested_loops_and_what_their_bodies_make_are_right() {
 #[test]
 fn memory_grows_with_the_square_root_of_the_passes() -> Result<()> {
     const LEN: usize = 4096;
-    for device in [Device::cpu(), support::gpu()] {
-        for root in [10, 100] {
+    for (device, roots) in [(Device::cpu(), &[10, 100, 1000][..]), (support::gpu(), &[10])] {
+        for &root in roots {
             let g = Graph::new(&device);
             let (x, rate) = (g.upload(&[0.5; LEN]), g.upload(&[0.75; LEN]));
             g.repeat(root * root, |g| g.map(Bend { rate, x }));

@@ -7,10 +7,9 @@
 
 use super::kernels::{CountCheckpoint, LoadCheckpoint, SaveCheckpoint};
 use super::slopes::{keep, zeros};
-use super::sweep::{Scope, Step, Sweep, Tape};
+use super::sweep::{Checkpoints, Scope, Step, Sweep, Tape};
 use super::tree::{DEEPEST, Item, Loop, MOST_NODES, uses, whole};
 use super::versions::{Names, allow_gaps};
-use crate::Slot;
 use crate::error::{Problem, Result};
 use crate::info::Access;
 use crate::ordering::distinct;
@@ -19,14 +18,6 @@ use std::rc::Rc;
 
 /// A loop of no more passes has no stretches.
 const LONGEST_HEAD: u64 = 16;
-
-/// What the way forward saved.
-pub struct Checkpoints {
-    /// One number: how many stretches were begun.
-    count: Slot<u32>,
-    /// Each root of the state, with its content before each stretch.
-    stores: Vec<(usize, Slot<u32>)>,
-}
 
 /// `head + stretches * each` passes.
 #[derive(Clone, Copy)]

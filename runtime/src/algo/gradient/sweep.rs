@@ -4,16 +4,15 @@
 //! Every step is first recorded in the user's slots, and then renamed to where their old content is.
 
 use super::dispatches;
-use super::loops::Checkpoints;
 use super::paths;
 use super::slopes::{Back, Slopes, keep};
 use super::tree::{self, Goal, Item, Loop, Node, request_of, rule_of, uses, whole};
 use super::versions::{Names, Versions};
-use crate::Graph;
 use crate::error::Result;
 use crate::graph::Mark;
 use crate::info::{Access, Precision};
 use crate::recording::{Composite, Derivation, Op, Recorded, Recording, Renaming, SlotRef};
+use crate::{Graph, Slot};
 use std::rc::Rc;
 
 /// What there is to do on the way back.
@@ -24,6 +23,14 @@ pub enum Step<'t> {
     Renewal(&'t Loop<'t>),
     /// A pass that ran only if the loop's flag was set.
     Gated(&'t Loop<'t>, Names, Vec<Step<'t>>),
+}
+
+/// What the way forward saved of a long loop.
+pub struct Checkpoints {
+    /// One number: how many stretches were begun.
+    pub count: Slot<u32>,
+    /// Each root of the state, with its content before each stretch.
+    pub stores: Vec<(usize, Slot<u32>)>,
 }
 
 /// The steps so far for one goal.
