@@ -7,26 +7,17 @@
 
 use super::kernels::{CountCheckpoint, LoadCheckpoint, SaveCheckpoint};
 use super::slopes::{keep, zeros};
-use super::sweep::{Scope, Step, Sweep, Tape};
+use super::sweep::{Checkpoints, Scope, Step, Sweep, Tape};
 use super::tree::{DEEPEST, Item, Loop, MOST_NODES, uses, whole};
 use super::versions::{Names, allow_gaps};
-use crate::Slot;
 use crate::error::{Problem, Result};
 use crate::info::Access;
 use crate::ordering::distinct;
 use crate::recording::{Op, RootSource, SlotRef};
+use std::rc::Rc;
 
 /// A loop of no more passes has no stretches.
 const LONGEST_HEAD: u64 = 16;
-
-/// What the way forward saved.
-#[derive(Clone)]
-pub struct Checkpoints {
-    /// One number: how many stretches were begun.
-    count: Slot<u32>,
-    /// Each root of the state, with its content before each stretch.
-    stores: Vec<(usize, Slot<u32>)>,
-}
 
 /// `head + stretches * each` passes.
 #[derive(Clone, Copy)]
@@ -77,7 +68,7 @@ impl<'t> Sweep<'t> {
         }
         self.before_writes(it.begin, &uses, scope);
         let checkpoints = match !steps.is_empty() && division.stretches > 0 {
-            true => Some(self.run_in_stretches(it, division, &state, scope)?),
+            true => Some(Rc::new(self.run_in_stretches(it, division, &state, scope)?)),
             false => self.run(it, it.passes, scope).map(|()| None)?,
         };
         for (tape, names) in steps {
@@ -230,7 +221,7 @@ impl<'t> Sweep<'t> {
         &mut self,
         it: &'t Loop<'t>,
         names: Names,
-        checkpoints: Option<Checkpoints>,
+        checkpoints: Option<&Checkpoints>,
         goal: usize,
     ) -> Result<()> {
         let division = Division::of(it.passes);
@@ -246,7 +237,7 @@ impl<'t> Sweep<'t> {
                 let mut scope = scope.clone();
                 this.derived(it.begin, |Self { g, .. }| {
                     g.map(CountCheckpoint { turn, by: -1 });
-                    for &(root, store) in &stores {
+                    for &(root, store) in stores {
                         let len = store.len() / division.stretches as usize;
                         let word = g.zeros(len);
                         g.map(LoadCheckpoint { store, turn, len, word });

@@ -4,25 +4,33 @@
 //! Every step is first recorded in the user's slots, and then renamed to where their old content is.
 
 use super::dispatches;
-use super::loops::Checkpoints;
 use super::paths;
 use super::slopes::{Back, Slopes, keep};
 use super::tree::{self, Goal, Item, Loop, Node, request_of, rule_of, uses, whole};
 use super::versions::{Names, Versions};
-use crate::Graph;
 use crate::error::Result;
 use crate::graph::Mark;
 use crate::info::{Access, Precision};
 use crate::recording::{Composite, Derivation, Op, Recorded, Recording, Renaming, SlotRef};
+use crate::{Graph, Slot};
+use std::rc::Rc;
 
 /// What there is to do on the way back.
 pub enum Step<'t> {
     Node(&'t Node<'t>, Names),
-    Loop(&'t Loop<'t>, Names, Option<Checkpoints>),
+    Loop(&'t Loop<'t>, Names, Option<Rc<Checkpoints>>),
     /// The start of a pass, before which the loop's own roots had no part in the loss.
     Renewal(&'t Loop<'t>),
     /// A pass that ran only if the loop's flag was set.
     Gated(&'t Loop<'t>, Names, Vec<Step<'t>>),
+}
+
+/// What the way forward saved of a long loop.
+pub struct Checkpoints {
+    /// One number: how many stretches were begun.
+    pub count: Slot<u32>,
+    /// Each root of the state, with its content before each stretch.
+    pub stores: Vec<(usize, Slot<u32>)>,
 }
 
 /// The steps so far for one goal.
@@ -230,7 +238,7 @@ impl<'t> Sweep<'t> {
                     it.own.iter().for_each(|&root| this.back(goal).clear(whole(user, root)));
                 }),
                 Step::Loop(it, names, checkpoints) => {
-                    self.back_through_loop(it, names, checkpoints, goal)?;
+                    self.back_through_loop(it, names, checkpoints.as_deref(), goal)?;
                 }
                 Step::Gated(it, names, steps) => self.back_through_gate(it, names, steps, goal)?,
             }
