@@ -18,7 +18,7 @@ use std::{error::Error, path::Path, process::ExitCode};
 const BLOBS: f32 = 3000.0;
 /// A larger picture is shrunk, since the blobs could not show its detail.
 const LONGEST_SIDE: usize = 512;
-const STEPS: u32 = 300;
+const STEPS: u32 = 200;
 const USAGE: &str =
     "usage: cargo run --release --example fit_image [-- IMAGE [STEPS]], with at least 2 steps";
 

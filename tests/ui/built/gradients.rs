@@ -33,7 +33,7 @@ fn multiply_lanes(#[each] x: &mut f32) {
 
 #[kernel(grad)]
 fn look_up(image: &Texture<R32Float>, #[each] x: &mut f32) { //~ cannot take a texture
-    *x *= image.size()[0] as f32;
+    *x *= image.shape()[0] as f32;
 }
 
 #[kernel(grad, workgroup = 32)]
@@ -45,10 +45,10 @@ fn move_tile(from: &[f32], to: &mut [f32]) {
 #[gpu]
 #[repr(C)]
 #[derive(Clone, Copy, kernelgraph::bytemuck::Pod, kernelgraph::bytemuck::Zeroable)]
-struct Mixed(f32, [f16; 2]);
+struct TwoWidths(f32, [f16; 2]);
 
 #[kernel(grad)]
-fn mixed(#[each] x: &mut Mixed) { //~ all the floats of an element have one type
+fn mixed(#[each] x: &mut TwoWidths) { //~ all the floats of an element have one type
     x.0 *= 2.0;
 }
 
