@@ -43,6 +43,7 @@ pub(crate) struct Composite {
     /// Sizes that must be equal, each with words for what it is the length of.
     pub pairs: Vec<[(&'static str, Size); 2]>,
     /// What `algo` knows of its derivative.
+    #[cfg_attr(not(feature = "algo"), allow(dead_code))]
     pub derivative: Option<Arc<dyn Any + Send + Sync>>,
 }
 
