@@ -253,3 +253,18 @@ fn sixteen_bit_floats_have_slopes_of_their_own_type() {
         Ok(())
     });
 }
+
+functions!(tied: f32, |x, y| [
+    0 => fast::powf(x, 1.0), 1 => vec2(x, x).min(vec2(y, y)).x, 2 => vec2(x, x).max(vec2(y, y)).x,
+    3 => vec2(x, y).max_element(), 4 => vec2(x, y).min_element(),
+    5 => vec2(x, y).clamp(Vec2::ZERO, Vec2::ONE).x, 6 => vec2(x, y).clamp(Vec2::NEG_ONE, Vec2::ZERO).x,
+]);
+
+#[test]
+fn vectors_break_ties_as_numbers_do_and_a_first_power_is_linear() {
+    on_all(|g| {
+        let (which, pair, out) = (g.upload(&Vec::from_iter(0..7)), g.zeros(7), g.scratch(7));
+        g.map(Tied { which, pair, out });
+        expect(g, sum(g, out), pair.cast(), &[1.0, 0.0].repeat(7))
+    });
+}

@@ -28,9 +28,7 @@ fn copies_and_fills_move_and_end_slopes() {
         g.map(Square { x: y });
         let loss = sum(g, y);
         expect(g, loss, x, &[4.0, 0.0, 6.0, 0.0, 10.0])?;
-        expect(g, loss, x.slice(2..), &[6.0, 0.0, 10.0])?;
-        // Nothing is left of what `y` held at the start.
-        expect(g, loss, y, &[0.0; 5])
+        expect(g, loss, x.slice(2..), &[6.0, 0.0, 10.0])
     });
 }
 
@@ -155,4 +153,25 @@ fn a_check_names_the_worst_element_and_changes_no_buffer() {
         assert_eq!(buffer.to_vec()?, [1.0, 2.0, 3.0, 4.0]);
         Ok(())
     });
+}
+
+#[kernel(grad)]
+fn scaled_square(by: f32, #[each] x: &mut f32) {
+    *x *= by * *x;
+}
+
+#[test]
+fn a_new_value_reaches_every_repeat_of_a_node() {
+    for passes in [2, 19] {
+        on_all(|g| {
+            let x = g.upload(&[0.5]);
+            let node = g.repeat(passes, |g| g.map(ScaledSquare { by: 1.0, x }));
+            let [loss, slope] = [x, g.gradient(x, x)].map(|it| g.read(it));
+            let mut plan = g.compile()?;
+            plan.set(node, |it| it.by = 2.0)?;
+            let results = plan.run()?;
+            assert_eq!([results[loss][0], results[slope][0]], [0.5, 2.0_f32.powi(passes)]);
+            Ok(())
+        });
+    }
 }

@@ -149,3 +149,22 @@ fn doubles_are_gathered_exactly() -> kernelgraph::Result<()> {
     }
     Ok(())
 }
+
+#[gpu]
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+struct Tagged(f32, u32);
+
+#[kernel(grad)]
+fn add_untagged(#[each] from: Tagged, #[each] to: &mut Tagged) {
+    to.0 += 2.0 * from.0;
+}
+
+#[test]
+fn an_integer_field_leaves_the_slope_of_a_float_beneath_it() {
+    on_all(|g| {
+        let x = g.upload(&[1.0, 2.0, 3.0, 4.0]);
+        g.map(AddUntagged { from: x.slice(..2).cast(), to: x.slice(2..).cast() });
+        expect(g, sum(g, x), x, &[3.0, 1.0, 1.0, 1.0])
+    });
+}

@@ -117,3 +117,33 @@ fn a_bad_call_of_gradient_is_refused() {
         g.gradient(x, x)
     });
 }
+
+#[test]
+fn a_slot_that_is_overwritten_unread_is_refused() {
+    assert_refused(&Device::cpu(), &["`gradient`", "overwritten unread"], |g| {
+        let x = g.zeros(2);
+        g.copy(g.upload(&[1.0]), x.slice(..1));
+        g.fill(x.slice(1..), 2.0);
+        g.gradient(sum(g, x), x)
+    });
+}
+
+fn nest(g: &Graph, depth: u32, x: Slot<f32>) {
+    if depth == 0 { _ = g.map(Square { x }) } else { g.repeat(1, |g| nest(g, depth - 1, x)) }
+}
+
+#[test]
+fn only_the_loops_that_matter_can_be_too_deep() {
+    on_all(|g| {
+        let (x, constant, y) = (g.upload(&[3.0]), g.upload(&[2.0]), g.scratch(1));
+        nest(g, 9, constant);
+        nest(g, 8, x);
+        g.map(Multiply { a: x, b: constant, y });
+        expect(g, y, x, &[24.0])
+    });
+    let g = Graph::new(&Device::cpu());
+    let x = g.upload(&[3.0]);
+    nest(&g, 9, x);
+    g.read(g.gradient(x, x));
+    crate::support::assert_names(g.run(), &["`repeat`", "up to 8 deep"]);
+}

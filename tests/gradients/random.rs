@@ -136,6 +136,8 @@ fn record(g: &Graph, seed: u64) -> [Slot<f64>; 2] {
         calls_algo: seed % 8 == 7,
     };
     let [x, constant] = [(); 2].map(|()| g.upload(&it.numbers(LEN)));
+    // A gradient is refused if nothing reads `x`.
+    g.map(Stir { a: x, b: x, y: constant });
     it.slots = vec![x, constant, g.zeros(LEN)];
     it.nodes(0);
     it.nodes(0);

@@ -138,3 +138,34 @@ fn the_subgroup_operations_have_derivatives() {
         Ok(())
     });
 }
+
+#[kernel(grad, workgroup = 4)]
+fn sum_of_sums(x: &[f32], #[each] y: &mut f32, #[shared] sums: &[Atomic<f32>; 4]) {
+    for &term in x {
+        sums[local_index()].fetch_add(term);
+        *y += sums[local_index()].load();
+    }
+}
+
+#[test]
+fn a_loop_that_reads_its_shared_sum_goes_back_in_order() {
+    on_all(|g| {
+        let (x, y) = (g.upload(&[1.0; 3]), g.zeros(4));
+        g.map(SumOfSums { x, y });
+        expect(g, sum(g, y), x, &[12.0, 8.0, 4.0])
+    });
+}
+
+#[kernel(grad, workgroup = 32)]
+fn steep_scan(#[each] x: &mut f32) {
+    *x = subgroup_inclusive_sum(*x) * [1e9, 1.0, 1.0, 1.0, 0.0][local_index().min(4)];
+}
+
+#[test]
+fn the_slopes_of_a_subgroup_scan_do_not_cancel() {
+    on_all(|g| {
+        let x = g.upload(&[1.0; 32]);
+        g.map(SteepScan { x });
+        expect(g, sum(g, x), x.slice(..4), &[1e9, 3.0, 2.0, 1.0])
+    });
+}

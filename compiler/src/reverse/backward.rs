@@ -82,19 +82,27 @@ impl<'a> Reverser<'a> {
             let [sum, memory] = spots;
             return self.transfer(sum, memory, &forward.ty);
         }
+        // Through a cast of the slot, an integer may lie on a float that has a slope. That is left
+        // alone, unless the runtime counts on zeros there or the kernel has stored an integer.
+        let clear = |this: &mut Self| {
+            let place =
+                Place { root: Root::Param(home.param), path: Vec::new(), span: forward.span };
+            let value = this.zero(forward.ty.clone());
+            this.out.push(Stmt::Store { place, value });
+        };
         if let Some(switch) = home.switch {
-            let adds = self.out.bind(Expr::Param(switch), BOOL);
-            self.when(adds, |this| {
+            let condition = self.out.bind(Expr::Param(switch), BOOL);
+            let then = self.nested(|this| {
                 this.for_leaves(&forward.ty, &spots, &|this, at, scalar| {
                     let old = this.peek_leaf(&at[1], scalar);
                     this.add_leaf(&at[0], old);
                 });
             });
+            let otherwise = self.nested(clear);
+            self.out.push(Stmt::If { condition, then, otherwise, span: forward.span });
+        } else if self.source.replaced_integers.contains(&param) {
+            clear(self);
         }
-        // Its integers and its padding are written too, since the runtime may count on that.
-        let place = Place { root: Root::Param(home.param), path: Vec::new(), span: forward.span };
-        let value = self.zero(forward.ty.clone());
-        self.out.push(Stmt::Store { place, value });
         self.for_leaves(&forward.ty, &spots, &|this, at, scalar| {
             let slope = this.peek_leaf(&at[0], scalar);
             this.set_leaf(&at[1], slope, scalar);
@@ -139,7 +147,7 @@ impl<'a> Reverser<'a> {
         self.slopes.owed.pop();
     }
 
-    fn is_shared(&self, place: &Place) -> bool {
+    pub(super) fn is_shared(&self, place: &Place) -> bool {
         matches!(place.root, Root::Param(it) if self.source.params[it.index()].kind == ParamKind::Shared)
     }
 

@@ -158,8 +158,13 @@ impl Reverser<'_> {
     fn power(&mut self, [base, exponent]: [Operand; 2], result: Operand, slope: Operand) {
         let (x, share) = (self.operand(base), self.scaled(slope, Mul, result));
         self.owe(base, |this| {
-            let ratio = this.out.binary(Div, this.operand(exponent), x);
-            this.scaled(share, Mul, ratio)
+            let (y, one) = (this.operand(exponent), this.number(x, 1.0));
+            let (lower, is_linear) = (this.out.binary(Sub, y, one), this.out.binary(Eq, y, one));
+            let power = this.math(MathFn::Pow, &[x, lower]);
+            let power = this.unless_zero(x, power);
+            let power = this.select(is_linear, one, power);
+            let factor = this.out.binary(Mul, y, power);
+            this.scaled(slope, Mul, factor)
         });
         self.owe(exponent, |this| {
             let logarithm = this.math(MathFn::Ln, &[x]);

@@ -9,7 +9,8 @@ use super::Reverser;
 use super::forward::{Keeping, Passes};
 use crate::analysis::query;
 use crate::ir::{
-    BinaryOp, Expr, LocalId, MathFn, Operand, Place, Root, Scalar, Step, Stmt, Type, visit,
+    AtomicOp, BinaryOp, Expr, LocalId, MathFn, Operand, Place, Root, Scalar, Step, Stmt, Type,
+    visit,
 };
 use crate::passes::edit::{WORD, word};
 
@@ -50,6 +51,10 @@ impl<'a> Reverser<'a> {
         let is_ordered = &mut |stmt: &Stmt| match stmt {
             Stmt::Store { place, .. } | Stmt::AtomicStore { place, .. } => {
                 matches!(place.root, Root::Param(_)) && self.has_slope(place.root)
+            }
+            // The slope of a shared sum grows with each load from it.
+            Stmt::Let(_, Expr::Atomic { place, op: AtomicOp::Update(..) }) => {
+                self.is_shared(place) && self.has_slope(place.root)
             }
             _ => query::is_barrier(stmt),
         };

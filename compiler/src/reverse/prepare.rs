@@ -3,6 +3,7 @@
 //! Afterwards it has no checks or printing, which the forward kernel sees to, and it keeps the
 //! `#[each]` elements that it writes in locals.
 
+use super::types::has_integers;
 use super::{jumps, loops};
 use crate::analysis::demands::Demands;
 use crate::analysis::query;
@@ -27,6 +28,8 @@ pub struct Prepared {
     pub span: Span,
     /// Each `#[each]` element that is written, with the local that holds it.
     pub elements: Vec<(ParamId, LocalId)>,
+    /// Those of them in which it stores an integer.
+    pub replaced_integers: Vec<ParamId>,
     pub loops: HashMap<Label, loops::Habits>,
 }
 
@@ -37,6 +40,12 @@ impl Prepared {
         let Module { kernel, mut functions, tables, .. } = module;
         let (mut body, params, span) = (kernel.body, kernel.params, kernel.span);
         functions.iter_mut().chain([&mut body]).for_each(|it| remove_reports(&mut it.body));
+        let mut replaced_integers = Vec::new();
+        visit::walk(&body.body, &mut |stmt| {
+            if let &Stmt::Store { place: Place { root: Root::Param(param), .. }, value } = stmt {
+                replaced_integers.extend(has_integers(&body.type_of(value)).then_some(param));
+            }
+        });
         let elements = hold_elements(&mut body, &params, &overwrites, span);
         let loops = loops::habits(&body);
         jumps::remove(&mut body, span);
@@ -51,6 +60,7 @@ impl Prepared {
             spans,
             span,
             elements,
+            replaced_integers,
             loops,
         })
     }

@@ -26,9 +26,12 @@ impl Reverser<'_> {
         let total = self.across(Add, slope, None);
         let owed = match (op, lane) {
             (InclusiveAdd | ExclusiveAdd, _) => {
-                let other = if op == InclusiveAdd { ExclusiveAdd } else { InclusiveAdd };
-                let earlier = self.across(other, slope, None);
-                self.out.binary(BinaryOp::Sub, total, earlier)
+                // The same scan from the other end. A difference from the total would cancel.
+                let last = self.across(Max, me, None);
+                let opposite = Some(self.out.binary(BinaryOp::Sub, last, me));
+                let turned = self.across(Shuffle, slope, opposite);
+                let sums = self.across(op, turned, None);
+                self.across(Shuffle, sums, opposite)
             }
             (BroadcastFirst, _) => {
                 let first = self.across(BroadcastFirst, me, None);

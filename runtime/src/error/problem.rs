@@ -334,11 +334,15 @@ pub(crate) enum Problem {
         "a gradient has to run this loop again, but cannot keep {slot}, which is written; {advice}"
     )]
     CannotKeep { slot: String, advice: Name },
+    #[error("going back through this loop takes more than {nodes} nodes; lower its bound")]
+    GradientTooLarge { nodes: usize },
+    #[error("a gradient goes through loops up to {limit} deep, and this one is deeper; merge some")]
+    GradientTooDeep { limit: usize },
     #[error(
-        "going back through this loop takes more than {nodes} nodes, or loops more than {depth} \
-         deep; lower its bound"
+        "`x` is taken as it is at the start of the run, and all of that is overwritten unread; for \
+         the slope of what a node wrote, add `zeros` to that, and ask for theirs"
     )]
-    GradientTooLarge { nodes: usize, depth: usize },
+    GradientOfOverwritten,
 
     // Algorithms.
     #[error(

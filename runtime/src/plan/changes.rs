@@ -33,9 +33,12 @@ impl Plan {
             .and_then(|()| new.arguments.check_widths(new.info))
             .and_then(|()| only_values_differ(old, &new))
             .map_err(|it| origin.blame(it))?;
-        let values = new.arguments.values.clone();
+        let (values, kernel) = (new.arguments.values.clone(), new.kernel.clone());
         self.replace(node, new, Replay::set_values)?;
-        self.change_mirrors(node, Replay::set_values, |it| it.arguments.values.clone_from(&values))
+        // The CPU executor may call the user's own function, with the binding struct.
+        self.change_mirrors(node, Replay::set_values, |it| {
+            (it.arguments.values, it.kernel) = (values.clone(), kernel.clone());
+        })
     }
 
     /// Changes a dispatch's grid for the runs that are submitted from now on.

@@ -8,13 +8,16 @@
 use super::kernels::{CountCheckpoint, LoadCheckpoint, SaveCheckpoint};
 use super::slopes::{keep, zeros};
 use super::sweep::{Checkpoints, Scope, Step, Sweep, Tape};
-use super::tree::{DEEPEST, Item, Loop, MOST_NODES, uses, whole};
+use super::tree::{Item, Loop, uses, whole};
 use super::versions::{Names, allow_gaps};
 use crate::error::{Problem, Result};
 use crate::info::Access;
 use crate::ordering::distinct;
 use crate::recording::{Op, RootSource, SlotRef};
 use std::rc::Rc;
+
+/// The most nodes that a graph may have with its gradients.
+const MOST_NODES: usize = 1 << 18;
 
 /// A loop of no more passes has no stretches.
 const LONGEST_HEAD: u64 = 16;
@@ -137,7 +140,7 @@ impl<'t> Sweep<'t> {
     }
 
     fn too_large(&self, it: &Loop) -> crate::Error {
-        it.begin.origin.blame(Problem::GradientTooLarge { nodes: MOST_NODES, depth: DEEPEST })
+        it.begin.origin.blame(Problem::GradientTooLarge { nodes: MOST_NODES })
     }
 
     /// Records a loop of the gradient's own round `body`.

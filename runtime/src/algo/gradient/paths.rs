@@ -9,6 +9,9 @@ use crate::info::Precision;
 use crate::recording::{Recording, SlotRef};
 use std::collections::HashMap;
 
+/// The search for what a loop passes on takes a few rounds for each loop round it.
+const DEEPEST: usize = 8;
+
 /// Notes what each node is `wanted` for by the goal of this number. Gives the type of the floats in
 /// each root on the way.
 pub fn mark(
@@ -19,7 +22,7 @@ pub fn mark(
 ) -> Result<HashMap<usize, Precision>> {
     let (items, first) = (&mut items[..goal.item], goal.requests[0]);
     let precisions = HashMap::from([(first.loss.root, first.precision)]);
-    let mut search = Search { recording, goal: number, precisions };
+    let mut search = Search { recording, goal: number, depth: 0, precisions };
     let (mut varied, mut needed) = (Ranges::default(), Ranges::default());
     goal.requests.iter().for_each(|request| varied.insert(&request.x));
     needed.insert(&first.loss);
@@ -31,6 +34,8 @@ pub fn mark(
 struct Search<'a> {
     recording: &'a Recording,
     goal: usize,
+    /// How many loops are round the node in hand.
+    depth: usize,
     precisions: HashMap<usize, Precision>,
 }
 
@@ -39,6 +44,14 @@ impl Search<'_> {
         for item in items {
             match item {
                 Item::Node(node) => self.vary(node, varied),
+                Item::Loop(it) if self.depth == DEEPEST => {
+                    if it.uses(self.recording).iter().any(|it| varied.overlaps(&it.0)) {
+                        return Err(it
+                            .begin
+                            .origin
+                            .blame(Problem::GradientTooDeep { limit: DEEPEST }));
+                    }
+                }
                 Item::Loop(it) => self.through_loop(it, varied, |this, it, varied| {
                     this.renew(it, varied);
                     this.forward(&mut it.body, varied)
@@ -54,6 +67,8 @@ impl Search<'_> {
                 Item::Node(node) => {
                     self.need(node, needed).map_err(|it| node.recorded.origin.blame(it))?
                 }
+                // Nothing in it depends on an `x`.
+                Item::Loop(_) if self.depth == DEEPEST => {}
                 Item::Loop(it) => self.through_loop(it, needed, |this, it, needed| {
                     this.backward(&mut it.body, needed)?;
                     this.renew(it, needed);
@@ -79,7 +94,9 @@ impl Search<'_> {
         let mut goes_on = it.passes > 0;
         while goes_on {
             ranges.clone_from(&start);
+            self.depth += 1;
             pass(self, it, ranges)?;
+            self.depth -= 1;
             goes_on = start.merge(ranges) && it.passes > 1;
         }
         if it.flag.is_some() {

@@ -50,20 +50,19 @@ pub fn derive(g: &Graph, rows: Rows, totals: SlotRef, is_extreme: bool) {
     }
     let back = move |back: &mut Back| {
         let (g, Rows { data, layout }, slopes) = (back.g, rows, back.slope(totals));
+        let extremes = is_extreme.then_some([data, totals]);
         match precision {
-            Precision::F32 => back.give(data, |g, to| {
-                let extremes = is_extreme.then(|| [data.cast(), totals.cast()]);
-                spread::<f32>(g, layout, extremes, [slopes.cast(), to.cast()]);
-            }),
-            Precision::F64 => back.give(data, |g, to| {
-                let extremes = is_extreme.then(|| [data.cast(), totals.cast()]);
-                spread::<f64>(g, layout, extremes, [slopes.cast(), to.cast()]);
-            }),
+            Precision::F32 => {
+                back.give(data, |g, to| spread::<f32>(g, layout, extremes, [slopes, to]))
+            }
+            Precision::F64 => {
+                back.give(data, |g, to| spread::<f64>(g, layout, extremes, [slopes, to]))
+            }
             Precision::F16 | Precision::Bf16 => {
-                let extremes =
-                    is_extreme.then(|| [data, totals].map(|it| widened(g, it, precision)));
-                let share = sized_zeros(g, data.size());
-                spread(g, layout, extremes, [widened(g, slopes, precision), share]);
+                let widen = |narrow| widened(g, narrow, precision).erased();
+                let (extremes, share) =
+                    (extremes.map(|it| it.map(widen)), sized_zeros(g, data.size()));
+                spread::<f32>(g, layout, extremes, [widen(slopes), share.erased()]);
                 back.add_wide(data, share);
             }
         }
@@ -75,8 +74,8 @@ pub fn derive(g: &Graph, rows: Rows, totals: SlotRef, is_extreme: bool) {
 fn spread<T: Pod + Default + PartialEq>(
     g: &Graph,
     rows: RowLayout,
-    extremes: Option<[Slot<T>; 2]>,
-    [totals, slope]: [Slot<T>; 2],
+    extremes: Option<[SlotRef; 2]>,
+    [totals, slope]: [SlotRef; 2],
 ) where
     Spread<T>: Kernel,
     FindWinners<T>: Kernel,
@@ -84,8 +83,8 @@ fn spread<T: Pod + Default + PartialEq>(
     let winners = extremes.map(|[x, extremes]| {
         let winners = sized_zeros(g, extremes.size());
         g.fill(winners, u32::MAX);
-        g.map(FindWinners { x, extremes, rows, winners });
+        g.map(FindWinners::<T> { x: x.cast(), extremes: extremes.cast(), rows, winners });
         winners
     });
-    g.map(Spread { totals, winners, rows, slope });
+    g.map(Spread::<T> { totals: totals.cast(), winners, rows, slope: slope.cast() });
 }

@@ -67,7 +67,7 @@ pub struct Sweep<'t> {
 pub fn differentiate(source: &Graph) -> Result<Graph> {
     let (user, capabilities) = (source.recording(), source.device().capabilities());
     user.check(&capabilities.graph_limits, |dispatch| capabilities.check(dispatch))?;
-    let mut items = tree::read(source, &user, &mut 0, 0)?;
+    let mut items = tree::read(source, &user, &mut 0)?;
     let (goals, mut slopes) = (tree::goals(&user, &items)?, Vec::new());
     for (number, goal) in goals.iter().enumerate() {
         let precisions = paths::mark(&user, &mut items, number, goal)?;

@@ -2,17 +2,13 @@
 
 use super::dispatches;
 use super::rule::{Channel, Rule};
+use super::slopes::Ranges;
 use crate::error::{Problem, Result};
 use crate::graph::Expansion;
 use crate::info::{Access, Precision};
 use crate::ordering::distinct;
 use crate::recording::{Binding, Op, Recorded, Recording, RootSource, SlotRef};
 use crate::{Graph, Slot};
-
-/// The search for what a loop passes on takes a few rounds for each loop round it.
-pub const DEEPEST: usize = 8;
-/// The most nodes that a graph may have with its gradients.
-pub const MOST_NODES: usize = 1 << 18;
 
 /// One call of [`Graph::gradient`].
 #[derive(Clone, Copy)]
@@ -60,10 +56,6 @@ pub struct Loop<'r> {
 impl<'r> Node<'r> {
     fn new(g: &Graph, recorded: &'r Recorded) -> Self {
         let op = &recorded.op;
-        let is_replaced = |binding: &Binding| match op {
-            Op::Dispatch(dispatch) => dispatches::replaces(dispatch, binding),
-            _ => binding.access == Access::Overwrite,
-        };
         let slots = |test: fn(Access) -> bool| {
             op.slots().filter(move |it| test(it.access)).map(|it| *it.slot)
         };
@@ -83,7 +75,7 @@ impl<'r> Node<'r> {
             recorded,
             expansion: g.expansion(recorded.position),
             channels,
-            replaced: op.slots().filter(is_replaced).map(|it| *it.slot).collect(),
+            replaced: op.slots().filter(|it| replaces(op, it)).map(|it| *it.slot).collect(),
             wanted: Vec::new(),
             varied: Vec::new(),
         }
@@ -150,13 +142,8 @@ impl<'r> Loop<'r> {
     }
 }
 
-/// Reads the items from `next` to the end of the recording, or of the loop that is `depth` deep.
-pub fn read<'r>(
-    g: &Graph,
-    recording: &'r Recording,
-    next: &mut usize,
-    depth: usize,
-) -> Result<Vec<Item<'r>>> {
+/// Reads the items from `next` to the end of the recording, or of the loop that they are in.
+pub fn read<'r>(g: &Graph, recording: &'r Recording, next: &mut usize) -> Result<Vec<Item<'r>>> {
     let mut items = Vec::new();
     while let Some(begin) = recording.nodes.get(*next).filter(|it| !matches!(it.op, Op::EndLoop)) {
         *next += 1;
@@ -164,10 +151,7 @@ pub fn read<'r>(
             items.push(Item::Node(Node::new(g, begin)));
             continue;
         };
-        if depth == DEEPEST {
-            return Err(begin.origin.blame(Problem::GradientTooLarge { nodes: MOST_NODES, depth }));
-        }
-        let (body, end) = (read(g, recording, next, depth + 1)?, &recording.nodes[*next]);
+        let (body, end) = (read(g, recording, next)?, &recording.nodes[*next]);
         *next += 1;
         let mut it = Loop { begin, end, passes, flag, body, own: Vec::new() };
         it.own = it.written(recording);
@@ -179,6 +163,34 @@ pub fn read<'r>(
         items.push(Item::Loop(it));
     }
     Ok(items)
+}
+
+/// Whether the nodes before `end` are sure to replace all that `x` starts with, and read none of it.
+fn is_overwritten_unread(recording: &Recording, x: SlotRef, end: usize) -> bool {
+    let (mut left, mut may_skip) = (Ranges::default(), Vec::new());
+    left.insert(&x);
+    for Recorded { op, .. } in &recording.nodes[..end] {
+        match op {
+            Op::BeginLoop { passes, flag } => may_skip.push(*passes == 0 || flag.is_some()),
+            Op::EndLoop => drop(may_skip.pop()),
+            _ => {}
+        }
+        let (replaced, read): (Vec<_>, Vec<_>) = op.slots().partition(|it| replaces(op, it));
+        if read.iter().any(|it| left.overlaps(it.slot)) {
+            return false;
+        } else if !may_skip.contains(&true) {
+            replaced.iter().for_each(|it| left.remove(it.slot));
+        }
+    }
+    !x.bytes().is_empty() && !left.overlaps(&x)
+}
+
+/// Whether the node leaves nothing of what the slot held.
+fn replaces(op: &Op, binding: &Binding) -> bool {
+    match op {
+        Op::Dispatch(dispatch) => dispatches::replaces(dispatch, binding),
+        _ => binding.access == Access::Overwrite,
+    }
 }
 
 pub fn goals(recording: &Recording, items: &[Item]) -> Result<Vec<Goal>> {
@@ -200,6 +212,9 @@ pub fn goals(recording: &Recording, items: &[Item]) -> Result<Vec<Goal>> {
         {
             if renewed.contains(&request.x.root) {
                 return Err(recorded.origin.blame(Problem::GradientOfPass));
+            }
+            if is_overwritten_unread(recording, request.x, recorded.position) {
+                return Err(recorded.origin.blame(Problem::GradientOfOverwritten));
             }
             match open.iter().find(|&&goal| losses[goal] == request.loss) {
                 Some(&goal) => goals[goal].requests.push(request),

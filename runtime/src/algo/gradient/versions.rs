@@ -7,7 +7,6 @@ use super::slopes::{keep, zeros};
 use crate::recording::{Renaming, RootSource, SlotRef};
 use crate::{Graph, Slot};
 use std::collections::HashMap;
-use std::ops::Range;
 
 /// A copy starts at such a multiple in its original, so that all in it stays as well aligned.
 const ALIGNMENT: usize = 256;
@@ -33,9 +32,11 @@ struct Reader {
 }
 
 impl Reader {
-    fn bytes(&self) -> Range<usize> {
+    /// The bytes from the first that it reads to the last, in the root that holds them now.
+    fn hull(&self, g: &Graph, holder: usize) -> SlotRef {
         let all = self.slots.iter().map(SlotRef::bytes);
-        all.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default()
+        let bytes = all.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default();
+        Slot::<u8>::whole(g.id(), holder, bytes.end).slice(bytes).erased()
     }
 }
 
@@ -67,14 +68,11 @@ impl Versions {
     /// Records the copies that must be made before `written`, which is renamed already, changes.
     pub fn before_write(&mut self, g: &Graph, written: SlotRef) {
         let Some(readers) = self.readers.get_mut(&written.root) else { return };
-        let is_hit = |reader: &mut Reader| {
-            let (read, written) = (reader.bytes(), written.bytes());
-            read.start < written.end && written.start < read.end
-        };
+        let is_hit = |reader: &mut Reader| reader.hull(g, written.root).overlaps(&written);
         let mut shared = Vec::<(Vec<SlotRef>, usize)>::new();
         for reader in readers.extract_if(.., is_hit) {
             let Some(renaming) = &mut self.names[reader.names.0] else { continue };
-            let skipped = reader.bytes().start / ALIGNMENT * ALIGNMENT;
+            let skipped = reader.hull(g, written.root).offset / ALIGNMENT * ALIGNMENT;
             let known = shared.iter().find(|it| it.0 == reader.slots && !reader.writes);
             let root = known.map_or_else(|| copy(g, &reader, written.root, skipped), |it| it.1);
             renaming.insert(reader.slots[0].root, root, skipped);
@@ -85,14 +83,14 @@ impl Versions {
 
 /// Gives the root of the copy.
 fn copy(g: &Graph, reader: &Reader, holder: usize, skipped: usize) -> usize {
-    let bytes = reader.bytes();
+    let hull = reader.hull(g, holder);
     let from = match reader.slots[..] {
         // A count may have changed since.
         [only] if !only.size().is_counted() => only.moved(holder, only.offset),
-        _ => Slot::<u8>::whole(g.id(), holder, bytes.end).slice(bytes.start..).erased(),
+        _ => hull,
     };
     allow_gaps(g, holder);
-    let root = zeros(g, bytes.end - skipped).erased().root;
+    let root = zeros(g, hull.bytes().end - skipped).erased().root;
     keep(g, from, from.moved(root, from.offset - skipped));
     root
 }

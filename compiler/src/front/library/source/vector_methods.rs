@@ -2,10 +2,13 @@
 
 // glam's own, which unlike `f32::min` give the second number if either is NaN.
 fn lesser<T>(a: T, b: T) -> T {
-    if a < b { a } else { b }
+    // At a tie the slope goes to the first, as it does for numbers.
+    let is_first = if is_differentiating() { a <= b } else { a < b };
+    if is_first { a } else { b }
 }
 fn greater<T>(a: T, b: T) -> T {
-    if a > b { a } else { b }
+    let is_first = if is_differentiating() { a >= b } else { a > b };
+    if is_first { a } else { b }
 }
 
 fn best_lane<V: Vector>(vector: V, beats: impl Fn(V::Scalar, V::Scalar) -> bool) -> usize {
