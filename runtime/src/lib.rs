@@ -78,9 +78,14 @@
 //! # Features
 //!
 //! `algo`, on by default, builds the module of that name. `num-complex` lets kernels use that
-//! crate's `Complex`, and re-exports the crate.
+//! crate's `Complex`, and re-exports the crate. `wgpu-30` builds the same interface on wgpu 30, to
+//! share a device with egui, Bevy or Vello.
 
 extern crate self as kernelgraph;
+#[cfg(feature = "wgpu-30")]
+pub extern crate wgpu_30 as wgpu;
+#[cfg(not(feature = "wgpu-30"))]
+pub extern crate wgpu_31 as wgpu;
 
 #[cfg(feature = "algo")]
 pub mod algo;
@@ -116,7 +121,7 @@ pub use kernelgraph_macros::{gpu, instantiate, kernel};
 pub use num_complex;
 pub use plan::{Pending, Plan, PlanSummary, Profile, Results, Span, SpanKind};
 pub use recording::{Grid, Kernel, Length, Node, Readback, Shaped, Slot};
-pub use {bytemuck, glam, wgpu};
+pub use {bytemuck, glam};
 
 /// What most programs and kernels need: `use kernelgraph::prelude::*;`.
 pub mod prelude {

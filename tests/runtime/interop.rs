@@ -53,7 +53,10 @@ fn a_buffer_that_cannot_be_used_is_an_error() -> Result<()> {
         &["COPY_SRC | COPY_DST"],
     );
     assert_names(Buffer::<u32>::from_wgpu(&device, raw_buffer(raw, 6, usage)), &["6 bytes"]);
-    assert_names(Buffer::<u32>::from_wgpu(&gpu(), raw_buffer(raw, 16, usage)), &["another device"]);
+    assert_names(
+        Buffer::<u32>::from_wgpu(&other_plain_gpu(), raw_buffer(raw, 16, usage)),
+        &["another device"],
+    );
     assert_names(Buffer::<u32>::from_wgpu(&Device::cpu(), raw_buffer(raw, 16, usage)), &["CPU"]);
 
     let destroyed = Buffer::<u32>::from_wgpu(&device, raw_buffer(raw, 16, usage))?;
@@ -92,4 +95,18 @@ fn a_destroyed_device_is_an_error_and_the_application_hears_of_it() -> Result<()
     assert_names(device.zeros::<u32>(1), &["device lost"]);
     assert!(heard.load(Ordering::SeqCst));
     Ok(())
+}
+
+#[test]
+fn a_buffer_of_another_instance_is_an_error() {
+    let (foreign, usage) = (gpu(), Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST);
+    let instance = wgpu::Instance::default();
+    let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
+    let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
+    // The new instance has no buffer that wgpu 30 could take this one for.
+    let buffer = raw_buffer(foreign.as_wgpu().unwrap().0, 16, usage);
+    let wrapped = Buffer::<u32>::from_wgpu(&Device::from_wgpu(device, queue), buffer);
+    assert_names(wrapped, &["another device"]);
+    // Some drivers do not survive being unloaded while other threads use them.
+    std::mem::forget(instance);
 }

@@ -22,6 +22,12 @@ pub fn application() -> (wgpu::Device, wgpu::Queue) {
     pollster::block_on(adapter.request_device(&Default::default())).unwrap()
 }
 
+/// Another device of the same instance as [`plain_gpu`].
+pub fn other_plain_gpu() -> Device {
+    let (device, queue) = application();
+    Device::from_wgpu(device, queue)
+}
+
 pub fn plain_gpu() -> Device {
     static PLAIN: LazyLock<Device> = LazyLock::new(|| {
         let (device, queue) = application();

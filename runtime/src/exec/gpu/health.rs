@@ -1,6 +1,6 @@
 //! Turns wgpu's ways of failing into errors: error scopes, silent loss, and the panic in `poll`.
 
-use super::Gpu;
+use super::{Gpu, version};
 use crate::error::Problem;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
@@ -8,6 +8,8 @@ use wgpu::{ErrorFilter, PollError, PollType, SubmissionIndex};
 
 /// The innermost first, which is the order in which they must close, even when a panic drops them.
 type Scopes = [wgpu::ErrorScopeGuard; 3];
+
+const SILENT_LOSS: &str = "it was destroyed, or its driver failed";
 
 impl Gpu {
     /// Has the driver's own words kept for a loss. A device has one such callback, so this is only
@@ -24,11 +26,15 @@ impl Gpu {
     pub fn check_alive(&self) -> Result<(), Problem> {
         match self.lost.get() {
             Some(reason) => Err(Problem::DeviceLost { reason: reason.clone() }),
-            None if self.device.as_core().is_some_and(|core| !core.is_valid()) => {
-                Err(self.lose("it was destroyed, or its driver failed"))
-            }
+            None if version::is_known_lost(&self.device) => Err(self.lose(SILENT_LOSS)),
             None => Ok(()),
         }
+    }
+
+    /// As [`Gpu::check_alive`], for after a call that a lost device may have ignored.
+    pub(super) fn confirm_alive(&self) -> Result<(), Problem> {
+        self.check_alive()?;
+        if version::probe_finds_loss(&self.device) { Err(self.lose(SILENT_LOSS)) } else { Ok(()) }
     }
 
     pub(super) fn lose(&self, reason: &str) -> Problem {
@@ -64,12 +70,27 @@ impl Gpu {
 
     fn close_scopes(&self, scopes: Scopes, out_of_memory: Problem) -> Result<(), Problem> {
         let errors = scopes.map(|scope| pollster::block_on(scope.pop()));
-        self.check_alive()?;
+        self.confirm_alive()?;
         match errors.into_iter().flatten().next() {
             Some(wgpu::Error::OutOfMemory { .. }) => Err(out_of_memory),
             Some(error) => Err(Problem::Backend(format!("wgpu refused: {error}"))),
             None => Ok(()),
         }
+    }
+
+    /// Encodes a command that does nothing, which is how to ask wgpu whose resource it names.
+    pub(super) fn probe_owner(
+        &self,
+        encode: impl FnOnce(&mut wgpu::CommandEncoder),
+    ) -> Result<(), Problem> {
+        self.catching(|| {
+            let mut encoder = self.device.create_command_encoder(&Default::default());
+            // wgpu 30 panics at a resource of another instance.
+            catch_unwind(AssertUnwindSafe(|| encode(&mut encoder)))
+                .map_err(|_| Problem::Backend("wgpu does not know it".to_owned()))?;
+            drop(encoder.finish());
+            Ok(())
+        })
     }
 
     pub(super) fn submit<const N: usize>(
@@ -83,9 +104,7 @@ impl Gpu {
             }
             _ => commands,
         };
-        self.queue
-            .submit(commands.into_iter().flatten())
-            .ok_or_else(|| Problem::Backend("wgpu refused a submission".to_owned()))
+        version::submit(self, commands.into_iter().flatten())
     }
 
     /// Submits the writes that wgpu has staged.
@@ -113,7 +132,7 @@ impl Gpu {
         poll: impl FnOnce() -> Result<wgpu::PollStatus, PollError>,
     ) -> Result<bool, Problem> {
         let polled = catch_unwind(AssertUnwindSafe(poll));
-        self.check_alive()?;
+        self.confirm_alive()?;
         match polled {
             Ok(Ok(_)) => Ok(true),
             Ok(Err(PollError::Timeout)) => Ok(false),

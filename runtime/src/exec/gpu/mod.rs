@@ -44,6 +44,7 @@ mod texture_transfers;
 mod thread;
 mod timer;
 mod upload;
+mod version;
 mod waiter;
 
 pub use disk_cache::PipelineCacheFile;

@@ -68,7 +68,7 @@ impl Mapping {
 
 impl Gpu {
     pub(super) fn mapping_failed(&self, error: &dyn std::fmt::Display) -> Problem {
-        self.check_alive().err().unwrap_or_else(|| {
+        self.confirm_alive().err().unwrap_or_else(|| {
             Problem::Backend(format!("a staging buffer could not be mapped: {error}"))
         })
     }

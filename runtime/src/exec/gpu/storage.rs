@@ -72,18 +72,12 @@ impl GpuStorage {
         if !buffer.size().is_multiple_of(4) {
             return refuse(format!("its size, {} bytes, is not a multiple of 4", buffer.size()));
         }
-        // Encoding a command that does nothing is how to ask wgpu whose buffer it is.
-        let probed = gpu.catching(|| {
-            let mut encoder = gpu.device.create_command_encoder(&Default::default());
-            encoder.clear_buffer(&buffer, 0, Some(0));
-            Ok(encoder.finish())
-        });
-        match probed {
+        match gpu.probe_owner(|encoder| encoder.clear_buffer(&buffer, 0, Some(0))) {
             Err(Problem::Backend(cause)) => {
                 refuse(format!("it belongs to another device, or is invalid; {cause}"))
             }
             Err(problem) => Err(problem),
-            Ok(_) => Ok(Self::new(gpu, gpu.pool.adopt((Purpose::Exported, 0), buffer))),
+            Ok(()) => Ok(Self::new(gpu, gpu.pool.adopt((Purpose::Exported, 0), buffer))),
         }
     }
 

@@ -10,8 +10,9 @@ mod marks;
 mod tests;
 
 use super::shader::Variant;
-use wgpu::naga::back::{pipeline_constants, spv};
-use wgpu::naga::{self, ShaderStage, valid};
+// On either version of wgpu, so that the driver gets the SPIR-V that it was tested with.
+use wgpu_31::naga::back::{pipeline_constants, spv};
+use wgpu_31::naga::{self, ShaderStage, valid};
 
 const ENTRY_POINT: &str = "main";
 

@@ -53,6 +53,7 @@ impl GpuTexture {
             format,
             usage: wanted & offered,
             view_formats: &[],
+            #[cfg(not(feature = "wgpu-30"))]
             texture_binding_view_dimension: None,
         };
         let class @ (_, bytes) = (Purpose::Texture(layout), layout.bytes());
@@ -89,20 +90,17 @@ impl GpuTexture {
         if texture.sample_count() > 1 {
             return refuse("it is multisampled; resolve it into another first".to_owned());
         }
-        // Encoding a command that does nothing is how to ask wgpu whose texture it is.
-        let probed = gpu.catching(|| {
-            let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let probed = gpu.probe_owner(|encoder| {
             let state = wgpu::TextureUses::RESOURCE;
             let transition = wgpu::TextureTransition { texture: &texture, selector: None, state };
             encoder.transition_resources(std::iter::empty(), [transition].into_iter());
-            Ok(encoder.finish())
         });
         match probed {
             Err(Problem::Backend(cause)) => {
                 refuse(format!("it belongs to another device, or is invalid; {cause}"))
             }
             Err(problem) => Err(problem),
-            Ok(_) => Ok(Self { lease: gpu.pool.adopt((Purpose::Exported, 0), texture), layout }),
+            Ok(()) => Ok(Self { lease: gpu.pool.adopt((Purpose::Exported, 0), texture), layout }),
         }
     }
 

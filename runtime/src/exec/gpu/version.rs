@@ -1,0 +1,58 @@
+//! The calls that differ between wgpu 31 and wgpu 30, under one set of names.
+
+#[cfg(feature = "wgpu-30")]
+pub(super) use on_30::*;
+#[cfg(not(feature = "wgpu-30"))]
+pub(super) use on_31::*;
+
+#[cfg(not(feature = "wgpu-30"))]
+mod on_31 {
+    use crate::error::Problem;
+    use crate::exec::gpu::Gpu;
+
+    pub fn submit(
+        gpu: &Gpu,
+        commands: impl Iterator<Item = wgpu::CommandBuffer>,
+    ) -> Result<wgpu::SubmissionIndex, Problem> {
+        gpu.queue
+            .submit(commands)
+            .ok_or_else(|| Problem::Backend("wgpu refused a submission".to_owned()))
+    }
+
+    /// Whether the device is lost, as far as can be told at no cost.
+    pub fn is_known_lost(device: &wgpu::Device) -> bool {
+        device.as_core().is_some_and(|core| !core.is_valid())
+    }
+
+    /// Finds any loss that [`is_known_lost`] misses.
+    pub fn probe_finds_loss(_: &wgpu::Device) -> bool {
+        false
+    }
+}
+
+#[cfg(feature = "wgpu-30")]
+mod on_30 {
+    use crate::error::Problem;
+    use crate::exec::gpu::Gpu;
+
+    /// This version numbers even a submission that it refuses, whose receipt would then be missed.
+    pub fn submit(
+        gpu: &Gpu,
+        commands: impl Iterator<Item = wgpu::CommandBuffer>,
+    ) -> Result<wgpu::SubmissionIndex, Problem> {
+        gpu.catching(|| Ok(gpu.queue.submit(commands)))
+    }
+
+    pub fn is_known_lost(_: &wgpu::Device) -> bool {
+        false
+    }
+
+    /// This version tells of a loss only through the one callback, which may be the application's.
+    /// But a lost device raises no errors, so one that lets a bad sampler pass is lost.
+    pub fn probe_finds_loss(device: &wgpu::Device) -> bool {
+        let scope = device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let bad = wgpu::SamplerDescriptor { lod_min_clamp: -1.0, ..Default::default() };
+        drop(device.create_sampler(&bad));
+        pollster::block_on(scope.pop()).is_none()
+    }
+}
