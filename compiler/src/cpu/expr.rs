@@ -80,7 +80,7 @@ impl Writer<'_, '_> {
             },
             Expr::Len(param) => format!("n{}", param.0),
             Expr::Param(param) => format!("p{}", param.0),
-            Expr::Thread(value) => thread_value(*value),
+            Expr::Thread(value) => format!("({} as u64)", thread_value(*value)),
             _ => return None,
         })
     }

@@ -106,7 +106,7 @@ impl<'a, 'm> Writer<'a, 'm> {
                 put!(self, "let p{index}={{let w=&mut t.words({region});{value}}};");
             }
             ParamKind::Slice(_) => {
-                put!(self, "let b{index}=t.view({region});let n{index}=t.count({region});");
+                put!(self, "let b{index}=t.view({region});let n{index}=t.count({region}) as u64;");
             }
             ParamKind::Texture(_, ir::TextureType { format, dimension, .. }) => {
                 let ty = format!("TextureFormat::{format:?},Dimension::{dimension:?}");

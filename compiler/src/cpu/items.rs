@@ -38,7 +38,7 @@ impl Items {
 
     pub fn name(&mut self, ty: &Type) -> String {
         match ty {
-            Type::Scalar(scalar) | Type::Atomic(scalar) => scalar.name().to_owned(),
+            Type::Scalar(scalar) | Type::Atomic(scalar) => scalar::name(*scalar).to_owned(),
             Type::Array(element, len) => format!("[{};{len}]", self.name(element)),
             Type::Matrix(matrix) => format!("[f32;{}]", matrix.side * matrix.side),
             Type::Struct(layout) => self.item("T", ty, |items, name| {
@@ -125,7 +125,7 @@ impl Items {
             Type::Scalar(scalar @ (Scalar::U64 | Scalar::I64 | Scalar::F64)) => {
                 scalar::from_bits(scalar, "(word(w) as u64|(word(w) as u64)<<32)")
             }
-            Type::Scalar(Scalar::Isize) => "(word(w) as i32 as isize)".to_owned(),
+            Type::Scalar(Scalar::Isize) => "(word(w) as i32 as i64)".to_owned(),
             Type::Scalar(scalar) => {
                 scalar::from_bits(scalar, &format!("(word(w) as u{})", scalar::width(scalar)))
             }

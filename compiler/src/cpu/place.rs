@@ -81,7 +81,8 @@ impl Writer<'_, '_> {
         let access = self.access(&tile.first);
         let (scalars, stride) = (access.ty.leaf_count(), self.operand(tile.stride));
         let tile = format!(
-            "Tile{{address:({}),available:({})*{scalars},stride:{stride}.saturating_mul({scalars}),\
+            "Tile{{address:({}),available:({}) as usize*{scalars},\
+             stride:{stride}.saturating_mul({scalars}),\
              row_major:{},is_f16:{}}}",
             self.address(&access, &tile.first),
             access.remaining,
@@ -149,7 +150,7 @@ impl Writer<'_, '_> {
         if slice_len.is_none() {
             access.ty = access.ty.part(0).unwrap_or(&access.ty).clone();
         }
-        let whole_len = slice_len.unwrap_or_else(|| format!("{}usize", fixed_len.unwrap_or(0)));
+        let whole_len = slice_len.unwrap_or_else(|| format!("{}u64", fixed_len.unwrap_or(0)));
         let (at, len) = (self.operand(index), window.map_or(whole_len, |w| self.operand(w.len)));
         let in_range = format!("{at}<{len}");
         let is_plain = window.is_none()
@@ -160,10 +161,11 @@ impl Writer<'_, '_> {
         access.remaining = format!("{len}-{at}");
         let at =
             window.map_or(at.clone(), |window| format!("({}+{at})", self.operand(window.start)));
+        // The index is in range by now, so it fits the host's `usize`.
         let _ = if access.in_memory {
-            write!(access.path, "+{at}*{}", access.ty.layout().size)
+            write!(access.path, "+{at} as usize*{}", access.ty.layout().size)
         } else {
-            write!(access.path, "[{at}]")
+            write!(access.path, "[{at} as usize]")
         };
     }
 }

@@ -4,8 +4,17 @@
 
 use crate::ir::{BinaryOp, Literal, MathFn, Scalar, UnaryOp};
 
+/// A kernel's `usize` has 64 bits on every host, as it has on a GPU. That of wasm has 32.
+pub fn name(scalar: Scalar) -> &'static str {
+    match scalar {
+        Scalar::Usize => "u64",
+        Scalar::Isize => "i64",
+        _ => scalar.name(),
+    }
+}
+
 pub fn literal(literal: Literal) -> String {
-    let (name, bits) = (literal.scalar.name(), literal.bits);
+    let (name, bits) = (name(literal.scalar), literal.bits);
     let text = match literal.scalar {
         Scalar::Bool => (bits != 0).to_string(),
         Scalar::F32 if f32::from_bits(bits as u32).is_finite() => {
@@ -37,7 +46,7 @@ pub fn from_bits(scalar: Scalar, bits: &str) -> String {
         Scalar::U8 | Scalar::U16 | Scalar::U32 | Scalar::U64 => bits.to_owned(),
         Scalar::F16 | Scalar::F32 | Scalar::F64 => format!("{}::from_bits({bits})", scalar.name()),
         Scalar::Bool => format!("({bits}!=0)"),
-        _ => format!("({bits} as {})", scalar.name()),
+        _ => format!("({bits} as {})", name(scalar)),
     }
 }
 
@@ -80,7 +89,7 @@ pub fn cast(from: Scalar, to: Scalar, a: &str) -> String {
         (Scalar::F16, _) => cast(Scalar::F32, to, &format!("{a}.to_f32()")),
         (_, Scalar::F16) => format!("f16::from_f32({})", cast(from, Scalar::F32, a)),
         (Scalar::Bool, Scalar::F32 | Scalar::F64) => format!("({a} as u8 as {})", to.name()),
-        _ => format!("({a} as {})", to.name()),
+        _ => format!("({a} as {})", name(to)),
     }
 }
 
@@ -112,5 +121,5 @@ pub fn math(function: MathFn, scalar: Scalar, arguments: &str) -> String {
         MathFn::Sin => "sin",
         MathFn::Cos => "cos",
     };
-    format!("{}::{method}({arguments})", scalar.name())
+    format!("{}::{method}({arguments})", name(scalar))
 }

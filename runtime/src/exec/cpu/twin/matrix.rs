@@ -13,7 +13,7 @@ pub struct Tile<'a> {
     /// How many scalars from the first on are in range.
     pub available: usize,
     /// In scalars.
-    pub stride: usize,
+    pub stride: u64,
     pub row_major: bool,
     pub is_f16: bool,
 }
@@ -22,10 +22,11 @@ impl Tile<'_> {
     /// The byte offset of each element in order, or none at all unless all are in range.
     fn offsets(&self, thread: &Thread, elements: usize) -> impl Iterator<Item = usize> {
         let side = elements.isqrt();
-        let extent = self.stride.saturating_mul(side - 1).saturating_add(side);
+        let stride = usize::try_from(self.stride).unwrap_or(usize::MAX);
+        let extent = stride.saturating_mul(side - 1).saturating_add(side);
         let count =
             if thread.subgroup_lane() == 0 && extent <= self.available { elements } else { 0 };
-        let (down, across) = if self.row_major { (self.stride, 1) } else { (1, self.stride) };
+        let (down, across) = if self.row_major { (stride, 1) } else { (1, stride) };
         let (start, size) = (self.address.1, if self.is_f16 { 2 } else { 4 });
         (0..count).map(move |at| start + (at / side * down + at % side * across) * size)
     }
