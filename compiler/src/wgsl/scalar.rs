@@ -94,6 +94,10 @@ impl Writer {
             (Scalar::F16, _) => a.apply("unpack2x16float").member("x"),
             (_, Scalar::F16) => a.apply(&self.support_function("f32_to_f16", |_, f| f32_to_f16(f))),
             _ if is_wide(from) || is_wide(to) => self.wide_cast(a, from, to),
+            (Scalar::U32, Scalar::F32) => {
+                let exact = self.support_function("u32_to_f32", |_, f| u32_to_f32(f));
+                a.apply(&Choice::Browser.either(&exact, name))
+            }
             (Scalar::Bool, Scalar::F64) => a.apply("u32").apply(name),
             (Scalar::Bool, _) | (_, Scalar::F32 | Scalar::F64) => a.apply(name),
             (Scalar::F32 | Scalar::F64, _) => a.apply(&self.saturating_cast(from, to)),
@@ -235,4 +239,14 @@ fn f32_to_f16(name: &str) -> String {
     return ((bitcast<u32>(x) >> 16u) & 0x8000u) | select(number, nan, size > 0x7f800000u);
 }}\n\n"
     )
+}
+
+/// Chromium's software driver rounds twice from 2^31 on. Halved, a number converts as an `i32` does,
+/// and its last bit can only break a tie.
+fn u32_to_f32(name: &str) -> String {
+    Choice::Browser.when(&format!(
+        "fn {name}(x: u32) -> f32 {{
+    return select(f32(x), f32((x >> 1u) | (x & 1u)) * 2.0f, x >= 0x80000000u);
+}}\n\n"
+    ))
 }

@@ -162,7 +162,10 @@ fn $to_f32(a: $T) -> f32 {
     let zeros = countLeadingZeros(size.y);
     let scaled = $u64_shl(size, zeros);
     // The low word can only break a tie, for which one bit of it is enough.
-    let rounded = f32(scaled.y | u32(scaled.x != 0u)) * bitcast<f32>((159u - zeros) << 23u);
+    let top = scaled.y | u32(scaled.x != 0u);
+    // Chromium's software driver rounds twice from 2^31 on.
+    let near = select(f32(top), f32((top >> 1u) | (top & 1u)) * 2.0f, top >= 0x80000000u);
+    let rounded = near * bitcast<f32>((159u - zeros) << 23u);
     return select(rounded, -rounded, $is_negative(a));»
 }
 
