@@ -61,6 +61,7 @@
 //! | get data back | [`Graph::read`], whose [`Readback`] indexes the [`Results`] |
 //! | run again with other data | [`Plan::write`], [`set`](Plan::set), [`set_length`](Plan::set_length), [`set_grid`](Plan::set_grid), [`rebind`](Plan::rebind), [`swap`](Plan::swap) |
 //! | run without waiting | [`Plan::submit`], which gives a [`Pending`] |
+//! | never block, as in a browser | [`Device::new_async`], [`Graph::compile_async`], [`Graph::run_async`], [`Plan::run_async`], [`Buffer::to_vec_async`] |
 //! | share a device or a buffer with a renderer | [`Device::from_wgpu`], [`Buffer::as_wgpu`], [`Buffer::from_wgpu`] |
 //!
 //! # Seeing what happens
@@ -90,6 +91,7 @@ pub extern crate wgpu_31 as wgpu;
 #[cfg(feature = "algo")]
 pub mod algo;
 mod builtins;
+mod console;
 mod device;
 mod error;
 mod exec;

@@ -2,7 +2,7 @@
 
 use crate::support::{assert_same, devices, sanitizers, sized, small_bindings};
 use kernelgraph::algo::{self, Factor, Matrix};
-use kernelgraph::{Device, ErrorKind, Graph, f16, wgpu};
+use kernelgraph::{ErrorKind, prelude::*, wgpu};
 
 trait Number: Factor + From<i8> {
     const NAN: Self;

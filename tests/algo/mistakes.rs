@@ -76,7 +76,8 @@ fn lengths_that_differ() {
 
 #[test]
 fn an_absurd_length() {
-    let (len, words) = (usize::MAX, ["18446744073709551615"]);
+    let (len, digits) = (usize::MAX, usize::MAX.to_string());
+    let words = [digits.as_str()];
     refused(&words, |g, _| algo::reduce(g, g.zeros::<u32>(len), Sum));
     refused(&words, |g, _| algo::inclusive_scan(g, g.zeros::<u32>(len), Sum));
     refused(&words, |g, _| algo::sort(g, g.zeros::<u32>(len)));

@@ -3,7 +3,7 @@
 use crate::matmul::{assert_refused, whole_numbers};
 use crate::support::{devices, sanitizers};
 use kernelgraph::algo::{Factor, Matrix, Normalised, Product};
-use kernelgraph::{Device, Graph, bf16, f16};
+use kernelgraph::{bf16, prelude::*};
 
 const EPSILON: f32 = 0.25;
 

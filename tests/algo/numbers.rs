@@ -5,7 +5,7 @@ use crate::support::{
 };
 use kernelgraph::algo::{self, Matrix, Max, Min, Operator, Order, SortKey, Sum};
 use kernelgraph::bytemuck::{self, Pod};
-use kernelgraph::{Device, Graph, bf16, f16, wgpu};
+use kernelgraph::{bf16, prelude::*, wgpu};
 use std::cmp::Ordering;
 use std::fmt::Debug;
 

@@ -4,7 +4,7 @@
 use crate::matmul::{assert_refused, host_product, whole_numbers};
 use crate::support::{assert_same, devices, sanitizers, small_bindings};
 use kernelgraph::algo::{self, Batch, Bits, Factor, Matrix, Product, Quantised, QuantisedMatrix};
-use kernelgraph::{Device, Graph, Slot, bf16, f16};
+use kernelgraph::{bf16, prelude::*};
 
 /// A software GPU takes seconds over each shader, so most cases get only one.
 fn some_devices() -> [Device; 3] {

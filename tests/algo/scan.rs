@@ -6,7 +6,7 @@ use crate::support::{
 };
 use kernelgraph::__private::algo::ScanKind;
 use kernelgraph::algo::{self, Operator, Sum};
-use kernelgraph::{Device, Graph};
+use kernelgraph::prelude::*;
 
 fn check_sums(device: &Device, len: usize, skip: usize) {
     let (x, part) = (random::<u32>(len + 2 * skip), skip..skip + len);

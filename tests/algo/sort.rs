@@ -2,7 +2,7 @@
 
 use crate::support::{assert_same, devices, everywhere, random, run, sized, small_bindings};
 use kernelgraph::bytemuck::Pod;
-use kernelgraph::{Device, DeviceKind, Graph, algo};
+use kernelgraph::{DeviceKind, algo, prelude::*};
 use std::fmt::Debug;
 
 fn check_keys(device: &Device, keys: &[u32], skip: usize) {

@@ -1,7 +1,7 @@
 //! The devices that the tests share, and their inputs.
 
 use kernelgraph::bytemuck::{self, Pod};
-use kernelgraph::{Device, DeviceKind, Graph, Sanitizer, Slot, wgpu};
+use kernelgraph::{DeviceKind, Sanitizer, prelude::*, wgpu};
 use std::fmt::Debug;
 use std::sync::LazyLock;
 

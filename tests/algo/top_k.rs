@@ -2,7 +2,7 @@
 
 use crate::support::{assert_same, devices, random, sanitizers, small_bindings};
 use kernelgraph::algo::{self, Order, SortKey};
-use kernelgraph::{Device, Graph, bytemuck, f16};
+use kernelgraph::{bytemuck, prelude::*};
 use std::cmp::Ordering;
 
 fn first_indices<K>(keys: &[K], k: usize, cmp: impl Fn(&K, &K) -> Ordering) -> Vec<u32> {

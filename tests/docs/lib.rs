@@ -25,6 +25,7 @@ pages! {
     readme: "README.md",
     algorithms: "docs/algorithms.md",
     architecture: "docs/architecture.md",
+    browser: "docs/browser.md",
     debugging: "docs/debugging.md",
     graphs: "docs/graphs.md",
     language: "docs/language.md",

@@ -1,6 +1,6 @@
 //! With debug assertions, a built-in faults for exactly the inputs for which std's panics.
 
-#![cfg(debug_assertions)]
+#![cfg(all(debug_assertions, panic = "unwind"))]
 
 use crate::oracle::{DEVICES, grid};
 use kernelgraph::prelude::*;

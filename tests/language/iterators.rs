@@ -224,6 +224,8 @@ agree!(going_backwards_makes_the_surplus_first(a: u32, b: u32) -> u32 => {
     { let mut log = 0; digest((0..a % 9).map(|i| note(&mut log, i)).take(4).step_by(2).rev()) ^ log };
 });
 
+// std zips a range of `u64` in another way where `usize` is narrower.
+#[cfg(target_pointer_width = "64")]
 agree!(an_empty_skip_makes_items_only_where_std_asks_it(a: u32, b: u32) -> u32 => {
     { let mut log = 0; (0..a % 9).map(|i| note(&mut log, i)).skip(3).take(b as usize % 3).sum::<u32>() ^ log };
     { let mut log = 0; (0..a % 9).map(|i| note(&mut log, i)).skip(3).take(2).map(|i| i + 1).count() as u32 ^ log };
@@ -236,6 +238,7 @@ agree!(an_empty_skip_makes_items_only_where_std_asks_it(a: u32, b: u32) -> u32 =
 });
 
 // Step by step, each of these would take billions of passes.
+#[cfg(target_pointer_width = "64")]
 agree!(skipping_takes_constant_time(a: u32, b: u32) -> u64 => {
     (0usize..).step_by(1 << 40).nth(a as usize % 5).unwrap(); (a as u64..).nth(b as usize).unwrap();
     (0u32..).step_by(400_000_000).take_while(|&i| i < a / 2).count();

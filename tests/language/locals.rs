@@ -18,7 +18,7 @@ fn weigh(items: impl Iterator<Item = u32>) -> u32 {
 fn tally(a: u32) -> [u32; 4096] {
     let mut seen = [0; 4096];
     for i in 0..64 {
-        seen[(a as usize * 61 + i * 67) % 4096] += i as u32;
+        seen[((a as usize).wrapping_mul(61).wrapping_add(i * 67)) % 4096] += i as u32;
     }
     seen
 }
@@ -71,7 +71,7 @@ fn stack(a: u32, b: u32) -> Option<Stack> {
         half: (i * 97) as u16,
         wide: -(i as i64) << 31,
         real: i as f32 * 0.5,
-        size: i << 28,
+        size: i << if cfg!(target_pointer_width = "64") { 28 } else { 22 },
     };
     (a != 1).then(|| Stack { len: b as usize % 700, items: from_fn(item) })
 }

@@ -2,6 +2,11 @@
 //!
 //! Code that overflows on purpose is in `tests/wrapping`, which is built without overflow checks.
 
+// In a browser, this crate stands in for the test harness and for `pollster`.
+#[cfg(target_family = "wasm")]
+#[macro_use(test)]
+extern crate harness as pollster;
+
 mod abstraction;
 mod borrowed_code;
 mod bytes;
@@ -26,6 +31,7 @@ mod range_ends;
 mod references;
 mod resumption;
 mod shadowing;
+#[cfg(target_pointer_width = "64")]
 #[rustfmt::skip]
 mod sizes;
 mod slices;

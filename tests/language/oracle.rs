@@ -5,12 +5,12 @@
 use kernelgraph::Kernel;
 use kernelgraph::bytemuck::Pod;
 use kernelgraph::prelude::*;
+use kernelgraph::wgpu::Features;
 use std::fmt::Debug;
 use std::sync::LazyLock;
 
 /// A GPU that has to make its 64-bit integers of pairs of words.
 pub static WITHOUT_INT64: LazyLock<Device> = LazyLock::new(|| {
-    use kernelgraph::wgpu::Features;
     let atomics = Features::SHADER_INT64_ATOMIC_MIN_MAX | Features::SHADER_INT64_ATOMIC_ALL_OPS;
     let options = Device::options().without(Features::SHADER_INT64 | atomics);
     options.open_gpu().expect("the tests need a wgpu adapter")
@@ -161,18 +161,21 @@ pub fn compare<A: Number, B: Number, Out: Number, K: Kernel>(
     let mut mismatches = Vec::new();
     let mut devices = vec![(&DEVICES[0], "CPU"), (&DEVICES[1], "GPU")];
     // There an `f64` is slow to compile, so it has tests of its own.
-    if (wgsl.contains("alias U64") || wgsl.contains("alias I64")) && !wgsl.contains("f64") {
+    let has_pairs = wgsl.contains("alias U64") || wgsl.contains("alias I64");
+    let differs = DEVICES[1].capabilities().features.contains(Features::SHADER_INT64);
+    if has_pairs && differs && !wgsl.contains("f64") {
         devices.push((&WITHOUT_INT64, "GPU without 64-bit integers"));
     }
     for (device, name) in devices {
-        if !device.capabilities().supports::<K>() && name == "GPU" {
-            skips::cannot_run(format!("{device} lacks a feature that `{}` needs", texts[0]));
-            continue;
-        }
         let g = Graph::new(device);
         let out = g.zeros(expected.len());
         g.map(bind(g.upload(&left), g.upload(&right), out));
         let out = g.read(out);
+        if !device.capabilities().supports::<K>() && name == "GPU" {
+            let lack = g.compile().expect_err("the device does not support it");
+            skips::cannot_run(format!("on {device}: {lack}"));
+            continue;
+        }
         let found = &g.run().unwrap_or_else(|error| panic!("on the {name}: {error}"))[out];
         for (column, text) in texts.iter().enumerate() {
             let mut cells = (column..found.len()).step_by(width);

@@ -24,7 +24,11 @@ fn atomics_may_overlap() {
         let g = Graph::new(device);
         let both = g.upload(&[100]);
         g.dispatch(Census { every: 1, count: both, highest: both }, 10);
-        assert_eq!(finish(&g, both)?, [110]);
+        if cfg!(target_family = "wasm") && device.as_wgpu().is_some() {
+            assert_names(finish(&g, both), &["`Census`", "update the same bytes"]);
+        } else {
+            assert_eq!(finish(&g, both)?, [110]);
+        }
         Ok(())
     });
 }

@@ -240,11 +240,13 @@ fn spin(flag: &Atomic<u32>) {
 }
 
 #[test]
+#[cfg(not(target_family = "wasm"))]
 fn a_wait_for_an_endless_loop_times_out() {
     pass_alone("faults::endless_loop", &[]);
 }
 
 #[test]
+#[cfg(not(target_family = "wasm"))]
 #[ignore = "leaves a thread spinning"]
 fn endless_loop() {
     if is_alone() {

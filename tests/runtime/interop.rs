@@ -53,6 +53,8 @@ fn a_buffer_that_cannot_be_used_is_an_error() -> Result<()> {
         &["COPY_SRC | COPY_DST"],
     );
     assert_names(Buffer::<u32>::from_wgpu(&device, raw_buffer(raw, 6, usage)), &["6 bytes"]);
+    // A browser objects only later.
+    #[cfg(not(target_family = "wasm"))]
     assert_names(
         Buffer::<u32>::from_wgpu(&other_plain_gpu(), raw_buffer(raw, 16, usage)),
         &["another device"],
@@ -98,6 +100,7 @@ fn a_destroyed_device_is_an_error_and_the_application_hears_of_it() -> Result<()
 }
 
 #[test]
+#[cfg(not(target_family = "wasm"))]
 fn a_buffer_of_another_instance_is_an_error() {
     let (foreign, usage) = (gpu(), Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST);
     let instance = wgpu::Instance::default();

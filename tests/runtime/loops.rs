@@ -205,6 +205,7 @@ fn each_node_of_a_body_can_change_its_values_and_its_grid() {
 }
 
 #[test]
+#[cfg(not(target_family = "wasm"))]
 fn runs_from_two_threads_stay_whole() {
     everywhere(|device| {
         let shared = device.zeros::<u32>(1)?;

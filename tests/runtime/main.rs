@@ -2,7 +2,17 @@
 
 #![forbid(unsafe_code)]
 
+// In a browser, this crate stands in for the test harness and for `pollster`.
+#[cfg(target_family = "wasm")]
+#[macro_use(test)]
+extern crate harness as pollster;
+
+mod awaiting;
 mod brief;
+#[cfg(target_family = "wasm")]
+mod browser;
+// A page has no environment, no files and no choice of adapters.
+#[cfg(not(target_family = "wasm"))]
 mod devices;
 mod edges;
 mod faults;

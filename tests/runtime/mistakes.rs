@@ -22,6 +22,7 @@ fn handles_of_another_graph_or_device_are_refused() {
 }
 
 #[test]
+#[cfg(panic = "unwind")]
 #[should_panic(expected = "another graph")]
 fn results_refuse_the_read_of_another_graph() {
     let [a, b] = [(); 2].map(|()| Graph::new(&Device::cpu()));
@@ -77,7 +78,7 @@ fn bad_slices_and_casts_surface_where_they_are_used() {
             g.read(g.zeros::<u32>(8).slice(5..100).slice(..1))
         });
         assert_refused(device, &["3..2"], |g| g.read(g.zeros::<u32>(8).slice(3..2)));
-        assert_refused(device, &["0..18446744073709551616"], |g| {
+        assert_refused(device, &[&format!("0..{}", usize::MAX as u128 + 1)], |g| {
             g.read(g.zeros::<u8>(8).slice(..=usize::MAX))
         });
         assert_refused(device, &["0..7", "4 bytes"], |g| g.read(g.zeros::<u8>(7).cast::<u32>()));
@@ -97,7 +98,7 @@ fn grids_have_limits() {
     everywhere(|device| {
         let store = |g: &Graph| Store { i: 0, y: g.zeros(1) };
         assert_refused(device, &["Store", "4294967295", "5000000000"], |g| {
-            g.dispatch(store(g), 5_000_000_000usize)
+            g.dispatch(store(g), 5_000_000_000_u64)
         });
         assert_refused(device, &["4294967295", "4294967296"], |g| {
             g.dispatch(store(g), [65_536, 65_536])
@@ -129,6 +130,7 @@ fn a_spec_workgroup_must_be_in_range() {
 }
 
 #[test]
+#[cfg(target_pointer_width = "64")]
 fn a_usize_must_fit_32_bits() {
     everywhere(|device| {
         assert_refused(device, &["`i`", "4294967296"], |g| {
@@ -174,12 +176,13 @@ fn inputs_must_be_written_whole() {
 
 #[test]
 fn impossible_sizes_leave_the_device_usable() {
+    const HUGE: usize = 1 << if usize::BITS == 64 { 46 } else { 31 };
     everywhere(|device| {
         assert_refused(device, &[&usize::MAX.to_string()], |g| g.read(g.zeros::<u32>(usize::MAX)));
         let g = Graph::new(device);
-        assert_names(finish(&g, g.zeros::<u8>(1 << 46)), &["70368744177664"]);
+        assert_names(finish(&g, g.zeros::<u8>(HUGE)), &[&HUGE.to_string()]);
         assert_names(device.zeros::<u32>(usize::MAX), &[&usize::MAX.to_string()]);
-        assert_names(device.zeros::<u8>(1 << 46), &["70368744177664"]);
+        assert_names(device.zeros::<u8>(HUGE), &[&HUGE.to_string()]);
 
         let g = Graph::new(device);
         let y = g.upload(&[10.0, 20.0, 30.0]);

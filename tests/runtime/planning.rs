@@ -122,6 +122,10 @@ fn a_hundred_thousand_nodes_run_on_a_small_stack() {
         assert!(device.memory().peak < 4 << 20, "{:?}", device.memory());
         Ok(())
     };
-    let thread = std::thread::Builder::new().stack_size(2 << 20);
-    thread.spawn(move || on(&[Device::cpu(), fresh_gpu()], long_graphs)).unwrap().join().unwrap();
+    let on_both = move || on(&[Device::cpu(), fresh_gpu()], long_graphs);
+    if cfg!(target_family = "wasm") {
+        // Its one stack is smaller still.
+        return on_both();
+    }
+    std::thread::Builder::new().stack_size(2 << 20).spawn(on_both).unwrap().join().unwrap();
 }

@@ -4,6 +4,7 @@ use crate::kernels::*;
 use crate::support::*;
 use kernelgraph::prelude::*;
 use kernelgraph::{Error, Node, Pending, Plan, Readback, Result, Results};
+#[cfg(not(target_family = "wasm"))]
 use std::time::Duration;
 
 #[test]
@@ -63,6 +64,7 @@ fn set_changes_values_only_and_a_refusal_changes_nothing() {
         let (y, three_long, ids) = (g.zeros(1000), g.zeros(3), g.zeros(4));
         let step = g.map(Saxpy { a: 2.0, x: g.upload(&[1.0; 1000]), y });
         let sized = g.dispatch(LocalIds { size: 2, y: ids }, 4);
+        #[cfg_attr(target_pointer_width = "32", expect(unused))]
         let store = g.dispatch(Store { i: 0, y: ids }, 1);
         let (y, ids, mut plan) = (g.read(y), g.read(ids), g.compile()?);
         assert_names(
@@ -70,6 +72,7 @@ fn set_changes_values_only_and_a_refusal_changes_nothing() {
             &["Saxpy", "`y`", "plans.rs:"],
         );
         assert_names(plan.set(sized, |k| k.size = 4), &["LocalIds", "`size`", "#[spec]"]);
+        #[cfg(target_pointer_width = "64")]
         assert_names(plan.set(store, |k| k.i = 1 << 32), &["Store", "`i`"]);
         let other = Graph::new(device);
         assert_names(
@@ -179,6 +182,7 @@ fn each_submit_keeps_the_inputs_and_values_of_its_moment() {
         for (run, pending) in runs.into_iter().rev() {
             let results = match run % 3 {
                 0 => pending.wait(),
+                #[cfg(not(target_family = "wasm"))]
                 1 => pending.wait_timeout(Duration::MAX),
                 _ => pollster::block_on(pending),
             };
@@ -189,6 +193,7 @@ fn each_submit_keeps_the_inputs_and_values_of_its_moment() {
 }
 
 #[test]
+#[cfg(not(target_family = "wasm"))]
 fn a_future_is_woken_and_a_timeout_loses_nothing() {
     everywhere(|device| {
         let g = Graph::new(device);
@@ -226,6 +231,7 @@ fn dropping_everything_cancels_nothing() {
 }
 
 #[test]
+#[cfg(not(target_family = "wasm"))]
 fn runs_from_many_threads_take_effect_whole() {
     const STEPS: u32 = 250;
     everywhere(|device| {
@@ -249,6 +255,7 @@ fn runs_from_many_threads_take_effect_whole() {
 }
 
 #[test]
+#[cfg(not(target_family = "wasm"))]
 fn every_thread_of_rayons_pool_may_wait_for_a_run() {
     use rayon::prelude::*;
     everywhere(|device| {

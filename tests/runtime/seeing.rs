@@ -76,18 +76,23 @@ fn a_profile_times_each_node_and_transfer() {
 
         let profile = results.profile().unwrap();
         let names: Vec<_> = profile.spans().iter().map(|span| span.name.as_str()).collect();
-        assert_eq!(names, ["upload x", "upload term", AWKWARD, "Accumulate", "result"]);
+        // A browser stages uploads itself, where they cannot be timed.
+        let uploads =
+            if cfg!(target_family = "wasm") && device.as_wgpu().is_some() { 0 } else { 2 };
+        let all = ["upload x", "upload term", AWKWARD, "Accumulate", "result"];
+        assert_eq!(names, all[2 - uploads..]);
         assert!(profile.spans().is_sorted_by_key(|span| span.start), "{profile:?}");
-        for kind in [SpanKind::Upload, SpanKind::Dispatch, SpanKind::Readback] {
+        assert_eq!(profile.total(SpanKind::Upload) > Duration::ZERO, uploads > 0, "{profile}");
+        for kind in [SpanKind::Dispatch, SpanKind::Readback] {
             assert!(profile.total(kind) > Duration::ZERO, "{profile}");
         }
         assert_eq!(
             (profile.time_of(reverse), profile.time_of(unread)),
-            (Some(profile.spans()[2].duration), None)
+            (Some(profile.spans()[uploads].duration), None)
         );
-        assert_eq!(profile.to_string().lines().count(), 7, "{profile}");
+        assert_eq!(profile.to_string().lines().count(), 5 + uploads, "{profile}");
         let trace: serde_json::Value = serde_json::from_str(&profile.chrome_trace()).unwrap();
-        let event = &trace["traceEvents"][3];
+        let event = &trace["traceEvents"][1 + uploads];
         assert!(
             event["name"] == AWKWARD && event["ph"] == "X" && event["dur"].as_f64().unwrap() > 0.0,
             "{trace}"

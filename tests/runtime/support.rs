@@ -3,6 +3,7 @@
 use kernelgraph::bytemuck::Pod;
 use kernelgraph::prelude::*;
 use kernelgraph::{Error, Result, wgpu};
+#[cfg(not(target_family = "wasm"))]
 use std::process::{Command, Output};
 use std::sync::LazyLock;
 
@@ -23,6 +24,7 @@ pub fn application() -> (wgpu::Device, wgpu::Queue) {
 }
 
 /// Another device of the same instance as [`plain_gpu`].
+#[cfg(not(target_family = "wasm"))]
 pub fn other_plain_gpu() -> Device {
     let (device, queue) = application();
     Device::from_wgpu(device, queue)
@@ -92,6 +94,7 @@ pub fn assert_refused<R>(
 }
 
 /// Runs one ignored test of this program in a process of its own.
+#[cfg(not(target_family = "wasm"))]
 pub fn run_alone(test: &str, environment: &[(&str, &str)]) -> Output {
     let mut command = Command::new(std::env::current_exe().unwrap());
     command.args(["--exact", test, "--ignored", "--nocapture"]).env_remove("KERNELGRAPH_DEVICE");
@@ -104,6 +107,7 @@ pub fn run_alone(test: &str, environment: &[(&str, &str)]) -> Output {
 }
 
 /// As [`run_alone`], for a test that must pass. Gives its stdout and its stderr.
+#[cfg(not(target_family = "wasm"))]
 pub fn pass_alone(test: &str, environment: &[(&str, &str)]) -> (String, String) {
     let output = run_alone(test, environment);
     let [stdout, stderr] =
@@ -113,6 +117,7 @@ pub fn pass_alone(test: &str, environment: &[(&str, &str)]) -> (String, String) 
 }
 
 /// Whether this process was started by [`run_alone`], and not by `--ignored` on the whole program.
+#[cfg(not(target_family = "wasm"))]
 pub fn is_alone() -> bool {
     let alone = std::env::args().any(|argument| argument == "--exact");
     if !alone {

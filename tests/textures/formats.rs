@@ -119,7 +119,9 @@ fn values<V: Pod>(number: Number) -> Vec<V> {
         Unsigned => random.u32(..) >> random.u32(..32),
         Signed => (random.i32(..) >> random.u32(..32)) as u32,
         Half | Float => {
-            ((random.f32() + 0.01) * [-8e4, -1.0, 1.0, 8e4][random.usize(..4)]).to_bits()
+            // Chromium's software driver stores NaN for what is too large for a half.
+            let large = if cfg!(target_family = "wasm") { 6e4 } else { 8e4 };
+            ((random.f32() + 0.01) * [-large, -1.0, 1.0, large][random.usize(..4)]).to_bits()
         }
         Unorm | Srgb | Snorm => (random.f32() * 2.4 - 1.2).to_bits(),
     });

@@ -1,6 +1,6 @@
 //! An application's textures in a graph, and a graph's textures in the application.
 
-use crate::support::{assert_names, other_plain_gpu, plain_gpu};
+use crate::support::{assert_names, plain_gpu};
 use crate::{AddLeft, added_left, noise};
 use kernelgraph::prelude::*;
 use kernelgraph::wgpu::{self, TextureUsages as Usage};
@@ -96,7 +96,12 @@ fn a_texture_that_cannot_serve_is_refused_with_the_reason() -> Result<()> {
     assert_names(changed(|it| it.format = R32Float::WGPU), &["R32Float, not R32Uint"]);
     assert_names(changed(|it| it.dimension = wgpu::TextureDimension::D3), &["D3, not D2"]);
     assert_names(changed(|it| it.size.depth_or_array_layers = 3), &["3 layers", "`D2Array`"]);
-    assert_names(wrap(create(&other_plain_gpu(), Usage::COPY_SRC, |_| {})), &["another device"]);
+    // A browser objects only later, to the first use.
+    #[cfg(not(target_family = "wasm"))]
+    assert_names(
+        wrap(create(&crate::support::other_plain_gpu(), Usage::COPY_SRC, |_| {})),
+        &["another device"],
+    );
     let multisampled = create(&device, Usage::RENDER_ATTACHMENT, |it| {
         (it.format, it.sample_count) = (R8Unorm::WGPU, 4)
     });

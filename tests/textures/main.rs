@@ -1,5 +1,10 @@
 //! Textures, on every kind of device. What each test expects comes from a plain loop on the host.
 
+// In a browser, this crate stands in for the test harness and for `pollster`.
+#[cfg(target_family = "wasm")]
+#[macro_use(test)]
+extern crate harness as pollster;
+
 #[path = "../parameters/common.rs"]
 mod common;
 mod formats;

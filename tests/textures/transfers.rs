@@ -120,3 +120,15 @@ fn a_profiled_run_times_the_copies() {
         Ok(())
     });
 }
+
+#[test]
+fn a_texture_is_read_without_blocking() {
+    on_all(|device| {
+        let texels = noise::<u8>(97 * 3, 1);
+        let texture: TextureBuffer<R8Unorm> = device.zeros_texture([97, 3])?;
+        let read = texture.to_vec_async();
+        texture.write(&texels)?;
+        assert_eq!(pollster::block_on(read)?, texels);
+        Ok(())
+    });
+}

@@ -3,6 +3,7 @@
 //! Its compiler is stricter than naga: it checks uniformity and constant expressions. The page is
 //! served on loopback, and the browser can resolve no other host.
 
+use crate::chromium::{Chromium, SOFTWARE_WEBGPU};
 use crate::shaders::{self, Shader};
 use crate::snapshots;
 use naga::valid::Capabilities;
@@ -10,50 +11,9 @@ use serde_json::{Value, json};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
+use std::thread;
 use std::time::Duration;
-use std::{env, fs, thread};
-
-const FLAGS: &[&str] = &[
-    "--headless",
-    "--enable-unsafe-webgpu",
-    "--use-webgpu-adapter=swiftshader",
-    "--enable-features=Vulkan",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    "--no-proxy-server",
-    "--no-first-run",
-    "--disable-quic",
-    "--disable-sync",
-    "--disable-background-networking",
-    "--disable-component-update",
-];
-
-/// A running browser, which is stopped when this is dropped.
-struct Browser(Child);
-
-impl Browser {
-    fn open(address: &str) -> io::Result<Self> {
-        let profile = Path::new(env!("CARGO_TARGET_TMPDIR")).join("chromium");
-        let _ = fs::remove_dir_all(&profile);
-        fs::create_dir_all(&profile)?;
-        let mut command = Command::new(env::var_os("CHROMIUM").unwrap_or("chromium".into()));
-        command.args(FLAGS).arg(format!("--user-data-dir={}", profile.display()));
-        #[cfg(unix)]
-        if std::os::unix::fs::MetadataExt::uid(&fs::metadata(&profile)?) == 0 {
-            // It will not start as root otherwise.
-            command.arg("--no-sandbox");
-        }
-        command.arg(address).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(Self)
-    }
-}
-
-impl Drop for Browser {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
 
 /// Answers one request, and gives its body.
 fn answer(mut stream: &TcpStream, work: &str) -> io::Result<Vec<u8>> {
@@ -74,7 +34,9 @@ fn answer(mut stream: &TcpStream, work: &str) -> io::Result<Vec<u8>> {
 /// What the page made of `work`, or `None` if there is no browser.
 fn in_browser(work: &Value) -> Option<Value> {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let _browser = match Browser::open(&format!("http://{}/", listener.local_addr().unwrap())) {
+    let address = format!("http://{}/", listener.local_addr().unwrap());
+    let profile = Path::new(env!("CARGO_TARGET_TMPDIR")).join("chromium");
+    let _browser = match Chromium::open(&address, &profile, SOFTWARE_WEBGPU) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return None,
         browser => browser.unwrap(),
     };

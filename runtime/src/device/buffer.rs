@@ -86,7 +86,11 @@ impl<T: Pod> Buffer<T> {
     /// If it belongs to another device, if its size is not a multiple of 4, or if its usage lacks
     /// any of `STORAGE`, `COPY_SRC` and `COPY_DST`.
     pub fn from_wgpu(device: &Device, buffer: wgpu::Buffer) -> Result<Self> {
-        let len = (buffer.size() as usize).checked_div(size_of::<T>()).unwrap_or(0);
+        let Ok(bytes) = isize::try_from(buffer.size()) else {
+            let reason = format!("its {} bytes are more than this host can count", buffer.size());
+            return Err(Problem::UnusableBuffer { reason }.into());
+        };
+        let len = bytes.unsigned_abs().checked_div(size_of::<T>()).unwrap_or(0);
         if !(len * size_of::<T>()).is_multiple_of(4) {
             let reason = format!(
                 "its {len} whole elements of {} bytes do not end on a multiple of 4",
@@ -119,6 +123,7 @@ impl<T: Pod> Buffer<T> {
     /// # Errors
     ///
     /// If the host has too little memory, or the device is lost.
+    #[cfg(not(target_family = "wasm"))]
     pub fn to_vec(&self) -> Result<Vec<T>> {
         let mut data = zeroed_vec(self.len)?;
         self.read_into(&mut data)?;
@@ -131,29 +136,10 @@ impl<T: Pod> Buffer<T> {
     /// # Errors
     ///
     /// If `data` has another length, or the device is lost.
+    #[cfg(not(target_family = "wasm"))]
     pub fn read_into(&self, data: &mut [T]) -> Result<()> {
         self.check_len(data.len())?;
         self.read_at(0, data)
-    }
-
-    /// Replaces its elements from the index `offset` on, after everything that was submitted
-    /// earlier. On a GPU, a range that starts or ends within 4 bytes first waits for that work.
-    ///
-    /// ```
-    /// let buffer = kernelgraph::Device::new()?.upload(&[1, 2, 3, 4])?;
-    /// buffer.write_at(1, &[20, 30])?;
-    /// let mut last = [0; 2];
-    /// buffer.read_at(2, &mut last)?;
-    /// assert_eq!(last, [30, 4]);
-    /// # Ok::<(), kernelgraph::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// If `data` would pass its end, or the device is lost.
-    pub fn write_at(&self, offset: usize, data: &[T]) -> Result<()> {
-        let start = self.byte_of_range(offset, data.len())?;
-        Ok(self.storage.write_at(start, bytemuck::cast_slice(data))?)
     }
 
     /// Waits for everything that was submitted earlier, and fills `data` with its elements from the
@@ -162,13 +148,45 @@ impl<T: Pod> Buffer<T> {
     /// # Errors
     ///
     /// If `data` would pass its end, or the device is lost.
+    #[cfg(not(target_family = "wasm"))]
     pub fn read_at(&self, offset: usize, data: &mut [T]) -> Result<()> {
         let start = self.byte_of_range(offset, data.len())?;
         Ok(self.storage.read(start, bytemuck::cast_slice_mut(data))?)
     }
 
+    /// As [`Buffer::to_vec`], without blocking. It follows what was submitted before its first poll.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Buffer::to_vec`].
+    pub async fn to_vec_async(&self) -> Result<Vec<T>> {
+        let mut data = zeroed_vec(self.len)?;
+        self.read_at_async(0, &mut data).await?;
+        Ok(data)
+    }
+
+    /// As [`Buffer::read_into`], without blocking.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Buffer::read_into`].
+    pub async fn read_into_async(&self, data: &mut [T]) -> Result<()> {
+        self.check_len(data.len())?;
+        self.read_at_async(0, data).await
+    }
+
+    /// As [`Buffer::read_at`], without blocking. On a GPU it takes staging for all of `data` at once.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Buffer::read_at`].
+    pub async fn read_at_async(&self, offset: usize, data: &mut [T]) -> Result<()> {
+        let start = self.byte_of_range(offset, data.len())?;
+        Ok(self.storage.read_async(start, bytemuck::cast_slice_mut(data)).await?)
+    }
+
     /// Where `len` elements from `start` on begin, if it has them.
-    fn byte_of_range(&self, start: usize, len: usize) -> Result<usize, Problem> {
+    pub(crate) fn byte_of_range(&self, start: usize, len: usize) -> Result<usize, Problem> {
         match start.checked_add(len) {
             Some(end) if end <= self.len => Ok(start * size_of::<T>()),
             _ => Err(Problem::OutOfBuffer { start, len, room: self.len }),

@@ -38,8 +38,18 @@ impl Device {
     /// # Errors
     ///
     /// If the variable asks for a device that cannot be opened.
+    #[cfg(not(target_family = "wasm"))]
     pub fn new() -> Result<Self> {
         Self::options().open()
+    }
+
+    /// As [`Device::new`], without blocking. In a browser, the line goes to its console.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Device::new`].
+    pub async fn new_async() -> Result<Self> {
+        Self::options().open_async().await
     }
 
     /// The best wgpu adapter, software ones included, with all its limits and useful features.
@@ -47,11 +57,21 @@ impl Device {
     /// # Errors
     ///
     /// If there is none, or none can be opened.
+    #[cfg(not(target_family = "wasm"))]
     pub fn gpu() -> Result<Self> {
         Self::options().open_gpu()
     }
 
-    /// The CPU executor, which runs kernels as Rust on all cores.
+    /// As [`Device::gpu`], without blocking.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Device::gpu`].
+    pub async fn gpu_async() -> Result<Self> {
+        Self::options().open_gpu_async().await
+    }
+
+    /// The CPU executor, which runs kernels as Rust on all cores, or on a browser's one thread.
     pub fn cpu() -> Self {
         Self::options().open_cpu()
     }
@@ -76,11 +96,11 @@ impl Device {
 
     /// An application's device, within the features and limits that it has.
     ///
-    /// No handler or callback is installed on it. Cooperative matrices need
+    /// No handler or callback of the application's is replaced. Cooperative matrices need
     /// [`DeviceOptions::wrap`], since only the adapter knows their shapes. On an OpenGL device,
     /// compiling a graph is an error.
     pub fn from_wgpu(device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        Self::options().gpu_executor(device, queue, None, true)
+        Self::options().gpu_executor(device, queue, None, options::Source::Application)
     }
 
     /// Starts from the defaults, to choose an adapter, its features and limits, or a pipeline
@@ -90,8 +110,14 @@ impl Device {
     }
 
     /// The adapters that can run kernels, best first.
+    #[cfg(not(target_family = "wasm"))]
     pub fn adapters() -> Vec<wgpu::AdapterInfo> {
-        options::adapters().iter().map(wgpu::Adapter::get_info).collect()
+        pollster::block_on(Self::adapters_async())
+    }
+
+    /// As [`Device::adapters`], without blocking. A browser offers at most one.
+    pub async fn adapters_async() -> Vec<wgpu::AdapterInfo> {
+        options::adapters().await.iter().map(wgpu::Adapter::get_info).collect()
     }
 
     /// The adapter's name, or the executor's.
@@ -159,8 +185,9 @@ impl Device {
     /// within a capture that the application started through wgpu.
     pub fn capture<R>(&self, work: impl FnOnce() -> R) -> R {
         match self.0.as_gpu() {
+            #[cfg(not(target_family = "wasm"))]
             Some(gpu) => gpu.capture(work),
-            None => work(),
+            _ => work(),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Finds adapters and opens devices.
 
 use super::Device;
+use crate::console;
 use crate::error::{Problem, Result};
 use crate::exec::cpu::twin::Sanitizer;
 use crate::exec::{
@@ -37,6 +38,12 @@ enum AdapterChoice {
     Best,
     Named(String),
     Index(usize),
+}
+
+/// Where a wgpu device came from.
+pub(super) enum Source {
+    Application,
+    Opened { checks_indirect_calls: bool },
 }
 
 impl Default for DeviceOptions {
@@ -95,7 +102,17 @@ impl DeviceOptions {
     /// # Errors
     ///
     /// If an option or `KERNELGRAPH_DEVICE` asks for a device that cannot be opened.
+    #[cfg(not(target_family = "wasm"))]
     pub fn open(self) -> Result<Device> {
+        pollster::block_on(self.open_async())
+    }
+
+    /// As [`Device::new_async`], with these options.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`DeviceOptions::open`].
+    pub async fn open_async(self) -> Result<Device> {
         let wanted = std::env::var_os("KERNELGRAPH_DEVICE")
             .unwrap_or_default()
             .to_string_lossy()
@@ -103,23 +120,25 @@ impl DeviceOptions {
             .to_owned();
         match wanted.to_lowercase().as_str() {
             "" if matches!(self.adapter, AdapterChoice::Best) => {
-                Ok(self.best_gpu().unwrap_or_else(|problem| {
+                Ok(self.best_gpu().await.unwrap_or_else(|problem| {
                     let cause = if let Problem::NoAdapter = problem {
                         "no GPU adapter was found".to_owned()
                     } else {
                         problem.to_string()
                     };
-                    eprintln!("kernelgraph: {cause}; running on the CPU executor");
+                    console::print_error(&format!(
+                        "kernelgraph: {cause}; running on the CPU executor"
+                    ));
                     self.open_cpu()
                 }))
             }
-            "" | "gpu" => self.open_gpu(),
+            "" | "gpu" => self.open_gpu_async().await,
             "cpu" => Ok(self.open_cpu()),
             "sanitizer" => {
                 Ok(self
                     .cpu_executor(Some(Ok(Sanitizer::from_env().map_err(Problem::BadSanitizer)?))))
             }
-            _ => self.adapter(&wanted).best_gpu().map_err(|problem| match problem {
+            _ => self.adapter(&wanted).best_gpu().await.map_err(|problem| match problem {
                 Problem::NoSuchAdapter { found, .. } => {
                     Problem::NoSuchDevice { wanted, found }.into()
                 }
@@ -133,8 +152,18 @@ impl DeviceOptions {
     /// # Errors
     ///
     /// If no adapter fits the options, or none that does can be opened.
+    #[cfg(not(target_family = "wasm"))]
     pub fn open_gpu(self) -> Result<Device> {
-        Ok(self.best_gpu()?)
+        pollster::block_on(self.open_gpu_async())
+    }
+
+    /// As [`Device::gpu_async`], with these options.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`DeviceOptions::open_gpu`].
+    pub async fn open_gpu_async(self) -> Result<Device> {
+        Ok(self.best_gpu().await?)
     }
 
     /// As [`Device::cpu`], with this pool limit.
@@ -145,7 +174,7 @@ impl DeviceOptions {
     /// As [`Device::from_wgpu`], with this pool limit and pipeline cache, and with the cooperative
     /// matrices of the adapter that `device` came from.
     pub fn wrap(self, adapter: &wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Device {
-        self.gpu_executor(device, queue, Some(adapter), true)
+        self.gpu_executor(device, queue, Some(adapter), Source::Application)
     }
 
     pub(super) fn cpu_executor(&self, sanitizer: Option<Result<Sanitizer, String>>) -> Device {
@@ -158,11 +187,19 @@ impl DeviceOptions {
         device: wgpu::Device,
         queue: wgpu::Queue,
         adapter: Option<&wgpu::Adapter>,
-        checks_indirect_calls: bool,
+        source: Source,
     ) -> Device {
+        let (limits, checks_indirect_calls) = match source {
+            Source::Application => (device.limits(), true),
+            // A browser gives its default where less is asked for.
+            Source::Opened { checks_indirect_calls } => {
+                (self.limits.clone().unwrap_or_else(|| device.limits()), checks_indirect_calls)
+            }
+        };
         Device(Executor::Gpu(Arc::new(Gpu::new(
             device,
             queue,
+            limits,
             adapter,
             checks_indirect_calls,
             self.pool_limit,
@@ -171,13 +208,13 @@ impl DeviceOptions {
     }
 
     /// The first fitting adapter that opens, or else why the best of them did not.
-    fn best_gpu(&self) -> Result<Device, Problem> {
-        let adapters = adapters();
+    async fn best_gpu(&self) -> Result<Device, Problem> {
+        let adapters = adapters().await;
         let found: Vec<_> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
         let mut refusal = None;
         for index in (0..adapters.len()).filter(|&index| self.adapter.accepts(index, &found[index]))
         {
-            match self.request(&adapters[index]) {
+            match self.request(&adapters[index]).await {
                 Ok(device) => return Ok(device),
                 Err(error) => {
                     log::warn!("{} could not be opened: {error}", found[index]);
@@ -199,12 +236,12 @@ impl DeviceOptions {
         }))
     }
 
-    fn request(&self, adapter: &wgpu::Adapter) -> Result<Device, wgpu::RequestDeviceError> {
+    async fn request(&self, adapter: &wgpu::Adapter) -> Result<Device, wgpu::RequestDeviceError> {
         let required_features = true_features(adapter)
             & self.features
             & (USEFUL_FEATURES | !Features::all_experimental_mask());
-        let (device, queue) =
-            pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+        let (device, queue) = adapter
+            .request_device(&wgpu::DeviceDescriptor {
                 label: Some("kernelgraph"),
                 required_features,
                 required_limits: self.limits.clone().unwrap_or_else(|| adapter.limits()),
@@ -213,12 +250,19 @@ impl DeviceOptions {
                 // the adapter lists.
                 experimental_features: unsafe { wgpu::ExperimentalFeatures::enabled() },
                 ..Default::default()
-            }))?;
+            })
+            .await?;
         log::info!("opened {} with {required_features}", adapter.get_info().name);
         let flags = instance_descriptor(adapter.get_info().backend.into()).flags;
         let checks_indirect_calls = flags.contains(InstanceFlags::VALIDATION_INDIRECT_CALL);
-        let device = self.gpu_executor(device, queue, Some(adapter), checks_indirect_calls);
-        if let Some(gpu) = device.0.as_gpu() {
+        let device = self.gpu_executor(
+            device,
+            queue,
+            Some(adapter),
+            Source::Opened { checks_indirect_calls },
+        );
+        // In a browser, every device listens already.
+        if let Some(gpu) = device.0.as_gpu().filter(|_| cfg!(not(target_family = "wasm"))) {
             gpu.listen_for_loss();
         }
         Ok(device)
@@ -255,17 +299,33 @@ fn instance_descriptor(backends: Backends) -> wgpu::InstanceDescriptor {
     wgpu::InstanceDescriptor { backends: descriptor.backends & backends, ..descriptor }
 }
 
-/// The adapters that can run kernels, best first.
-pub(super) fn adapters() -> Vec<wgpu::Adapter> {
+#[cfg(not(target_family = "wasm"))]
+async fn all_adapters() -> Vec<wgpu::Adapter> {
     // Loading the drivers is slow, and some do not survive being unloaded while other threads use
     // them.
     static INSTANCES: LazyLock<[wgpu::Instance; 2]> = LazyLock::new(|| {
         [!Backends::DX12, Backends::DX12].map(|it| wgpu::Instance::new(instance_descriptor(it)))
     });
-    let of = |instance: &wgpu::Instance| {
-        pollster::block_on(instance.enumerate_adapters(Backends::all()))
-    };
-    let mut adapters: Vec<_> = INSTANCES.iter().flat_map(of).collect();
+    let mut adapters = Vec::new();
+    for instance in &*INSTANCES {
+        adapters.extend(instance.enumerate_adapters(Backends::all()).await);
+    }
+    adapters
+}
+
+/// A browser lists none. It picks one to suit what it is asked for.
+#[cfg(target_family = "wasm")]
+async fn all_adapters() -> Vec<wgpu::Adapter> {
+    static INSTANCE: LazyLock<wgpu::Instance> =
+        LazyLock::new(|| wgpu::Instance::new(instance_descriptor(Backends::BROWSER_WEBGPU)));
+    let power_preference = wgpu::PowerPreference::HighPerformance;
+    let wanted = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+    INSTANCE.request_adapter(&wanted).await.into_iter().collect()
+}
+
+/// The adapters that can run kernels, best first.
+pub(super) async fn adapters() -> Vec<wgpu::Adapter> {
+    let mut adapters = all_adapters().await;
     adapters.retain(|adapter| {
         let flags = adapter.get_downlevel_capabilities().flags;
         flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)

@@ -8,13 +8,17 @@ use std::{ops::Range, time::Duration};
 
 type Name = &'static str;
 
+const HOW_TO_GET_AN_ADAPTER: &str = if cfg!(target_family = "wasm") {
+    "serve the page from HTTPS or localhost to a browser that has WebGPU"
+} else {
+    "install a Vulkan, Metal or DX12 driver"
+};
+
 #[derive(Clone, Debug, thiserror::Error)]
 #[cfg_attr(not(feature = "algo"), allow(dead_code))]
 pub(crate) enum Problem {
     // Opening a device.
-    #[error(
-        "no GPU adapter was found; install a Vulkan, Metal or DX12 driver, or use `Device::cpu()`"
-    )]
+    #[error("no GPU adapter was found; {HOW_TO_GET_AN_ADAPTER}, or use `Device::cpu()`")]
     NoAdapter,
     #[error("no adapter {wanted}; the adapters are {found:?}")]
     NoSuchAdapter { wanted: String, found: Vec<String> },
@@ -25,10 +29,28 @@ pub(crate) enum Problem {
     NoSuchDevice { wanted: String, found: Vec<String> },
     #[error("{adapter} could not be opened: {cause}")]
     CannotOpen { adapter: String, cause: String },
-    #[error("kernels cannot run on {name}; open the device on Vulkan, Metal or DirectX 12")]
+    #[error("kernels cannot run on {name}; open the device on WebGPU, Vulkan, Metal or DirectX 12")]
     UnsupportedBackend { name: Name },
     #[error("{0}")]
     BadSanitizer(String),
+
+    // In a browser.
+    #[error(
+        "two of its parameters update the same bytes, which a browser does not allow; pass them as one"
+    )]
+    SharedWritesInBrowser,
+    #[cfg(target_family = "wasm")]
+    #[error(
+        "a `run_async` that imports the same buffer or texture is part-way through a loop or a read; await \
+         it first"
+    )]
+    HeldByRun,
+    #[cfg(target_family = "wasm")]
+    #[error(
+        "in a browser `submit` encodes every pass that a loop may make, which here is {commands} commands, \
+         and the limit is {limit}; await `run_async`, or give the loop fewer passes"
+    )]
+    TooLongToSubmit { commands: u64, limit: u64 },
 
     // Handles.
     #[error("`{param}` belongs to another graph")]
@@ -290,6 +312,7 @@ pub(crate) enum Problem {
     )]
     UnwrittenRead { index: usize, slot: String },
     #[error("timed out after {limit:?}; the run goes on")]
+    #[cfg_attr(target_family = "wasm", expect(dead_code))]
     TimedOut { limit: Duration },
     #[error("the results of this run were already taken")]
     AlreadyTaken,
@@ -425,7 +448,10 @@ impl Problem {
             | UnstorableFormat { .. }
             | TextureOutgrowsBuffer { .. }
             | UnsupportedBackend { .. }
+            | SharedWritesInBrowser
             | NotWgpu => ErrorKind::Unsupported,
+            #[cfg(target_family = "wasm")]
+            TooLongToSubmit { .. } => ErrorKind::Unsupported,
             BadWorkgroupSide { value, .. } if *value > 0 => ErrorKind::Unsupported,
             OutOfMemory { .. } | DriverOutOfMemory => ErrorKind::OutOfMemory,
             Fault(_) | UnwrittenRead { .. } => ErrorKind::Fault,

@@ -17,7 +17,7 @@ use crate::builtins::texture::layout::TextureLayout;
 use crate::error::{Problem, Result};
 use crate::recording::Recording;
 use crate::schedule::Script;
-use std::{sync::Arc, task::Waker, time::Duration};
+use std::{sync::Arc, task::Waker};
 
 #[derive(Clone)]
 pub(crate) enum Executor {
@@ -111,6 +111,16 @@ impl Executor {
         }
     }
 
+    /// What `compile` gives once the device has passed it. A browser's verdicts come late, so there
+    /// it is called again after each that it did not know of.
+    pub async fn confirmed<T>(&self, mut compile: impl FnMut() -> Result<T>) -> Result<T> {
+        match self {
+            #[cfg(target_family = "wasm")]
+            Self::Gpu(gpu) => gpu.confirmed(compile).await,
+            _ => compile(),
+        }
+    }
+
     /// Schedules a checked recording, and readies all that its runs need. `resident` has the
     /// memory of each recorded upload, input and import.
     pub fn prepare(
@@ -150,22 +160,24 @@ impl Storage {
         either!(self, it => it.write(bytes, timed))
     }
 
-    /// Replaces its bytes from `start` on, and no others.
+    /// Replaces its bytes from `start` on, and no others. On a GPU they are whole words.
     pub fn write_at(&self, start: usize, bytes: &[u8]) -> Result<(), Problem> {
         either!(self, it => it.write_at(start, bytes))
     }
 
     /// Waits for everything enqueued so far, and copies its bytes from `start` on out.
+    #[cfg(not(target_family = "wasm"))]
     pub fn read(&self, start: usize, bytes: &mut [u8]) -> Result<(), Problem> {
         either!(self, it => it.read(start, bytes))
     }
 
+    pub async fn read_async(&self, start: usize, bytes: &mut [u8]) -> Result<(), Problem> {
+        either!(self, it => it.read_async(start, bytes).await)
+    }
+
     pub fn identity(&self) -> Identity {
         match self {
-            Self::Gpu(it) if let Some(it) = it.texture() => {
-                Identity::GpuTexture(it.as_wgpu().clone())
-            }
-            Self::Gpu(it) => Identity::Gpu(it.buffer().clone()),
+            Self::Gpu(it) => it.identity(),
             Self::Cpu(it) => Identity::Cpu(Arc::as_ptr(it).addr()),
         }
     }
@@ -229,17 +241,37 @@ impl Replay {
 
     pub fn submit(&mut self, script: &Script, arrays: Arrays, timed: bool) -> Result<Flight> {
         Ok(match self {
-            Self::Gpu(it) => {
-                Flight::Gpu(Box::new(gpu::GpuFlight::submit(it, script, arrays, timed)?))
-            }
+            Self::Gpu(it) => Flight::Gpu(Box::new(it.submit(script, arrays, timed)?)),
             Self::Cpu(it) => Flight::Cpu(it.submit(script, arrays, timed)?),
         })
+    }
+
+    /// In a browser, only this form can ask the device whether a loop has ended.
+    pub async fn submit_async(
+        &mut self,
+        script: &Script,
+        arrays: Arrays,
+        timed: bool,
+    ) -> Result<Flight> {
+        match self {
+            #[cfg(target_family = "wasm")]
+            Self::Gpu(it) => {
+                Ok(Flight::Gpu(Box::new(it.submit_asking(script, arrays, timed).await?)))
+            }
+            _ => self.submit(script, arrays, timed),
+        }
     }
 }
 
 impl Flight {
+    /// Whether the device is done with the run, or failed.
+    pub fn is_done(&self) -> bool {
+        either!(self, it => it.is_done())
+    }
+
     /// Whether the device was done with the run, or failed, within `limit`.
-    pub fn wait_for(&self, limit: Duration) -> bool {
+    #[cfg(not(target_family = "wasm"))]
+    pub fn wait_for(&self, limit: std::time::Duration) -> bool {
         either!(self, it => it.wait_for(limit))
     }
 
@@ -248,7 +280,7 @@ impl Flight {
         either!(self, it => it.done_or_wake(waker))
     }
 
-    /// Blocks until the run is over.
+    /// Blocks until the run is over. Where nothing can block, the caller has seen that it is.
     pub fn finish(self, script: &Script) -> Result<RunOutcome> {
         match self {
             Self::Gpu(it) => it.finish(script),

@@ -47,6 +47,8 @@ struct Shelves<K> {
     ages: BTreeMap<u64, (Class<K>, u64)>,
     returns: u64,
     runs: u64,
+    /// Only what was leased in the present era comes back.
+    era: u32,
     limit: usize,
     usage: MemoryUse,
 }
@@ -56,6 +58,7 @@ pub(crate) struct Lease<R: Resource, K: BufferKind = ()> {
     resource: Option<R>,
     class: Class<K>,
     pool: Pool<K>,
+    era: u32,
     /// Whether it goes back to the pool.
     pub reusable: bool,
 }
@@ -74,6 +77,7 @@ impl<K: BufferKind> Pool<K> {
             ages,
             returns: 0,
             runs: 0,
+            era: 0,
             limit,
             usage: MemoryUse::default(),
         })))
@@ -106,10 +110,16 @@ impl<K: BufferKind> Pool<K> {
 
     /// Counts a buffer that was made elsewhere. It will never be reused.
     pub fn adopt<R: Resource>(&self, class: Class<K>, resource: R) -> Lease<R, K> {
-        let usage = &mut lock(&self.0).usage;
+        let Shelves { usage, era, .. } = &mut *lock(&self.0);
         usage.in_use += class.1;
         usage.peak = usage.peak.max(usage.in_use);
-        Lease { resource: Some(resource), class, pool: Self(self.0.clone()), reusable: false }
+        Lease {
+            resource: Some(resource),
+            class,
+            pool: Self(self.0.clone()),
+            era: *era,
+            reusable: false,
+        }
     }
 
     /// Calls `create`, and once more with the idle buffers freed if memory ran out.
@@ -137,6 +147,14 @@ impl<K: BufferKind> Pool<K> {
 
     pub fn usage(&self) -> MemoryUse {
         lock(&self.0).usage
+    }
+
+    /// Reuses nothing that was made so far, as some of it may be invalid.
+    #[cfg(any(test, target_family = "wasm"))]
+    pub fn distrust(&self) {
+        let mut shelves = lock(&self.0);
+        shelves.shrink_to(0);
+        shelves.era = shelves.era.wrapping_add(1);
     }
 
     pub fn trim(&self) {
@@ -191,6 +209,7 @@ impl<R: Resource, K: BufferKind> Drop for Lease<R, K> {
         let mut shelves = lock(&self.pool.0);
         shelves.usage.in_use -= self.class.1;
         if self.reusable
+            && self.era == shelves.era
             && let Some(resource) = self.resource.take()
         {
             shelves.put(self.class, resource);
@@ -204,6 +223,17 @@ mod tests {
 
     fn lease(pool: &Pool, bytes: usize, name: &'static str) -> Lease<&'static str> {
         pool.lease(((), bytes), || Ok(name)).unwrap()
+    }
+
+    #[test]
+    fn nothing_that_was_distrusted_comes_back() {
+        let pool = Pool::new(100);
+        drop(lease(&pool, 10, "idle"));
+        let held = lease(&pool, 20, "held");
+        pool.distrust();
+        drop((held, lease(&pool, 30, "later")));
+        let again = [10, 20, 30].map(|bytes| lease(&pool, bytes, "new"));
+        assert_eq!(again.map(|lease| *lease), ["new", "new", "later"]);
     }
 
     #[test]

@@ -1,11 +1,13 @@
 //! The lines that a run's kernels printed. No line is lost without being counted.
 
 use super::{Site, SiteKind};
+use crate::console;
 use crate::ordering::sort_by_number;
 
 /// What `println!`, `eprintln!` and `dbg!` wrote in the kernels of one run.
 ///
-/// The lines also go to the program's standard output and error when the run ends.
+/// The lines also go to the program's standard output and error, or to a browser's console, when
+/// the run ends.
 #[derive(Clone, Debug, Default)]
 pub struct Printed {
     lines: Vec<Line>,
@@ -50,18 +52,19 @@ impl Printed {
         sort_by_number(&mut self.lines[first..], |line| line.thread.into());
     }
 
-    /// Uses the standard macros, so that a test harness captures the lines.
     pub(crate) fn emit(&self) {
         for Line { is_error, text, .. } in &self.lines {
             if *is_error {
-                eprintln!("{text}");
+                console::print_error(text);
             } else {
-                println!("{text}");
+                console::print(text);
             }
         }
         if self.dropped > 0 {
             let (dropped, kept) = (self.dropped, self.len());
-            eprintln!("kernelgraph: dropped {dropped} lines that kernels printed; {kept} fitted");
+            console::print_error(&format!(
+                "kernelgraph: dropped {dropped} lines that kernels printed; {kept} fitted"
+            ));
         }
     }
 }

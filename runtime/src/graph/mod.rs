@@ -6,6 +6,7 @@ mod expansion;
 mod labels;
 mod loops;
 mod textures;
+mod transfers;
 
 #[cfg(feature = "algo")]
 pub(crate) use algorithms::Part;
@@ -307,16 +308,36 @@ impl Graph {
 
     /// Checks and plans what has been recorded so far, and readies its memory and pipelines.
     ///
+    /// It does not wait for a browser's verdict on them. There, a refusal is an error from the first
+    /// run, unless you use [`Graph::compile_async`].
+    ///
     /// # Errors
     ///
     /// The first mistake in the graph, or what the device cannot do, with the line that recorded
     /// it.
     #[track_caller]
     pub fn compile(&self) -> Result<Plan> {
+        self.compile_for(&Origin::here("compile"))
+    }
+
+    /// As [`Graph::compile`], and awaits a browser's verdict on its shaders and memory. It takes what
+    /// has been recorded by now, and does not borrow the graph.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Graph::compile`].
+    #[track_caller]
+    pub fn compile_async(&self) -> impl Future<Output = Result<Plan>> + use<> {
+        let (device, call) = (self.device.clone(), Origin::here("compile_async"));
+        let copy = Self { device: device.clone(), state: self.state.clone() };
+        async move { device.executor().confirmed(move || copy.compile_for(&call)).await }
+    }
+
+    fn compile_for(&self, call: &Origin) -> Result<Plan> {
         let state = self.state.borrow();
         state.check()?;
         if state.open_loops > 0 {
-            return Err(Origin::here("compile").blame(Problem::UnfinishedLoop));
+            return Err(call.blame(Problem::UnfinishedLoop));
         }
         let plan = |state: &GraphState| {
             state.check()?;
@@ -342,9 +363,21 @@ impl Graph {
     /// # Errors
     ///
     /// Those of [`Graph::compile`] and [`Plan::run`].
+    #[cfg(not(target_family = "wasm"))]
     #[track_caller]
     pub fn run(&self) -> Result<Results> {
         self.compile()?.run()
+    }
+
+    /// As [`Graph::run`], by [`Graph::compile_async`] and [`Plan::run_async`].
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Graph::run`].
+    #[track_caller]
+    pub fn run_async(&self) -> impl Future<Output = Result<Results>> + use<> {
+        let plan = self.compile_async();
+        async move { plan.await?.run_async().await }
     }
 }
 

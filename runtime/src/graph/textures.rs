@@ -168,17 +168,3 @@ impl Graph {
         TextureSlot::new(texels, layout)
     }
 }
-
-impl<F: TexelFormat, D: TextureDimension> TextureBuffer<F, D> {
-    /// Waits for everything that was submitted earlier, and gives its texels.
-    ///
-    /// # Errors
-    ///
-    /// If memory runs out, or the device is lost.
-    #[track_caller]
-    pub fn to_vec(&self) -> Result<Vec<F::Texel>> {
-        let g = Graph::new(&self.device);
-        let texels = g.read_texture(g.import_texture(self));
-        Ok(g.run()?.take(texels))
-    }
-}

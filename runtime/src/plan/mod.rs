@@ -18,7 +18,7 @@ pub use results::Results;
 
 use crate::device::Device;
 use crate::error::{Origin, Problem, Result};
-use crate::exec::{Arrays, Replay, Storage};
+use crate::exec::{Arrays, Flight, Replay, Storage};
 use crate::recording::{Op, Recording, RootSlot, RootSource, Slot};
 use crate::schedule::Script;
 use inputs::Inputs;
@@ -115,8 +115,25 @@ impl Plan {
     /// # Errors
     ///
     /// Those of [`Plan::submit`] and [`Pending::wait`].
+    #[cfg(not(target_family = "wasm"))]
     pub fn run(&mut self) -> Result<Results> {
         self.submit()?.wait()
+    }
+
+    /// Runs it, and awaits its results.
+    ///
+    /// In a browser it also awaits what the host has to learn on the way, such as whether a loop has
+    /// ended. Dropped at such a point, it leaves the rest of the run undone. Elsewhere it blocks for
+    /// those, as [`Plan::submit`] does.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Plan::run`].
+    pub async fn run_async(&mut self) -> Result<Results> {
+        let arrays = self.prepare_run()?;
+        let flight =
+            self.replay.submit_async(&self.script, arrays, self.settings.profiling).await?;
+        self.pending(flight).await
     }
 
     /// Enqueues a run with the inputs, values and lengths of this moment. Several may be in flight.
@@ -125,25 +142,34 @@ impl Plan {
     /// [`repeat_while`](crate::Graph::repeat_while) has ended, and the count of a read that has room
     /// for more than 256 KiB. It also waits in a loop that has got far ahead of the device.
     ///
+    /// In a browser it never waits. It encodes every pass that a loop may make, of which those after
+    /// the end do nothing, and it copies all the room of a read.
+    ///
     /// # Errors
     ///
     /// If an input was not written, if lengths do not suit each other, if two imports were rebound
-    /// to one buffer, if memory runs out, or if the device is lost.
+    /// to one buffer, if memory runs out, or if the device is lost. In a browser, also if its loops
+    /// come to more than 100,000 commands.
     pub fn submit(&mut self) -> Result<Pending> {
+        let arrays = self.prepare_run()?;
+        let flight = self.replay.submit(&self.script, arrays, self.settings.profiling)?;
+        Ok(self.pending(flight))
+    }
+
+    /// Checks that it can run, and gives the host memory for its reads.
+    fn prepare_run(&mut self) -> Result<Arrays> {
         self.settle_lengths()?;
         self.inputs.check(&self.script.recording, &self.script.lengths)?;
         if self.rebound {
             self.check_imports_differ()?;
             self.rebound = false;
         }
-        let arrays = self.arrays()?;
-        let flight = self.replay.submit(&self.script, arrays, self.settings.profiling)?;
-        Ok(Pending::new(
-            flight,
-            self.script.clone(),
-            self.spares.lend(),
-            self.settings.profiling.then(|| self.device.clone()),
-        ))
+        self.arrays()
+    }
+
+    fn pending(&self, flight: Flight) -> Pending {
+        let profiled_on = self.settings.profiling.then(|| self.device.clone());
+        Pending::new(flight, self.script.clone(), self.spares.lend(), profiled_on)
     }
 
     /// Whether the writes and runs that follow are timed, for [`Results::profile`].

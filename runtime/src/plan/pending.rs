@@ -8,7 +8,7 @@ use crate::exec::Flight;
 use crate::lock;
 use crate::schedule::Script;
 use std::task::{Context, Poll};
-use std::{fmt, pin::Pin, sync::Mutex, time::Duration};
+use std::{fmt, pin::Pin, sync::Mutex};
 
 /// A run that was submitted. [`wait`](Pending::wait) for it or `.await` it, on any executor.
 ///
@@ -56,6 +56,7 @@ impl Pending {
     ///
     /// If a kernel faulted, if a grid that was read from a slot was invalid, or if the device is
     /// lost.
+    #[cfg(not(target_family = "wasm"))]
     pub fn wait(self) -> Result<Results> {
         self.finish()
     }
@@ -66,11 +67,19 @@ impl Pending {
     ///
     /// [`ErrorKind::TimedOut`](crate::ErrorKind::TimedOut) if the run is not over by then. It goes
     /// on, and can be waited for again. Once a wait has given anything else, later ones fail.
-    pub fn wait_timeout(&self, limit: Duration) -> Result<Results> {
+    #[cfg(not(target_family = "wasm"))]
+    pub fn wait_timeout(&self, limit: std::time::Duration) -> Result<Results> {
         if lock(&self.flight).as_ref().is_some_and(|flight| !flight.wait_for(limit)) {
             return Err(Problem::TimedOut { limit }.into());
         }
         self.finish()
+    }
+
+    /// What [`Pending::wait`] would give if the run is over, and `None` if it is not. This suits a
+    /// program that looks once in each frame. Once it has given anything, later calls give an error.
+    pub fn try_wait(&self) -> Option<Result<Results>> {
+        let is_over = lock(&self.flight).as_ref().is_none_or(Flight::is_done);
+        is_over.then(|| self.finish())
     }
 
     fn finish(&self) -> Result<Results> {

@@ -211,7 +211,12 @@ impl Dispatch {
 
     /// The most threads along each side in any run, if its grid sets a limit.
     pub fn most_threads(&self) -> Option<[u32; 3]> {
-        let sides = self.sides().ok()?.map(|side| side.most);
+        let sides = self.sides().ok()?;
+        if sides.iter().any(|side| side.is_counted() && side.most == Size::UNBOUNDED) {
+            // On a narrow host, that would pass for a number of threads.
+            return sides.iter().any(|side| side.most == 0).then_some([0; 3]);
+        }
+        let sides = sides.map(|side| side.most);
         self.unit().resolve(sides, self.workgroup(), false).ok()
     }
 

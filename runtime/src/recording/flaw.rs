@@ -53,6 +53,10 @@ pub(super) enum Flaw {
     NegativeSide {
         side: i64,
     },
+    /// It does not fit the `usize` of a narrow host.
+    HugeSide {
+        side: u64,
+    },
 }
 
 impl Flaw {
@@ -80,6 +84,7 @@ impl Flaw {
             Self::VaryingCount => Problem::VaryingCount { param },
             Self::GridSlot { len } => Problem::BadGridSlot { len },
             Self::NegativeSide { side } => Problem::NegativeGrid { side },
+            Self::HugeSide { side } => Problem::TooManyThreads { threads: side.to_string() },
         }
     }
 }

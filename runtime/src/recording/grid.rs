@@ -59,7 +59,10 @@ impl Grid {
     fn threads(sides: [i128; 3]) -> Self {
         Self::from(sides.map(|side| match i64::try_from(side) {
             Ok(side @ ..0) => Length::from(0).flawed(Flaw::NegativeSide { side }),
-            _ => Length::from(usize::try_from(side).unwrap_or(usize::MAX)),
+            _ => match usize::try_from(side) {
+                Ok(side) => Length::from(side),
+                Err(_) => Length::from(0).flawed(Flaw::HugeSide { side: side as u64 }),
+            },
         }))
     }
 

@@ -44,7 +44,9 @@ struct Program {
     buffers: [(String, usize); 6],
 }
 
-fn case(seed: u64, is_checked: bool) -> String {
+/// `None` if the kernel has no place in a browser: rustc's `usize` has 32 bits there, and WebGPU has
+/// no `f64`.
+fn case(seed: u64, is_checked: bool, is_for_wasm: bool) -> Option<String> {
     let mut rng = fastrand::Rng::with_seed(seed);
     let family = Family::of(seed);
     let style = Style::new(family, is_checked, &mut rng);
@@ -57,6 +59,9 @@ fn case(seed: u64, is_checked: bool) -> String {
 
     let mentions =
         |words: &[&str]| words.iter().any(|word| code.contains(word) || drivers.contains(word));
+    if is_for_wasm && (style.has_sizes || mentions(&["f64"])) {
+        return None;
+    }
     let mut imports = String::new();
     for (module, _) in IMPORTS.iter().filter(|(_, words)| mentions(words)) {
         imports += &format!("use crate::shared::{module}::*;\n");
@@ -66,7 +71,7 @@ fn case(seed: u64, is_checked: bool) -> String {
         (style.has_sizes || style.has_strays || mentions(&["u64", "i64"])) && !mentions(&["f64"]);
     let buffers =
         buffers.map(|(element, len)| format!("Extent::of::<{element}>({len})")).join(", ");
-    format!(
+    Some(format!(
         "use crate::case::{{Case, Extent}};
 use kernelgraph::bytemuck::cast_slice_mut;
 use kernelgraph::prelude::*;
@@ -85,7 +90,7 @@ pub const CASE: Case = Case {{
         family.name(),
         has_wide_integers,
         style.has_strays,
-    )
+    ))
 }
 
 fn chosen_families() -> Result<Vec<Family>, String> {
@@ -104,7 +109,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-env-changed={}", seeds::VARIABLE);
     println!("cargo::rerun-if-env-changed={FAMILIES}");
     let is_checked = env::var("CARGO_PKG_NAME")?.ends_with("-checked");
-    let usual_seeds = if is_checked { 160..200 } else { 0..160 };
+    let is_for_wasm = env::var("CARGO_CFG_TARGET_ARCH")? == "wasm32";
+    let usual_seeds = match (is_for_wasm, is_checked) {
+        (true, _) => 200..232,
+        (false, true) => 160..200,
+        (false, false) => 0..160,
+    };
     let seeds = seeds::chosen()?.unwrap_or_else(|| usual_seeds.collect());
     let families = chosen_families()?;
 
@@ -113,7 +123,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (mut modules, mut table) = (String::new(), String::new());
     for seed in seeds.into_iter().filter(|&seed| families.contains(&Family::of(seed))) {
         let file = folder.join(format!("seed_{seed}.rs"));
-        fs::write(&file, case(seed, is_checked))?;
+        let Some(text) = case(seed, is_checked, is_for_wasm) else { continue };
+        fs::write(&file, text)?;
         writeln!(modules, "#[path = {file:?}] mod seed_{seed};")?;
         writeln!(table, "seed_{seed}::CASE,")?;
     }

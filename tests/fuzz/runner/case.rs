@@ -2,6 +2,8 @@
 //!
 //! Each buffer lies at a random offset among random bytes, the canaries, which must not change.
 
+#[cfg(target_family = "wasm")]
+use blocking::{BlockingBuffer, BlockingGraph};
 use kernelgraph::bytemuck::{Pod, cast_slice, cast_slice_mut};
 use kernelgraph::prelude::*;
 use kernelgraph::{AtomicScalar, DeviceKind, FaultKind};

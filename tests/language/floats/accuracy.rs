@@ -103,7 +103,7 @@ fn sweep<T: Width, K: Kernel>(
 ) {
     let device = &DEVICES[1];
     if !device.capabilities().supports::<K>() {
-        return skips::cannot_run(format!("{device} has no f64"));
+        return skips::cannot_run(format!("{device} has no SHADER_F64"));
     }
     let (left, right): (Vec<T>, Vec<T>) = inputs::<T>().into_iter().unzip();
     let g = Graph::new(device);

@@ -54,6 +54,11 @@ macro_rules! each_vector {
 each_vector! {
     of_vec3: Vec3;
     of_vec3a: Vec3A;
+}
+
+// On wasm, glam has no SIMD by default, and goes through four lanes in another order.
+#[cfg(not(target_family = "wasm"))]
+each_vector! {
     of_vec4: Vec4;
 }
 
@@ -64,6 +69,7 @@ agree!(angles(a: [f32; 4], b: [f32; 4]) -> f32, in without_huge(), within 1e-3 =
     Vec2::from_angle(a[0]).x; Vec3::from_slice(&a).rotate_y(b[0]).x;
 });
 
+#[cfg(not(target_family = "wasm"))]
 #[kernelgraph::gpu]
 fn wide(a: [f32; 4], b: [f32; 4]) -> kernelgraph::glam::Mat4 {
     use kernelgraph::glam::{Mat4, Vec4, vec4};
@@ -75,6 +81,7 @@ fn wide(a: [f32; 4], b: [f32; 4]) -> kernelgraph::glam::Mat4 {
     )
 }
 
+#[cfg(not(target_family = "wasm"))]
 agree!(inverses(a: [f32; 4], b: [f32; 4]) -> f32, in vectors(), within 1e-6 => {
     Mat3::from_diagonal(Vec3::splat(a[0])).try_inverse().is_some() as u32;
     Mat2::from_cols_array(&a).try_inverse().is_some() as u32;

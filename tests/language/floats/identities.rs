@@ -151,6 +151,10 @@ both_widths! {
     of_f64: f64;
 }
 
+agree!(casts_without_doubles(a: u32, b: i64) -> f32 => {
+    a as f32; a as i32 as f32; b as f32; b as u64 as f32; (a as usize as u32 | 1 << 31) as f32;
+});
+
 agree!(casts_round_to_nearest(a: u32, b: i32) -> f64 => {
     a as f32; b as f32; a as f64; b as f64; a as f32 as u32; b as f32 as i32;
     (a as f64 * 1.000001) as f32; (b as f64 * 1e30) as f32; (a as f64 + 0.5) as f32;

@@ -82,7 +82,7 @@ fn hand_over(to: &[Atomic<u32>], from: &[Atomic<u32>], #[each] y: &mut u32) {
 
 #[test]
 fn a_barrier_orders_two_parameters_only_if_they_overlap() {
-    expect(&Vec::from_iter((1..=64).rev()), |g| {
+    expect_with(&["which a browser does not allow"], &Vec::from_iter((1..=64).rev()), |g| {
         let (cells, y) = (g.zeros(64), g.zeros(64));
         g.map(HandOver { to: cells, from: cells, y });
         y

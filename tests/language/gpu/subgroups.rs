@@ -115,6 +115,7 @@ fn move_sizes(x: &[u32], #[each] y: &mut [u64; 8], #[shared] total: &mut (usize,
 }
 
 #[test]
+#[cfg(target_pointer_width = "64")]
 fn sizes_move_between_lanes_with_all_their_bits() {
     let mut x = noise::<u32>(64, 3);
     x[0] = u32::MAX;

@@ -52,9 +52,13 @@ fn specs_make_no_constant_expression_fail() {
     }
 }
 
+/// Chromium drops the sign of a constant zero, as WGSL allows.
+#[gpu]
+const ZERO: f32 = if cfg!(target_family = "wasm") { 0.0 } else { -0.0 };
+
 #[gpu]
 const EDGES: [f32; 8] =
-    [f32::MAX, f32::MIN, f32::MIN_POSITIVE, -0.0, 7.038_531e-26, f32::INFINITY, f32::NAN, 0.1];
+    [f32::MAX, f32::MIN, f32::MIN_POSITIVE, ZERO, 7.038_531e-26, f32::INFINITY, f32::NAN, 0.1];
 
 #[kernel]
 fn edge_constants(#[each] y: &mut f32) {

@@ -9,14 +9,9 @@ const BINDING_BYTES: u64 = 16 << 10;
 
 fn small_bindings() -> &'static Device {
     static DEVICE: LazyLock<Device> = LazyLock::new(|| {
-        let adapter =
-            pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default()));
-        let required_limits =
+        let limits =
             wgpu::Limits { max_storage_buffer_binding_size: BINDING_BYTES, ..Default::default() };
-        let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
-        let (device, queue) =
-            pollster::block_on(adapter.unwrap().request_device(&descriptor)).unwrap();
-        Device::from_wgpu(device, queue)
+        Device::options().features(wgpu::Features::empty()).limits(limits).open_gpu().unwrap()
     });
     &DEVICE
 }

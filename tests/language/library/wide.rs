@@ -63,6 +63,10 @@ agree!(in_use(a: [u64; 2], b: [u64; 2]) -> u64, in numbers() => {
     digest(a.iter().map(|&x| u128::from(x)).sum()); digest(unsigned(a).isqrt());
     digest(3u128.wrapping_pow(a[0] as u32 % 99)); digest(a[0].cmp(&b[0]) as u128);
     { let mut sum = 0; for i in PRIME..PRIME + (a[0] % 5) as u128 { sum += i; } digest(sum) };
+});
+
+#[cfg(target_pointer_width = "64")]
+agree!(skipped_far(a: [u64; 2], b: [u64; 2]) -> u64, in numbers() => {
     digest((PRIME..).nth(a[0] as usize).unwrap()); digest((0..=PRIME + 1).nth(a[0] as usize).unwrap());
     digest((PRIME..PRIME + 9).step_by(a[0] as usize % 4 + 1).sum());
 });
@@ -100,6 +104,7 @@ fn fail(how: u32, a: i128, b: i128, out: &mut i128) {
 }
 
 #[test]
+#[cfg(panic = "unwind")]
 #[cfg(debug_assertions)]
 fn faults_are_where_rust_panics() {
     let values = [0, -1, 128, 1 << 64, i128::MIN];

@@ -150,7 +150,10 @@ fn a_read_that_is_only_possible_finds_zeros() {
             g.fill(y.slice(1..), 0);
             g.dispatch(StoreThenAdd { first: y.slice(..1), second: y.slice(..1) }, 1);
         };
-        assert_eq!(after(device, aliased)?, first);
+        // WebGPU refuses atomics that overlap.
+        if cfg!(not(target_family = "wasm")) || device.as_wgpu().is_none() {
+            assert_eq!(after(device, aliased)?, first);
+        }
         // Only the device knows whether this grid has any threads.
         assert_eq!(after(device, |g, x| g.dispatch(Increment { x }, g.upload(&[1_u32])))?, first);
         // An earlier node may have written what this one reads.

@@ -11,6 +11,7 @@ const LIST: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/allowed.txt");
 /// Says that the calling test, or a part of it, cannot run here. The caller then leaves that out.
 ///
 /// A cause that depends on the device should name it, so that the list can excuse one driver only.
+#[cfg(not(target_family = "wasm"))]
 #[track_caller]
 pub fn cannot_run(cause: impl Display) {
     // The test harness names each thread after its test.
@@ -19,6 +20,15 @@ pub fn cannot_run(cause: impl Display) {
         panic!("{refusal}");
     }
 }
+
+/// In a browser it tells the runner, which has the list.
+#[cfg(target_family = "wasm")]
+pub fn cannot_run(cause: impl Display) {
+    web_sys::console::warn_1(&format!("{MARK_IN_A_PAGE}{cause}").into());
+}
+
+/// What starts such a line of the console.
+pub const MARK_IN_A_PAGE: &str = "cannot run: ";
 
 /// Reports that `test` is left out, or else gives the reason why it may not be.
 pub fn excuse(test: &str, cause: &str) -> Result<(), String> {
@@ -43,7 +53,11 @@ struct Entry<'a> {
 
 impl Entry<'_> {
     fn covers(&self, test: &str, cause: &str) -> bool {
-        self.test == test && cause.contains(self.cause)
+        let is_named = match self.test.strip_suffix('*') {
+            Some(start) => test.starts_with(start),
+            None => test == self.test,
+        };
+        is_named && cause.contains(self.cause)
     }
 }
 
@@ -66,6 +80,13 @@ mod tests {
         assert!(is_covered("matrices::large", "the old driver has no matrices"));
         assert!(!is_covered("matrices::large", "the new driver has no matrices"));
         assert!(!is_covered("matrices::larger", "the old driver has no matrices"));
+    }
+
+    #[test]
+    fn a_star_stands_for_the_rest_of_a_name() {
+        let is_covered =
+            |test| entries("web::* | no f64 | none has").any(|it| it.covers(test, "no f64"));
+        assert!(is_covered("web::floats::sums") && !is_covered("floats::sums"));
     }
 
     #[test]

@@ -1,5 +1,8 @@
 //! The CPU executor: a queue of runs and transfers, and the threads that work through it.
 
+#[cfg(target_family = "wasm")]
+mod no_queue;
+#[cfg(not(target_family = "wasm"))]
 mod queue;
 mod replay;
 mod run;
@@ -13,9 +16,11 @@ use super::capabilities::{Capabilities, DeviceKind, USEFUL_FEATURES};
 use super::pool::Pool;
 use crate::error::Problem;
 use crate::recording::DeviceLimits;
+#[cfg(target_family = "wasm")]
+use no_queue as queue;
 use queue::Queue;
-use std::time::Instant;
 use twin::Sanitizer;
+use web_time::Instant;
 
 const LIMITS: DeviceLimits = DeviceLimits {
     // A system that overcommits would grant more, and end the process when it is touched.

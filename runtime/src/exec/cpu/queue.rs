@@ -90,6 +90,10 @@ impl<T> Shared<T> {
 }
 
 impl<T> Promise<T> {
+    pub fn is_done(&self) -> bool {
+        lock(&self.0.state).result.is_some()
+    }
+
     pub fn wait_for(&self, limit: Duration) -> bool {
         let waited = self
             .0

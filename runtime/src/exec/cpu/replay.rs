@@ -9,7 +9,7 @@ use crate::exec::{Arrays, RunOutcome};
 use crate::fault::Printed;
 use crate::recording::Recording;
 use crate::schedule::{self, DispatchTraits, Outline, PlannedRoot, RootRole, Script, Strategy};
-use std::{sync::Arc, task::Waker, time::Duration};
+use std::{sync::Arc, task::Waker};
 
 pub(crate) struct CpuReplay {
     cpu: Arc<Cpu>,
@@ -61,7 +61,12 @@ impl CpuReplay {
 }
 
 impl CpuFlight {
-    pub fn wait_for(&self, limit: Duration) -> bool {
+    pub fn is_done(&self) -> bool {
+        self.0.is_done()
+    }
+
+    #[cfg(not(target_family = "wasm"))]
+    pub fn wait_for(&self, limit: std::time::Duration) -> bool {
         self.0.wait_for(limit)
     }
 

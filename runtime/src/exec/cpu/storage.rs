@@ -1,12 +1,15 @@
 //! Host memory that stands for a device's, and transfers that take their turn with the runs.
 
 use super::Cpu;
+use super::queue::Promise;
 use crate::error::Problem;
 use crate::exec::cpu::twin::HostMemory;
 use crate::exec::pool::{Lease, size_class};
 use crate::lock;
 use crate::recording::zeroed_vec;
+use std::future::poll_fn;
 use std::sync::{Arc, Mutex};
+use std::task::Poll;
 use std::{ops::Range, time::Duration};
 
 pub(crate) struct CpuStorage {
@@ -62,15 +65,43 @@ impl CpuStorage {
         *lock(&self.write_time) = timed.then(|| start..self.cpu.opened.elapsed());
     }
 
+    #[cfg(not(target_family = "wasm"))]
     pub fn read(self: &Arc<Self>, offset: usize, bytes: &mut [u8]) -> Result<(), Problem> {
-        if !self.cpu.queue.do_if_idle(|| self.memory.read(offset, bytes)) {
-            let (storage, mut copy) = (self.clone(), zeroed_vec(bytes.len())?);
-            let read = self.cpu.queue.push(move || {
-                storage.memory.read(offset, &mut copy);
-                copy
-            })?;
-            bytes.copy_from_slice(&read.wait()?);
+        if let Some(copy) = self.read_or_enqueue(offset, bytes)? {
+            bytes.copy_from_slice(&copy.wait()?);
         }
         Ok(())
+    }
+
+    pub async fn read_async(
+        self: &Arc<Self>,
+        offset: usize,
+        bytes: &mut [u8],
+    ) -> Result<(), Problem> {
+        if let Some(copy) = self.read_or_enqueue(offset, bytes)? {
+            poll_fn(
+                |it| if copy.done_or_wake(it.waker()) { Poll::Ready(()) } else { Poll::Pending },
+            )
+            .await;
+            bytes.copy_from_slice(&copy.wait()?);
+        }
+        Ok(())
+    }
+
+    /// Fills `bytes` now if nothing is ahead. Otherwise it promises a copy of them.
+    fn read_or_enqueue(
+        self: &Arc<Self>,
+        offset: usize,
+        bytes: &mut [u8],
+    ) -> Result<Option<Promise<Vec<u8>>>, Problem> {
+        if self.cpu.queue.do_if_idle(|| self.memory.read(offset, bytes)) {
+            return Ok(None);
+        }
+        let (storage, mut copy) = (self.clone(), zeroed_vec(bytes.len())?);
+        let read = move || {
+            storage.memory.read(offset, &mut copy);
+            copy
+        };
+        self.cpu.queue.push(read).map(Some)
     }
 }

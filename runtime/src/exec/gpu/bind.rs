@@ -41,6 +41,8 @@ pub(super) enum StandIn {
     Empty { writable: bool },
     /// The copy that the buffer parameter at this index has to itself.
     Private(usize),
+    /// The binding at this index, which would overlap another.
+    Apart(usize),
     /// The read-only slots that share a binding.
     Bundle,
     /// The large locals of the threads of one call.

@@ -83,6 +83,19 @@ impl Binder<'_> {
         })
     }
 
+    /// Fills `to`, whose size is fixed, from the byte `start` of another buffer.
+    pub fn copy_bytes(
+        &self,
+        from: &wgpu::Buffer,
+        start: usize,
+        to: &Target,
+    ) -> Result<Vec<Draft>, Problem> {
+        self.blit(to, to.size.most, |piece| {
+            let (entry, start) = self.around(from, start + piece.start..start + piece.end);
+            Source { entry, start, period: 0, size: None }
+        })
+    }
+
     /// A copy from a use that has no room. It writes nothing, but has the device compare the counts.
     pub fn copy_nothing(&self, from: &Use, to: &Target) -> Result<Vec<Draft>, Problem> {
         self.blit(to, 1, |_| {

@@ -4,6 +4,7 @@
 use super::Gpu;
 use super::buffers::{BufferLease, Purpose};
 use super::encoding::Encoding;
+use super::platform::Ticket;
 use super::staging::{CHUNK, Mapping};
 use crate::error::Problem;
 use std::ops::Range;
@@ -16,7 +17,7 @@ pub(super) struct Downloads<T> {
     filled: usize,
     batches: Vec<Batch<T>>,
     /// The last submission, unless a batch waits for it anyway.
-    unawaited: Option<wgpu::SubmissionIndex>,
+    unawaited: Option<Ticket>,
     /// The bytes count only if the receipts up to this one are in order.
     last_receipt: u64,
 }
@@ -96,21 +97,23 @@ impl<T: Copy + Send> Downloads<T> {
     }
 
     /// Submits `encoding`, and asks for the staging buffer that it was filling.
-    pub fn submit(&mut self, encoding: &mut Encoding) -> Result<wgpu::SubmissionIndex, Problem> {
+    pub fn submit(&mut self, encoding: &mut Encoding) -> Result<Ticket, Problem> {
         let (submission, filled) = (encoding.submit()?, std::mem::take(&mut self.filled));
         self.unawaited = (filled == 0).then(|| submission.clone());
         self.last_receipt = encoding.gpu.receipts.latest();
         if filled > 0
             && let Some(staging) = self.unused.pop()
         {
-            let staging = Mapping::request(staging, wgpu::MapMode::Read, submission.clone());
+            let staging =
+                Mapping::request(encoding.gpu, staging, wgpu::MapMode::Read, submission.clone());
             self.batches.push(Batch { staging, pieces: std::mem::take(&mut self.filling) });
         }
         Ok(submission)
     }
 
     /// Waits for all that was submitted, and copies the bytes out. `next` gives the next so many
-    /// bytes of a target, or as many as that has left.
+    /// bytes of a target, or as many as that has left. Where nothing can block, the caller has
+    /// awaited the last submission.
     pub fn receive<'a>(
         self,
         gpu: &Gpu,
@@ -122,16 +125,14 @@ impl<T: Copy + Send> Downloads<T> {
                 .map(|piece| (next(piece.target, piece.bytes.len()), piece.bytes));
             (staging, pieces.collect::<Vec<_>>())
         });
-        gpu.lanes.for_each(batches.collect::<Vec<_>>().into_iter(), |(staging, pieces)| {
+        gpu.for_each_chunk(batches.collect::<Vec<_>>().into_iter(), |(staging, pieces)| {
             staging.read(gpu, |bytes| {
                 pieces
                     .into_iter()
                     .for_each(|(to, from)| to.copy_from_slice(&bytes[from][..to.len()]));
             })
         })?;
-        self.unawaited.map_or(Ok(true), |last| gpu.wait(&last, None))?;
-        gpu.receipts.check_through(gpu, self.last_receipt)?;
-        // Every earlier upload has now arrived.
-        gpu.belt.recall(gpu, false)
+        gpu.end_download(self.unawaited.as_ref())?;
+        gpu.receipts.check_through(gpu, self.last_receipt)
     }
 }

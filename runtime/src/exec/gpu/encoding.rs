@@ -2,9 +2,10 @@
 //! pieces.
 
 use super::Gpu;
+use super::platform::Ticket;
 use super::timer::QueryPair;
 use crate::error::Problem;
-use wgpu::{CommandBuffer, CommandEncoder, ComputePass, SubmissionIndex};
+use wgpu::{CommandBuffer, CommandEncoder, ComputePass};
 
 pub(super) struct Encoding<'a> {
     pub gpu: &'a Gpu,
@@ -15,7 +16,7 @@ pub(super) struct Encoding<'a> {
     finished: Option<CommandBuffer>,
     /// How many it has begun.
     pub passes: usize,
-    last: Option<SubmissionIndex>,
+    last: Option<Ticket>,
 }
 
 /// A pass, and what need not be set in it again.
@@ -122,7 +123,7 @@ impl<'a> Encoding<'a> {
     }
 
     /// Submits what has been encoded, and gives the submission that ends all the work so far.
-    pub fn submit(&mut self) -> Result<SubmissionIndex, Problem> {
+    pub fn submit(&mut self) -> Result<Ticket, Problem> {
         self.end_pass();
         let gpu = self.gpu;
         let submission = match self.last.take() {
@@ -131,7 +132,7 @@ impl<'a> Encoding<'a> {
                 let last = self.encoder.take().map(CommandEncoder::finish);
                 let submission = self.gpu.submit([self.finished.take(), last])?;
                 if let Some(receipt) = receipt {
-                    self.gpu.receipts.expect(receipt, submission.clone());
+                    self.gpu.receipts.expect(gpu, receipt, submission.clone());
                 }
                 submission
             }

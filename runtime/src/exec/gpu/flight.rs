@@ -1,28 +1,20 @@
-//! One run on a GPU, from submitting it to reading what it left.
+//! One run on a GPU, from its last submission to reading what it left.
 
-use super::ahead::{Ahead, NextRun};
-use super::clocks::Clocks;
 use super::commands::{Destination, ReadBack};
-use super::cursor::{Cursor, Output};
 use super::download::Downloads;
-use super::encoding::Encoding;
-use super::submission::{Submission, Submitted};
+use super::platform::Completion;
+use super::submission::Submitted;
 use super::timer::{Timer, intervals};
-use super::upload::Unsubmitted;
-use super::waiter::WakerCell;
 use super::{Gpu, GpuReplay};
-use crate::error::{Problem, Result};
+use crate::error::Result;
 use crate::exec::{Arrays, RunOutcome, Subject, Timing};
 use crate::fault::Printed;
-use crate::lock;
-use crate::schedule::{RootRole, Script};
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
-use std::{task::Waker, time::Duration};
+use crate::schedule::Script;
+use std::{collections::HashMap, sync::Arc, task::Waker};
 
 pub(crate) struct GpuFlight {
     gpu: Arc<Gpu>,
-    last: wgpu::SubmissionIndex,
+    completion: Completion,
     downloads: Vec<Downloads<Destination>>,
     arrays: Arrays,
     /// The reads that follow counts, and the lengths of those that the host has asked for.
@@ -33,47 +25,17 @@ pub(crate) struct GpuFlight {
     subjects: Vec<Subject>,
     /// Their query sets count as alive for as long as the device may use them.
     _timers: Vec<Timer>,
-    /// Set once a future has had to wait.
-    waker: Option<WakerCell>,
 }
 
 impl GpuFlight {
     /// `arrays` have their lengths, but for those that follow counts.
-    pub fn submit(
+    pub(super) fn new(
+        gpu: Arc<Gpu>,
+        Submitted { last, downloads, read_lens, clocks, mut next_run }: Submitted,
         replay: &mut GpuReplay,
         script: &Script,
         arrays: Arrays,
-        timed: bool,
-    ) -> Result<Self, Problem> {
-        let gpu = replay.resources.gpu.clone();
-        gpu.pool.count_run();
-        let clocks = if timed { clocks(replay, script)? } else { None };
-        let (mut out, cursor, pause) = match replay.ahead.take().filter(|_| !timed) {
-            Some(Ahead { commands, downloads, cursor, pause, .. }) => {
-                let encoding = Encoding::after(&gpu, commands);
-                (Output { encoding, downloads, clocks }, cursor, Some(pause))
-            }
-            None => {
-                let (encoding, downloads) = (Encoding::new(&gpu), Downloads::new());
-                (Output { encoding, downloads, clocks }, Cursor::default(), None)
-            }
-        };
-        // The run finds it in the pool.
-        replay.staging = Downloads::new();
-        let clock_bytes = out.clocks.as_ref().map_or(0, Clocks::bytes);
-        out.downloads.reserve(&gpu, replay.route(script).0.staged_bytes(0) + clock_bytes)?;
-        // A plan that has run twice with the same commands is likely to do so again.
-        let mut next_run = NextRun { is_wanted: replay.is_steady && !timed, ahead: None };
-        let (Submitted { last, downloads, read_lens }, clocks) = gpu.catching(|| {
-            let mut unsubmitted = gpu.turn();
-            replay.resources.constants.send(&gpu, &mut unsubmitted)?;
-            *unsubmitted = Unsubmitted::default();
-            let (route, histories) = replay.route(script);
-            let mut submission =
-                Submission { route, histories, cursor, out, next_run: &mut next_run };
-            Ok::<_, Problem>((submission.run(pause)?, submission.out.clocks))
-        })?;
-
+    ) -> Self {
         let (route, histories) = replay.route(script);
         let reads = route.reads.iter().filter_map(|&turn| route.commands[turn].read());
         let counted_reads = reads.filter(|read| read.count.is_some()).cloned().collect();
@@ -82,9 +44,9 @@ impl GpuFlight {
         (replay.ahead, replay.has_run, replay.is_steady) = (next_run.ahead, true, true);
         replay.hold_staging(script);
         let (subjects, _timers) = clocks.map(|it| (it.subjects, it.timers)).unwrap_or_default();
-        Ok(Self {
+        Self {
+            completion: Completion::of(&gpu, last),
             gpu,
-            last,
             downloads,
             arrays,
             counted_reads,
@@ -92,30 +54,25 @@ impl GpuFlight {
             report_bytes,
             subjects,
             _timers,
-            waker: None,
-        })
+        }
     }
 
-    pub fn wait_for(&self, limit: Duration) -> bool {
-        self.gpu.wait(&self.last, Some(limit)).unwrap_or(true)
+    pub fn is_done(&self) -> bool {
+        self.completion.is_reached(&self.gpu)
+    }
+
+    #[cfg(not(target_family = "wasm"))]
+    pub fn wait_for(&self, limit: std::time::Duration) -> bool {
+        self.completion.wait_for(&self.gpu, limit)
     }
 
     pub fn done_or_wake(&mut self, waker: &Waker) -> bool {
-        if let Some(cell) = &self.waker {
-            // The waiter's thread takes the waker away once the run is over.
-            let Some(waiting) = &mut *lock(cell) else { return true };
-            waiting.clone_from(waker);
-            return false;
-        }
-        if self.wait_for(Duration::ZERO) {
-            return true;
-        }
-        let cell = self.waker.insert(Arc::new(Mutex::new(Some(waker.clone()))));
-        // With no thread to wait for it, the caller has to block.
-        !self.gpu.waiter.watch((self.gpu.clone(), self.last.clone(), cell.clone()))
+        self.completion.reached_or_wake(&self.gpu, waker)
     }
 
     pub fn finish(self, script: &Script) -> Result<RunOutcome> {
+        #[cfg(target_family = "wasm")]
+        self.completion.outcome(&self.gpu)?;
         let Self { gpu, downloads, mut arrays, counted_reads, report_bytes, subjects, .. } = self;
         let (recording, lengths) = (&script.recording, &script.lengths);
         let mut resize = |node: usize, len: usize| {
@@ -171,19 +128,4 @@ impl GpuFlight {
         }
         Ok(outcome)
     }
-}
-
-/// The timers for a run, with those of the uploads since the last one that was profiled.
-fn clocks(replay: &GpuReplay, script: &Script) -> Result<Option<Clocks>, Problem> {
-    let Some(mut clocks) = Clocks::new(&replay.resources.gpu, script.schedule.order.len())? else {
-        return Ok(None);
-    };
-    for (buffer, storage) in script.schedule.memory.buffers.iter().zip(&replay.resources.buffers) {
-        if let (RootRole::Constant(root), Some(timer)) =
-            (buffer.role, lock(&storage.write_timer).take())
-        {
-            clocks.add_upload(root, timer);
-        }
-    }
-    Ok(Some(clocks))
 }

@@ -1,5 +1,6 @@
 //! Turns a dispatch, or several that are fused, into calls.
 
+use super::aliasing::Detours;
 use super::bind::{Binder, Entry, StandIn};
 use super::blit::Target;
 use super::buffers::Bound;
@@ -50,9 +51,15 @@ impl Binder<'_> {
         }
         for chunk in launch.chunks {
             let entries = chunk.bindings.iter().map(|&binding| self.entry(step, binding, &copies));
+            let mut entries = entries.collect::<Result<Vec<_>, _>>()?;
+            let Detours { before, after } = match self.gpu().backend {
+                wgpu::Backend::BrowserWebGpu => self.keep_apart(&chunk.bindings, &mut entries)?,
+                _ => Detours::default(),
+            };
+            drafts.extend(before);
             drafts.push(Draft {
                 pipeline: pipeline.clone(),
-                entries: entries.collect::<Result<_, _>>()?,
+                entries,
                 template: Template {
                     words: chunk.words,
                     turns,
@@ -60,6 +67,7 @@ impl Binder<'_> {
                     rules: rules.clone(),
                 },
             });
+            drafts.extend(after);
         }
         Ok(drafts)
     }
@@ -130,7 +138,7 @@ impl Binder<'_> {
             BindingSource::Empty { writable, size } => {
                 Entry::start_of(&self.stand_in(StandIn::Empty { writable }, size)?, size)
             }
-            BindingSource::Slot { buffer, offset, size } => {
+            BindingSource::Slot { buffer, offset, size, .. } => {
                 let buffer = match buffer {
                     BufferName::Planned(index) => Some(self.resources.buffers[index].buffer()),
                     BufferName::Private(index) => {

@@ -3,8 +3,11 @@
 //! No wgpu error escapes as a panic, and no handler is installed for that: every call that can fail
 //! runs inside [`Gpu::catching`]. Whoever enqueues holds [`Gpu::turn`], which keeps a run whole
 //! although it is submitted in pieces.
+//!
+//! `native` and `web` hold all that waits for the device, by blocking and by promises.
 
 mod ahead;
+mod aliasing;
 pub(crate) mod barriers;
 mod bind;
 mod blit;
@@ -24,9 +27,12 @@ mod health;
 mod helpers;
 mod launch;
 mod lower;
+#[cfg(not(target_family = "wasm"))]
+mod native;
 mod pacing;
 mod pipelines;
 mod planning;
+#[cfg(not(target_family = "wasm"))]
 mod precise;
 mod receipts;
 mod replay;
@@ -41,11 +47,10 @@ mod tests;
 mod texture;
 mod texture_arguments;
 mod texture_transfers;
-mod thread;
 mod timer;
 mod upload;
-mod version;
-mod waiter;
+#[cfg(target_family = "wasm")]
+mod web;
 
 pub use disk_cache::PipelineCacheFile;
 pub(crate) use flight::GpuFlight;
@@ -57,16 +62,19 @@ use super::pool::Pool;
 use crate::error::Problem;
 use crate::lock;
 use crate::recording::DeviceLimits;
+#[cfg(not(target_family = "wasm"))]
+use native as platform;
 use std::path::Path;
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+#[cfg(target_family = "wasm")]
+use web as platform;
 use wgpu::Features;
 
 pub(crate) struct Gpu {
-    // These two are dropped first, and wait for their threads. NVIDIA's driver can deadlock if a
-    // thread that has used it ends while a device is being closed.
-    lanes: staging::TransferLanes,
-    waiter: waiter::WaitingThread,
+    // This is dropped first, and waits for its threads. NVIDIA's driver can deadlock if a thread
+    // that has used it ends while a device is being closed.
+    platform: platform::Platform,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub capabilities: Capabilities,
@@ -78,13 +86,13 @@ pub(crate) struct Gpu {
     passes_ahead: Arc<AtomicUsize>,
     target: shader::ShaderTarget,
     /// Shaders that have fences are compiled by [`precise`].
+    #[cfg(not(target_family = "wasm"))]
     has_precise_floats: bool,
     pipelines: pipelines::Pipelines,
     tables: tables::TableBuffers,
     /// By their rule for the edges.
     samplers: [OnceLock<wgpu::Sampler>; 3],
     turn: Mutex<upload::Unsubmitted>,
-    belt: upload::Belt,
     receipts: receipts::Receipts,
     query_sets: timer::QuerySets,
     #[cfg(test)]
@@ -94,16 +102,17 @@ pub(crate) struct Gpu {
 }
 
 impl Gpu {
-    /// Only the adapter knows the shapes of cooperative matrices.
+    /// `limits` are within the device's. Only the adapter knows the shapes of cooperative matrices.
     pub fn new(
         device: wgpu::Device,
         queue: wgpu::Queue,
+        limits: wgpu::Limits,
         adapter: Option<&wgpu::Adapter>,
         checks_indirect_calls: bool,
         pool_limit: usize,
         cache_folder: Option<&Path>,
     ) -> Self {
-        let (info, features, limits) = (device.adapter_info(), device.features(), device.limits());
+        let (info, features) = (device.adapter_info(), device.features());
         let cooperative_matrices = match adapter {
             Some(adapter) if features.contains(Features::EXPERIMENTAL_COOPERATIVE_MATRIX) => {
                 adapter.cooperative_matrix_properties()
@@ -114,6 +123,7 @@ impl Gpu {
             tables: tables::TableBuffers::default(),
             samplers: Default::default(),
             target: shader::ShaderTarget::new(&info, features, &limits),
+            #[cfg(not(target_family = "wasm"))]
             has_precise_floats: precise::is_obeyed(&info, features),
             capabilities: Capabilities {
                 kind: if info.device_type == wgpu::DeviceType::Cpu {
@@ -130,7 +140,8 @@ impl Gpu {
                     wgpu::DeviceType::Cpu => 4,
                     _ => 16,
                 },
-                name: info.name,
+                // A browser may keep the name to itself.
+                name: if info.name.is_empty() { "WebGPU adapter".to_owned() } else { info.name },
                 features,
                 graph_limits: graph_limits(&limits),
                 limits,
@@ -138,9 +149,7 @@ impl Gpu {
             pool: Pool::new(pool_limit),
             pipelines: pipelines::Pipelines::default(),
             turn: Mutex::default(),
-            belt: upload::Belt::default(),
-            lanes: staging::TransferLanes::default(),
-            waiter: waiter::WaitingThread::default(),
+            platform: platform::Platform::default(),
             backend: info.backend,
             checks_indirect_calls,
             passes_ahead: Arc::default(),
@@ -152,6 +161,10 @@ impl Gpu {
             device,
             queue,
         };
+        // There it is the only word of a loss, and it leaves the application's own callback be.
+        if info.backend == wgpu::Backend::BrowserWebGpu {
+            gpu.listen_for_loss();
+        }
         gpu.pipelines.disk =
             cache_folder.and_then(|folder| disk_cache::DiskCache::open(&gpu, folder));
         gpu
@@ -171,37 +184,6 @@ impl Gpu {
     /// The right to enqueue.
     fn turn(&self) -> MutexGuard<'_, upload::Unsubmitted> {
         lock(&self.turn)
-    }
-
-    pub(super) fn trim(&self) {
-        self.belt.clear();
-        self.pool.trim();
-        // wgpu frees what finished work held only when it is polled. A lost device has nothing to
-        // free.
-        let _ = self.poll(wgpu::PollType::Poll);
-    }
-
-    /// Runs `work` inside a capture of the graphics debugger, if one is attached.
-    pub fn capture<R>(&self, work: impl FnOnce() -> R) -> R {
-        static CAPTURING: Mutex<()> = Mutex::new(());
-        struct Stop<'a>(&'a Gpu);
-        impl Drop for Stop<'_> {
-            fn drop(&mut self) {
-                // A lost device shows in the results of the work itself.
-                let _ = self.0.flush().and_then(|last| self.0.wait(&last, None));
-                // SAFETY: this ends the capture that `capture` began, and its work has finished.
-                unsafe { self.0.device.stop_graphics_debugger_capture() };
-            }
-        }
-        let _only_capture = match CAPTURING.try_lock() {
-            Ok(guard) => guard,
-            Err(std::sync::TryLockError::Poisoned(guard)) => guard.into_inner(),
-            Err(std::sync::TryLockError::WouldBlock) => return work(),
-        };
-        // SAFETY: the lock keeps this crate's captures from overlapping, and `Stop` ends this one.
-        unsafe { self.device.start_graphics_debugger_capture() };
-        let _stop = Stop(self);
-        work()
     }
 }
 

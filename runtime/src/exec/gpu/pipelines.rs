@@ -3,12 +3,12 @@
 use super::Gpu;
 use super::disk_cache::DiskCache;
 use super::helpers::Helper;
-use super::precise;
 use crate::error::Problem;
 use crate::exec::gpu::shader::Variant;
 use crate::lock;
 use foldhash::fast::RandomState;
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 /// Past this many pipelines, those that no plan holds are dropped. Each `#[spec]` value makes one.
@@ -31,6 +31,28 @@ pub(super) struct Pipeline {
 pub(super) struct Pipelines {
     compiled: Mutex<HashMap<Shader, Arc<Pipeline>, RandomState>>,
     pub disk: Option<DiskCache>,
+    pub refusals: Arc<Refusals>,
+}
+
+/// The shaders that a browser refused after they had been handed out, and why.
+#[derive(Default)]
+pub(super) struct Refusals {
+    pub count: AtomicUsize,
+    by_shader: Mutex<HashMap<Shader, Problem, RandomState>>,
+}
+
+impl Refusals {
+    fn check(&self, shader: &Shader) -> Result<(), Problem> {
+        if self.count.load(Ordering::Relaxed) == 0 {
+            return Ok(());
+        }
+        lock(&self.by_shader).get(shader).cloned().map_or(Ok(()), Err)
+    }
+
+    fn add(&self, shader: Shader, problem: &Problem) {
+        lock(&self.by_shader).insert(shader, problem.clone());
+        self.count.fetch_add(1, Ordering::Relaxed);
+    }
 }
 
 impl Gpu {
@@ -39,11 +61,17 @@ impl Gpu {
         shader: &Shader,
         name: impl FnOnce() -> String,
     ) -> Result<Arc<Pipeline>, Problem> {
+        self.pipelines.refusals.check(shader)?;
         if let Some(found) = lock(&self.pipelines.compiled).get(shader) {
             return Ok(found.clone());
         }
-        let (name, start) = (name(), std::time::Instant::now());
-        let pipeline = Arc::new(self.catching(|| Ok::<_, Problem>(self.compile(shader, &name)))?);
+        let (name, start) = (name(), web_time::Instant::now());
+        let (refusals, key) = (self.pipelines.refusals.clone(), shader.clone());
+        let pipeline = Arc::new(self.catching_or_telling(
+            Problem::DriverOutOfMemory,
+            move |problem| refusals.add(key, problem),
+            || Ok::<_, Problem>(self.compile(shader, &name)),
+        )?);
         log::debug!("compiled {name} in {:.1?}", start.elapsed());
         self.pipelines.disk.as_ref().inspect(|disk| disk.mark_changed());
         let mut compiled = lock(&self.pipelines.compiled);
@@ -67,10 +95,11 @@ impl Gpu {
             Shader::Helper(helper) => {
                 (device.create_shader_module(wgsl(helper.source())), helper.layout(), 0, Vec::new())
             }
+            #[cfg(not(target_family = "wasm"))]
             Shader::Kernels(variant)
                 if self.has_precise_floats
                     && variant.has_fences()
-                    && let Some(module) = precise::module(device, variant, label) =>
+                    && let Some(module) = super::precise::module(device, variant, label) =>
             {
                 (module, variant.layout(), variant.immediate_size(), Vec::new())
             }

@@ -7,6 +7,7 @@
 
 use super::Gpu;
 use super::buffers::{BufferLease, Purpose};
+use super::platform::Ticket;
 use super::staging::Mapping;
 use crate::error::Problem;
 use crate::exec::pool::Pool;
@@ -47,9 +48,14 @@ pub(super) struct Receipt {
 impl Receipts {
     pub fn new(backend: wgpu::Backend) -> Self {
         Self {
-            // Vulkan itself reports a killed submission as a lost device, so there a release build
-            // is spared the cost.
-            is_needed: backend != wgpu::Backend::Vulkan || cfg!(any(test, debug_assertions)),
+            is_needed: match backend {
+                // Vulkan itself reports a killed submission as a lost device, so there a release
+                // build is spared the cost.
+                wgpu::Backend::Vulkan => cfg!(any(test, debug_assertions)),
+                // WebGPU's specification has the browser report it.
+                wgpu::Backend::BrowserWebGpu => false,
+                _ => true,
+            },
             numbers: Mutex::default(),
             unchecked: Mutex::default(),
             spares: Pool::new(MOST_SPARES * NUMBER_BYTES),
@@ -91,8 +97,8 @@ impl Receipts {
         Ok(Some(Receipt { number, buffer }))
     }
 
-    pub fn expect(&self, Receipt { number, buffer }: Receipt, submission: wgpu::SubmissionIndex) {
-        let mapping = Mapping::request(buffer, wgpu::MapMode::Read, submission);
+    pub fn expect(&self, gpu: &Gpu, Receipt { number, buffer }: Receipt, submission: Ticket) {
+        let mapping = Mapping::request(gpu, buffer, wgpu::MapMode::Read, submission);
         lock(&self.unchecked).insert(number, mapping);
     }
 

@@ -4,12 +4,12 @@ use super::Gpu;
 use super::buffers::{BufferLease, Purpose};
 use super::download::Downloads;
 use super::encoding::Encoding;
-use super::staging::CHUNK;
+use super::platform::{Completion, Ticket};
 use super::texture::GpuTexture;
 use super::timer::Timer;
 use crate::builtins::texture::layout::TextureLayout;
 use crate::error::Problem;
-use crate::exec::Lifetime;
+use crate::exec::{Identity, Lifetime};
 use crate::lock;
 use std::sync::{Arc, Mutex};
 use wgpu::BufferUsages as Usage;
@@ -92,9 +92,18 @@ impl GpuStorage {
         if let Memory::Texture(texture) = &self.memory { Some(texture) } else { None }
     }
 
+    pub fn identity(&self) -> Identity {
+        match &self.memory {
+            Memory::Buffer(buffer) => Identity::Gpu((**buffer).clone()),
+            Memory::Texture(texture) => Identity::GpuTexture(texture.as_wgpu().clone()),
+        }
+    }
+
     /// Replaces its first bytes, and may change the rest of the last word. A texture takes all of its
     /// bytes, untimed.
     pub fn write(&self, bytes: &[u8], timed: bool) -> Result<(), Problem> {
+        #[cfg(target_family = "wasm")]
+        self.gpu.platform.holds.check_free(&[self.identity()])?;
         if let Some(texture) = self.texture() {
             return texture.write(&self.gpu, bytes);
         }
@@ -103,50 +112,50 @@ impl GpuStorage {
         Ok(())
     }
 
-    /// Changes no other byte. A GPU takes only whole words, so it waits to read any that it splits.
+    /// Replaces whole words.
     pub fn write_at(&self, start: usize, bytes: &[u8]) -> Result<(), Problem> {
-        let turn = &mut self.gpu.turn();
-        let (head, rest) = bytes.split_at(bytes.len().min(start.wrapping_neg() % 4));
-        let (words, tail) = rest.split_at(rest.len() & !3);
-        let [words_start, tail_start] = [start + head.len(), start + bytes.len() - tail.len()];
-        let mut edges = Vec::new();
-        for (at, part) in [(start, head), (tail_start, tail)] {
-            if !part.is_empty() {
-                let mut word = [0; 4];
-                self.receive(self.request(at & !3, 4)?, &mut word)?;
-                word[at % 4..][..part.len()].copy_from_slice(part);
-                edges.push((at & !3, word));
-            }
-        }
-        let edges = edges.iter().map(|(at, word)| (*at, &word[..]));
-        let mut parts = edges.chain([(words_start, words)]).filter(|(_, part)| !part.is_empty());
-        parts.try_for_each(|(at, part)| {
-            self.gpu.upload(turn, (self.buffer(), at), part, false).map(drop)
-        })
+        #[cfg(target_family = "wasm")]
+        self.gpu.platform.holds.check_free(&[self.identity()])?;
+        self.gpu.upload(&mut self.gpu.turn(), (self.buffer(), start), bytes, false).map(drop)
     }
 
+    #[cfg(not(target_family = "wasm"))]
     pub fn read(&self, start: usize, bytes: &mut [u8]) -> Result<(), Problem> {
+        use super::staging::CHUNK;
+
         let turn = self.gpu.turn();
         if bytes.len() <= CHUNK {
-            let download = self.request(start, bytes.len())?;
+            let (download, _) = self.request(start, bytes.len())?;
             drop(turn);
             return self.receive(download, bytes);
         }
         // Each lane has one chunk under way, so staging stays small however large the buffer is.
         let chunks = bytes.chunks_mut(CHUNK).enumerate();
-        self.gpu.lanes.for_each(chunks, |(index, chunk)| {
-            self.receive(self.request(start + index * CHUNK, chunk.len())?, chunk)
+        self.gpu.for_each_chunk(chunks, |(index, chunk)| {
+            self.receive(self.request(start + index * CHUNK, chunk.len())?.0, chunk)
         })
     }
 
-    fn request(&self, start: usize, len: usize) -> Result<Downloads<()>, Problem> {
+    /// It stages all of the bytes at once, as other work may be enqueued while it waits.
+    pub async fn read_async(&self, start: usize, bytes: &mut [u8]) -> Result<(), Problem> {
+        #[cfg(target_family = "wasm")]
+        self.gpu.platform.holds.freed(&[self.identity()]).await;
+        let (download, last) = {
+            let _turn = self.gpu.turn();
+            self.request(start, bytes.len())?
+        };
+        Completion::of(&self.gpu, last).reached(&self.gpu).await?;
+        self.receive(download, bytes)
+    }
+
+    fn request(&self, start: usize, len: usize) -> Result<(Downloads<()>, Ticket), Problem> {
         let mut download = Downloads::new();
-        self.gpu.catching(|| {
+        let last = self.gpu.catching(|| {
             let mut encoding = Encoding::new(&self.gpu);
             download.push(&mut encoding, self.buffer(), start..start + len, ())?;
             download.submit(&mut encoding)
         })?;
-        Ok(download)
+        Ok((download, last))
     }
 
     fn receive(&self, download: Downloads<()>, mut into: &mut [u8]) -> Result<(), Problem> {

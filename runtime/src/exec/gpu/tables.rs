@@ -10,6 +10,13 @@ use std::sync::Mutex;
 #[derive(Default)]
 pub(super) struct TableBuffers(Mutex<HashMap<(usize, usize), wgpu::Buffer>>);
 
+#[cfg(target_family = "wasm")]
+impl TableBuffers {
+    pub fn clear(&self) {
+        lock(&self.0).clear();
+    }
+}
+
 impl Gpu {
     pub(super) fn table_buffer(&self, contents: &'static [u8]) -> Result<wgpu::Buffer, Problem> {
         let key = (contents.as_ptr().addr(), contents.len());

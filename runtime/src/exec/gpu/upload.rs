@@ -1,75 +1,16 @@
-//! Sends bytes to the device. Small writes ride with the next submission. Large ones go in chunks
-//! through a belt of mapped buffers, so that the host fills one while the device copies another.
+//! Sends bytes to the device through wgpu's queue, to ride with the next submission.
 
 use super::Gpu;
-use super::buffers::Purpose;
-use super::encoding::Encoding;
-use super::staging::{CHUNK, Mapping};
-use super::timer::{QueryPair, Timer};
 use crate::error::Problem;
-use crate::lock;
-use std::{collections::VecDeque, sync::Mutex};
-
-/// Up to this size, the staging buffer that wgpu makes for each write costs less than a submission.
-const SMALL_WRITE: usize = 256 << 10;
 
 /// How many small writes wgpu may hold back, each with its own staging buffer.
 const UNSUBMITTED_LIMIT: usize = 64;
-
-/// How many chunks may be on their way before a write waits for the device.
-const BELT_LENGTH: usize = 16;
 
 /// The small writes since the last submission.
 #[derive(Default)]
 pub(super) struct Unsubmitted(usize);
 
-/// Staging buffers that were submitted, oldest first. Each comes back mapped.
-#[derive(Default)]
-pub(super) struct Belt(Mutex<VecDeque<Mapping>>);
-
-impl Belt {
-    /// Gives the pool those that are back. With `make_room`, waits until the belt can take another.
-    pub fn recall(&self, gpu: &Gpu, make_room: bool) -> Result<(), Problem> {
-        loop {
-            let mut belt = lock(&self.0);
-            let must_wait = make_room && belt.len() >= BELT_LENGTH;
-            let Some(oldest) = belt.pop_front_if(|oldest| oldest.is_ready() || must_wait) else {
-                return Ok(());
-            };
-            drop(belt);
-            oldest.wait(gpu)?;
-        }
-    }
-
-    pub fn clear(&self) {
-        lock(&self.0).clear();
-    }
-}
-
 impl Gpu {
-    /// Writes `bytes` from a word of a buffer on, and zeros up to the next word. Gives the timer,
-    /// if `timed`.
-    pub(super) fn upload(
-        &self,
-        unsubmitted: &mut Unsubmitted,
-        (to, start): (&wgpu::Buffer, usize),
-        bytes: &[u8],
-        timed: bool,
-    ) -> Result<Option<Timer>, Problem> {
-        if bytes.is_empty() || (bytes.len() <= SMALL_WRITE && !timed) {
-            return self
-                .catching(|| self.write_small(unsubmitted, (to, start), bytes))
-                .map(|()| None);
-        }
-        let chunks = bytes.chunks(CHUNK).enumerate();
-        let timer = if timed { Timer::new(self, chunks.len())? } else { None };
-        self.lanes.for_each(chunks, |(index, chunk)| {
-            let pair = timer.as_ref().and_then(|timer| timer.pair(index));
-            self.catching(|| self.write_chunk(to, start + index * CHUNK, chunk, pair.as_ref()))
-        })?;
-        Ok(timer)
-    }
-
     /// Call this inside [`Gpu::catching`].
     pub(super) fn write_small(
         &self,
@@ -91,36 +32,8 @@ impl Gpu {
         }
         Ok(())
     }
-
-    fn write_chunk(
-        &self,
-        to: &wgpu::Buffer,
-        offset: usize,
-        chunk: &[u8],
-        pair: Option<&QueryPair>,
-    ) -> Result<(), Problem> {
-        let (len, (words, rest)) =
-            (chunk.len().next_multiple_of(4), chunk.split_at(chunk.len() & !3));
-        self.belt.recall(self, true)?;
-        let mut staging = self.lease(Purpose::Upload, len)?;
-        // Only a mapped one is of use to the next taker.
-        staging.reusable = false;
-        let mut view =
-            staging.get_mapped_range_mut(..).map_err(|error| self.mapping_failed(&error))?;
-        view.slice(..words.len()).copy_from_slice(words);
-        view.slice(words.len()..len).copy_from_slice(&padded(rest)[..len - words.len()]);
-        drop(view);
-        staging.unmap();
-        let mut encoding = Encoding::new(self);
-        encoding.timed(pair, |it| {
-            it.encoder().copy_buffer_to_buffer(&staging, 0, to, offset as u64, len as u64)
-        });
-        let mapping = Mapping::request(staging, wgpu::MapMode::Write, encoding.submit()?);
-        lock(&self.belt.0).push_back(mapping);
-        Ok(())
-    }
 }
 
-fn padded(rest: &[u8]) -> [u8; 4] {
+pub(super) fn padded(rest: &[u8]) -> [u8; 4] {
     std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0))
 }

@@ -15,6 +15,9 @@ mod invocation;
 mod layout;
 mod matrix;
 mod memory;
+#[cfg(target_family = "wasm")]
+mod no_pool;
+#[cfg(not(target_family = "wasm"))]
 mod pool;
 mod run;
 mod sanitizer;
@@ -33,6 +36,11 @@ pub(crate) use memory::HostMemory;
 pub use sanitizer::Sanitizer;
 
 use crate::fault::{Fault, Printed};
+#[cfg(target_family = "wasm")]
+use no_pool as pool;
+
+/// On a narrower host, such as wasm, the function's own `usize` would wrap where a kernel's does not.
+const CAN_CALL_DIRECTLY: bool = usize::BITS == 64;
 
 /// Everything that generated code names. It imports all of it, and needs no prelude.
 pub mod generated {
@@ -81,6 +89,7 @@ pub(crate) fn run(
     }
     let outcome = pool::with_stack(code.frame_bytes, || {
         if let Some(direct) = code.direct
+            && CAN_CALL_DIRECTLY
             && let Some(outcome) = direct::try_run(invocation, direct, sanitizer.is_some())
         {
             return outcome;

@@ -88,7 +88,7 @@ fn encode(size: Size, places: &[CountPlace]) -> Result<[u32; 7], Problem> {
     if size.most == Size::UNBOUNDED {
         // It is a side of a grid, which could not have more threads anyway.
         limit = limit.min(greatest);
-    } else if limit > greatest || formula.of(limit as usize) > u32::MAX as usize {
+    } else if limit > greatest || formula.of(limit as usize) >= u32::MAX as usize {
         return Err(Problem::CountReachesTooFar);
     }
     let [factor, skipped, divisor, multiple, most] =

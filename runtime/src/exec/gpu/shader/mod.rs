@@ -28,7 +28,8 @@ pub use grid::GroupTiling;
 pub use kernelgraph_abi::launch::MAX_STAGES;
 pub use launch::Launch;
 pub use stage::{
-    BindingSource, BufferName, Place, SlotExtent, Stage, StageArgument, ThreadCount, Unfit,
+    BindingSource, BufferName, Place, SlotExtent, SlotRole, Stage, StageArgument, ThreadCount,
+    Unfit,
 };
 pub use target::{Needs, ShaderTarget, needs};
 pub(crate) use template::{Effect, GridRule, Rule, Template};

@@ -3,7 +3,9 @@
 //! A binding starts at the aligned offset at or before its slot, and ends at a whole unit at or
 //! after it. It may so cover its neighbours' bytes, which the shader never changes.
 
-use super::stage::{BindingSource, BufferName, Place, SlotExtent, Stage, StageArgument, Unfit};
+use super::stage::{
+    BindingSource, BufferName, Place, SlotExtent, SlotRole, Stage, StageArgument, Unfit,
+};
 use super::target::Dialect;
 use super::variant::{NarrowStores, ParamVariant};
 use super::{ParamCode, ShaderTarget};
@@ -280,6 +282,12 @@ impl BoundSlot {
             return Err(self.too_large(bytes, target.binding_bytes));
         }
         let offset = self.extent.offset + start * self.element_size - shift;
-        Ok(BindingSource::Slot { buffer: self.extent.buffer, offset, size })
+        let role = match self.access != Access::Read && (self.form.stored || !self.streamed) {
+            true => SlotRole::Written,
+            false if self.form.writable => SlotRole::BesideWritten,
+            false => SlotRole::ReadOnly,
+        };
+        let own = [offset + shift, offset + bytes];
+        Ok(BindingSource::Slot { buffer: self.extent.buffer, offset, size, own, role })
     }
 }

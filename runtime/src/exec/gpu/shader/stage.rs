@@ -90,8 +90,9 @@ pub enum BindingSource {
     Launch,
     /// The whole [`report`](super::report) buffer.
     Report,
-    /// A range of bytes of the buffer that [`SlotExtent::buffer`] names.
-    Slot { buffer: BufferName, offset: u64, size: u64 },
+    /// A range of bytes of the buffer that [`SlotExtent::buffer`] names. Of those, the slot has
+    /// the ones from the first of `own` up to the second.
+    Slot { buffer: BufferName, offset: u64, size: u64, own: [u64; 2], role: SlotRole },
     /// A buffer of `size` bytes that holds the [`bundled`](super::Launch::bundled) slots.
     Bundle { size: u64 },
     /// The [tables](super::GpuCode::tables) of one stage.
@@ -102,6 +103,15 @@ pub enum BindingSource {
     Empty { writable: bool, size: u64 },
     /// For the texture that is this slot of the one stage.
     Texture { slot: usize, binding: TextureBinding },
+}
+
+/// What a shader does with a slot's binding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SlotRole {
+    ReadOnly,
+    /// It only reads, but the binding is writable as another of the same buffer is.
+    BesideWritten,
+    Written,
 }
 
 /// Why a device cannot run a dispatch.

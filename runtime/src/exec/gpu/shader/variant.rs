@@ -105,11 +105,13 @@ impl Variant {
     }
 
     /// The same, for a driver that will be told not to regroup floats.
+    #[cfg(not(target_family = "wasm"))]
     pub fn precise_source(&self) -> String {
         self.assemble(true)
     }
 
     /// Whether those two differ.
+    #[cfg(not(target_family = "wasm"))]
     pub fn has_fences(&self) -> bool {
         let mut sections = self.stages.iter().flat_map(|stage| stage.kernel.0.gpu.sections);
         let markup = Choice::Precise.open();

@@ -1,9 +1,9 @@
 //! The calls that differ between wgpu 31 and wgpu 30, under one set of names.
 
 #[cfg(feature = "wgpu-30")]
-pub(super) use on_30::*;
+pub use on_30::*;
 #[cfg(not(feature = "wgpu-30"))]
-pub(super) use on_31::*;
+pub use on_31::*;
 
 #[cfg(not(feature = "wgpu-30"))]
 mod on_31 {

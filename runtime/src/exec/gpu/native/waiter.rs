@@ -1,7 +1,7 @@
 //! A thread that polls the device on behalf of futures, so that whoever awaits a run need not.
 
-use super::Gpu;
 use super::thread::JoinOnDrop;
+use crate::exec::gpu::Gpu;
 use crate::lock;
 use std::sync::{Arc, Mutex, mpsc};
 use std::task::Waker;
