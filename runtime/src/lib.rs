@@ -62,6 +62,7 @@
 //! | get data back | [`Graph::read`], whose [`Readback`] indexes the [`Results`] |
 //! | run again with other data | [`Plan::write`], [`set`](Plan::set), [`set_length`](Plan::set_length), [`set_grid`](Plan::set_grid), [`rebind`](Plan::rebind), [`swap`](Plan::swap) |
 //! | run without waiting | [`Plan::submit`], which gives a [`Pending`] |
+//! | never block, as in a browser | [`Device::new_async`], [`Graph::compile_async`], [`Graph::run_async`], [`Plan::run_async`], [`Buffer::to_vec_async`] |
 //! | share a device or a buffer with a renderer | [`Device::from_wgpu`], [`Buffer::as_wgpu`], [`Buffer::from_wgpu`] |
 //!
 //! # Seeing what happens
@@ -79,13 +80,19 @@
 //! # Features
 //!
 //! `algo`, on by default, builds the module of that name, and gradients. `num-complex` lets kernels use that
-//! crate's `Complex`, and re-exports the crate.
+//! crate's `Complex`, and re-exports the crate. `wgpu-30` builds the same interface on wgpu 30, to
+//! share a device with egui, Bevy or Vello.
 
 extern crate self as kernelgraph;
+#[cfg(feature = "wgpu-30")]
+pub extern crate wgpu_30 as wgpu;
+#[cfg(not(feature = "wgpu-30"))]
+pub extern crate wgpu_31 as wgpu;
 
 #[cfg(feature = "algo")]
 pub mod algo;
 mod builtins;
+mod console;
 mod device;
 mod error;
 mod exec;
@@ -119,7 +126,7 @@ pub use kernelgraph_macros::{gpu, instantiate, kernel};
 pub use num_complex;
 pub use plan::{Pending, Plan, PlanSummary, Profile, Results, Span, SpanKind};
 pub use recording::{Grid, Kernel, Length, Node, Readback, Shaped, Slot};
-pub use {bytemuck, glam, wgpu};
+pub use {bytemuck, glam};
 
 /// What most programs and kernels need: `use kernelgraph::prelude::*;`.
 pub mod prelude {
