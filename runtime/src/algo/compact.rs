@@ -181,11 +181,11 @@ fn keep_flagged<U: Copy + Default>(
     let claim = Claim::new(start, board, shown);
     let speaks = start != Start::Alone && thread == 0;
     let start = claim.tile * TILE as u32;
+    if speaks {
+        claim.warm_post(board, 4);
+    }
     let bits = read_flags(flags, start, nibbles);
     let turn = claim.turn(board, shown);
-    if speaks {
-        turn.warm_post(board, 4);
-    }
     words[thread] = Flags { bits, before: group_exclusive_sum(bits.count_ones()) };
     barrier();
     let total = words[THREADS - 1].before + words[THREADS - 1].bits.count_ones();

@@ -80,10 +80,10 @@ pub fn scan_tiles<
     let speaks = start != Start::Alone && thread == 0 && claim.tile & silent == 0;
 
     let runs = load_runs::<T, THREADS, ROWS>(x, first, identity);
-    let turn = claim.turn(board, shown);
     if speaks {
-        turn.warm_post(board, BYTES);
+        claim.warm_post(board, BYTES);
     }
+    let turn = claim.turn(board, shown);
     let mine = from_fn(|row| fold_run(runs[row], &combine));
     let total = sweep_up::<T, THREADS, ROWS>(cells, mine, identity, &combine);
     if speaks {

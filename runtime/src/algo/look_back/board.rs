@@ -20,6 +20,9 @@ pub fn board(g: &Graph, tiles: usize, bytes: usize) -> (Start, Slot<u32>) {
 
 impl Start {
     pub fn of_many(g: &Graph) -> Self {
+        if std::env::var("KG_TICKET").is_ok() {
+            return Self::ByTicket;
+        } // TUNE
         if g.device().capabilities().starts_in_order { Self::ByIndex } else { Self::ByTicket }
     }
 }
@@ -93,6 +96,15 @@ mod device {
             Self { tile, start, ticket }
         }
 
+        /// Brings this tile's post into the cache, which it may have left since it was zeroed. Those
+        /// who wait for it would otherwise wait for memory too. The thread that will post has to call it.
+        pub fn warm_post(self, board: &[Atomic<u32>], bytes: usize) {
+            for half in [HEAD as u32, HEAD as u32 + half_len(board)] {
+                let start = Turn { tile: self.tile, half }.place(self.tile, bytes);
+                (0..post_len(bytes)).for_each(|word| board[start + word].store(0));
+            }
+        }
+
         /// All threads call it, and the later they do, the less they wait.
         pub fn turn(self, board: &[Atomic<u32>], shown: &mut u32) -> Turn {
             let word = match self.start {
@@ -147,13 +159,6 @@ mod device {
                 board[(other + at) as usize].store(0);
                 at += grid_size()[0] as u32;
             }
-        }
-
-        /// Brings this tile's post into the cache, which it may have left since it was zeroed. Those
-        /// who wait for it would otherwise wait for memory too. The thread that will post has to call it.
-        pub fn warm_post(self, board: &[Atomic<u32>], bytes: usize) {
-            (0..post_len(bytes))
-                .for_each(|word| board[self.place(self.tile, bytes) + word].store(0));
         }
 
         fn place(self, tile: u32, bytes: usize) -> usize {
