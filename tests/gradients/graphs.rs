@@ -157,7 +157,7 @@ fn a_check_names_the_worst_element_and_changes_no_buffer() {
 
 #[kernel(grad)]
 fn scaled_square(by: f32, #[each] x: &mut f32) {
-    *x *= by * *x;
+    *x = by * x.powi(2);
 }
 
 #[test]
