@@ -105,8 +105,10 @@ mod recording;
 mod schedule;
 mod support;
 
+#[cfg(all(feature = "algo", not(target_family = "wasm")))]
+pub use algo::gradient::GradientCheck;
 #[cfg(feature = "algo")]
-pub use algo::gradient::{GradientCheck, Real};
+pub use algo::gradient::Real;
 pub use builtins::packed::{Packable, Packed};
 pub use builtins::view::View;
 pub use builtins::{

@@ -46,6 +46,7 @@ impl Graph {
     }
 
     /// A graph that takes this one's handles, and goes on from here by itself.
+    #[cfg(not(target_family = "wasm"))]
     pub(crate) fn fork(&self) -> Self {
         Self { device: self.device.clone(), state: self.state.clone() }
     }

@@ -5,6 +5,7 @@
 //! `tree` reads the first, `paths` finds what lies between each `x` and its loss, and `sweep` writes
 //! the second. A derivative that cannot be followed is an error, and never a zero.
 
+#[cfg(not(target_family = "wasm"))]
 mod check;
 mod dispatches;
 mod kernels;
@@ -18,6 +19,7 @@ mod sweep;
 mod tree;
 mod versions;
 
+#[cfg(not(target_family = "wasm"))]
 pub use check::GradientCheck;
 
 use crate::error::Problem;

@@ -20,9 +20,6 @@ pub fn board(g: &Graph, tiles: usize, bytes: usize) -> (Start, Slot<u32>) {
 
 impl Start {
     pub fn of_many(g: &Graph) -> Self {
-        if std::env::var("KG_TICKET").is_ok() {
-            return Self::ByTicket;
-        } // TUNE
         if g.device().capabilities().starts_in_order { Self::ByIndex } else { Self::ByTicket }
     }
 }

@@ -236,6 +236,7 @@ impl Variant {
     }
 
     /// The numbers of the bindings that have atomics only for their stores of bytes or halves.
+    #[cfg(not(target_family = "wasm"))]
     pub fn byte_bindings(&self) -> Vec<u32> {
         let has_atomics =
             |stores| matches!(stores, Some(NarrowStores::Atomic | NarrowStores::Joined));
