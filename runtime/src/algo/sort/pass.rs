@@ -17,11 +17,11 @@ use core::array::from_fn;
 #[gpu]
 pub const MOST_ROWS: usize = 32;
 
-/// The loads that a thread has under way as it ranks with care, as it makes marks, and as keys leave.
+/// The loads that a thread has under way in a loop. A tile has whole bunches of rows, or part of one.
 #[gpu]
 pub const BUNCH: usize = 4;
-#[gpu]
-const AHEAD: usize = 16;
+
+/// The same, as keys leave the tile.
 #[gpu]
 const LEAVING: usize = 8;
 
@@ -58,23 +58,24 @@ pub(super) fn place_keys(
     };
     let (first, rows) = (number * tile_len, tile_len / DIGITS as u32);
     let len = (keys.len() as u32 / coding.width() - first).min(tile_len);
-    let tile = Tile { keys, coding, pass: round.pass, first, len, is_bare };
+    // No key can be told from padding, but its mark can.
+    let is_marked = !is_bare || len < tile_len;
+    let tile = Tile { keys, coding, pass: round.pass, first, len, is_marked };
     let (team, own_posts) = (Team::new(bins, rows), Posts { words: posts, round });
 
-    // Bare keys wait in registers. Marks are quicker made twice, which leaves room for more workgroups.
     let own_rows = || (0..MOST_ROWS).filter(move |&row| (row as u32) < rows);
-    let mut held = [0; MOST_ROWS];
-    if is_bare {
-        own_rows().for_each(|row| held[row] = tile.word(team.index(row as u32)));
+    let mut words = [0; MOST_ROWS];
+    // With a test for each key, the driver would wait for each load before it starts the next.
+    if is_marked {
+        own_rows().for_each(|row| words[row] = tile.mark(team.index(row as u32)));
+    } else {
+        own_rows().for_each(|row| words[row] = tile.turned_key(team.index(row as u32)));
     }
     // One half of the board has the totals, and the other is zeros.
     let at = HEAD + (round.pass * DIGITS as u32) as usize + thread;
     let totals = [board[at], board[at + board.len().saturating_sub(HEAD) / 2]];
     let in_earlier_pieces = posts[thread].load();
-    match is_bare {
-        true => own_rows().for_each(|row| team.count(digit(held[row]))),
-        false => tile.for_each_word::<AHEAD>(team, rows, |word| team.count(digit(word))),
-    }
+    own_rows().for_each(|row| team.count(digit(words[row])));
     let count = team.total();
     own_posts.write(number, TOTAL, count);
     let digit_start = group_exclusive_sum(count);
@@ -83,22 +84,22 @@ pub(super) fn place_keys(
 
     let mut is_sorted = false;
     if is_hasty {
-        let mut place = |word: u32| sorted[team.place_hastily(digit(word)) as usize] = word;
-        match is_bare {
-            true => own_rows().for_each(|row| place(held[row])),
-            false => tile.for_each_word::<AHEAD>(team, rows, place),
-        }
+        own_rows()
+            .for_each(|row| sorted[team.place_hastily(digit(words[row])) as usize] = words[row]);
         barrier();
-        is_sorted = tile.is_sorted_in(sorted, rows);
+        is_sorted = is_ascending(sorted, rows, tile.unsorted_bits());
         if !is_sorted {
             team.rewind(digit_start);
         }
     }
     if !is_sorted {
-        // Unrolled over all rows, this would be most of the kernel.
-        tile.for_each_word::<BUNCH>(team, rows, |word| {
-            sorted[team.place(digit(word)) as usize] = word
-        });
+        // Unrolled, this would be most of the kernel. A loop cannot index registers, so it loads again.
+        for row in (0..rows).step_by(BUNCH) {
+            let words: [u32; BUNCH] = from_fn(|k| tile.word(team.index(row + k as u32)));
+            for k in (0..BUNCH).filter(|&k| (k as u32) < rows) {
+                sorted[team.place(digit(words[k])) as usize] = words[k];
+            }
+        }
     }
 
     let before = own_posts.look_back(number, |earlier| {
@@ -117,9 +118,9 @@ pub(super) fn place_keys(
     for row in (0..rows).step_by(LEAVING) {
         let place = |k: usize| (row + k as u32) * DIGITS as u32 + thread as u32;
         let words: [u32; LEAVING] = from_fn(|k| sorted[place(k).min(tile_len - 1) as usize]);
-        let leaving = match is_bare {
-            true => words.map(|word| coding.unturned(word, round.pass)),
-            false => words.map(|mark| coding.load(keys, tile.source(mark))),
+        let leaving = match is_marked {
+            true => words.map(|mark| coding.load(keys, tile.source(mark))),
+            false => words.map(|word| coding.unturned(word, round.pass)),
         };
         let carried = words.map(|mark| match payload {
             Payload::Values => values[tile.source(mark) as usize],
@@ -127,7 +128,8 @@ pub(super) fn place_keys(
         });
         let targets: [u32; LEAVING] =
             from_fn(|k| moves[digit(words[k]) as usize].wrapping_add(place(k)));
-        for k in in_bunch::<LEAVING>(row, rows).filter(|&k| targets[k] < room) {
+        let exists = |k: usize| rows.is_multiple_of(LEAVING as u32) || row + (k as u32) < rows;
+        for k in (0..LEAVING).filter(|&k| exists(k) && targets[k] < room) {
             coding.store(new_keys, targets[k], leaving[k]);
             if payload != Payload::Nothing {
                 new_values[targets[k] as usize] = carried[k];
@@ -141,11 +143,18 @@ fn digit(word: u32) -> u32 {
     word >> 24
 }
 
-/// Which of the `N` rows from `first` on there are. Mostly the pipeline knows that they all are.
+/// Whether the `rows` of `words` never fall, leaving aside their lowest `ignored` bits. It is a barrier.
 #[gpu]
-fn in_bunch<const N: usize>(first: u32, rows: u32) -> impl Iterator<Item = usize> {
-    let first = if rows <= N as u32 { 0 } else { first };
-    (0..N).filter(move |&k| rows.is_multiple_of(N as u32) || first + (k as u32) < rows)
+fn is_ascending(words: &[u32], rows: u32, ignored: u32) -> bool {
+    // An odd stride spreads the threads over the banks of memory.
+    let (start, last) = (local_index() as u32 * (rows + 1), rows * DIGITS as u32 - 1);
+    let word = |k: u32| words[(start + k).min(last) as usize] >> ignored;
+    let (mut earlier, mut falls) = (word(0), false);
+    for k in (1..MOST_ROWS as u32 + 2).filter(|&k| k < rows + 2) {
+        falls |= word(k) < earlier;
+        earlier = word(k);
+    }
+    group_max(u32::from(falls)) == 0
 }
 
 /// The keys of one workgroup, as a pass sees them.
@@ -158,7 +167,7 @@ struct Tile<'a> {
     first: u32,
     /// Without its padding.
     len: u32,
-    is_bare: bool,
+    is_marked: bool,
 }
 
 #[gpu]
@@ -167,21 +176,18 @@ impl Tile<'_> {
         self.coding.load(self.keys, self.first + index.min(self.len - 1))
     }
 
-    /// With a test round its load, the driver would wait for each key before it loads the next.
-    fn word(self, index: u32) -> u32 {
-        let (key, padding) = (self.key(index), if index < self.len { 0 } else { u32::MAX });
-        match self.is_bare {
-            true => self.coding.turned(key, self.pass) | padding,
-            false => (self.coding.digit(key, self.pass) | padding) << 24 | index,
-        }
+    fn mark(self, index: u32) -> u32 {
+        let padding = if index < self.len { 0 } else { DIGITS as u32 - 1 };
+        (self.coding.digit(self.key(index), self.pass) | padding) << 24 | index
     }
 
-    /// Goes through this thread's words in order, and loads `N` at a time.
-    fn for_each_word<const N: usize>(self, team: Team, rows: u32, mut work: impl FnMut(u32)) {
-        for row in (0..rows).step_by(N) {
-            let words: [u32; N] = from_fn(|k| self.word(team.index(row + k as u32)));
-            in_bunch::<N>(row, rows).for_each(|k| work(words[k]));
-        }
+    fn turned_key(self, index: u32) -> u32 {
+        self.coding.turned(self.key(index), self.pass)
+    }
+
+    fn word(self, index: u32) -> u32 {
+        let (mark, turned_key) = (self.mark(index), self.turned_key(index));
+        if self.is_marked { mark } else { turned_key }
     }
 
     /// The index in `keys` that a mark names.
@@ -189,25 +195,10 @@ impl Tile<'_> {
         self.first + (mark & 0xffff).min(self.len - 1)
     }
 
-    /// Whether the `rows` of `words` are its own in a stable order. It is a barrier.
-    fn is_sorted_in(self, words: &[u32], rows: u32) -> bool {
-        // Bare keys that agree in the digits so far can go in any order.
-        let ignored = if self.is_bare { 24 - 8 * self.pass } else { 0 };
-        // An odd stride spreads the threads over the banks of memory.
-        let (thread, end) = (local_index() as u32, rows * DIGITS as u32);
-        let word = |k: u32| words[(thread * (rows + 1) + k).min(end - 1) as usize] >> ignored;
-        let (mut earlier, mut is_wrong) = (word(0), false);
-        for k in (1..MOST_ROWS as u32 + 2).filter(|&k| k < rows + 2) {
-            is_wrong |= word(k) < earlier;
-            earlier = word(k);
-        }
-        // So they could have changed places with padding.
-        let mut at = self.len + thread;
-        while self.is_bare && at < end {
-            is_wrong |= words[at as usize] != u32::MAX;
-            at += DIGITS as u32;
-        }
-        group_max(u32::from(is_wrong)) == 0
+    /// The low bits of a word that say nothing about whether the tile is sorted stably. Of keys, those
+    /// are the digits of later passes. Keys that agree in all others can go in any order.
+    fn unsorted_bits(self) -> u32 {
+        if self.is_marked { 0 } else { 24 - 8 * self.pass }
     }
 
     /// How many of its keys have `digit`. This thread counts them alone.
