@@ -91,6 +91,15 @@ impl Gpu {
             Ok(Ok(_)) => Ok(true),
             Ok(Err(PollError::Timeout)) => Ok(false),
             Ok(Err(error)) => Err(Problem::Backend(format!("wgpu could not wait: {error}"))),
+            // wgpu 30 asserts this if a wait times out just before another thread sees the work end.
+            #[cfg(feature = "wgpu-30")]
+            Err(panic)
+                if panic
+                    .downcast_ref::<String>()
+                    .is_some_and(|text| text.starts_with("If the queue is empty")) =>
+            {
+                Ok(true)
+            }
             Err(panic) => Err(self.lose(
                 panic.downcast_ref::<String>().map_or("wgpu panicked while waiting", |text| text),
             )),
