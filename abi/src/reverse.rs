@@ -26,8 +26,20 @@ pub enum Content {
     /// A value, or a buffer of integers.
     Constant,
     Floats(Precision),
+    /// Floats, beside integers that the kernel stores. No slope may lie under those.
+    Mixed(Precision),
     /// Integers, from whose bits the kernel makes floats that its results depend on.
     FloatBits,
+}
+
+impl Content {
+    /// That of its floats, if it has a slope.
+    pub fn precision(self) -> Option<Precision> {
+        match self {
+            Self::Floats(precision) | Self::Mixed(precision) => Some(precision),
+            Self::Constant | Self::FloatBits => None,
+        }
+    }
 }
 
 /// What a parameter of the reverse kernel is given. Each names a field of the forward kernel.

@@ -4,7 +4,7 @@ use crate::analysis::demands::Demands;
 use crate::analysis::first_use::{ProvedPattern, ProvedSweep, ProvedUse, first_uses};
 use crate::ir::{self, Access, ParamKind, Scalar};
 use crate::{Compiled, CompiledReverse, GpuBuild, cpu, wgsl};
-use kernelgraph_abi::reverse::{Content, ReverseArgument};
+use kernelgraph_abi::reverse::{Content, Precision, ReverseArgument};
 use kernelgraph_abi::{Coordinate, HostNumber};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -129,13 +129,15 @@ fn describe_reverse(reverse: &CompiledReverse, label: &str, private: &TokenStrea
         ReverseArgument::IsWanted(field) => quote!(IsWanted(#field)),
         ReverseArgument::Adds(field) => quote!(Adds(#field)),
     });
+    let with_precision = |variant: TokenStream, precision: &Precision| {
+        let precision = Ident::new(&format!("{precision:?}"), Span::call_site());
+        quote!(#variant(#private::Precision::#precision))
+    };
     let contents = contents.iter().map(|content| match content {
         Content::Constant => quote!(Constant),
         Content::FloatBits => quote!(FloatBits),
-        Content::Floats(precision) => {
-            let precision = Ident::new(&format!("{precision:?}"), Span::call_site());
-            quote!(Floats(#private::Precision::#precision))
-        }
+        Content::Floats(it) => with_precision(quote!(Floats), it),
+        Content::Mixed(it) => with_precision(quote!(Mixed), it),
     });
     quote!({
         static __REVERSE: #private::Reverse = #private::Reverse {

@@ -147,3 +147,67 @@ fn only_the_loops_that_matter_can_be_too_deep() {
     g.read(g.gradient(x, x));
     crate::support::assert_names(g.run(), &["`repeat`", "up to 8 deep"]);
 }
+
+#[gpu]
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+struct Marked {
+    weight: f32,
+    mark: u32,
+    owner: u32,
+}
+
+#[kernel(grad)]
+fn mark_each(#[each] it: &mut Marked) {
+    it.weight *= 2.0;
+    it.mark = 0;
+}
+
+#[kernel(grad)]
+fn mark_by_index(all: &mut [Marked]) {
+    all[global_index()].mark = 0;
+}
+
+#[kernel(grad)]
+fn copy_marked(#[each] from: Marked, #[each] to: &mut Marked) {
+    *to = from;
+}
+
+#[kernel(grad)]
+fn weight_of(#[each] it: Marked, #[each] weight: &mut f32) {
+    *weight = it.weight;
+}
+
+#[test]
+fn integers_that_a_kernel_stores_are_not_taken_for_floats() {
+    let (cpu, words) = (&Device::cpu(), ["a cast of", "Marked", "separate slots"]);
+    assert_refused(cpu, &words, |g| {
+        let x = g.upload(&[1.0_f32; 3]);
+        g.map(MarkEach { it: x.cast() });
+        g.gradient(algo::reduce(g, x, algo::Sum), x)
+    });
+    assert_refused(cpu, &words, |g| {
+        let x = g.upload(&[1.0_f32; 3]);
+        g.dispatch(MarkByIndex { all: x.cast() }, 1);
+        g.gradient(x.slice(1..2), x)
+    });
+    assert_refused(cpu, &words, |g| {
+        let (x, to, moved) = (g.upload(&[1.0_f32; 3]), g.zeros(1), g.zeros::<Marked>(1));
+        g.repeat(2, |g| {
+            g.copy(to, moved);
+            g.map(CopyMarked { from: x.cast(), to });
+        });
+        g.gradient(algo::reduce(g, moved.cast::<f32>(), algo::Sum), x)
+    });
+}
+
+#[test]
+fn stored_integers_are_no_obstacle_while_they_stay_integers() {
+    on_all(|g| {
+        let (x, to, weight) = (g.upload(&[1.0_f32; 6]), g.scratch(2), g.scratch(2));
+        g.map(MarkEach { it: x.cast() });
+        g.map(CopyMarked { from: x.cast(), to });
+        g.map(WeightOf { it: to, weight });
+        expect(g, sum(g, weight), x, &[2.0, 0.0, 0.0, 2.0, 0.0, 0.0])
+    });
+}

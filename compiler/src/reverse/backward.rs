@@ -82,14 +82,6 @@ impl<'a> Reverser<'a> {
             let [sum, memory] = spots;
             return self.transfer(sum, memory, &forward.ty);
         }
-        // Through a cast of the slot, an integer may lie on a float that has a slope. That is left
-        // alone, unless the runtime counts on zeros there or the kernel has stored an integer.
-        let clear = |this: &mut Self| {
-            let place =
-                Place { root: Root::Param(home.param), path: Vec::new(), span: forward.span };
-            let value = this.zero(forward.ty.clone());
-            this.out.push(Stmt::Store { place, value });
-        };
         if let Some(switch) = home.switch {
             let condition = self.out.bind(Expr::Param(switch), BOOL);
             let then = self.nested(|this| {
@@ -98,10 +90,14 @@ impl<'a> Reverser<'a> {
                     this.add_leaf(&at[0], old);
                 });
             });
-            let otherwise = self.nested(clear);
+            // Through a cast of the slot, an integer may lie on a float. The runtime counts on zeros there.
+            let otherwise = self.nested(|this| {
+                let place =
+                    Place { root: Root::Param(home.param), path: Vec::new(), span: forward.span };
+                let value = this.zero(forward.ty.clone());
+                this.out.push(Stmt::Store { place, value });
+            });
             self.out.push(Stmt::If { condition, then, otherwise, span: forward.span });
-        } else if self.source.replaced_integers.contains(&param) {
-            clear(self);
         }
         self.for_leaves(&forward.ty, &spots, &|this, at, scalar| {
             let slope = this.peek_leaf(&at[0], scalar);

@@ -154,6 +154,7 @@ impl<'a> Interface<'a> {
     pub fn contents(&self, reinterpreted: u64) -> Vec<Content> {
         let params = (0..).map(ParamId).zip(&self.source.params);
         let content = |(id, param): (ParamId, &Param)| match self.homes.get(&id) {
+            Some(home) if self.source.mixed.contains(&id) => Content::Mixed(home.precision),
             Some(home) => Content::Floats(home.precision),
             None if matches!(param.kind, ParamKind::Value | ParamKind::Spec) => Content::Constant,
             None if reinterpreted & bit_of(id) != 0 => Content::FloatBits,

@@ -3,7 +3,7 @@
 //! Afterwards it has no checks or printing, which the forward kernel sees to, and it keeps the
 //! `#[each]` elements that it writes in locals.
 
-use super::types::has_integers;
+use super::types::{has_integers, has_plain_integers};
 use super::{jumps, loops};
 use crate::analysis::demands::Demands;
 use crate::analysis::query;
@@ -14,7 +14,7 @@ use crate::ir::{
 use crate::passes::edit::Editor;
 use crate::program::signature::Errors;
 use proc_macro2::Span;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 pub struct Prepared {
     pub params: Vec<Param>,
@@ -28,8 +28,8 @@ pub struct Prepared {
     pub span: Span,
     /// Each `#[each]` element that is written, with the local that holds it.
     pub elements: Vec<(ParamId, LocalId)>,
-    /// Those of them in which it stores an integer.
-    pub replaced_integers: Vec<ParamId>,
+    /// The parameters in whose integers it may store.
+    pub mixed: HashSet<ParamId>,
     pub loops: HashMap<Label, loops::Habits>,
 }
 
@@ -40,10 +40,13 @@ impl Prepared {
         let Module { kernel, mut functions, tables, .. } = module;
         let (mut body, params, span) = (kernel.body, kernel.params, kernel.span);
         functions.iter_mut().chain([&mut body]).for_each(|it| remove_reports(&mut it.body));
-        let mut replaced_integers = Vec::new();
+        let mut mixed = HashSet::new();
         visit::walk(&body.body, &mut |stmt| {
-            if let &Stmt::Store { place: Place { root: Root::Param(param), .. }, value } = stmt {
-                replaced_integers.extend(has_integers(&body.type_of(value)).then_some(param));
+            if let &Stmt::Store { place: Place { root: Root::Param(param), .. }, value } = stmt
+                && has_integers(&body.type_of(value))
+                && has_plain_integers(&params[param.index()].ty)
+            {
+                mixed.insert(param);
             }
         });
         let elements = hold_elements(&mut body, &params, &overwrites, span);
@@ -60,7 +63,7 @@ impl Prepared {
             spans,
             span,
             elements,
-            replaced_integers,
+            mixed,
             loops,
         })
     }

@@ -45,6 +45,15 @@ pub fn has_integers(ty: &Type) -> bool {
     }
 }
 
+/// The same, leaving out the bits of a `bf16`.
+pub fn has_plain_integers(ty: &Type) -> bool {
+    match ty {
+        Type::Array(element, _) => has_plain_integers(element),
+        Type::Struct(it) => !is_brain(ty) && it.fields.iter().any(|it| has_plain_integers(&it.ty)),
+        _ => has_integers(ty),
+    }
+}
+
 /// Slopes of 16-bit floats are summed in `f32`.
 pub fn slope_scalar(scalar: Scalar) -> Scalar {
     if matches!(scalar, Scalar::F16 | Scalar::U16) { Scalar::F32 } else { scalar }

@@ -347,6 +347,11 @@ pub(crate) enum Problem {
          of floats, or put what is made of its bits in `ops::detach`"
     )]
     GradientThroughIntegers { param: Name },
+    #[error(
+        "a gradient goes through a cast of {slot}, where a kernel stores the integers of a `{holder}`; \
+         no slope can follow those, so keep integers and floats in separate slots"
+    )]
+    GradientThroughFields { slot: String, holder: Name },
     #[error("a gradient goes through {what}, which have none")]
     GradientThrough { what: Name },
     #[error(

@@ -29,9 +29,8 @@ pub fn channels(dispatch: &Dispatch) -> Vec<Channel> {
         let (inputs, outputs) = (inputs().map(slot), outputs().map(slot));
         return vec![Channel::blocked(inputs, outputs, Problem::NoReverseKernel)];
     };
-    let floats = |(field, binding): (usize, Binding)| match contents[field] {
-        Content::Floats(precision) => Some((*binding.slot, Some(precision))),
-        Content::Constant | Content::FloatBits => None,
+    let floats = |(field, binding): (usize, Binding)| {
+        contents[field].precision().map(|precision| (*binding.slot, Some(precision)))
     };
     let results: Vec<_> = outputs().filter_map(floats).collect();
     let mut channels = Vec::new();
@@ -47,6 +46,13 @@ pub fn channels(dispatch: &Dispatch) -> Vec<Channel> {
     let inputs = inputs().filter_map(floats).collect();
     channels.push(Channel { inputs, outputs: results, obstacle: None });
     channels
+}
+
+/// The slots of floats and integers in whose integers it may store.
+pub fn mixed_outputs(dispatch: &Dispatch) -> impl Iterator<Item = SlotRef> {
+    let contents = dispatch.info.reverse.map_or(&[][..], |reverse| reverse.contents);
+    let is_mixed = |field: usize| matches!(contents.get(field), Some(Content::Mixed(_)));
+    buffers(dispatch).filter(move |it| is_mixed(it.0)).map(|it| *it.1.slot)
 }
 
 /// What the reverse kernel gets for one parameter's slope.
@@ -113,9 +119,8 @@ fn shares<'d>(
     dispatch: &'d Dispatch,
     reverse: &Reverse,
 ) -> Vec<Option<(Binding<'d>, Share)>> {
-    let mut floats: Vec<_> = buffers(dispatch)
-        .filter(|it| matches!(reverse.contents[it.0], Content::Floats(_)))
-        .collect();
+    let mut floats: Vec<_> =
+        buffers(dispatch).filter(|it| reverse.contents[it.0].precision().is_some()).collect();
     // Of the parameters that share their elements, the last `&mut` one is stored.
     floats.reverse();
     floats.sort_by_key(|(_, binding)| binding.access == Access::Read);

@@ -8,6 +8,7 @@
 #[cfg(not(target_family = "wasm"))]
 mod check;
 mod dispatches;
+mod integers;
 mod kernels;
 mod loops;
 pub(super) mod moves;

@@ -3,11 +3,10 @@
 //!
 //! Every step is first recorded in the user's slots, and then renamed to where their old content is.
 
-use super::dispatches;
-use super::paths;
 use super::slopes::{Back, Slopes, keep};
 use super::tree::{self, Goal, Item, Loop, Node, request_of, rule_of, uses, whole};
 use super::versions::{Names, Versions};
+use super::{dispatches, integers, paths};
 use crate::error::Result;
 use crate::graph::Mark;
 use crate::info::{Access, Precision};
@@ -71,6 +70,7 @@ pub fn differentiate(source: &Graph) -> Result<Graph> {
     let (goals, mut slopes) = (tree::goals(&user, &items)?, Vec::new());
     for (number, goal) in goals.iter().enumerate() {
         let precisions = paths::mark(&user, &mut items, number, goal)?;
+        integers::check(&user, &items, number, goal)?;
         slopes.push(Slopes { precisions, ..Slopes::default() });
     }
 
