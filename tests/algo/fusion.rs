@@ -249,3 +249,27 @@ fn a_call_is_one_node_and_one_span() {
         );
     }
 }
+
+#[kernel]
+fn add_to_total(#[each] x: &mut f32, total: &Atomic<f32>) {
+    total.fetch_add(*x);
+    *x += 1.0;
+}
+
+#[test]
+fn a_map_with_float_atomics_joins_a_product_where_they_need_no_loop() {
+    for device in gpus() {
+        let g = Graph::new(device);
+        let (ones, total) = (Matrix::new(g.upload(&[1.0_f32; 24 * 24]), 24, 24), g.zeros(1));
+        let x = algo::matmul(&g, ones, ones);
+        g.map(AddToTotal { x, total });
+        let (x, total) = (g.read(x), g.read(total));
+        let mut plan = g.compile().unwrap();
+        let results = plan.run().unwrap();
+        assert_same(device, &results[x], &[25.0; 24 * 24]);
+        assert_same(device, &results[total], &[24.0 * 24.0 * 24.0]);
+        let features = device.capabilities().features;
+        let has_atomics = features.contains(kernelgraph::wgpu::Features::SHADER_FLOAT32_ATOMIC);
+        assert_eq!(plan.to_string().contains("+ AddToTotal"), has_atomics, "{plan}");
+    }
+}

@@ -87,3 +87,19 @@ fn memory_grows_with_the_square_root_of_the_passes() -> Result<()> {
     }
     Ok(())
 }
+
+#[kernel(grad)]
+fn swing(#[each] at: &mut Vec2) {
+    *at += 0.01 * at.perp() * at.length();
+}
+
+#[test]
+fn old_vectors_are_kept_by_the_map_that_changes_them() -> kernelgraph::Result<()> {
+    let g = Graph::new(&Device::gpu()?);
+    let at = g.upload(&[Vec2::ONE; 8]);
+    g.map(Swing { at });
+    g.read(g.gradient(sum(&g, at.cast()), at));
+    let plan = g.compile()?.to_string();
+    assert!(plan.lines().any(|it| it.contains("Keep<Vec2> + Swing")), "{plan}");
+    Ok(())
+}

@@ -50,6 +50,11 @@ impl Context<'_> {
 
     /// Whether there is a loop for a driver to cut short. Known once the functions are written.
     pub fn watches(&self, w: &Writer) -> bool {
+        self.always_loops(w) || w.emulates_float_atomics
+    }
+
+    /// Whether there is one even on a device with float atomics.
+    pub fn always_loops(&self, w: &Writer) -> bool {
         self.traits.loops > 0 || w.has_loops
     }
 }

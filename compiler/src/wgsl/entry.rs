@@ -409,8 +409,10 @@ fn call(w: &mut Writer, cx: &Context, kernel: &str, sources: &[Memory], lane: u6
         cx.reporter.start_thread(w, &index);
     }
     w.out.line(format!("{};", Code::call(kernel, &args)));
-    if cx.watches(w) {
+    if cx.always_loops(w) {
         cx.reporter.check_loops(w);
+    } else if w.emulates_float_atomics {
+        cx.reporter.check_emulated_atomics(w);
     }
     if faults {
         cx.reporter.publish(w);

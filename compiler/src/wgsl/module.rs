@@ -38,6 +38,7 @@ pub struct Shader {
     pub checks: bool,
     pub prints: bool,
     pub loops: Vec<(String, u32)>,
+    pub always_loops: bool,
     pub premises: Vec<Rc<Premise<Vec<Term>>>>,
 }
 
@@ -81,7 +82,7 @@ pub fn print(
         // The least with which a 64-bit atomic can be declared.
         w.features.insert(Feature::Int64AtomicMinMax);
     }
-    let watches = cx.watches(w);
+    let (watches, always_loops) = (cx.watches(w), cx.always_loops(w));
     let reporting = cx.reporter.definitions(w, traits.checks || watches, watches);
 
     let items =
@@ -110,6 +111,7 @@ pub fn print(
         matrices: traits.matrices.clone(),
         premises: cx.premises,
         loops: if watches { cx.reporter.loops } else { Vec::new() },
+        always_loops,
     })
 }
 

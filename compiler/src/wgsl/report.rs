@@ -103,6 +103,12 @@ impl Reporter {
         w.out.line_when(Choice::Watch, format!("{}();", self.check_loops));
     }
 
+    /// The same, for a kernel that has loops only on a device without float atomics.
+    pub fn check_emulated_atomics(&self, w: &mut Writer) {
+        let call = Choice::FloatAtomics.either("", &format!("{}();", self.check_loops));
+        w.out.line_when(Choice::Watch, call);
+    }
+
     /// Notes that this many loops have just been written, or called.
     pub fn after_loops(&mut self, w: &mut Writer, count: usize) {
         self.row = self.row.saturating_add(count);

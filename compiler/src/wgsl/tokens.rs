@@ -17,7 +17,7 @@ pub fn gpu_code(
     shader: &Shader,
     private: &TokenStream,
 ) -> TokenStream {
-    let Shader { checks, prints, .. } = shader;
+    let Shader { checks, prints, always_loops, .. } = shader;
     let is_brief = plan.is_brief && !checks;
     let Plan { workgroup_bytes, spill_bytes, linear, lanes, prefers_lanes, .. } = plan;
     let Plan { fusible, statements, .. } = plan;
@@ -69,6 +69,7 @@ pub fn gpu_code(
             checks: #checks,
             prints: #prints,
             loops: &[#(#loops),*],
+            always_loops: #always_loops,
             premises: &[#(#premises),*],
         }
     }

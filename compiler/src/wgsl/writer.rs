@@ -36,6 +36,8 @@ pub struct Writer {
     pub support: String,
     /// The writer added a loop of its own.
     pub has_loops: bool,
+    /// It has written a loop that only a device without float atomics gets.
+    pub emulates_float_atomics: bool,
     /// The variable that tells a thread its lane, if stores of bytes can be joined.
     pub joining_lane: Option<String>,
     /// The lines are those of the entry point, which fused stages share.

@@ -78,6 +78,10 @@ impl Capabilities {
             && self.check_bound_textures(K::info()).is_ok()
     }
 
+    pub(crate) fn has_float_atomics(&self) -> bool {
+        self.features.contains(Features::SHADER_FLOAT32_ATOMIC)
+    }
+
     pub(crate) fn check(&self, dispatch: &Dispatch) -> Result<(), Problem> {
         let mut needs = shader::needs(dispatch.info);
         for (argument, code) in dispatch.arguments().zip(dispatch.info.gpu.params) {

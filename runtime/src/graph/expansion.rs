@@ -46,7 +46,7 @@ impl Graph {
         };
         let copy = GraphState { recording: Arc::new(empty), ..state.clone() };
         let copy = Self { device: self.device.clone(), state: RefCell::new(copy) };
-        let mapped = mapped_roots(recording);
+        let mapped = mapped_roots(recording, self.device.capabilities().has_float_atomics());
         for node in nodes {
             Arc::make_mut(&mut copy.state.borrow_mut().recording).nodes.push(node.clone());
             // A call with a bad handle is left for the check, which reports mistakes in order.
@@ -66,11 +66,11 @@ impl Graph {
 }
 
 /// The roots whose elements a map takes that could run in a hook.
-fn mapped_roots(recording: &Recording) -> HashSet<usize> {
+fn mapped_roots(recording: &Recording, has_float_atomics: bool) -> HashSet<usize> {
     let dispatches = recording.nodes.iter().filter_map(|node| match &node.op {
         Op::Dispatch(it) if it.grid.is_none() && it.info.gpu.fusible => Some(it),
         _ => None,
     });
-    let maps = dispatches.filter(|it| it.info.gpu.loops.is_empty());
+    let maps = dispatches.filter(|it| !it.info.gpu.has_loops(has_float_atomics));
     maps.flat_map(|map| map.each_bindings().map(|binding| binding.slot.root)).collect()
 }

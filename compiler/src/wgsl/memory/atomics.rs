@@ -100,7 +100,8 @@ impl Memory {
     }
 
     fn define_update(&self, w: &mut Writer, name: &str, new: &str, scalar: Scalar) -> String {
-        w.has_loops = true;
+        w.emulates_float_atomics |= self.may_hold_floats();
+        w.has_loops |= !self.may_hold_floats();
         let (ty, cell) = (scalar.name(), self.in_slot(Code::atom("_index"), self.unit, false));
         let function = format!(
             "fn {name}(_index: u32, _operand: {ty}) -> {ty} {{

@@ -2,9 +2,10 @@
 
 use crate::{Atomic, global_index, gpu, kernel};
 use core::ops::AddAssign;
+use glam::{Vec2, Vec3, Vec4};
 
 /// A copy that needs no barrier of its own.
-#[kernel(instances = [u32, f32])]
+#[kernel(instances = [u32, f32, Vec2, Vec3, Vec4])]
 pub(super) fn keep<T: Copy>(#[each] from: T, #[each] to: &mut T) {
     *to = from;
 }

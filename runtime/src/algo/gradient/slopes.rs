@@ -8,7 +8,9 @@ use super::kernels::{AddSlope, Keep};
 use crate::algo::narrow::Widening;
 use crate::info::Precision;
 use crate::recording::{ElementType, RangeSet, Size, SlotRef};
-use crate::{Graph, Slot};
+use crate::{Graph, Kernel, Slot};
+use bytemuck::Pod;
+use glam::{Vec2, Vec3, Vec4};
 use std::collections::HashMap;
 
 /// Bytes of several roots.
@@ -159,7 +161,7 @@ pub fn zeros_like(g: &Graph, slot: SlotRef) -> SlotRef {
     slot.moved(zeros(g, slot.bytes().len()).erased().root, 0)
 }
 
-pub fn sized_zeros<T: bytemuck::Pod>(g: &Graph, size: Size) -> Slot<T> {
+pub fn sized_zeros<T: Pod>(g: &Graph, size: Size) -> Slot<T> {
     g.zeros(size.most).sized(size)
 }
 
@@ -171,12 +173,26 @@ pub fn is_in_words(slot: SlotRef) -> bool {
 
 /// Copies between two roots.
 pub fn keep(g: &Graph, from: SlotRef, to: SlotRef) {
-    if from.element == ElementType::of::<f32>() {
-        // Only maps that agree on a slot's type can fuse.
-        g.map(Keep::<f32> { from: from.cast(), to: to.cast() });
-    } else if is_in_words(from) && is_in_words(to) {
+    // Only maps that agree on a slot's type can fuse, so the common types have a kernel each.
+    if keep_as::<f32>(g, from, to)
+        || keep_as::<Vec2>(g, from, to)
+        || keep_as::<Vec3>(g, from, to)
+        || keep_as::<Vec4>(g, from, to)
+    {
+        return;
+    }
+    if is_in_words(from) && is_in_words(to) {
         g.map(Keep::<u32> { from: from.cast(), to: to.cast() });
     } else {
         g.copy(from.cast::<u8>(), to.cast());
     }
+}
+
+/// Copies only if the elements are `T`s, and says whether they are.
+fn keep_as<T: Pod>(g: &Graph, from: SlotRef, to: SlotRef) -> bool
+where
+    Keep<T>: Kernel,
+{
+    let fits = from.element == ElementType::of::<T>();
+    fits.then(|| g.map(Keep::<T> { from: from.cast(), to: to.cast() })).is_some()
 }

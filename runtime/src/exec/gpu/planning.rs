@@ -2,6 +2,7 @@
 
 use super::barriers::{self, Turn};
 use super::shader::{MAX_STAGES, ParamCode};
+use crate::exec::Capabilities;
 use crate::recording::{Dispatch, Recording, Size};
 use crate::schedule::{
     self, ChainLimits, DispatchTraits, Fusible, HookPlace, Host, Outline, Script, Strategy,
@@ -14,9 +15,10 @@ const SHARED_WORDS: usize = 16;
 /// `recording` has been checked.
 pub(super) fn plan(
     recording: &Arc<Recording>,
-    limits: &wgpu::Limits,
+    device: &Capabilities,
     fuse: bool,
 ) -> (Script, Vec<Turn>) {
+    let limits = &device.limits;
     let chain_limits = ChainLimits {
         tasks: MAX_STAGES,
         // One binding is kept for the report buffer.
@@ -28,7 +30,7 @@ pub(super) fn plan(
     };
     let outline = Outline::of(recording, |dispatch| DispatchTraits {
         observable: dispatch.can_report(),
-        fusible: fusible(dispatch),
+        fusible: fusible(dispatch, device),
         host: host(dispatch),
     });
     let mut schedule = schedule::plan(outline, Strategy::Overlapped(fuse.then_some(chain_limits)));
@@ -36,7 +38,7 @@ pub(super) fn plan(
     (Script::new(recording, schedule), turns)
 }
 
-fn fusible(dispatch: &Dispatch) -> Option<Fusible> {
+fn fusible(dispatch: &Dispatch, device: &Capabilities) -> Option<Fusible> {
     let code = &dispatch.info.gpu;
     if dispatch.grid.is_some() || !code.fusible {
         return None;
@@ -52,7 +54,8 @@ fn fusible(dispatch: &Dispatch) -> Option<Fusible> {
         words: words(dispatch),
         own_bindings: usize::from(!code.tables.is_empty()),
         // A host's thread would run the loops of many elements, one after another.
-        statements: (code.loops.is_empty() && lengths_agree).then_some(code.statements),
+        statements: (!code.has_loops(device.has_float_atomics()) && lengths_agree)
+            .then_some(code.statements),
         prints: code.prints,
     })
 }

@@ -47,7 +47,7 @@ impl GpuReplay {
         resident: &dyn Fn(usize) -> Arc<GpuStorage>,
     ) -> Result<(Script, Self)> {
         check_backend(gpu.backend)?;
-        let (script, turns) = planning::plan(recording, &gpu.capabilities.limits, fuse);
+        let (script, turns) = planning::plan(recording, &gpu.capabilities, fuse);
         let has_chains = script.schedule.chains().next().is_some();
         match Self::new(gpu, &script, turns, resident) {
             Ok(replay) => Ok((script, replay)),

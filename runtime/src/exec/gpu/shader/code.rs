@@ -43,8 +43,16 @@ pub struct GpuCode {
     pub prints: bool,
     /// The loops that a driver might cut short. They are numbered on from the kernel's sites.
     pub loops: &'static [Site],
+    /// It has loops besides those that stand in for float atomics.
+    pub always_loops: bool,
     /// What it tests in each thread, unless the launch shows it to hold in all.
     pub premises: &'static [kernelgraph_abi::premise::Premise],
+}
+
+impl GpuCode {
+    pub(crate) fn has_loops(&self, has_float_atomics: bool) -> bool {
+        if has_float_atomics { self.always_loops } else { !self.loops.is_empty() }
+    }
 }
 
 /// An array in workgroup memory whose length depends on `#[spec]` values.

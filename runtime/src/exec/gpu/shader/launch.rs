@@ -283,7 +283,8 @@ fn variant(
         takes_turns: false,
         windowed: false,
         spilled: false,
-        watch: target.cuts_loops && stages.iter().any(|stage| !stage.kernel.gpu.loops.is_empty()),
+        watch: target.cuts_loops
+            && stages.iter().any(|it| it.kernel.gpu.has_loops(target.dialect.float_atomics)),
         atomics_overlap: slots::atomics_overlap(slots),
         dialect: target.dialect,
     }
