@@ -179,7 +179,7 @@ fn keep_flagged<U: Copy + Default>(
 ) {
     let (thread, len) = (local_index(), flags.len() as u32);
     let claim = Claim::new(start, board, shown);
-    let speaks = start != Start::Alone && thread == 0;
+    let (speaks, keeps_board) = (start != Start::Alone && thread == 0, start.keeps_board());
     let start = claim.tile * TILE as u32;
     if speaks {
         claim.warm_post(board, 4);
@@ -228,7 +228,9 @@ fn keep_flagged<U: Copy + Default>(
             }
         }
     }
-    turn.finish(board);
+    if keeps_board {
+        turn.finish(board);
+    }
 }
 
 /// This thread's word of the flags of the tile that begins at `start`.

@@ -106,7 +106,9 @@ pub fn scan_tiles<
         }
     }
     store_runs::<T, THREADS, ROWS>(y, first, runs, (before, cells), exclusive, &combine);
-    turn.finish(board);
+    if start.keeps_board() {
+        turn.finish(board);
+    }
 }
 
 impl<T, C, const THREADS: usize, const ROWS: usize, const CELLS: usize, const BYTES: usize>

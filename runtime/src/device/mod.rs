@@ -207,12 +207,13 @@ impl Device {
     }
 
     #[cfg(all(test, feature = "algo"))]
-    pub(crate) fn said_to_start_in_order(mut self) -> Self {
+    pub(crate) fn said_to_start_in_order(mut self, cores: usize) -> Self {
+        let change = |it: &mut Capabilities| (it.starts_in_order, it.cores) = (true, cores);
         let Executor::Cpu(cpu) = &mut self.0 else {
-            return self.with_changed_gpu(|gpu| gpu.capabilities.starts_in_order = true);
+            return self.with_changed_gpu(|gpu| change(&mut gpu.capabilities));
         };
         let cpu = std::sync::Arc::get_mut(cpu).expect("nothing else holds the device yet");
-        cpu.capabilities.starts_in_order = true;
+        change(&mut cpu.capabilities);
         self
     }
 }

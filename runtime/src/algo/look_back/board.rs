@@ -1,6 +1,7 @@
 //! The words through which the workgroups of one dispatch talk: a ticket counter, and two halves.
 //!
-//! A run uses one half, and zeroes the other for the next run. So a board is never cleared by itself.
+//! A run uses one half, and zeroes the other for the next run. That spares a short dispatch a clear.
+//! A long one is quicker on a board that has just been cleared, and so lies in the cache.
 //!
 //! Relaxed atomics order nothing but themselves. So each word of a post carries three bytes of the
 //! value under a tag of its own, and a post counts only when all its tags agree.
@@ -10,11 +11,18 @@ use device::post_len;
 
 pub use device::{Claim, HEAD, MISSING, PREFIX, Start, TOTAL, Turn, is_last_ticket};
 
+/// With more tiles than this for each core, a dispatch is long.
+const MOST_TILES_A_CORE: usize = 16;
+
 /// How the workgroups of a dispatch start, and its board, for at most so many `tiles` that each post `bytes`.
 pub fn board(g: &Graph, tiles: usize, bytes: usize) -> (Start, Slot<u32>) {
-    match tiles {
-        ..=1 => (Start::Alone, g.kept(0)),
-        _ => (Start::of_many(g), g.kept(board_len(tiles * post_len(bytes)))),
+    let half = tiles * post_len(bytes);
+    match Start::of_many(g) {
+        _ if tiles <= 1 => (Start::Alone, g.kept(0)),
+        Start::ByIndex if tiles > MOST_TILES_A_CORE * g.device().capabilities().cores => {
+            (Start::OnZeros, g.zeros(HEAD + half))
+        }
+        start => (start, g.kept(board_len(half))),
     }
 }
 
@@ -69,6 +77,15 @@ mod device {
         /// It need not wait for its ticket before it loads. Should workgroups start out of order,
         /// they fall back on combining the missing tiles themselves.
         ByIndex,
+        /// The same with no ticket at all, on a board of one half that is cleared for each run.
+        OnZeros,
+    }
+
+    impl Start {
+        /// Whether its board lasts from run to run, and has two halves.
+        pub fn keeps_board(self) -> bool {
+            self == Self::ByTicket || self == Self::ByIndex
+        }
     }
 
     /// A workgroup's tile, before it knows its [`Turn`].
@@ -84,7 +101,7 @@ mod device {
         /// All threads call it. `shown` is shared memory that [`Self::turn`] goes on to use.
         pub fn new(start: Start, board: &[Atomic<u32>], shown: &mut u32) -> Self {
             let (mut tile, mut ticket) = (group_index() as u32, 0);
-            if start != Start::Alone && local_index() == 0 {
+            if start.keeps_board() && local_index() == 0 {
                 ticket = board[0].fetch_add(1);
             }
             if start == Start::ByTicket {
@@ -96,6 +113,9 @@ mod device {
         /// Brings this tile's post into the cache, which it may have left since it was zeroed. Those
         /// who wait for it would otherwise wait for memory too. The thread that will post has to call it.
         pub fn warm_post(self, board: &[Atomic<u32>], bytes: usize) {
+            if !self.start.keeps_board() {
+                return;
+            }
             for half in [HEAD as u32, HEAD as u32 + half_len(board)] {
                 let start = Turn { tile: self.tile, half }.place(self.tile, bytes);
                 (0..post_len(bytes)).for_each(|word| board[start + word].store(0));
@@ -107,7 +127,7 @@ mod device {
             let word = match self.start {
                 Start::Alone => 0,
                 Start::ByTicket => *shown,
-                Start::ByIndex => show(board, self.ticket, self.tile, shown),
+                Start::ByIndex | Start::OnZeros => show(board, self.ticket, self.tile, shown),
             };
             let skipped = if word < SECOND_HALF { 0 } else { half_len(board) };
             Turn { tile: self.tile, half: HEAD as u32 + skipped }

@@ -5,8 +5,11 @@ use crate::{Device, Graph};
 
 #[test]
 fn tiles_by_index_are_right_in_run_after_run() {
-    check(&Device::gpu().unwrap().said_to_start_in_order(), 70_001);
-    check(&Device::sanitizer().said_to_start_in_order(), 17_001);
+    // With no cores every dispatch counts as long, and gets a cleared board.
+    for cores in [0, 128] {
+        check(&Device::gpu().unwrap().said_to_start_in_order(cores), 70_001);
+        check(&Device::sanitizer().said_to_start_in_order(cores), 17_001);
+    }
 }
 
 fn check(device: &Device, len: usize) {

@@ -44,6 +44,6 @@ fn a_careful_ranking_is_right_on_a_gpu() {
 #[test]
 fn tiles_may_go_by_index_in_whatever_order_workgroups_start() {
     for device in [Device::gpu().unwrap(), Device::cpu(), Device::sanitizer()] {
-        check(&device.said_to_start_in_order(), |it| it);
+        check(&device.said_to_start_in_order(4), |it| it);
     }
 }
