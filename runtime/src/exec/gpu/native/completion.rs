@@ -3,6 +3,7 @@
 //! A failure counts as the end. Whoever then takes the bytes meets it.
 
 use super::Ticket;
+use super::version::TimedWait;
 use super::waiter::WakerCell;
 use crate::error::Problem;
 use crate::exec::gpu::Gpu;
@@ -14,13 +15,14 @@ use std::time::Duration;
 
 pub struct Completion {
     last: Ticket,
+    timed: TimedWait,
     /// Set once a future has had to wait.
     waker: Option<WakerCell>,
 }
 
 impl Completion {
-    pub fn of(_: &Gpu, last: Ticket) -> Self {
-        Self { last, waker: None }
+    pub fn of(gpu: &Gpu, last: Ticket) -> Self {
+        Self { timed: TimedWait::new(gpu, &last), last, waker: None }
     }
 
     pub fn is_reached(&self, gpu: &Gpu) -> bool {
@@ -28,7 +30,7 @@ impl Completion {
     }
 
     pub fn wait_for(&self, gpu: &Gpu, limit: Duration) -> bool {
-        gpu.wait(&self.last, Some(limit)).unwrap_or(true)
+        self.timed.ends_within(gpu, limit).unwrap_or(true)
     }
 
     pub fn reached_or_wake(&mut self, gpu: &Arc<Gpu>, waker: &Waker) -> bool {

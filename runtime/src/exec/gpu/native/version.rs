@@ -9,6 +9,20 @@ pub use on_31::*;
 mod on_31 {
     use crate::error::Problem;
     use crate::exec::gpu::Gpu;
+    use std::time::Duration;
+
+    /// Waits for the latest submission, up to a limit.
+    pub struct TimedWait(wgpu::SubmissionIndex);
+
+    impl TimedWait {
+        pub fn new(_: &Gpu, latest: &wgpu::SubmissionIndex) -> Self {
+            Self(latest.clone())
+        }
+
+        pub fn ends_within(&self, gpu: &Gpu, limit: Duration) -> Result<bool, Problem> {
+            gpu.wait(&self.0, Some(limit))
+        }
+    }
 
     pub fn submit(
         gpu: &Gpu,
@@ -34,6 +48,36 @@ mod on_31 {
 mod on_30 {
     use crate::error::Problem;
     use crate::exec::gpu::Gpu;
+    use std::sync::{Arc, OnceLock};
+    use std::time::{Duration, Instant};
+
+    const BETWEEN_POLLS: Duration = Duration::from_micros(100);
+
+    /// This version panics if a wait times out just before another thread sees the work end. So
+    /// this one polls until a callback has come.
+    pub struct TimedWait(Arc<OnceLock<()>>);
+
+    impl TimedWait {
+        pub fn new(gpu: &Gpu, _latest: &wgpu::SubmissionIndex) -> Self {
+            let end = Arc::new(OnceLock::new());
+            let watched = Self(end.clone());
+            gpu.queue.on_submitted_work_done(move || _ = end.set(()));
+            watched
+        }
+
+        pub fn ends_within(&self, gpu: &Gpu, limit: Duration) -> Result<bool, Problem> {
+            let start = Instant::now();
+            loop {
+                gpu.poll(wgpu::PollType::Poll)?;
+                let (has_ended, left) =
+                    (self.0.get().is_some(), limit.saturating_sub(start.elapsed()));
+                if has_ended || left.is_zero() {
+                    return Ok(has_ended);
+                }
+                std::thread::sleep(left.min(BETWEEN_POLLS));
+            }
+        }
+    }
 
     /// This version numbers even a submission that it refuses, whose receipt would then be missed.
     pub fn submit(

@@ -77,7 +77,7 @@ impl Gpu {
         self.poll(PollType::Wait { submission_index: Some(submission.clone()), timeout })
     }
 
-    fn poll(&self, how: PollType) -> Result<bool, Problem> {
+    pub(super) fn poll(&self, how: PollType) -> Result<bool, Problem> {
         self.survive(|| self.device.poll(how))
     }
 
@@ -91,15 +91,6 @@ impl Gpu {
             Ok(Ok(_)) => Ok(true),
             Ok(Err(PollError::Timeout)) => Ok(false),
             Ok(Err(error)) => Err(Problem::Backend(format!("wgpu could not wait: {error}"))),
-            // wgpu 30 asserts this if a wait times out just before another thread sees the work end.
-            #[cfg(feature = "wgpu-30")]
-            Err(panic)
-                if panic
-                    .downcast_ref::<String>()
-                    .is_some_and(|text| text.starts_with("If the queue is empty")) =>
-            {
-                Ok(true)
-            }
             Err(panic) => Err(self.lose(
                 panic.downcast_ref::<String>().map_or("wgpu panicked while waiting", |text| text),
             )),
