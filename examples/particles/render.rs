@@ -53,16 +53,11 @@ pub fn draw(
 }
 
 fn texture(device: &wgpu::Device, sample_count: u32) -> wgpu::Texture {
+    let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
     device.create_texture(&wgpu::TextureDescriptor {
-        label: None,
         size: wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 },
-        mip_level_count: 1,
         sample_count,
-        dimension: wgpu::TextureDimension::D2,
-        format: FORMAT,
-        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
-        view_formats: &[],
-        texture_binding_view_dimension: None,
+        ..kernelgraph::texture::wgpu_descriptor(FORMAT, usage)
     })
 }
 

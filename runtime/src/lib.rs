@@ -155,6 +155,7 @@ pub mod texture {
         D2, D2Array, D3, Sampler, Texel, Texture, TextureDimension, TextureShape,
     };
     pub use crate::device::TextureBuffer;
+    pub use crate::exec::gpu::wgpu_descriptor;
     pub use crate::recording::TextureSlot;
 }
 

@@ -166,8 +166,9 @@ fn matrices_larger_than_a_binding() {
         max_storage_buffer_binding_size: 256 << 10,
         ..devices()[1].capabilities().limits.clone()
     };
-    let with_features = Device::options().limits(limits).open_gpu().unwrap();
-    for device in [small_bindings(), with_features] {
+    let options = Device::options().features(devices()[1].capabilities().features);
+    let like_the_first = options.limits(limits).open_gpu().unwrap();
+    for device in [like_the_first, small_bindings()].into_iter().take(gpus().count()) {
         for sides in [[304, 32, 320], [400, 401, 9], [9, 400, 401], [500, 301, 1], [2, 140_001, 1]]
         {
             check(&device, sides, &ORDERS[1..3]);

@@ -1,11 +1,11 @@
 //! `Sum`, `Min` and `Max` on every number type, and keys of every type and order.
 
 use crate::support::{
-    assert_same, devices, random, run, running, sanitizers, sized, small_bindings,
+    assert_same, devices, least_gpu, random, run, running, sanitizers, sized, small_bindings,
 };
 use kernelgraph::algo::{self, Matrix, Max, Min, Operator, Order, SortKey, Sum};
 use kernelgraph::bytemuck::{self, Pod};
-use kernelgraph::{bf16, prelude::*, wgpu};
+use kernelgraph::{DeviceKind, bf16, prelude::*, wgpu};
 use std::cmp::Ordering;
 use std::fmt::Debug;
 
@@ -58,7 +58,7 @@ macro_rules! check_integers {
 
 #[test]
 fn operators_on_integers_of_every_width() {
-    let (full, bare) = (&devices()[1], &devices()[2]);
+    let (full, bare) = (&devices()[1], least_gpu());
     check_integers!(u8 on bare, i8 on full, u16 on full, i16 on bare);
     check_integers!(u64 on bare, i64 on full, u128 on full, i128 on bare);
     check_scan_and_rows(full, &random::<u8>(LEN), (Sum, u8::wrapping_add));
@@ -139,7 +139,10 @@ fn check_order<K: SortKey>(
 }
 
 fn check_both_ways<K: SortKey>(device: &Device, cmp: fn(&K, &K) -> Ordering) {
-    for len in [200, 4500] {
+    // On a software driver each case is several shaders. Many narrow keys have a test below.
+    let is_slow = device.kind() == DeviceKind::SoftwareGpu;
+    let takes_many = !is_slow || size_of::<K>() >= 4;
+    for len in [200, 4500].into_iter().filter(|&len| len == 200 || takes_many) {
         check_order(device, len, Order::ASCENDING, cmp);
         check_order(device, len, Order::DESCENDING, |a, b| cmp(b, a));
     }

@@ -1,6 +1,8 @@
 //! Every built-in operator on every type, and users' own.
 
-use crate::support::{assert_same, devices, everywhere, random, run, running, sanitizers, sized};
+use crate::support::{
+    assert_same, devices, everywhere, least_gpu, random, run, running, sanitizers, sized,
+};
 use kernelgraph::DeviceKind;
 use kernelgraph::algo::{self, Max, Min, Operator, Sum};
 use kernelgraph::bytemuck::{Pod, Zeroable};
@@ -58,7 +60,7 @@ fn check<T: Pod + PartialEq + Debug, O: Operator<T>>(
 
 /// The CPU executor, the GPU with the least room, and the sanitizers.
 fn tightest() -> impl Iterator<Item = Device> {
-    devices().iter().step_by(2).cloned().chain(sanitizers())
+    [Device::cpu(), least_gpu().clone()].into_iter().chain(sanitizers())
 }
 
 #[test]

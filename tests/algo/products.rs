@@ -2,13 +2,13 @@
 //! whole numbers, whose sums are exact in any order.
 
 use crate::matmul::{assert_refused, host_product, whole_numbers};
-use crate::support::{assert_same, devices, sanitizers, small_bindings};
+use crate::support::{assert_same, devices, least_gpu, sanitizers, small_bindings};
 use kernelgraph::algo::{self, Batch, Bits, Factor, Matrix, Product, Quantised, QuantisedMatrix};
 use kernelgraph::{bf16, prelude::*};
 
 /// A software GPU takes seconds over each shader, so most cases get only one.
 fn some_devices() -> [Device; 3] {
-    [Device::cpu(), sanitizers().nth(1).unwrap(), devices()[2].clone()]
+    [Device::cpu(), sanitizers().nth(1).unwrap(), least_gpu().clone()]
 }
 
 fn upload<T: Factor + From<i8>>(g: &Graph, values: &[i8]) -> Slot<T> {
@@ -109,7 +109,7 @@ fn batches_that_pass_a_binding_or_the_side_of_a_grid() {
     let device = small_bindings();
     check_batch::<f32>(&device, [40, 48, 40], [Some(70), Some(70)], 0);
     check_batch::<f32>(&device, [300, 240, 1], [Some(2), None], 0);
-    check_batch::<f32>(&devices()[2], [1, 2, 1], [Some(66_000), Some(66_000)], 0);
+    check_batch::<f32>(least_gpu(), [1, 2, 1], [Some(66_000), Some(66_000)], 0);
 }
 
 #[test]

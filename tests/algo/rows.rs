@@ -42,7 +42,9 @@ fn beyond_the_binding_limit() {
 
 #[test]
 fn an_operator_that_does_not_commute_sees_the_elements_in_order() {
-    for (device, [rows, columns]) in devices().iter().zip([[9, 1030], [3, 20_011], [130, 67]]) {
+    for (device, [rows, columns]) in
+        devices().iter().cycle().zip([[9, 1030], [3, 20_011], [130, 67]])
+    {
         let x = affines(rows * columns);
         let found =
             run(device, &x, |g, x| algo::reduce_rows(g, Matrix::new(x, rows, columns), Compose));

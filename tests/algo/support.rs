@@ -6,11 +6,25 @@ use std::fmt::Debug;
 use std::sync::LazyLock;
 
 /// The CPU executor, a GPU with all that it has, and one with WebGPU's defaults and no feature.
+///
+/// A software driver takes seconds over each shader, so it is only one of those two: an old Mesa
+/// the bare one, and any other the full one. CI has both.
 pub fn devices() -> &'static [Device] {
-    static DEVICES: LazyLock<[Device; 3]> = LazyLock::new(|| {
-        [Device::cpu(), Device::gpu().expect("the tests need a GPU"), bare(wgpu::Limits::default())]
+    static DEVICES: LazyLock<Vec<Device>> = LazyLock::new(|| {
+        let full = Device::gpu().expect("the tests need a GPU");
+        let has_matrices = !full.capabilities().cooperative_matrices.is_empty();
+        match full.kind() {
+            DeviceKind::Gpu => vec![Device::cpu(), full, bare(wgpu::Limits::default())],
+            _ if has_matrices || cfg!(target_family = "wasm") => vec![Device::cpu(), full],
+            _ => vec![Device::cpu(), bare(wgpu::Limits::default())],
+        }
     });
-    &*DEVICES
+    &DEVICES
+}
+
+/// The GPU among [`devices`] that has the least.
+pub fn least_gpu() -> &'static Device {
+    &devices()[devices().len() - 1]
 }
 
 /// Sanitizers with subgroups of 4, 32 and 64, each with its own order of threads and workgroups.

@@ -32,7 +32,7 @@ pub fn build(name: &str) -> PathBuf {
         let profile = folder.file_name().filter(|&it| it != "debug").unwrap_or("dev".as_ref());
         let mut command = Command::new(cargo);
         // With any fewer packages the features differ, and Cargo would build wgpu again.
-        command.args(["build", "--quiet", "--workspace", "--example", name]);
+        command.args(["build", "--quiet", "--workspace", "--exclude=fluid", "--example", name]);
         output_of(command.arg("--profile").arg(profile));
     }
     folder.join("examples").join(format!("{name}{}", env::consts::EXE_SUFFIX))

@@ -15,7 +15,7 @@ fn json_lines(output: &[u8]) -> Vec<Value> {
 /// The build of `kernelgraph` that this test was linked with. Cargo finds it fresh.
 fn library() -> PathBuf {
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["test", "--workspace", "--test", "refusals", "--no-run", "--message-format=json"]);
+    cargo.args(["tests", "--test", "refusals", "--no-run", "--message-format=json"]);
     if !cfg!(debug_assertions) {
         cargo.arg("--release");
     }

@@ -13,18 +13,8 @@ fn create(
     usage: Usage,
     change: impl FnOnce(&mut wgpu::TextureDescriptor),
 ) -> wgpu::Texture {
-    let mut descriptor = wgpu::TextureDescriptor {
-        label: None,
-        size: SIZE,
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format: R32Uint::WGPU,
-        usage,
-        view_formats: &[],
-        #[cfg(not(feature = "wgpu-30"))]
-        texture_binding_view_dimension: None,
-    };
+    let plain = kernelgraph::texture::wgpu_descriptor(R32Uint::WGPU, usage);
+    let mut descriptor = wgpu::TextureDescriptor { size: SIZE, ..plain };
     change(&mut descriptor);
     device.as_wgpu().unwrap().0.create_texture(&descriptor)
 }

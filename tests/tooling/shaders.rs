@@ -41,7 +41,8 @@ fn of_the_workspace() -> Vec<Shader> {
     let name = format!("wgsl-{}", UNIX_EPOCH.elapsed().unwrap().as_nanos());
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["check", "--quiet", "--workspace", "--tests", "--examples", "--benches"]);
+    cargo.args(["check", "--quiet", "--workspace", "--exclude=fluid"]);
+    cargo.args(["--tests", "--examples", "--benches"]);
     let output = cargo.env("KERNELGRAPH_DUMP_WGSL", &folder).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let shaders = read(&folder);

@@ -15,8 +15,8 @@
 //! | 7 `mixed` | several of these at once |
 //!
 //! ```sh
-//! KERNELGRAPH_FUZZ_SEEDS=1000..1500,2069 cargo test --workspace --test fuzz
-//! KERNELGRAPH_FUZZ_SEEDS=0..800 KERNELGRAPH_FUZZ_FAMILIES=floats,mixed cargo test --workspace --test fuzz_checked
+//! KERNELGRAPH_FUZZ_SEEDS=1000..1500,2069 cargo tests --test fuzz
+//! KERNELGRAPH_FUZZ_SEEDS=0..800 KERNELGRAPH_FUZZ_FAMILIES=floats,mixed cargo tests --test fuzz_checked
 //! ```
 //!
 //! A failure names its seed, the first wrong element and the file that holds the kernel.
@@ -27,7 +27,7 @@
 //! `KERNELGRAPH_FUZZ_SEEDS` picks among the seeds that it was built with.
 //!
 //! ```sh
-//! KERNELGRAPH_FUZZ_SEEDS=1000..2000 cargo test --workspace --test fuzz --no-run
+//! KERNELGRAPH_FUZZ_SEEDS=1000..2000 cargo tests --test fuzz --no-run
 //! ./fuzz-* --nocapture on_the_gpu
 //! KERNELGRAPH_FUZZ_SEEDS=1234 ./fuzz-* --nocapture
 //! ```

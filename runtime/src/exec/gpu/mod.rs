@@ -56,6 +56,7 @@ pub use disk_cache::PipelineCacheFile;
 pub(crate) use flight::GpuFlight;
 pub(crate) use replay::GpuReplay;
 pub(crate) use storage::GpuStorage;
+pub use texture::wgpu_descriptor;
 
 use super::capabilities::{Capabilities, DeviceKind};
 use super::pool::Pool;

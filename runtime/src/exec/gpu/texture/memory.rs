@@ -34,6 +34,36 @@ pub(crate) struct ViewRecipe {
     layers: Range<u32>,
 }
 
+/// Describes a 2D texture of one texel. wgpu 30 and 31 have different fields there, so code that
+/// should build on either can start from this.
+///
+/// ```
+/// use kernelgraph::{texture::wgpu_descriptor, wgpu};
+///
+/// let descriptor = wgpu::TextureDescriptor {
+///     size: wgpu::Extent3d { width: 640, height: 480, depth_or_array_layers: 1 },
+///     ..wgpu_descriptor(wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::STORAGE_BINDING)
+/// };
+/// assert_eq!(descriptor.array_layer_count(), 1);
+/// ```
+pub fn wgpu_descriptor(
+    format: wgpu::TextureFormat,
+    usage: wgpu::TextureUsages,
+) -> wgpu::TextureDescriptor<'static> {
+    wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d::default(),
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage,
+        view_formats: &[],
+        #[cfg(not(feature = "wgpu-30"))]
+        texture_binding_view_dimension: None,
+    }
+}
+
 impl GpuTexture {
     pub fn new(gpu: &Gpu, layout: TextureLayout, lifetime: Lifetime) -> Result<Self, Problem> {
         gpu.check_alive()?;
@@ -48,13 +78,8 @@ impl GpuTexture {
             label: Some("kernelgraph texture"),
             size: wgpu::Extent3d { width, height, depth_or_array_layers: depth },
             mip_level_count: layout.levels,
-            sample_count: 1,
             dimension: view_dimension(layout.dimension).compatible_texture_dimension(),
-            format,
-            usage: wanted & offered,
-            view_formats: &[],
-            #[cfg(not(feature = "wgpu-30"))]
-            texture_binding_view_dimension: None,
+            ..wgpu_descriptor(format, wanted & offered)
         };
         let class @ (_, bytes) = (Purpose::Texture(layout), layout.bytes());
         let create = || {

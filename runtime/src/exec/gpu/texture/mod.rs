@@ -4,4 +4,5 @@ mod copies;
 mod memory;
 
 pub(super) use copies::{Rows, TextureCopies, TextureCopy};
+pub use memory::wgpu_descriptor;
 pub(super) use memory::{GpuTexture, TexturePart, ViewRecipe};
