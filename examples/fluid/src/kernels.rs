@@ -262,6 +262,6 @@ pub fn shade(dye: &Texture<Rgba16Float>, #[each] picture: &mut Texel<Rgba8Unorm>
     let light = 1.0 + 0.5 * slope / (1.0 + slope.abs());
     let colour = light * dye.load(picture.position()).xyz();
     // Dense dye burns towards white, and clear fluid is a dark blue.
-    let glow = 2.0 * colour + 0.06 * colour.length_squared() + vec3(0.015, 0.02, 0.045);
+    let glow = 1.5 * colour + 0.02 * colour.length_squared() + vec3(0.015, 0.02, 0.045);
     picture.store((1.0 - (-glow).exp()).extend(1.0));
 }

@@ -109,8 +109,10 @@ impl App {
         }
         self.fit(area)?;
 
-        let drag = pointer.map(|to| drag(area, self.pointer.unwrap_or(to), to, elapsed));
         let dt = elapsed.min(LONGEST_STEP);
+        // A mouse may report less often than frames come, and must not brake the fluid in between.
+        let moved_to = pointer.filter(|_| pointer != self.pointer);
+        let drag = moved_to.map(|to| drag(area, self.pointer.unwrap_or(to), to, dt));
         (self.pointer, self.stepped_at) = (pointer, now);
         self.time += f64::from(dt);
         self.times.add_interval(elapsed);

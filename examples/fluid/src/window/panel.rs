@@ -36,6 +36,8 @@ pub fn show_failure(context: &Context, error: &kernelgraph::Error) {
 }
 
 fn sliders(ui: &mut Ui, settings: &mut Settings) {
+    // Wide enough for any of the numbers, so that the names line up.
+    ui.spacing_mut().interact_size.x = 52.0;
     ui.add(Slider::new(&mut settings.swirl, 0.0..=30.0).text("swirl"));
     ui.add(Slider::new(&mut settings.drag, 0.0..=3.0).text("drag"));
     ui.add(Slider::new(&mut settings.fade, 0.0..=2.0).text("dye fade"));
@@ -48,7 +50,7 @@ fn sliders(ui: &mut Ui, settings: &mut Settings) {
 
 fn figures(ui: &mut Ui, means: &Means) {
     ui.label(format!(
-        "{:.0} frames a second, {:.1} solver passes",
+        "{:.1} frames a second, {:.1} solver passes",
         1.0 / means.interval,
         means.passes
     ));
