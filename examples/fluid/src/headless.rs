@@ -29,8 +29,7 @@ const MOST_DYE_CHANGE: f32 = 0.02;
 
 pub fn run(out: &Path) -> Result<()> {
     let cannot_write = |error| format!("cannot write {}: {error}", out.display());
-    // Fail before the work, but spare an older picture until there is a new one.
-    File::options().append(true).create(true).open(out).map_err(cannot_write)?;
+    probe(out).map_err(cannot_write)?;
 
     let device = Device::new()?;
     println!("device: {device}");
@@ -54,6 +53,15 @@ pub fn run(out: &Path) -> Result<()> {
     std::fs::write(out, png.into_inner()).map_err(cannot_write)?;
     println!("wrote {}, {width} × {height}", out.display());
     Ok(())
+}
+
+/// Finds out before the work whether `out` can be written, and leaves it as it was.
+fn probe(out: &Path) -> std::io::Result<()> {
+    match File::create_new(out) {
+        Ok(_) => std::fs::remove_file(out),
+        Err(_) if out.exists() => File::options().append(true).open(out).map(drop),
+        Err(error) => Err(error),
+    }
 }
 
 fn simulate(fields: &Fields, steps: Range<u32>) -> Result<()> {

@@ -11,11 +11,13 @@ const WIDTH: f32 = 250.0;
 pub fn show(context: &Context, settings: &mut Settings, fields: &Fields, times: &Times) {
     let frame = egui::Frame::window(&context.global_style()).fill(Color32::from_black_alpha(200));
     let window = egui::Window::new("Drag to stir").default_pos([12.0, 12.0]).frame(frame);
-    // In a low window the content scrolls.
+    // In a low window the content scrolls. Without the minimum, the panel would not grow back.
     let most_height = (context.content_rect().height() - 70.0).max(0.0);
+    let scroll =
+        egui::ScrollArea::vertical().max_height(most_height).min_scrolled_height(most_height);
     window.auto_sized().show(context, |ui| {
         ui.set_width(WIDTH);
-        egui::ScrollArea::vertical().max_height(most_height).show(ui, |ui| {
+        scroll.show(ui, |ui| {
             sliders(ui, settings);
             ui.separator();
             let [width, height] = fields.grid();

@@ -18,7 +18,7 @@ pub async fn start() {
             let cause = error.as_string().unwrap_or_else(|| format!("{error:?}"));
             notice.set_text_content(Some(&format!(
                 "The fluid could not start. It needs a browser with WebGPU switched on, \
-                 and a page from localhost or over HTTPS.\n\n{cause}"
+                 and a page from localhost or over HTTPS.\n\nThe cause: {cause}"
             )));
         }
     }
