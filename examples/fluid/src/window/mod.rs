@@ -17,9 +17,13 @@ use crate::strokes::{self, Drag};
 use eframe::egui::{self, Color32, Pos2, Rect, Sense, TextureId, pos2};
 use eframe::egui_wgpu::{RenderState, WgpuConfiguration, WgpuSetup};
 use kernelgraph::{Device, DeviceKind, glam, wgpu};
+#[cfg(not(target_family = "wasm"))]
+use native::report;
 use player::Player;
 use std::{error::Error, sync::Arc};
 use times::Times;
+#[cfg(target_family = "wasm")]
+use web::report;
 
 /// In seconds. After a slow frame, or a time in the background, the fluid lags and does not leap.
 const LONGEST_STEP: f32 = 1.0 / 30.0;
@@ -95,6 +99,10 @@ impl eframe::App for App {
         }
         panel::show(ui.ctx(), &mut self.settings, self.player.fields(), &self.times);
         self.failure = self.advance(area, pointer, ui.input(|input| input.time)).err();
+        if let Some(error) = &self.failure {
+            // If the device is lost, egui cannot draw the error either.
+            report(&format!("The fluid has stopped: {error}"));
+        }
         ui.ctx().request_repaint();
     }
 }

@@ -17,3 +17,8 @@ pub fn run() -> Result<(), Box<dyn Error>> {
         format!("{what} ({error})\n`--headless OUT.png` needs neither a display nor a GPU").into()
     })
 }
+
+/// Tells the user, with no help from the GPU.
+pub fn report(message: &str) {
+    eprintln!("{message}");
+}

@@ -1,6 +1,7 @@
 //! Runs the step's plan from a frame's callback.
 //!
 //! It never waits for results: it submits a step, and picks up its times in a later frame.
+//! Natively `submit` itself waits for the end of the solver's loop. In a browser nothing does.
 
 use super::times::Times;
 use crate::{fields::Fields, kernels::Strokes, settings::Settings, step::Step};
