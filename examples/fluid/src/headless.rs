@@ -17,9 +17,6 @@ const STEPS: u32 = 120;
 /// The box starts small and of another shape, and is resized after this many steps.
 const RESIZE_AT: u32 = 20;
 
-/// Far more than the window allows, so that it is the tolerance that ends the solver's loop.
-const MOST_PASSES: u32 = 500;
-
 /// How far the device's divergence may lie from the host's, as a part of the largest velocity.
 const MOST_MISMATCH: f32 = 1e-6;
 /// How much of the largest divergence a projection may leave.
@@ -33,11 +30,13 @@ pub fn run(out: &Path) -> Result<()> {
 
     let device = Device::new()?;
     println!("device: {device}");
+    // Far more passes than the window allows, so that it is the tolerance that ends the solver.
+    let settings = Settings { most_passes: 500, detail: 120, ..Settings::default() };
     let small = Fields::new(&device, [91, 67])?;
-    simulate(&small, 0..RESIZE_AT)?;
-    let fields = small.resampled(grid_for(16.0, 9.0, 120))?;
+    simulate(&small, &settings, 0..RESIZE_AT)?;
+    let fields = small.resampled(grid_for(16.0, 9.0, settings.detail))?;
     check_resize(&small, &fields)?;
-    simulate(&fields, RESIZE_AT..STEPS)?;
+    simulate(&fields, &settings, RESIZE_AT..STEPS)?;
 
     let [width, height] = fields.picture.shape().map(|side| side as u32);
     let (texels, mut png) = (fields.picture.to_vec()?, Cursor::new(Vec::new()));
@@ -64,17 +63,17 @@ fn probe(out: &Path) -> std::io::Result<()> {
     }
 }
 
-fn simulate(fields: &Fields, steps: Range<u32>) -> Result<()> {
-    let (settings, grid) = (Settings::default(), fields.grid());
+fn simulate(fields: &Fields, settings: &Settings, steps: Range<u32>) -> Result<()> {
+    let grid = fields.grid();
     let g = Graph::new(fields.device());
-    let step = Step::record(&g, fields, MOST_PASSES);
+    let step = Step::record(&g, fields, settings.most_passes);
     let reads = step.velocities.map(|it| (g.read_texture(it), g.read(divergence_of(&g, it))));
     let mut plan = g.compile()?;
 
     let (mut worst_mismatch, mut worst_left, mut passes) = (0.0_f32, 0.0_f32, 0);
     for n in steps.clone() {
-        let strokes = strokes::at(f64::from(n) * f64::from(DT), &settings, None);
-        step.set(&mut plan, &settings, strokes, DT)?;
+        let strokes = strokes::at(f64::from(n) * f64::from(DT), settings, None);
+        step.set(&mut plan, settings, strokes, DT)?;
         let results = plan.run()?;
 
         let mut peaks = [0.0; 2];
