@@ -15,6 +15,7 @@ use crate::recording::{Composite, Hooks};
 use crate::{Atomic, Graph, Grid, Kernel, Slot, barrier, global_index, gpu, kernel, local_index};
 use bytemuck::Pod;
 use core::array::from_fn;
+use core::ops::Range;
 
 #[gpu]
 const THREADS: usize = 256;
@@ -220,16 +221,29 @@ fn keep_flagged<U: Copy + Default>(
             let word = words[at as usize / 32 % THREADS];
             let rank = before + word.before + (word.bits & !(u32::MAX << (at % 32))).count_ones();
             let is_kept = word.bits >> (at % 32) & 1 == 1;
-            let from_the_end = (len - 1).wrapping_sub(start + at).wrapping_add(rank);
-            let place = if is_kept { rank.wrapping_sub(origin) } else { from_the_end };
-            if unit(k) < units && place < room && (is_kept || earlier.is_none()) {
-                let value = if is_kept { values[k] } else { U::default() };
-                kept[(place * width + unit(k) % width) as usize] = value;
+            let place = rank.wrapping_sub(origin);
+            if unit(k) < units && place < room && is_kept {
+                kept[(place * width + unit(k) % width) as usize] = values[k];
             }
         }
     }
+    if earlier.is_none() {
+        // Each tile adds as many zeros as it has dropped, from the end backwards.
+        let end = (len - (start - before)) * width;
+        clear(kept, end - (units - total * width)..end);
+    }
     if keeps_board {
         turn.finish(board);
+    }
+}
+
+/// The workgroup's threads share out `range`, so that each 32 of them store whole lines of the cache.
+#[gpu]
+fn clear<U: Copy + Default>(units: &mut [U], range: Range<u32>) {
+    for at in (range.start / 32 * 32 + local_index() as u32..range.end).step_by(THREADS) {
+        if at >= range.start {
+            units[at as usize] = U::default();
+        }
     }
 }
 

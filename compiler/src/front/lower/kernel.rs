@@ -47,7 +47,7 @@ pub fn signature(cx: &Context, typed: &Rc<Typed>, request: &Request) -> Option<V
         sized.extend(len.iter().map(|len| (lowerer.params.len(), len)));
         let added = match len {
             _ if ty.has_error() => None,
-            Some(_) => lowerer.add_sized_shared(declared, ty),
+            Some(_) => lowerer.add_sized_shared(declared, role, ty),
             None => lowerer.add_parameter(declared, role, ty),
         };
         is_sound &= added.is_some();

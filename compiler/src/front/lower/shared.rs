@@ -11,6 +11,7 @@ use crate::front::ast::Span;
 use crate::front::syntax::name_of;
 use crate::front::ty::Ty;
 use crate::ir::{self, BinaryOp, Extent, MathFn, ParamId, ParamKind, Root, Scalar, Type};
+use crate::program::Role;
 use proc_macro2::Ident;
 
 const MOST_BYTES: u64 = 1 << 20;
@@ -22,19 +23,20 @@ fn longest_array(element: Type) -> Type {
 
 impl Lowerer<'_> {
     /// A parameter with `#[shared(len = ..)]`. [`Self::size_shared`] follows, once all are known.
-    pub(super) fn add_sized_shared(&mut self, declared: Declared, ty: &Ty) -> Option<()> {
+    pub(super) fn add_sized_shared(
+        &mut self,
+        declared: Declared,
+        role: Role,
+        ty: &Ty,
+    ) -> Option<()> {
         let (Ty::Ref(mutable, _), Ty::Slice(element)) = (ty, ty.inner()) else {
             let why = "`#[shared(len = ..)]` gives the length of a slice, such as `&mut [f32]`";
             return self.refuse(declared.written, why);
         };
         let one = Ty::reference(*mutable, (**element).clone());
         let (kind, element) = self.shared_parameter(&one, declared.written)?;
-        self.params.push(ir::Param::new(
-            declared.name,
-            kind,
-            longest_array(element),
-            declared.span,
-        ));
+        let plain = ir::Param::new(declared.name, kind, longest_array(element), declared.span);
+        self.params.push(ir::Param { is_scratch: role == Role::Scratch, ..plain });
         Some(())
     }
 

@@ -51,6 +51,10 @@ pub(super) fn place_keys(
     #[shared] moves: &mut [u32; DIGITS],
     #[shared] ticket: &mut u32,
 ) {
+    // Neither ever is. Once that is known, a `min` proves an index, and no branch slows its access.
+    if bins.is_empty() || sorted.is_empty() {
+        return;
+    }
     let (coding, thread) = (Coding { is_long, is_float, ..coding }, local_index());
     let number = match start {
         Start::ByTicket => Claim::new(start, &posts[DIGITS..], ticket).tile,
@@ -84,8 +88,10 @@ pub(super) fn place_keys(
 
     let mut is_sorted = false;
     if is_hasty {
-        own_rows()
-            .for_each(|row| sorted[team.place_hastily(digit(words[row])) as usize] = words[row]);
+        for row in own_rows() {
+            let place = team.place_hastily(digit(words[row])) as usize;
+            sorted[place.min(sorted.len() - 1)] = words[row];
+        }
         barrier();
         is_sorted = is_ascending(sorted, rows, tile.unsorted_bits());
         if !is_sorted {
@@ -129,11 +135,18 @@ pub(super) fn place_keys(
         let targets: [u32; LEAVING] =
             from_fn(|k| moves[digit(words[k]) as usize].wrapping_add(place(k)));
         let exists = |k: usize| rows.is_multiple_of(LEAVING as u32) || row + (k as u32) < rows;
-        for k in (0..LEAVING).filter(|&k| exists(k) && targets[k] < room) {
+        let fits = |k: usize| exists(k) & (targets[k] < room);
+        let mut put = |k: usize| {
             coding.store(new_keys, targets[k], leaving[k]);
             if payload != Payload::Nothing {
                 new_values[targets[k] as usize] = carried[k];
             }
+        };
+        // With only a test for each key, the driver would move its loads there, and wait for each.
+        if !is_bare && (0..LEAVING).fold(true, |all, k| all & fits(k)) {
+            (0..LEAVING).for_each(&mut put);
+        } else {
+            (0..LEAVING).filter(|&k| fits(k)).for_each(&mut put);
         }
     }
 }
@@ -181,12 +194,13 @@ impl Tile<'_> {
         (self.coding.digit(self.key(index), self.pass) | padding) << 24 | index
     }
 
+    /// The tile has no padding.
     fn turned_key(self, index: u32) -> u32 {
-        self.coding.turned(self.key(index), self.pass)
+        self.coding.turned(self.coding.load(self.keys, self.first + index), self.pass)
     }
 
     fn word(self, index: u32) -> u32 {
-        let (mark, turned_key) = (self.mark(index), self.turned_key(index));
+        let (mark, turned_key) = (self.mark(index), self.coding.turned(self.key(index), self.pass));
         if self.is_marked { mark } else { turned_key }
     }
 

@@ -67,9 +67,9 @@ mod device {
         }
 
         fn bin(self, digit: u32) -> &'a Atomic<u32> {
-            // The remainder changes nothing, but lets the driver see that the guard is idle.
-            &self.bins
-                [(self.number / self.sharers * DIGITS as u32 + digit % DIGITS as u32) as usize]
+            let at = self.number / self.sharers * DIGITS as u32 + digit;
+            // The `min` changes nothing. If the kernel has tested that there are bins, it spares a guard.
+            &self.bins[(at as usize).min(self.bins.len() - 1)]
         }
 
         /// Where this team's half of a bin starts.
@@ -104,7 +104,7 @@ mod device {
         /// among those of the team's keys with that digit.
         pub fn place_hastily(self, digit: u32) -> u32 {
             let bin = self.bin(digit).fetch_add(1 << self.shift());
-            self.in_tile(if self.sharers == 1 { bin } else { bin >> self.shift() & 0xffff })
+            if self.sharers == 1 { bin } else { bin >> self.shift() & 0xffff }
         }
 
         /// Takes back all places, once a barrier has followed the last. `start` is as for [`Self::start_at`].
@@ -119,17 +119,14 @@ mod device {
             barrier();
         }
 
-        /// It changes nothing, but is cheaper than the guards that it spares.
-        fn in_tile(self, place: u32) -> u32 {
-            place.min(self.rows * DIGITS as u32 - 1)
-        }
-
         /// The place of this thread's next key. All threads call it together, row after row.
         pub fn place(self, digit: u32) -> u32 {
-            self.in_tile(match self.has_ballots {
+            let place = match self.has_ballots {
                 true => self.place_by_ballots(digit),
                 false => self.place_by_nibbles(digit),
-            })
+            };
+            // This changes nothing, but is cheaper than the guards that it spares.
+            place.min(self.rows * DIGITS as u32 - 1)
         }
 
         /// A bin of the digit that this thread looks after.

@@ -27,6 +27,10 @@ pub(super) fn sort_tile(
     #[__scratch(len = tile_len)] tile: &mut [u32],
     #[shared(len = bin_count)] bins: &[Atomic<u32>],
 ) {
+    // As in `place_keys`.
+    if bins.is_empty() {
+        return;
+    }
     let coding = Coding { is_long, is_float, ..coding };
     let (rows, len) = (tile_len / DIGITS as u32, keys.len() as u32 / coding.width());
     let team = Team::new(bins, rows);

@@ -47,3 +47,10 @@ fn tiles_may_go_by_index_in_whatever_order_workgroups_start() {
         check(&device.said_to_start_in_order(4), |it| it);
     }
 }
+
+#[test]
+fn a_tile_is_neither_zeroed_nor_counted_behind_guards() {
+    let text = <super::pass::PlaceKeys as crate::Kernel>::WGSL;
+    assert!(text.contains("atomicStore(&bins[k") && !text.contains("sorted[k"));
+    assert!(text.contains("atomicAdd(&bins[min(min("));
+}
