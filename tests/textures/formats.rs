@@ -128,6 +128,18 @@ fn values<V: Pod>(number: Number) -> Vec<V> {
     values
 }
 
+#[test]
+fn a_byte_stores_zero_for_nan() {
+    on_all(|device| {
+        let g = Graph::new(device);
+        let (value, texel) =
+            (g.upload(&[vec4(f32::NAN, 1.0, -f32::NAN, 1.0)]), g.scratch_texture([1, 1]));
+        g.map(Put::<Rgba8Unorm> { value, texel });
+        assert_eq!(texels_of(&g, texel)?, [[0, 255, 0, 255]]);
+        Ok(())
+    });
+}
+
 fn check_stores<F: TexelFormat>(device: &Device, number: Number) -> Result<()>
 where
     Put<F>: kernelgraph::Kernel,

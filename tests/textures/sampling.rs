@@ -237,3 +237,19 @@ fn the_host_samples_as_the_textbook_does() {
         assert_near(&Device::cpu(), found, expected, 0.0, "the host");
     }
 }
+
+#[kernel]
+fn sample_clamped(image: &Texture<Rgba8Unorm>, #[each] u: f32, #[each] red: &mut f32) {
+    *red = image.sample(vec2(u, 0.5), Sampler::LinearClamp).x;
+}
+
+#[test]
+fn a_clamped_point_far_outside_takes_the_nearer_edge() {
+    on_all(|device| {
+        let g = Graph::new(device);
+        let (image, red) = (g.upload_texture([2, 1], &[[0; 4], [255; 4]]), g.scratch(2));
+        g.map(SampleClamped { image, u: g.upload(&[-1e10, 1e10]), red });
+        assert_eq!(finish(&g, red)?, [0.0, 1.0]);
+        Ok(())
+    });
+}

@@ -8,6 +8,7 @@ use crate::analysis::survey::Survey;
 use crate::analysis::traits::Traits;
 use crate::ir::{Module, ParamKind, TableId};
 use crate::memory::Plan;
+use kernelgraph_abi::markup::Choice;
 use kernelgraph_abi::premise::{MOST_PREMISES, Premise, Term};
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -25,7 +26,7 @@ pub struct Context<'m> {
     /// The variables of the tables that are declared so far.
     pub tables: HashMap<TableId, Code>,
     /// Statements that fill the tables which no constant expression can.
-    pub table_setup: Vec<String>,
+    pub table_setup: Vec<(Option<Choice>, String)>,
     /// Those that the text asks about so far.
     pub premises: Vec<Rc<Premise<Vec<Term>>>>,
     /// The first thing found that a GPU cannot do.

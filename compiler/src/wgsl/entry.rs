@@ -31,7 +31,12 @@ pub fn write(w: &mut Writer, cx: &Context, kernel: &str) -> Entry {
         names[index] = Some(load(w, param, stream, cx.plan.lanes));
     }
     let loads = w.out.take();
-    cx.table_setup.iter().for_each(|line| w.out.line(line));
+    for (only_when, line) in &cx.table_setup {
+        match *only_when {
+            Some(choice) => w.out.line_when(choice, line),
+            None => w.out.line(line),
+        }
+    }
     let source = |(_, param, stream): (usize, &Param, &Stream)| {
         let words = [1, cx.plan.lanes].map(|lanes| word_count(param, lanes));
         Memory::own(super::float::fenced_stream(w, param, stream.field, words), Layout::Host, 4)

@@ -67,7 +67,12 @@ impl Texture {
             return by_loads(w);
         }
         let bound = [Code::atom(&self.samplers[sampler.edge() as usize])];
-        let args = [&texture, &bound, &at[..], &[level.clone().apply("f32")]].concat();
+        let mut point = at.clone();
+        if sampler.edge() == Edge::Clamp {
+            // Far outside, an old Mesa would take the opposite edge.
+            point[0] = point[0].clone().apply("saturate");
+        }
+        let args = [&texture, &bound, &point[..], &[level.clone().apply("f32")]].concat();
         let filtered = Code::call("textureSampleLevel", &args);
         if self.may_lack_filter() {
             Code::either(Choice::FiltersFloats, &filtered, &by_loads(w))

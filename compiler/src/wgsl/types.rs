@@ -8,6 +8,7 @@ use super::text::{Code, Namer, Reads};
 use super::wide;
 use super::writer::{Feature, StructNames, Writer};
 use crate::ir::{Constant, Literal, MatrixRole, Scalar, Struct, Type};
+use kernelgraph_abi::{launch, markup::Choice};
 use std::fmt::Write;
 use std::rc::Rc;
 
@@ -182,6 +183,10 @@ impl Writer {
             Scalar::I32 => format!("{}i", number()),
             Scalar::I64 | Scalar::U64 => wide::literal(literal),
             Scalar::F32 | Scalar::F64 if !is_finite(literal) => self.non_finite(literal),
+            Scalar::F32 if is_negative_zero(literal) => {
+                let hidden = format!("bitcast<f32>(0x80000000u + {})", launch::RUN_TIME_ZERO);
+                Choice::Browser.either(&hidden, "-0.0f")
+            }
             Scalar::F32 => f32_text(f32::from_bits(literal.bits as u32)),
             Scalar::F64 => format!("{:?}lf", f64::from_bits(literal.bits)),
             _ => format!("{}u", number()),
@@ -255,6 +260,11 @@ impl Writer {
 
 pub fn is_finite(literal: Literal) -> bool {
     crate::ir::fold::to_float(literal).is_none_or(f64::is_finite)
+}
+
+/// WGSL lets a constant zero lose its sign, and in Chromium it does. So a browser sees no such constant.
+pub fn is_negative_zero(literal: Literal) -> bool {
+    literal.scalar == Scalar::F32 && literal.bits == 1 << 31
 }
 
 /// The shortest digits, unless reading them as an `f64` first, as Chrome does, changes the value.

@@ -52,17 +52,30 @@ fn specs_make_no_constant_expression_fail() {
     }
 }
 
-/// Chromium drops the sign of a constant zero, as WGSL allows.
-#[gpu]
-const ZERO: f32 = if cfg!(target_family = "wasm") { 0.0 } else { -0.0 };
-
 #[gpu]
 const EDGES: [f32; 8] =
-    [f32::MAX, f32::MIN, f32::MIN_POSITIVE, ZERO, 7.038_531e-26, f32::INFINITY, f32::NAN, 0.1];
+    [f32::MAX, f32::MIN, f32::MIN_POSITIVE, -0.0, 7.038_531e-26, f32::INFINITY, f32::NAN, 0.1];
 
 #[kernel]
 fn edge_constants(#[each] y: &mut f32) {
     *y = EDGES[global_index()];
+}
+
+#[kernel]
+fn signed_zeros(#[each] x: f32, #[each] y: &mut [f32; 3]) {
+    const ZEROS: [f32; 3] = [-0.0, 0.0, -0.0];
+    *y = [x.copysign(-0.0), 1.0 / (x * -0.0), x.copysign(ZEROS[x as usize])];
+}
+
+#[test]
+fn a_constant_zero_keeps_its_sign() {
+    let (x, mut expected) = ([1.0, 2.0], [[0.0; 3]; 2]);
+    x.into_iter().zip(&mut expected).for_each(|(x, y)| signed_zeros(x, y));
+    expect(&expected, |g| {
+        let y = g.scratch(2);
+        g.map(SignedZeros { x: g.upload(&x), y });
+        y
+    });
 }
 
 #[test]

@@ -11,8 +11,8 @@ use super::value::{Address, Place, Value};
 use crate::front::ast::Span;
 use crate::front::ty::Ty;
 use crate::ir::{
-    self, Access, BinaryOp, Dimension, Expr, MathFn, Operand, ParamId, ParamKind, Root, Sampler,
-    Scalar, Stmt, TexelAccess, TextureFormat, TextureType, Type,
+    self, Access, BinaryOp, Dimension, Expr, Literal, MathFn, Operand, ParamId, ParamKind, Root,
+    Sampler, Scalar, Stmt, TexelAccess, TextureFormat, TextureType, Type,
 };
 use crate::program::Role;
 use kernelgraph_abi::texture::{Channel, SAMPLERS, TEXTURE_VALUES};
@@ -225,7 +225,7 @@ impl Lowerer<'_> {
     }
 
     /// A number that the channel holds exactly. GPUs differ on the rest: some round an `f16` towards
-    /// zero, and some wrap an integer.
+    /// zero, some wrap an integer, and some store the greatest byte for a NaN.
     fn storable(&mut self, lane: &Value, channel: Channel) -> Operand {
         let (narrow, wide) = (channel.in_memory(), channel.in_kernel());
         let lane = self.scalar(lane, wide);
@@ -238,6 +238,11 @@ impl Lowerer<'_> {
                 let end = 1 << (narrow.bits() - 1);
                 let lane = limit(MathFn::Min, lane, end - 1);
                 limit(MathFn::Max, lane, -end)
+            }
+            Channel::Unorm8 | Channel::Srgb8 | Channel::Snorm8 => {
+                let is_number = self.builder.binary(BinaryOp::Eq, lane, lane);
+                let zero = Operand::Literal(Literal { scalar: wide, bits: 0 });
+                self.builder.select(is_number, lane, zero)
             }
             Channel::F16 => {
                 let half = self.builder.cast(lane, narrow);

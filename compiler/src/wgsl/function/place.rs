@@ -2,15 +2,16 @@
 
 use super::{FunctionWriter, InValueArray};
 use crate::ir::{
-    Access, AtomicOp, AtomicUpdate, Constant, LocalId, Operand, ParamKind, Place, Root, Scalar,
-    Step, Stmt, TableId, Tile, Type, ValueId,
+    Access, AtomicOp, AtomicUpdate, Constant, Literal, LocalId, Operand, ParamKind, Place, Root,
+    Scalar, Step, Stmt, TableId, Tile, Type, ValueId,
 };
 use crate::memory::root_type;
 use crate::wgsl::memory::{Address, Memory, Space};
 use crate::wgsl::params::{Home, overhangs, root_address};
 use crate::wgsl::text::{Code, Reads};
-use crate::wgsl::types::{Value, bits, is_finite, packing, unpack};
+use crate::wgsl::types::{Value, bits, is_finite, is_negative_zero, packing, unpack};
 use crate::wgsl::writer::Feature;
+use kernelgraph_abi::markup::Choice;
 use std::fmt::Write;
 
 /// A place in a WGSL variable.
@@ -77,12 +78,18 @@ impl<'m> FunctionWriter<'_, 'm> {
         let value = self.w.constant(&table.value, &table.ty);
         let value = self.w.whole(value, &table.ty);
         // As a `const`, naga would copy it for each access at a run-time index.
-        if all_finite(&table.value) {
-            let _ = writeln!(self.w.declarations, "var<private> {name} = {value};\n");
+        let filled = format!("var<private> {name} = {value};");
+        let (empty, setup) = (format!("var<private> {name}: {ty};"), format!("{name} = {value};"));
+        let declaration = if any_literal(&table.value, |it| !is_finite(it)) {
+            self.cx.table_setup.push((None, setup));
+            empty
+        } else if any_literal(&table.value, is_negative_zero) {
+            self.cx.table_setup.push((Some(Choice::Browser), setup));
+            Choice::Browser.either(&empty, &filled)
         } else {
-            let _ = writeln!(self.w.declarations, "var<private> {name}: {ty};\n");
-            self.cx.table_setup.push(format!("{name} = {value};"));
-        }
+            filled
+        };
+        let _ = writeln!(self.w.declarations, "{declaration}\n");
         self.cx.tables.entry(id).or_insert(Code::atom(name)).clone()
     }
 
@@ -332,9 +339,9 @@ impl<'m> FunctionWriter<'_, 'm> {
     }
 }
 
-fn all_finite(constant: &Constant) -> bool {
+fn any_literal(constant: &Constant, test: fn(Literal) -> bool) -> bool {
     match constant {
-        Constant::Scalar(literal) => is_finite(*literal),
-        Constant::Composite(parts) => parts.iter().all(all_finite),
+        Constant::Scalar(literal) => test(*literal),
+        Constant::Composite(parts) => parts.iter().any(|part| any_literal(part, test)),
     }
 }
