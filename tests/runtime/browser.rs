@@ -207,3 +207,19 @@ mod without_webgpu {
         Ok(())
     }
 }
+
+#[test]
+fn a_read_fails_after_a_refused_run_that_nobody_has_awaited() -> Result<()> {
+    let device = fresh_gpu();
+    let (g, x) = (Graph::new(&device), device.zeros::<u32>(1)?);
+    g.map(Increment { x: g.import(&x) });
+    let mut plan = block_on(g.compile_async())?;
+    let spoilt =
+        Patch::before("GPUComputePassEncoder.prototype.dispatchWorkgroups", "args[0] = 1e9");
+    let pending = plan.submit()?;
+    drop(spoilt);
+    assert_names(x.to_vec(), &["wgpu refused"]);
+    assert_names(pending.wait(), &["wgpu refused"]);
+    assert_eq!(x.to_vec()?, [0]);
+    Ok(())
+}

@@ -42,9 +42,9 @@ impl Completion {
 
     /// Call this once it is reached.
     pub fn outcome(&self, gpu: &Gpu) -> Result<(), Problem> {
-        let own = self.0.take_failure();
+        let failure = self.0.take_failure().or_else(|| self.0.earlier_failure());
         gpu.check_unclaimed()?;
-        own.map_or(Ok(()), |problem| Err(gpu.after_failure(problem)))
+        failure.map_or(Ok(()), |problem| Err(gpu.after_failure(problem)))
     }
 }
 
@@ -68,8 +68,12 @@ impl Gpu {
     pub(crate) async fn confirmed<T>(&self, mut compile: impl FnMut() -> Result<T>) -> Result<T> {
         let refusals = || self.pipelines.refusals.count.load(Ordering::Relaxed);
         loop {
+            // A refused shader is tried again, but what failed before it must not be lost with it.
+            let before = Completion::of_calls(self);
             let (known, made) = (refusals(), compile());
-            let verdict = Completion::of_calls(self).reached(self).await;
+            let own = Completion::of_calls(self);
+            before.reached(self).await?;
+            let verdict = own.reached(self).await;
             if refusals() == known {
                 return verdict.map_err(Into::into).and(made);
             }

@@ -1,22 +1,32 @@
 //! Counts the replies that the browser owes, in batches, and keeps the first failure among each.
 //!
-//! No failure is lost: one in a batch that nobody awaits is left for the next who asks.
+//! No failure is lost: one in a batch that nobody awaits is left for the next who asks, and one in a
+//! batch that is yet to be awaited also fails all later ones.
 
 use crate::error::Problem;
 use crate::lock;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 use std::task::Waker;
 
 #[derive(Default)]
 pub(super) struct Replies {
     open: Mutex<Option<Arc<Batch>>>,
-    unclaimed: Arc<Mutex<Option<Problem>>>,
+    ledger: Arc<Mutex<Ledger>>,
+}
+
+#[derive(Default)]
+struct Ledger {
+    batches: u64,
+    /// The failure of a batch that was dropped.
+    unclaimed: Option<Problem>,
+    failed: Vec<Weak<Batch>>,
 }
 
 /// The replies to all calls between two moments.
 pub(super) struct Batch {
+    number: u64,
     progress: Mutex<Progress>,
-    unclaimed: Arc<Mutex<Option<Problem>>>,
+    ledger: Arc<Mutex<Ledger>>,
 }
 
 #[derive(Default)]
@@ -42,11 +52,14 @@ impl Replies {
     }
 
     pub fn take_unclaimed_failure(&self) -> Option<Problem> {
-        lock(&self.unclaimed).take()
+        lock(&self.ledger).unclaimed.take()
     }
 
     fn new_batch(&self) -> Arc<Batch> {
-        Arc::new(Batch { progress: Mutex::default(), unclaimed: self.unclaimed.clone() })
+        let mut ledger = lock(&self.ledger);
+        ledger.batches += 1;
+        let (number, progress) = (ledger.batches, Mutex::default());
+        Arc::new(Batch { number, progress, ledger: self.ledger.clone() })
     }
 }
 
@@ -62,12 +75,19 @@ impl Batch {
     pub fn take_failure(&self) -> Option<Problem> {
         lock(&self.progress).failure.take()
     }
+
+    /// That of an earlier batch, which keeps it for whoever awaits that one.
+    pub fn earlier_failure(&self) -> Option<Problem> {
+        let failed = Vec::from_iter(lock(&self.ledger).failed.iter().filter_map(Weak::upgrade));
+        let mut earlier = failed.iter().filter(|batch| batch.number < self.number);
+        earlier.find_map(|batch| lock(&batch.progress).failure.clone())
+    }
 }
 
 impl Drop for Batch {
     fn drop(&mut self) {
         if let Some(failure) = self.take_failure() {
-            lock(&self.unclaimed).get_or_insert(failure);
+            lock(&self.ledger).unclaimed.get_or_insert(failure);
         }
     }
 }
@@ -75,6 +95,9 @@ impl Drop for Batch {
 impl Reply {
     pub fn fail(self, problem: Problem) {
         lock(&self.0.progress).failure.get_or_insert(problem);
+        let failed = &mut lock(&self.0.ledger).failed;
+        failed.retain(|batch| batch.strong_count() > 0);
+        failed.push(Arc::downgrade(&self.0));
     }
 }
 
