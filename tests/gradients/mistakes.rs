@@ -180,7 +180,7 @@ fn weight_of(#[each] it: Marked, #[each] weight: &mut f32) {
 
 #[test]
 fn integers_that_a_kernel_stores_are_not_taken_for_floats() {
-    let (cpu, words) = (&Device::cpu(), ["a cast of", "Marked", "separate slots"]);
+    let (cpu, words) = (&Device::cpu(), ["a cast of", "stores the integers", "separate slots"]);
     assert_refused(cpu, &words, |g| {
         let x = g.upload(&[1.0_f32; 3]);
         g.map(MarkEach { it: x.cast() });
@@ -201,13 +201,54 @@ fn integers_that_a_kernel_stores_are_not_taken_for_floats() {
     });
 }
 
+#[kernel(grad)]
+fn set_mark(#[each] bits: u32, #[each] it: &mut Marked) {
+    it.mark = bits;
+}
+
+#[kernel(grad)]
+fn mark_of(#[each] it: Marked, #[each] bits: &mut u32) {
+    *bits = it.mark;
+}
+
+#[test]
+fn a_derivative_is_not_lost_in_the_integers_of_a_struct() {
+    assert_refused(&Device::cpu(), &["a cast of", "`SetMark`"], |g| {
+        let (x, it) = (g.upload(&[1.0_f32]), g.zeros(1));
+        g.map(SetMark { bits: x.cast(), it });
+        g.gradient(algo::reduce(g, it.cast::<f32>(), algo::Sum), x)
+    });
+    assert_refused(&Device::cpu(), &["`FromBits`", "integers"], |g| {
+        let (x, it, bits, y) = (g.upload(&[1.0_f32]), g.zeros(1), g.scratch(1), g.scratch(1));
+        g.map(SetMark { bits: x.cast(), it });
+        g.map(MarkOf { it, bits });
+        g.map(FromBits { bits, y });
+        g.gradient(y, x)
+    });
+}
+
+#[test]
+fn no_part_of_a_float_is_moved_alone() {
+    assert_refused(&Device::cpu(), &["`sort_by_key`", "whole floats"], |g| {
+        let x = g.upload(&[1.0_f32]);
+        let moved = algo::sort_by_key(g, g.upload(&[0_u32; 4]), x.cast::<u8>()).1;
+        g.gradient(moved.cast::<f32>(), x)
+    });
+    assert_refused(&Device::cpu(), &["`copy`", "whole floats"], |g| {
+        let (x, y) = (g.upload(&[1.0_f32; 2]), g.zeros::<f32>(1));
+        g.copy(x.cast::<u8>().slice(1..5), y.cast());
+        g.gradient(y, x)
+    });
+}
+
 #[test]
 fn stored_integers_are_no_obstacle_while_they_stay_integers() {
     on_all(|g| {
         let (x, to, weight) = (g.upload(&[1.0_f32; 6]), g.scratch(2), g.scratch(2));
+        g.map(Square { x });
         g.map(MarkEach { it: x.cast() });
         g.map(CopyMarked { from: x.cast(), to });
         g.map(WeightOf { it: to, weight });
-        expect(g, sum(g, weight), x, &[2.0, 0.0, 0.0, 2.0, 0.0, 0.0])
+        expect(g, sum(g, weight), x, &[4.0, 0.0, 0.0, 4.0, 0.0, 0.0])
     });
 }

@@ -348,10 +348,15 @@ pub(crate) enum Problem {
     )]
     GradientThroughIntegers { param: Name },
     #[error(
-        "a gradient goes through a cast of {slot}, where a kernel stores the integers of a `{holder}`; \
+        "a gradient goes through a cast of {slot}, where `{kernel}` stores the integers of structs; \
          no slope can follow those, so keep integers and floats in separate slots"
     )]
-    GradientThroughFields { slot: String, holder: Name },
+    GradientThroughFields { slot: String, kernel: Name },
+    #[error(
+        "a gradient goes through {slot}, of whose floats this could move a part; give it elements \
+         of whole floats"
+    )]
+    GradientThroughBytes { slot: String },
     #[error("a gradient goes through {what}, which have none")]
     GradientThrough { what: Name },
     #[error(

@@ -43,8 +43,13 @@ pub fn channels(dispatch: &Dispatch) -> Vec<Channel> {
         let obstacle = Problem::GradientThroughIntegers { param: it.name };
         channels.push(Channel::blocked(inputs().map(slot), [*it.slot], obstacle));
     }
-    let inputs = inputs().filter_map(floats).collect();
-    channels.push(Channel { inputs, outputs: results, obstacle: None });
+    let integers = inputs().filter(|&it| floats(it).is_none()).map(|it| (slot(it), None));
+    let fields = mixed_outputs(dispatch).map(|slot| (slot, None));
+    channels.push(Channel {
+        is_for_integers: true,
+        ..Channel::new(integers.collect(), fields.collect())
+    });
+    channels.push(Channel::new(inputs().filter_map(floats).collect(), results));
     channels
 }
 

@@ -1,7 +1,7 @@
 //! Refuses a gradient that, through a cast, could take the integers of a struct for floats.
 //!
 //! A reverse kernel follows no slope through an integer that it stores, and clears none from under
-//! one. That is right if all on the way to the loss see those bytes as the same structs.
+//! one. That is right if all later nodes on the way to the loss see those bytes as the same structs.
 
 use super::dispatches::mixed_outputs;
 use super::slopes::Ranges;
@@ -22,67 +22,92 @@ impl Division {
     }
 }
 
-/// The bytes that may hold stored integers, by the structs that those belong to.
-#[derive(Default)]
-struct Holders(Vec<(Division, Ranges)>);
-
-impl Holders {
-    fn like(&mut self, slot: &SlotRef) -> &mut Ranges {
-        let division = Division::of(slot);
-        let known = self.0.iter().position(|it| it.0 == division);
-        match known {
-            Some(at) => &mut self.0[at].1,
-            None => &mut self.0.push_mut((division, Ranges::default())).1,
-        }
-    }
-
-    /// The structs that `slot` sees as something else.
-    fn misread_by(&self, slot: &SlotRef) -> Option<ElementType> {
-        let misread = self.0.iter().find(|it| it.0 != Division::of(slot) && it.1.overlaps(slot));
-        misread.map(|it| it.0.element)
-    }
+/// The bytes that hold structs of one kind, whose integers a kernel may have stored.
+#[derive(Clone)]
+struct Structs {
+    division: Division,
+    bytes: Ranges,
+    /// The first such kernel.
+    kernel: &'static str,
 }
 
-/// `items` are marked for the goal of this number.
+struct Search<'a> {
+    recording: &'a Recording,
+    goal: usize,
+    stored: Vec<Structs>,
+}
+
+/// `items` have just been marked for the goal of this number.
 pub fn check(recording: &Recording, items: &[Item], number: usize, goal: &Goal) -> Result<()> {
-    let (mut holders, mut moves) = (Holders::default(), Vec::new());
-    let mut reads = Vec::<(SlotRef, &Origin)>::new();
-    for item in &items[..goal.item] {
-        item.for_each_node(&mut |node| {
-            let wanted = node.wanted(number);
-            reads.extend(wanted.iter().map(|&slot| (slot, &node.recorded.origin)));
-            moves.extend(moved(node).filter(|[from, _]| wanted.contains(from)));
-            if let (Op::Dispatch(dispatch), false) = (&node.recorded.op, wanted.is_empty()) {
-                mixed_outputs(dispatch).for_each(|slot| holders.like(&slot).insert(&slot));
-            }
-        });
-    }
-    items[goal.item].for_each_node(&mut |request| {
-        reads.push((goal.requests[0].loss, &request.recorded.origin));
-    });
-    // A second round is for the moves that a loop repeats.
-    let mut has_spread = !holders.0.is_empty();
-    while std::mem::take(&mut has_spread) {
-        moves.retain(|[from, to]| {
-            let spreads = holders.like(from).overlaps(from);
-            spreads.then(|| holders.like(to).insert(to));
-            has_spread |= spreads;
-            !spreads
-        });
-    }
-    reads.into_iter().try_for_each(|(slot, origin)| match holders.misread_by(&slot) {
-        None => Ok(()),
-        Some(ElementType { name, .. }) => {
-            let slot = recording.roots[slot.root].describe();
-            Err(origin.blame(Problem::GradientThroughFields { slot, holder: name }))
-        }
-    })
+    let mut search = Search { recording, goal: number, stored: Vec::new() };
+    search.through(&items[..goal.item])?;
+    let Item::Node(request) = &items[goal.item] else { unreachable!("a goal is a node") };
+    search.check_read(&goal.requests[0].loss, &request.recorded.origin)
 }
 
-/// The slots from which and to which a node moves whole elements.
-fn moved(node: &Node) -> impl Iterator<Item = [SlotRef; 2]> {
-    node.channels.iter().filter_map(|it| match (&it.inputs[..], &it.outputs[..]) {
-        (&[(from, None)], &[(to, None)]) => Some([from, to]),
-        _ => None,
-    })
+impl Search<'_> {
+    fn through(&mut self, items: &[Item]) -> Result<()> {
+        for item in items {
+            match item {
+                Item::Node(node) => self.through_node(node)?,
+                Item::Loop(it) => {
+                    // Until a further pass could start with nothing new.
+                    let mut has_grown = it.passes > 0;
+                    while std::mem::take(&mut has_grown) {
+                        let before = self.stored.clone();
+                        self.through(&it.body)?;
+                        for Structs { division, bytes, kernel } in
+                            std::mem::replace(&mut self.stored, before)
+                        {
+                            has_grown |= self.bytes_of(division, kernel).merge(&bytes);
+                        }
+                        has_grown &= it.passes > 1;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn through_node(&mut self, node: &Node) -> Result<()> {
+        let origin = &node.recorded.origin;
+        node.wanted(self.goal).iter().try_for_each(|slot| self.check_read(slot, origin))?;
+        let mut made = Vec::new();
+        for [from, to] in node.channels.iter().filter_map(|channel| channel.ends()) {
+            let moved = self.stored.iter().find(|it| it.bytes.overlaps(&from));
+            made.extend(moved.map(|it| (to, it.kernel)));
+        }
+        if let (Op::Dispatch(dispatch), false) = (&node.recorded.op, node.varied.is_empty()) {
+            made.extend(mixed_outputs(dispatch).map(|slot| (slot, origin.what)));
+        }
+        for structs in &mut self.stored {
+            node.replaced.iter().for_each(|slot| structs.bytes.remove(slot));
+        }
+        for (slot, kernel) in made {
+            self.bytes_of(Division::of(&slot), kernel).insert(&slot);
+        }
+        Ok(())
+    }
+
+    fn bytes_of(&mut self, division: Division, kernel: &'static str) -> &mut Ranges {
+        match self.stored.iter().position(|it| it.division == division) {
+            Some(at) => &mut self.stored[at].bytes,
+            None => {
+                &mut self
+                    .stored
+                    .push_mut(Structs { division, bytes: Ranges::default(), kernel })
+                    .bytes
+            }
+        }
+    }
+
+    fn check_read(&self, slot: &SlotRef, reader: &Origin) -> Result<()> {
+        let is_misread =
+            |it: &&Structs| it.division != Division::of(slot) && it.bytes.overlaps(slot);
+        let Some(&Structs { kernel, .. }) = self.stored.iter().find(is_misread) else {
+            return Ok(());
+        };
+        let slot = self.recording.roots[slot.root].describe();
+        Err(reader.blame(Problem::GradientThroughFields { slot, kernel }))
+    }
 }

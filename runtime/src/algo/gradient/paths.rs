@@ -6,7 +6,7 @@ use super::slopes::Ranges;
 use super::tree::{Goal, Item, Loop, Node, whole};
 use crate::error::{Problem, Result};
 use crate::info::Precision;
-use crate::recording::{Recording, SlotRef};
+use crate::recording::{Op, Recording, SlotRef};
 use std::collections::HashMap;
 
 /// The search for what a loop passes on takes a few rounds for each loop round it.
@@ -124,15 +124,18 @@ impl Search<'_> {
     }
 
     fn need(&mut self, node: &mut Node, needed: &mut Ranges) -> Result<(), Problem> {
-        for channel @ Channel { inputs, outputs, obstacle } in &node.channels {
+        for channel @ Channel { inputs, outputs, obstacle, is_for_integers } in &node.channels {
             let inputs: Vec<_> = inputs.iter().filter(|it| node.varied.contains(&it.0)).collect();
             let outputs = outputs.iter().filter(|it| needed.overlaps(&it.0));
-            if inputs.is_empty() || outputs.clone().next().is_none() {
+            if *is_for_integers || inputs.is_empty() || outputs.clone().next().is_none() {
                 continue;
             }
             obstacle.clone().map_or(Ok(()), Err)?;
             outputs.clone().try_for_each(|&(slot, precision)| self.note(slot, precision))?;
             let moved = self.precisions.get(&channel.outputs[0].0.root).copied();
+            if let Some((ends, precision)) = channel.ends().zip(moved) {
+                self.check_whole_floats(&node.recorded.op, ends, precision)?;
+            }
             for &(slot, precision) in inputs {
                 self.note(slot, precision.or(moved))?;
                 if !node.wanted[self.goal].contains(&slot) {
@@ -149,6 +152,27 @@ impl Search<'_> {
         node.replaced.iter().for_each(|slot| needed.remove(slot));
         node.wanted[self.goal].iter().for_each(|slot| needed.insert(slot));
         Ok(())
+    }
+
+    /// A copy moves all its bytes as one, and a call of `algo` each element by itself.
+    fn check_whole_floats(
+        &self,
+        op: &Op,
+        ends: [SlotRef; 2],
+        precision: Precision,
+    ) -> Result<(), Problem> {
+        let float = precision.bytes();
+        let is_whole = |slot: &SlotRef| {
+            let bytes = slot.size().times(slot.element.size);
+            let unit = if matches!(op, Op::Copy(_)) { bytes.most } else { slot.element.size };
+            (unit | slot.offset).is_multiple_of(float) && bytes.exact_div(float).is_some()
+        };
+        match ends.iter().find(|slot| !is_whole(slot)) {
+            Some(slot) => Err(Problem::GradientThroughBytes {
+                slot: self.recording.roots[slot.root].describe(),
+            }),
+            None => Ok(()),
+        }
     }
 
     fn note(&mut self, slot: SlotRef, precision: Option<Precision>) -> Result<(), Problem> {

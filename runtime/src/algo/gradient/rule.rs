@@ -16,16 +16,25 @@ pub struct Channel {
     pub outputs: Vec<(SlotRef, Option<Precision>)>,
     /// Why no slope can go this way.
     pub obstacle: Option<Problem>,
+    /// It leads only into the integers of structs, which `integers` watches over.
+    pub is_for_integers: bool,
 }
 
 impl Channel {
+    pub fn new(
+        inputs: Vec<(SlotRef, Option<Precision>)>,
+        outputs: Vec<(SlotRef, Option<Precision>)>,
+    ) -> Self {
+        Self { inputs, outputs, obstacle: None, is_for_integers: false }
+    }
+
     pub fn moving(from: SlotRef, to: SlotRef) -> Self {
-        Self { inputs: vec![(from, None)], outputs: vec![(to, None)], obstacle: None }
+        Self::new(vec![(from, None)], vec![(to, None)])
     }
 
     pub fn computing(from: SlotRef, to: SlotRef, precision: Precision) -> Self {
         let precision = Some(precision);
-        Self { inputs: vec![(from, precision)], outputs: vec![(to, precision)], obstacle: None }
+        Self::new(vec![(from, precision)], vec![(to, precision)])
     }
 
     pub fn blocked(
@@ -35,7 +44,15 @@ impl Channel {
     ) -> Self {
         let inputs = inputs.into_iter().map(|slot| (slot, None)).collect();
         let outputs = outputs.into_iter().map(|slot| (slot, None)).collect();
-        Self { inputs, outputs, obstacle: Some(obstacle) }
+        Self { obstacle: Some(obstacle), ..Self::new(inputs, outputs) }
+    }
+
+    /// Where from and where to, if it is one that moves bytes.
+    pub fn ends(&self) -> Option<[SlotRef; 2]> {
+        match (&self.inputs[..], &self.outputs[..], &self.obstacle, self.is_for_integers) {
+            (&[(from, None)], &[(to, None)], None, false) => Some([from, to]),
+            _ => None,
+        }
     }
 }
 

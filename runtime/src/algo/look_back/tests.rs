@@ -15,9 +15,16 @@ fn tiles_by_index_are_right_in_run_after_run() {
 fn check(device: &Device, len: usize) {
     let g = Graph::new(device);
     let x = g.input::<u32>(len);
-    let (sums, kept) = (g.read(inclusive_scan(&g, x, Sum)), g.read(compact(&g, x, x).0));
+    let length = g.length(len);
+    let (x, sums, kept) = (x.first(length), g.zeros(len).first(length), g.zeros(len).first(length));
+    g.repeat(2, |g| {
+        g.copy(inclusive_scan(g, x, Sum), sums);
+        g.copy(compact(g, x, x).0, kept);
+    });
+    let (sums, kept) = (g.read(sums), g.read(kept));
     let mut plan = g.compile().unwrap();
-    for run in 0..3 {
+    for (run, len) in [(0, len), (1, len - 8000), (2, len)] {
+        plan.set_length(length, len).unwrap();
         let mut data: Vec<u32> = (0..len as u32).map(|at| at % (3 + run)).collect();
         plan.write(x, &data).unwrap();
         let results = plan.run().unwrap();

@@ -85,7 +85,7 @@ fn channel(factor: Form, c: Slot<f32>) -> Channel {
         }
     };
     let inputs = factor.slots().into_iter().map(|slot| (slot, Some(precision))).collect();
-    Channel { inputs, outputs: vec![(c.erased(), Some(Precision::F32))], obstacle: None }
+    Channel::new(inputs, vec![(c.erased(), Some(Precision::F32))])
 }
 
 /// The same matrices, over another slot of the same length.
