@@ -1,7 +1,7 @@
 //! Maps that run inside the algorithms' kernels. Each graph is compared with the CPU executor, which
 //! runs its nodes one by one. All the numbers are small integers, so no order of sums rounds.
 
-use crate::support::{assert_same, devices, random, small_bindings};
+use crate::support::{assert_same, devices, least_gpu, random, small_bindings};
 use kernelgraph::algo::{self, Matrix, Sum};
 use kernelgraph::bytemuck::Pod;
 use kernelgraph::prelude::*;
@@ -81,7 +81,7 @@ fn gpus() -> &'static [Device] {
 
 #[test]
 fn a_dot_product_needs_no_buffer_for_its_terms() {
-    for (device, len, skip) in [(&gpus()[0], 100_003, 0), (&gpus()[1], 8195, 1)] {
+    for (device, len, skip) in [(&gpus()[0], 100_003, 0), (least_gpu(), 8195, 1)] {
         let plan = agrees(device, |g| {
             let (a, y) = (small(g, len + skip).slice(skip..), g.scratch(len));
             g.map(Multiply { a, b: small(g, len + 7).slice(..len), y });
@@ -233,7 +233,8 @@ fn fused_maps_follow_lengths_and_values() {
 
 #[test]
 fn a_call_is_one_node_and_one_span() {
-    for device in &devices()[..2] {
+    // A bare GPU has no timestamps.
+    for device in &[Device::cpu(), Device::gpu().unwrap()] {
         let g = Graph::new(device);
         g.set_profiling(true);
         let x = g.upload(&random::<u32>(10_000));

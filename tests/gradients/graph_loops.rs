@@ -99,6 +99,7 @@ fn old_vectors_are_kept_by_the_map_that_changes_them() -> kernelgraph::Result<()
     let at = g.upload(&[Vec2::ONE; 8]);
     g.map(Swing { at });
     g.read(g.gradient(sum(&g, at.cast()), at));
+    g.read(at);
     let plan = g.compile()?.to_string();
     assert!(plan.lines().any(|it| it.contains("Keep<Vec2> + Swing")), "{plan}");
     Ok(())

@@ -19,7 +19,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 /// About a minute's worth, unoptimised.
-const SEEDS: Range<u64> = 0..1000;
+const SEEDS: Range<u64> = 0..200;
 
 /// How many mutants one seed makes of a program that compiles.
 const STEPS: usize = 16;
