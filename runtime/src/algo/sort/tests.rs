@@ -50,7 +50,7 @@ fn tiles_may_go_by_index_in_whatever_order_workgroups_start() {
 
 #[test]
 fn a_tile_is_neither_zeroed_nor_counted_behind_guards() {
-    let text = <super::pass::PlaceKeys as crate::Kernel>::WGSL;
+    let text = super::pass::PlaceKeys::WGSL;
     assert!(text.contains("atomicStore(&bins[k") && !text.contains("sorted[k"));
     assert!(text.contains("atomicAdd(&bins[min(min("));
 }
