@@ -12,6 +12,21 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
+macro_rules! declare_formats {
+    ($($name:ident($count:literal $channel:ident): $texel:ty => $value:ty;)*) => {
+        concat!(
+            "pub trait TexelFormat {\n    type Texel;\n    type Value;\n}\n",
+            $(
+                "pub enum ", stringify!($name), " {}\n",
+                "impl TexelFormat for ", stringify!($name), " {\n",
+                "    type Texel = ", stringify!($texel), ";\n",
+                "    type Value = ", stringify!($value), ";\n",
+                "}\n",
+            )*
+        )
+    };
+}
+
 const SOURCES: &[&str] = &[
     include_str!("source/elementary/tools.rs"),
     include_str!("source/elementary/exponentials.rs"),
@@ -50,7 +65,7 @@ const SOURCES: &[&str] = &[
     include_str!("source/strict.rs"),
     include_str!("source/text.rs"),
     include_str!("source/texture.rs"),
-    include_str!("source/texture_formats.rs"),
+    kernelgraph_abi::with_texture_formats!(declare_formats),
     include_str!("source/wide.rs"),
     include_str!("source/wrapping_assign.rs"),
 ];

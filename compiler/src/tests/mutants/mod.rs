@@ -18,7 +18,7 @@ use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
-/// About a minute's worth, unoptimised.
+/// Few enough for every run of the tests.
 const SEEDS: Range<u64> = 0..200;
 
 /// How many mutants one seed makes of a program that compiles.
