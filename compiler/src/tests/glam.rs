@@ -27,7 +27,7 @@ const LACKING: &str = "as_daffine2 as_daffine3 as_dmat2 as_dmat3 as_dmat4 as_dqu
     USES_CORE_SIMD USES_NEON USES_SCALAR_MATH USES_SSE2 USES_WASM_SIMD";
 
 fn glam_source() -> PathBuf {
-    let arguments = ["metadata", "--format-version=1", "--offline", "--filter-platform=host-tuple"];
+    let arguments = ["metadata", "--format-version=1", "--locked", "--filter-platform=host-tuple"];
     let output = Command::new(env!("CARGO")).args(arguments).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let text = String::from_utf8(output.stdout).unwrap();
