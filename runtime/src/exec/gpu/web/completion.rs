@@ -72,8 +72,9 @@ impl Gpu {
             let before = Completion::of_calls(self);
             let (known, made) = (refusals(), compile());
             let own = Completion::of_calls(self);
-            before.reached(self).await?;
-            let verdict = own.reached(self).await;
+            // Both are awaited, or the failures of a plan that nobody gets would go to the next call.
+            let (earlier, verdict) = (before.reached(self).await, own.reached(self).await);
+            earlier?;
             if refusals() == known {
                 return verdict.map_err(Into::into).and(made);
             }
