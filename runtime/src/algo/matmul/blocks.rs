@@ -98,6 +98,12 @@ impl<A: Pod, B: Pod> Block<A, B> {
         self.c.members()
     }
 
+    /// Whether no panel of this depth reaches past the factors, in any run.
+    pub fn has_whole_steps(self, step: usize) -> bool {
+        let depths = [self.a.first.sizes()[1], self.b.first.sizes()[0]];
+        depths.iter().all(|depth| !depth.varies() && depth.most.is_multiple_of(step))
+    }
+
     /// It must be no batch.
     fn block(self, [rows, depth, columns]: [std::ops::Range<usize>; 3]) -> Self {
         Self {

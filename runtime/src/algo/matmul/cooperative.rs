@@ -5,9 +5,10 @@
 use super::blocks::{Block, Method, Sums};
 use super::choice::{Pace, Tile};
 use super::panel::{self, Share, Strip, Tiling, chunked_factors, dispatch_panels};
+use super::shelf::{Outlet, patch_place, shelf_pitch};
 use crate::algo::layout::{Lines, Parts, origins};
 use crate::ops::{Accumulator, LeftMatrix, RightMatrix, subgroup_count, subgroup_index};
-use crate::{Capabilities, Graph, Kernel, barrier, f16, gpu, group_id, kernel, local_index};
+use crate::{Capabilities, Graph, Kernel, barrier, f16, gpu, group_id, kernel};
 use core::array::from_fn;
 
 #[gpu]
@@ -50,12 +51,6 @@ fn stage(panel: &mut [Chunk], strip: Strip, chunks: &Share<f16, 8>) {
             panel[line * pitch(side, step, false) + chunk] = chunks[n];
         }
     }
-}
-
-/// The sums from one row of the shelf to the next, with four to spare as a panel has a chunk.
-#[gpu]
-pub(super) const fn shelf_pitch(side: usize) -> usize {
-    side + 4
 }
 
 /// Where a matrix lies in a panel.
@@ -108,11 +103,9 @@ fn load_right<const N: usize>(panel: &[Chunk], strip: Strip, spot: Spot) -> Righ
 /// A tile has a patch for each 32 of its `THREADS`, of `TALL` by `WIDE` matrices. With the short step
 /// it has four. Where a workgroup may have fewer subgroups than that, several share a tile.
 ///
-/// Matrices of sums pass through `shelf`, which holds one for each patch. From there threads store
-/// them into `fours` or, if the result `is_ragged`, into `singles`. So an edge can cut a matrix or a
-/// map take it, and stores are wider than those of a matrix itself.
+/// Its sums go through `shelf` into `fours` or, if the result `is_ragged`, into `singles`.
 #[kernel(name = Cooperative, workgroup = THREADS)]
-#[allow(clippy::too_many_arguments)]
+#[allow(clippy::too_many_arguments, clippy::needless_range_loop)]
 pub(super) fn cooperative_product<
     const N: usize,
     const L: usize,
@@ -142,6 +135,7 @@ pub(super) fn cooperative_product<
     #[spec] has_spare_subgroups: bool,
     #[spec] is_mapped: bool,
     #[spec] is_ragged: bool,
+    #[spec] has_whole_steps: bool,
     #[__scratch] a_panel: &mut [Chunk; A_PANEL],
     #[__scratch] b_panel: &mut [Chunk; B_PANEL],
     #[__scratch] shelf: &mut [f32; SHELF],
@@ -177,22 +171,26 @@ pub(super) fn cooperative_product<
     };
     let end = depth.min(start + parts.depth);
 
-    // How many patches lie above a patch, and to its left.
-    let place = |patch: usize| (patch / 2 % (patches / 2), patch % 2);
     let patch = first_patch + subgroup_index();
-    let (above, beside) = place(patch);
+    let (above, beside) = patch_place(patch, patches);
     let mut sums = [[Accumulator::<f32, N>::zero(); WIDE]; TALL];
     let [mut a_next, mut b_next]: [Share<f16, 8>; 2] = [[[f16::ZERO; 8]; 8]; 2];
     a_strip.fetch(&mut a_next, a, start);
     b_strip.fetch(&mut b_next, b, start);
     for k in (start..end).step_by(STEP) {
-        a_strip.trim::<f16, L, 8>(&mut a_next, k);
-        b_strip.trim::<f16, L, 8>(&mut b_next, k);
+        if !has_whole_steps {
+            a_strip.trim::<f16, L, 8>(&mut a_next, k);
+            b_strip.trim::<f16, L, 8>(&mut b_next, k);
+        }
         stage(a_panel, a_strip, &a_next);
         stage(b_panel, b_strip, &b_next);
         barrier();
-        a_strip.fetch(&mut a_next, a, k + STEP);
-        b_strip.fetch(&mut b_next, b, k + STEP);
+        // With no branch, the driver would load into spare registers and then copy them. The compiler
+        // drops a test of `k + STEP < end`, but keeps this one.
+        if end as u32 - k as u32 > STEP as u32 {
+            a_strip.fetch(&mut a_next, a, k + STEP);
+            b_strip.fetch(&mut b_next, b, k + STEP);
+        }
         // The branch is costly, so it is left out where no subgroup would take it.
         if !has_spare_subgroups || patch < patches {
             for at in (0..STEP).step_by(N) {
@@ -215,35 +213,45 @@ pub(super) fn cooperative_product<
         barrier();
     }
 
-    let corner =
-        |patch: usize| (top + place(patch).0 * (TALL * N), left + place(patch).1 * (WIDE * N));
-    let (own_patches, pitch) = (subgroup_count().min(patches - first_patch), shelf_pitch(N));
-    // A fixed bound unrolls the loop, which would make a copy of the maps for every pass.
-    let tall = if is_mapped { rows.saturating_sub(top).div_ceil(N).min(TALL) } else { TALL };
-    for matrix in 0..WIDE * tall {
+    let outlet = Outlet::<N, THREADS> {
+        corner: [top, left],
+        patch_shape: [TALL * N, WIDE * N],
+        first_patch,
+        own_patches: subgroup_count().min(patches - first_patch),
+        shape: [rows, columns],
+        start: part * parts.size,
+        stride: parts.stride,
+    };
+    let shelve = |matrix: Accumulator<f32, N>, shelf: &mut [f32; SHELF]| {
+        if !has_spare_subgroups || patch < patches {
+            let pitch = shelf_pitch(N);
+            matrix.store_rows(shelf, subgroup_index() % patches * N * pitch, pitch);
+        }
+    };
+    if !is_mapped && !is_ragged {
         for i in 0..TALL {
             for j in 0..WIDE {
-                if patch < patches && matrix == WIDE * i + j {
-                    sums[i][j].store_rows(shelf, subgroup_index() % patches * N * pitch, pitch);
-                }
+                shelve(sums[i][j], shelf);
+                barrier();
+                outlet.store_fours(shelf, [i, j], fours);
+                barrier();
+            }
+        }
+        return;
+    }
+    // A fixed bound would unroll this loop too, and so make a copy of the maps for every pass.
+    for matrix in 0..WIDE * rows.saturating_sub(top).div_ceil(N).min(TALL) {
+        for i in 0..TALL {
+            for j in (0..WIDE).filter(|j| matrix == WIDE * i + j) {
+                shelve(sums[i][j], shelf);
             }
         }
         barrier();
-        // Neighbouring threads store neighbouring sums, one or four each.
-        let each = if is_ragged { 1 } else { 4 };
-        for n in 0..(patches * N * N).div_ceil(each * THREADS) {
-            let first = (n * THREADS + local_index()) * each;
-            let (owner, line, lane) = (first / (N * N), first / N, first % N);
-            let (y, x) = corner(first_patch + owner);
-            let (row, column) = (y + matrix / WIDE * N + line % N, x + matrix % WIDE * N + lane);
-            if owner < own_patches && row < rows && column < columns {
-                let at = part * parts.size + row * parts.stride + column;
-                if is_ragged {
-                    singles[at] = shelf[line * pitch + lane];
-                } else {
-                    fours[at / 4] = from_fn(|k| shelf[(line * (pitch / 4) + lane / 4) * 4 + k]);
-                }
-            }
+        let matrix = [matrix / WIDE, matrix % WIDE];
+        if is_ragged {
+            outlet.store_singles(shelf, matrix, singles);
+        } else {
+            outlet.store_fours(shelf, matrix, fours);
         }
         barrier();
     }
@@ -300,6 +308,7 @@ where
             has_spare_subgroups,
             is_mapped: sums.is_dense && g.expects_store_hook(),
             is_ragged: !sums.is_in_fours,
+            has_whole_steps: block.has_whole_steps(STEP),
         };
         let launch = (kernel, sums.grid(g, groups, groups_per_tile));
         let store = if sums.is_in_fours { "fours" } else { "singles" };

@@ -13,6 +13,7 @@ mod place;
 mod product;
 mod quantised;
 mod routes;
+mod shelf;
 mod stored;
 #[cfg(test)]
 mod tests;

@@ -69,10 +69,11 @@ mod device {
     #[expect(clippy::needless_range_loop, reason = "`n` also decides each chunk's place")]
     impl Strip {
         /// As [`Tiling::place`], but in the whole factor, for the panel at depth `k`.
-        fn place(self, k: usize, n: usize) -> (usize, usize) {
+        /// As `usize`s they could pass 32 bits, and the main loop would have to test for that.
+        fn place(self, k: usize, n: usize) -> (u32, u32) {
             let (line, chunk) = self.tiling.place(self.along_depth, n);
             let (top, left) = if self.along_depth { (self.first, k) } else { (k, self.first) };
-            (top + line, left / self.tiling.width + chunk)
+            (top as u32 + line as u32, left as u32 / self.tiling.width as u32 + chunk as u32)
         }
 
         /// Loads this thread's chunks of the panel at depth `k`. Past an edge, the last is repeated.
@@ -84,12 +85,13 @@ mod device {
         ) {
             for n in 0..self.tiling.share() {
                 let ((line, chunk), all) = (self.place(k, n), self.lines);
-                let start = self.origin + line.min(all.count - 1) * all.stride;
+                let start = self.origin as u32 + line.min(all.count as u32 - 1) * all.stride as u32;
+                let load = |at: u32| data[(start + at.min(all.len as u32 - 1)) as usize];
                 if L == W {
-                    let whole = data[start + chunk.min(all.len - 1)];
+                    let whole = load(chunk);
                     chunks[n] = from_fn(|i| whole[i % L]);
                 } else {
-                    chunks[n] = from_fn(|i| data[start + (chunk * W + i).min(all.len - 1)][0]);
+                    chunks[n] = from_fn(|i| load(chunk * W as u32 + i as u32)[0]);
                 }
             }
         }
@@ -102,12 +104,14 @@ mod device {
         ) {
             for n in 0..self.tiling.share() {
                 let ((line, chunk), all) = (self.place(k, n), self.lines);
-                let is_past =
-                    |at: usize| if self.along_depth { at >= all.len } else { line >= all.count };
+                let is_past = |at: u32| {
+                    if self.along_depth { at >= all.len as u32 } else { line >= all.count as u32 }
+                };
                 if L < W {
                     let loaded = chunks[n];
-                    chunks[n] =
-                        from_fn(|i| if is_past(chunk * W + i) { T::default() } else { loaded[i] });
+                    chunks[n] = from_fn(|i| {
+                        if is_past(chunk * W as u32 + i as u32) { T::default() } else { loaded[i] }
+                    });
                 } else if is_past(chunk) {
                     chunks[n] = [T::default(); W];
                 }

@@ -6,9 +6,11 @@ use super::choice::Tile;
 use super::{Factor, Matrix, matmul, tiles};
 use crate::{Device, Graph, Sanitizer, f16};
 
-/// Rows, depth and columns. The first cuts everything; the second has whole fours, and two parts.
+/// Rows, depth and columns. The first cuts everything; the second has whole fours, and two parts; the
+/// third is whole steps deep, and so is not trimmed.
 const ODD: [usize; 3] = [37, 41, 70];
 const DEEP: [usize; 3] = [20, 136, 132];
+const WHOLE: [usize; 3] = [18, 256, 20];
 
 fn entry(row: usize, column: usize) -> f32 {
     ((row * 7 + column * column) % 11) as f32 - 5.0
@@ -42,6 +44,7 @@ fn check<A: Factor, B: Factor>(tiles: &[Tile<A, B>], left: fn(f32) -> A, right: 
         (sanitizer(4), ODD, [true, false], 1),
         (sanitizer(32), DEEP, [false, true], 2),
         (sanitizer(64), DEEP, [true, true], 1),
+        (sanitizer(32), WHOLE, [false, false], 1),
         (Device::gpu().unwrap(), ODD, [false, false], 1),
     ];
     for (device, sides @ [rows, depth, columns], transposed, parts) in cases {

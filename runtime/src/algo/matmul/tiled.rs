@@ -90,6 +90,7 @@ pub(super) fn tiled_product<
     #[spec] a_is_brain: bool,
     #[spec] b_is_brain: bool,
     #[spec] is_ragged: bool,
+    #[spec] has_whole_steps: bool,
     #[__scratch] a_panel: &mut [[[f32; 4]; TALL]; STEP],
     #[__scratch] b_panel: &mut [[[f32; 4]; WIDE]; STEP],
 ) {
@@ -130,8 +131,10 @@ pub(super) fn tiled_product<
     a_strip.fetch(&mut a_next, a, start);
     b_strip.fetch(&mut b_next, b, start);
     for k in (start..end).step_by(STEP) {
-        a_strip.trim::<A, L, 4>(&mut a_next, k);
-        b_strip.trim::<B, L, 4>(&mut b_next, k);
+        if !has_whole_steps {
+            a_strip.trim::<A, L, 4>(&mut a_next, k);
+            b_strip.trim::<B, L, 4>(&mut b_next, k);
+        }
         stage(a_panel, a_strip, &a_next, a_is_brain);
         stage(b_panel, b_strip, &b_next, b_is_brain);
         barrier();
@@ -216,6 +219,7 @@ where
             a_is_brain: block.are_brains[0],
             b_is_brain: block.are_brains[1],
             is_ragged: !sums.is_in_fours,
+            has_whole_steps: block.has_whole_steps(STEP),
         };
         let store = sums.is_dense.then_some(if sums.is_in_fours { "c" } else { "singles" });
         let launch = (kernel, sums.grid(g, groups, 1));

@@ -2,7 +2,8 @@
 //! so each is here because it is the fastest for some common shape.
 
 use super::choice::{Pace, Tile};
-use super::cooperative::{Cooperative, panel_len, shelf_pitch};
+use super::cooperative::{Cooperative, panel_len};
+use super::shelf::shelf_pitch;
 use super::tiled::Tiled;
 use crate::{f16, instantiate};
 
