@@ -182,9 +182,7 @@ fn keep_flagged<U: Copy + Default>(
     let claim = Claim::new(start, board, shown);
     let (speaks, keeps_board) = (start != Start::Alone && thread == 0, start.keeps_board());
     let start = claim.tile * TILE as u32;
-    if speaks {
-        claim.warm_post(board, 4);
-    }
+    claim.warm_post(board, 4);
     let bits = read_flags(flags, start, nibbles);
     let turn = claim.turn(board, shown);
     words[thread] = Flags { bits, before: group_exclusive_sum(bits.count_ones()) };

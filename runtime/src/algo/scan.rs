@@ -79,10 +79,8 @@ pub fn scan_tiles<
     let first = (claim.tile * tile_len as u32) as usize;
     let speaks = start != Start::Alone && thread == 0 && claim.tile & silent == 0;
 
+    claim.warm_post(board, BYTES);
     let runs = load_runs::<T, THREADS, ROWS>(x, first, identity);
-    if speaks {
-        claim.warm_post(board, BYTES);
-    }
     let turn = claim.turn(board, shown);
     let mine = from_fn(|row| fold_run(runs[row], &combine));
     let total = sweep_up::<T, THREADS, ROWS>(cells, mine, identity, &combine);

@@ -101,8 +101,9 @@ mod device {
         /// All threads call it. `shown` is shared memory that [`Self::turn`] goes on to use.
         pub fn new(start: Start, board: &[Atomic<u32>], shown: &mut u32) -> Self {
             let (mut tile, mut ticket) = (group_index() as u32, 0);
-            if start.keeps_board() && local_index() == 0 {
-                ticket = board[0].fetch_add(1);
+            // Only the first thread does. If the driver could tell, it would wait for the ticket at once.
+            if start.keeps_board() && local_index() < board.len().min(1) {
+                ticket = board[local_index()].fetch_add(1);
             }
             if start == Start::ByTicket {
                 tile = show(board, ticket, ticket & !SECOND_HALF, shown) & !SECOND_HALF;
@@ -111,14 +112,15 @@ mod device {
         }
 
         /// Brings this tile's post into the cache, which it may have left since it was zeroed. Those
-        /// who wait for it would otherwise wait for memory too. The thread that will post has to call it.
+        /// who wait for it would otherwise wait for memory too. All threads call it.
+        ///
+        /// Should a zero land after the post, that counts as missing, which costs only time.
         pub fn warm_post(self, board: &[Atomic<u32>], bytes: usize) {
-            if !self.start.keeps_board() {
-                return;
-            }
-            for half in [HEAD as u32, HEAD as u32 + half_len(board)] {
-                let start = Turn { tile: self.tile, half }.place(self.tile, bytes);
-                (0..post_len(bytes)).for_each(|word| board[start + word].store(0));
+            if self.start.keeps_board() && local_index() < post_len(bytes) {
+                for half in [HEAD as u32, HEAD as u32 + half_len(board)] {
+                    let start = Turn { tile: self.tile, half }.place(self.tile, bytes);
+                    board[start + local_index()].store(0);
+                }
             }
         }
 

@@ -7,9 +7,9 @@
 use super::Payload;
 use super::order::{Coding, Key};
 use super::posts::{Posts, Round};
-use super::rank::{DIGITS, Team};
+use super::rank::{DIGITS, Team, is_ascending};
 use crate::algo::look_back::board::{Claim, HEAD, PREFIX, Start, TOTAL, is_last_ticket};
-use crate::ops::{group_exclusive_sum, group_max};
+use crate::ops::group_exclusive_sum;
 use crate::{Atomic, barrier, gpu, group_index, kernel, local_index};
 use core::array::from_fn;
 
@@ -93,7 +93,7 @@ pub(super) fn place_keys(
             sorted[place.min(sorted.len() - 1)] = words[row];
         }
         barrier();
-        is_sorted = is_ascending(sorted, rows, tile.unsorted_bits());
+        is_sorted = is_ascending::<MOST_ROWS>(sorted, rows, tile.unsorted_bits());
         if !is_sorted {
             team.rewind(digit_start);
         }
@@ -154,20 +154,6 @@ pub(super) fn place_keys(
 #[gpu]
 fn digit(word: u32) -> u32 {
     word >> 24
-}
-
-/// Whether the `rows` of `words` never fall, leaving aside their lowest `ignored` bits. It is a barrier.
-#[gpu]
-fn is_ascending(words: &[u32], rows: u32, ignored: u32) -> bool {
-    // An odd stride spreads the threads over the banks of memory.
-    let (start, last) = (local_index() as u32 * (rows + 1), rows * DIGITS as u32 - 1);
-    let word = |k: u32| words[(start + k).min(last) as usize] >> ignored;
-    let (mut earlier, mut falls) = (word(0), false);
-    for k in (1..MOST_ROWS as u32 + 2).filter(|&k| k < rows + 2) {
-        falls |= word(k) < earlier;
-        earlier = word(k);
-    }
-    group_max(u32::from(falls)) == 0
 }
 
 /// The keys of one workgroup, as a pass sees them.

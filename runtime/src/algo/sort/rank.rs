@@ -12,7 +12,7 @@
 
 use crate::gpu;
 
-pub use device::{DIGITS, Team};
+pub use device::{DIGITS, Team, is_ascending};
 
 /// The bins that teams of `lanes` threads need, if so many `sharers` have each.
 pub fn bin_count(lanes: u32, sharers: u32) -> u32 {
@@ -25,10 +25,24 @@ mod device {
     use crate::__private::{
         optional_subgroup_ballot, optional_subgroup_shuffle, optional_subgroup_size,
     };
+    use crate::ops::group_max;
     use crate::{Atomic, barrier, local_index};
 
     /// The values of a byte, and the threads of a workgroup: each looks after one digit.
     pub const DIGITS: usize = 256;
+
+    /// Whether the `rows` of `words` never fall, leaving aside their lowest `ignored` bits. It is a barrier.
+    pub fn is_ascending<const MOST_ROWS: usize>(words: &[u32], rows: u32, ignored: u32) -> bool {
+        // An odd stride spreads the threads over the banks of memory.
+        let (start, last) = (local_index() as u32 * (rows + 1), rows * DIGITS as u32 - 1);
+        let word = |k: u32| words[(start + k).min(last) as usize] >> ignored;
+        let (mut earlier, mut falls) = (word(0), false);
+        for k in (1..MOST_ROWS as u32 + 2).filter(|&k| k < rows + 2) {
+            falls |= word(k) < earlier;
+            earlier = word(k);
+        }
+        group_max(u32::from(falls)) == 0
+    }
 
     /// One thread's place among the others.
     #[derive(Clone, Copy)]

@@ -96,6 +96,7 @@ impl Sorting {
             is_long: coding.is_long,
             is_float: coding.is_float,
             payload,
+            is_hasty: self.is_hasty,
             tile_len: room.tile_len as u32,
             bin_count: room.bin_count,
         };
