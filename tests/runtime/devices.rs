@@ -121,3 +121,22 @@ fn the_pipeline_cache_is_reused_unless_it_is_damaged() -> Result<()> {
     fs::remove_dir_all(folder).unwrap();
     Ok(())
 }
+
+#[kernel]
+fn third(#[each] x: &mut f64) {
+    *x /= 3.0;
+}
+
+/// The versions of wgpu differ in how a shader asks for `f64`.
+#[test]
+fn doubles_work_on_either_version_of_wgpu() -> Result<()> {
+    let g = Graph::new(&Device::gpu()?);
+    let x = g.upload(&[1.0, 1e200]);
+    g.map(Third { x });
+    let x = g.read(x);
+    match g.run() {
+        Err(error) if error.kind() == ErrorKind::Unsupported => skips::cannot_run(error),
+        results => assert_eq!(results?[x], [1.0 / 3.0, 1e200 / 3.0]),
+    }
+    Ok(())
+}

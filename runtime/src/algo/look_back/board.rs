@@ -101,7 +101,7 @@ mod device {
         /// All threads call it. `shown` is shared memory that [`Self::turn`] goes on to use.
         pub fn new(start: Start, board: &[Atomic<u32>], shown: &mut u32) -> Self {
             let (mut tile, mut ticket) = (group_index() as u32, 0);
-            // Only the first thread does. If the driver could tell, it would wait for the ticket at once.
+            // The first thread draws. If the driver saw that it is alone, it would wait for the ticket at once.
             if start.keeps_board() && local_index() < board.len().min(1) {
                 ticket = board[local_index()].fetch_add(1);
             }

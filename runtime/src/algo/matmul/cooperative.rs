@@ -185,8 +185,8 @@ pub(super) fn cooperative_product<
         stage(a_panel, a_strip, &a_next);
         stage(b_panel, b_strip, &b_next);
         barrier();
-        // With no branch, the driver would load into spare registers and then copy them. The compiler
-        // drops a test of `k + STEP < end`, but keeps this one.
+        // With no branch, the driver would load into spare registers and then copy them. Our own passes
+        // take `k + STEP < end` for the needless guard of a prefetch, so it is written another way.
         if end as u32 - k as u32 > STEP as u32 {
             a_strip.fetch(&mut a_next, a, k + STEP);
             b_strip.fetch(&mut b_next, b, k + STEP);

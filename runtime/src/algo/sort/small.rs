@@ -16,7 +16,7 @@ pub const ROWS_OF_ONE_TILE: usize = 16;
 type Rows = [u32; ROWS_OF_ONE_TILE];
 
 /// `tile_len` is a whole number of rows, and no less than there are keys. With `is_hasty`, each pass
-/// first tries a quicker ranking, which is right on most devices.
+/// first tries a quicker ranking, checks it, and ranks again if it was not stable.
 #[kernel(workgroup = DIGITS)]
 #[allow(clippy::too_many_arguments)]
 pub(super) fn sort_tile(

@@ -89,7 +89,7 @@ impl Gpu {
         let (device, label) = (&self.device, Some(name));
         let wgsl = |source: String| wgpu::ShaderModuleDescriptor {
             label,
-            source: wgpu::ShaderSource::Wgsl(source.into()),
+            source: wgpu::ShaderSource::Wgsl(super::platform::adapted_source(source).into()),
         };
         let (module, entries, immediate_size, constants) = match shader {
             Shader::Helper(helper) => {

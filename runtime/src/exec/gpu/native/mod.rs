@@ -13,7 +13,7 @@ mod waiter;
 mod waits;
 
 pub(super) use completion::Completion;
-pub(super) use version::{is_known_lost, probe_finds_loss, submit};
+pub(super) use version::{adapted_source, is_known_lost, probe_finds_loss, submit};
 
 /// A submission, to wait for.
 pub(super) type Ticket = wgpu::SubmissionIndex;

@@ -42,6 +42,9 @@ mod on_31 {
     pub fn probe_finds_loss(_: &wgpu::Device) -> bool {
         false
     }
+
+    /// A shader's WGSL as this version reads it. The macro writes for this one.
+    pub use std::convert::identity as adapted_source;
 }
 
 #[cfg(feature = "wgpu-30")]
@@ -98,5 +101,10 @@ mod on_30 {
         let bad = wgpu::SamplerDescriptor { lod_min_clamp: -1.0, ..Default::default() };
         drop(device.create_sampler(&bad));
         pollster::block_on(scope.pop()).is_none()
+    }
+
+    /// This version has `f64` without a directive, and refuses the one that the next version needs.
+    pub fn adapted_source(source: String) -> String {
+        source.replacen("enable wgpu_f64;\n", "", 1)
     }
 }

@@ -40,6 +40,9 @@ pub(super) fn is_known_lost(_: &wgpu::Device) -> bool {
 
 pub(super) use is_known_lost as probe_finds_loss;
 
+/// The browser reads the WGSL itself, on either version of wgpu.
+pub(super) use std::convert::identity as adapted_source;
+
 impl Gpu {
     /// None is known yet. The first of the `errors` goes to `tell`, and to the next [`Completion`].
     pub(super) fn first_failure(
